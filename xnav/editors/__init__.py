@@ -1,0 +1,1 @@
+"""The cscope and language server front ends."""

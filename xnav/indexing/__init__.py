@@ -1,0 +1,1 @@
+"""Keeps the index true to the tree: change detection, workers, progress."""

@@ -1,0 +1,126 @@
+"""The plain records that every layer shares.
+
+Paths are relative to the root, with `/`. Lines and columns start at 1, and columns count UTF-8 bytes.
+Text holds bytes that are not UTF-8 as lone surrogates (`surrogateescape`).
+"""
+
+from typing import Literal, NamedTuple
+
+Role = Literal["definition", "declaration", "call", "write", "address", "read", "type", "use", "text"]
+Kind = Literal[
+    "namespace", "class", "struct", "union", "enum", "enumerator", "typedef", "concept",
+    "function", "method", "constructor", "destructor", "field", "variable", "parameter", "local",
+    "label", "macro", "file", "unknown",
+]  # fmt: skip
+Look = Literal["reference", "definition", "ambiguous", "unknown"]
+
+Site = tuple[str, int, str]
+"""One declaration: its path, the byte offset of its name, and the name."""
+
+
+class XnavError(Exception):
+    """A fault that the user can act on. Its message is one line that names the cause."""
+
+
+class Cancelled(Exception):
+    """Raised by a progress callback to abandon the work that called it."""
+
+
+class Location(NamedTuple):
+    path: str
+    line: int = 1
+    column: int = 1
+
+
+class Row(NamedTuple):
+    """One line of any answer."""
+
+    path: str
+    line: int
+    column: int
+    name: str
+    symbol: str
+    """The qualified name of what the row refers to."""
+    kind: Kind
+    role: Role
+    exact: bool
+    scope: str
+    """The qualified name of the enclosing function, class or namespace."""
+    text: str
+    """The whole source line, without its line end."""
+    function: Location | None = None
+    """Where the enclosing function's name stands. When set, `scope` names that function."""
+    doubt: str = ""
+    """Why a row is only possible."""
+    condition: str = ""
+    """The `#if` condition that a definition or declaration stands under."""
+
+    @property
+    def location(self) -> Location:
+        return Location(self.path, self.line, self.column)
+
+
+class Symbol(NamedTuple):
+    """One entity of the program. It holds until a file changes; `location` finds it again."""
+
+    name: str
+    qualified: str
+    kind: Kind
+    location: Location
+    """Its best definition, else its first declaration."""
+    sites: tuple[Site, ...]
+    """All its definitions and declarations, best first."""
+    doubt: str = ""
+    """Why the name that was asked about may mean something else. Empty when it is certain."""
+
+
+class Name(NamedTuple):
+    """A name in a file, and how the source pane draws it."""
+
+    line: int
+    column: int
+    name: str
+    look: Look
+
+
+class Entry(NamedTuple):
+    """A declaration in a file's outline."""
+
+    row: Row
+    depth: int
+    first_line: int
+    last_line: int
+    detail: str = ""
+    """A function's parameters, or a variable's type."""
+
+
+class Info(NamedTuple):
+    """What there is to know about a symbol without going to it."""
+
+    row: Row
+    signature: str
+    type: str
+    doc: str
+    body: str
+    """A macro's replacement text."""
+
+
+class Progress(NamedTuple):
+    phase: Literal["discover", "scan", "extract"]
+    done: int
+    total: int
+
+
+class Skipped(NamedTuple):
+    path: str
+    reason: str
+
+
+class Status(NamedTuple):
+    root: str
+    index: str
+    files: int
+    extracted: int
+    declarations: int
+    index_bytes: int
+    skipped: tuple[Skipped, ...]

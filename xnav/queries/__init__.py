@@ -1,0 +1,1 @@
+"""Questions in the user's terms, behind one Navigator."""

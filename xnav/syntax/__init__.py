@@ -1,0 +1,1 @@
+"""One file's text turned into facts. The only user of tree-sitter."""

@@ -1,0 +1,1 @@
+"""The tree on disk: its root, settings, files and their bytes."""

@@ -1,0 +1,44 @@
+import itertools
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def private_folders(tmp_path_factory, monkeypatch):
+    """Keep every test away from the user's own index, settings and bookmarks."""
+    home = tmp_path_factory.mktemp("user")
+    monkeypatch.setenv("XNAV_CACHE", str(home / "cache"))
+    for kind in ("CACHE", "CONFIG", "DATA", "STATE"):
+        monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
+
+
+@pytest.fixture
+def make_tree(tmp_path):
+    numbers = itertools.count()
+
+    def make(files):
+        root = tmp_path / f"tree{next(numbers)}"
+        root.mkdir()
+        for name, content in files.items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return root
+
+    return make
+
+
+@pytest.fixture
+def open_tree(make_tree):
+    from xnav.queries.navigator import Navigator
+
+    opened = []
+
+    def open_(files):
+        navigator = Navigator(str(make_tree(files)), jobs=1)
+        opened.append(navigator)
+        navigator.refresh()
+        return navigator
+
+    yield open_
+    for navigator in opened:
+        navigator.close()

@@ -1,0 +1,112 @@
+"""What the user would miss if it were lost: bookmarks, the last place, and prompt history.
+
+They are kept apart from the index, one file a root. Every change re-reads the file under a lock and replaces it
+atomically, so several navigators can share it and a crash leaves the old contents.
+"""
+
+import fcntl
+import hashlib
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import platformdirs
+
+from xnav.model import XnavError
+
+VERSION = 1
+HISTORY_LENGTH = 200
+
+
+class Mark(NamedTuple):
+    """A place in a file. Its line's text finds it again after an edit."""
+
+    path: str
+    line: int
+    column: int
+    text: str
+    scope: str = ""
+
+
+class Saved(NamedTuple):
+    bookmarks: list[Mark]
+    last_place: Mark | None
+    history: dict[str, list[str]]
+    """For each prompt, what was entered, oldest first."""
+
+
+class UserData:
+    def __init__(self, root: str) -> None:
+        self._root = os.path.realpath(root)
+        name = hashlib.sha256(os.fsencode(self._root)).hexdigest()[:20]
+        self.file = os.path.join(platformdirs.user_data_dir("xnav"), f"{name}.json")
+
+    def load(self) -> Saved:
+        return _decode(self._read())
+
+    def add_bookmark(self, mark: Mark) -> None:
+        with self._changing() as data:
+            if mark not in _decode(data).bookmarks:
+                data.setdefault("bookmarks", []).append(mark._asdict())
+
+    def remove_bookmark(self, mark: Mark) -> None:
+        with self._changing() as data:
+            data["bookmarks"] = [entry for entry in data.get("bookmarks", []) if _mark(entry) != mark]
+
+    def save_place(self, mark: Mark) -> None:
+        with self._changing() as data:
+            data["last_place"] = mark._asdict()
+
+    def add_history(self, prompt: str, text: str) -> None:
+        with self._changing() as data:
+            history = data.setdefault("history", {})
+            history[prompt] = [*(old for old in history.get(prompt, []) if old != text), text][-HISTORY_LENGTH:]
+
+    def _read(self) -> dict[str, Any]:
+        """The whole document, so that a change keeps the fields that a later release may add."""
+        try:
+            with open(self.file, "rb") as file:
+                data: dict[str, Any] = json.load(file)
+            if data["version"] > VERSION:
+                raise XnavError(f"{self.file} is from a newer xnav, so it is left alone")
+            _decode(data)
+        except FileNotFoundError:
+            return {"version": VERSION, "root": self._root}
+        except OSError as error:
+            raise XnavError(f"cannot read {self.file}: {error.strerror}") from error
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+            raise XnavError(f"bookmarks are damaged; mend or remove {self.file}") from error
+        return data
+
+    @contextmanager
+    def _changing(self) -> Iterator[dict[str, Any]]:
+        try:
+            os.makedirs(os.path.dirname(self.file), mode=0o700, exist_ok=True)
+            with open(f"{self.file}.lock", "w") as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX)
+                data = self._read()
+                yield data
+                with open(f"{self.file}.new", "w", encoding="ascii") as file:
+                    json.dump(data, file, indent=1)
+                    file.flush()
+                    os.fsync(file.fileno())
+                os.replace(file.name, self.file)
+        except OSError as error:
+            raise XnavError(f"cannot save {self.file}: {error.strerror}") from error
+
+
+def _decode(data: dict[str, Any]) -> Saved:
+    place = data.get("last_place")
+    return Saved(
+        bookmarks=[_mark(entry) for entry in data.get("bookmarks", [])],
+        last_place=_mark(place) if place else None,
+        history={prompt: [str(text) for text in texts] for prompt, texts in data.get("history", {}).items()},
+    )
+
+
+def _mark(entry: dict[str, Any]) -> Mark:
+    return Mark(
+        str(entry["path"]), int(entry["line"]), int(entry["column"]), str(entry["text"]), str(entry.get("scope", ""))
+    )

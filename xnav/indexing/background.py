@@ -1,0 +1,63 @@
+"""Completing an index in other processes, where the work cannot hold up an interface through the GIL."""
+
+import contextlib
+import os
+import threading
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from typing import Any
+
+from xnav.indexing.children import Child
+from xnav.indexing.opening import maker
+from xnav.model import Cancelled, Progress, XnavError
+
+_NICE = 3  # only a little: this process takes the write lock, and a question may be waiting for that
+
+
+class Background:
+    """The callbacks are called from a thread of this job's own."""
+
+    def __init__(
+        self, complete: Any, *arguments: Any, on_progress: Callable[[Progress], None], on_notice: Callable[[str], None]
+    ) -> None:
+        self.on_progress = on_progress
+        self._on_notice = on_notice
+        self._is_stopped = False
+        self._child = Child()
+        self._child.call(_main, maker(), complete, arguments)
+        self._thread = threading.Thread(target=self._listen, name="xnav-index", daemon=True)
+        self._thread.start()
+
+    @property
+    def is_running(self) -> bool:
+        return self._thread.is_alive()
+
+    def stop(self) -> None:
+        # The thread ends by itself. Waiting for it could deadlock with a callback that waits for the caller.
+        self._is_stopped = True
+        self._child.kill()
+
+    def _listen(self) -> None:
+        with self._child.connection as connection, contextlib.suppress(EOFError, OSError, Cancelled):
+            try:
+                while (message := connection.recv()) is not None and not self._is_stopped:
+                    if isinstance(message, Progress):
+                        self.on_progress(message)
+                    else:
+                        self._on_notice(message)
+            except EOFError:
+                if not self._is_stopped:
+                    self._on_notice("indexing in the background stopped early; `xnav index` finishes it")
+            finally:
+                self._child.kill()
+
+
+def _main(connection: "Connection[Any, Any]", parent: bytes, complete: Any, arguments: tuple[Any, ...]) -> None:
+    os.nice(_NICE)
+    try:
+        if parent != maker():
+            raise XnavError("xnav was updated while it ran; start it again to finish the index")
+        complete(*arguments, connection.send, connection.send)
+    except XnavError as error:
+        connection.send(str(error))
+    connection.send(None)

@@ -1,0 +1,64 @@
+"""Extracting one file, in a worker or in the process that asked."""
+
+import sqlite3
+import zlib
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import NamedTuple
+
+from xnav.indexing.macros import MacroTable, RecordingSurroundings
+from xnav.indexing.scanning import digest_of
+from xnav.indexing.snapshot import Snapshot
+from xnav.indexing.view import Buffer, View
+from xnav.model import XnavError
+from xnav.store.database import Database, FactsRow
+from xnav.store.files import Damaged
+from xnav.syntax.surroundings import Extraction, Surroundings
+from xnav.workspace.text import Unreadable
+
+Extract = Callable[[str, bytes, Surroundings], Extraction]
+
+
+class Extracted(NamedTuple):
+    facts: FactsRow
+    is_current: bool
+    """False if a file changed since it was scanned. Such facts must not be stored under that scan."""
+
+
+def load_extract() -> Extract:
+    from xnav.syntax.extract import extract
+
+    return extract
+
+
+def extractor(
+    extract: Extract, root: str, index: str, snapshot: Snapshot, buffers: Mapping[str, Buffer]
+) -> Callable[[str], Extracted]:
+    """Set a worker up."""
+    return partial(extract_file, extract, MacroTable(View(root, Database(index), snapshot, buffers)))
+
+
+def extract_file(extract: Extract, table: MacroTable, path: str) -> Extracted:
+    view = table.view
+    try:
+        data = view.read(path)
+    except Unreadable as error:
+        return Extracted(failure(error.reason), is_current=False)
+    surroundings = RecordingSurroundings(table, path)
+    try:
+        packed, terms, declarations = extract(path, data, surroundings)
+        # Level 0 only adds a checksum: the extractor has compressed them.
+        facts = FactsRow(zlib.compress(packed, 0), " ".join(terms), declarations, "", b"")
+    except (sqlite3.Error, Damaged):
+        raise
+    except XnavError as error:
+        facts = failure(str(error).removeprefix(f"{path}: "))
+    except Exception as error:
+        facts = failure(f"xnav failed to read it ({type(error).__name__}: {error})".partition("\n")[0])
+    texts = {path: data, **surroundings.fragments}
+    is_current = all(view.snapshot.digests[view.slot(name) or 0] == digest_of(text) for name, text in texts.items())
+    return Extracted(facts._replace(asked=surroundings.asked_beyond(data)), is_current and not surroundings.missed)
+
+
+def failure(reason: str) -> FactsRow:
+    return FactsRow(None, "", 0, reason, b"")

@@ -1,0 +1,136 @@
+"""The tree's macros and fragments as one file sees them, and a record of which of them it asked for."""
+
+import zlib
+from array import array
+from collections.abc import Container, Sequence
+
+from xnav.indexing.includes import shared_folders
+from xnav.indexing.snapshot import PRELUDE
+from xnav.indexing.view import View
+from xnav.syntax.scan import ascii_words, folded
+from xnav.workspace.languages import is_fragment, is_source
+from xnav.workspace.text import Unreadable
+
+
+class MacroTable:
+    """Every macro of a view, read from the index as it is asked for."""
+
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self._definitions: dict[bytes, list[tuple[str, list[bytes]]]] = {}
+        self._names: set[bytes] | None = None
+        # Loading all names costs as much as looking up one name for each file of the tree.
+        self._lookups_left = len(view.snapshot.paths)
+
+    def __contains__(self, name: object) -> bool:
+        if self._names is not None:
+            return name in self._names
+        assert isinstance(name, bytes)
+        if len(self._definitions) > self._lookups_left:
+            buffers = self.view.buffers.values()
+            self._names = self.view.database.macro_names().union(*(buffer.scan.macros for buffer in buffers))
+        return bool(self.definitions(name))
+
+    def definitions(self, name: bytes) -> list[tuple[str, list[bytes]]]:
+        """Each file that defines a macro, with its texts."""
+        found = self._definitions.get(name)
+        if found is None:
+            paths = self.view.path_of_scan
+            found = [(paths[scan], texts) for scan, texts in self.view.database.macros_named(name) if scan in paths]
+            for path, buffer in self.view.buffers.items():
+                if name in buffer.scan.macros:
+                    found.append((path, buffer.scan.macros[name]))
+            self._definitions[name] = found
+        return found
+
+
+class FileSurroundings:
+    """The `Surroundings` of one file."""
+
+    def __init__(self, table: MacroTable, path: str) -> None:
+        self._table = table
+        self._path = path
+        self._folders = path.split("/")[:-1]
+        self._visible: Container[str] | None = None
+        self._texts: dict[bytes, list[bytes]] = {}
+        self.missed = False
+        """Whether a fragment could not be read."""
+
+    @property
+    def macro_names(self) -> Container[bytes]:
+        return self._table
+
+    def macro_texts(self, name: bytes) -> Sequence[bytes]:
+        texts = self._texts.get(name)
+        if texts is None:
+            texts = self._texts[name] = self._look_up(name)
+        return texts
+
+    def fragment(self, spelled: str) -> tuple[str, bytes] | None:
+        if not is_fragment(spelled):
+            return None
+        view = self._table.view
+        try:
+            return next(((path, view.read(path)) for path in view.resolver.resolve(self._path, spelled)), None)
+        except Unreadable:
+            self.missed = True
+            return None
+
+    def _look_up(self, name: bytes) -> list[bytes]:
+        # The prelude is the same in every tree.
+        others = [] if self._path == PRELUDE else [d for d in self._table.definitions(name) if d[0] != self._path]
+        if not others:
+            return []
+        if self._visible is None:
+            self._visible = self._table.view.visible([self._path])
+        found = [definition for definition in others if definition[0] in self._visible]
+        if not found and reaches_everywhere(name):
+            found = [definition for definition in others if not is_source(definition[0])]
+        if len(found) > 1:
+            found.sort(key=self._distance)
+        return [text for _, texts in found for text in texts]
+
+    def _distance(self, definition: tuple[str, list[bytes]]) -> tuple[bool, int, int, str]:
+        """By path alone, so that the order changes only when the set of visible files does."""
+        path = definition[0]
+        return path == PRELUDE, -shared_folders(self._folders, path), path.count("/"), path
+
+
+class RecordingSurroundings(FileSurroundings):
+    """Surroundings that note each question, so that facts can be dropped when an answer changes."""
+
+    def __init__(self, table: MacroTable, path: str) -> None:
+        super().__init__(table, path)
+        self._asked: set[bytes] = set()
+        self.fragments: dict[str, bytes] = {}
+
+    @property
+    def macro_names(self) -> Container[bytes]:
+        return self
+
+    def __contains__(self, name: object) -> bool:
+        self._asked.add(name)  # type: ignore[arg-type]
+        return name in self._table
+
+    def fragment(self, spelled: str) -> tuple[str, bytes] | None:
+        self._asked.add(fragment_key(spelled))
+        if found := super().fragment(spelled):
+            self._asked.add(fragment_key(found[0]))
+            self.fragments[found[0]] = found[1]
+        return found
+
+    def asked_beyond(self, data: bytes) -> bytes:
+        """Checksums of the questions that the file's own words do not give away: those from inside macros."""
+        asked = self._asked.union(self._texts)
+        own = ascii_words(data) if asked else set()
+        return array("I", [zlib.crc32(name) for name in asked if folded(name) not in own]).tobytes()
+
+
+def reaches_everywhere(name: bytes) -> bool:
+    """Whether a name is so plainly a macro's that any header's definition beats none."""
+    return name == name.upper() or name.startswith(b"__")
+
+
+def fragment_key(path: str) -> bytes:
+    """What stands for a fragment among the names that a file asked for."""
+    return b"/" + path.replace("\\", "/").rpartition("/")[2].lower().encode("utf-8", "surrogateescape")

@@ -1,0 +1,49 @@
+"""Telling the caller how work is going."""
+
+import time
+from collections.abc import Callable
+from typing import Literal
+
+from xnav.model import Progress
+
+_INTERVAL_SECONDS = 0.05
+_PATIENCE_SECONDS = 5.0
+
+
+class Reporter:
+    """Passes on progress at a rate that a screen can use. Any report may raise the caller's `Cancelled`."""
+
+    def __init__(self, on_progress: Callable[[Progress], None] | None, on_notice: Callable[[str], None] | None) -> None:
+        self._on_progress = on_progress
+        self._on_notice = on_notice
+        self._last = Progress("discover", 0, 0)
+        self._due = 0.0
+
+    def report(self, phase: Literal["discover", "scan", "extract"], done: int, total: int) -> None:
+        if phase != self._last.phase or done == total:
+            self._due = 0.0
+        self._last = Progress(phase, done, total)
+        self.repeat()
+
+    def repeat(self) -> None:
+        """Say the same again, to give the caller a chance to cancel."""
+        if self._on_progress and (now := time.monotonic()) >= self._due:
+            self._due = now + _INTERVAL_SECONDS
+            self._on_progress(self._last)
+
+    def notice(self, message: str) -> None:
+        if self._on_notice:
+            self._on_notice(message)
+
+    def waiting(self) -> Callable[[], None]:
+        """What to call over and over while another process holds a lock."""
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+
+        def wait() -> None:
+            nonlocal deadline
+            self.repeat()
+            if time.monotonic() > deadline:
+                deadline = float("inf")
+                self.notice("waiting for another xnav that is indexing this tree")
+
+        return wait

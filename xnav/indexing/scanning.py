@@ -1,0 +1,98 @@
+"""Reading and scanning the files that changed."""
+
+import time
+from collections.abc import Callable, Generator, Mapping
+from contextlib import closing
+from functools import partial
+from hashlib import sha1
+from typing import NamedTuple
+
+from xnav.indexing.snapshot import NO_SCAN, PRELUDE, PRELUDE_FILE
+from xnav.indexing.view import read_source
+from xnav.store.database import Database, ScanRow
+from xnav.syntax.scan import Scan, scan
+from xnav.workspace.stamps import UNSETTLED, stamp_to_keep
+from xnav.workspace.text import Unreadable
+
+POOL_FILES = 600
+"""Below this many files, scanning them all takes less than starting workers."""
+
+_COMMIT_SECONDS = 2.0
+_USUAL_FILE_BYTES = 8 << 10
+
+
+class Scanned(NamedTuple):
+    stamp: int
+    digest: int = 0
+    size: int = 0
+    scan: Scan | None = None
+    """None if there is a problem, or if the text is what it was."""
+    problem: str | None = None
+
+
+def scan_files(
+    root: str,
+    encoding: str,
+    database: Database,
+    known: Mapping[str, ScanRow | None],
+    jobs: int,
+    on_scanned: Callable[[int], None],
+) -> tuple[dict[str, ScanRow], dict[str, str]]:
+    """Scan the keys of `known` and store those with new text. Return each one's row, and the problems."""
+    rows: dict[str, ScanRow] = {}
+    problems: dict[str, str] = {}
+    digests = {path: row.digest for path, row in known.items() if row and row.id != NO_SCAN}
+    committed = time.monotonic()
+    with database.writing(), closing(_outcomes(root, encoding, list(known), digests, jobs)) as batches:
+        for batch in batches:
+            for path, (stamp, digest, size, scanned, problem) in batch:
+                if problem is not None:
+                    rows[path], problems[path] = ScanRow(NO_SCAN, stamp, 0, 0), problem
+                elif scanned is not None:
+                    rows[path] = database.add_scan(path, stamp, digest, size, scanned)
+                elif row := known[path]:
+                    rows[path] = row._replace(stamp=stamp)
+            if time.monotonic() - committed > _COMMIT_SECONDS:
+                database.commit_so_far()
+                committed = time.monotonic()
+            try:
+                on_scanned(len(rows))
+            except BaseException:
+                database.commit_so_far()
+                raise
+    return rows, problems
+
+
+def digest_of(text: bytes) -> int:
+    return int.from_bytes(sha1(text, usedforsecurity=False).digest()[:8], signed=True)
+
+
+def scanner(root: str, encoding: str, digests: Mapping[str, int]) -> Callable[[str], Scanned]:
+    return partial(_scan_file, root, encoding, digests)
+
+
+def _scan_file(root: str, encoding: str, digests: Mapping[str, int], path: str) -> Scanned:
+    stamp = stamp_to_keep(root, PRELUDE_FILE if path == PRELUDE else path)
+    try:
+        text = read_source(root, path, encoding)
+    except Unreadable as error:
+        return Scanned(UNSETTLED if error.passing else stamp, problem="" if error.missing else error.reason)
+    digest = digest_of(text)
+    return Scanned(stamp, digest, len(text), None if digests.get(path) == digest else scan(text))
+
+
+def _outcomes(
+    root: str, encoding: str, paths: list[str], digests: dict[str, int], jobs: int
+) -> Generator[list[tuple[str, Scanned]], None, None]:
+    if len(paths) < POOL_FILES or jobs == 1:
+        for path in paths:
+            yield [(path, _scan_file(root, encoding, digests, path))]
+        return
+    from xnav.indexing.pool import Crash, Pool
+
+    with closing(Pool(jobs, scanner, root, encoding, digests)) as pool:
+        for batch in pool.run((path, _USUAL_FILE_BYTES) for path in paths):
+            yield [
+                (path, Scanned(stamp_to_keep(root, path), problem=got.reason) if isinstance(got, Crash) else got)
+                for path, got in batch
+            ]

@@ -1,0 +1,119 @@
+"""The tree as one snapshot describes it: all that is known without extracting a file."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from xnav.indexing.graph import Graph, Visible
+from xnav.indexing.includes import Include, Resolver
+from xnav.indexing.snapshot import PRELUDE, PRELUDE_FILE, Snapshot
+from xnav.store.database import Database
+from xnav.syntax.scan import NON_ASCII, Scan, search_words
+from xnav.workspace.text import read_text
+
+
+class Buffer(NamedTuple):
+    """Unsaved text. It stands in the snapshot under a negative scan id."""
+
+    scan_id: int
+    text: bytes
+    scan: Scan
+
+
+class View:
+    def __init__(
+        self, root: str, database: Database, snapshot: Snapshot, buffers: Mapping[str, Buffer] | None = None
+    ) -> None:
+        self.root = root
+        self.database = database
+        self.snapshot = snapshot
+        self.buffers = dict(buffers or {})
+
+    @cached_property
+    def slots(self) -> dict[str, int]:
+        """The slot of each of the tree's files that has a scan."""
+        paths = self.snapshot.paths
+        slots = dict(zip(paths, range(len(paths)), strict=True))
+        for path in (PRELUDE, *self.snapshot.problems):
+            slots.pop(path, None)
+        return slots
+
+    @cached_property
+    def path_of_scan(self) -> dict[int, str]:
+        paths = dict(zip(self.snapshot.scans, self.snapshot.paths, strict=True))
+        paths.pop(0, None)
+        return paths
+
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph(self.snapshot)
+
+    @cached_property
+    def resolver(self) -> Resolver:
+        aliases = {link: path for link, path in self.snapshot.listing.aliases.items() if path in self.slots}
+        return Resolver(self.slots, aliases)
+
+    def slot(self, path: str) -> int | None:
+        """As `slots`, but knowing the prelude."""
+        return 0 if path == PRELUDE and any(self.snapshot.scans[:1]) else self.slots.get(path)
+
+    def read(self, path: str) -> bytes:
+        if path in self.buffers:
+            return self.buffers[path].text
+        return read_source(self.root, path, self.snapshot.listing.settings.encoding)
+
+    def visible(self, paths: Iterable[str], without: int = 0) -> Visible:
+        return self.graph.visible([self.slots.get(path, 0) for path in paths], without)
+
+    def includes(self, path: str) -> list[Include]:
+        return [
+            Include(spelled, line, column, self.resolver.resolve(path, spelled))
+            for spelled, line, column in self.spelled_includes(path)
+        ]
+
+    def spelled_includes(self, path: str) -> list[tuple[str, int, int]]:
+        if path in self.buffers:
+            return self.buffers[path].scan.includes
+        return self.database.includes(self.snapshot.scans[self.slots[path]]) if path in self.slots else []
+
+    def macros_of(self, paths: Iterable[str]) -> dict[str, dict[bytes, list[bytes]]]:
+        """The macros that each of these files defines, for those that define any."""
+        scans = {self.snapshot.scans[slot]: path for path in paths if (slot := self.slot(path)) is not None}
+        found = self.database.macros_of(scans) | {each.scan_id: each.scan.macros for each in self.buffers.values()}
+        return {scans[scan]: macros for scan, macros in found.items() if macros and scan in scans}
+
+    def files_with_word(self, word: str) -> Collection[str]:
+        words = search_words(word)
+        if not words:
+            return self.slots.keys()
+        found = set(map(self.path_of_scan.get, self.database.scans_with_words(words)))
+        found.update(path for path, held in self._buffer_words.items() if held.issuperset(words))
+        return {path for path in found if path is not None and path != PRELUDE}
+
+    def words(self, prefix: str, at_least: int) -> list[tuple[str, int]]:
+        prefix = prefix.lower()
+        if not prefix:
+            # Leaving out past scans would take seconds here, and whoever reads the whole list searches next.
+            counted = self.database.words(prefix, at_least)
+        else:
+            counted = self.database.present_words(prefix, without=self._unseen_scans())
+        if self.buffers:
+            counts = Counter(dict(counted))
+            for held in self._buffer_words.values():
+                counts.update(word for word in held if word.startswith(prefix))
+            counted = sorted(counts.items())
+        return [entry for entry in counted if entry[1] >= at_least and entry[0] != NON_ASCII]
+
+    def _unseen_scans(self) -> list[int]:
+        """Stored scans whose words are not the tree's: the prelude's, and those that a buffer hides."""
+        hidden = self.database.scans_of(self.buffers) if self.buffers else []
+        return [*self.snapshot.scans[:1], *hidden]
+
+    @cached_property
+    def _buffer_words(self) -> dict[str, set[str]]:
+        return {path: set(buffer.scan.words.decode().split(" ")) for path, buffer in self.buffers.items()}
+
+
+def read_source(root: str, path: str, encoding: str) -> bytes:
+    return read_text(root, PRELUDE_FILE) if path == PRELUDE else read_text(root, path, encoding)

@@ -1,0 +1,266 @@
+"""Every statement that reads or writes an index.
+
+A *scan* is one version of one file, and never changes. Words, macros and facts hang on its id. The snapshot
+says which scans make up the tree, so a reader is not disturbed by the scans that another process is adding.
+"""
+
+import contextlib
+import marshal
+import os
+import sqlite3
+import zlib
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from xnav.store import files
+from xnav.store.files import Damaged
+from xnav.syntax.scan import Scan
+
+_LAST_LETTER = "\U0010ffff"
+
+
+class ScanRow(NamedTuple):
+    id: int
+    stamp: int
+    digest: int
+    size: int
+
+
+class FactsRow(NamedTuple):
+    """The outcome of extracting one file."""
+
+    packed: bytes | None
+    """In zlib's format. None when there is a problem."""
+    terms: str
+    declarations: int
+    problem: str
+    asked: bytes
+    """Checksums of what the extractor looked up, beyond the file's own words."""
+
+
+class Database:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.identity = files.identity(path)
+        self._connection = files.connect(path)
+        self._run = self._connection.execute
+
+    def close(self) -> None:
+        self._connection.close()
+
+    @contextlib.contextmanager
+    def writing(self, patience: float = files.BUSY_SECONDS) -> Iterator[None]:
+        self._run(f"PRAGMA busy_timeout={int(patience * 1000)}")
+        try:
+            self._run("BEGIN IMMEDIATE")
+        finally:
+            self._run(f"PRAGMA busy_timeout={int(files.BUSY_SECONDS * 1000)}")
+        with self._connection:
+            yield
+
+    def commit_so_far(self) -> None:
+        """Within `writing`, keep what was written even if the rest fails."""
+        self._run("COMMIT")
+        self._run("BEGIN IMMEDIATE")
+
+    def shrink_log(self) -> None:
+        """Give back the write-ahead log's space, unless someone is reading from it."""
+        self._connection.executescript(
+            "PRAGMA busy_timeout=0; PRAGMA wal_checkpoint(TRUNCATE);"
+            f"PRAGMA busy_timeout={int(files.BUSY_SECONDS * 1000)}"
+        )
+
+    def get(self, key: str) -> bytes | None:
+        row = self._run("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
+        return row[0] if row else None
+
+    def put(self, key: str, value: bytes) -> None:
+        self._run("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))
+
+    def put_if_free(self, key: str, value: bytes) -> None:
+        try:
+            with self.writing(patience=0.1):
+                self.put(key, value)
+        except sqlite3.Error as error:
+            if not files.is_busy(error):
+                raise
+
+    def publish(self, version: int, snapshot: bytes) -> None:
+        """Make a snapshot the index's own. Every stored scan must be one of its files."""
+        self.put("snapshot", snapshot)
+        self.put("serial", os.urandom(8))
+        self.put("version", b"%d" % version)
+        self.put("scans", b"%d" % self._run("SELECT count(*) FROM scans").fetchone())
+
+    def published(self) -> tuple[bytes, bytes | None]:
+        """The serial number and the snapshot."""
+        found = dict(self._run("SELECT key, value FROM meta WHERE key IN ('serial', 'snapshot')"))
+        return found.get("serial", b""), found.get("snapshot")
+
+    def serial(self) -> bytes:
+        """Changes with the snapshot, even if only its stamps do."""
+        return self.get("serial") or b""
+
+    def is_current(self, version: int) -> bool:
+        """Whether this is still the tree's index, and has a snapshot of that version."""
+        return self.get("version") == b"%d" % version and files.identity(self.path) == self.identity
+
+    def is_complete(self, version: int) -> bool:
+        return self.get("scans") == b"%d" % self.count_facts() and self.get("version") == b"%d" % version
+
+    def add_scan(self, path: str, stamp: int, digest: int, size: int, scan: Scan) -> ScanRow:
+        values = (_bytes(path), stamp, digest, size, len(scan.macros), seal(scan.includes))
+        scan_id = self._run("INSERT INTO scans VALUES (NULL, ?, ?, ?, ?, ?, ?)", values).lastrowid
+        assert scan_id is not None
+        self._run("INSERT INTO words (rowid, text) VALUES (?, ?)", (scan_id, scan.words))
+        if scan.macros:
+            rows = [(name, scan_id, marshal.dumps(texts, 2)) for name, texts in scan.macros.items()]
+            self._connection.executemany("INSERT INTO macros VALUES (?, ?, ?)", rows)
+        return ScanRow(scan_id, stamp, digest, size)
+
+    def scans_after(self, scan_id: int) -> list[tuple[str, ScanRow]]:
+        rows = self._run("SELECT path, id, stamp, digest, size FROM scans WHERE id > ? ORDER BY id", (scan_id,))
+        return [(_text(path), ScanRow(*rest)) for path, *rest in rows]
+
+    def scans_of(self, paths: Collection[str]) -> list[int]:
+        wanted = set(map(_bytes, paths))
+        return [scan_id for scan_id, path in self._run("SELECT id, path FROM scans") if path in wanted]
+
+    def remove_scans(self, scan_ids: Collection[int]) -> None:
+        self.remove_facts(scan_ids)
+        if owners := self._macro_owners(scan_ids):
+            self._run(f"DELETE FROM macros WHERE scan IN ({_listed(owners)})")
+        self._run(f"DELETE FROM scans WHERE id IN ({_listed(scan_ids)})")
+
+    def includes(self, scan_id: int) -> list[tuple[str, int, int]]:
+        row = self._run("SELECT includes FROM scans WHERE id = ?", (scan_id,)).fetchone()
+        return unseal(row[0]) if row else []
+
+    def macros_of(self, scan_ids: Collection[int]) -> dict[int, dict[bytes, list[bytes]]]:
+        found: dict[int, dict[bytes, list[bytes]]] = {}
+        if owners := self._macro_owners(scan_ids):
+            for name, scan_id, texts in self._run(f"SELECT * FROM macros WHERE scan IN ({_listed(owners)})"):
+                found.setdefault(scan_id, {})[name] = _load(texts)
+        return found
+
+    def macros_named(self, name: bytes) -> list[tuple[int, list[bytes]]]:
+        rows = self._run("SELECT scan, texts FROM macros WHERE name = ?", (name,))
+        return [(scan_id, _load(texts)) for scan_id, texts in rows]
+
+    def macro_names(self) -> set[bytes]:
+        return {name for (name,) in self._run("SELECT name FROM macros")}
+
+    def scans_with_words(self, words: Sequence[str]) -> list[int]:
+        """The scans, past ones too, that hold all the words."""
+        return [row[0] for row in self._run("SELECT rowid FROM words WHERE words MATCH ?", (_all_of(words),))]
+
+    def words(self, prefix: str, at_least: int) -> list[tuple[str, int]]:
+        """Words and the number of scans that hold each, past ones too."""
+        statement = "SELECT term, doc FROM words_vocabulary WHERE term >= ? AND term < ? AND doc >= ?"
+        return self._run(statement, (*_range(prefix), at_least)).fetchall()
+
+    def present_words(self, prefix: str, without: Collection[int]) -> list[tuple[str, int]]:
+        """The same for present scans only, at ten times the cost."""
+        statement = f"""
+            SELECT term, count(*) FROM words_instances
+            WHERE term >= ? AND term < ? AND +doc IN (SELECT id FROM scans) AND doc NOT IN ({_listed(without)})
+            GROUP BY term
+        """
+        return self._run(statement, _range(prefix)).fetchall()
+
+    def add_facts(self, scan_id: int, facts: FactsRow) -> None:
+        values = (scan_id, facts.declarations, _bytes(facts.problem), facts.asked)
+        cursor = self._run("INSERT OR IGNORE INTO facts VALUES (NULL, ?, ?, ?, ?)", values)
+        if cursor.rowcount and facts.packed is not None:
+            self._run("INSERT INTO packs VALUES (?, ?)", (scan_id, facts.packed))
+            self._run("INSERT INTO terms (rowid, text) VALUES (?, ?)", (cursor.lastrowid, _valid(facts.terms)))
+
+    def remove_facts(self, scan_ids: Collection[int]) -> None:
+        self._run(f"DELETE FROM facts WHERE scan IN ({_listed(scan_ids)})")
+        self._run(f"DELETE FROM packs WHERE id IN ({_listed(scan_ids)})")
+
+    def packed(self, scan_id: int) -> bytes | None:
+        row = self._run("SELECT packed FROM packs WHERE id = ?", (scan_id,)).fetchone()
+        return row[0] if row else None
+
+    def has_facts(self, scan_id: int) -> bool:
+        return self._run("SELECT 1 FROM facts WHERE scan = ?", (scan_id,)).fetchone() is not None
+
+    def facts_after(self, facts_id: int) -> list[tuple[int, int]]:
+        """The id and scan of the facts that were added since."""
+        return self._run("SELECT id, scan FROM facts WHERE id > ? ORDER BY id", (facts_id,)).fetchall()
+
+    def count_facts(self) -> int:
+        return int(self._run("SELECT count(*) FROM facts").fetchone()[0])
+
+    def asked(self) -> Iterable[tuple[int, bytes]]:
+        return self._run("SELECT scan, asked FROM facts WHERE length(asked)")
+
+    def outcomes(self) -> list[tuple[int, int, str]]:
+        """For each extracted scan, its number of declarations and its problem."""
+        rows = self._run("SELECT scan, declarations, problem FROM facts")
+        return [(scan_id, declarations, _text(problem)) for scan_id, declarations, problem in rows]
+
+    def scans_with_term(self, term: str) -> list[int]:
+        statement = "SELECT scan FROM terms CROSS JOIN facts ON facts.id = terms.rowid WHERE terms MATCH ?"
+        return [row[0] for row in self._run(statement, (_all_of([term]),))]
+
+    def terms(self, prefix: str, without: Collection[int]) -> list[str]:
+        statement = f"""
+            SELECT DISTINCT term FROM terms_instances CROSS JOIN facts ON facts.id = doc
+            WHERE term >= ? AND term < ? AND scan NOT IN ({_listed(without)})
+        """
+        return [row[0] for row in self._run(statement, _range(prefix))]
+
+    def _macro_owners(self, scan_ids: Collection[int]) -> list[int]:
+        """Those that define a macro. Asking first spares most edits a pass over the whole macro table."""
+        return [row[0] for row in self._run(f"SELECT id FROM scans WHERE macros AND id IN ({_listed(scan_ids)})")]
+
+
+def seal(value: Any) -> bytes:
+    """Serialise plain data with a checksum. SQLite checks its own structure, but not what a row holds."""
+    data = marshal.dumps(value)
+    return zlib.crc32(data).to_bytes(4) + data
+
+
+def unseal(sealed: bytes) -> Any:
+    if not isinstance(sealed, bytes) or zlib.crc32(data := memoryview(sealed)[4:]).to_bytes(4) != sealed[:4]:
+        raise Damaged
+    return _load(data)
+
+
+def _load(data: bytes | memoryview) -> Any:
+    try:
+        return marshal.loads(data)
+    except (ValueError, EOFError, TypeError):
+        raise Damaged from None
+
+
+def _all_of(words: Iterable[str]) -> str:
+    """A full-text query in which each word is a quoted string, and so can never be syntax."""
+    return " ".join('"' + _valid(word).translate(_NOT_SEPARATORS) + '"' for word in words)
+
+
+def _range(prefix: str) -> tuple[str, str]:
+    return _valid(prefix), _valid(prefix) + _LAST_LETTER
+
+
+def _listed(numbers: Iterable[int]) -> str:
+    return ",".join(f"{number:d}" for number in numbers)
+
+
+def _valid(text: str) -> str:
+    """SQLite takes no lone surrogates."""
+    return text if text.isascii() else _bytes(text).decode("utf-8", "replace")
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def _text(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")
+
+
+# A quoted string of several tokens is a phrase, which these tables refuse. No stored word has such characters.
+_NOT_SEPARATORS = {code: "\x81" for code in range(128) if not (chr(code).isalnum() or chr(code) in "_$")}

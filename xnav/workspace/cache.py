@@ -1,0 +1,28 @@
+"""Where the index of a tree is kept."""
+
+import os
+import zlib
+
+INDEX_SUFFIX = ".sqlite"
+
+
+def cache_folder() -> str:
+    # Not platformdirs: importing it would add a fifth to the time of a warm query.
+    if chosen := os.environ.get("XNAV_CACHE"):
+        return os.path.abspath(chosen)
+    base = os.environ.get("XDG_CACHE_HOME", "")
+    return os.path.join(base if os.path.isabs(base) else os.path.expanduser("~/.cache"), "xnav")
+
+
+def is_index_name(name: str) -> bool:
+    """Whether `index_path` could give this file name. The cache folder may hold other programs' files."""
+    checksum = name.removesuffix(INDEX_SUFFIX).rpartition("-")[2]
+    return name.endswith(INDEX_SUFFIX) and len(checksum) == 16 and not checksum.strip("0123456789abcdef")
+
+
+def index_path(root: str) -> str:
+    """The index file for a root, which need not exist yet."""
+    real = os.fsencode(os.path.realpath(root))
+    name = os.path.basename(real)[:40].decode("ascii", "ignore")
+    label = "".join(letter for letter in name if letter.isalnum() or letter == "_") or "tree"
+    return os.path.join(cache_folder(), f"{label}-{zlib.crc32(real):08x}{zlib.adler32(real):08x}{INDEX_SUFFIX}")

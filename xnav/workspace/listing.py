@@ -1,0 +1,108 @@
+"""The source files of a tree, with what it takes to tell cheaply that the list still holds."""
+
+import os
+import sys
+import zlib
+from typing import NamedTuple
+
+from xnav.model import XnavError
+from xnav.workspace import git
+from xnav.workspace.languages import EXTENSIONS
+from xnav.workspace.settings import Settings
+from xnav.workspace.stamps import current_stamps, differing, stamp_to_keep
+from xnav.workspace.text import Unreadable, read_bytes
+
+FOLDER, CONTENT, LINK, GIT_INDEX = range(4)
+"""The kinds of thing that a list of files depends on."""
+
+
+class Listing(NamedTuple):
+    """All that discovery found, but for the files themselves."""
+
+    settings: Settings
+    aliases: dict[str, str]
+    """Links to files that are indexed under their own names."""
+    skipped: list[tuple[str, str]]
+    ignored: list[str]
+    """The topmost files and folders that a `.gitignore` hides."""
+    witnesses: list[str]
+    """The folders, ignore files and links that the list depends on. The next three lists run beside this one."""
+    kinds: list[int]
+    stamps: list[int]
+    digests: list[int]
+    name_encoding: str
+
+
+def confirm(root: str, listing: Listing) -> Listing | None:
+    """The same listing if no witness was touched, a restamped one if none changed in substance, else None."""
+    if listing.name_encoding != sys.getfilesystemencoding():
+        return None
+    touched = differing(listing.stamps, current_stamps(root, listing.witnesses))
+    if not touched:
+        return listing
+    stamps = list(listing.stamps)
+    for position in touched:
+        path = listing.witnesses[position]
+        stamps[position] = stamp_to_keep(root, path)
+        if witness_digest(root, path, listing.kinds[position], listing) != listing.digests[position]:
+            return None
+    return listing._replace(stamps=stamps)
+
+
+def witness_digest(root: str, path: str, kind: int, listing: Listing) -> int:
+    """A checksum of as much of a witness as matters. An editor's swap file leaves its folder's unchanged."""
+    full = os.path.join(root, path)
+    try:
+        if kind == FOLDER:
+            return entries_digest(relevant_entries(full, listing.settings))
+        if kind == CONTENT:
+            return zlib.crc32(read_bytes(root, path))
+    except (OSError, Unreadable):
+        return -1
+    if kind == LINK:
+        return names_digest([os.path.realpath(full), str(os.path.isdir(full))])
+    return names_digest(tracked_though_ignored(root, listing))
+
+
+def relevant_entries(folder: str, settings: Settings) -> list[str]:
+    """The names in a folder that discovery acts on. A folder's name ends in `/`, and a link's in NUL."""
+    extensions = EXTENSIONS + settings.extensions
+    names = []
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            name = entry.name
+            if name in (".git", ".gitignore"):
+                names.append(name)
+            elif entry.is_dir(follow_symlinks=False):
+                names.append(name + "/")
+            elif entry.is_symlink():
+                names.append(name + "\0")
+            elif name.lower().endswith(extensions):
+                names.append(name)
+    return names
+
+
+def tracked_though_ignored(root: str, listing: Listing) -> list[str]:
+    """Source files that a pattern hides but git tracks, for which the pattern does not count."""
+    if not listing.ignored:
+        return []
+    try:
+        tracked = git.tracked_files(root)
+    except XnavError:
+        return []
+    extensions = EXTENSIONS + listing.settings.extensions
+    files = set(listing.ignored)
+    folders = tuple(path for path in listing.ignored if path.endswith("/"))
+    return [
+        path
+        for path in tracked
+        if (path in files or path.startswith(folders)) and path.lower().endswith(extensions) and "/../" not in path
+    ]
+
+
+def entries_digest(names: list[str]) -> int:
+    return names_digest(sorted(names))
+
+
+def names_digest(names: list[str]) -> int:
+    return zlib.crc32(os.fsencode("\n".join(names)))

@@ -1,0 +1,67 @@
+"""Files into text: UTF-8 with LF line ends and no byte-order mark. Bytes that are not UTF-8 are kept."""
+
+import errno
+import os
+import stat
+
+from xnav.model import XnavError
+
+MAX_FILE_BYTES = 64 << 20
+"""Linux's largest header has 24 MB."""
+
+_BINARY_PROBE_BYTES = 8000  # as far as git looks for a NUL
+
+
+class Unreadable(XnavError):
+    """A file that cannot be read as source text."""
+
+    def __init__(self, path: str, reason: str, code: int | None = None) -> None:
+        super().__init__(f"{path}: {reason}")
+        self.reason = reason
+        self.missing = code in (errno.ENOENT, errno.ENOTDIR)
+        self.passing = code in (errno.EIO, errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.ESTALE, errno.ETIMEDOUT)
+        """Whether another try may succeed though the file has not changed."""
+
+
+def read_text(root: str, path: str, encoding: str = "utf-8") -> bytes:
+    data = read_bytes(root, path)
+    try:
+        text = clean_text(data, encoding)
+    except UnicodeError as error:
+        raise Unreadable(path, f"not valid {getattr(error, 'encoding', encoding)} text") from None
+    if b"\0" in text[:_BINARY_PROBE_BYTES]:
+        raise Unreadable(path, "holds NUL bytes: a binary file, or UTF-16 with no byte-order mark")
+    return text
+
+
+def clean_text(data: bytes, encoding: str = "utf-8") -> bytes:
+    import webencodings
+
+    decoded: str = webencodings.decode(data, encoding, errors="surrogateescape")[0]
+    text = decoded.encode("utf-8", "surrogateescape")
+    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
+
+
+def read_bytes(root: str, path: str) -> bytes:
+    """Read a regular file. Pipes and devices are not even opened, since that can block or have effects."""
+    full = os.path.join(root, path)
+    try:
+        status = os.stat(full)
+        if not stat.S_ISREG(status.st_mode):
+            raise Unreadable(path, "not a regular file")
+        if status.st_size > MAX_FILE_BYTES:
+            raise Unreadable(path, f"larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+        with open(full, "rb", buffering=0) as file:
+            return file.read()
+    except OSError as error:
+        if error.errno == errno.ENOENT and os.path.islink(full):
+            raise Unreadable(path, "a link to nothing") from None
+        raise Unreadable(path, describe(error), error.errno) from None
+    except ValueError:
+        raise Unreadable(path, "not a possible file name") from None
+
+
+def describe(error: OSError) -> str:
+    """The system's words for a fault, to follow a colon."""
+    words = error.strerror or str(error)
+    return words[:1].lower() + words[1:]

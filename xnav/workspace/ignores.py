@@ -45,9 +45,11 @@ class Rules:
             return ""
         # The walk asks about each folder on its way down. So a folder's pattern must not also match what is
         # inside it, nor `folder/**` the folder.
-        expression = expression + "." if expression.endswith("/") else expression.replace("(?P<ps_d>/)", "/$")
+        if expression.endswith("/"):
+            expression += "."
+        expression = expression.replace("(?P<ps_d>/)", "/.+/$" if line.rstrip().endswith("/**/") else "/$")
         self._patterns.append((re.compile(expression), ignores))
-        return expression
+        return str(expression)
 
 
 def is_ignored(rules: Sequence[Rules], path: str) -> bool:

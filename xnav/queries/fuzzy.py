@@ -54,7 +54,7 @@ def positions(word: str, text: str) -> list[int]:
         folded = text
     if not word:
         return []
-    tries = []
+    tries: list[list[int]] = []
     start = folded.find(word)
     while start >= 0 and len(tries) < 8:
         tries.append(list(range(start, start + len(word))))

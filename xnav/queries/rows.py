@@ -56,6 +56,13 @@ def last_name(qualified: str) -> str:
     return split_name(qualified)[1]
 
 
+def is_call(row: Row) -> bool:
+    """Whether the row calls a function, or a function-like macro."""
+    if row.kind != "macro" or row.role in DECLARING_ROLES:
+        return row.role == "call"
+    return row.text[hit_span(row)[1] :].lstrip().startswith("(")
+
+
 def is_test_path(path: str) -> bool:
     return re.search(_TEST_PATH, path) is not None
 

@@ -1,0 +1,160 @@
+"""The table of commands and flags, which feeds the parser, the help and shell completion."""
+
+import argparse
+import sys
+from typing import Any, NamedTuple, NoReturn, get_args
+
+from xnav import __version__
+from xnav.model import Role, XnavError
+
+FORMATS = ("pretty", "vimgrep", "lines", "json")
+
+
+class Command(NamedTuple):
+    name: str
+    handler: str
+    """`module.function` within this package; imported only when the command runs."""
+    summary: str
+    operand: str = ""
+    arity: str | int = "+"
+    flags: tuple[str, ...] = ()
+
+
+def _positive(text: str) -> int:
+    if not (text.isascii() and text.isdecimal() and 0 < int(text[:10]) < 10**9):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a number from 1 up")
+    return int(text)
+
+
+FLAGS: dict[str, dict[str, Any]] = {
+    "-C": {"dest": "directory", "metavar": "DIR", "help": "make DIR the root; relative paths start there"},
+    "--json": {"dest": "format", "action": "store_const", "const": "json", "help": "print one JSON object a line"},
+    "--format": {"choices": FORMATS, "help": "default: pretty on a terminal, vimgrep in a pipe"},
+    "--color": {"choices": ("auto", "always", "never"), "default": "auto", "help": "colour in the pretty format"},
+    "--exact": {"action": "store_true", "help": "leave out possible rows"},
+    "--role": {"action": "append", "choices": get_args(Role), "metavar": "ROLE", "help": "keep rows with this role"},
+    "--path": {"action": "append", "metavar": "TEXT", "help": "keep files whose path holds TEXT"},
+    "--no-tests": {"action": "store_true", "help": "leave out test files"},
+    "--limit": {"type": _positive, "default": 100, "metavar": "N", "help": "how many of the best to list (100)"},
+    "--rebuild": {"action": "store_true", "help": "discard the index first"},
+    "-j": {"dest": "jobs", "type": _positive, "metavar": "N", "help": "use N processes (default: one a core)"},
+    "--remove": {"action": "store_true", "help": "remove the index of each ROOT, or of this tree"},
+    "--prune": {"action": "store_true", "help": "remove the indexes of trees that no longer exist"},
+    "--stdio": {"action": "store_true", "help": "accepted, as some editors pass it; there is no other transport"},
+}
+
+_LIST = ("--json", "--format", "--color", "--exact", "--role", "--path", "--no-tests")
+COMMANDS = {
+    command.name: command
+    for command in (
+        Command("open", "launch.navigator", "open the navigator, at TARGET or on a folder", "TARGET", "?"),
+        Command("def", "lists.about_symbols", "definitions, best first", "TARGET", "+", _LIST),
+        Command("refs", "lists.about_symbols", "every occurrence of a symbol", "TARGET", "+", _LIST),
+        Command("info", "lists.info", "signature, type, comment and counts", "TARGET", "+", _LIST),
+        Command("callers", "lists.about_symbols", "the calls of a function", "TARGET", "+", _LIST),
+        Command("callees", "lists.about_symbols", "the calls that a function makes", "TARGET", "+", _LIST),
+        Command("callpath", "lists.call_path", "a shortest call path between two functions", "TARGET", 2, _LIST),
+        Command("bases", "lists.about_symbols", "all classes above a class", "TARGET", "+", _LIST),
+        Command("derived", "lists.about_symbols", "all classes below a class", "TARGET", "+", _LIST),
+        Command("overrides", "lists.about_symbols", "the methods that override a method", "TARGET", "+", _LIST),
+        Command("overridden", "lists.about_symbols", "the methods that a method overrides", "TARGET", "+", _LIST),
+        Command("outline", "lists.outline", "what a file declares", "FILE", "+", _LIST),
+        Command("includes", "lists.about_files", "what a file includes", "FILE", "+", _LIST),
+        Command("includers", "lists.about_files", "what includes a file", "FILE", "+", _LIST),
+        Command("search", "lists.search", "search in OpenGrok's syntax", "QUERY", "+", _LIST),
+        Command("symbols", "lists.symbols", "fuzzy search of qualified names", "PATTERN", "+", (*_LIST, "--limit")),
+        Command("members", "lists.members", "what a namespace or class holds", "SCOPE", "?", _LIST),
+        Command("unused", "lists.unused", "definitions with no use", "PATH", "*", _LIST),
+        Command("index", "upkeep.index", "finish the whole index", flags=("--rebuild", "-j")),
+        Command("status", "upkeep.status", "root, index file, counts and skipped files", flags=("--json",)),
+        Command("indexes", "upkeep.indexes", "list or remove indexes", "ROOT", "*", ("--json", "--remove", "--prune")),
+        Command("cscope", "launch.cscope", "act as cscope, for editors"),
+        Command("lsp", "launch.language_server", "act as a language server, for editors", flags=("--stdio",)),
+        Command("completion", "completion.completion", "print the completion script for bash or zsh", "SHELL", "+"),
+    )
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise XnavError(f"{message} (see {self.prog} --help)")
+
+
+def parse(arguments: list[str]) -> tuple[Command, argparse.Namespace]:
+    """Only the chosen command's parser is built: building them all would cost a warm query 5 ms."""
+    position = command_position(arguments)
+    word = arguments[position] if position < len(arguments) else ""
+    if word in ("-h", "--help", "--version", "-V"):
+        print(_overview() if word in ("-h", "--help") else f"xnav {__version__}")
+        sys.exit(0)
+    if word in COMMANDS:
+        command, before, after = COMMANDS[word], arguments[:position], arguments[position + 1 :]
+    else:
+        command, before, after = COMMANDS["open"], [], arguments
+        _refuse_misspelt_command(word, arguments[position + 1 :])
+    parser = _parser(command)
+    if command.name == "cscope":
+        # cscope's own flags follow, and its -C means something else.
+        options = parser.parse_args(before)
+        options.operands = after
+    elif "--" in after:
+        options = parser.parse_args(before + after)
+    else:
+        options = parser.parse_intermixed_args(before + [_shielded(command, argument) for argument in after])
+    options.command = command.name
+    return command, options
+
+
+def command_position(arguments: list[str]) -> int:
+    position = 0
+    while position < len(arguments) and arguments[position].startswith("-C"):
+        position += 2 if arguments[position] == "-C" else 1
+    return position
+
+
+def _parser(command: Command) -> Parser:
+    operands = {"+": " {0}...", "*": " [{0}...]", "?": " [{0}]", 2: " FROM TO"}[command.arity]
+    usage = f"xnav [-C DIR] {command.name} [options]{operands.format(command.operand) if command.operand else ''}"
+    parser = Parser(f"xnav {command.name}", usage, command.summary, allow_abbrev=False, formatter_class=_formatter)
+    for flag in ("-C", *command.flags):
+        parser.add_argument(flag, **FLAGS[flag])
+    if command.operand:
+        parser.add_argument("operands", nargs=command.arity, metavar=command.operand, help=argparse.SUPPRESS)
+    return parser
+
+
+def _formatter(prog: str) -> argparse.HelpFormatter:
+    # Given no width, argparse imports shutil to find one, and with it three compression libraries.
+    return argparse.HelpFormatter(prog, width=80)
+
+
+def _shielded(command: Command, argument: str) -> str:
+    """A query's `-term` is no flag. argparse leaves it alone after a space, which the query ignores."""
+    is_term = command.name == "search" and argument[:1] == "-" and argument[1:2] != "-"
+    return f" {argument}" if is_term and argument not in ("-h", "-C") else argument
+
+
+def _refuse_misspelt_command(word: str, rest: list[str]) -> None:
+    if not rest or word.startswith("-") or rest[0].startswith("-C"):
+        return
+    from difflib import get_close_matches
+
+    close = get_close_matches(word, COMMANDS, 1)
+    raise XnavError(f"no command '{word}'; " + (f"did you mean '{close[0]}'?" if close else "see xnav --help"))
+
+
+def _overview() -> str:
+    commands = "\n".join(f"  {command.name:12}{command.summary}" for command in COMMANDS.values())
+    return f"""\
+usage: xnav [-C DIR] [TARGET]
+       xnav [-C DIR] COMMAND [options] ...
+
+Browse and query a C or C++ tree, with no build. Without a command, open the navigator.
+
+commands:
+{commands}
+
+TARGET is a name (Write, DBImpl::Write), FILE:LINE:COLUMN, or - to read targets from
+standard input. The navigator also takes FILE and FILE:LINE.
+-C DIR makes DIR the root. `xnav COMMAND --help` lists a command's options.
+Exit status: 0 with results, 1 with none, 2 for an error."""

@@ -1,0 +1,60 @@
+"""Standard error: one-line messages and the progress bar. Also the exit statuses."""
+
+import os
+import sys
+import time
+
+from xnav.model import Progress
+from xnav.workspace.terminal import visible
+
+FOUND, NOTHING, FAILED = 0, 1, 2
+
+_QUIET_SECONDS = 0.2
+_REDRAW_SECONDS = 0.1
+_PHASES = {"discover": "Finding files", "scan": "Scanning", "extract": "Indexing"}
+_ERASE_LINE = "\r\x1b[K"
+
+
+class ProgressBar:
+    """Shows on a terminal only, and only once the work has lasted long enough to be noticed."""
+
+    def __init__(self) -> None:
+        self._due = 0.0
+        self._shown = False
+
+    def start(self) -> None:
+        self._due = time.monotonic() + _QUIET_SECONDS
+
+    def update(self, progress: Progress) -> None:
+        if time.monotonic() < self._due:
+            return
+        self._due = time.monotonic() + _REDRAW_SECONDS
+        if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
+            return
+        line = f"{_PHASES[progress.phase]} {progress.done:,}"
+        if progress.total:
+            filled = 24 * progress.done // progress.total
+            line += f"/{progress.total:,} [{'#' * filled:-<24}]"
+        columns = os.get_terminal_size(sys.stderr.fileno()).columns or 80
+        print(_ERASE_LINE + line[: columns - 1], end="", file=sys.stderr, flush=True)
+        self._shown = True
+
+    def erase(self) -> None:
+        if self._shown:
+            print(_ERASE_LINE, end="", file=sys.stderr, flush=True)
+            self._shown = False
+
+
+progress_bar = ProgressBar()
+
+
+def say(message: str) -> None:
+    progress_bar.erase()
+    print(f"xnav: {visible(message)}", file=sys.stderr)
+
+
+def show(text: str) -> None:
+    """Write whole lines to standard output, clear of the progress bar."""
+    if text:
+        progress_bar.erase()
+        sys.stdout.write(text)

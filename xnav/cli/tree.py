@@ -1,0 +1,97 @@
+"""The tree that a command works on, and the translation between the user's paths and the root's."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from xnav.cli.messages import progress_bar, say
+from xnav.model import XnavError
+from xnav.workspace.root import find_root
+
+if TYPE_CHECKING:
+    from xnav.queries.navigator import Navigator
+
+
+class Tree:
+    def __init__(self, directory: str | None, start: str = ".") -> None:
+        """`directory` is the value of -C. Without it, the root is looked for from `start` upward."""
+        if directory is not None and not os.path.isdir(directory):
+            raise XnavError(f"{directory}: {'not a folder' if os.path.exists(directory) else 'no such folder'}")
+        try:
+            self._here = os.getcwd()
+        except FileNotFoundError:
+            if not os.path.isabs(directory or start):
+                raise XnavError("the current folder no longer exists") from None
+            self._here = os.sep
+        self.root = os.path.realpath(directory or find_root(os.path.realpath(start)))
+        # Paths from xnav's own output start at the root or at the current folder, and both should work as input.
+        self._bases = (self.root, self._here) if directory else (self._here, self.root)
+        self._is_near = _is_within(self._here, self.root) or _is_within(self.root, self._here)
+
+    @contextmanager
+    def navigator(self, jobs: int | None = None, *, refresh: bool = True) -> Iterator["Navigator"]:
+        from xnav.queries.navigator import Navigator
+
+        progress_bar.start()
+        navigator = Navigator(self.root, jobs=jobs, on_progress=progress_bar.update, on_notice=say)
+        try:
+            if refresh:
+                navigator.refresh()
+            yield navigator
+        finally:
+            progress_bar.erase()
+            navigator.close()
+
+    def existing(self, given: str) -> str | None:
+        """The absolute path of a file or folder that the user named."""
+        return next((path for base in self._bases if os.path.exists(path := os.path.join(base, given))), None)
+
+    def relative(self, given: str) -> str:
+        """The path from the root; empty for the root itself."""
+        path = self.existing(given)
+        if path is None:
+            raise XnavError(f"{given}: no such file or folder")
+        # A link inside the tree keeps its own name; a link that leads to the tree is followed.
+        for spelling in (os.path.abspath(path), os.path.realpath(path)):
+            if _is_within(spelling, self.root):
+                return spelling[len(self.root) :].lstrip(os.sep)
+        raise XnavError(f"{given}: outside the root, {self.root}")
+
+    def file(self, given: str) -> str:
+        path = self.relative(given)
+        if os.path.isdir(os.path.join(self.root, path)):
+            raise XnavError(f"{given}: a folder, where a file is needed")
+        return path
+
+    def split(self, target: str) -> tuple[str, list[str]] | None:
+        """The file and the numbers of `FILE[:LINE[:COLUMN]]`, whatever follows them. None for a name."""
+        places = list(re.finditer(r"(?<=[^:])(?=:([0-9]+)(?::([0-9]+))?(?::|$))", target))
+        whole = target.removesuffix(":")
+        for place in places:
+            if self.existing(target[: place.start()]):
+                return target[: place.start()], [number for number in place.groups() if number]
+        if whole and os.path.isfile(self.existing(whole) or "") and not whole.isidentifier():
+            return whole, []
+        if places:
+            raise XnavError(f"{target[: places[0].start()]}: no such file")
+        if "operator" not in target and ("/" in target or "." in target):
+            return whole, []
+        return None
+
+    def target(self, given: str) -> str:
+        """A target as the Navigator takes it: a name, or a place whose path starts at the root."""
+        place = self.split(given)
+        return ":".join([self.file(place[0]), *place[1]]) if place else given
+
+    def shown(self, path: str) -> str:
+        """A path from the root, as it opens from the current folder."""
+        if self._here == self.root:
+            return path
+        absolute = os.path.join(self.root, path)
+        return os.path.relpath(absolute, self._here) if self._is_near else absolute
+
+
+def _is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)

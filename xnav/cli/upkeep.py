@@ -1,0 +1,77 @@
+"""The commands that look after indexes."""
+
+import os
+import time
+from argparse import Namespace
+
+from xnav.cli.formats import json_line
+from xnav.cli.messages import FOUND, NOTHING, say, show
+from xnav.cli.tree import Tree
+from xnav.indexing.caches import list_indexes, remove_index
+from xnav.model import XnavError
+from xnav.workspace.terminal import visible
+
+
+def index(options: Namespace) -> int:
+    with Tree(options.directory).navigator(options.jobs, refresh=not options.rebuild) as navigator:
+        if options.rebuild:
+            navigator.index.rebuild()
+        navigator.index.complete()
+        state = navigator.index.status()
+    skipped = f"; {len(state.skipped):,} skipped, see `xnav status`" if state.skipped else ""
+    if state.files:
+        say(f"indexed {state.files:,} files, {state.declarations:,} declarations{skipped}")
+    else:
+        say(f"no C or C++ files under {state.root}{skipped}")
+    return FOUND
+
+
+def status(options: Namespace) -> int:
+    with Tree(options.directory).navigator() as navigator:
+        state = navigator.index.status()
+    if options.format == "json":
+        show(json_line(state._asdict() | {"skipped": [each._asdict() for each in state.skipped]}))
+        return FOUND
+    lines = [
+        f"root          {state.root}",
+        f"index         {state.index} ({_size(state.index_bytes)})",
+        f"files         {state.files:,}",
+        f"extracted     {state.extracted:,}",
+        f"declarations  {state.declarations:,}",
+        f"skipped       {len(state.skipped):,}",
+        *(f"  {path}: {reason}" for path, reason in state.skipped),
+    ]
+    show("".join(f"{visible(line)}\n" for line in lines))
+    return FOUND
+
+
+def indexes(options: Namespace) -> int:
+    known = list_indexes()
+    given = {os.path.realpath(os.path.join(options.directory or "", each)): each for each in options.operands}
+    if options.remove and not given:
+        root = Tree(options.directory).root
+        given = {root: root}
+    for path, spelling in given.items():
+        if not any(path in (each.root, os.path.realpath(each.path)) for each in known):
+            raise XnavError(f"{spelling}: has no index")
+    chosen = [each for each in known if each.root in given or os.path.realpath(each.path) in given]
+    if options.remove or options.prune:
+        orphans = [each for each in known if options.prune and each.is_orphan]
+        for each in dict.fromkeys((chosen if options.remove else []) + orphans):
+            remove_index(each)
+            say(f"removed the index of {each.root or each.path} ({_size(each.size)})")
+        return FOUND
+    for each in chosen or known:
+        if options.format == "json":
+            show(json_line({"root": each.root, "index": each.path, "index_bytes": each.size, "gone": each.is_orphan}))
+        else:
+            day = time.strftime("%Y-%m-%d", time.localtime(each.modified))
+            name = f"{each.root}{' (gone)' if each.is_orphan else ''}" if each.root else f"{each.path} (damaged)"
+            show(f"{_size(each.size):>10}  {day}  {visible(name)}\n")
+    if not known:
+        say("no indexes")
+    return FOUND if known else NOTHING
+
+
+def _size(count: int) -> str:
+    return f"{count / 1e6:,.1f} MB"

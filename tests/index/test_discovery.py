@@ -88,6 +88,16 @@ def test_a_root_inside_a_work_tree_obeys_the_rules_above_it(make_tree, open_inde
 
 
 @needs_git
+def test_the_users_own_ignore_file(make_tree, open_index, monkeypatch):
+    home, root = make_tree({"ignored": "scratch/"}), make_tree(empty("a.c", "scratch/b.c"))
+    monkeypatch.setenv("HOME", str(home))
+    git(root, "init", "-q")
+    index = open_index(root)
+    (home / ".gitconfig").write_text("[core]\nexcludesFile = ~/ignored")
+    assert (index.refresh(), list(index.paths())) == ({"scratch/b.c"}, ["a.c"])
+
+
+@needs_git
 def test_submodules_are_indexed_and_other_work_trees_are_not(make_tree, open_index):
     library, root = make_tree(empty("lib.gen.c")), make_tree(empty("a.c") | {".gitignore": "*.gen.c"})
     commit_all(library)

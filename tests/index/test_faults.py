@@ -152,6 +152,15 @@ def test_a_damaged_index_is_rebuilt_with_a_notice(make_tree, open_index, damage)
     assert index.notices == ["the index was damaged; rebuilding it"]
 
 
+def test_damage_that_only_a_macro_lookup_meets(index_of):
+    index = index_of(TREE)
+    index.complete()
+    surroundings = index.surroundings("1.c")
+    run_sql(index.status().index, "UPDATE macros SET texts = x'ff'")
+    assert surroundings.macro_texts(b"DECLARE") == [b" int made"]
+    assert (set(index.files_declaring("name7")), len(index.notices)) == ({"7.c"}, 1)
+
+
 def test_an_index_from_another_version_is_rebuilt_once(make_tree, open_index, monkeypatch):
     root = make_tree(TREE)
     older = open_index(root)

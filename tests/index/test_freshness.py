@@ -7,8 +7,7 @@ import types
 import pytest
 from index_support import everything, start_script, wait_until
 
-from xnav.indexing import index as index_module
-from xnav.indexing import scanning
+from xnav.indexing import scanning, session
 from xnav.workspace import discovery, stamps
 
 FOLDERS = ["", "a/", "a/b/", "c/"]
@@ -262,7 +261,7 @@ def test_generation_rises_when_anyone_extracts(make_tree, open_index):
 
 
 def test_past_scans_do_not_pile_up(make_tree, open_index, monkeypatch):
-    monkeypatch.setattr(index_module, "_MOST_RETIRED_SCANS", 0)
+    monkeypatch.setattr(session, "SPARE_SCANS", 0)
     root = make_tree({"a.c": "first_word"})
     index = open_index(root)
     for number in range(8):

@@ -52,7 +52,7 @@ def extract_file(extract: Extract, table: MacroTable, path: str) -> Extracted:
     except (sqlite3.Error, Damaged):
         raise
     except XnavError as error:
-        facts = failure(str(error).removeprefix(f"{path}: "))
+        facts = failure(str(error).removeprefix(f"{path}: ") or "cannot be parsed")
     except Exception as error:
         facts = failure(f"xnav failed to read it ({type(error).__name__}: {error})".partition("\n")[0])
     texts = {path: data, **surroundings.fragments}

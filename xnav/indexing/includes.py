@@ -21,16 +21,32 @@ class Resolver:
         for path in (*paths, *aliases):
             self._by_name.setdefault(path[path.rfind("/") + 1 :].lower(), []).append(path)
         self._by_spelling: dict[str, list[str]] = {}
+        self._by_folder: dict[tuple[str, str], list[str]] = {}
 
     def resolve(self, includer: str, spelled: str) -> tuple[str, ...]:
         found = self._by_spelling.get(spelled)
         if found is None:
             found = self._by_spelling[spelled] = self._ending_with(spelled)
         if len(found) > 1:
-            found = _nearest(includer, spelled, [path for path in found if path != includer])
+            folder = includer[: includer.rfind("/") + 1]
+            if includer in found:
+                found = _nearest(folder, spelled, [path for path in found if path != includer])
+            else:
+                found = self._nearest_to(folder, spelled, found)
         if self._aliases:
             found = [self._aliases.get(path, path) for path in found]
         return tuple([path for path in found if path != includer])
+
+    def _nearest_to(self, folder: str, spelled: str, candidates: list[str]) -> list[str]:
+        found = self._by_folder.get((folder, spelled))
+        if found is None:
+            # A folder with no candidate under it has its parent's answer, which its siblings share.
+            if ".." in spelled or any(path.startswith(folder) for path in candidates):
+                found = _nearest(folder, spelled, candidates)
+            else:
+                found = self._nearest_to(_parent(folder), spelled, candidates)
+            self._by_folder[folder, spelled] = found
+        return found
 
     def _ending_with(self, spelled: str) -> list[str]:
         tail = "/" + "/".join(part for part in _normal(spelled).split("/") if part not in ("..", ""))
@@ -50,13 +66,12 @@ def shared_folders(folders: list[str], path: str) -> int:
     return shared
 
 
-def _nearest(includer: str, spelled: str, candidates: list[str]) -> list[str]:
-    folder = includer[: includer.rfind("/") + 1]
+def _nearest(folder: str, spelled: str, candidates: list[str]) -> list[str]:
     spelled = _normal(spelled)
     if (beside := _normal(folder + spelled)) in candidates:
         return [beside]
     while not (near := [path for path in candidates if path.startswith(folder)]):
-        folder = folder[: folder.rfind("/", 0, -1) + 1]
+        folder = _parent(folder)
     by_depth: dict[int, list[str]] = {}
     for path in near:
         by_depth.setdefault(path.count("/"), []).append(path)
@@ -66,6 +81,10 @@ def _nearest(includer: str, spelled: str, candidates: list[str]) -> list[str]:
     # No search folder is in plain sight, as `include` or `src` would be. Then a family of parallel folders, one
     # for each platform, is likelier to be meant than a lone copy that happens to lie higher.
     return max(sorted(by_depth.items()), key=lambda entry: len(entry[1]))[1]
+
+
+def _parent(folder: str) -> str:
+    return folder[: folder.rfind("/", 0, -1) + 1]
 
 
 def _normal(spelled: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
 from typing import TYPE_CHECKING
 
-from xnav.indexing.macros import MacroTable
+from xnav.indexing.macros import FileSurroundings, MacroTable
 from xnav.indexing.progress import Reporter
 from xnav.indexing.view import View
 from xnav.store.database import FactsRow
@@ -48,19 +48,35 @@ class Keeper:
         self._last_facts = 0
         self._all_stored: bool | None = None
         self._ensured = 0
+        self._surroundings: dict[str, FileSurroundings] = {}
         self._extracted: list[str] = []
         self._pool: Pool[Extracted] | None = None
 
     def close(self) -> None:
+        """Let the workers go. They are started again if need be."""
         if self._pool:
             self._pool.close()
             self._pool = None
+
+    def inherit(self, earlier: "Keeper") -> None:
+        """Take over the private facts that an edit to a buffer has left true."""
+        before, after = earlier.view, self.view
+        for path, facts in earlier.private.items():
+            if path in earlier._unsaved and path in self._unsaved and before.epoch(path) == after.epoch(path):
+                self._keep_privately(path, facts)
+
+    def surroundings(self, path: str) -> FileSurroundings:
+        if path not in self._surroundings:
+            self._surroundings = {path: FileSurroundings(self.macros, path)}
+        return self._surroundings[path]
 
     def all_stored(self) -> bool:
         """Whether the index has facts for every file of the snapshot that it holds."""
         if not self._all_stored:
             self._all_stored = self.view.database.is_complete(self._version)
-            self.growth += self._all_stored
+            if self._all_stored:
+                self.growth += 1
+                self.close()
         return self._all_stored
 
     def stored(self) -> set[int]:
@@ -94,12 +110,16 @@ class Keeper:
         slot = self.view.slot(path)
         if slot is None:
             return None
-        packed = self._held(path, slot)
-        if packed is None:
-            scan = self.view.snapshot.scans[slot]
-            if path not in self.private and (path in self._unsaved or not self.view.database.has_facts(scan)):
-                self.extract([path])
-            packed = self._held(path, slot)
+        # Another process may drop the facts just after they are stored. Then they are extracted to be private.
+        for _ in range(2):
+            if held := self._held(path, slot):
+                break
+            self.extract([path])
+        else:
+            held = self._held(path, slot)
+        if held is None:
+            raise Damaged
+        [packed] = held
         try:
             return None if packed is None else zlib.decompress(packed)
         except zlib.error:
@@ -108,7 +128,7 @@ class Keeper:
     def files_declaring(self, term: str) -> set[str]:
         paths = self.view.path_of_scan
         found = {paths[scan] for scan in self.view.database.scans_with_term(term) if scan in paths}
-        return found.union(self._private_terms.get(term.lower(), ()))
+        return {path for path in found if path not in self._unsaved}.union(self._private_terms.get(term.lower(), ()))
 
     def terms(self, prefix: str) -> list[str]:
         prefix = prefix.lower()
@@ -168,10 +188,10 @@ class Keeper:
         finally:
             self._keep(pending, for_store)
 
-    def _held(self, path: str, slot: int) -> bytes | None:
+    def _held(self, path: str, slot: int) -> tuple[bytes | None] | None:
         if path in self.private:
-            return self.private[path].packed
-        return None if path in self._unsaved else self.view.database.packed(self.view.snapshot.scans[slot])
+            return (self.private[path].packed,)
+        return None if path in self._unsaved else self.view.database.facts(self.view.snapshot.scans[slot])
 
     def _outcomes(self, paths: list[str], nice: int) -> "Generator[list[tuple[str, Extracted]], None, None]":
         from xnav.indexing import extraction
@@ -206,12 +226,15 @@ class Keeper:
         is_open = not shared or self._store(shared, for_store)
         for path, (facts, _) in outcomes:
             if not (is_open and path in shared):
-                self.private[path] = facts
-                for term in facts.terms.lower().split():
-                    self._private_terms.setdefault(term, []).append(path)
+                self._keep_privately(path, facts)
         self._extracted += shared
         self.growth += 1
         return is_open
+
+    def _keep_privately(self, path: str, facts: FactsRow) -> None:
+        self.private[path] = facts
+        for term in facts.terms.lower().split():
+            self._private_terms.setdefault(term, []).append(path)
 
     def _store(self, found: dict[str, FactsRow], patiently: bool) -> bool:
         database, scans = self.view.database, self.view.snapshot.scans

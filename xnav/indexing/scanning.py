@@ -14,11 +14,12 @@ from xnav.syntax.scan import Scan, scan
 from xnav.workspace.stamps import UNSETTLED, stamp_to_keep
 from xnav.workspace.text import Unreadable
 
-POOL_FILES = 600
+POOL_FILES = 300
 """Below this many files, scanning them all takes less than starting workers."""
 
 _COMMIT_SECONDS = 2.0
 _USUAL_FILE_BYTES = 8 << 10
+_NICE = 5  # the one process that writes is the bottleneck, so it should not have to share its core
 
 
 class Scanned(NamedTuple):
@@ -90,7 +91,7 @@ def _outcomes(
         return
     from xnav.indexing.pool import Crash, Pool
 
-    with closing(Pool(jobs, scanner, root, encoding, digests)) as pool:
+    with closing(Pool(jobs, scanner, root, encoding, digests, nice=_NICE)) as pool:
         for batch in pool.run((path, _USUAL_FILE_BYTES) for path in paths):
             yield [
                 (path, Scanned(stamp_to_keep(root, path), problem=got.reason) if isinstance(got, Crash) else got)

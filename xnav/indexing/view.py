@@ -58,6 +58,9 @@ class View:
         """As `slots`, but knowing the prelude."""
         return 0 if path == PRELUDE and any(self.snapshot.scans[:1]) else self.slots.get(path)
 
+    def epoch(self, path: str) -> int:
+        return self.snapshot.epochs[self.slot(path) or 0]
+
     def read(self, path: str) -> bytes:
         if path in self.buffers:
             return self.buffers[path].text

@@ -179,12 +179,13 @@ class Database:
         self._run(f"DELETE FROM facts WHERE scan IN ({_listed(scan_ids)})")
         self._run(f"DELETE FROM packs WHERE id IN ({_listed(scan_ids)})")
 
-    def packed(self, scan_id: int) -> bytes | None:
-        row = self._run("SELECT packed FROM packs WHERE id = ?", (scan_id,)).fetchone()
-        return row[0] if row else None
-
-    def has_facts(self, scan_id: int) -> bool:
-        return self._run("SELECT 1 FROM facts WHERE scan = ?", (scan_id,)).fetchone() is not None
+    def facts(self, scan_id: int) -> tuple[bytes | None] | None:
+        """None if the scan is not extracted, else its packed facts, which are None if extracting failed."""
+        statement = "SELECT packed, problem FROM facts LEFT JOIN packs ON packs.id = scan WHERE scan = ?"
+        row = self._run(statement, (scan_id,)).fetchone()
+        if row and not (isinstance(row[0], bytes) or row[1]):
+            raise Damaged
+        return (row[0],) if row else None
 
     def facts_after(self, facts_id: int) -> list[tuple[int, int]]:
         """The id and scan of the facts that were added since."""

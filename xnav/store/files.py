@@ -15,6 +15,7 @@ _LOCK_POLL_SECONDS = 0.02
 _NEARLY_FULL_BYTES = 1 << 20
 _COMPANIONS = ("-wal", "-shm", "-journal")
 _LOCKS = ("create", "scan", "extract")
+_OPTIONS = "PRAGMA synchronous=NORMAL; PRAGMA cache_size=-32768; PRAGMA temp_store=MEMORY; PRAGMA cell_size_check=ON"
 
 
 class Damaged(Exception):
@@ -32,7 +33,7 @@ def connect(path: str) -> sqlite3.Connection:
         f"file:{escaped}?mode=rw", uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
     )
     try:
-        connection.executescript("PRAGMA synchronous=NORMAL; PRAGMA cache_size=-32768; PRAGMA temp_store=MEMORY")
+        connection.executescript(_OPTIONS)
     except sqlite3.Error:
         connection.close()
         raise
@@ -101,8 +102,8 @@ def locked(path: str, name: str, while_waiting: Callable[[], None] = lambda: Non
 
 def is_damage(error: Exception) -> bool:
     """Whether rebuilding the index is the cure."""
-    if isinstance(error, Damaged):
-        return True
+    if isinstance(error, Damaged) or (isinstance(error, sqlite3.OperationalError) and not _code(error)):
+        return True  # the second is text that is not UTF-8
     # The statements are fixed, so a plain error means that a table is not what it was.
     return _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 

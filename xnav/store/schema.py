@@ -5,7 +5,8 @@ import sqlite3
 import sqlite_utils
 
 _FULL_TEXT = "text, content='', columnsize=0, detail=none, tokenize=\"ascii tokenchars '_$'\""
-_SEGMENT_BYTES = 32 << 20  # with the default of 1 MB, merging segments takes as long as writing them
+_SEGMENT_BYTES = 2 << 20  # a larger hash table falls out of the processor's cache: 32 MB takes 1.7 times as long
+_OPTIONS = {"hashsize": _SEGMENT_BYTES, "automerge": 0, "crisismerge": 32}
 
 
 def create_tables(connection: sqlite3.Connection) -> None:
@@ -29,5 +30,5 @@ def create_tables(connection: sqlite3.Connection) -> None:
         database.execute(f"CREATE VIRTUAL TABLE {name} USING fts5({_FULL_TEXT})")
         database.execute(f"CREATE VIRTUAL TABLE {name}_vocabulary USING fts5vocab({name}, row)")
         database.execute(f"CREATE VIRTUAL TABLE {name}_instances USING fts5vocab({name}, instance)")
-        database.execute(f"INSERT INTO {name} ({name}, rank) VALUES ('hashsize', ?)", [_SEGMENT_BYTES])
-        database.execute(f"INSERT INTO {name} ({name}, rank) VALUES ('automerge', 16)")
+        for option in _OPTIONS.items():
+            database.execute(f"INSERT INTO {name} ({name}, rank) VALUES (?, ?)", option)

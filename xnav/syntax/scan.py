@@ -78,7 +78,7 @@ def _directives(text: bytes) -> list[re.Match[bytes]]:
         if opening >= 0 and text.find(b"*/", opening + 2, start) < 0:
             return list(_lexed_directives(text))
         checked = start
-    return list(_lexed_directives(text)) if matches and b'R"' in text else matches
+    return list(_lexed_directives(text)) if matches and re.search(_RAW_STRING, text) else matches
 
 
 def _lexed_directives(text: bytes) -> Iterator[re.Match[bytes]]:

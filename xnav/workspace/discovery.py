@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable
 
+from xnav.workspace.git import personal_ignore_file
 from xnav.workspace.ignores import Rules, is_ignored
 from xnav.workspace.languages import EXTENSIONS
 from xnav.workspace.listing import (
@@ -49,6 +50,7 @@ class _Walk:
         self._extensions = EXTENSIONS + self._settings.extensions
         self._excludes = [Rules(self._base, self._settings.exclude)] if self._settings.exclude else []
         self._git_folders: list[str] = []
+        self._personal_file: str | None = None
 
     def run(self, *, obey_top: bool) -> None:
         self.listing.skipped.clear()
@@ -118,7 +120,11 @@ class _Walk:
         git_folder = _git_folder(base)
         self._git_folders.append(git_folder)
         shared = os.path.join(git_folder, _first_line(git_folder, "commondir"))
-        return self._rules(base, os.path.join(shared, "info", "exclude"))
+        if self._personal_file is None:
+            self._personal_file, configurations = personal_ignore_file(base)
+            for path in configurations:
+                self._watch(path, CONTENT)
+        return self._rules(base, self._personal_file) + self._rules(base, os.path.join(shared, "info", "exclude"))
 
     def _rules(self, base: str, path: str) -> list[Rules]:
         self._watch(path, CONTENT)

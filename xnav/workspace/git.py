@@ -56,6 +56,16 @@ def tracked_files(root: str) -> list[str]:
     return _git(root, "ls-files", "-z", "--cached", "--recurse-submodules").split("\0")[:-1]
 
 
+def personal_ignore_file(work_tree: str) -> tuple[str, list[str]]:
+    """The user's own list of what to ignore in every repository, and the files that may choose another."""
+    folder = os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git")
+    try:
+        chosen = _git(work_tree, "config", "--global", "--includes", "--path", "core.excludesFile").rstrip("\n")
+    except XnavError:
+        chosen = os.path.join(folder, "ignore")
+    return os.path.join(work_tree, chosen), [os.path.expanduser("~/.gitconfig"), os.path.join(folder, "config")]
+
+
 def _without_filters(root: str) -> list[str]:
     """Settings that switch off every clean filter, through which blame would pass the file on disk."""
     keys = _git(root, "config", "--list", "--name-only", "-z").split("\0")

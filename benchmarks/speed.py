@@ -1,0 +1,231 @@
+"""Time xnav beside cscope, GNU Global, ripgrep and a bare tree-sitter parse, and print the ratios.
+
+    python benchmarks/speed.py LLVM --rare CGObjCGNU::TheModule --common llvm::Value::getType
+    python benchmarks/speed.py LINUX --rare ext4_mark_iloc_dirty --common sk_buff::len
+
+Every tool runs on one temporary copy of the tree, whose files are in the page cache. The indexers are given the
+same list of files. Needs Linux, and Debian's cscope, global and ripgrep.
+"""
+
+import argparse
+import compileall
+import json
+import multiprocessing
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
+from typing import NamedTuple
+
+import tree_sitter
+import tree_sitter_c
+import tree_sitter_cpp
+
+import xnav
+from xnav.workspace.discovery import discover
+from xnav.workspace.languages import is_c_source, is_source
+
+MB = 1 << 20
+QUICK_RUNS = 15
+EDITS = 5
+
+
+class Run(NamedTuple):
+    seconds: float
+    lines: int
+    peak_bytes: int
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("tree", type=Path)
+    parser.add_argument("--rare", required=True, metavar="TARGET", help="for `refs` with no index, and for `def`")
+    parser.add_argument("--common", required=True, metavar="TARGET", help="a much-used symbol, for `refs`")
+    parser.add_argument("--runs", type=int, default=1, help="take the median of this many runs of each long step")
+    parser.add_argument("--json", type=Path, metavar="FILE", help="also write the measurements there")
+    options = parser.parse_args()
+    if missing := [tool for tool in ("cscope", "gtags", "rg") if not shutil.which(tool)]:
+        parser.error(f"not installed: {', '.join(missing)}")
+    if not options.tree.is_dir():
+        parser.error(f"{options.tree}: not a folder")
+    with tempfile.TemporaryDirectory(prefix="xnav-speed-") as scratch:
+        bench = Bench(options.tree, Path(scratch).resolve(), options.runs)
+        figures = bench.peers() | bench.ours(options.rare, options.common)
+    if options.json:
+        options.json.write_text(json.dumps(figures, indent=1) + "\n")
+    report(figures, options.rare, options.common)
+
+
+class Bench:
+    def __init__(self, tree: Path, scratch: Path, runs: int) -> None:
+        self.scratch, self.runs = scratch, runs
+        self.tree = shutil.copytree(tree, scratch / "tree", symlinks=True, ignore=shutil.ignore_patterns(".git"))
+        self.files = [path for path in discover(str(self.tree))[0] if (self.tree / path).is_file()]
+        if not self.files:
+            sys.exit(f"{tree}: no C or C++ files")
+        sources = list(filter(is_source, self.files))
+        self.is_c = sum(map(is_c_source, sources)) * 2 > len(sources)
+        os.sync()  # or writing the copy back would slow whichever tool goes first
+
+    def peers(self) -> dict[str, float]:
+        out = self.scratch / "peers"
+        plain, quoted = self.scratch / "files", self.scratch / "quoted"
+        plain.write_bytes(os.fsencode("".join(f"{path}\n" for path in self.files)))
+        quoted.write_bytes(os.fsencode("".join(f'"{path}"\n' for path in self.files)))
+        cscope = self.from_nothing(out, "cscope", "-bq", "-i", quoted, "-f", out / "cscope.out")
+        gtags = self.from_nothing(out, "gtags", "-f", plain, out)
+        return {
+            "files": len(self.files),
+            "source_bytes": sum((self.tree / path).stat().st_size for path in self.files),
+            "cores": len(os.sched_getaffinity(0)),
+            "cscope": cscope.seconds,
+            "gtags": gtags.seconds,
+            "gtags_bytes": size_of(out),
+            "parse": statistics.median(self.bare_parse() for _ in range(self.runs)),
+        }
+
+    def ours(self, rare: str, common: str) -> dict[str, float]:
+        program, index = Path(sys.executable).with_name("xnav"), self.scratch / "cache"
+        command = (program, "-C", self.tree)
+        compileall.compile_dir(Path(xnav.__file__).parent, quiet=1)  # as installing it does
+        cold = self.from_nothing(index, *command, "refs", rare)
+        complete = self.from_nothing(index, *command, "index")
+        index_bytes = size_of(index)
+        name = rare.rpartition("::")[2]
+        # In turns, so that a busy moment slows both alike.
+        pairs = [(self.run(*command, "def", rare), self.run("rg", "-wn", name, ".")) for _ in range(QUICK_RUNS)]
+        listed = median_run([self.run(*command, "refs", common, watch=True) for _ in range(self.runs)])
+        return {
+            "cold": cold.seconds,
+            "cold_rows": cold.lines,
+            "cold_peak_bytes": cold.peak_bytes,
+            "complete": complete.seconds,
+            "complete_peak_bytes": complete.peak_bytes,
+            "index_bytes": index_bytes,
+            "def": statistics.median(ours.seconds for ours, _ in pairs),
+            "rg": statistics.median(theirs.seconds for _, theirs in pairs),
+            "refs": listed.seconds,
+            "refs_rows": listed.lines,
+            "refs_peak_bytes": listed.peak_bytes,
+            "edit": statistics.median(self.after_edit(number, *command, "index") for number in range(EDITS)),
+        }
+
+    def after_edit(self, number: int, *command: str | Path) -> float:
+        """Add a function to a source file, saving it as most editors do: by replacing the file."""
+        sources = list(filter(is_source, self.files)) or self.files
+        path = self.tree / sources[len(sources) * (2 * number + 1) // (2 * EDITS)]
+        draft = path.with_name(path.name + "~")
+        draft.write_bytes(path.read_bytes() + b"\nint added_%d(void) { return 0; }\n" % number)
+        draft.replace(path)
+        return self.run(*command).seconds
+
+    def bare_parse(self) -> float:
+        print("tree-sitter", file=sys.stderr)
+        start = time.perf_counter()
+        with multiprocessing.get_context("fork").Pool(len(os.sched_getaffinity(0))) as pool:
+            pool.map(partial(parse, self.tree, self.is_c), self.files, chunksize=16)
+        return time.perf_counter() - start
+
+    def from_nothing(self, output: Path, *command: str | Path) -> Run:
+        runs = []
+        for _ in range(self.runs):
+            print(*command, file=sys.stderr)
+            shutil.rmtree(output, ignore_errors=True)
+            output.mkdir()
+            runs.append(self.run(*command, watch=True))
+            os.sync()
+        return median_run(runs)
+
+    def run(self, *command: str | Path, watch: bool = False) -> Run:
+        environment = os.environ | {"XNAV_CACHE": str(self.scratch / "cache")}
+        if not self.is_c:
+            environment["GTAGSFORCECPP"] = "1"
+        peaks, finished = [0], threading.Event()
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            command, cwd=self.tree, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+        )  # fmt: skip
+
+        def sample() -> None:
+            while not finished.wait(0.05):
+                peaks.append(resident_bytes(process.pid))
+
+        if watch:
+            threading.Thread(target=sample, daemon=True).start()
+        output, errors = process.communicate()
+        seconds = time.perf_counter() - start
+        finished.set()
+        if process.returncode:
+            sys.exit(f"{' '.join(map(str, command))}: exit status {process.returncode}\n{os.fsdecode(errors)}")
+        return Run(seconds, output.count(b"\n"), max(peaks))
+
+
+def report(figures: dict[str, float], rare: str, common: str) -> None:
+    def row(what: str, ours: str, peer: str, theirs: str) -> str:
+        shown = [
+            f"{figures[key] / MB:,.1f} MB" if key.endswith("bytes") else f"{figures[key]:#.3g} s"
+            for key in (ours, theirs)
+        ]
+        return f"| {what} | {shown[0]} | {peer} | {shown[1]} | {figures[ours] / figures[theirs]:.3g} |"
+
+    megabytes = figures["source_bytes"] / MB
+    cold = f"No index, to all {figures['cold_rows']:,} rows of `refs {rare}`"
+    listed = f"All {figures['refs_rows']:,} rows of `refs {common}`"
+    print(
+        f"{figures['files']:,} files, {megabytes:,.1f} MB, {figures['cores']} cores\n",
+        "| What | xnav | Beside | Which takes | Ratio |",
+        "|---|---|---|---|---|",
+        row(cold, "cold", "`cscope -bq`", "cscope"),
+        row("The same", "cold", "`gtags`", "gtags"),
+        row("The complete index", "complete", "a bare parse", "parse"),
+        row("Index size", "index_bytes", "`gtags`", "gtags_bytes"),
+        row(f"`def {rare}`, as a whole process", "def", "`rg -wn`", "rg"),
+        row(listed, "refs", "`gtags`", "gtags"),
+        row("Indexing after one edit", "edit", "the complete index", "complete"),
+        f"\nThe complete index takes {figures['complete'] / megabytes * 1000:.0f} ms for each MB of source.",
+        f"Peak memory over all processes: {figures['complete_peak_bytes'] / MB:.0f} MB for the complete index, "
+        f"{figures['cold_peak_bytes'] / MB:.0f} MB with no index, {figures['refs_peak_bytes'] / MB:.0f} MB for the "
+        "long list.",
+        sep="\n",
+    )
+
+
+def parse(tree: Path, is_c_tree: bool, path: str) -> None:
+    parser_for(is_c_source(path) if is_source(path) else is_c_tree).parse((tree / path).read_bytes())
+
+
+@cache
+def parser_for(is_c: bool) -> tree_sitter.Parser:
+    return tree_sitter.Parser(tree_sitter.Language((tree_sitter_c if is_c else tree_sitter_cpp).language()))
+
+
+def resident_bytes(pid: int) -> int:
+    """The memory of a process and all its descendants. Pages that they share count once for each."""
+    family, pages = {pid}, 0
+    for other in sorted(int(name) for name in os.listdir("/proc") if name.isdigit() and int(name) >= pid):
+        with suppress(OSError), open(f"/proc/{other}/stat", "rb") as file:
+            fields = file.read().rpartition(b")")[2].split()
+            if other == pid or int(fields[1]) in family:
+                family.add(other)
+                pages += int(fields[21])
+    return pages * os.sysconf("SC_PAGE_SIZE")
+
+
+def median_run(runs: list[Run]) -> Run:
+    return sorted(runs)[len(runs) // 2]._replace(peak_bytes=max(run.peak_bytes for run in runs))
+
+
+def size_of(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.iterdir())
+
+
+if __name__ == "__main__":
+    main()

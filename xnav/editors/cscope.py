@@ -1,0 +1,113 @@
+"""cscope's command line and line protocol, as editors use them."""
+
+import getopt
+import os
+import sys
+from contextlib import closing
+
+from xnav import __version__
+from xnav.editors.cscope_queries import QUERIES, Hit, ask
+from xnav.model import XnavError
+from xnav.queries.navigator import Navigator
+from xnav.queries.rows import openable
+from xnav.workspace.terminal import visible
+
+# Every flag of cscope 15.9. Most say how to build its database, and mean nothing here.
+_FLAGS = "0:1:2:3:4:5:6:7:8:9:bcCdeF:f:hI:i:kLlp:P:qRs:TUuVvX"
+# Vim drops a row of more than 2 kB.
+_MAX_ROW_BYTES = 2000
+
+_USAGE = """\
+usage: xnav cscope [-f FILE] [-P DIR] [-C] -l | -L -N PATTERN | -b
+
+  -l          answer queries from standard input, one a line
+  -L -N TEXT  answer one query: 0 symbol, 1 definition, 2 callees, 3 callers, 4 text,
+              6 regular expression, 7 file, 8 includers, 9 assignments
+  -b          finish the index, and create FILE empty if it is missing
+  -f FILE     the root is this file's folder (default: cscope.out)
+  -P DIR      put DIR before each path
+  -C          ignore letter case
+
+cscope's other flags are accepted and ignored."""
+
+
+def run(arguments: list[str], directory: str | None = None) -> int:
+    try:
+        pairs, _sources = getopt.gnu_getopt(arguments, _FLAGS, ["help", "version"])
+    except getopt.GetoptError as error:
+        raise XnavError(f"cscope: {error.msg}") from None
+    flags = {flag.lstrip("-"): value for flag, value in pairs}
+    if flags.keys() & {"h", "help", "V", "version"}:
+        print(_USAGE if flags.keys() & {"h", "help"} else f"cscope: version 15.9 (xnav {__version__})")
+        return 0
+    query = next((flag[1] + value for flag, value in reversed(pairs) if flag[1:].isdigit()), None)
+    if not flags.keys() & {"b", "l"} and query is None:
+        raise XnavError("cscope: give -l, -b, or -L and a query; to browse, run xnav itself")
+    database = os.path.join(directory or "", flags.get("f", "cscope.out"))
+    root = os.path.realpath(os.path.dirname(database))
+    if not os.path.isdir(root):
+        raise XnavError(f"{os.path.dirname(database)}: no such folder")
+    with closing(Navigator(root, on_notice=_complain)) as navigator:
+        session = _Session(navigator, flags.get("P", ""), "C" in flags)
+        if "b" in flags:
+            if not os.path.lexists(database):
+                open(database, "x").close()
+            navigator.refresh()
+            navigator.index.complete()
+        elif query is not None and ("L" in flags or "l" not in flags):
+            rows = session.answer(query)
+            sys.stdout.write((f"cscope: {len(rows)} lines\n" if "v" in flags else "") + "".join(rows))
+        else:
+            session.converse()
+    return 0
+
+
+class _Session:
+    def __init__(self, navigator: Navigator, prefix: str, ignores_case: bool) -> None:
+        self._navigator, self._prefix, self._ignores_case = navigator, prefix, ignores_case
+
+    def converse(self) -> None:
+        while True:
+            print(">> ", end="", flush=True)
+            line = sys.stdin.readline()
+            command = line.rstrip("\r\n")
+            if not line or command[:1] in ("q", "\x04", "\x1a"):
+                return
+            if command[:1].isdigit():
+                rows = self._answer_or_complain(command)
+                sys.stdout.write(f"cscope: {len(rows)} lines\n" + "".join(rows))
+            elif command[:1] in ("c", "\x03"):
+                self._ignores_case = not self._ignores_case
+            elif command[:1] == "P":
+                print(self._prefix or self._navigator.root)
+            elif command[:1] in ("r", "R", "\x12"):
+                print()  # There is nothing to rebuild: each query sees the files as they are.
+            elif command:
+                print(f"cscope: unknown command '{visible(command)}'", file=sys.stderr)
+
+    def answer(self, query: str) -> list[str]:
+        if query[0] not in QUERIES:
+            raise XnavError(f"cscope: query {query[0]} is not supported")
+        self._navigator.refresh()
+        hits = ask(self._navigator, query[0], query[1:], self._ignores_case)
+        return list(dict.fromkeys(map(self._row, hits)))
+
+    def _answer_or_complain(self, query: str) -> list[str]:
+        try:
+            return self.answer(query)
+        except XnavError as error:
+            _complain(str(error))
+            return []
+
+    def _row(self, hit: Hit) -> str:
+        # Spaces divide the columns. Vim expands the wildcard that stands in for one in a path.
+        path = "?".join(openable(os.path.join(self._prefix, hit.path)).replace("\t", " ").split(" "))
+        head = f"{path} {'_'.join(visible(hit.scope).split())} {hit.line} "
+        room = max(_MAX_ROW_BYTES - len(os.fsencode(head)), 1)
+        text = visible(hit.text.strip()).encode()[:room].decode(errors="ignore")
+        return f"{head}{text or '<unknown>'}\n"
+
+
+def _complain(message: str) -> None:
+    """Vim reads standard error too, and passes over any line that does not begin with `cscope:`."""
+    print(f"xnav: {visible(message)}", file=sys.stderr, flush=True)

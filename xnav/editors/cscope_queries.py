@@ -1,0 +1,113 @@
+"""cscope's numbered queries, put to the Navigator.
+
+A plain name goes by spelling, as in cscope, so locals and names from outside the tree are found.
+A qualified name goes by symbol.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import NamedTuple
+
+from xnav.model import Row, Symbol
+from xnav.queries import targets
+from xnav.queries.navigator import Navigator
+from xnav.queries.patterns import Expression
+from xnav.queries.rows import FUNCTION_KINDS, by_line, hit_span, is_call
+
+QUERIES = "012346789"
+
+_NAME = re.compile(r"(?:::)?(?:\w+::)*(?:~?\w+|operator\W+)")
+_LOCAL_KINDS = ("local", "parameter", "label")
+
+
+class Hit(NamedTuple):
+    path: str
+    scope: str
+    line: int
+    text: str
+
+
+def ask(navigator: Navigator, query: str, pattern: str, ignore_case: bool) -> Iterable[Hit]:
+    if not pattern.strip():
+        return ()
+    if query in "46":
+        batches = navigator.grep(re.escape(pattern) if query == "4" else pattern, ignore_case)
+        return (Hit(row.path, "<unknown>", row.line, row.text) for row in chain.from_iterable(batches))
+    pattern = pattern.strip()
+    if query == "7":
+        paths = filter(Expression(pattern, ignore_case).spans, sorted(navigator.index.paths()))
+        return (Hit(path, "<unknown>", 1, "<unknown>") for path in paths)
+    if query == "8":
+        return (_hit(row, "<global>") for row in _includers(navigator, pattern, ignore_case))
+    if query == "1":
+        rows = targets.definitions(navigator, _symbols(navigator, pattern, ignore_case))
+        return (_hit(row, row.symbol) for row in rows)
+    if query == "2":
+        batches = targets.streamed(navigator.callees, _symbols(navigator, pattern, ignore_case))
+        # cscope lists what a function names, not all that those calls may reach.
+        rows = [row for row in chain.from_iterable(batches) if row.symbol.endswith(row.name) or row.exact]
+        return (_hit(row, row.symbol or row.name) for row in rows)
+    return _occurrences(navigator, query, pattern, ignore_case)
+
+
+def _occurrences(navigator: Navigator, query: str, pattern: str, ignore_case: bool) -> Iterator[Hit]:
+    by_symbol = "::" in pattern and _NAME.fullmatch(pattern)
+    if by_symbol:
+        question = navigator.callers if query == "3" else navigator.references
+        batches = targets.streamed(question, _symbols(navigator, pattern, ignore_case))
+    else:
+        batches = navigator.search(_term("refs", pattern, ignore_case))
+    keeps = {"0": bool, "3": is_call, "9": _assigns}[query]
+    rows = [row if by_symbol else row._replace(exact=True) for row in chain.from_iterable(batches) if keeps(row)]
+    for row, *_ in by_line(sorted(rows, key=lambda row: not row.exact)):
+        yield _hit(row, _scope(navigator, row))
+
+
+def _symbols(navigator: Navigator, pattern: str, ignore_case: bool) -> list[Symbol]:
+    if _NAME.fullmatch(pattern) and not ignore_case:
+        return navigator.find(pattern)
+    scope, _, name = pattern.rpartition("::")
+    owner = Expression(f"(?:.*::)?(?:{scope.removeprefix('::')})::[^:]*" if scope else ".*", ignore_case)
+    rows = chain.from_iterable(navigator.search(_term("refs", name, ignore_case) + " role:(definition OR declaration)"))
+    found = targets.symbols_of(navigator, (r for r in rows if r.kind not in _LOCAL_KINDS and owner.fits(r.symbol)))
+    return list({symbol.location: symbol for symbol in found}.values())
+
+
+def _term(field: str, pattern: str, ignore_case: bool) -> str:
+    if _NAME.fullmatch(pattern) and not ignore_case:
+        return f'{field}:"{pattern}"'
+    source = re.sub(r"\\.?|/", lambda found: found[0] if len(found[0]) == 2 else f"\\{found[0]}", pattern)
+    return f"{field}:/{'(?i)' if ignore_case else ''}{source}/"
+
+
+def _includers(navigator: Navigator, pattern: str, ignore_case: bool) -> Iterator[Row]:
+    index = navigator.index
+    paths = set(index.paths())
+    if re.fullmatch(r"[\w./+-]+", pattern):
+        paths.intersection_update(*map(index.files_with_word, re.findall(r"\w+", pattern.rpartition("/")[2])))
+        pattern = rf'(?:^|[/"<]){re.escape(pattern)}\b'
+    expression = Expression(pattern, ignore_case)
+    for path in sorted(paths):
+        yield from (
+            row for row in navigator.includes(path) if expression.spans(row.name) or expression.spans(row.symbol)
+        )
+
+
+def _assigns(row: Row) -> bool:
+    if row.role != "definition" or row.kind not in ("variable", "local", "field"):
+        return row.role == "write"
+    return re.match(r"\s*=", row.text[hit_span(row)[1] :]) is not None
+
+
+def _scope(navigator: Navigator, row: Row) -> str:
+    if row.function:
+        return row.scope
+    if row.role == "definition":
+        return row.symbol if row.kind in FUNCTION_KINDS else "<global>"
+    macro = navigator.caller(row)
+    return macro.name if macro else "<global>"
+
+
+def _hit(row: Row, scope: str) -> Hit:
+    return Hit(row.path, scope, row.line, row.text if row.exact else f"[possible] {row.text.strip()}")

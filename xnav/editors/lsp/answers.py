@@ -1,0 +1,229 @@
+"""One method for each request. They run on the worker thread, after a refresh."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Protocol, TypeVar
+
+from lsprotocol import types
+
+from xnav.editors.lsp.documents import SYMBOL_KINDS, Documents
+from xnav.model import Entry, Location, Row, Symbol
+from xnav.queries import targets
+from xnav.queries.navigator import Navigator
+from xnav.queries.rows import CLASS_KINDS, DECLARING_ROLES, FUNCTION_KINDS, distinct, split_name
+
+Item = TypeVar("Item", types.CallHierarchyItem, types.TypeHierarchyItem)
+
+_MOST_WORKSPACE_SYMBOLS = 100
+_FILE_START = types.Range(types.Position(0, 0), types.Position(0, 0))
+
+
+class AtPosition(Protocol):
+    text_document: types.TextDocumentIdentifier
+    position: types.Position
+
+
+class Answers:
+    def __init__(
+        self, navigator: Navigator, documents: Documents, client: types.ClientCapabilities, check: Callable[[], None]
+    ) -> None:
+        """`check` raises Cancelled once the request in hand is no longer wanted."""
+        self._navigator, self._documents, self._check = navigator, documents, check
+        abilities = client.text_document or types.TextDocumentClientCapabilities()
+        outline = abilities.document_symbol
+        self._nests_symbols = bool(outline and outline.hierarchical_document_symbol_support)
+        self._reads_markdown = types.MarkupKind.Markdown in ((abilities.hover and abilities.hover.content_format) or ())
+
+    def definition(self, params: AtPosition) -> list[types.Location]:
+        place = self._place(params.text_document.uri, params.position)
+        if place and (included := self._navigator.include_at(place)):
+            return [types.Location(self._documents.uri(path), _FILE_START) for path in included]
+        return self._locations(targets.definitions(self._navigator, self._symbols(params)))
+
+    def declaration(self, params: AtPosition) -> list[types.Location]:
+        symbols = targets.meant(self._symbols(params))
+        rows = [row for symbol in symbols for row in self._navigator.declarations(symbol)]
+        return self._locations(rows) or self.definition(params)
+
+    def references(self, params: types.ReferenceParams) -> list[types.Location]:
+        rows = self._all(targets.streamed(self._navigator.references, targets.meant(self._symbols(params))))
+        if not params.context.include_declaration:
+            rows = [row for row in rows if row.role not in DECLARING_ROLES]
+        return self._locations(sorted(rows, key=lambda row: not row.exact))
+
+    def implementation(self, params: AtPosition) -> list[types.Location]:
+        def below(symbol: Symbol) -> list[Row]:
+            return self._navigator.derived(symbol) if symbol.kind in CLASS_KINDS else self._navigator.overrides(symbol)
+
+        return self._locations(self._all(targets.gathered(below, self._symbols(params))))
+
+    def hover(self, params: AtPosition) -> types.Hover | None:
+        parts = []
+        for symbol in targets.meant(self._symbols(params))[:5]:
+            about = self._navigator.info(symbol)
+            code = "\n".join(filter(None, [about.signature, about.body if about.body not in about.signature else ""]))
+            notes = [f"{symbol.kind} {symbol.qualified}", about.doc]
+            notes += [
+                about.row.condition and f"Under: {about.row.condition}",
+                symbol.doubt and f"Possible: {symbol.doubt}",
+            ]
+            if self._reads_markdown:
+                fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", code)))
+                code = f"{fence}cpp\n{code}\n{fence}"
+                notes = [re.sub(r"([\\`*\[\]<>&#]|\b_|_\b)", r"\\\1", note) for note in notes]
+            parts.append("\n\n".join(filter(None, [code, *notes])))
+        kind = types.MarkupKind.Markdown if self._reads_markdown else types.MarkupKind.PlainText
+        return types.Hover(types.MarkupContent(kind, _as_unicode("\n\n---\n\n".join(parts)))) if parts else None
+
+    def highlights(self, params: AtPosition) -> list[types.DocumentHighlight]:
+        here = partial(self._navigator.references, paths=[self._documents.path(params.text_document.uri) or ""])
+        kinds = {"write": types.DocumentHighlightKind.Write, "read": types.DocumentHighlightKind.Read}
+        return [
+            types.DocumentHighlight(self._documents.range(row), kinds.get(row.role, types.DocumentHighlightKind.Text))
+            for row in self._all(targets.streamed(here, targets.meant(self._symbols(params))))
+        ]
+
+    def document_symbols(
+        self, params: types.DocumentSymbolParams
+    ) -> list[types.DocumentSymbol] | list[types.SymbolInformation]:
+        path = self._indexed(params.text_document.uri)
+        if path is None:
+            return []
+        entries, lines = self._navigator.outline(path), self._navigator.lines(path)
+        if not self._nests_symbols:
+            return [self._information(entry.row) for entry in entries]
+        top: list[types.DocumentSymbol] = []
+        open_lists = [top]
+        for entry in entries:
+            children: list[types.DocumentSymbol] = []
+            del open_lists[entry.depth + 1 :]
+            open_lists[-1].append(self._document_symbol(entry, lines, children))
+            open_lists.append(children)
+        return top
+
+    def workspace_symbols(self, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
+        matches = self._navigator.match_symbols(params.query, _MOST_WORKSPACE_SYMBOLS, wait=True)
+        return [self._information(row) for row in distinct(self._navigator.match_rows(matches))]
+
+    def prepare_calls(self, params: AtPosition) -> list[types.CallHierarchyItem]:
+        symbols = (each for each in self._symbols(params) if each.kind in FUNCTION_KINDS | {"macro", "field"})
+        return self._items(types.CallHierarchyItem, self._homes(symbols))
+
+    def incoming_calls(self, params: types.CallHierarchyIncomingCallsParams) -> list[types.CallHierarchyIncomingCall]:
+        sites: dict[Location, list[types.Range]] = {}
+        for row in self._all(targets.streamed(self._navigator.callers, self._item_symbols(params.item))):
+            # The ranges must lie in the item's file, so a function with several definitions is named by this one.
+            if place := row.function or ((macro := self._navigator.caller(row)) and macro.location):
+                sites.setdefault(place, []).append(self._documents.range(row))
+        return [
+            types.CallHierarchyIncomingCall(item, ranges)
+            for place, ranges in sites.items()
+            for item in self._items(types.CallHierarchyItem, filter(None, [self._navigator.row_at(place)]))
+        ]
+
+    def outgoing_calls(self, params: types.CallHierarchyOutgoingCallsParams) -> list[types.CallHierarchyOutgoingCall]:
+        sites: dict[Symbol, list[types.Range]] = {}
+        for row in self._all(targets.streamed(self._navigator.callees, self._item_symbols(params.item))):
+            self._check()
+            if row.path == self._documents.path(params.item.uri) and (callee := self._navigator.callee(row)):
+                sites.setdefault(callee._replace(doubt=""), []).append(self._documents.range(row))
+        return [
+            types.CallHierarchyOutgoingCall(item, ranges)
+            for callee, ranges in sites.items()
+            for item in self._items(types.CallHierarchyItem, self._homes([callee]))
+        ]
+
+    def prepare_types(self, params: AtPosition) -> list[types.TypeHierarchyItem]:
+        symbols = (each for each in self._symbols(params) if each.kind in CLASS_KINDS)
+        return self._items(types.TypeHierarchyItem, self._homes(symbols))
+
+    def supertypes(self, params: types.TypeHierarchySupertypesParams) -> list[types.TypeHierarchyItem]:
+        rows = (row for each in self._item_symbols(params.item) for row in self._navigator.bases(each, direct=True))
+        return self._items(types.TypeHierarchyItem, rows)
+
+    def subtypes(self, params: types.TypeHierarchySubtypesParams) -> list[types.TypeHierarchyItem]:
+        rows = (row for each in self._item_symbols(params.item) for row in self._navigator.derived(each, direct=True))
+        return self._items(types.TypeHierarchyItem, rows)
+
+    def _indexed(self, uri: str) -> str | None:
+        path = self._documents.path(uri)
+        return path if path in self._navigator.index.paths() else None
+
+    def _place(self, uri: str, position: types.Position) -> Location | None:
+        path = self._indexed(uri)
+        return self._documents.place(path, self._navigator.lines(path), position) if path else None
+
+    def _symbols(self, params: AtPosition) -> list[Symbol]:
+        place = self._place(params.text_document.uri, params.position)
+        if place is None:
+            return []
+        # A position lies between characters, so the end of a name touches it too.
+        return self._navigator.symbols_at(place) or self._navigator.symbols_at(
+            place._replace(column=max(place.column - 1, 1))
+        )
+
+    def _item_symbols(self, item: types.CallHierarchyItem | types.TypeHierarchyItem) -> list[Symbol]:
+        place = self._place(item.uri, item.selection_range.start)
+        return self._navigator.symbols_at(place)[:1] if place else []
+
+    def _all(self, batches: Iterable[list[Row]]) -> list[Row]:
+        rows = []
+        for batch in batches:
+            self._check()
+            rows += batch
+        return rows
+
+    def _in_tree(self, rows: Iterable[Row]) -> list[Row]:
+        return [row for row in rows if row.path in self._navigator.index.paths()]
+
+    def _homes(self, symbols: Iterable[Symbol]) -> list[Row]:
+        return [row for symbol in symbols for row in self._navigator.definitions(symbol)[:1]]
+
+    def _locations(self, rows: Iterable[Row]) -> list[types.Location]:
+        return [self._documents.location(row) for row in self._in_tree(rows)]
+
+    def _items(self, make: type[Item], rows: Iterable[Row]) -> list[Item]:
+        return [
+            make(
+                name=_name(row),
+                kind=SYMBOL_KINDS[row.kind],
+                uri=self._documents.uri(row.path),
+                range=self._documents.range(row),
+                selection_range=self._documents.range(row),
+                detail=_as_unicode(row.symbol),
+            )
+            for row in self._in_tree(rows)
+        ]
+
+    def _information(self, row: Row) -> types.SymbolInformation:
+        return types.SymbolInformation(
+            name=_name(row),
+            kind=SYMBOL_KINDS[row.kind],
+            location=self._documents.location(row),
+            container_name=_as_unicode(split_name(row.symbol)[0]) or None,
+        )
+
+    def _document_symbol(
+        self, entry: Entry, lines: list[str], children: list[types.DocumentSymbol]
+    ) -> types.DocumentSymbol:
+        row = entry.row
+        first, last = min(entry.first_line, row.line), min(max(entry.last_line, row.line), len(lines))
+        end = self._documents.position(last, lines[last - 1], len(lines[last - 1]))
+        return types.DocumentSymbol(
+            name=_name(row),
+            kind=SYMBOL_KINDS[row.kind],
+            range=types.Range(types.Position(first - 1, 0), end),
+            selection_range=self._documents.range(row),
+            detail=_as_unicode(entry.detail),
+            children=children,
+        )
+
+
+def _name(row: Row) -> str:
+    return _as_unicode(row.name) or "(anonymous)"
+
+
+def _as_unicode(text: str) -> str:
+    """Editors refuse JSON that holds the lone surrogates which stand for bytes that are not UTF-8."""
+    return text.encode("utf-8", "surrogateescape").decode("utf-8", "replace")

@@ -1,0 +1,63 @@
+"""Translation between the protocol's URIs and positions and xnav's paths and byte columns."""
+
+import os
+from pathlib import Path
+from urllib.parse import unquote_to_bytes, urlsplit
+
+from lsprotocol import types
+from pygls.workspace import PositionCodec
+
+from xnav.model import Kind, Location, Row
+from xnav.queries.rows import byte_column, hit_span
+
+_Kind = types.SymbolKind
+SYMBOL_KINDS: dict[Kind, types.SymbolKind] = {
+    "namespace": _Kind.Namespace, "class": _Kind.Class, "struct": _Kind.Struct, "union": _Kind.Struct,
+    "enum": _Kind.Enum, "enumerator": _Kind.EnumMember, "typedef": _Kind.Class, "concept": _Kind.Interface,
+    "function": _Kind.Function, "method": _Kind.Method, "constructor": _Kind.Constructor,
+    "destructor": _Kind.Method, "field": _Kind.Field, "variable": _Kind.Variable, "parameter": _Kind.Variable,
+    "local": _Kind.Variable, "label": _Kind.Key, "macro": _Kind.Constant, "file": _Kind.File, "unknown": _Kind.Null,
+}  # fmt: skip
+
+
+class Documents:
+    def __init__(self, root: str, editor_folder: str, codec: PositionCodec) -> None:
+        self._root, self._codec = root, codec
+        # An editor that reached the tree through a link would take the real path for another file.
+        spellings = (str(each) for each in (Path(editor_folder), *Path(editor_folder).parents))
+        self._shown_root = next((each for each in spellings if os.path.realpath(each) == root), root)
+
+    def path(self, uri: str) -> str | None:
+        """The path from the root; None for what lies outside it."""
+        if (file := file_of(uri)) is not None:
+            for spelling, root in ((file, self._shown_root), (os.path.realpath(file), self._root)):
+                if spelling.startswith(os.path.join(root, "")):
+                    return os.path.relpath(spelling, root)
+        return None
+
+    def uri(self, path: str) -> str:
+        return Path(self._shown_root, path).as_uri()
+
+    def place(self, path: str, lines: list[str], position: types.Position) -> Location | None:
+        if position.line >= len(lines):
+            return None
+        text = lines[position.line]
+        at = self._codec.position_from_client_units([text + "\n"], types.Position(0, position.character))
+        return Location(path, position.line + 1, byte_column(text, at.character))
+
+    def position(self, line: int, text: str, index: int) -> types.Position:
+        before = text[:index]
+        return types.Position(line - 1, len(before) if before.isascii() else self._codec.client_num_units(before))
+
+    def range(self, row: Row) -> types.Range:
+        start, end = hit_span(row)
+        return types.Range(self.position(row.line, row.text, start), self.position(row.line, row.text, end))
+
+    def location(self, row: Row) -> types.Location:
+        return types.Location(self.uri(row.path), self.range(row))
+
+
+def file_of(uri: str) -> str | None:
+    parts = urlsplit(uri)
+    file = os.fsdecode(unquote_to_bytes(parts.path))
+    return os.path.normpath(file) if parts.scheme == "file" and file and "\0" not in file else None

@@ -1,0 +1,180 @@
+"""The call graph: callers, callees, and a shortest path. A function-like macro is a node like any function."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from xnav.model import Location, Row, Symbol
+from xnav.queries.core import Core
+from xnav.queries.pointers import VALUE_ROLES, Pointers, Work
+from xnav.queries.rows import FUNCTION_KINDS, by_file, doubted, hit_span, is_call, merge
+from xnav.queries.storing import HOLDER_KINDS
+from xnav.queries.targets import meant, symbol_at, symbols_of
+
+# Listing a function's callees costs about as much as looking for its callers in this many files.
+_FILES_PER_BODY = 4
+
+
+class _Step(NamedTuple):
+    """A call, and the function at its other end."""
+
+    row: Row
+    other: Symbol
+
+
+def callers(core: Core, symbol: Symbol, pointers: Pointers | None = None) -> Iterator[list[Row]]:
+    """Direct and virtual calls in path order, then those through pointers, which only the first pass reveals."""
+    uses: list[Row] = []
+
+    def direct() -> Iterator[list[Row]]:
+        for batch in core.references(symbol):
+            uses.extend(row for row in batch if row.role in VALUE_ROLES)
+            yield [row for row in batch if is_call(row)]
+
+    def virtual(base: Symbol) -> Iterator[list[Row]]:
+        for batch in core.references(base):
+            yield [_reaching(row, symbol, base) for row in batch if is_call(row) and _may_dispatch(row)]
+
+    bases = symbols_of(core, core.overridden(symbol)) if symbol.kind in ("method", "destructor") else []
+    yield from merge([direct(), *map(virtual, bases)]) if bases else direct()
+    if not uses or symbol.kind not in FUNCTION_KINDS:
+        return
+    pointers = pointers or Pointers(core)
+    rows = []
+    for holder in (yield from pointers.holders(symbol, uses)):
+        rows += [_reaching(row, symbol, holder) for row in (yield from pointers.references(holder)) if is_call(row)]
+    yield from by_file(sorted(rows, key=lambda row: row.path))
+
+
+def callees(core: Core, symbol: Symbol) -> Iterator[list[Row]]:
+    """The calls in a function. One that may reach other functions than it names has a possible row for each."""
+    steps = yield from _calls_from(core, symbol, Pointers(core))
+    yield from by_file(sorted((row for row, _ in steps), key=lambda row: row.path))
+
+
+def caller(core: Core, row: Row) -> Symbol | None:
+    """The function or macro in which a call stands."""
+    if row.function:
+        return symbol_at(core, row.function)
+    macros = (entry for entry in core.outline(row.path) if entry.row.kind == "macro")
+    around = next((entry for entry in macros if entry.first_line <= row.line <= entry.last_line), None)
+    return symbol_at(core, around.row.location) if around else None
+
+
+def callee(core: Core, row: Row) -> Symbol | None:
+    """The function that a row of `callees` leads to."""
+    named = core.symbols_at(row.location)
+    fitting = [each for each in named if each.qualified == row.symbol]
+    fitting = fitting or [each for each in core.find(row.symbol) if each.qualified == row.symbol]
+    if len(fitting) > 1 and named and named[0].qualified != row.symbol:
+        reached = _finished(_reached(core, row, named[0], Pointers(core)))
+        fitting = [each for each in reached if each.qualified == row.symbol]
+    return next(iter(fitting or named), None)
+
+
+def call_path(core: Core, sources: Sequence[Symbol], goals: Sequence[Symbol], exact: bool) -> Iterator[list[Row]]:
+    """Empty batches while it searches, then each call of the path in a batch of its own.
+
+    The search runs from both ends, a whole layer at a time, always from the end that is cheaper to extend.
+    """
+    pointers = Pointers(core)
+    routes: list[dict[Location, list[Row]]] = [{each.location: [] for each in end} for end in (sources, goals)]
+    layers = [list(sources), list(goals)]
+    while all(layers):
+        backward_cost = sum(core.index.word_count(symbol.name) for symbol in layers[1])
+        # The first step is forward, so that a path from a function to itself has a call in it.
+        has_begun = any(routes[0].values())
+        side = int(has_begun and backward_cost < _FILES_PER_BODY * len(layers[0]))
+        own, opposite = routes[side], routes[1 - side]
+        grown: dict[Location, tuple[Symbol, list[Row]]] = {}
+        paths = []
+        for symbol in layers[side]:
+            for row, other in (yield from _steps(core, symbol, pointers, backwards=bool(side))):
+                if exact and not row.exact:
+                    continue
+                route = [row, *own[symbol.location]] if side else [*own[symbol.location], row]
+                if (rest := opposite.get(other.location)) is not None:
+                    paths.append(rest + route if side else route + rest)
+                known = grown.get(other.location)
+                if other.location not in own and (known is None or _cost(route) < _cost(known[1])):
+                    grown[other.location] = other, route
+        if paths:
+            yield from ([row] for row in min(paths, key=_cost))
+            return
+        own.update((location, route) for location, (_, route) in grown.items())
+        layers[side] = [symbol for symbol, _ in grown.values()]
+
+
+def _cost(route: list[Row]) -> tuple[int, int]:
+    return len(route), sum(not row.exact for row in route)
+
+
+def _steps(core: Core, symbol: Symbol, pointers: Pointers, backwards: bool) -> Work[list[_Step]]:
+    if not backwards:
+        steps = yield from _calls_from(core, symbol, pointers)
+        return [_Step(row, other) for row, other in steps if other]
+    found = []
+    for batch in callers(core, symbol, pointers):
+        found += [_Step(row, other) for row in batch if (other := caller(core, row))]
+        yield []
+    return found
+
+
+def _calls_from(core: Core, symbol: Symbol, pointers: Pointers) -> Work[list[tuple[Row, Symbol | None]]]:
+    steps: list[tuple[Row, Symbol | None]] = []
+    for row in _calls_in_bodies(core, symbol):
+        named = meant(core.symbols_at(row.location))
+        steps.append((row, named[0] if named else None))
+        steps += [(doubted(_renamed(row, other), other.doubt), other) for other in named[1:]]
+        for each in named[:1]:
+            for other in (yield from _reached(core, row, each, pointers)):
+                steps.append((_reaching(row, other, each), other))
+        yield []
+    return steps
+
+
+def _calls_in_bodies(core: Core, symbol: Symbol) -> Iterator[Row]:
+    if symbol.kind not in FUNCTION_KINDS and symbol.kind != "macro":
+        return
+    for definition in core.definitions(symbol):
+        if definition.role != "definition" or definition.path not in core.index.paths():
+            continue
+        own = definition.location
+        for entry in core.outline(definition.path):
+            if entry.row.location == own:
+                for row in core.rows_in(own.path, entry.first_line, entry.last_line):
+                    # Another function may share the first or the last line.
+                    is_inside = row.function == own or symbol.kind == "macro" or own.line < row.line < entry.last_line
+                    if is_inside and is_call(row):
+                        yield row
+                break
+
+
+def _reached(core: Core, row: Row, named: Symbol, pointers: Pointers) -> Work[list[Symbol]]:
+    """The functions that a call may reach besides the one that it names."""
+    if named.kind in HOLDER_KINDS:
+        return (yield from pointers.held(named))
+    if named.kind in ("method", "destructor") and _may_dispatch(row) and named.location.path in core.index.paths():
+        return symbols_of(core, core.overrides(named))
+    return []
+
+
+def _reaching(row: Row, function: Symbol, through: Symbol) -> Row:
+    way = "the pointer" if through.kind in HOLDER_KINDS else "the base method"
+    return _renamed(row, function)._replace(exact=False, doubt=f"called through {way} {through.qualified}")
+
+
+def _renamed(row: Row, symbol: Symbol) -> Row:
+    return row._replace(symbol=symbol.qualified, kind=symbol.kind)
+
+
+def _may_dispatch(row: Row) -> bool:
+    """`Base::method()` calls that very method."""
+    return not row.text[: hit_span(row)[0]].rstrip().endswith("::")
+
+
+def _finished(work: Work[list[Symbol]]) -> list[Symbol]:
+    while True:
+        try:
+            next(work)
+        except StopIteration as end:
+            return list(end.value)

@@ -1,0 +1,163 @@
+"""The fuzzy symbol search. It works in short slices, so that each keystroke gets the best answer so far."""
+
+import heapq
+import math
+import re
+import time
+from collections.abc import Iterator
+
+from xnav.model import Row
+from xnav.queries.catalogue import MACRO, Block, Catalogue, Match, without_repeats
+from xnav.queries.core import Core
+from xnav.queries.fuzzy import has_capital, score, subsequence
+from xnav.queries.rows import last_name, split_name
+from xnav.syntax.lexical import to_bytes
+
+SLICE_SECONDS = 0.025
+
+_EXACT, _EXACT_BUT_FOR_CASE, _PREFIX, _INSIDE, _SCATTERED = range(5)
+# How many candidates a pass ranks for each one that is wanted. Exact and scattered ones differ the most in worth.
+_SPARE = {_EXACT: 40, _PREFIX: 4, _INSIDE: 4, _SCATTERED: 20}
+_FEW_FILES = 200
+_LESSER_KINDS = {"constructor": 2, "destructor": 2, "field": 1, "enumerator": 1, "macro": 1}
+
+_Rank = tuple[int, ...]
+
+
+class Jump:
+    def __init__(self, core: Core, catalogue: Catalogue) -> None:
+        self._core, self._catalogue = core, catalogue
+        self._search: _Search | None = None
+        self.has_more = False
+
+    def match(self, pattern: str, limit: int, wait: bool) -> list[Match]:
+        """With `wait`, take the time that the right first answer needs."""
+        pattern = pattern.strip()
+        is_loading = self._catalogue.load(time.monotonic() + SLICE_SECONDS / 3)
+        if wait and (is_loading or not self._core.index.is_complete):
+            if named := self._named(pattern):
+                self.has_more = is_loading
+                rest = self._searched(pattern, limit, time.monotonic() + SLICE_SECONDS)
+                spelled = {match.qualified for match in named}
+                return (named + [match for match in rest if match.qualified not in spelled])[:limit]
+            self._extract_likely_files(pattern)
+            is_loading = self._catalogue.load(math.inf)
+        self.has_more = is_loading
+        return self._searched(pattern, limit, math.inf if wait else time.monotonic() + SLICE_SECONDS)
+
+    def _searched(self, pattern: str, limit: int, deadline: float) -> list[Match]:
+        last = self._search
+        is_current = last is not None and last.version == self._catalogue.version
+        if last is None or (last.pattern, last.limit) != (pattern, limit) or not is_current:
+            last = self._search = _Search(self._catalogue, pattern, limit, last if is_current else None)
+        self.has_more |= any(time.monotonic() > deadline for _ in last.steps)
+        return last.best()
+
+    def _named(self, pattern: str) -> list[Match]:
+        if not re.fullmatch(r"(?:::)?(?:\w+::)*~?\w+", pattern):
+            return []
+        symbols = sorted(self._core.find(pattern), key=lambda symbol: _LESSER_KINDS.get(symbol.kind, 0))
+        known = self._core.index.paths()
+        return [Match(each.qualified, each.kind, *each.sites[0][:2]) for each in symbols if each.sites[0][0] in known]
+
+    def _extract_likely_files(self, pattern: str) -> None:
+        index = self._core.index
+        holding = [set(paths) for word in re.findall(r"\w+", pattern) if (paths := index.files_with_word(word))]
+        if holding and len(paths := set.intersection(*holding)) <= _FEW_FILES:
+            index.ensure(paths)
+
+
+def match_rows(core: Core, matches: list[Match]) -> list[Row]:
+    """Each match's definition."""
+    rows = []
+    for match in matches:
+        location = core.site_location((match.path, match.offset, last_name(match.qualified)))
+        row = core.row_at(location)
+        if row and row.role != "definition":
+            row = next((each for symbol in core.symbols_at(location) for each in core.definitions(symbol)), row)
+        rows.append(row or core.text_row(*location, last_name(match.qualified)))
+    return rows
+
+
+class _Search:
+    """Passes over the catalogue, from the closest kind of match to the loosest, until there are enough."""
+
+    def __init__(self, catalogue: Catalogue, pattern: str, limit: int, earlier: "_Search | None") -> None:
+        self._catalogue, self.pattern, self.limit, self.version = catalogue, pattern, limit, catalogue.version
+        *others, self._word = pattern.split() or [""]
+        self._others = [subsequence(word) for word in others]
+        self._ranks: dict[Match, _Rank] = {}
+        # A block with no match for a pattern has none for that pattern and one more character.
+        narrows = earlier and not others and " " not in earlier.pattern and pattern.startswith(earlier.pattern)
+        self._barren: set[Block] = set(earlier._barren) if earlier and narrows else set()
+        self.steps = self._passes() if self._word else iter(())
+
+    def best(self) -> list[Match]:
+        ranks = self._ranks
+        leading = heapq.nsmallest(4 * self.limit, without_repeats(ranks), key=lambda match: (ranks[match], match))
+        # After `using namespace a;`, the definition `B::f` is the declaration `a::B::f` again.
+        tails = {tail for match in leading if not match.is_definition for tail in _tails(match.qualified)}
+        return [match for match in leading if not (match.is_definition and match.qualified in tails)][: self.limit]
+
+    def _passes(self) -> Iterator[None]:
+        word = self._word.removeprefix("::")
+        name = last_name(word).lower()
+        shelves = sorted(
+            self._catalogue.shelves, key=lambda shelf: (shelf[2] == MACRO and shelf[0] < 6, -shelf[0], shelf)
+        )
+        lettered = [shelf for shelf in shelves if shelf[1] == name[:1]]
+        letters = [re.escape(bytes([byte])) for byte in to_bytes(word)]
+        literal, rest = b"".join(letters), rb"[^\n]*+"
+        starts_part = rb"(?<![^:\n]" + literal + b")"
+        scattered = b"".join(rb"[^%s\n]*+%s" % (letter, letter) for letter in letters[1:])
+        passes = [
+            (_EXACT, [s for s in lettered if s[0] == self._catalogue.fame(name)], literal + starts_part + rb"(?=\n)"),
+            (_PREFIX, lettered, literal + starts_part + rb"[^:\n]*+(?=\n)"),
+            (_INSIDE, shelves, literal + rb"[^:\n]*+(?=\n)"),
+            (_SCATTERED, shelves, rb"[_:]*".join(letters) + rest if word.isalnum() else literal + rest),
+            (_SCATTERED, shelves, b"".join(letters[:1]) + scattered + rest),
+        ]
+        for number, (closeness, chosen, source) in enumerate(passes if word else ()):
+            if len(without_repeats(self._ranks)) >= self.limit:
+                return
+            blocks = [(shelf[0], block) for shelf in chosen for block in self._catalogue.shelves[shelf]]
+            # Only the last pass's verdict on a block holds for all longer patterns.
+            yield from self._pass(closeness, blocks, re.compile(source), is_final=number == len(passes) - 1)
+
+    def _pass(
+        self, closeness: int, blocks: list[tuple[int, Block]], pattern: re.Pattern[bytes], is_final: bool
+    ) -> Iterator[None]:
+        names: set[str] = set()
+        folds = not has_capital(self._word)
+        for fame, block in blocks:
+            if block in self._barren:
+                continue
+            is_barren = is_final
+            text = block.text.lower() if folds else bytes(block.text)
+            for count, match in enumerate(self._catalogue.matches(block, text, pattern), 1):
+                is_barren = False
+                if match not in self._ranks and all(other.match(match.qualified) for other in self._others):
+                    self._ranks[match] = self._rank(match, closeness, fame)
+                    names.add(match.qualified)
+                    if len(names) >= _SPARE[closeness] * self.limit:
+                        return
+                if not count % 64:
+                    yield
+            if is_barren:
+                self._barren.add(block)
+            yield
+
+    def _rank(self, match: Match, closeness: int, fame: int) -> _Rank:
+        qualified = match.qualified
+        if closeness == _EXACT and not qualified.endswith(self._word.removeprefix("::")):
+            closeness = _EXACT_BUT_FOR_CASE
+        worth = score(self._word, qualified) + 3 * fame if closeness == _SCATTERED else fame
+        scope = split_name(qualified)[0]
+        # A much-used name in an obscure class is not itself much used.
+        scope_fame = min(self._catalogue.fame(last_name(scope)), fame) if scope else fame
+        return closeness, -worth - scope_fame, _LESSER_KINDS.get(match.kind, 0), qualified.count("::"), len(qualified)
+
+
+def _tails(qualified: str) -> Iterator[str]:
+    parts = qualified.split("::")
+    return ("::".join(parts[start:]) for start in range(1, len(parts) - 1))

@@ -1,6 +1,7 @@
 """The index of one tree: the only door from the layers above to files, words, includes, macros and facts."""
 
 import os
+import sqlite3
 from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -251,8 +252,14 @@ class _LastingSurroundings:
     def macro_names(self) -> Container[bytes]:
         return self
 
-    @recovering
     def __contains__(self, name: object) -> bool:
+        try:
+            return name in self._session.keeper.macros  # without the decorator's cost: this is asked of every word
+        except (sqlite3.Error, files.Damaged):
+            return self._is_macro(name)
+
+    @recovering
+    def _is_macro(self, name: object) -> bool:
         return name in self._session.keeper.macros
 
     @recovering

@@ -3,6 +3,7 @@
 import zlib
 from array import array
 from collections.abc import Container, Sequence
+from typing import Any
 
 from xnav.indexing.includes import shared_folders
 from xnav.indexing.snapshot import PRELUDE
@@ -10,6 +11,8 @@ from xnav.indexing.view import View
 from xnav.syntax.scan import ascii_words, folded
 from xnav.workspace.languages import is_fragment, is_source
 from xnav.workspace.text import Unreadable
+
+_BYTES_PER_QUESTION = 200
 
 
 class MacroTable:
@@ -102,6 +105,7 @@ class RecordingSurroundings(FileSurroundings):
     def __init__(self, table: MacroTable, path: str) -> None:
         super().__init__(table, path)
         self._asked: set[bytes] = set()
+        self._tested: dict[Any, bool] = {}
         self.fragments: dict[str, bytes] = {}
 
     @property
@@ -109,8 +113,10 @@ class RecordingSurroundings(FileSurroundings):
         return self
 
     def __contains__(self, name: object) -> bool:
-        self._asked.add(name)  # type: ignore[arg-type]
-        return name in self._table
+        found = self._tested.get(name)
+        if found is None:
+            found = self._tested[name] = name in self._table
+        return found
 
     def fragment(self, spelled: str) -> tuple[str, bytes] | None:
         self._asked.add(fragment_key(spelled))
@@ -121,8 +127,9 @@ class RecordingSurroundings(FileSurroundings):
 
     def asked_beyond(self, data: bytes) -> bytes:
         """Checksums of the questions that the file's own words do not give away: those from inside macros."""
-        asked = self._asked.union(self._texts)
-        own = ascii_words(data) if asked else set()
+        asked = self._asked.union(self._tested, self._texts)
+        # Finding the words of a large file costs more than storing its few questions whole.
+        own = ascii_words(data) if len(data) < _BYTES_PER_QUESTION * len(asked) else set()
         return array("I", [zlib.crc32(name) for name in asked if folded(name) not in own]).tobytes()
 
 

@@ -1,0 +1,267 @@
+"""Definitions, references and hierarchy: the questions that all others are made of."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+from xnav.indexing.index import Index
+from xnav.model import Entry, Info, Location, Name, Progress, Row, Site, Symbol, XnavError
+from xnav.queries import spelling
+from xnav.queries.places import Places
+from xnav.queries.references import Search
+from xnav.queries.symbols import Symbols
+from xnav.semantics.program import Program, closeness
+from xnav.semantics.resolver import Resolver
+from xnav.semantics.types import Context
+from xnav.syntax.facts import CLASSES, DEFINITION, FUNCTIONS, QUALIFIED, Decl
+from xnav.syntax.lexical import to_text
+
+MOST_DECLARATIONS_HELD = 1_500_000
+"""Past this many, what has been loaded and worked out is dropped between questions to bound memory."""
+
+Answer = TypeVar("Answer")
+
+_POSITION = re.compile(r"(.+):(\d+):(\d+):?", re.DOTALL)
+
+
+class Core:
+    """Used from one thread at a time. Long answers come a file at a time; to cancel one, stop iterating."""
+
+    def __init__(
+        self,
+        root: str,
+        *,
+        jobs: int | None = None,
+        on_progress: Callable[[Progress], None] | None = None,
+        on_notice: Callable[[str], None] | None = None,
+    ) -> None:
+        self.index = Index(root, jobs=jobs, on_progress=on_progress, on_notice=on_notice)
+        self.root = self.index.root
+        self._current: Symbols | None = None
+
+    def refresh(self) -> set[str]:
+        """Catch up with the files. Returns the paths that changed."""
+        changed = self.index.refresh()
+        if changed:
+            self._current = None
+        return changed
+
+    def close(self) -> None:
+        self.index.close()
+
+    def lines(self, path: str) -> list[str]:
+        lines = to_text(self.index.read(path)).split("\n")
+        return lines[:-1] if len(lines) > 1 and not lines[-1] else lines
+
+    def is_cpp(self, path: str) -> bool:
+        stored = self._symbols.program.facts(path)
+        return stored is not None and not stored.is_c
+
+    def find(self, target: str) -> list[Symbol]:
+        """The symbols at `FILE:LINE:COLUMN`, or those that a name or the tail of a qualified name fits."""
+        if position := _POSITION.fullmatch(target):
+            return self.symbols_at(Location(position[1], int(position[2]), int(position[3])))
+        return self._guarded(lambda symbols: symbols.named(target))
+
+    def symbols_at(self, location: Location) -> list[Symbol]:
+        """Best first: several when in doubt, or a constructor and then its class."""
+        offset = self._offset(location)
+        return self._guarded(lambda symbols: symbols.at(location.path, offset))
+
+    def row_at(self, location: Location) -> Row | None:
+        offset = self._offset(location)
+
+        def row(symbols: Symbols) -> Row | None:
+            occurrence = symbols.occurrence_at(location.path, offset)
+            meaning = occurrence and symbols.resolver.meaning(location.path, occurrence)
+            return (
+                spelling.row_of(symbols.places, location.path, occurrence, meaning) if occurrence and meaning else None
+            )
+
+        return self._guarded(row)
+
+    def site_location(self, site: Site) -> Location:
+        path, offset, _ = site
+        stored = self._symbols.program.facts(path)
+        return self._symbols.places.location(*(stored.written_at(offset) if stored else (path, offset)))
+
+    def scope_at(self, location: Location) -> str:
+        if location.path not in self.index.paths():
+            return ""
+        start, end = self._symbols.places.span(location.path, location.line, location.line)
+        return self._guarded(
+            lambda symbols: symbols.places.scope(location.path, min(start + location.column - 1, end))[0]
+        )
+
+    def definitions(self, symbol: Symbol) -> list[Row]:
+        """Best first. With no definition in the tree, the declarations."""
+        return self._guarded(lambda symbols: _rows(symbols, _defining(symbols.declarations(symbol))))
+
+    def declarations(self, symbol: Symbol) -> list[Row]:
+        return self._guarded(
+            lambda symbols: _rows(
+                symbols, [decl for decl in symbols.declarations(symbol) if not decl.flags & DEFINITION]
+            )
+        )
+
+    def references(self, symbol: Symbol, paths: Iterable[str] | None = None) -> Iterator[list[Row]]:
+        """Every occurrence, declarations included: a batch a file in path order, with empty batches between."""
+        search = self._search(symbol)
+        if search is None:
+            return
+        candidates = self._guarded(lambda _: search.paths()) if paths is None else sorted(paths)
+        for done, path in enumerate(candidates):
+            if search.places is not self._symbols.places and (search := self._search(symbol)) is None:
+                return
+            if done & (done - 1) == 0:
+                # Extracting in doubling lots uses every core, and still gives the first rows early.
+                self._guarded(lambda _, lot=candidates[done : max(1, 2 * done)]: self.index.ensure_visible(lot))  # type: ignore[misc]
+            batches = search.rows(path) if path in self.index.paths() else iter(())
+            while (batch := self._guarded(lambda _, batches=batches: next(batches, None))) is not None:  # type: ignore[misc]
+                yield batch
+
+    def is_referenced(self, symbol: Symbol) -> bool:
+        search = self._search(symbol)
+        if search is None:
+            return False
+        own = symbol.location.path
+        paths = sorted(self._guarded(lambda _: search.paths()), key=lambda path: -closeness(path, own))
+        batches = (batch for path in paths for batch in search.rows(path))
+        return self._guarded(
+            lambda _: any(row.role not in ("definition", "declaration") for batch in batches for row in batch)
+        )
+
+    def names(self, path: str, first_line: int, last_line: int) -> list[Name]:
+        if path not in self.index.paths():
+            return []
+        return self._guarded(
+            lambda symbols: spelling.looks(symbols, path, *symbols.places.span(path, first_line, last_line))
+        )
+
+    def rows_in(
+        self, path: str, first_line: int = 1, last_line: int | None = None, names: Collection[str] | None = None
+    ) -> list[Row]:
+        """Every name in the code of some lines, or only those spelled like one of `names`."""
+        if path not in self.index.paths():
+            return []
+        places = self._symbols.places
+        span = (
+            (0, len(places.program.text(path)))
+            if first_line <= 1 and last_line is None
+            else places.span(path, first_line, last_line)
+        )
+        return self._guarded(lambda symbols: spelling.rows_in(symbols.places, path, *span, names))
+
+    def text_row(self, path: str, line: int, column: int, name: str) -> Row:
+        offset = self._offset(Location(path, line, column))
+        return self._guarded(lambda symbols: symbols.places.row(path, offset, name, "", "unknown", "text"))
+
+    def outline(self, path: str) -> list[Entry]:
+        from xnav.queries.describing import outline
+
+        self._check(path)
+        return self._guarded(lambda symbols: outline(symbols.places, path))
+
+    def info(self, symbol: Symbol) -> Info:
+        from xnav.queries.describing import info
+
+        decls = self._guarded(lambda symbols: symbols.declarations(symbol))
+        if not decls:
+            raise XnavError(f"{symbol.qualified} is no longer declared")
+        return self._guarded(lambda symbols: info(symbols.places, decls))
+
+    def bases(self, symbol: Symbol, direct: bool = False) -> list[Row]:
+        return self._guarded(lambda each: _rows(each, each.resolver.base_classes(_classes(each, symbol), direct)))
+
+    def derived(self, symbol: Symbol, direct: bool = False) -> list[Row]:
+        return self._guarded(lambda each: _rows(each, each.resolver.derived_classes(_classes(each, symbol), direct)))
+
+    def overrides(self, symbol: Symbol) -> list[Row]:
+        """The methods that override this one, at any depth."""
+        return self._guarded(lambda each: _methods(each, symbol, each.resolver.overriders))
+
+    def overridden(self, symbol: Symbol) -> list[Row]:
+        """The methods that this one overrides, nearest first."""
+        return self._guarded(lambda each: _methods(each, symbol, each.resolver.overridden))
+
+    def include_at(self, location: Location) -> list[str]:
+        includes = self.index.includes(location.path) if location.path in self.index.paths() else []
+        return [target for include in includes if include.line == location.line for target in include.targets]
+
+    def includes(self, path: str) -> list[Row]:
+        self._check(path)
+        return self._include_rows(path, None)
+
+    def includers(self, path: str) -> list[Row]:
+        self._check(path)
+        return [row for other in sorted(self.index.includers(path)) for row in self._include_rows(other, path)]
+
+    @property
+    def _symbols(self) -> Symbols:
+        if self._current is None or self._current.program.loaded > MOST_DECLARATIONS_HELD:
+            self._current = Symbols(Places(Resolver(Program(self.index))))
+        return self._current
+
+    def _guarded(self, ask: Callable[[Symbols], Answer]) -> Answer:
+        """A question that is cut short leaves half-made conclusions behind, so they are all dropped."""
+        try:
+            return ask(self._symbols)
+        except BaseException:
+            self._current = None
+            raise
+
+    def _search(self, symbol: Symbol) -> Search | None:
+        def search(symbols: Symbols) -> Search | None:
+            decls = symbols.declarations(symbol)
+            return Search(symbols.places, symbol, decls) if decls else None
+
+        return self._guarded(search)
+
+    def _check(self, path: str) -> None:
+        if path not in self.index.paths():
+            self.index.read(path)
+            raise XnavError(f"{path}: not one of the indexed files")
+
+    def _offset(self, location: Location) -> int:
+        self._check(location.path)
+        return self._symbols.places.offset(location)
+
+    def _include_rows(self, path: str, only: str | None) -> list[Row]:
+        lines = self.lines(path)
+        rows = []
+        for spelled, line, column, targets in self.index.includes(path):
+            doubt = "several files fit the name" if len(targets) > 1 else ""
+            text = lines[line - 1] if line <= len(lines) else ""
+            for target in targets or (spelled,):
+                if only is None or (targets and target == only):
+                    rows.append(
+                        Row(path, line, column, spelled, target, "file", "use", not doubt, "", text, None, doubt)
+                    )
+        return rows
+
+
+def _rows(symbols: Symbols, decls: Iterable[Decl]) -> list[Row]:
+    return list(dict.fromkeys(map(symbols.places.declaration_row, decls)))
+
+
+def _defining(decls: Sequence[Decl]) -> Sequence[Decl]:
+    return [decl for decl in decls if decl.flags & DEFINITION] or decls
+
+
+def _classes(symbols: Symbols, symbol: Symbol) -> list[Decl]:
+    """The definitions of a class, or of the class that an alias names."""
+    decls = symbols.declarations(symbol)
+    if decls and decls[0].kind == "typedef":
+        resolver, path = symbols.resolver, decls[0].path
+        named = resolver.complete(resolver.declared_type(decls[0], None, None, Context(None, path, {})), path)
+        decls = list(named.what) if named.kind == "class" else []
+    return [decl for decl in decls if decl.kind in CLASSES and decl.flags & DEFINITION]
+
+
+def _methods(symbols: Symbols, symbol: Symbol, related: Callable[[Decl], list[Decl]]) -> list[Row]:
+    methods = [decl for decl in symbols.declarations(symbol) if decl.kind in FUNCTIONS and not decl.flags & QUALIFIED]
+    found = dict.fromkeys(other for method in methods for other in related(method))
+    return _rows(
+        symbols,
+        (symbols.resolver.ranked(symbols.entity([decl]), decl.path)[0] for decl in found if symbols.entity([decl])),
+    )

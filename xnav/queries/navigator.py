@@ -1,0 +1,125 @@
+"""The one door for every front end: the core's questions, and those that are built on them.
+
+Each of the latter imports its module when first asked, as a warm `xnav def` has no time for them.
+"""
+
+import math
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from xnav.model import Location, Row, Symbol
+from xnav.queries.core import Core
+
+if TYPE_CHECKING:
+    from xnav.queries.catalogue import Catalogue, Match
+    from xnav.queries.jump import Jump
+
+
+class Navigator(Core):
+    """Used from one thread at a time. Long answers are batches of rows: stop iterating to cancel."""
+
+    def refresh(self) -> set[str]:
+        changed = super().refresh()
+        if changed and "_catalogue" in vars(self):
+            self._catalogue.files_changed()
+        return changed
+
+    def search(self, query: str) -> Iterator[list[Row]]:
+        """A malformed query raises QueryError at the call."""
+        from xnav.queries.search import search
+
+        return search(self, query)
+
+    def grep(self, expression: str, ignore_case: bool = False) -> Iterator[list[Row]]:
+        from xnav.queries.search import grep
+
+        return grep(self, expression, ignore_case)
+
+    def complete_query(self, text: str, cursor: int) -> list[str]:
+        from xnav.queries.completion import complete_query
+
+        return complete_query(self, text, cursor)
+
+    def complete_name(self, prefix: str, limit: int) -> list[str]:
+        from xnav.queries.completion import complete_name
+
+        return complete_name(self, prefix, limit)
+
+    def match_symbols(self, pattern: str, limit: int = 100, wait: bool = False) -> "list[Match]":
+        """The best fuzzy matches so far. Ask again while `has_more_matches`, or `wait` for a sure first one."""
+        return self._jump.match(pattern, limit, wait)
+
+    @property
+    def has_more_matches(self) -> bool:
+        return self._jump.has_more
+
+    def match_rows(self, matches: "list[Match]") -> list[Row]:
+        from xnav.queries.jump import match_rows
+
+        return match_rows(self, matches)
+
+    def locate(self, match: "Match") -> Location:
+        return self.match_rows([match])[0].location
+
+    def members(self, scope: str) -> "list[Match]":
+        """What a qualified namespace or class holds, as far as it has been read; "" is the top."""
+        self.read_ahead()
+        return self._catalogue.members(scope)
+
+    def read_ahead(self) -> bool:
+        """Spend a moment on reading extracted names for `match_symbols` and `members`. True if more are left."""
+        from xnav.queries.jump import SLICE_SECONDS
+
+        return self._catalogue.load(time.monotonic() + SLICE_SECONDS)
+
+    def load_catalogue(self) -> None:
+        """Finish the index, and read every name."""
+        self.index.complete()
+        self._catalogue.load(math.inf)
+
+    def callers(self, symbol: Symbol) -> Iterator[list[Row]]:
+        from xnav.queries.calls import callers
+
+        return callers(self, symbol)
+
+    def callees(self, symbol: Symbol) -> Iterator[list[Row]]:
+        from xnav.queries.calls import callees
+
+        return callees(self, symbol)
+
+    def caller(self, row: Row) -> Symbol | None:
+        from xnav.queries.calls import caller
+
+        return caller(self, row)
+
+    def callee(self, row: Row) -> Symbol | None:
+        from xnav.queries.calls import callee
+
+        return callee(self, row)
+
+    def call_path(
+        self, source: Symbol | Sequence[Symbol], target: Symbol | Sequence[Symbol], *, exact: bool = False
+    ) -> Iterator[list[Row]]:
+        from xnav.queries.calls import call_path
+
+        sources, goals = ([end] if isinstance(end, Symbol) else end for end in (source, target))
+        return call_path(self, sources, goals, exact)
+
+    def unused(self, paths: Iterable[str] = ()) -> Iterator[list[Row]]:
+        from xnav.queries.unused import unused
+
+        return unused(self, paths)
+
+    @cached_property
+    def _catalogue(self) -> "Catalogue":
+        from xnav.queries.catalogue import Catalogue
+
+        return Catalogue(self.index)
+
+    @cached_property
+    def _jump(self) -> "Jump":
+        from xnav.queries.jump import Jump
+
+        return Jump(self, self._catalogue)

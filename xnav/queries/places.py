@@ -1,0 +1,99 @@
+"""Byte offsets and declarations turned into the user's terms: lines, columns and rows."""
+
+from array import array
+from bisect import bisect_right
+from functools import lru_cache
+from itertools import accumulate
+from typing import cast
+
+from xnav.model import Kind, Location, Role, Row, XnavError
+from xnav.semantics.resolver import Resolver
+from xnav.syntax.conditionals import conjoin
+from xnav.syntax.facts import DEFINITION, FUNCTIONS, LOCAL, TAGS, Decl
+from xnav.syntax.lexical import to_text
+
+
+class Places:
+    """Holds until a file changes."""
+
+    def __init__(self, resolver: Resolver) -> None:
+        self.resolver, self.program = resolver, resolver.program
+        self.line_starts = lru_cache(maxsize=8)(self._line_starts)
+        self._last = ("", 0, 1)
+        self._scopes: dict[Decl, tuple[str, Location | None]] = {}
+
+    def location(self, path: str, offset: int) -> Location:
+        # Rows come in order, so counting on from the last one is cheaper than a table of each file's lines.
+        data = self.program.text(path)
+        last_path, last_offset, line = self._last
+        if last_path != path:
+            last_offset, line = 0, 1
+        line += data.count(b"\n", last_offset, offset) - data.count(b"\n", offset, last_offset)
+        self._last = (path, offset, line)
+        return Location(path, line, offset - data.rfind(b"\n", 0, offset))
+
+    def line_of(self, path: str, offset: int) -> int:
+        return bisect_right(self.line_starts(path), offset)
+
+    def offset(self, location: Location) -> int:
+        path, line, column = location
+        starts = self.line_starts(path)
+        if not 0 < line < len(starts):
+            raise XnavError(f"{path} has no line {line}")
+        if column < 1:
+            raise XnavError("columns start at 1")
+        return min(starts[line - 1] + column - 1, starts[line] - 1)
+
+    def span(self, path: str, first_line: int, last_line: int | None) -> tuple[int, int]:
+        starts = self.line_starts(path)
+        last = len(starts) - 1
+        return starts[min(max(first_line - 1, 0), last)], starts[
+            last if last_line is None else max(0, min(last_line, last))
+        ]
+
+    def row(self, path: str, offset: int, name: str, symbol: str, kind: str, role: Role, doubt: str = "") -> Row:
+        scope, function = self.scope(path, offset)
+        _, line, column = self.location(path, offset)
+        data = self.program.text(path)
+        end = data.find(b"\n", offset)
+        text = _line_text(data, offset - column + 1, end if end >= 0 else len(data))
+        return Row(path, line, column, name, symbol, cast(Kind, kind), role, not doubt, scope, text, function, doubt)
+
+    def declaration_row(self, decl: Decl, doubt: str = "") -> Row:
+        resolver = self.resolver
+        role: Role = "definition" if decl.flags & DEFINITION else "declaration"
+        row = self.row(*decl.written_at, decl.name, resolver.qualified_name(decl), resolver.kind_of(decl), role, doubt)
+        if not decl.flags & LOCAL:
+            row = row._replace(scope="" if decl.kind == "macro" else "::".join(resolver.home_of(decl)), function=None)
+        return row._replace(condition=self.condition(*decl.written_at))
+
+    def condition(self, path: str, offset: int) -> str:
+        stored = self.program.facts(path)
+        return conjoin(
+            [text for start, end, text in (stored.conditions if stored else ()) if start <= offset < end and text]
+        )
+
+    def scope(self, path: str, offset: int) -> tuple[str, Location | None]:
+        """The enclosing function, class or namespace, and where a function's name stands."""
+        stored = self.program.facts(path)
+        decl = None if stored is None else stored.around(offset)
+        if decl is None:
+            return "", None
+        if decl not in self._scopes:
+            if decl.kind in FUNCTIONS and decl.flags & DEFINITION and decl.name:
+                self._scopes[decl] = self.resolver.qualified_name(decl), self.location(*decl.written_at)
+            elif decl.kind in TAGS or decl.kind == "namespace":
+                self._scopes[decl] = self.resolver.qualified_name(decl), None
+            else:
+                self._scopes[decl] = "::".join(self.resolver.home_of(decl)), None
+        return self._scopes[decl]
+
+    def _line_starts(self, path: str) -> "array[int]":
+        """Where each line starts, and one more entry past the last."""
+        return array("i", accumulate((len(line) + 1 for line in self.program.text(path).split(b"\n")), initial=0))
+
+
+@lru_cache(maxsize=1)
+def _line_text(data: bytes, start: int, end: int) -> str:
+    """Cached so that the rows of a megabyte-long line share one copy of it."""
+    return to_text(data[start:end])

@@ -1,0 +1,130 @@
+"""Every occurrence of one symbol: found by its spelling, then kept or dropped by its meaning."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from xnav.model import Role, Row, Symbol
+from xnav.queries.places import Places
+from xnav.semantics.identity import is_internal
+from xnav.semantics.program import word_of
+from xnav.semantics.resolver import OVERLOADED, Meaning
+from xnav.syntax import facts
+from xnav.syntax.facts import CLASSES, FUNCTIONS, LOCAL, TAGS, Decl
+from xnav.syntax.lexical import to_bytes, word_offsets
+from xnav.syntax.occurrence import Occurrence
+from xnav.workspace.languages import is_source
+
+BYTES_PER_STEP = 60_000
+"""How much of a file is read between two chances to cancel."""
+
+
+class Search:
+    """The search for one symbol's references."""
+
+    def __init__(self, places: Places, symbol: Symbol, decls: Sequence[Decl]) -> None:
+        self.places, self.resolver, self.program = places, places.resolver, places.program
+        self.symbol, self.decls, self.sites = symbol, decls, set(symbol.sites)
+        self.first = decls[0]
+        self._declared: dict[str, list[Decl]] = {}
+        for decl in decls:
+            self._declared.setdefault(decl.written_at[0], []).append(decl)
+        self._other_words: dict[str, set[str]] | None = None
+
+    def paths(self) -> list[str]:
+        """The files that may hold a reference."""
+        first, index = self.first, self.program.index
+        if first.flags & LOCAL and len(self.decls) == 1:
+            return [first.path]
+        found = set() if word_of(first.name) == "operator" else self.program.spelling(first.name)
+        homes = {decl.path for decl in self.decls}
+        if all(map(is_source, homes)) and (first.kind == "macro" or all(map(is_internal, self.decls))):
+            # Only what is compiled together with a source file can name what is private to it.
+            includers = {path for home in homes for path in index.includers(home)}
+            seen = [index.visible(home) for home in homes | includers]
+            found = {path for path in found if any(path in each for each in seen) or (includers and is_source(path))}
+        return sorted(found.union(self._declared, self.other_words()))
+
+    def other_words(self) -> dict[str, set[str]]:
+        """For a constructor: by file, the aliases of its class and the members whose initialisers call it."""
+        if self._other_words is None:
+            self._other_words = {}
+            name = self.first.name
+            holders = self.program.spelling(name) if self.first.kind == "constructor" else set()
+            self.program.index.ensure(holders)
+            for stored in filter(None, map(self.program.facts, sorted(holders))):
+                for decl in stored.of_kind("field", "typedef"):
+                    written = decl.detail.type[1] if decl.detail.type[0] == "const" else decl.detail.type
+                    if written[0] == "name" and written[1][-1][0] == name:
+                        beside = decl.parent.name if decl.parent and decl.parent.kind in CLASSES else ""
+                        for path in self.program.spelling(decl.name, beside):
+                            self._other_words.setdefault(path, set()).add(decl.name)
+        return self._other_words
+
+    def rows(self, path: str) -> Iterator[list[Row]]:
+        """A file's rows in order, in one batch that may follow empty ones."""
+        found = {decl.written_at[1]: self.places.declaration_row(decl) for decl in self._declared.get(path, ())}
+        offsets = [offset for offset in self._offsets(path) if offset not in found]
+        source = self.program.source(path) if offsets else None
+        for step, some in enumerate(_steps(offsets)):
+            if step:
+                yield []
+            for occurrence in source.occurrences(some) if source else ():
+                if occurrence.declares is None and (row := self._row(path, occurrence)):
+                    found[occurrence.offset] = row
+        yield [found[offset] for offset in sorted(found)]
+
+    def _offsets(self, path: str) -> list[int]:
+        first, data = self.first, self.program.text(path)
+        start, end = 0, len(data)
+        if first.flags & LOCAL and len(self.decls) == 1 and (stored := self.program.facts(path)):
+            in_macro = first.parent if first.parent and first.parent.kind == "macro" else None
+            if around := in_macro or stored.around(first.offset):
+                start, end = around.start, around.end
+        words = {word_of(first.name)} - {"operator"} | self.other_words().get(path, set())
+        return sorted(offset for word in words for offset in word_offsets(data, to_bytes(word), start, end))
+
+    def _row(self, path: str, occurrence: Occurrence) -> Row | None:
+        first, symbol = self.first, self.symbol
+        if first.kind == "constructor":
+            meaning = self.resolver.meaning(path, occurrence)
+            groups = self.resolver.constructors_called(path, occurrence, meaning)
+            meaning, role = Meaning(tuple(groups), OVERLOADED if len(groups) > 1 else ""), "call"
+        elif occurrence.name != first.name:
+            return None
+        else:
+            meaning, role = self.resolver.meaning(path, occurrence), role_of(occurrence, first)
+        is_named = any(decl.site in self.sites for group in meaning.groups for decl in group)
+        if not is_named and not self.resolver.could_be(meaning, first):
+            return None
+        offset = occurrence.offset - (first.kind == "destructor")
+        return self.places.row(path, offset, occurrence.name, symbol.qualified, symbol.kind, role, meaning.doubt)  # type: ignore[arg-type]
+
+
+def role_of(occurrence: Occurrence, decl: Decl | None) -> Role:
+    """The parser cannot always tell a type from a value; what the name resolved to can."""
+    role = occurrence.role
+    if decl is None or occurrence.declares is not None or role == "use":
+        return role
+    if decl.kind in ("macro", "namespace", "concept"):
+        return "use"
+    is_type_parameter = (
+        decl.kind == "parameter"
+        and decl.index >= 0
+        and decl.parent is not None
+        and decl.parent.detail.template[decl.index][2] != "value"
+    )
+    if decl.kind in TAGS or decl.kind == "typedef" or is_type_parameter:
+        return "type"
+    if role == "type":
+        return "read"
+    return "address" if role == "read" and decl.kind in FUNCTIONS and not decl.flags & facts.LOCAL else role
+
+
+def _steps(offsets: Iterable[int]) -> Iterator[list[int]]:
+    step: list[int] = []
+    for offset in offsets:
+        if len(step) >= 20 and offset - step[0] > BYTES_PER_STEP:
+            yield step
+            step = []
+        step.append(offset)
+    if step:
+        yield step

@@ -1,0 +1,390 @@
+"""The types of expressions."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from xnav.indexing.index import PRELUDE
+from xnav.semantics.instances import DEEPEST_EVALUATION
+from xnav.semantics.lookup import DEPENDENT_SCOPE, is_template_parameter
+from xnav.semantics.matching import flatten
+from xnav.semantics.namespaces import MACROS
+from xnav.semantics.overloads import Call, Function, Overloads
+from xnav.semantics.program import Program
+from xnav.semantics.types import (
+    BOOL, DEPENDENT, INT, LVALUE, NOTHING, UNKNOWN_TYPE, VAGUE, Context, Found, Hit, Type, pointer_to,
+)  # fmt: skip
+from xnav.syntax import facts
+from xnav.syntax.facts import FUNCTIONS, TAGS, Decl, Expr
+
+UNKNOWN_RECEIVER = "the type before `.` or `->` could not be worked out"
+
+_COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||", "and", "or"})
+_ARITHMETIC = ["int", "unsigned int", "long", "long long", "unsigned long", "unsigned long long", "float", "double"]
+_TYPE_KINDS = TAGS | {"typedef"}
+
+
+class Expressions(Overloads):
+    def __init__(self, program: Program) -> None:
+        super().__init__(program)
+        self._results: dict[tuple[Any, ...], Type] = {}
+        self._returned: dict[Decl, list[tuple[Decl | None, Expr]]] = {}
+
+    def type_of(self, expr: Expr, context: Context) -> Type:
+        if self.depth >= DEEPEST_EVALUATION:
+            return UNKNOWN_TYPE
+        self.depth += 1
+        try:
+            return self._type_of(expr, context)
+        finally:
+            self.depth -= 1
+
+    def referent(self, expr: Expr, context: Context, sort: str = "name") -> tuple[Found, Type | None]:
+        """What a `name`, `member` or `initialised` expression finds, and the object that it is used on."""
+        if expr[0] == "name":
+            found = self.find(expr[1], context, sort)
+            is_member = bool(found.hits) and found.hits[0][1] is not None
+            return found, self.enclosing_class(context) if is_member else None
+        if expr[0] == "initialised":
+            own = self.enclosing_class(context)
+            found = self.find_in(own, expr[1][0][0], context.path, "name") if own and len(expr[1]) == 1 else NOTHING
+            return found if found.hits else self.find(expr[1], context, "qualifier"), None
+        _, written, is_arrow, parts = expr
+        receiver = self._object(self.type_of(written, context), is_arrow, context.path)
+        if len(parts) > 1:
+            inner = (
+                Context(receiver.what[0], context.path, self.bindings_of(receiver))
+                if receiver.kind == "class"
+                else context
+            )
+            found = self.find(parts, inner, "name")
+            return found if found.hits else self.find(parts, context, "name"), receiver
+        if receiver.kind == "class":
+            return self.member(receiver, parts[0][0], "name"), receiver
+        if receiver.kind == "outside" and (receiver.what.startswith("std::") or self._is_c(context.path)):
+            return NOTHING, receiver
+        return Found((), DEPENDENT_SCOPE if receiver.kind == "dependent" else UNKNOWN_RECEIVER), receiver
+
+    def call(self, callee: Expr | None, arguments: Sequence[Expr], receiver: Type | None, context: Context) -> Call:
+        written = callee[-1][-1][1] if callee else None
+        types = cache(lambda: [self.type_of(each, context) for each in arguments])
+        count = None if ("unknown", True) in arguments else len(arguments)
+        return Call(count, types, receiver, self.arguments_of(written, context), context.path)
+
+    def candidates(self, callee: Expr, found: Found, call: Call) -> list[Function]:
+        """The functions that a call's name and number of arguments allow, with those found through its arguments."""
+        hits = found.hits
+        name = callee[1][0][0] if callee[0] == "name" and len(callee[1]) == 1 else None
+        if isinstance(name, str) and all(decl.kind == "function" and owner is None for decl, owner in hits):
+            hits += self._by_arguments(name, hits, call)
+        if len(hits) > 1 and self._is_c(call.path) and call.path.endswith(".c"):
+            return [list(hits)]
+        return self.viable(self.functions(hits), call) if hits else []
+
+    def macro_type(self, macro: Decl, context: Context) -> Type:
+        """The type of a macro that is a literal or another name. Others are expanded before parsing, if it matters."""
+        start = macro.offset + len(macro.name.encode("utf-8", "surrogateescape"))
+        body = re.split(rb"/[/*]", self.program.text(macro.path)[start : macro.end])[0].strip(b" \t\\\n()")
+        if macro.flags & facts.TAKES_ARGUMENTS or not body:
+            return UNKNOWN_TYPE
+        if body.startswith(b'"'):
+            return pointer_to(Type("prim", "char", const=True))
+        if re.fullmatch(rb"-?(?:0[xX][0-9a-fA-F]+|\d+)", body):
+            return INT
+        name = body.decode("utf-8", "surrogateescape")
+        return (
+            self.type_of(("name", ((name, None),)), context)
+            if name.isidentifier() and name != macro.name
+            else UNKNOWN_TYPE
+        )
+
+    def _type_of(self, expr: Expr, context: Context) -> Type:
+        tag = expr[0]
+        if tag in ("name", "member", "initialised"):
+            found, receiver = self.referent(expr, context)
+            return self._value(expr, found, receiver, context)
+        if tag == "call":
+            return self._called(expr[1], expr[2], context)
+        if tag == "typed":
+            return self.evaluate(expr[1], context)
+        if tag == "this":
+            own = self.enclosing_class(context)
+            return pointer_to(own) if own else UNKNOWN_TYPE
+        if tag == "unary":
+            return self._unary(expr[1], self.type_of(expr[2], context), context.path)
+        if tag == "binary":
+            return self._binary(expr, context)
+        if tag == "index":
+            whole = self.type_of(expr[1], context)
+            if whole.kind == "class":
+                return self._method(whole, "operator[]", context, (expr[2],))
+            return self._unary("*", whole, context.path)
+        if tag == "either":
+            first = self.type_of(expr[1], context)
+            if (
+                first.kind in ("unknown", "zero")
+                or first[:2] == ("prim", "nullptr")
+                or (first.kind == "class" and first.what[0].name == "nullopt_t")
+            ):
+                return self.type_of(expr[2], context)
+            return first
+        if tag == "element":
+            whole = self.type_of(expr[1], context)
+            return self._unary(
+                "*", self._method(whole, "begin", context) if whole.kind == "class" else whole, context.path
+            )
+        if tag == "slot":
+            return self._slot(self.type_of(expr[1], context), expr[2], context)
+        if tag == "lambda":
+            return Type("lambda", None, (self.type_of(expr[1], context).plain,))
+        if tag == "list":
+            return Type("list", None, tuple(self.type_of(each, context) for each in expr[1][:8]))
+        if tag == "argument":
+            return self._parameter(expr[1], expr[2], context)
+        if tag == "result":
+            scope = context.scope
+            while scope is not None and scope.kind not in FUNCTIONS and scope.kind != "lambda":
+                scope = scope.parent
+            return self.declared_type(scope, None, None, context) if scope and scope.kind != "lambda" else UNKNOWN_TYPE
+        return Type("zero") if tag == "zero" else UNKNOWN_TYPE
+
+    def _is_c(self, path: str) -> bool:
+        stored = self.program.facts(path)
+        return stored is not None and stored.is_c
+
+    def _value(self, expr: Expr, found: Found, receiver: Type | None, context: Context) -> Type:
+        if not found.hits:
+            name = expr[1][0][0] if expr[0] == "name" and len(expr[1]) == 1 else None
+            if isinstance(name, str) and (macros := self.seen(context.path, name).get(MACROS)):
+                return self.macro_type(macros[-1], context)
+            return DEPENDENT if found.doubt == DEPENDENT_SCOPE else UNKNOWN_TYPE
+        decl, owner = found.hits[0]
+        if decl.kind in _TYPE_KINDS or is_template_parameter(decl):
+            named = self.named_type(found.hits, self.arguments_of(expr[-1][-1][1], context), context)
+            return UNKNOWN_TYPE if named.kind == "value" else named
+        if decl.kind == "enumerator" and decl.parent:
+            return Type("enum", (decl.parent,))
+        if decl.kind in FUNCTIONS:
+            return Type("fn", None, (self.declared_type(decl, owner, None, context),))
+        value = self.declared_type(decl, owner, None, context)
+        for other, holder in found.hits[1:4] if value.kind in ("unknown", "outside") else ():
+            value = self.declared_type(other, holder, None, context)
+        inherits_const = decl.kind == "field" and receiver is not None and receiver.const and not value.ref
+        return value.qualified(value.const or (inherits_const and not decl.flags & facts.MUTABLE), LVALUE)
+
+    def _object(self, value: Type, is_arrow: bool, path: str) -> Type:
+        """The class whose member `.` or `->` names. A pointer too many or too few is forgiven."""
+        for _ in range(8):
+            if value.kind in ("ptr", "fn"):
+                value, is_arrow = value.inner.qualified(value.inner.const, LVALUE), False
+                continue
+            if is_arrow and value.kind == "outside" and value.args:
+                # A template from outside the tree that has `->` is a smart pointer or an iterator.
+                value = pointer_to(value.inner)
+                continue
+            value = self.complete(value, path)
+            if not is_arrow or value.kind != "class":
+                break
+            operator = self.member(value, "operator->", "name")
+            if not operator.hits:
+                return UNKNOWN_TYPE if operator.doubt else value
+            value = self._method(value, "operator->", Context(None, path, {}))
+        return UNKNOWN_TYPE if is_arrow and value.kind == "outside" and not self._is_c(path) else value
+
+    def _method(self, receiver: Type, name: str, context: Context, arguments: Sequence[Expr] = ()) -> Type:
+        receiver = self.complete(receiver, context.path)
+        hits = [hit for hit in self.member(receiver, name, "name").hits if hit[0].kind in FUNCTIONS]
+        call = self.call(None, arguments, receiver, context)
+        return self._result(self.viable(self.functions(hits), call), call, context) if hits else UNKNOWN_TYPE
+
+    def _called(self, callee: Expr, arguments: Sequence[Expr], context: Context) -> Type:
+        if callee[0] in ("name", "member"):
+            found, receiver = self.referent(callee, context)
+            if not found.hits or found.hits[0][0].kind in FUNCTIONS:
+                call = self.call(callee, arguments, receiver, context)
+                if functions := self.candidates(callee, found, call):
+                    return self._result(functions, call, context)
+            value = self._value(callee, found, receiver, context)
+            if found.hits and (found.hits[0][0].kind in _TYPE_KINDS or is_template_parameter(found.hits[0][0])):
+                return self._constructed(value, arguments, context)
+        else:
+            value = self.type_of(callee, context)
+        if value.kind == "class":
+            return self._method(value, "operator()", context, arguments)
+        value = value.inner if value.kind == "ptr" else value
+        return value.inner if value.kind in ("fn", "lambda") else value if value.kind == "dependent" else UNKNOWN_TYPE
+
+    def _constructed(self, made: Type, arguments: Sequence[Expr], context: Context) -> Type:
+        """A temporary's type. A class template named without arguments deduces them from its constructors."""
+        made = self.complete(made, context.path) if made.kind == "class" and made.args is None else made
+        if made.kind != "class" or made.args is not None or not made.what[0].detail.template:
+            return made.plain
+        own = self.enclosing_class(context)
+        if own is not None and own.what == made.what:
+            return made.plain
+        return self.deduce_class(made, self.call(None, arguments, None, context))
+
+    def _result(self, functions: list[Function], call: Call, context: Context) -> Type:
+        first, owner = functions[0][0]
+        if any(each[0][0].detail.type != first.detail.type or each[0][0].detail.template for each in functions[1:]) or (
+            len(functions) > 1 and first.detail.type == ("auto",)
+        ):
+            functions = self.choose(functions, call)
+            first, owner = functions[0][0]
+        found = self._result_of(functions[0], call, context)
+        for function in functions[1:4]:
+            if function[0][0].detail.type != first.detail.type and _core(
+                self._result_of(function, call, context)
+            ) != _core(found):
+                return UNKNOWN_TYPE
+        return found
+
+    def _result_of(self, function: Function, call: Call, context: Context) -> Type:
+        decl, owner = function[0]
+        explicit = call.template_arguments
+        if explicit and decl.path == PRELUDE and decl.name == "get" and explicit[0].kind == "value" and call.count:
+            return self._slot(call.types()[0], int(explicit[0].what) if explicit[0].what.isdigit() else 99, context)
+        is_deduced = facts.is_deduced(decl.detail.type)
+        if is_deduced and (converted := self._cast_result(call, related=True)):
+            return converted
+        arguments = self.deduce(function[0], call) if decl.detail.template else None
+        found = UNKNOWN_TYPE if is_deduced else self.declared_type(decl, owner, arguments, context)
+        if found.kind == "unknown" and (is_deduced or decl.flags & facts.TRAILING):
+            found = self._deduced_result(function, arguments)
+        if found.kind == "unknown" or (found.kind == "ptr" and found.inner.kind == "unknown"):
+            return self._cast_result(call, related=False) or found
+        return found
+
+    def _cast_result(self, call: Call, related: bool) -> Type | None:
+        """A call `f<Class>(x)` whose result takes metaprogramming to work out converts `x`, as `dynamic_cast` does."""
+        if call.count != 1 or len(call.template_arguments or ()) != 1 or not call.template_arguments:
+            return None
+        target, source = call.template_arguments[0], call.types()[0]
+        if target.kind == "dependent":
+            return target
+        if target.kind == "ptr" and (source.kind == "class" or not related):
+            return target.plain
+        if target.kind != "class":
+            return None
+        if source.kind == "class":
+            family = self.ancestors(self.complete(target, call.path))
+            if any(each.kind == "class" and each.what[0].name == source.what[0].name for each, _ in family):
+                return target.qualified(target.const or source.const, LVALUE)
+            pointee = self._object(source, True, call.path)
+            return pointer_to(target.qualified(target.const or (pointee.const and pointee[:2] != source[:2]), 0))
+        return pointer_to(target.qualified(target.const or (source.kind == "ptr" and source.inner.const), 0))
+
+    def _deduced_result(self, function: Function, arguments: tuple[Type, ...] | None) -> Type:
+        decl, owner = next((hit for hit in function if hit[0].flags & facts.DEFINITION), function[0])
+        key = (decl, owner and owner[:4], arguments)
+        if key not in self._results:
+            self._results[key] = UNKNOWN_TYPE
+            if decl not in self._returned:
+                source = self.program.source(decl.path) if decl.facts else None
+                self._returned[decl] = source.returned(decl) if source else []
+            bindings = self.bindings_of(owner) | ({decl: arguments} if arguments else {})
+            values = (
+                self.type_of(expr, Context(scope, decl.path, bindings)) for scope, expr in self._returned[decl][:3]
+            )
+            found = next((value for value in values if value.kind not in VAGUE), UNKNOWN_TYPE)
+            self._results[key] = found.plain if decl.detail.type == ("auto",) and found.ref != LVALUE else found
+        return self._results[key]
+
+    def _by_arguments(self, name: str, hits: Sequence[Hit], call: Call) -> tuple[Hit, ...]:
+        """Argument-dependent lookup."""
+        own = {self.space_of(decl) for decl, _ in hits}
+        others = {
+            space: decls for space, decls in self.seen(call.path, name).items() if space not in own and space != MACROS
+        }
+        if not others or not call.count:
+            return ()
+        spaces = set()
+        pending = list(call.types())
+        for each in pending:
+            if each.kind in ("class", "enum") and len(pending) < 50:
+                family = self.ancestors(self.complete(each, call.path))
+                spaces |= {self.space_of(base.what[0]) for base, _ in family if base.kind in ("class", "enum")}
+            pending += each.args or () if each.kind in ("ptr", "class") else ()
+        decls = [decl for space in others if space in spaces for decl in others[space]]
+        return tuple((decl, None) for decl in decls if decl.kind == "function" and not decl.flags & facts.SPECIALISED)
+
+    def _unary(self, operator: str, value: Type, path: str) -> Type:
+        if operator == "&":
+            return pointer_to(value)
+        if operator in ("!", "not"):
+            return BOOL
+        if operator != "*":
+            return INT if operator in "-~" and value.kind in ("zero", "enum") else value
+        if value.kind == "class":
+            return self._method(value, "operator*", Context(None, path, {}))
+        if value.kind == "ptr" or (value.kind == "outside" and value.args):
+            return value.inner.qualified(value.inner.const, LVALUE)
+        return value if value.kind in ("dependent", "fn") else UNKNOWN_TYPE
+
+    def _binary(self, expr: Expr, context: Context) -> Type:
+        _, operator, left_expr, right_expr = expr
+        if operator in _COMPARISONS:
+            return BOOL
+        left = self.type_of(left_expr, context)
+        if left.kind == "class":
+            if (
+                operator != "<<"
+                and (found := self._method(left, "operator" + operator, context, (right_expr,))).kind != "unknown"
+            ):
+                return found
+            return left if operator == "<<" else left.plain
+        if operator in ("<<", ">>") and left.kind != "prim":
+            return INT if left.kind in ("zero", "enum") else left
+        right = INT if operator in ("<<", ">>") else self.type_of(right_expr, context)
+        if right.kind == "class":
+            return right.plain
+        if "ptr" in (left.kind, right.kind):
+            return Type("prim", "long") if left.kind == right.kind else (left if left.kind == "ptr" else right).plain
+        if not {left.kind, right.kind} <= {"prim", "zero", "enum"}:
+            return UNKNOWN_TYPE
+        if left.kind == right.kind == "enum" and not left.what[0].flags & facts.OPEN:
+            return left.plain
+        names = [each.what for each in (left, right) if each.kind == "prim" and each.what in _ARITHMETIC]
+        return Type("prim", max(names, key=_ARITHMETIC.index, default="int"))
+
+    def fields(self, of: Type) -> list[Hit]:
+        """The parts of a complete aggregate, in the order of its initialisers."""
+        for holder, _ in self.ancestors(of):
+            members = holder.what[0].children if holder.kind == "class" else ()
+            if own := [
+                each for each in members if each.kind == "field" or (each.flags & facts.OPEN and each.kind != "enum")
+            ]:
+                return [(each, holder) for each in own]
+        return []
+
+    def _slot(self, whole: Type, position: int, context: Context) -> Type:
+        if whole.kind == "ptr":
+            return whole.inner
+        if whole.kind != "class":
+            return whole if whole.kind == "dependent" else UNKNOWN_TYPE
+        whole = self.complete(whole, context.path)
+        if whole.what[0].path == PRELUDE and whole.what[0].name == "tuple":
+            items = flatten(whole.args or ())
+            return items[position] if position < len(items) else UNKNOWN_TYPE
+        if self.member(whole, "begin", "name").hits:
+            return self._unary("*", self._method(whole, "begin", context), context.path)
+        fields = self.fields(whole)
+        if position >= len(fields):
+            return UNKNOWN_TYPE
+        decl, owner = fields[position]
+        found = self.own_type(decl, {}) if decl.kind in TAGS else self.declared_type(decl, owner, None, context)
+        return found.qualified(found.const or whole.const, LVALUE)
+
+    def _parameter(self, callee: Expr, position: int, context: Context) -> Type:
+        hits = self.find(callee[1], context, "name").hits if callee[0] == "name" else ()
+        functions = self.functions([hit for hit in hits if hit[0].kind in FUNCTIONS])
+        parameters = self.parameter_types(*functions[0][0]) if len(functions) == 1 else ()
+        return parameters[position] if position < len(parameters) else UNKNOWN_TYPE
+
+
+def _core(of: Type) -> object:
+    """What matters of a type to the member that follows it."""
+    while of.kind == "ptr":
+        of = of.inner
+    return of.what[0].name if of.kind in ("class", "enum") else of.kind

@@ -1,0 +1,98 @@
+"""Bases and derived classes, and the methods that override one another."""
+
+from collections.abc import Iterator, Sequence
+
+from xnav.indexing.index import PRELUDE
+from xnav.semantics.identity import Identity
+from xnav.semantics.types import Context, Type
+from xnav.syntax import facts
+from xnav.syntax.facts import BASE, CLASSES, DEFINITION, Decl, names_in, term
+
+
+class Hierarchy(Identity):
+    def base_classes(self, classes: Sequence[Decl], direct: bool) -> list[Decl]:
+        found = {}
+        for decl in classes:
+            for base, distance in self.ancestors(self.own_type(decl, {})):
+                if distance and base.kind == "class" and (distance == 1 or not direct):
+                    found[base.what[0]] = None
+        return [decl for decl in found if decl.path != PRELUDE and decl not in classes]
+
+    def derived_classes(self, classes: Sequence[Decl], direct: bool) -> list[Decl]:
+        found = dict.fromkeys(classes)
+        layer = list(classes)
+        while layer:
+            self.program.index.ensure({path for decl in layer for path in self.program.spelling(decl.name)})
+            layer = list(dict.fromkeys(child for decl in layer for child in self._children(decl) if child not in found))
+            found.update(dict.fromkeys(layer))
+            if direct:
+                break
+        return list(found)[len(classes) :]
+
+    def overridden(self, method: Decl) -> list[Decl]:
+        """The virtual methods of its bases that a method overrides, nearest first."""
+        if method.parent is None or method.parent.kind not in CLASSES or method.flags & facts.STATIC:
+            return []
+        family = [
+            base
+            for base, distance in self.ancestors(self.own_type(method.parent, {}))
+            if distance and base.kind == "class"
+        ]
+        found = [each for base in family for each in self._matching(method, base)]
+        # A method is virtual if it says so, or overrides one that does.
+        while found and not found[-1].flags & facts.VIRTUAL:
+            found.pop()
+        return found
+
+    def overriders(self, method: Decl) -> list[Decl]:
+        if method.parent is None or method.parent.kind not in CLASSES:
+            return []
+        if not method.flags & facts.VIRTUAL and not self.overridden(method):
+            return []
+        classes = self.derived_classes([method.parent], direct=False)
+        return [each for decl in classes for each in self._named_like(method, decl) if method in self.overridden(each)]
+
+    def _named_like(self, method: Decl, holder: Decl) -> list[Decl]:
+        name = "~" + holder.name if method.kind == "destructor" else method.name
+        return [each for each in self.table(holder).get(name, ()) if each.kind == method.kind]
+
+    def _matching(self, method: Decl, base: Type) -> list[Decl]:
+        count = len(method.detail.parameters)
+        alike = [
+            each
+            for holder in base.what
+            for each in self._named_like(method, holder)
+            if len(each.detail.parameters) == count and not (each.flags ^ method.flags) & facts.CONST
+        ]
+        return [each for each in alike if self.same_parameters(each, method, base)]
+
+    def _children(self, parent: Decl) -> Iterator[Decl]:
+        names = [parent.name or self.home_of(parent.children[0])[-1]] if parent.name or parent.children else []
+        for name in names:
+            for decl in self._mentioning(name):
+                if decl.kind in CLASSES:
+                    bases = self.bases(self.own_type(decl, {}))
+                    if any(base.kind == "class" and self._is_or_specialises(base, parent) for base in bases):
+                        yield decl
+                elif decl.kind == "typedef" and decl.name not in names:
+                    named = self.declared_type(decl, None, None, Context(None, decl.path, {}))
+                    if named.kind == "class" and named.what[0].name == parent.name:
+                        names.append(decl.name)
+
+    def _is_or_specialises(self, base: Type, parent: Decl) -> bool:
+        chosen: Decl = base.what[0]
+        if parent in base.what:
+            return True
+        is_instance = chosen.flags & facts.SPECIALISED and not parent.flags & facts.SPECIALISED
+        return bool(is_instance) and chosen.name == parent.name and self.home_of(chosen) == self.home_of(parent)
+
+    def _mentioning(self, name: str) -> Iterator[Decl]:
+        spelling = self.program.spelling(name)
+        self.program.index.ensure(spelling)
+        word = term(name)
+        for path in self.program.declaring(BASE + word):
+            stored = self.program.facts(path) if path in spelling else None
+            for decl in stored.of_kind(*CLASSES, "typedef") if stored else ():
+                written = decl.detail.bases if decl.kind in CLASSES else (decl.detail.type,)
+                if decl.flags & DEFINITION and any(word in names_in(each) for each in written):
+                    yield decl

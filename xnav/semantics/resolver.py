@@ -1,0 +1,236 @@
+"""What one occurrence of a name means."""
+
+from typing import NamedTuple
+
+from xnav.indexing.index import PRELUDE
+from xnav.semantics.conversions import accepts
+from xnav.semantics.expressions import UNKNOWN_RECEIVER
+from xnav.semantics.matching import same_class
+from xnav.semantics.hierarchy import Hierarchy
+from xnav.semantics.lookup import DEPENDENT_SCOPE, UNKNOWN_BASE, UNKNOWN_SCOPE, is_template_parameter
+from xnav.semantics.namespaces import MACROS, NOT_INCLUDED
+from xnav.semantics.program import nearest
+from xnav.semantics.types import Context, Found, Type
+from xnav.syntax import facts
+from xnav.syntax.facts import FUNCTIONS, LOCAL, MEMBER, TAGS, Decl, Expr, term
+from xnav.syntax.occurrence import Occurrence
+from xnav.workspace.languages import is_source
+
+OVERLOADED = "the arguments do not single out one overload"
+UNPARSED = "the code around it could not be parsed"
+IN_MACRO = "it is in a macro, and depends on where that is used"
+UNDECLARED = "no declaration of it is in scope"
+
+Group = tuple[Decl, ...]
+"""Declarations of one entity, as far as the file that uses it sees them."""
+
+
+class Meaning(NamedTuple):
+    groups: tuple[Group, ...] = ()
+    doubt: str = ""
+    """With groups, why none is certain. With none, why it may be any declaration of the name within `reach`."""
+    reach: str = "any"
+    """`member` or `any`."""
+
+
+class Resolver(Hierarchy):
+    def meaning(self, path: str, occurrence: Occurrence) -> Meaning:
+        if occurrence.declares is not None:
+            return Meaning(((occurrence.declares, *self.declared_in_class(occurrence.declares)),))
+        macros = self._macros(path, occurrence)
+        if occurrence.expr[0] == "macro":
+            return Meaning((macros,)) if macros else self._distant_macro(path, occurrence)
+        is_sure_macro = bool(macros) and not any(map(_is_conditional, macros))
+        try:
+            found = self._ordinary(path, occurrence)
+        except RecursionError:
+            found = Meaning((), UNPARSED)
+        if macros:
+            is_near = any(
+                group[0].flags & LOCAL or group[0].path == macros[0].path or facts.is_member(group[0])
+                for group in found.groups
+            )
+            if found.doubt or not found.groups or (is_sure_macro and not is_near):
+                return Meaning((macros,))
+            return found._replace(groups=(macros, *found.groups) if is_sure_macro else (*found.groups, macros))
+        if found.groups:
+            is_guess = occurrence.setting == "unparsed" and found.groups[0][0].kind not in _TYPES
+            return found._replace(doubt=UNPARSED) if is_guess else found
+        if occurrence.expr[0] == "name" and len(occurrence.expr[1]) == 1:
+            if (distant := self._distant_macro(path, occurrence)).groups:
+                return distant
+            if not found.doubt and (occurrence.setting or not is_source(path)):
+                return Meaning((), IN_MACRO if occurrence.setting == "macro" else UNDECLARED)
+        return found
+
+    def could_be(self, meaning: Meaning, decl: Decl) -> bool:
+        """Whether an occurrence that resolved to nothing may still refer to a declaration."""
+        if meaning.groups or not meaning.doubt or decl.kind in ("constructor", "destructor", "label"):
+            return False
+        if meaning.reach == "member":
+            return decl.kind != "macro" and facts.is_member(decl)
+        return not decl.flags & LOCAL
+
+    def seen_members(self, path: str, name: str) -> list[Decl]:
+        paths = self.program.seen_declaring(path, MEMBER + term(name))
+        decls = (decl for other in paths for decl in self.program.named(other, name))
+        return [
+            decl
+            for decl in decls
+            if facts.is_member(decl) and not decl.flags & facts.QUALIFIED and decl.kind != "using"
+        ]
+
+    def _ordinary(self, path: str, occurrence: Occurrence) -> Meaning:
+        expr, context = occurrence.expr, Context(occurrence.scope, path, {})
+        receiver = None
+        if expr[0] in ("tag", "qualifier"):
+            found = self.find(expr[1], context, expr[0])
+            if not found.hits and expr[0] == "tag" and not self._is_c(path):
+                found = self.find(expr[1], context, "qualifier")
+        elif expr[0] == "imported":
+            found = self.find(expr[1], context, "name")
+            return Meaning(tuple(tuple(decl for decl, _ in each) for each in self.functions(found.hits)), found.doubt)
+        elif expr[0] in ("name", "member", "initialised"):
+            found, receiver = self.referent(expr, context)
+            if (
+                occurrence.role == "type"
+                and found.hits
+                and _cannot_be_meant_as_type(found.hits[0][0], path, occurrence)
+            ):
+                as_type = self.find(expr[1], context, "qualifier")
+                found = as_type if as_type.hits else found
+        else:
+            return Meaning((), UNPARSED)
+        if occurrence.arguments is not None and expr[0] in ("name", "member") and occurrence.role == "call":
+            if not found.hits or found.hits[0][0].kind in FUNCTIONS:
+                call = self.call(expr, occurrence.arguments, receiver, context)
+                if functions := self.candidates(expr, found, call):
+                    groups = tuple(tuple(decl for decl, _ in each) for each in self.choose(functions, call))
+                    return Meaning(groups, OVERLOADED if len(groups) > 1 else found.doubt if found.hits else "")
+        if not found.hits:
+            return self._unresolved(found, path, occurrence)
+        first = found.hits[0][0]
+        if first.kind in FUNCTIONS:
+            functions = [list(found.hits)] if path.endswith(".c") else self.functions(found.hits)
+            groups = tuple(tuple(decl for decl, _ in each) for each in functions)
+            return Meaning(groups, OVERLOADED if len(groups) > 1 else found.doubt)
+        decls = tuple(decl for decl, _ in found.hits)
+        if first.kind in TAGS:
+            decls = self._primary(tuple(decl for decl in decls if decl.flags & facts.DEFINITION) or decls)
+        return Meaning((decls,), found.doubt)
+
+    def constructors_called(self, path: str, occurrence: Occurrence, meaning: Meaning) -> list[Group]:
+        """The constructors that an occurrence may call: in `Foo(1)`, `new Foo`, `Foo x(1)` or `member(1)`."""
+        if (
+            occurrence.arguments is None
+            or not meaning.groups
+            or meaning.doubt
+            or occurrence.expr[0] not in ("name", "initialised")
+        ):
+            return []
+        first = meaning.groups[0][0]
+        if first.kind not in _TYPES and occurrence.expr[0] != "initialised":
+            return []
+        context = Context(occurrence.scope, path, {})
+        made = self.complete(self.type_of(occurrence.expr, context), path)
+        hits = self.constructors(made) if made.kind == "class" else []
+        call = self.call(None, occurrence.arguments, None, context)
+        functions = [
+            each
+            for each in self.viable(self.functions(hits), call)
+            if call.count is None or accepts([decl for decl, _ in each], call.count)
+        ]
+        if call.count == 1 and call.types()[0].kind == "class" and same_class(call.types()[0], made):
+            functions = [
+                each
+                for each in functions
+                if (taken := self.parameter_types(*each[0])) and taken[0].kind == "class" and same_class(taken[0], made)
+            ]
+        return [tuple(decl for decl, _ in each) for each in self.choose(functions, call)] if functions else []
+
+    def _primary(self, decls: Group) -> Group:
+        """Inside a specialisation its own name means it, but refers to the template."""
+        if not decls[0].flags & facts.SPECIALISED:
+            return decls
+        parts = (*decls[0].detail.qualifier, (decls[0].name, None))
+        return (
+            tuple(decl for decl, _ in self.find(parts, Context(decls[0].parent, decls[0].path, {}), "tag").hits)
+            or decls
+        )
+
+    def _unresolved(self, found: Found, path: str, occurrence: Occurrence) -> Meaning:
+        is_member = occurrence.expr[0] in ("member", "initialised") or found.doubt in (UNKNOWN_BASE, DEPENDENT_SCOPE)
+        if found.doubt in (UNKNOWN_RECEIVER, UNKNOWN_BASE) and occurrence.setting != "macro":
+            # Code that compiles names a member of a class that it can see. If only one has the name, that is it.
+            members = self.seen_members(path, occurrence.name)
+            if members and len({decl.parent for decl in members}) == 1 and members[0].path != PRELUDE:
+                owner = members[0].parent and self.own_type(members[0].parent, {})
+                functions = self.functions([(decl, owner) for decl in members])
+                if occurrence.arguments is not None and members[0].kind in FUNCTIONS:
+                    call = self.call(None, occurrence.arguments, None, Context(occurrence.scope, path, {}))
+                    functions = self.viable(functions, call)
+                if len(functions) == 1:
+                    return Meaning((tuple(decl for decl, _ in functions[0]),))
+        doubt = found.doubt or (UNPARSED if occurrence.setting == "unparsed" else "")
+        return Meaning((), doubt, "member" if is_member else "any")
+
+    def _macros(self, path: str, occurrence: Occurrence) -> Group:
+        """The `#define`s that are in force where a name stands."""
+        seen = self.seen(path, occurrence.name).get(MACROS)
+        if not seen:
+            return ()
+        is_directive = occurrence.expr[0] == "macro"
+        stored = self.program.facts(path)
+        undefs = stored.undefs.get(occurrence.name, ()) if stored else ()
+        at = occurrence.offset
+        ended = max((each for each in undefs if each < at), default=-1)
+        own = [decl for decl in seen if decl.path == path and ended < decl.offset < at]
+        outer = (
+            [decl for decl in seen if decl.path != path and not _is_undefined(decl)]
+            if ended < 0 or not (own or _is_unconditional_at(stored, ended))
+            else []
+        )
+        live = own + outer
+        if not live and (is_directive or occurrence.setting == "macro"):
+            later = [decl for decl in seen if decl.path == path and decl.offset > at]
+            live = self._macro_variants(later[0]) if later else seen
+        text = self.program.text(path)
+        end = at + len(occurrence.name.encode("utf-8", "surrogateescape"))
+        if not is_directive and not text[end : end + 80].lstrip(b" \t\n\\").startswith(b"("):
+            plain = [decl for decl in live if not decl.flags & facts.TAKES_ARGUMENTS]
+            live = (
+                plain if plain or len(self.seen(path, occurrence.name)) > 1 or not occurrence.name.isupper() else live
+            )
+        return tuple(live)
+
+    def _distant_macro(self, path: str, occurrence: Occurrence) -> Meaning:
+        """A macro that this file does not include. A header or fragment may get it from its includer."""
+        if is_source(path):
+            decls = self.program.in_headers(occurrence.name)
+        else:
+            decls = self.program.everywhere(occurrence.name, member=False)
+        macros = tuple(nearest((decl for decl in decls if decl.kind == "macro"), path))
+        return Meaning((macros,), NOT_INCLUDED if is_source(path) else "") if macros else Meaning()
+
+
+_TYPES = TAGS | {"typedef", "namespace"}
+
+
+def _cannot_be_meant_as_type(decl: Decl, path: str, occurrence: Occurrence) -> bool:
+    """In `Module *Module;` and `Type *Type();` the first name is the type, though a member hides it."""
+    if decl.kind in _TYPES or is_template_parameter(decl) or decl.flags & LOCAL:
+        return False
+    return decl.kind in FUNCTIONS or decl.kind == "field" or (decl.path == path and decl.offset > occurrence.offset)
+
+
+def _is_undefined(macro: Decl) -> bool:
+    undefs = macro.facts.undefs.get(macro.name, ()) if macro.facts else ()
+    return any(at > macro.offset and _is_unconditional_at(macro.facts, at) for at in undefs)
+
+
+def _is_unconditional_at(stored: facts.Facts | None, offset: int) -> bool:
+    return stored is None or not any(start <= offset < end for start, end, _ in stored.conditions)
+
+
+def _is_conditional(macro: Decl) -> bool:
+    return not _is_unconditional_at(macro.facts, macro.offset)

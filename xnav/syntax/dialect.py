@@ -1,0 +1,88 @@
+"""Rewrites, each keeping every offset, of what the tree-sitter grammars cannot read or read wrongly."""
+
+import re
+from collections.abc import Iterator
+
+from xnav.syntax.lexical import closing
+
+TYPEOF = "_Typeo"
+"""The start of the name that stands for a whole `typeof(...)`."""
+
+
+def looks_like_cpp(code: bytes | bytearray) -> bool:
+    return bool(_CPP_ONLY.search(code))
+
+
+def smooth(text: bytearray, is_c: bool) -> bytes:
+    code = bytearray(text)
+    if b"typeof" in code:
+        for match in _TYPEOF.finditer(text):
+            end = closing(text, match.end() - 1)
+            if end > 0 and code[match.end() - 1] == text[match.end() - 1]:
+                code[match.start() : end] = TYPEOF.encode().ljust(end - match.start(), b"_")
+    for hint, pattern, replacement in _BOTH + (_C if is_c else _CPP):
+        if hint in code:
+            for start, end in [match.span(1) for match in pattern.finditer(code)]:
+                code[start:end] = replacement.ljust(end - start)
+    return bytes(code)
+
+
+def repairs(statement: bytes) -> Iterator[bytes]:
+    """The statement without words that look like macros from outside the tree, likeliest guess first."""
+    spans = []
+    for match in _MACRO_LIKE.finditer(statement):
+        end = closing(statement, match.end() - 1) if match[0].endswith(b"(") else match.end()
+        spans.append((match.start(), max(end, match.end())))
+        if len(spans) == _MOST_GUESSES:
+            break
+    trailing = [span for span in spans if statement[: span[0]].rstrip().endswith((b")", b"const", b"}"))]
+    guesses = [trailing, *([span] for span in spans), spans[:2], spans[:1] + trailing, spans]
+    for guess in dict.fromkeys(map(tuple, filter(None, guesses))):
+        repaired = bytearray(statement)
+        for start, end in guess:
+            repaired[start:end] = b" " * (end - start)
+        yield bytes(repaired)
+
+
+_MOST_GUESSES = 5
+_MACRO_LIKE = re.compile(rb"\b(?:[A-Z][A-Z0-9_]{2,}|_[_A-Z]\w+|\w+_[A-Z]{3,})\b(?:\s*+\()?")
+_TYPEOF = re.compile(rb"\b(?:__)?typeof(?:__|_unqual)?\s*+\(")
+_CPP_ONLY = re.compile(
+    rb"::(?<=\w::)[A-Za-z_~]|class\s++\w++\s*+[\w{:;]|namespace(?:\s++\w++)?\s*+\{|template\s*+<|using\s++\w++\s*+[\w=]"
+    rb"|public\s*+:|private\s*+:(?!\s*\d)|virtual\s++[\w~]|constexpr\s|operator\s*+[-+*(\[=<]\S?\s*+\("
+)
+
+
+def _rule(hint: bytes, pattern: bytes, replacement: bytes = b"") -> tuple[bytes, re.Pattern[bytes], bytes]:
+    """Where the text holds `hint`, the first group of `pattern` becomes `replacement`."""
+    return hint, re.compile(pattern), replacement
+
+
+_EXPORT = rb"\s++((?:[A-Z_][A-Z0-9_]++(?:\s*+\([^()]*+\))?\s++)+)(?!final\b)\w++\s*+(?:final\s*+)?(?:\{|:(?!:|\s*+\d))"
+_OLD_STYLE = rb"\w++\s*+\(\s*+\w++(?:\s*+,\s*+\w++)*+\s*+\)\s*+(?:\w[^;{}()=]*+(?:\([^;{}]*\))?;\s*+){1,30}\{"
+_BOTH = [
+    _rule(b"[[", rb"(\[\[[^\[\]]*+\]\])"),
+    _rule(b"struct", rb"struct" + _EXPORT),
+    _rule(b" ... ", rb"(\.\.\.)(?<=[\w')] \.\.\.) +[\w'(]++\s*+[:\]]", b"-"),
+    _rule(b"asm", rb"\)\s*+((?:__asm__|__asm|asm)\s*+\(\s*+\"[^()]*+\))\s*+;"),
+]
+_C = [
+    # tree-sitter-c reads a K&R definition only if it has a result type that is no pointer.
+    _rule(b"*", rb"(\*[*\s]*+)" + _OLD_STYLE),
+    _rule(b"(", rb"[;}]\s*?(\s\s)\w++\s*+\([^(){};]*+\)\s*+(?:\w[^;{}()=]*+;\s*+){0,30}\{\}", b"_"),
+    _rule(b"auto", rb"(auto)(?<!\wauto)\s++\w++\s*+=", b"Auto"),
+]
+_CPP = [
+    _rule(b"class", rb"class" + _EXPORT),
+    _rule(b"{}", rb"=\s*+(\{\})\s*+[,)]", b"0"),
+    _rule(b"->*", rb"(->\*)", b"%"),
+    _rule(b".*", rb"(\.\*)", b"%"),
+    _rule(b"::*", rb"(?<![\w:])((?:\w++(?:<[^<>;]*+>)?::)++)\*"),
+    _rule(b"typename", rb"using\s++(typename)\s"),
+    _rule(b"template", rb"(template(?<!\wtemplate)\s++(?:class|struct)\s[^;{}]*+);"),
+    _rule(b"extern template", rb"(extern template\b[^;{}]*+|extern\s++(?=;))"),
+    _rule(b"operator", rb"[.>]\s*+(operator\s*+(?:\(\)|[^\w\s(]++))\s*+\(", b"operator_"),
+    _rule(b"module", rb"(?m)^\s*?((?:export\s++)?module\b[\s\w.:]*+;)"),
+    _rule(b"import", rb'(?m)^\s*?((?:export\s++)?import\s[\s\w.:<>"/]*+;)'),
+    _rule(b"export", rb"(export)(?<!\wexport)\s++[\w{]"),
+]

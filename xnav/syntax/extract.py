@@ -1,0 +1,106 @@
+"""A file's declarations, read without its function bodies."""
+
+from collections.abc import Iterator, Sequence
+
+from xnav.model import XnavError
+from xnav.syntax import facts
+from xnav.syntax.conditionals import conditions, drop_clashing_arms, groups
+from xnav.syntax.dialect import looks_like_cpp
+from xnav.syntax.facts import BASE, CLASSES, MEMBER, USING, Decl, Macros
+from xnav.syntax.fragments import Fragments
+from xnav.syntax.lexical import WORD, Directive, blank_noise, to_text
+from xnav.syntax.macros import Defines, MacroTable
+from xnav.syntax.reader.recovery import read_declarations
+from xnav.syntax.reader.state import Reading
+from xnav.syntax.rewriting import rewrite
+from xnav.syntax.rewritten import Rewritten
+from xnav.syntax.surroundings import Extraction, Surroundings
+from xnav.workspace.languages import is_c_source, is_source
+
+MOST_CONFIGURATIONS = 3
+"""How many times a file is read, when its `#if` arms cannot all be parsed at once."""
+
+
+def extract(path: str, data: bytes, surroundings: Surroundings) -> Extraction:
+    try:
+        return _extract(path, data, surroundings)
+    except RecursionError:
+        raise XnavError("a declaration nests too deeply") from None
+
+
+def _extract(path: str, data: bytes, surroundings: Surroundings) -> Extraction:
+    code, directives = blank_noise(data)
+    macros, defines = _macros(data, directives)
+    table = MacroTable(data, defines, surroundings)
+    fragments = Fragments(directives, table)
+    arms = groups(directives, len(data))
+    first = bytearray(code)
+    dropped = drop_clashing_arms(first, data, arms)
+    reading = _read_in_its_language(path, rewrite(first, 0, table, (), fragments))
+    for _ in range(MOST_CONFIGURATIONS - 1):
+        unread = sorted(start for start, _ in dropped if not _is_in_body(start, reading.decls))
+        if not unread:
+            break
+        other = bytearray(code)
+        dropped = [arm for arm in drop_clashing_arms(other, data, arms, unread) if arm in dropped]
+        reading.begin(rewrite(other, 0, table), ())
+        read_declarations(reading, None)
+    packed = facts.pack(reading.is_c, reading.decls, macros, conditions(data, directives, arms), fragments.placed)
+    terms = {term for decl in reading.decls for term in _terms(decl)}.union(macros.names)
+    return Extraction(packed, sorted(terms), len(reading.decls) + len(macros.names))
+
+
+def _read_in_its_language(path: str, rewritten: Rewritten) -> Reading:
+    """A header is C if nothing in it is only C++, and it parses as C at least as well."""
+    if is_source(path):
+        return _read(path, rewritten, is_c_source(path))
+    if not path.endswith((".h", ".def", ".inc")) or looks_like_cpp(rewritten.text):
+        return _read(path, rewritten, False)
+    as_c = _read(path, rewritten, True)
+    if not as_c.errors:
+        return as_c
+    return min(as_c, _read(path, rewritten, False), key=lambda reading: reading.errors)
+
+
+def _read(path: str, rewritten: Rewritten, is_c: bool) -> Reading:
+    reading = Reading(path, is_c)
+    reading.begin(rewritten, ())
+    read_declarations(reading, None)
+    return reading
+
+
+def _is_in_body(offset: int, decls: Sequence[Decl]) -> bool:
+    return any(decl.offset < offset < decl.end and decl.kind in _WITH_BODY for decl in decls)
+
+
+_WITH_BODY = facts.FUNCTIONS | {"variable"}
+
+
+def _macros(data: bytes, directives: Sequence[Directive]) -> tuple[Macros, Defines]:
+    macros = Macros([], [], [], [], {})
+    defines: Defines = {}
+    for _, end, word, rest in directives:
+        if word not in (b"define", b"undef") or not (name := WORD.search(data, rest, end)):
+            continue
+        if word == b"undef":
+            macros.undefs.setdefault(to_text(name[0]), []).append(name.start())
+            defines.setdefault(name[0], []).append((name.end(), -1))
+            continue
+        macros.names.append(to_text(name[0]))
+        macros.offsets.append(name.start())
+        macros.ends.append(end)
+        macros.flags.append(facts.DEFINITION | facts.TAKES_ARGUMENTS * data.startswith(b"(", name.end()))
+        defines.setdefault(name[0], []).append((name.end(), end))
+    return macros, defines
+
+
+def _terms(decl: Decl) -> Iterator[str]:
+    if decl.kind == "directive" or (decl.kind == "namespace" and decl.flags & facts.OPEN):
+        yield USING
+    if decl.name:
+        yield (MEMBER if facts.is_member(decl) else "") + facts.term(decl.name)
+    if decl.kind in CLASSES:
+        for base in decl.detail.bases:
+            yield from (BASE + name for name in facts.names_in(base))
+    elif decl.kind in ("typedef", "using"):
+        yield from (BASE + name for name in facts.names_in(decl.detail.type))

@@ -1,0 +1,83 @@
+// Macros of compilers, C libraries, Qt and GoogleTest, for trees that use them without holding their headers.
+// Each says only what a navigator needs: the shape of a use, and what its arguments name.
+
+#define __attribute__(x)
+#define __attribute(x)
+#define __declspec(x)
+#define __pragma(x)
+#define _Pragma(x)
+#define _Alignas(x)
+#define alignas(x)
+#define __extension__
+#define __restrict
+#define __restrict__
+#define __inline inline
+#define __inline__ inline
+#define __forceinline inline
+#define __volatile__ volatile
+#define __const const
+#define __signed__ signed
+#define __thread
+#define _Thread_local
+#define _Noreturn
+#define _Complex
+#define _Nullable
+#define _Nonnull
+#define __cdecl
+#define __stdcall
+#define __fastcall
+#define WINAPI
+#define CALLBACK
+#define APIENTRY
+#define __auto_type auto
+#define __int64 long long
+#define __int128 long long
+#define __BEGIN_DECLS
+#define __END_DECLS
+#define __THROW
+#define __P(parameters) parameters
+#define _Atomic(type) type
+#define offsetof(type, member) ((unsigned long)&((type *)0)->member)
+#define __builtin_offsetof(type, member) ((unsigned long)&((type *)0)->member)
+#define __builtin_types_compatible_p(one, other) (sizeof((one *)0) == sizeof((other *)0))
+#define va_arg(list, type) (*(type *)(list))
+#define __builtin_va_arg(list, type) (*(type *)(list))
+
+#define Q_OBJECT
+#define Q_GADGET
+#define Q_PROPERTY(...)
+#define Q_ENUM(x)
+#define Q_ENUMS(x)
+#define Q_FLAG(x)
+#define Q_INTERFACES(x)
+#define Q_DISABLE_COPY(x)
+#define Q_DECLARE_METATYPE(...)
+#define Q_DECLARE_FLAGS(flags, values) typedef QFlags<values> flags;
+#define Q_DECLARE_OPERATORS_FOR_FLAGS(x)
+#define Q_DECLARE_TR_FUNCTIONS(x)
+#define Q_DECLARE_PRIVATE(x)
+#define Q_DECLARE_PUBLIC(x)
+#define Q_D(owner) owner##Private *const d = 0
+#define Q_Q(owner) owner *const q = 0
+#define Q_INVOKABLE
+#define Q_SIGNALS public
+#define Q_SLOTS
+#define Q_EMIT
+#define Q_DECL_OVERRIDE override
+#define Q_FOREACH(item, items) for (item : items)
+#define QT_BEGIN_NAMESPACE
+#define QT_END_NAMESPACE
+#define signals public
+#define slots
+#define emit
+#define foreach(item, items) for (item : items)
+#define forever for (;;)
+#define BOOST_FOREACH(item, items) for (item : items)
+
+#define TEST(suite, name) void suite##_##name##_Test()
+#define TEST_F(fixture, name) \
+    struct fixture##_##name##_Test : fixture { void TestBody() override; }; \
+    void fixture##_##name##_Test::TestBody()
+#define TEST_P(fixture, name) TEST_F(fixture, name)
+#define TYPED_TEST(fixture, name) TEST_F(fixture, name)
+#define MOCK_METHOD(result, name, parameters, ...) result name parameters

@@ -1,0 +1,218 @@
+// What xnav knows of the standard libraries, read like any header and seen by every file.
+// It holds only what leads somewhere: result types, and the conversions that choose between overloads.
+
+typedef unsigned long size_t, uintptr_t, uint64_t, uintmax_t, pthread_t;
+typedef long ssize_t, ptrdiff_t, intptr_t, int64_t, intmax_t, off_t, time_t;
+typedef unsigned uint32_t, mode_t;
+typedef int int32_t, pid_t;
+typedef unsigned short uint16_t;
+typedef short int16_t;
+typedef unsigned char uint8_t;
+typedef char int8_t;
+typedef struct __file {} FILE;
+typedef struct __arguments {} va_list;
+
+size_t strlen(const char *);
+int strcmp(const char *, const char *);
+int memcmp(const void *, const void *, size_t);
+void *memcpy(void *, const void *, size_t);
+void *memset(void *, int, size_t);
+char *strerror(int);
+char *getenv(const char *);
+
+namespace std {
+
+typedef unsigned long size_t, uintptr_t, uint64_t;
+typedef long ptrdiff_t, intptr_t, int64_t;
+typedef unsigned uint32_t;
+typedef int int32_t;
+typedef unsigned short uint16_t;
+typedef unsigned char uint8_t;
+typedef decltype(nullptr) nullptr_t;
+
+#define __XNAV_TRAIT(name) template <class T> using name##_t = typename name<T>::type;
+#define __XNAV_SAME(name) template <class T> struct name { typedef T type; }; __XNAV_TRAIT(name)
+#define __XNAV_UNCONST(name) __XNAV_SAME(name) template <class T> struct name<const T> { typedef T type; };
+__XNAV_SAME(remove_reference) __XNAV_SAME(type_identity) __XNAV_SAME(add_lvalue_reference) __XNAV_SAME(remove_pointer)
+__XNAV_UNCONST(remove_const) __XNAV_UNCONST(remove_cv) __XNAV_UNCONST(remove_cvref) __XNAV_UNCONST(decay)
+template <class T> struct remove_pointer<T *> { typedef T type; };
+template <class T> struct add_pointer { typedef T *type; }; __XNAV_TRAIT(add_pointer)
+template <class T> struct add_const { typedef const T type; }; __XNAV_TRAIT(add_const)
+template <bool Test, class T = void> struct enable_if { typedef T type; };
+template <bool Test, class T = void> using enable_if_t = T;
+template <bool Test, class Yes, class No> struct conditional { typedef Yes type; };
+template <class Yes, class No> struct conditional<false, Yes, No> { typedef No type; };
+template <bool Test, class Yes, class No> using conditional_t = typename conditional<Test, Yes, No>::type;
+template <class...> using void_t = void;
+struct true_type { static constexpr auto value = true; };
+struct false_type { static constexpr auto value = false; };
+template <class A, class B> struct is_same : false_type {};
+template <class A> struct is_same<A, A> : true_type {};
+template <class T> struct is_const : false_type {};
+template <class T> struct is_const<const T> : true_type {};
+template <class T> struct is_pointer : false_type {};
+template <class T> struct is_pointer<T *> : true_type {};
+
+template <class T> T &&declval();
+template <class T> T &&move(T &);
+template <class T> T &&forward(T &);
+template <class T> const T &as_const(T &);
+template <class T> T *addressof(T &);
+template <class T, class U> T exchange(T &, U);
+template <class T> void swap(T &, T &);
+template <class T, class... More> const T &min(const T &, More...);
+template <class T, class... More> const T &max(const T &, More...);
+template <class T> T abs(T);
+
+template <class T> struct initializer_list { const T *begin() const; const T *end() const; size_t size() const; };
+template <class A, class B> struct pair {
+    typedef A first_type; typedef B second_type;
+    pair(A, B); template <class C, class D> pair(const pair<C, D> &);
+    A first; B second;
+};
+template <class A, class B> pair<A, B> make_pair(A, B);
+template <class... T> struct tuple { tuple(T...); };
+template <class... T> tuple<T...> make_tuple(T...);
+template <class... T> tuple<T...> tie(T &...);
+template <class... T> struct variant { template <class U> variant(U); size_t index() const; };
+template <class T, class Whole> T &get(Whole &);
+template <class T, class Whole> T *get_if(Whole *);
+
+template <class It> struct iterator_traits {
+    typedef typename It::value_type value_type;
+    typedef decltype(*declval<It>()) reference;
+    typedef typename It::pointer pointer;
+    typedef long difference_type;
+};
+template <class T> struct iterator_traits<T *> {
+    typedef T value_type; typedef T &reference; typedef T *pointer; typedef long difference_type;
+};
+template <class T> struct __iterator {
+    typedef T value_type; typedef T &reference; typedef T *pointer;
+    T &operator*() const; T *operator->() const; T &operator[](long) const;
+};
+template <class It> struct reverse_iterator : __iterator<decltype(*declval<It>())> { It base() const; };
+template <class It> reverse_iterator<It> make_reverse_iterator(It);
+template <class It> It make_move_iterator(It);
+template <class Range> decltype(declval<Range>().begin()) begin(Range &);
+template <class Range> decltype(declval<Range>().begin()) end(Range &);
+template <class Range> reverse_iterator<decltype(declval<Range>().begin())> rbegin(Range &);
+template <class Range> reverse_iterator<decltype(declval<Range>().begin())> rend(Range &);
+template <class T> T *begin(T *);
+template <class T> T *end(T *);
+template <class Range> size_t size(const Range &);
+template <class It> long distance(It, It);
+
+#define __XNAV_FINDS(name) template <class It, class... More> It name(It, More...);
+__XNAV_FINDS(next) __XNAV_FINDS(prev) __XNAV_FINDS(find) __XNAV_FINDS(find_if) __XNAV_FINDS(find_if_not)
+__XNAV_FINDS(lower_bound) __XNAV_FINDS(upper_bound) __XNAV_FINDS(min_element) __XNAV_FINDS(max_element)
+__XNAV_FINDS(remove) __XNAV_FINDS(remove_if) __XNAV_FINDS(unique) __XNAV_FINDS(partition)
+__XNAV_FINDS(stable_partition) __XNAV_FINDS(partition_point) __XNAV_FINDS(adjacent_find) __XNAV_FINDS(search)
+template <class It, class... More> pair<It, It> equal_range(It, More...);
+
+template <class T> struct __container {
+    typedef T value_type; typedef T &reference; typedef const T &const_reference; typedef size_t size_type;
+    typedef __iterator<T> iterator, reverse_iterator;
+    typedef __iterator<const T> const_iterator, const_reverse_iterator;
+    iterator begin(); const_iterator begin() const; iterator end(); const_iterator end() const;
+    iterator rbegin(); const_iterator rbegin() const; iterator rend(); const_iterator rend() const;
+    const_iterator cbegin() const; const_iterator cend() const;
+    size_t size() const; bool empty() const; void clear(); void reserve(size_t); void swap(__container &);
+    iterator erase(...);
+};
+template <class T> struct __sequence : __container<T> {
+    T &operator[](size_t); const T &operator[](size_t) const; T &at(size_t); const T &at(size_t) const;
+    T &front(); const T &front() const; T &back(); const T &back() const; T *data(); const T *data() const;
+    void push_back(const T &); void push_front(const T &); void pop_back(); void pop_front();
+    T &emplace_back(...); T &emplace_front(...); __iterator<T> insert(...); __iterator<T> emplace(...);
+    void resize(...); void assign(...); size_t capacity() const;
+};
+template <class Entry> struct __keyed : __container<Entry> {
+    __iterator<Entry> find(...); __iterator<const Entry> find(...) const;
+    __iterator<Entry> lower_bound(...); __iterator<Entry> upper_bound(...);
+    pair<__iterator<Entry>, __iterator<Entry>> equal_range(...);
+    pair<__iterator<Entry>, bool> insert(...); pair<__iterator<Entry>, bool> emplace(...);
+    size_t count(...) const; bool contains(...) const;
+};
+template <class K, class V> struct __map : __keyed<pair<const K, V>> {
+    typedef K key_type; typedef V mapped_type;
+    V &operator[](const K &); V &at(const K &); const V &at(const K &) const;
+    pair<__iterator<pair<const K, V>>, bool> try_emplace(...);
+    pair<__iterator<pair<const K, V>>, bool> insert_or_assign(...);
+};
+template <class T> struct __adaptor {
+    T &top(); T &front(); T &back(); void push(const T &); void emplace(...); void pop();
+    size_t size() const; bool empty() const;
+};
+
+#define __XNAV_OF_ONE(name, base) template <class T, class... More> struct name : base { name(initializer_list<T>); };
+#define __XNAV_OF_TWO(name) template <class K, class V, class... More> struct name : __map<K, V> {};
+__XNAV_OF_ONE(vector, __sequence<T>) __XNAV_OF_ONE(deque, __sequence<T>) __XNAV_OF_ONE(list, __sequence<T>)
+__XNAV_OF_ONE(forward_list, __sequence<T>) __XNAV_OF_ONE(array, __sequence<T>)
+__XNAV_OF_ONE(set, __keyed<const T>) __XNAV_OF_ONE(multiset, __keyed<const T>)
+__XNAV_OF_ONE(unordered_set, __keyed<const T>) __XNAV_OF_ONE(unordered_multiset, __keyed<const T>)
+__XNAV_OF_ONE(stack, __adaptor<T>) __XNAV_OF_ONE(queue, __adaptor<T>) __XNAV_OF_ONE(priority_queue, __adaptor<T>)
+__XNAV_OF_TWO(map) __XNAV_OF_TWO(multimap) __XNAV_OF_TWO(unordered_map) __XNAV_OF_TWO(unordered_multimap)
+template <class T, class... More> struct span : __sequence<T> { template <class R> span(R &); span subspan(...) const; };
+
+struct string_view;
+struct string : __sequence<char> {
+    string(); string(const char *); string(const char *, size_t); operator string_view() const;
+    static const size_t npos;
+    const char *c_str() const; size_t length() const; string substr(...) const; string &append(...);
+    size_t find(...) const; size_t rfind(...) const; int compare(...) const; string &replace(...);
+};
+struct string_view : __sequence<const char> {
+    string_view(const char *); size_t length() const; string_view substr(...) const; size_t find(...) const;
+};
+template <class T> string to_string(T);
+struct ostream { ostream &write(const char *, long); ostream &flush(); };
+struct istream { istream &read(char *, long); };
+struct ostringstream : ostream { string str() const; };
+struct stringstream : ostream, istream { string str() const; };
+struct error_code { int value() const; string message() const; };
+struct exception { virtual const char *what() const; };
+struct runtime_error : exception {};
+struct logic_error : exception {};
+
+template <class T> struct __pointer {
+    typedef T element_type;
+    T *operator->() const; T &operator*() const; T &operator[](size_t) const; T *get() const; void reset(...);
+};
+template <class T, class... More> struct unique_ptr : __pointer<T> {
+    unique_ptr(nullptr_t); template <class U> unique_ptr(unique_ptr<U> &&); T *release();
+};
+template <class T> struct shared_ptr : __pointer<T> {
+    shared_ptr(nullptr_t); template <class U> shared_ptr(shared_ptr<U>); template <class U> shared_ptr(unique_ptr<U> &&);
+};
+template <class T> struct weak_ptr { shared_ptr<T> lock() const; bool expired() const; };
+template <class T> struct enable_shared_from_this { shared_ptr<T> shared_from_this(); weak_ptr<T> weak_from_this(); };
+template <class T> unique_ptr<T> make_unique(...);
+template <class T> shared_ptr<T> make_shared(...);
+template <class T> shared_ptr<T> static_pointer_cast(...);
+template <class T> shared_ptr<T> dynamic_pointer_cast(...);
+template <class T> shared_ptr<T> const_pointer_cast(...);
+
+struct nullopt_t {};
+nullopt_t nullopt;
+template <class T> struct optional {
+    typedef T value_type;
+    optional(nullopt_t); optional(const T &);
+    T *operator->(); const T *operator->() const; T &operator*(); const T &operator*() const;
+    T &value(); const T &value() const; T value_or(...) const; T &emplace(...); bool has_value() const; void reset();
+};
+template <class T> optional<T> make_optional(T);
+template <class T, class E> struct expected : optional<T> { E &error(); };
+template <class T> struct reference_wrapper { T &get() const; operator T &() const; };
+template <class T> reference_wrapper<T> ref(T &);
+template <class T> reference_wrapper<const T> cref(const T &);
+template <class T> struct atomic { T load(...) const; void store(...); T exchange(...); operator T() const; };
+template <class T> struct future { T get(); void wait() const; };
+template <class T> struct promise { future<T> get_future(); void set_value(...); };
+template <class T> struct numeric_limits { static T min(); static T max(); static T lowest(); };
+template <class Signature> struct function;
+template <class R, class... A> struct function<R(A...)> { template <class F> function(F); R operator()(A...) const; };
+struct mutex { void lock(); void unlock(); bool try_lock(); };
+struct thread { void join(); void detach(); };
+
+}

@@ -1,0 +1,1 @@
+"""Walking a syntax tree for its declarations and occurrences. Each module adds one part of the grammar."""

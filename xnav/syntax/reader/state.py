@@ -1,0 +1,91 @@
+"""What all the readers of one piece of text share."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence
+
+from xnav.syntax.facts import LOCAL, MADE, TAGS, Decl, Expr, Facts
+from xnav.syntax.occurrence import Occurrence
+from xnav.syntax.rewritten import Rewritten
+
+_ROLE_WEIGHT = {"definition": 4, "declaration": 3, "write": 2, "call": 1}
+
+
+class Reading:
+    """Places are offsets in the rewritten text; offsets are the file's own."""
+
+    def __init__(self, path: str, is_c: bool, stored: Facts | None = None) -> None:
+        self.path, self.is_c, self.stored = path, is_c, stored
+        self.decls: list[Decl] = []
+        self.found: dict[int, Occurrence] = {}
+        self.returned: list[tuple[Decl | None, Expr]] = []
+        self.errors = 0
+        self._known: dict[tuple[int, str, str], list[Decl]] = {}
+        self.begin(Rewritten(), ())
+
+    def begin(self, rewritten: Rewritten, offsets: Sequence[int]) -> None:
+        """Start on a text, to find the occurrences at `offsets`. Declarations already seen are not added again."""
+        self.rewritten = rewritten
+        self.wanted = rewritten.places(offsets) if offsets else {}
+        uses = (rewritten.place_of_use(offset) for offset in set(offsets).difference(self.wanted.values()))
+        self.marks = sorted([*self.wanted, *(place for place in uses if place is not None)])
+        self.locals: dict[str, list[tuple[int, int, Decl]]] = {}
+        self.functions: list[tuple[int, int, Decl]] = []
+        self.pinned: int | None = None
+        """When set, the place whose locals are in scope, wherever the name stands."""
+        self._seen: Counter[tuple[int, str, str]] = Counter()
+
+    def wants(self, start: int, end: int) -> bool:
+        marks = self.marks
+        index = bisect_left(marks, start)
+        return index < len(marks) and marks[index] < end
+
+    def record(self, occurrence: Occurrence) -> None:
+        """Keep an occurrence. A macro's argument can be seen in several roles, of which the most telling stays."""
+        other = self.found.get(occurrence.offset)
+        if other is None or _ROLE_WEIGHT.get(occurrence.role, 0) > _ROLE_WEIGHT.get(other.role, 0):
+            self.found[occurrence.offset] = occurrence
+
+    def declare(self, place: int, name: str, kind: str, flags: int, parent: Decl | None, span: tuple[int, int]) -> Decl:
+        origin = self.rewritten.origin(place)
+        offset = origin if origin >= 0 else ~origin
+        decl = Decl(self.path, name, kind, offset, flags | (MADE if origin < 0 else 0), parent)
+        if flags & LOCAL:
+            if parent is not None and parent.kind in TAGS:
+                parent.children.append(decl)
+            return decl
+        key = (offset, name, kind)
+        if self.stored is None:
+            twins = self._known.setdefault(key, [])
+        else:
+            twins = [each for each in self.stored.named(name) if each.offset == offset and each.kind == kind]
+        if twins and (turn := self._seen[key]) < len(twins):
+            self._seen[key] += 1
+            return twins[turn]
+        self._seen[key] += 1
+        twins.append(decl)
+        decl.start, decl.end = self.rewritten.span(*span)
+        decl.index = len(self.decls)
+        self.decls.append(decl)
+        return decl
+
+    def add_local(self, decl: Decl, start: int, end: int) -> None:
+        self.locals.setdefault(decl.name, []).append((start, end, decl))
+
+    def local(self, name: str, place: int, sort: str) -> Decl | None:
+        """The local that a name means: any for `name`, else one that can be a `tag` or a `qualifier`."""
+        best, best_start = None, -1
+        place = place if self.pinned is None else self.pinned
+        for start, end, decl in self.locals.get(name, ()):
+            if not best_start < start <= place < end:
+                continue
+            if decl.kind in TAGS:
+                fits = sort != "name" or not self.is_c
+            else:
+                fits = sort == "name" or (sort == "qualifier" and decl.kind in ("typedef", "namespace", "using"))
+            if fits:
+                best, best_start = decl, start
+        return best
+
+    def function_at(self, place: int) -> Decl | None:
+        return next((decl for start, end, decl in reversed(self.functions) if start <= place < end), None)

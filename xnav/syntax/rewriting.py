@@ -1,0 +1,193 @@
+"""Making code fit to parse: expanding the macros that shape it, and cutting the bodies that nobody asked about."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+
+from xnav.model import XnavError
+from xnav.syntax.expansion import Token, expand
+from xnav.syntax.fragments import Fragments
+from xnav.syntax.lexical import WORD, closing
+from xnav.syntax.macros import TOKEN, Macro, MacroTable
+from xnav.syntax.rewritten import Rewritten
+
+MAX_NESTING = 100
+"""Namespaces and classes inside one another. The C++ standard asks compilers for 256; real trees stay under 10."""
+
+
+def rewrite(
+    code: bytearray,
+    base: int,
+    table: MacroTable,
+    wanted: Sequence[int] = (),
+    fragments: Fragments | None = None,
+    is_body: bool = False,
+) -> Rewritten:
+    """Rewrite declarations that start at `base` in the file. Only bodies that hold a `wanted` offset are kept."""
+    out = Rewritten()
+    rewriter = _Rewriter(bytes(code), base, table, out)
+    if is_body:
+        rewriter.copy(0, len(code))
+    else:
+        rewriter.declarations(wanted, fragments)
+    return out
+
+
+def opens_scope(head: bytes | bytearray) -> bool:
+    """Whether a `{` after this text opens declarations, and not a function's body or an initialiser."""
+    head = head.rstrip()
+    return bool(head) and head[-1] not in b")=" and bool(_SCOPE_WORD.search(head)) and not _FUNCTION_TAIL.search(head)
+
+
+_SCOPE_WORD = re.compile(rb'\b(?:class|struct|union|enum|namespace)\b|\bextern\s*"[^"]*"\Z')
+_FUNCTION_TAIL = re.compile(rb"\)(?:\s|const|noexcept|override|final|try|&)*+(?:\Z|->|:(?!:)|requires)")
+_TYPE_HEAD = re.compile(rb"\b(?:class|struct|union|enum)\b")
+_BRACE = re.compile(rb"[{}]")
+_OPENING = re.compile(rb"\s*+\(")
+_DEREFERENCED = re.compile(rb"[\s)]*+(?:->|\.|\[)")
+_NOT_EXPRESSIONS = re.compile(
+    rb"[;{]|[(,*&]\s*+,|[,*&]\s*+\)|[(,]\s*+[-+*/<>=!&|^%.]+\s*+[,)]"
+    rb"|\b(?:struct|union|enum|const|unsigned|void|int|char|long|short|float|double|auto|return|goto|break|continue)\b"
+)
+_TEMPLATE_CALL = re.compile(rb"(?:\.|->)(?=[A-Za-z_]\w*+<[\w\s:,*&<>+-]{1,100}>\()")
+_DEDUCED = re.compile(rb"\bauto\b[\s\w*&]*=\s*\Z")
+_PARAMETERS = re.compile(rb"\(\s*(?:void\s*\)|\)|\w+[\s*&]+[\w*])")
+_ENDS_DECLARATOR = re.compile(rb"\s*+[{;]")
+_ENDS_VALUE = re.compile(rb"\s*+[,;)=}]")
+
+
+class _Rewriter:
+    def __init__(self, code: bytes, base: int, table: MacroTable, out: Rewritten, place: int | None = None) -> None:
+        self.code, self.base, self.table, self.out = code, base, table, out
+        self.place = place
+        """For a fragment, where its includer's macros are looked up."""
+        self.plain: set[bytes] = set()
+        self.unclosed = False
+
+    def declarations(self, wanted: Sequence[int], fragments: Fragments | None) -> None:
+        code, out = self.code, self.out
+        at = head_start = 0
+        in_type: list[bool] = []
+        while at < len(code):
+            match = _BRACE.search(code, at)
+            brace = match.start() if match else len(code)
+            while fragments and (include := fragments.next_before(brace)):
+                if include.start >= at and in_type and in_type[-1]:
+                    at = self.copy(at, include.start)
+                    self._inline(fragments, include.start, include.end)
+            at = self.copy(at, brace)
+            if at > brace or not match:
+                continue
+            head = out.text[max(head_start, out.text.rfind(b";", head_start) + 1) :]
+            if match[0] == b"}" or opens_scope(head):
+                if match[0] == b"}":
+                    del in_type[-1:]
+                else:
+                    in_type.append(bool(_TYPE_HEAD.search(head)))
+                    if len(in_type) > MAX_NESTING and not self.unclosed and closing(code, brace) >= 0:
+                        raise XnavError(f"scopes nest more than {MAX_NESTING} deep")
+                    self.unclosed |= len(in_type) > MAX_NESTING
+                at = brace + 1
+                out.append(match[0], self.base + brace)
+            else:
+                at = self._body(brace, wanted)
+            head_start = len(out.text)
+
+    def copy(self, at: int, end: int) -> int:
+        """Copy code, expanding macros. Returns where it stopped: past `end` if a macro's arguments go on."""
+        code = self.code
+        unsure = set(WORD.findall(code, at, end)) - self.plain
+        names = set(filter(self.table.may_define, unsure))
+        self.plain |= unsure - names
+        if names:
+            for word in WORD.finditer(code, at, end):
+                if word[0] in names and word.start() >= at:
+                    at = self._expand(word, at)
+        self._copy_plain(at, end)
+        return max(at, end)
+
+    def _copy_plain(self, at: int, end: int) -> None:
+        # The grammar takes `a.f<2>(x)` for two comparisons, unless it is written `a.template f<2>(x)`.
+        for call in _TEMPLATE_CALL.finditer(self.code, at, end) if self.code.find(b">(", at, end) >= 0 else ():
+            self.out.append(self.code[at : call.end()], self.base + at)
+            self.out.append(b"template ", ~(self.base + call.end()))
+            at = call.end()
+        self.out.append(self.code[at:end], self.base + at)
+
+    def _body(self, brace: int, wanted: Sequence[int]) -> int:
+        end = -1 if self.unclosed else closing(self.code, brace)
+        if end < 0:
+            # Braces that a macro hides, or a file cut short: go by layout. Remembering this keeps the cost linear.
+            self.unclosed = True
+            end = self.code.find(b"\n}", brace) + 2
+            end = end if end > 1 else len(self.code)
+        if bisect_left(wanted, self.base + brace) < bisect_left(wanted, self.base + end):
+            return self.copy(brace, end)
+        self.out.append(b"{", self.base + brace)
+        self.out.append(b"}", self.base + end - 1)
+        return end
+
+    def _inline(self, fragments: Fragments, start: int, end: int) -> None:
+        made_from = len(self.out.text)
+        for code, base in fragments.read(start, end):
+            _Rewriter(code, base, self.table, self.out, start).copy(0, len(code))
+        self.out.note_use(made_from, start, end)
+
+    def _expand(self, word: re.Match[bytes], copied: int) -> int:
+        start, end = word.span()
+        place = self.base + start if self.place is None else self.place
+        macro = self.table.find(word[0], place)
+        if macro is None:
+            return copied
+        if macro.parameters is not None:
+            end = self._arguments_end(end)
+        if end < 0 or not self._must_expand(macro, word, end, place):
+            return copied
+
+        def more() -> list[Token]:
+            nonlocal end
+            start, end = end, max(end, self._arguments_end(end))
+            return self._tokens(start, end)
+
+        tokens = expand(self.table, self._tokens(start, end), place, more)
+        if tokens is None:
+            return copied
+        out, anchor = self.out, ~(self.base + start)
+        self._copy_plain(copied, start)
+        made_from = len(out.text)
+        out.append(b" ", anchor)
+        for spelling, origin in tokens:
+            out.append(spelling, origin)
+            out.append(b" ", anchor)
+        out.note_use(made_from, self.base + start, self.base + end)
+        return end
+
+    def _must_expand(self, macro: Macro, word: re.Match[bytes], end: int, place: int) -> bool:
+        code = self.code
+        before = code[max(0, word.start() - 60) : word.start()].rstrip()
+        if macro.parameters is None:
+            if not macro.body and before[-1:] in b".:{,(=" and _ENDS_VALUE.match(code, end):
+                return False
+        elif (
+            not word[0].isupper()
+            and (before[-1:].isalnum() or before[-1:] == b"*")
+            and _PARAMETERS.match(code, word.end())
+            and _ENDS_DECLARATOR.match(code, end)
+            and not before.endswith((b"return", b"else"))
+        ):
+            # A function of this name is being declared: the macro belongs to another configuration.
+            return False
+        return bool(
+            self.table.is_structural(macro, place)
+            or _DEREFERENCED.match(code, end)
+            or _NOT_EXPRESSIONS.search(code, word.end(), end)
+            or _DEDUCED.search(before)
+        )
+
+    def _arguments_end(self, at: int) -> int:
+        opening = _OPENING.match(self.code, at)
+        return closing(self.code, opening.end() - 1) if opening else -1
+
+    def _tokens(self, start: int, end: int) -> list[Token]:
+        base = self.base
+        return [(token[0], base + token.start()) for token in TOKEN.finditer(self.code, start, end)]

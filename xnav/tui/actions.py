@@ -1,0 +1,166 @@
+"""The one table of actions. It feeds the keys, the footer, the help, the command palette and docs/keys.md.
+
+An action's name is a promise: users' settings files refer to it.
+"""
+
+from functools import partial as bind
+
+from xnav.tui import freshness, streaming
+from xnav.tui.commands import details, graphs, guide, lists, moves, outside, pickers, prompts
+from xnav.tui.dialogs import MAX_INPUT, Field
+from xnav.tui.keymap import Action, Table
+from xnav.tui.results import Narrowing
+from xnav.tui.session import Session
+
+LISTS = "list graph"
+PANES = f"source tree {LISTS}"
+SCROLLS = f"{PANES} sheet"
+TYPING = "prompt picker"
+
+
+async def _cancel(session: Session) -> None:
+    if session.dialog:
+        await prompts.dismiss(session)
+    elif not streaming.stop(session):
+        session.say(f"Nothing to cancel. {session.keymap.key('quit')} quits.")
+
+
+async def _redraw(session: Session) -> None:
+    session.host.redraw(everything=True)
+    await freshness.refresh(session)
+
+
+# The footer shows actions in the order of this table, as far as they fit.
+# fmt: off
+TABLE: Table = {
+    "Names": (
+        Action("follow", "enter", "source", lists.follow, "Follow the name or #include under the cursor", "follow"),
+        Action("open", "enter", f"tree {LISTS}", lists.open_selection, "Go to the selected row", "go"),
+        Action("references", "r", PANES, lists.references, "List references", "refs", "source tree"),
+        Action("declaration", "d", PANES, lists.declaration, "Go to the declaration"),
+        Action("symbol", "s", PANES, pickers.jump_to_symbol, "Jump to a symbol", "symbol", "source tree"),
+        Action("open_file", "o", PANES, pickers.open_file, "Open a file", "file", "source"),
+        Action("search", "S", PANES, pickers.search, "Search the tree with a query", "search", "source"),
+        Action("back", "ctrl+o backspace", PANES, bind(moves.travel, direction=-1), "Go back", "back"),
+        Action("forward", "ctrl+n", PANES, bind(moves.travel, direction=1), "Go forward"),
+        Action("peek", "K", PANES, details.peek, "Peek: signature, comment and counts", "peek", "source"),
+        Action("pin", "p", PANES, details.pin, "Pin the symbol in a colour, or unpin it"),
+        Action("clear_pins", "P", PANES, details.clear_pins, "Clear all pins"),
+        Action("unused", "U", PANES, lists.unused, "List unused definitions of a file, folder or the tree"),
+    ),
+    "Graphs": (
+        Action("callers", "c", PANES, graphs.callers, "Show callers", "callers", "source"),
+        Action("callees", "C", PANES, graphs.callees, "Show callees"),
+        Action("call_path", ">", PANES, graphs.call_path, "Find a shortest call path to another function"),
+        Action("derived", "D", PANES, bind(graphs.hierarchy, upward=False), "Show derived classes"),
+        Action("bases", "B", PANES, bind(graphs.hierarchy, upward=True), "Show base classes"),
+        Action("overrides", "O", PANES, lists.overrides, "List what a method overrides, and its overrides"),
+        Action("includes", "i", PANES, bind(graphs.inclusion, upward=False), "Show what this file includes"),
+        Action("includers", "I", PANES, bind(graphs.inclusion, upward=True), "Show what includes this file"),
+    ),
+    "Lists": (
+        Action("next_row", "]", PANES, bind(moves.step_through_list, direction=1), "Go to the list's next row"),
+        Action("previous_row", "[", PANES, bind(moves.step_through_list, direction=-1),
+               "Go to the list's previous row"),
+        Action("unfold", "l right", f"tree {LISTS}", bind(moves.fold, opened=True), "Unfold", "expand", "tree graph"),
+        Action("fold", "h left", f"tree {LISTS}", bind(moves.fold, opened=False), "Fold, or go to the parent",
+               "fold", "graph"),
+        Action("toggle_fold", "space", f"tree {LISTS}", moves.fold, "Fold or unfold"),
+        Action("fold_all", "-", LISTS, bind(moves.fold_all, opened=False), "Fold everything"),
+        Action("unfold_all", "+ =", LISTS, bind(moves.fold_all, opened=True),
+               "Unfold every file, or one more level of a graph", "level", "graph"),
+        Action("only_writes", "w", LISTS, bind(lists.only, role="write"), "Show only writes", "writes", "list"),
+        Action("only_calls", "a", LISTS, bind(lists.only, role="call"), "Show only calls", "calls", "list"),
+        Action("only_reads", "v", LISTS, bind(lists.only, role="read"), "Show only reads", "reads", "list"),
+        Action("hide_possible", "x", LISTS, lists.hide_possible, "Hide possible rows", "exact"),
+        Action("hide_tests", "t", LISTS, lists.hide_tests, "Hide tests", "no tests"),
+        Action("keep_to_path", "/", LISTS, lists.keep_to_path, "Keep to a path", "path"),
+        Action("show_all", "0", LISTS, bind(lists.narrow, narrowing=Narrowing()), "Show all rows again"),
+        Action("save_quickfix", "W", PANES, outside.save_quickfix, "Write the list to a quickfix file"),
+    ),
+    "Moving": (
+        Action("down", "j down", SCROLLS, bind(moves.vertically, rows=1), "Move down", "scroll", "sheet"),
+        Action("up", "k up", SCROLLS, bind(moves.vertically, rows=-1), "Move up"),
+        Action("half_page_down", "ctrl+d", SCROLLS, bind(moves.vertically, pages=0.5), "Move down half a page"),
+        Action("half_page_up", "ctrl+u", SCROLLS, bind(moves.vertically, pages=-0.5), "Move up half a page"),
+        Action("page_down", "pagedown ctrl+f", SCROLLS, bind(moves.vertically, pages=1), "Move down a page",
+               "page", "sheet"),
+        Action("page_up", "pageup ctrl+b", SCROLLS, bind(moves.vertically, pages=-1), "Move up a page"),
+        Action("top", "g", SCROLLS, bind(moves.vertically, rows=-moves.FAR), "Move to the top"),
+        Action("bottom", "G", SCROLLS, bind(moves.vertically, rows=moves.FAR), "Move to the bottom"),
+        Action("next_name", "l w right", "source", lambda s: s.source.step(1), "Move to the next name"),
+        Action("previous_name", "h b left", "source", lambda s: s.source.step(-1), "Move to the previous name"),
+        Action("first_name", "0 ^ home", "source", lambda s: s.source.move_to_cell(0), "Move to the line's first name"),
+        Action("last_name", "$ end", "source", lambda s: s.source.move_to_cell(moves.FAR),
+               "Move to the line's last name"),
+        Action("scroll_right", "L", "source", lambda s: s.source.move_sideways(1), "Move half a screen to the right"),
+        Action("scroll_left", "H", "source", lambda s: s.source.move_sideways(-1), "Move half a screen to the left"),
+        Action("next_occurrence", "*", "source", bind(lists.next_occurrence, direction=1),
+               "Move to this symbol's next occurrence in the file"),
+        Action("previous_occurrence", "#", "source", bind(lists.next_occurrence, direction=-1),
+               "Move to its previous occurrence"),
+        Action("next_definition", "}", "source", bind(moves.next_definition, direction=1),
+               "Move to the outline's next entry"),
+        Action("previous_definition", "{", "source", bind(moves.next_definition, direction=-1),
+               "Move to the outline's previous entry"),
+        Action("go_to_line", ":", PANES, moves.go_to_line, "Go to a line"),
+        Action("find", "/", "source", moves.find_in_file, "Find text in this file", "find"),
+        Action("find_next", "n", "source", bind(moves.find_again, direction=1), "Move to the next match"),
+        Action("find_previous", "N", "source", bind(moves.find_again, direction=-1), "Move to the previous match"),
+    ),
+    "Panes": (
+        Action("filter", "/", "tree", moves.filter_tree, "Filter the tree", "filter"),
+        Action("next_pane", "tab", PANES, bind(moves.next_pane, direction=1), "Move to the next pane", "pane"),
+        Action("previous_pane", "shift+tab", PANES, bind(moves.next_pane, direction=-1), "Move to the previous pane"),
+        Action("show_outline", "1", PANES, bind(moves.show_tab, tab="outline"), "Show the file's outline",
+               "outline", "tree"),
+        Action("show_symbols", "2", PANES, bind(moves.show_tab, tab="symbols"), "Show the project's symbols",
+               "symbols", "tree"),
+        Action("show_files", "3", PANES, bind(moves.show_tab, tab="files"), "Show the files", "files", "tree"),
+        Action("toggle_tree", "\\", PANES, moves.toggle_tree, "Hide or show the tree"),
+        Action("zoom", "z", PANES, moves.zoom, "Zoom the pane, or restore it", "zoom", LISTS),
+        Action("escape", "escape", PANES, moves.escape, "Return to the source; there, close the list"),
+    ),
+    "Tools": (
+        Action("edit", "e", PANES, outside.edit, "Open $VISUAL or $EDITOR here", "edit", "source"),
+        Action("copy_location", "y", PANES, outside.copy_location, "Copy the location"),
+        Action("copy_name", "Y", PANES, outside.copy_name, "Copy the qualified name"),
+        Action("copy_line", "ctrl+y", PANES, outside.copy_line, "Copy the line"),
+        Action("bookmark", "m", PANES, pickers.toggle_bookmark, "Bookmark the line, or remove its bookmark"),
+        Action("bookmarks", "'", PANES, pickers.bookmarks, "Go to a bookmark"),
+        Action("blame", "A", PANES, details.toggle_blame, "Show or hide git blame"),
+        Action("status", "!", PANES, details.status, "Show the index and the skipped files"),
+        Action("redraw", "ctrl+l", PANES, _redraw, "Redraw, and look for changed files now"),
+        Action("cancel", "ctrl+c", f"{SCROLLS} {TYPING}", _cancel, "Cancel what is running, and the keys typed ahead"),
+        Action("suspend", "ctrl+z", PANES, outside.suspend, "Suspend to the shell"),
+        Action("palette", "ctrl+p", PANES, guide.palette, "Run a command by name"),
+        Action("help", "? f1", PANES, guide.show_help, "Show all keys, and what the looks mean", "help"),
+        Action("quit", "q", PANES, lambda s: s.host.stop(), "Quit", "quit"),
+    ),
+    "Prompts and boxes": (
+        Action("accept", "enter", TYPING, prompts.accept, "Accept", "accept"),
+        Action("dismiss", "escape", TYPING, prompts.dismiss, "Leave the prompt", "cancel"),
+        Action("close", "escape q ? K enter space", "sheet", prompts.close, "Close the help or the peek", "close"),
+        Action("complete", "tab", "prompt", bind(prompts.complete, direction=1), "Complete", "complete"),
+        Action("complete_previous", "shift+tab", "prompt", bind(prompts.complete, direction=-1), "Complete, backward"),
+        Action("next_choice", "down ctrl+n", TYPING, bind(prompts.move, rows=1), "Next choice, or later history",
+               "next", "picker"),
+        Action("previous_choice", "up ctrl+p", TYPING, bind(prompts.move, rows=-1),
+               "Previous choice, or earlier history", "previous"),
+        Action("next_choices", "pagedown", "picker", bind(prompts.move, pages=1), "Next page of choices"),
+        Action("previous_choices", "pageup", "picker", bind(prompts.move, pages=-1), "Previous page of choices"),
+        Action("remove_choice", "ctrl+x", "picker", prompts.remove_choice, "Remove the selected bookmark", "remove"),
+        Action("cursor_left", "left", TYPING, bind(prompts.edit, change=lambda f: f.move(-1)), "Cursor left"),
+        Action("cursor_right", "right", TYPING, bind(prompts.edit, change=lambda f: f.move(1)), "Cursor right"),
+        Action("cursor_start", "home ctrl+a", TYPING, bind(prompts.edit, change=lambda f: f.move(-MAX_INPUT)),
+               "Cursor to the start"),
+        Action("cursor_end", "end ctrl+e", TYPING, bind(prompts.edit, change=lambda f: f.move(MAX_INPUT)),
+               "Cursor to the end"),
+        Action("erase", "backspace", TYPING, bind(prompts.edit, change=lambda f: f.erase(".")), "Erase a character"),
+        Action("erase_word", "ctrl+w", TYPING, bind(prompts.edit, change=lambda f: f.erase(r"[\w.]*\W*")),
+               "Erase a word"),
+        Action("erase_all", "ctrl+u", TYPING, bind(prompts.edit, change=lambda f: f.erase(".*")), "Erase to the start"),
+        Action("delete", "delete", TYPING, bind(prompts.edit, change=Field.delete), "Erase under the cursor"),
+    ),
+}
+# fmt: on

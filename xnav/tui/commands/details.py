@@ -1,0 +1,124 @@
+"""Understanding a name without leaving: the peek, pins and blame."""
+
+import textwrap
+from collections import Counter
+
+from xnav.model import Info, Symbol, XnavError
+from xnav.tui.commands import ask_for
+from xnav.tui.dialogs import Sheet
+from xnav.tui.document import TextLine
+from xnav.tui.session import Session
+from xnav.tui.source import identity
+from xnav.tui.spans import Line, plural
+from xnav.tui.themes import PINS
+
+_LABEL_WIDTH = 10
+_LONGEST = 4000
+"""Characters of a signature, body or comment. The definition itself is one key away."""
+
+
+async def peek(session: Session) -> None:
+    symbols = await ask_for.symbols(session)
+    if not symbols:
+        raise ask_for.no_symbol(session)
+    symbol = symbols[0]
+    info = await session.ask(lambda nav: nav.info(symbol))
+    node = session.results.current if session.results and session.focus == "list" else None
+    doubt = (node.rows[0].doubt if node and node.rows else "") or symbol.doubt
+    others = [other.qualified for other in symbols[1:] if other.doubt]
+    uses = ["counting…"]
+
+    def content(width: int) -> list[Line]:
+        facts = {"uses": uses[0], "possible": doubt, "or maybe": ", ".join(others)}
+        return _describe(info, facts, width)
+
+    async def count() -> None:
+        roles: Counter[str] = Counter()
+        async for batches in session.worker.stream(lambda nav: nav.references(symbol)):
+            roles.update(row.role if row.exact else "possible" for batch in batches for row in batch)
+            uses[0] = f"{_summary(roles)}, counting…"
+            session.changed()
+        uses[0] = _summary(roles)
+        session.host.redraw()
+
+    session.dialog = Sheet(f"{symbol.kind} {symbol.qualified}", content, beside_cursor=True)
+    session.spawn("sheet", count())
+
+
+async def pin(session: Session) -> None:
+    subject = await ask_for.subject(session)
+    colour = _colour_of(session, subject.symbol)
+    if colour is not None:
+        return session.pin(colour, None)
+    free = [colour for colour in range(1, PINS + 1) if colour not in session.pinned]
+    if not free:
+        raise XnavError(f"All {PINS} pins are in use. {session.keymap.key('clear_pins')} clears them.")
+    session.pin(free[0], subject)
+
+
+def clear_pins(session: Session) -> None:
+    for colour in list(session.pinned):
+        session.pin(colour, None)
+
+
+def toggle_blame(session: Session) -> None:
+    document = ask_for.document(session)
+    document.blame = None
+    session.source.show_blame = not session.source.show_blame
+
+
+async def status(session: Session) -> None:
+    now = session.status = await session.ask(lambda nav: nav.index.status())
+    facts = {
+        "root": now.root,
+        "index": f"{now.index} ({now.index_bytes / 1e6:.1f} MB)",
+        "files": f"{now.files:,}, of which {now.extracted:,} are fully indexed",
+        "holding": plural(now.declarations, "declaration"),
+        "skipped": plural(len(now.skipped), "file"),
+    }
+    skipped: list[Line] = [[(f"  {path}", "path"), (f": {reason}", "")] for path, reason in now.skipped]
+    session.dialog = Sheet("Index", lambda width: _table(facts, width) + skipped)
+
+
+def _colour_of(session: Session, symbol: Symbol) -> int | None:
+    pins = session.source.pins
+    return next((colour for colour, pinned in pins.items() if identity(pinned) == identity(symbol)), None)
+
+
+def _describe(info: Info, facts: dict[str, str], width: int) -> list[Line]:
+    row = info.row
+    lines = _code(info.signature, width) + _code(textwrap.indent(info.body, "    "), width)
+    if info.doc:
+        lines += [[], *([(text, "")] for text in _wrapped(info.doc, width))]
+    where = "defined" if row.role == "definition" else "declared"
+    return [
+        *lines,
+        [],
+        *_table({"type": info.type, where: f"{row.path}:{row.line}", "#if": row.condition, **facts}, width),
+    ]
+
+
+def _summary(roles: Counter[str]) -> str:
+    names = {"type": "type use", "use": "other use"}
+    counted = ("call", "write", "read", "address", "type", "use", "definition", "declaration")
+    parts = [plural(roles[role], names.get(role, role)) for role in counted if roles[role]]
+    return ", ".join(parts + [f"{roles['possible']:,} possible"] * bool(roles["possible"])) or "none"
+
+
+def _table(facts: dict[str, str], width: int) -> list[Line]:
+    return [
+        [(f"{label * (not number):<{_LABEL_WIDTH}}", "note"), (text, "warning" if label == "possible" else "")]
+        for label, value in facts.items()
+        for number, text in enumerate(_wrapped(value, width - _LABEL_WIDTH))
+    ]
+
+
+def _code(text: str, width: int) -> list[Line]:
+    lines = map(TextLine, _wrapped(text, width, indent="    "))
+    return [line.painted(0, len(line.text), line.tokens) for line in lines]
+
+
+def _wrapped(text: str, width: int, indent: str = "") -> list[str]:
+    text = text if len(text) <= _LONGEST else f"{text[:_LONGEST]} …"
+    wrap = textwrap.TextWrapper(max(width, 10), subsequent_indent=indent, break_on_hyphens=False, tabsize=4).wrap
+    return [part for line in text.split("\n") for part in wrap(line) or [""]] if text else []

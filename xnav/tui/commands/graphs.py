@@ -1,0 +1,146 @@
+"""The questions whose answers are trees."""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from xnav.model import Location, Row, Symbol, XnavError
+from xnav.queries.rows import CLASS_KINDS, DECLARING_ROLES, FUNCTION_KINDS, split_name
+from xnav.queries.targets import symbol_at
+from xnav.tui import streaming, trees
+from xnav.tui.commands import ask_for, pickers
+from xnav.tui.graph import Graph, Relation, Root
+from xnav.tui.results import Subject
+from xnav.tui.session import Session
+
+if TYPE_CHECKING:
+    from xnav.queries.navigator import Navigator
+
+_Ask = Callable[["Navigator", Symbol], Iterable[list[Row]]]
+_Lead = Callable[["Navigator", Row], Symbol | None]
+_CALLABLE_KINDS = ("function", "method", "constructor", "destructor", "macro")
+
+
+async def callers(session: Session) -> None:
+    subject = await _function(session, pointers=True)
+    empty = f"Nothing calls it. {session.keymap.key('references')} lists its other uses."
+    _show(session, "Callers of", subject, _callers, _CALLERS, empty)
+
+
+async def callees(session: Session) -> None:
+    subject = await _function(session, pointers=False)
+    empty = f"It calls nothing in this tree. {session.keymap.key('callers')} shows its callers."
+    _show(session, "Calls made by", subject, _callees, _CALLEES, empty)
+
+
+async def call_path(session: Session) -> None:
+    source = await _function(session, pointers=False)
+
+    async def chosen(location: Location) -> None:
+        symbol = await session.ask(lambda nav: symbol_at(nav, location))
+        if symbol is None or symbol.kind not in _CALLABLE_KINDS:
+            raise XnavError("A call path must end at a function.")
+        target = await ask_for.subject_of(session, symbol)
+        root = _root(source, lambda nav, start: nav.call_path(start, target.symbol))
+        title = f"Call path from {source.symbol.name} to {symbol.name}"
+        empty = f"No chain of calls was found. Try {session.keymap.key('callers')} on {symbol.name}."
+        streaming.show(session, Graph(title, root, _CALLEES, empty, subjects=[source, target], chain=True))
+
+    pickers.pick_symbol(session, f"Call path from {source.symbol.qualified} to", chosen)
+
+
+async def hierarchy(session: Session, *, upward: bool) -> None:
+    def ask(navigator: "Navigator", symbol: Symbol) -> list[list[Row]]:
+        return [(navigator.bases if upward else navigator.derived)(symbol, direct=True)]
+
+    subject = await _of_kind(session, tuple(CLASS_KINDS), "class")
+    relation = _relation("class", ask, lambda nav, row: symbol_at(nav, row.location), lambda row: row.symbol)
+    key = session.keymap.key
+    if upward:
+        _show(session, "Bases of", subject, ask, relation, f"It has no bases. {key('derived')} shows derived classes.")
+    else:
+        _show(session, "Derived from", subject, ask, relation, f"Nothing derives from it. {key('bases')} shows bases.")
+
+
+async def inclusion(session: Session, *, upward: bool) -> None:
+    def ask(navigator: "Navigator", path: str) -> list[list[Row]]:
+        return [navigator.includers(path) if upward else navigator.includes(path)]
+
+    def name(row: Row) -> str:
+        return row.path if upward else row.symbol
+
+    def identity(navigator: "Navigator", row: Row) -> str | None:
+        return name(row) if name(row) in navigator.index.paths() else None
+
+    path = (await ask_for.location(session)).path
+    root = Root(path, lambda nav: nav.text_row(path, 1, 1, ""), lambda _: path, lambda nav: ask(nav, path))
+    relation = Relation("file", lambda nav, row: ask(nav, name(row)), name, identity)
+    key = session.keymap.key
+    if upward:
+        title, empty = "Files that include", f"Nothing includes it. {key('includes')} shows what it includes."
+    else:
+        title, empty = "Included by", f"It includes nothing. {key('includers')} shows what includes it."
+    streaming.show(session, Graph(f"{title} {path}", root, relation, empty))
+
+
+def _relation(noun: str, ask: _Ask, lead: _Lead, name: Callable[[Row], str]) -> Relation:
+    def expand(navigator: "Navigator", row: Row) -> Iterable[list[Row]]:
+        symbol = lead(navigator, row)
+        return ask(navigator, symbol) if symbol else []
+
+    def identity(navigator: "Navigator", row: Row) -> Location | None:
+        symbol = lead(navigator, row)
+        return symbol.location if symbol else None
+
+    return Relation(noun, expand, name, identity)
+
+
+def _callees(navigator: "Navigator", symbol: Symbol) -> Iterable[list[Row]]:
+    return navigator.callees(symbol)
+
+
+def _callers(navigator: "Navigator", symbol: Symbol) -> Iterable[list[Row]]:
+    return navigator.callers(symbol)
+
+
+_CALLERS = _relation("call", _callers, lambda nav, row: nav.caller(row), lambda row: row.scope or row.path)
+_CALLEES = _relation("call", _callees, lambda nav, row: nav.callee(row), lambda row: row.symbol or row.name)
+
+
+def _root(subject: Subject, ask: _Ask) -> Root:
+    def row(navigator: "Navigator") -> Row:
+        return navigator.text_row(*subject.symbol.location, subject.symbol.name)
+
+    return Root(subject.symbol.qualified, row, lambda _: subject.symbol.location, lambda nav: ask(nav, subject.symbol))
+
+
+def _show(session: Session, title: str, subject: Subject, ask: _Ask, relation: Relation, empty: str) -> None:
+    title = f"{title} {subject.symbol.qualified}"
+    streaming.show(session, Graph(title, _root(subject, ask), relation, empty, subjects=[subject]))
+
+
+async def _function(session: Session, *, pointers: bool) -> Subject:
+    """A variable or a field counts where it is called or declared, since it may point to a function."""
+    here = await ask_for.location(session)
+    row = await session.ask(lambda nav: nav.row_at(here) if here.path in nav.index.paths() else None)
+    pointer = pointers and row and row.role in ("call", *DECLARING_ROLES)
+    return await _of_kind(session, _CALLABLE_KINDS + (("field", "variable") if pointer else ()), "function")
+
+
+async def _of_kind(session: Session, kinds: tuple[str, ...], noun: str) -> Subject:
+    """The symbol in focus if it is of the right kind, else the nearest one around the cursor that is."""
+    found = [symbol for symbol in await ask_for.symbols(session) if symbol.kind in kinds]
+    if not found:
+        outline = await trees.outline(session, ask_for.document(session))
+        rows = [node.rows[0] for node in outline.around(session.source.line)]
+        found = await session.ask(lambda nav: [symbol for row in rows for symbol in _named(nav, row, kinds)])
+    if not found:
+        raise XnavError(f"Put the cursor on a {noun}, or inside one.")
+    return await ask_for.subject_of(session, found[0])
+
+
+def _named(navigator: "Navigator", row: Row, kinds: tuple[str, ...]) -> list[Symbol]:
+    """A method that is defined outside its class still counts as inside it."""
+    if row.kind in kinds:
+        return navigator.symbols_at(row.location)[:1]
+    owner = split_name(row.symbol)[0] if row.kind in FUNCTION_KINDS else ""
+    return [symbol for symbol in navigator.find(owner) if symbol.kind in kinds] if owner else []

@@ -1,0 +1,113 @@
+"""The keys of prompts and pickers."""
+
+from collections.abc import Callable
+
+from xnav.tui import trees
+from xnav.tui.dialogs import Field, Picker, Prompt
+from xnav.tui.session import Session
+
+
+def open_picker(session: Session, picker: Picker) -> None:
+    session.dialog = picker
+    session.spawn("choices", _search(session, picker, final=False))
+
+
+async def edit(session: Session, change: Callable[[Field], None]) -> None:
+    prompt = session.dialog
+    if isinstance(prompt, Prompt):
+        before = prompt.field.text
+        change(prompt.field)
+        if prompt.field.text != before:
+            await _changed(session, prompt)
+
+
+async def move(session: Session, rows: int = 0, pages: int = 0) -> None:
+    prompt = session.dialog
+    if not isinstance(prompt, Prompt):
+        return
+    if prompt.list is None:
+        return await edit(session, lambda _: prompt.recall(rows + pages))
+    # The choices on screen may still be those of an earlier text.
+    await (session.finish("choices") if isinstance(prompt, Picker) else trees.load(session))
+    prompt.list.move_to(prompt.list.cursor + rows + pages * prompt.list.height)
+
+
+async def complete(session: Session, direction: int) -> None:
+    prompt = session.dialog
+    if not (isinstance(prompt, Prompt) and prompt.complete):
+        return
+    field = prompt.field
+    session.cancel("choices")
+    if prompt.completion < 0:
+        prompt.completions = await prompt.complete(field.text, field.cursor)
+    if prompt.completions:
+        prompt.completion = max(prompt.completion + direction, -1) % len(prompt.completions)
+        field.set(prompt.completions[prompt.completion], field.text[field.cursor :])
+        if len(prompt.completions) == 1:
+            await _changed(session, prompt)
+
+
+async def accept(session: Session) -> None:
+    prompt = session.dialog
+    if isinstance(prompt, Picker):
+        if not prompt.choices.moved:
+            session.cancel("choices")
+            await _search(session, prompt, final=True)
+        close(session)
+        if choice := prompt.choices.current:
+            await prompt.choose(choice)
+        else:
+            session.say(prompt.empty(prompt.field.text), "warning")
+    elif isinstance(prompt, Prompt):
+        close(session)
+        await prompt.accept(prompt.field.text)
+
+
+async def remove_choice(session: Session) -> None:
+    await session.finish("choices")
+    picker = session.dialog
+    if isinstance(picker, Picker) and picker.remove and (choice := picker.choices.current):
+        await picker.remove(choice)
+        await _search(session, picker, final=False)
+
+
+async def dismiss(session: Session) -> None:
+    dialog = session.dialog
+    close(session)
+    if isinstance(dialog, Prompt) and dialog.cancel:
+        await dialog.cancel(dialog.field.text)
+
+
+def close(session: Session) -> None:
+    session.dialog = None
+    session.cancel("choices")
+    session.cancel("sheet")
+
+
+async def _changed(session: Session, prompt: Prompt) -> None:
+    prompt.error, prompt.completion = None, -1
+    if isinstance(prompt, Picker):
+        prompt.choices.moved = False
+        session.spawn("choices", _search(session, prompt, final=False))
+    elif prompt.complete:
+        session.spawn("choices", _suggest(session, prompt))
+    if prompt.change:
+        await prompt.change(prompt.field.text)
+
+
+async def _search(session: Session, picker: Picker, *, final: bool) -> None:
+    text = picker.field.text
+    picker.searching = True
+    async for choices in picker.search(text, final):
+        picker.choices.pattern = text
+        picker.choices.set_items(choices)
+        session.host.redraw()
+    picker.searching = False
+    session.host.redraw()
+
+
+async def _suggest(session: Session, prompt: Prompt) -> None:
+    text = prompt.field.text
+    found = await prompt.complete(text, prompt.field.cursor) if prompt.complete and text else []
+    prompt.completions = [completion for completion in found if completion.strip() != text.strip()]
+    session.host.redraw()

@@ -1,0 +1,27 @@
+"""The navigator's entry point."""
+
+import gc
+import sys
+
+from xnav.tui.target import starting_point
+from xnav.workspace.userdata_settings import load_user_settings
+
+SWITCH_SECONDS = 0.0005
+"""A key crosses several threads' turns on its way to the screen. Python's usual 5 ms a turn would be felt."""
+
+
+def run(root: str, target: str | None) -> int:
+    """Browse the tree until the user quits. A bad target or setting raises XnavError."""
+    settings = load_user_settings()
+    start = starting_point(root, target)
+    # Imports make many objects and no garbage.
+    gc.disable()
+    from xnav.tui.app import NavigatorApp
+
+    gc.freeze()
+    gc.enable()
+    sys.setswitchinterval(SWITCH_SECONDS)
+    app = NavigatorApp(root, start, settings)
+    if fault := app.run(mouse=settings.mouse):
+        raise fault
+    return 2 if app.return_code else 0

@@ -2,20 +2,24 @@
 
 import getopt
 import os
+import re
 import sys
-from contextlib import closing
+import zlib
+from contextlib import closing, suppress
 
 from xnav import __version__
 from xnav.editors.cscope_queries import QUERIES, Hit, ask
 from xnav.model import XnavError
 from xnav.queries.navigator import Navigator
 from xnav.queries.rows import openable
+from xnav.workspace.cache import cache_folder
 from xnav.workspace.terminal import visible
 
 # Every flag of cscope 15.9. Most say how to build its database, and mean nothing here.
 _FLAGS = "0:1:2:3:4:5:6:7:8:9:bcCdeF:f:hI:i:kLlp:P:qRs:TUuVvX"
 # Vim drops a row of more than 2 kB.
 _MAX_ROW_BYTES = 2000
+_UNFIT = re.compile(r"\s")
 
 _USAGE = """\
 usage: xnav cscope [-f FILE] [-P DIR] [-C] -l | -L -N PATTERN | -b
@@ -100,12 +104,27 @@ class _Session:
             return []
 
     def _row(self, hit: Hit) -> str:
-        # Spaces divide the columns. Vim expands the wildcard that stands in for one in a path.
-        path = "?".join(openable(os.path.join(self._prefix, hit.path)).replace("\t", " ").split(" "))
+        path = os.path.join(self._prefix, hit.path)
+        if _UNFIT.search(path):
+            path = _linked(os.path.join(self._navigator.root, hit.path))
+        path = openable(path)
         head = f"{path} {'_'.join(visible(hit.scope).split())} {hit.line} "
         room = max(_MAX_ROW_BYTES - len(os.fsencode(head)), 1)
         text = visible(hit.text.strip()).encode()[:room].decode(errors="ignore")
         return f"{head}{text or '<unknown>'}\n"
+
+
+def _linked(path: str) -> str:
+    """Spaces divide the columns, so a path with any goes through a link in the cache to its last such part."""
+    spaced = re.match(r"(?s).*\s[^/]*", path)
+    if spaced is None:
+        return path
+    name = _UNFIT.sub("_", os.path.basename(spaced[0]))
+    link = os.path.join(cache_folder(), "links", f"{zlib.crc32(os.fsencode(spaced[0])):08x}", name)
+    os.makedirs(os.path.dirname(link), mode=0o700, exist_ok=True)
+    with suppress(FileExistsError):
+        os.symlink(spaced[0], link)
+    return link + path[spaced.end() :]
 
 
 def _complain(message: str) -> None:

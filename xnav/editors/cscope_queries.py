@@ -13,12 +13,11 @@ from xnav.model import Row, Symbol
 from xnav.queries import targets
 from xnav.queries.navigator import Navigator
 from xnav.queries.patterns import Expression
-from xnav.queries.rows import FUNCTION_KINDS, by_line, hit_span, is_call
+from xnav.queries.rows import FUNCTION_KINDS, LOCAL_KINDS, by_line, hit_span, is_call
 
 QUERIES = "012346789"
 
 _NAME = re.compile(r"(?:::)?(?:\w+::)*(?:~?\w+|operator\W+)")
-_LOCAL_KINDS = ("local", "parameter", "label")
 
 
 class Hit(NamedTuple):
@@ -70,7 +69,7 @@ def _symbols(navigator: Navigator, pattern: str, ignore_case: bool) -> list[Symb
     scope, _, name = pattern.rpartition("::")
     owner = Expression(f"(?:.*::)?(?:{scope.removeprefix('::')})::[^:]*" if scope else ".*", ignore_case)
     rows = chain.from_iterable(navigator.search(_term("refs", name, ignore_case) + " role:(definition OR declaration)"))
-    found = targets.symbols_of(navigator, (r for r in rows if r.kind not in _LOCAL_KINDS and owner.fits(r.symbol)))
+    found = targets.symbols_of(navigator, (r for r in rows if r.kind not in LOCAL_KINDS and owner.fits(r.symbol)))
     return list({symbol.location: symbol for symbol in found}.values())
 
 

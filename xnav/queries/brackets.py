@@ -55,6 +55,13 @@ class Code:
             start += 1
         return start
 
+    def past_name(self, start: int) -> int:
+        """The first byte that is not blank after a name and its subscripts."""
+        at = self.after(self.word_end(start))
+        while self.at(at) == b"[":
+            at = self.after(self.closed(at))
+        return at
+
     def closed(self, opening: int) -> int:
         """The offset just past the matching bracket; the end of the file if there is none."""
         end = closing(self.text, opening)

@@ -146,7 +146,7 @@ class Catalogue:
         self._fame = fame
 
     def _add(self, facts: Facts, file: int) -> Iterator[None]:
-        shelves, fame = self.shelves, self._fame
+        shelves, fame, number = self.shelves, self._fame, 0
         for number, (scope, name, kind, is_definition, offset) in enumerate(facts.catalogue(), 1):
             folded = name.lower()
             shelf = fame.get(folded, 0), folded[0], SCOPED if scope else MACRO if kind == "macro" else GLOBAL
@@ -162,7 +162,7 @@ class Catalogue:
             block.offsets.append(offset)
             if not number % 2048:
                 yield
-        self._unstashed += len(facts)
+        self._unstashed += number
         self.version += 1
         yield
 

@@ -103,7 +103,7 @@ class Pointers:
         found = []
         for place, stops in spans:
             code, start = self._storing.place(place)
-            if code.at(after := code.after(code.word_end(start))) == b")":
+            if code.at(after := code.past_name(start)) == b")":
                 start = after + 1
             for row in self._storing.rows(code, start + 1, code.item_end(start, stops)):
                 is_value = row.role in VALUE_ROLES and row.kind in FUNCTION_KINDS | HOLDER_KINDS
@@ -153,7 +153,7 @@ class Pointers:
     def _owners(self, field: Symbol) -> list[Symbol]:
         """The class that declares a field, and whatever is declared straight after its closing brace."""
         code, start = self._storing.place(field)
-        closing = code.closed(code.opener(code.item_end(start, b";")))
+        closing = code.closed(code.opener(code.text.find(b";", start)))
         trailing = self._storing.rows(code, closing, code.item_end(closing, b"{;"))
         owners = symbols_of(self._core, (row for row in trailing if row.role in DECLARING_ROLES))
         scope = split_name(field.qualified)[0]

@@ -10,6 +10,7 @@ from xnav.workspace.terminal import visible
 
 FUNCTION_KINDS = frozenset({"function", "method", "constructor", "destructor"})
 CLASS_KINDS = frozenset({"class", "struct", "union"})
+LOCAL_KINDS = frozenset({"parameter", "local", "label"})
 DECLARING_ROLES = frozenset({"definition", "declaration"})
 
 _TEST_PATH = (
@@ -57,10 +58,12 @@ def last_name(qualified: str) -> str:
 
 
 def is_call(row: Row) -> bool:
-    """Whether the row calls a function, or a function-like macro."""
-    if row.kind != "macro" or row.role in DECLARING_ROLES:
-        return row.role == "call"
-    return row.text[hit_span(row)[1] :].lstrip().startswith("(")
+    """Whether the row calls a function, a function-like macro, or an element of an array of pointers."""
+    if row.kind == "macro" and row.role not in DECLARING_ROLES:
+        return re.compile(r"\s*\(").match(row.text, hit_span(row)[1]) is not None
+    if row.role == "read" and "[" in row.text:
+        return re.compile(r"(?:\[[^\[\]]*+\])++\)?\(").match(row.text, hit_span(row)[1]) is not None
+    return row.role == "call"
 
 
 def is_test_path(path: str) -> bool:

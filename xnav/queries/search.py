@@ -11,7 +11,7 @@ from xnav.queries import patterns
 from xnav.queries.core import Core
 from xnav.queries.patterns import WORD, Span
 from xnav.queries.query import HIT_FIELDS, ROW_FIELDS, Group, Node, Term, parse, terms
-from xnav.queries.rows import byte_column, distinct, last_name, split_name
+from xnav.queries.rows import LOCAL_KINDS, byte_column, distinct, last_name, split_name
 
 # Past this many fitting words, asking the index for each one's files costs more than reading every file.
 MAX_WORD_LOOKUPS = 5000
@@ -189,14 +189,27 @@ class _Search:
 
     def _code_hits(self, term: Term, file: _File) -> list[Row]:
         scope, name = _unqualified(term)
+        fits = self._tests[term]
         if name.form in ("word", "phrase"):
-            names = {name.text}
+            words = {name.text.removeprefix("~")}
         else:
-            names = set(filter(self._tests[term], set(re.findall(r"\w+", file.text) + re.findall(r"~\w+", file.text))))
-        rows = self._core.rows_in(file.path, names=names) if names else []
+            words = {
+                word.removeprefix("~")
+                for word in set(re.findall(r"~?\w+", file.text))
+                if fits(word) or fits(word.lstrip("~"))
+            }
+        if re.match(r"operator\b", name.text):
+            # An operator is used without its name, so only its declarations can be found.
+            rows = [entry.row for entry in self._core.outline(file.path)]
+        else:
+            rows = self._core.rows_in(file.path, names=words) if words else []
+        # The word `Foo` brings `~Foo` too.
+        rows = [row for row in rows if fits(row.name)]
         if term.field == "defs":
             rows = [row for row in rows if row.role == "definition"]
-        return [row for row in rows if _is_in_scope(row.symbol, scope)] if scope else rows
+        if scope:
+            rows = [row for row in rows if row.kind not in LOCAL_KINDS and _is_in_scope(row.symbol, scope)]
+        return rows
 
     def _keeps(self, node: Node, row: Row) -> bool:
         if isinstance(node, Group):

@@ -59,10 +59,7 @@ class Storing:
 
     def store(self, row: Row, value: Symbol) -> Store:
         code, start = self.place(row)
-        end = code.after(code.word_end(start))
-        while code.at(end) == b"[":
-            end = code.after(code.closed(end))
-        return self._store(code, start, value, 0) if code.at(end) in b",;)}:<\n" else Store()
+        return self._store(code, start, value, 0) if code.at(code.past_name(start)) in b",;)}:<" else Store()
 
     def parameter(self, function: Symbol, number: int) -> list[Symbol]:
         """The parameter at that place in each of the function's definitions."""
@@ -81,9 +78,7 @@ class Storing:
         if symbol not in self._arities:
             self._arities[symbol] = None
             code, start = self.place(symbol)
-            at = code.after(code.word_end(start))
-            while code.at(at) == b"[":
-                at = code.after(code.closed(at))
+            at = code.past_name(start)
             if code.at(at) == b")" and code.at(code.after(at + 1)) == b"(":
                 at = code.after(at + 1)
             if code.at(at) == b"(":
@@ -172,9 +167,7 @@ class Storing:
         if holder is None:
             return nothing
         declared, start = self.place(holder)
-        rank, at = 0, declared.after(declared.word_end(start))
-        while declared.at(at) == b"[":
-            rank, at = rank + 1, declared.after(declared.closed(at))
+        rank = declared.text.count(b"[", start, declared.past_name(start))
         is_container = declared.at(declared.before(start)) == b">"
         fields = self._fields_of(holder, 0) if self.arity(holder) is None else []
         return _Aggregate(holder, fields, rank + is_container)

@@ -1,0 +1,201 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+pytest.importorskip("pygls", reason="the lsp extra is not installed")
+
+SERVER = [sys.executable, "-m", "xnav", "lsp"]
+HEADER = """\
+struct Shape {
+  /// Paint *all* of it.
+  virtual void draw();
+};
+struct Box : Shape { void draw() override; };
+"""
+SOURCE = """\
+#include "shape.h"
+void Shape::draw() {}
+void Box::draw() {}
+\f
+int shown;
+void show(Shape *s) { /* é😀 */ s->draw(); shown = 1; }
+"""
+TREE = {"shape.h": HEADER, "my é.cpp": SOURCE}
+# In UTF-16 units, on the last line.
+CALL = 35
+
+
+class Client:
+    """Just enough of an editor to send what no real one would."""
+
+    def __init__(self, root, capabilities):
+        self.root, self.notifications, self.count = root, [], 0
+        self.process = subprocess.Popen(SERVER, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.started = self.ask("initialize", processId=None, rootUri=root.as_uri(), capabilities=capabilities)
+        self.tell("initialized")
+
+    def send(self, *messages):
+        bodies = [json.dumps({"jsonrpc": "2.0"} | message).encode() for message in messages]
+        self.process.stdin.write(b"".join(b"Content-Length: %d\r\n\r\n%s" % (len(body), body) for body in bodies))
+        self.process.stdin.flush()
+
+    def receive(self):
+        headers = dict(line.split(b": ") for line in iter(self.process.stdout.readline, b"\r\n"))
+        message = json.loads(self.process.stdout.read(int(headers[b"Content-Length"])))
+        if "method" in message:
+            self.notifications.append(message)
+            if "id" in message:
+                self.send({"id": message["id"], "result": None})
+        return message
+
+    def reply(self):
+        while "method" in (message := self.receive()):
+            pass
+        return message["error"]["code"] if "error" in message else message["result"]
+
+    def tell(self, method, **params):
+        self.send({"method": method, "params": params})
+
+    def ask(self, method, **params):
+        self.count += 1
+        self.send({"id": self.count, "method": method, "params": params or None})
+        return self.reply()
+
+    def document(self, name):
+        return {"uri": (self.root / name).as_uri()}
+
+    def at(self, method, name, line, character, **more):
+        position = {"line": line, "character": character}
+        return self.ask(f"textDocument/{method}", textDocument=self.document(name), position=position, **more)
+
+
+@pytest.fixture
+def connect(make_tree):
+    clients = []
+
+    def connect_(files=TREE, **capabilities):
+        clients.append(Client(make_tree(files), capabilities))
+        return clients[-1]
+
+    yield connect_
+    for client in clients:
+        client.process.communicate(timeout=30)
+
+
+def starts(items, key="range"):
+    return [(item[key]["start"]["line"], item[key]["start"]["character"]) for item in items]
+
+
+def test_questions_about_a_name(connect):
+    client = connect(textDocument={"hover": {"contentFormat": ["markdown"]}})
+    call = ("my é.cpp", 5, CALL)
+    [definition] = client.at("definition", *call)
+    assert (definition["uri"], starts([definition])) == (client.document("my é.cpp")["uri"], [(1, 12)])
+    assert client.at("definition", "my é.cpp", 5, CALL + len("draw")) == [definition]
+    assert starts(client.at("declaration", *call)) == [(2, 15)]
+    assert starts(client.at("implementation", *call)) == [(2, 10)]
+    assert starts(client.at("references", *call, context={"includeDeclaration": True})) == [(1, 12), (5, CALL), (2, 15)]
+    assert starts(client.at("references", *call, context={"includeDeclaration": False})) == [(5, CALL)]
+    assert r"Paint \*all\* of it." in client.at("hover", *call)["contents"]["value"]
+    assert [each["kind"] for each in client.at("documentHighlight", "my é.cpp", 4, 5)] == [1, 3]
+    assert client.at("definition", "my é.cpp", 0, 12)[0]["uri"] == client.document("shape.h")["uri"]
+
+
+def test_symbols_and_hierarchies(connect):
+    client = connect(textDocument={"documentSymbol": {"hierarchicalDocumentSymbolSupport": True}})
+    outline = client.ask("textDocument/documentSymbol", textDocument=client.document("shape.h"))
+    assert [(top["name"], top["children"][0]["name"]) for top in outline] == [("Shape", "draw"), ("Box", "draw")]
+    assert client.ask("workspace/symbol", query="Box::draw")[0]["containerName"] == "Box"
+
+    [draw] = client.at("prepareCallHierarchy", "my é.cpp", 2, 10)
+    [incoming] = client.ask("callHierarchy/incomingCalls", item=draw)
+    assert (incoming["from"]["name"], incoming["fromRanges"][0]["start"]["character"]) == ("show", CALL)
+    outgoing = client.ask("callHierarchy/outgoingCalls", item=incoming["from"])
+    assert [call["to"]["detail"] for call in outgoing] == ["Shape::draw", "Box::draw"]
+
+    assert client.started["capabilities"]["typeHierarchyProvider"]
+    [shape] = client.at("prepareTypeHierarchy", "shape.h", 0, 8)
+    [box] = client.ask("typeHierarchy/subtypes", item=shape)
+    assert (box["name"], client.ask("typeHierarchy/supertypes", item=box)) == ("Box", [shape])
+
+
+@pytest.mark.parametrize(("encoding", "character"), [("utf-8", CALL + 3), ("utf-32", CALL - 1)])
+def test_position_encoding_is_negotiated(connect, encoding, character):
+    client = connect(general={"positionEncodings": [encoding, "utf-16"]})
+    assert client.started["capabilities"]["positionEncoding"] == encoding
+    assert starts(client.at("documentHighlight", "my é.cpp", 5, character)) == [(1, 12), (5, character)]
+
+
+def test_unsaved_text_counts_until_it_is_closed(connect):
+    client = connect()
+    header = client.document("shape.h")
+    client.tell("textDocument/didOpen", textDocument=header | {"languageId": "cpp", "version": 1, "text": HEADER})
+    changed = "\r\n\r\n" + HEADER.replace("\n", "\r\n")
+    client.tell("textDocument/didChange", textDocument=header | {"version": 2}, contentChanges=[{"text": changed}])
+    assert starts(client.at("declaration", "my é.cpp", 5, CALL)) == [(4, 15)]
+    client.tell("textDocument/didClose", textDocument=header)
+    assert starts(client.at("declaration", "my é.cpp", 5, CALL)) == [(2, 15)]
+
+
+def test_bad_requests_get_errors_and_the_server_goes_on(connect):
+    client = connect()
+    assert client.ask("textDocument/definition", position="here") == -32602
+    assert client.ask("textDocument/unheardOf", a=1) == -32601
+    assert client.at("definition", "gone.c", 0, 0) == client.at("definition", "shape.h", 99, 0) == []
+    assert client.at("hover", "../outside.c", 0, 0) is None
+    assert starts(client.at("definition", "my é.cpp", 5, CALL)) == [(1, 12)]
+    assert client.ask("shutdown") is None
+    assert client.ask("workspace/symbol", query="a") == -32600
+    client.send({"method": "exit"})
+    assert client.process.wait(30) == 0
+
+
+def test_cancellation_and_progress(connect):
+    files = {f"f{number}.c": "int common(void);\n" + "int f(void) { common(); }\n" * 30 for number in range(100)}
+    client = connect(files, window={"workDoneProgress": True})
+    place = {"textDocument": client.document("f0.c"), "position": {"line": 0, "character": 5}}
+    client.send(
+        {
+            "id": "slow",
+            "method": "textDocument/references",
+            "params": place | {"context": {"includeDeclaration": True}},
+        },
+        {"method": "$/cancelRequest", "params": {"id": "slow"}},
+    )
+    assert client.reply() == -32800
+    assert client.ask("textDocument/hover", **place)
+
+    def stages():
+        return [each["params"]["value"]["kind"] for each in client.notifications if each["method"] == "$/progress"]
+
+    while "end" not in stages():
+        client.receive()
+    assert stages()[0] == "begin"
+
+
+NEOVIM_SCRIPT = """
+local id = vim.lsp.start_client({ cmd = vim.fn.json_decode(vim.env.SERVER), root_dir = vim.fn.getcwd() })
+vim.lsp.buf_attach_client(0, id)
+assert(vim.wait(30000, function() return (vim.lsp.get_client_by_id(id) or {}).initialized end))
+vim.api.nvim_buf_set_lines(0, 1, 1, false, { "// not saved", "" })
+vim.fn.search("s->\\\\zsdraw")
+local params = vim.lsp.util.make_position_params(0, "utf-16")
+params.context = { includeDeclaration = true }
+local found = vim.lsp.buf_request_sync(0, "textDocument/references", params, 30000)[id].result
+local items = vim.lsp.util.locations_to_items(found, "utf-16")
+local function describe(item) return item.lnum .. " " .. item.text:sub(item.col, item.col + 3) end
+vim.fn.writefile(vim.tbl_map(describe, items), "found")
+"""
+
+
+def test_neovim_lists_references_in_an_unsaved_buffer(make_tree, monkeypatch):
+    if not shutil.which("nvim"):
+        pytest.skip("Neovim is not installed")
+    root = make_tree(TREE | {"script.lua": NEOVIM_SCRIPT})
+    monkeypatch.setenv("SERVER", json.dumps(SERVER))
+    command = ["nvim", "--headless", "--clean", "-n", "my é.cpp", "+luafile script.lua", "+qa!"]
+    subprocess.run(command, cwd=root, stdin=subprocess.DEVNULL, timeout=90)
+    assert (root / "found").read_text().splitlines() == ["4 draw", "8 draw", "3 draw"]

@@ -12,8 +12,8 @@ import compileall
 import json
 import multiprocessing
 import os
+import resource
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -39,6 +39,7 @@ EDITS = 5
 
 class Run(NamedTuple):
     seconds: float
+    cpu_seconds: float
     lines: int
     peak_bytes: int
 
@@ -85,10 +86,10 @@ class Bench:
             "files": len(self.files),
             "source_bytes": sum((self.tree / path).stat().st_size for path in self.files),
             "cores": len(os.sched_getaffinity(0)),
-            "cscope": cscope.seconds,
-            "gtags": gtags.seconds,
+            **times("cscope", cscope),
+            **times("gtags", gtags),
             "gtags_bytes": size_of(out),
-            "parse": statistics.median(self.bare_parse() for _ in range(self.runs)),
+            **times("parse", median_run([self.bare_parse() for _ in range(self.runs)])),
         }
 
     def ours(self, rare: str, common: str) -> dict[str, float]:
@@ -103,35 +104,35 @@ class Bench:
         pairs = [(self.run(*command, "def", rare), self.run("rg", "-wn", name, ".")) for _ in range(QUICK_RUNS)]
         listed = median_run([self.run(*command, "refs", common, watch=True) for _ in range(self.runs)])
         return {
-            "cold": cold.seconds,
+            **times("cold", cold),
             "cold_rows": cold.lines,
             "cold_peak_bytes": cold.peak_bytes,
-            "complete": complete.seconds,
+            **times("complete", complete),
             "complete_peak_bytes": complete.peak_bytes,
             "index_bytes": index_bytes,
-            "def": statistics.median(ours.seconds for ours, _ in pairs),
-            "rg": statistics.median(theirs.seconds for _, theirs in pairs),
-            "refs": listed.seconds,
+            **times("def", median_run([ours for ours, _ in pairs])),
+            **times("rg", median_run([theirs for _, theirs in pairs])),
+            **times("refs", listed),
             "refs_rows": listed.lines,
             "refs_peak_bytes": listed.peak_bytes,
-            "edit": statistics.median(self.after_edit(number, *command, "index") for number in range(EDITS)),
+            **times("edit", median_run([self.after_edit(number, *command, "index") for number in range(EDITS)])),
         }
 
-    def after_edit(self, number: int, *command: str | Path) -> float:
+    def after_edit(self, number: int, *command: str | Path) -> Run:
         """Add a function to a source file, saving it as most editors do: by replacing the file."""
         sources = list(filter(is_source, self.files)) or self.files
         path = self.tree / sources[len(sources) * (2 * number + 1) // (2 * EDITS)]
         draft = path.with_name(path.name + "~")
         draft.write_bytes(path.read_bytes() + b"\nint added_%d(void) { return 0; }\n" % number)
         draft.replace(path)
-        return self.run(*command).seconds
+        return self.run(*command)
 
-    def bare_parse(self) -> float:
+    def bare_parse(self) -> Run:
         print("tree-sitter", file=sys.stderr)
-        start = time.perf_counter()
+        start, cpu = time.perf_counter(), children_cpu()
         with multiprocessing.get_context("fork").Pool(len(os.sched_getaffinity(0))) as pool:
             pool.map(partial(parse, self.tree, self.is_c), self.files, chunksize=16)
-        return time.perf_counter() - start
+        return Run(time.perf_counter() - start, children_cpu() - cpu, 0, 0)
 
     def from_nothing(self, output: Path, *command: str | Path) -> Run:
         runs = []
@@ -148,7 +149,7 @@ class Bench:
         if not self.is_c:
             environment["GTAGSFORCECPP"] = "1"
         peaks, finished = [0], threading.Event()
-        start = time.perf_counter()
+        start, cpu = time.perf_counter(), children_cpu()
         process = subprocess.Popen(
             command, cwd=self.tree, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -165,7 +166,7 @@ class Bench:
         finished.set()
         if process.returncode:
             sys.exit(f"{' '.join(map(str, command))}: exit status {process.returncode}\n{os.fsdecode(errors)}")
-        return Run(seconds, output.count(b"\n"), max(peaks))
+        return Run(seconds, children_cpu() - cpu, output.count(b"\n"), max(peaks))
 
 
 def report(figures: dict[str, float], rare: str, common: str) -> None:
@@ -174,15 +175,16 @@ def report(figures: dict[str, float], rare: str, common: str) -> None:
             f"{figures[key] / MB:,.1f} MB" if key.endswith("bytes") else f"{figures[key]:#.3g} s"
             for key in (ours, theirs)
         ]
-        return f"| {what} | {shown[0]} | {peer} | {shown[1]} | {figures[ours] / figures[theirs]:.3g} |"
+        cpu = "" if ours.endswith("bytes") else f"{figures[ours + '_cpu'] / figures[theirs + '_cpu']:.3g}"
+        return f"| {what} | {shown[0]} | {peer} | {shown[1]} | {figures[ours] / figures[theirs]:.3g} | {cpu} |"
 
     megabytes = figures["source_bytes"] / MB
     cold = f"No index, to all {figures['cold_rows']:,} rows of `refs {rare}`"
     listed = f"All {figures['refs_rows']:,} rows of `refs {common}`"
     print(
         f"{figures['files']:,} files, {megabytes:,.1f} MB, {figures['cores']} cores\n",
-        "| What | xnav | Beside | Which takes | Ratio |",
-        "|---|---|---|---|---|",
+        "| What | xnav | Beside | Which takes | Ratio | By processor time |",
+        "|---|---|---|---|---|---|",
         row(cold, "cold", "`cscope -bq`", "cscope"),
         row("The same", "cold", "`gtags`", "gtags"),
         row("The complete index", "complete", "a bare parse", "parse"),
@@ -217,6 +219,15 @@ def resident_bytes(pid: int) -> int:
                 family.add(other)
                 pages += int(fields[21])
     return pages * os.sysconf("SC_PAGE_SIZE")
+
+
+def children_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def times(name: str, run: Run) -> dict[str, float]:
+    return {name: run.seconds, f"{name}_cpu": run.cpu_seconds}
 
 
 def median_run(runs: list[Run]) -> Run:

@@ -1,0 +1,122 @@
+"""The navigator answers alike from an empty, a half-built, an updated and a complete index."""
+
+import random
+
+import pytest
+
+from xnav.queries.navigator import Navigator
+
+NAMES = ["Door", "Gate", "open", "close", "count", "made", "OPENER", "Handle", "first"]
+
+# Each file is one choice from each of its lists, so any mixture is plausible C++ whose meaning spans files.
+CHOICES = {
+    "config.h": [
+        ["#define BEGIN namespace house {\n#define END }", "#define BEGIN\n#define END", ""],
+        ["#define API", '#define API __attribute__((visibility("default")))', ""],
+        ["#define FIELD(name) int name;", "#define FIELD(name) void name();", "#define FIELD(name) INNER(name)", ""],
+        ["#define OPENER open", "#define OPENER close", "#define OPENER 1"],
+    ],
+    "inner.h": [["#define INNER(name) long name; long made;", "#define INNER(name) struct name {};", ""]],
+    "members.def": [["MEMBER(first)", "MEMBER(made)", "MEMBER(first) MEMBER(close)", ""]],
+    "door.h": [
+        ['#include "config.h"', '#include "config.h"\n#include "inner.h"', ""],
+        ["BEGIN\nstruct API Door {", "BEGIN\nclass Door { public:"],
+        ["virtual void open();", "void open(); void open(int);", ""],
+        ["FIELD(count)", "int count;", ""],
+        ['#define MEMBER(name) int name;\n#include "members.def"\n#undef MEMBER', ""],
+        ["};\nEND"],
+    ],
+    "gate.h": [
+        ['#include "door.h"', ""],
+        ["using namespace house;", ""],
+        ["struct Gate : Door { void open(); };", "struct Gate { void open(); void close(); int count; };"],
+        ["typedef Gate *Handle;", "typedef Door *Handle;", ""],
+    ],
+    "door.cpp": [
+        ['#include "door.h"', '#include "gate.h"'],
+        ["BEGIN void Door::open() { count++; } END", "static int count; void open() { count = 1; }"],
+    ],
+    "main.cpp": [
+        ['#include "gate.h"', '#include "door.h"', ""],
+        ["int enter(Handle handle, Door &door) {"],
+        ["handle->open();", "handle->OPENER();", "door.open(1);"],
+        ["return handle->count + door.first; }", "return door.made + count; }"],
+    ],
+}
+FOLDERS = ["", "", "lib/", "other/lib/"]
+
+
+def change_something(chance, root):
+    present = sorted(path for path in root.rglob("*") if path.is_file())
+    kind = chance.choice(["edit"] * 5 + ["add", "add", "rename", "delete"])
+    path = chance.choice(present)
+    if kind == "delete" and len(present) > 5:
+        path.unlink()
+        return
+    if kind in ("add", "rename"):
+        moved, path = (
+            path,
+            root / chance.choice(FOLDERS) / (path.name if kind == "rename" else chance.choice([*CHOICES])),
+        )
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if kind == "rename":
+            moved.replace(path)
+            return
+    path.write_text(random_text(chance, path.name))
+
+
+def random_text(chance, name):
+    return "".join(chance.choice(options) + "\n" for options in CHOICES[name])
+
+
+def about(navigator, name):
+    return [
+        (
+            symbol,
+            navigator.definitions(symbol),
+            [row for batch in navigator.references(symbol) for row in batch],
+            navigator.derived(symbol),
+            navigator.overrides(symbol),
+        )
+        for symbol in navigator.find(name)
+    ]
+
+
+def in_file(navigator, path):
+    return navigator.outline(path), navigator.rows_in(path), navigator.includers(path)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_history_gives_the_answers_of_a_fresh_index(make_tree, tmp_path, monkeypatch, seed):
+    chance = random.Random(seed)
+    root = make_tree({name: random_text(chance, name) for name in CHOICES})
+    running = Navigator(str(root), jobs=1)
+    monkeypatch.setenv("XNAV_CACHE", str(tmp_path / "fresh"))
+
+    def fresh(share_extracted):
+        navigator = Navigator(str(root), jobs=1)
+        navigator.index.rebuild()
+        navigator.refresh()
+        navigator.index.ensure([path for path in navigator.index.paths() if chance.random() < share_extracted])
+        return navigator
+
+    rows = 0
+    for _ in range(8):
+        change_something(chance, root)
+        running.refresh()
+        complete = fresh(1)
+        complete.index.complete()
+        questions = [(about, name) for name in NAMES] + [(in_file, path) for path in complete.index.paths()]
+        expected = {(ask, subject): ask(complete, subject) for ask, subject in questions}
+        complete.close()
+        rows += sum(len(found[2]) for found in expected[about, "open"])
+
+        chance.shuffle(questions)
+        assert {(ask, subject): ask(running, subject) for ask, subject in questions} == expected
+        # One question only, since each leaves the index fuller for the next.
+        for share, (ask, subject) in zip((0, 0, 0.5), questions, strict=False):
+            partial = fresh(share)
+            assert ask(partial, subject) == expected[ask, subject]
+            partial.close()
+    running.close()
+    assert rows > 0

@@ -93,10 +93,17 @@ class Search:
         else:
             meaning, role = self.resolver.meaning(path, occurrence), role_of(occurrence, first)
         is_named = any(decl.site in self.sites for group in meaning.groups for decl in group)
+        if not is_named and meaning.groups and self._is_specialised_by(meaning.groups[0][0]):
+            meaning, is_named = Meaning((), "it names a specialisation of this template"), True
         if not is_named and not self.resolver.could_be(meaning, first):
             return None
         offset = occurrence.offset - (first.kind == "destructor")
         return self.places.row(path, offset, occurrence.name, symbol.qualified, symbol.kind, role, meaning.doubt)  # type: ignore[arg-type]
+
+    def _is_specialised_by(self, decl: Decl) -> bool:
+        first, home_of = self.first, self.resolver.home_of
+        is_instance = decl.flags & ~first.flags & facts.SPECIALISED and decl.kind in CLASSES and first.kind in CLASSES
+        return bool(is_instance) and home_of(decl) == home_of(first)
 
 
 def role_of(occurrence: Occurrence, decl: Decl | None) -> Role:

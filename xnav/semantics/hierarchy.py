@@ -4,12 +4,17 @@ from collections.abc import Iterator, Sequence
 
 from xnav.indexing.index import PRELUDE
 from xnav.semantics.identity import Identity
+from xnav.semantics.program import Program
 from xnav.semantics.types import Context, Type
 from xnav.syntax import facts
 from xnav.syntax.facts import BASE, CLASSES, DEFINITION, Decl, names_in, term
 
 
 class Hierarchy(Identity):
+    def __init__(self, program: Program) -> None:
+        super().__init__(program)
+        self._local_classes: dict[tuple[str, int], list[Decl]] = {}
+
     def base_classes(self, classes: Sequence[Decl], direct: bool) -> list[Decl]:
         found = {}
         for decl in classes:
@@ -50,7 +55,12 @@ class Hierarchy(Identity):
         if not method.flags & facts.VIRTUAL and not self.overridden(method):
             return []
         classes = self.derived_classes([method.parent], direct=False)
-        return [each for decl in classes for each in self._named_like(method, decl) if method in self.overridden(each)]
+        return [
+            each
+            for decl in classes
+            for each in self._named_like(method, decl)
+            if any(other.site == method.site for other in self.overridden(each))
+        ]
 
     def _named_like(self, method: Decl, holder: Decl) -> list[Decl]:
         name = "~" + holder.name if method.kind == "destructor" else method.name
@@ -81,7 +91,7 @@ class Hierarchy(Identity):
 
     def _is_or_specialises(self, base: Type, parent: Decl) -> bool:
         chosen: Decl = base.what[0]
-        if parent in base.what:
+        if any(each.site == parent.site for each in base.what):
             return True
         is_instance = chosen.flags & facts.SPECIALISED and not parent.flags & facts.SPECIALISED
         return bool(is_instance) and chosen.name == parent.name and self.home_of(chosen) == self.home_of(parent)
@@ -96,3 +106,13 @@ class Hierarchy(Identity):
                 written = decl.detail.bases if decl.kind in CLASSES else (decl.detail.type,)
                 if decl.flags & DEFINITION and any(word in names_in(each) for each in written):
                     yield decl
+            for offset, words in stored.local_classes if stored else ():
+                if name in words:
+                    yield from self._local_class(path, offset)
+
+    def _local_class(self, path: str, offset: int) -> list[Decl]:
+        if (path, offset) not in self._local_classes:
+            source = self.program.source(path)
+            declared = [each.declares for each in source.occurrences([offset])] if source else []
+            self._local_classes[path, offset] = [decl for decl in declared if decl and decl.kind in CLASSES]
+        return self._local_classes[path, offset]

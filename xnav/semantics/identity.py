@@ -72,7 +72,7 @@ class Identity(Expressions):
 
     def ranked(self, decls: Sequence[Decl], path: str) -> list[Decl]:
         """Definitions first; of those, the ones that a use in `path` most likely reaches."""
-        if len(decls) < 2:
+        if len(decls) < 2 or decls[0].kind == "macro":
             return list(decls)
         defining = {decl.path for decl in decls if decl.flags & DEFINITION}
         index = self.program.index

@@ -38,7 +38,7 @@ class Instances(Lookup):
         self._bases: dict[tuple[Any, ...], tuple[Type, ...]] = {}
         self._definitions: dict[tuple[Decl, str], tuple[Decl, ...]] = {}
         self._specialised: dict[tuple[Any, ...], Type] = {}
-        self._specialisations: dict[tuple[Decl, str], list[Decl]] = {}
+        self._specialisations: dict[tuple[Decl, str], tuple[Decl, ...]] = {}
         self._patterns: dict[Decl, tuple[Type, ...]] = {}
 
     @abstractmethod
@@ -175,10 +175,15 @@ class Instances(Lookup):
             of = Type(of.kind, found, arguments, of.outer, of.const, of.ref)
         if not of.args:
             return of
-        if of[:4] not in self._specialised:
-            self._specialised[of[:4]] = of
-            self._specialised[of[:4]] = self._specialise(of)
-        return self._specialised[of[:4]].qualified(of.const, of.ref)
+        key = (of[:4], self._specialisations_seen(of.what[0], path))
+        found = self._specialised.get(key)
+        if found is None:
+            self._specialised[key] = of
+            found = self._specialised[key] = self._specialise(of, path)
+        return found.qualified(of.const, of.ref)
+
+    def has_specialisations(self, primary: Decl, path: str) -> bool:
+        return bool(self._specialisations_seen(primary, path))
 
     def definitions_of(self, forward: Decl, path: str) -> tuple[Decl, ...]:
         """The definitions of a class that is only declared: those that `path` sees, else the nearest."""
@@ -316,10 +321,10 @@ class Instances(Lookup):
             arguments = self.with_defaults(defined[0], arguments, self.bindings_of(owner), decls) or None
         return Type("enum" if defined[0].kind == "enum" else "class", defined, arguments, owner)
 
-    def _specialise(self, of: Type) -> Type:
+    def _specialise(self, of: Type, user: str) -> Type:
         primary: Decl = of.what[0]
         best, best_score = of, -1 if primary.flags & DEFINITION else -1000
-        paths = dict.fromkeys([primary.path, *self._homes_of_arguments(of.args or (), primary.path)])
+        paths = dict.fromkeys([user, primary.path, *self._homes_of_arguments(of.args or (), primary.path)])
         for decl in dict.fromkeys(each for path in paths for each in self._specialisations_seen(primary, path)):
             deduced: Deduced = {}
             pattern = self._pattern(decl, primary)
@@ -337,16 +342,17 @@ class Instances(Lookup):
                 yield argument.what[0].path
             yield from self._homes_of_arguments(argument.args or (), path)
 
-    def _specialisations_seen(self, primary: Decl, path: str) -> list[Decl]:
+    def _specialisations_seen(self, primary: Decl, path: str) -> tuple[Decl, ...]:
         key = (primary, path)
         if key not in self._specialisations:
             program, name = self.program, primary.name
             paths = program.seen_declaring(path, name) + program.seen_declaring(path, MEMBER + name)
             decls = [decl for other in dict.fromkeys(paths) for decl in program.named(other, name)]
             wanted = SPECIALISED | DEFINITION
-            self._specialisations[key] = [
+            self._specialisations[key] = ()
+            self._specialisations[key] = tuple(
                 decl for decl in decls if decl.flags & wanted == wanted and self.home_of(decl) == self.home_of(primary)
-            ]
+            )
         return self._specialisations[key]
 
     def _pattern(self, decl: Decl, primary: Decl) -> tuple[Type, ...]:

@@ -87,5 +87,9 @@ def weight(pattern: Type) -> int:
     return 0 if pattern.kind in VAGUE else 2 + pattern.const + sum(map(weight, pattern.args or ()))
 
 
+def is_dependent(of: Type) -> bool:
+    return of.kind == "dependent" or any(map(is_dependent, of.args or ()))
+
+
 def has_variables(pattern: Type) -> bool:
     return pattern.kind == "variable" or any(map(has_variables, pattern.args or ()))

@@ -83,24 +83,18 @@ class NamespaceLookup(ABC):
             return Found(hits)
         if path == PRELUDE or MACROS in table:
             return NOTHING
-        elsewhere: dict[Space, list[Decl]] = {}
-        decls = self.program.in_headers(name)
-        if not decls and is_c_source(path):
-            # C lets a function be called with no declaration, and a struct be named before any.
-            found = self.program.everywhere(name, member=False)
-            decls = [
-                each
-                for each in found
-                if each.kind in TAGS or (each.kind == "function" and not each.flags & facts.STATIC)
-            ]
-        elif not decls and not is_source(path):
+        hits = self._first_level(self._by_space(self.program.in_headers(name)), levels, start, sort)
+        if not hits and (sort == "tag" or is_c_source(path) or not is_source(path)):
+            # A struct can be named before any declaration, and a C function called with none.
             decls = self.program.everywhere(name, member=False)
-        for space, decl in self._placed(decls):
-            elsewhere.setdefault(space, []).append(decl)
-        hits = self._first_level(elsewhere, levels, start, sort)
+            if is_source(path):
+                decls = [each for each in decls if each.kind in TAGS or _is_linked(each)]
+            hits = self._first_level(self._by_space(decls), levels, start, sort)
         near = nearest((decl for decl, _ in hits), path)
         # A header may lean on what its includer has included; a source file's global name is likelier the system's.
-        is_doubtful = is_source(path) and any(not self.space_of(each.parent) and not _is_linked(each) for each in near)
+        is_doubtful = any(
+            not self.space_of(each.parent) and not _is_linked(each) for each in near
+        ) and self.program.stands_alone(path)
         return Found(tuple(hit for hit in hits if hit[0] in near), NOT_INCLUDED if is_doubtful else "")
 
     def _first_level(
@@ -118,6 +112,12 @@ class NamespaceLookup(ABC):
             if decls and (hits := self.imported(select(decls, sort, None), sort)):
                 return hits
         return ()
+
+    def _by_space(self, decls: Iterable[Decl]) -> dict[Space, list[Decl]]:
+        found: dict[Space, list[Decl]] = {}
+        for space, decl in self._placed(decls):
+            found.setdefault(space, []).append(decl)
+        return found
 
     def _placed(self, decls: Iterable[Decl]) -> list[tuple[Space, Decl]]:
         return [

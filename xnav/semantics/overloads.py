@@ -45,6 +45,8 @@ class Overloads(Conversions):
         """Those that the number of arguments allows, or all if it allows none."""
         if call.template_arguments is not None:
             functions = [each for each in functions if self._takes_template_arguments(each[0][0], call)] or functions
+        if len(functions) > 1:
+            functions = [each for each in functions if any(_is_deducible(decl, call) for decl, _ in each)] or functions
         if call.count is None or len(functions) == 1:
             return functions
         return [each for each in functions if accepts([decl for decl, _ in each], call.count)] or functions
@@ -173,6 +175,17 @@ class Overloads(Conversions):
             and a_owner != b_owner
             and any(base[:2] == b_owner[:2] for base, _ in self.ancestors(a_owner))
         )
+
+
+def _is_deducible(function: Decl, call: Call) -> bool:
+    """Whether each template parameter is given, has a default, or appears in the function's parameters."""
+    detail = function.detail
+    open_names = [
+        name
+        for name, _, sort, default in detail.template[len(call.template_arguments or ()) :]
+        if name and sort != "pack" and not default
+    ]
+    return not open_names or all(repr(name) in repr(detail.parameters) for name in open_names)
 
 
 def _rank_receiver(method: Decl, receiver: Type | None) -> float:

@@ -1,5 +1,6 @@
 """The tree's facts as the resolver reads them: loaded on demand, and the same however much is indexed."""
 
+import re
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -10,6 +11,10 @@ from xnav.workspace.languages import is_source
 
 if TYPE_CHECKING:
     from xnav.syntax.source import Source
+
+
+MOST_INCLUDERS = 12
+"""How many of a fragment's includers are asked what its names mean."""
 
 
 class Program:
@@ -25,6 +30,8 @@ class Program:
         self._visible: dict[str, Collection[str]] = {}
         self._declaring: dict[str, list[str]] = {}
         self._everywhere: dict[tuple[str, bool, str], list[Decl]] = {}
+        self._alone: dict[str, bool] = {}
+        self._inclusions: dict[str, list[tuple[str, Decl | None]]] = {}
         self._generation = -1
 
     def facts(self, path: str) -> Facts | None:
@@ -44,6 +51,26 @@ class Program:
             self.index.ensure_visible([path])
             found = self._visible[path] = self.index.visible(path)
         return found
+
+    def stands_alone(self, path: str) -> bool:
+        """Whether a file is compiled by itself, and all that it includes is spelled out."""
+        if path not in self._alone:
+            is_computed = is_source(path) and re.search(rb"#\s*include\s+\w", self.text(path))
+            self._alone[path] = is_source(path) and not is_computed and not self.index.includers(path)
+        return self._alone[path]
+
+    def inclusions(self, path: str) -> list[tuple[str, Decl | None]]:
+        """The files that include one, nearest first, each with the scope that the `#include` stands in."""
+        if path not in self._inclusions:
+            found = self._inclusions[path] = []
+            for other in sorted(self.index.includers(path), key=lambda other: (-closeness(other, path), other))[
+                :MOST_INCLUDERS
+            ]:
+                stored, lines = self.facts(other), self.text(other).split(b"\n")
+                for include in self.index.includes(other) if stored else ():
+                    if stored and path in include.targets:
+                        found.append((other, stored.around(sum(map(len, lines[: include.line - 1])) + include.line)))
+        return self._inclusions[path]
 
     def seen_declaring(self, path: str, search_term: str) -> list[str]:
         """The files that `path` sees and that are filed under a term."""

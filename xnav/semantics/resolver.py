@@ -5,7 +5,7 @@ from typing import NamedTuple
 from xnav.indexing.index import PRELUDE
 from xnav.semantics.conversions import accepts
 from xnav.semantics.expressions import UNKNOWN_RECEIVER
-from xnav.semantics.matching import same_class
+from xnav.semantics.matching import is_dependent, same_class
 from xnav.semantics.hierarchy import Hierarchy
 from xnav.semantics.lookup import DEPENDENT_SCOPE, UNKNOWN_BASE, UNKNOWN_SCOPE, is_template_parameter
 from xnav.semantics.namespaces import MACROS, NOT_INCLUDED
@@ -14,7 +14,7 @@ from xnav.semantics.types import Context, Found, Type
 from xnav.syntax import facts
 from xnav.syntax.facts import FUNCTIONS, LOCAL, MEMBER, TAGS, Decl, Expr, term
 from xnav.syntax.occurrence import Occurrence
-from xnav.workspace.languages import is_source
+from xnav.workspace.languages import is_fragment, is_source
 
 OVERLOADED = "the arguments do not single out one overload"
 UNPARSED = "the code around it could not be parsed"
@@ -37,6 +37,8 @@ class Resolver(Hierarchy):
     def meaning(self, path: str, occurrence: Occurrence) -> Meaning:
         if occurrence.declares is not None:
             return Meaning(((occurrence.declares, *self.declared_in_class(occurrence.declares)),))
+        if is_fragment(path) and (included := self._as_included(path, occurrence)):
+            return included
         macros = self._macros(path, occurrence)
         if occurrence.expr[0] == "macro":
             return Meaning((macros,)) if macros else self._distant_macro(path, occurrence)
@@ -59,7 +61,7 @@ class Resolver(Hierarchy):
         if occurrence.expr[0] == "name" and len(occurrence.expr[1]) == 1:
             if (distant := self._distant_macro(path, occurrence)).groups:
                 return distant
-            if not found.doubt and (occurrence.setting or not is_source(path)):
+            if not found.doubt and (occurrence.setting or not self.program.stands_alone(path)):
                 return Meaning((), IN_MACRO if occurrence.setting == "macro" else UNDECLARED)
         return found
 
@@ -79,6 +81,20 @@ class Resolver(Hierarchy):
             for decl in decls
             if facts.is_member(decl) and not decl.flags & facts.QUALIFIED and decl.kind != "using"
         ]
+
+    def _as_included(self, path: str, occurrence: Occurrence) -> Meaning | None:
+        """What a name outside any scope of a fragment's own means where the fragment is included."""
+        if (
+            occurrence.scope is not None
+            or occurrence.expr[0] not in ("name", "qualifier", "tag")
+            or self.seen(path, occurrence.name)
+        ):
+            return None
+        for includer, scope in self.program.inclusions(path):
+            found = self._ordinary(includer, occurrence._replace(scope=scope))
+            if found.groups and not found.doubt and found.groups[0][0].path in self.program.visible(includer):
+                return found
+        return None
 
     def _ordinary(self, path: str, occurrence: Occurrence) -> Meaning:
         expr, context = occurrence.expr, Context(occurrence.scope, path, {})
@@ -116,7 +132,11 @@ class Resolver(Hierarchy):
             return Meaning(groups, OVERLOADED if len(groups) > 1 else found.doubt)
         decls = tuple(decl for decl, _ in found.hits)
         if first.kind in TAGS:
-            decls = self._primary(tuple(decl for decl in decls if decl.flags & facts.DEFINITION) or decls)
+            decls = tuple(decl for decl in decls if decl.flags & facts.DEFINITION) or decls
+            written = expr[-1][-1][1]
+            if written is not None:
+                named = self.named_type(found.hits, self.arguments_of(written, context), context)
+                decls = self._specialisation(named, path) or self._primary(decls)
         return Meaning((decls,), found.doubt)
 
     def constructors_called(self, path: str, occurrence: Occurrence, meaning: Meaning) -> list[Group]:
@@ -148,8 +168,15 @@ class Resolver(Hierarchy):
             ]
         return [tuple(decl for decl, _ in each) for each in self.choose(functions, call)] if functions else []
 
+    def _specialisation(self, named: Type, path: str) -> Group:
+        """The specialisation that a template's arguments select, unless they depend on others."""
+        if named.kind != "class" or not self.has_specialisations(named.what[0], path) or is_dependent(named):
+            return ()
+        chosen: Group = self.complete(named, path).what
+        return chosen if chosen[0].flags & facts.SPECIALISED else ()
+
     def _primary(self, decls: Group) -> Group:
-        """Inside a specialisation its own name means it, but refers to the template."""
+        """Inside a specialisation, its name with arguments is the template again."""
         if not decls[0].flags & facts.SPECIALISED:
             return decls
         parts = (*decls[0].detail.qualifier, (decls[0].name, None))
@@ -171,6 +198,12 @@ class Resolver(Hierarchy):
                     functions = self.viable(functions, call)
                 if len(functions) == 1:
                     return Meaning((tuple(decl for decl, _ in functions[0]),))
+        if occurrence.role == "call" and occurrence.expr[0] == "name" and len(occurrence.expr[1]) == 1:
+            # An argument of unknown type may lead lookup to any namespace.
+            seen = (decl for decls in self.seen(path, occurrence.name).values() for decl in decls)
+            functions = self.functions([(decl, None) for decl in seen if decl.kind == "function"])
+            if functions and not found.doubt and not self._is_c(path):
+                return Meaning(tuple(tuple(decl for decl, _ in each) for each in functions), UNDECLARED)
         doubt = found.doubt or (UNPARSED if occurrence.setting == "unparsed" else "")
         return Meaning((), doubt, "member" if is_member else "any")
 
@@ -190,7 +223,11 @@ class Resolver(Hierarchy):
             if ended < 0 or not (own or _is_unconditional_at(stored, ended))
             else []
         )
-        live = own + outer
+        # A header that undefines the name first means to replace the includer's own definition.
+        live = sorted(
+            own + outer,
+            key=lambda decl: (_is_replaced(decl, path), decl.path == path or not _replaces(decl), decl.path != path),
+        )
         if not live and (is_directive or occurrence.setting == "macro"):
             later = [decl for decl in seen if decl.path == path and decl.offset > at]
             live = self._macro_variants(later[0]) if later else seen
@@ -210,7 +247,7 @@ class Resolver(Hierarchy):
         else:
             decls = self.program.everywhere(occurrence.name, member=False)
         macros = tuple(nearest((decl for decl in decls if decl.kind == "macro"), path))
-        return Meaning((macros,), NOT_INCLUDED if is_source(path) else "") if macros else Meaning()
+        return Meaning((macros,), NOT_INCLUDED if self.program.stands_alone(path) else "") if macros else Meaning()
 
 
 _TYPES = TAGS | {"typedef", "namespace"}
@@ -223,9 +260,20 @@ def _cannot_be_meant_as_type(decl: Decl, path: str, occurrence: Occurrence) -> b
     return decl.kind in FUNCTIONS or decl.kind == "field" or (decl.path == path and decl.offset > occurrence.offset)
 
 
+def _is_replaced(macro: Decl, user: str) -> bool:
+    return macro.path != user and any(at > macro.offset for at in _undefs(macro))
+
+
+def _replaces(macro: Decl) -> bool:
+    return any(at < macro.offset for at in _undefs(macro))
+
+
+def _undefs(macro: Decl) -> list[int]:
+    return macro.facts.undefs.get(macro.name, []) if macro.facts else []
+
+
 def _is_undefined(macro: Decl) -> bool:
-    undefs = macro.facts.undefs.get(macro.name, ()) if macro.facts else ()
-    return any(at > macro.offset and _is_unconditional_at(macro.facts, at) for at in undefs)
+    return any(at > macro.offset and _is_unconditional_at(macro.facts, at) for at in _undefs(macro))
 
 
 def _is_unconditional_at(stored: facts.Facts | None, offset: int) -> bool:

@@ -29,6 +29,9 @@ def smooth(text: bytearray, is_c: bool) -> bytes:
 
 def repairs(statement: bytes) -> Iterator[bytes]:
     """The statement without words that look like macros from outside the tree, likeliest guess first."""
+    # An `#include` among a constructor's initialisers leaves commas with nothing between them.
+    if b"," in statement[-200:]:
+        yield re.sub(rb",(?=\s*+(?:,|\Z))", b" ", statement)
     spans = []
     for match in _MACRO_LIKE.finditer(statement):
         end = closing(statement, match.end() - 1) if match[0].endswith(b"(") else match.end()
@@ -62,6 +65,7 @@ _EXPORT = rb"\s++((?:[A-Z_][A-Z0-9_]++(?:\s*+\([^()]*+\))?\s++)+)(?!final\b)\w++
 _OLD_STYLE = rb"\w++\s*+\(\s*+\w++(?:\s*+,\s*+\w++)*+\s*+\)\s*+(?:\w[^;{}()=]*+(?:\([^;{}]*\))?;\s*+){1,30}\{"
 _BOTH = [
     _rule(b"[[", rb"(\[\[[^\[\]]*+\]\])"),
+    _rule(b"enum", rb"enum\s*+(:[\w\s:]++)\{"),
     _rule(b"struct", rb"struct" + _EXPORT),
     _rule(b" ... ", rb"(\.\.\.)(?<=[\w')] \.\.\.) +[\w'(]++\s*+[:\]]", b"-"),
     _rule(b"asm", rb"\)\s*+((?:__asm__|__asm|asm)\s*+\(\s*+\"[^()]*+\))\s*+;"),
@@ -75,12 +79,16 @@ _C = [
 _CPP = [
     _rule(b"class", rb"class" + _EXPORT),
     _rule(b"{}", rb"=\s*+(\{\})\s*+[,)]", b"0"),
+    _rule(b"*[", rb"new\s[\w\s:<>,]*+(\*++)\["),
     _rule(b"->*", rb"(->\*)", b"%"),
     _rule(b".*", rb"(\.\*)", b"%"),
     _rule(b"::*", rb"(?<![\w:])((?:\w++(?:<[^<>;]*+>)?::)++)\*"),
     _rule(b"typename", rb"using\s++(typename)\s"),
+    _rule(b"extern template", rb"(extern template\b[^;{}]*+);"),
+    _rule(b"* =", rb"\*( )=", b"_"),
+    _rule(b"*...", rb"(\*)\.\.\."),
+    _rule(b"delete", rb"(=\s*+delete)\s*+;", b"{}"),
     _rule(b"template", rb"(template(?<!\wtemplate)\s++(?:class|struct)\s[^;{}]*+);"),
-    _rule(b"extern template", rb"(extern template\b[^;{}]*+|extern\s++(?=;))"),
     _rule(b"operator", rb"[.>]\s*+(operator\s*+(?:\(\)|[^\w\s(]++))\s*+\(", b"operator_"),
     _rule(b"module", rb"(?m)^\s*?((?:export\s++)?module\b[\s\w.:]*+;)"),
     _rule(b"import", rb'(?m)^\s*?((?:export\s++)?import\s[\s\w.:<>"/]*+;)'),

@@ -1,5 +1,6 @@
 """A file's declarations, read without its function bodies."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from xnav.model import XnavError
@@ -15,7 +16,7 @@ from xnav.syntax.reader.state import Reading
 from xnav.syntax.rewriting import rewrite
 from xnav.syntax.rewritten import Rewritten
 from xnav.syntax.surroundings import Extraction, Surroundings
-from xnav.workspace.languages import is_c_source, is_source
+from xnav.workspace.languages import is_c_source, is_fragment, is_source
 
 MOST_CONFIGURATIONS = 3
 """How many times a file is read, when its `#if` arms cannot all be parsed at once."""
@@ -31,7 +32,7 @@ def extract(path: str, data: bytes, surroundings: Surroundings) -> Extraction:
 def _extract(path: str, data: bytes, surroundings: Surroundings) -> Extraction:
     code, directives = blank_noise(data)
     macros, defines = _macros(data, directives)
-    table = MacroTable(data, defines, surroundings)
+    table = MacroTable(path, data, defines, surroundings)
     fragments = Fragments(directives, table)
     arms = groups(directives, len(data))
     first = bytearray(code)
@@ -45,8 +46,12 @@ def _extract(path: str, data: bytes, surroundings: Surroundings) -> Extraction:
         dropped = [arm for arm in drop_clashing_arms(other, data, arms, unread) if arm in dropped]
         reading.begin(rewrite(other, 0, table), ())
         read_declarations(reading, None)
-    packed = facts.pack(reading.is_c, reading.decls, macros, conditions(data, directives, arms), fragments.placed)
+    local = [] if reading.is_c else _local_classes(code, reading.decls)
+    packed = facts.pack(
+        reading.is_c, reading.decls, macros, conditions(data, directives, arms), fragments.placed, local
+    )
     terms = {term for decl in reading.decls for term in _terms(decl)}.union(macros.names)
+    terms.update(BASE + word for _, words in local for word in words)
     return Extraction(packed, sorted(terms), len(reading.decls) + len(macros.names))
 
 
@@ -57,7 +62,7 @@ def _read_in_its_language(path: str, rewritten: Rewritten) -> Reading:
     if not path.endswith((".h", ".def", ".inc")) or looks_like_cpp(rewritten.text):
         return _read(path, rewritten, False)
     as_c = _read(path, rewritten, True)
-    if not as_c.errors:
+    if not as_c.errors or is_fragment(path):
         return as_c
     return min(as_c, _read(path, rewritten, False), key=lambda reading: reading.errors)
 
@@ -69,10 +74,21 @@ def _read(path: str, rewritten: Rewritten, is_c: bool) -> Reading:
     return reading
 
 
+def _local_classes(code: bytearray, decls: Sequence[Decl]) -> list[tuple[int, list[str]]]:
+    heads = [head for pattern in _DERIVING for head in pattern.finditer(code)]
+    stored = {decl.offset for decl in decls} if heads else ()
+    return [
+        (head.start(1), [to_text(word) for word in WORD.findall(head[2])])
+        for head in heads
+        if head.start(1) not in stored
+    ]
+
+
 def _is_in_body(offset: int, decls: Sequence[Decl]) -> bool:
     return any(decl.offset < offset < decl.end and decl.kind in _WITH_BODY for decl in decls)
 
 
+_DERIVING = [re.compile(word + rb"\s++(\w++)\s*+(?:final\s*+)?:([^;{}:][^;{}]*+)\{") for word in (b"class", b"struct")]
 _WITH_BODY = facts.FUNCTIONS | {"variable"}
 
 

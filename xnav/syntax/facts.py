@@ -158,6 +158,7 @@ def pack(
     macros: Macros,
     conditions: list[tuple[int, int, str]],
     fragments: list[tuple[int, str]],
+    local_classes: list[tuple[int, list[str]]],
 ) -> bytes:
     number = {kind: index for index, kind in enumerate(KINDS)}
     columns = (
@@ -179,6 +180,7 @@ def pack(
         macros.undefs,
         conditions,
         fragments,
+        local_classes,
     )
     return zlib.compress(marshal.dumps(record), 1)
 
@@ -239,6 +241,8 @@ class Facts:
         self.undefs: dict[str, list[int]] = record[6]
         self.conditions: list[tuple[int, int, str]] = record[7]
         self.fragments: list[tuple[int, str]] = record[8]
+        self.local_classes: list[tuple[int, list[str]]] = record[9]
+        """For each class with bases inside a function: the offset of its name, and the words in its base list."""
         self._decls: dict[int, Decl] = {}
         self._named: dict[str, list[Decl]] = {}
 

@@ -35,6 +35,8 @@ class Fragments:
         # For each open group: whether this arm is taken, and whether any was.
         taken: list[tuple[bool, bool]] = []
         at = 0
+        # What a fragment tests or undefines is for its includer to set, whatever other headers have left behind.
+        self.table.overrides.update({name: self.table.own(name, start) for name in set(_SETTINGS.findall(data))})
         try:
             for directive in [*directives, Directive(len(data), len(data), b"", len(data))]:
                 live = all(this for this, _ in taken)
@@ -79,4 +81,5 @@ class Fragments:
 
 _SPELLED = re.compile(rb'["<]([^">\n]+)')
 _DEFINED = re.compile(rb"(!?)\s*defined[\s(]+(\w+)")
+_SETTINGS = re.compile(rb"#\s*(?:undef|ifn?def)\s+(\w+)")
 _UNDEFINED = re.compile(rb"#\s*undef\s+(\w+)")

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from xnav.syntax.lexical import C_KEYWORDS, CPP_KEYWORDS, WORD, WORD_BYTES, blank_directive_noise, blank_noise
 from xnav.syntax.surroundings import Surroundings
+from xnav.workspace.languages import is_fragment
 
 TOKEN = re.compile(
     rb"""\d[\w.']*|[LuU8]*"[^"]*"|[\w$\x80-\xff]+|'x'|\#\#|->|::|\.\.\.|\+\+|--|&&|\|\||<<=?|>>=?|[-+*/%&|^<>=!]=|\S"""
@@ -31,7 +32,8 @@ class Macro(NamedTuple):
 class MacroTable:
     """The macros in force at each place of one file."""
 
-    def __init__(self, data: bytes, defines: Defines, surroundings: Surroundings) -> None:
+    def __init__(self, path: str, data: bytes, defines: Defines, surroundings: Surroundings) -> None:
+        self.is_list = is_fragment(path) and b") {" not in data
         self.data, self.defines, self.surroundings = data, defines, surroundings
         self.overrides: dict[bytes, Macro | None] = {}
         """Set while an included fragment is read."""
@@ -79,7 +81,8 @@ class MacroTable:
         return self._verdicts[key][1]
 
     def _find_outside(self, name: bytes) -> Macro | None:
-        if name not in _RESERVED and name in self._outside_names:
+        # The macros of a fragment that is only a list of their uses are its includer's to choose.
+        if name not in _RESERVED and not self.is_list and name in self._outside_names:
             texts = self.surroundings.macro_texts(name)[:_MOST_VARIANTS]
             if texts:
                 return _most_telling([parse_macro(text) for text in texts])

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from xnav.model import XnavError
 from xnav.syntax.expansion import Token, expand
 from xnav.syntax.fragments import Fragments
-from xnav.syntax.lexical import WORD, closing
-from xnav.syntax.macros import TOKEN, Macro, MacroTable
+from xnav.syntax.lexical import WORD, WORD_BYTES, closing
+from xnav.syntax.macros import TOKEN, Macro, MacroTable, is_word
 from xnav.syntax.rewritten import Rewritten
 
 MAX_NESTING = 100
@@ -39,6 +39,11 @@ def opens_scope(head: bytes | bytearray) -> bool:
     return bool(head) and head[-1] not in b")=" and bool(_SCOPE_WORD.search(head)) and not _FUNCTION_TAIL.search(head)
 
 
+def _would_fuse(left: int, right: int) -> bool:
+    return (left in WORD_BYTES and right in WORD_BYTES) or (left in _OPERATORS and right in _OPERATORS)
+
+
+_OPERATORS = frozenset(b"+-*/%&|^<>=!:.")
 _SCOPE_WORD = re.compile(rb'\b(?:class|struct|union|enum|namespace)\b|\bextern\s*"[^"]*"\Z')
 _FUNCTION_TAIL = re.compile(rb"\)(?:\s|const|noexcept|override|final|try|&)*+(?:\Z|->|:(?!:)|requires)")
 _TYPE_HEAD = re.compile(rb"\b(?:class|struct|union|enum)\b")
@@ -155,17 +160,23 @@ class _Rewriter:
         out, anchor = self.out, ~(self.base + start)
         self._copy_plain(copied, start)
         made_from = len(out.text)
-        out.append(b" ", anchor)
-        for spelling, origin in tokens:
+        last = b"_"
+        for spelling, origin in [*tokens, (b" ", anchor)]:
+            if _would_fuse(last[-1], spelling[0]) or last == b"_":
+                out.append(b" ", anchor)
             out.append(spelling, origin)
-            out.append(b" ", anchor)
+            last = spelling
         out.note_use(made_from, self.base + start, self.base + end)
         return end
 
     def _must_expand(self, macro: Macro, word: re.Match[bytes], end: int, place: int) -> bool:
+        if self.place is not None:
+            return True
         code = self.code
         before = code[max(0, word.start() - 60) : word.start()].rstrip()
         if macro.parameters is None:
+            if before.endswith((b"::", b".", b"->")) and not is_word((macro.body or (b"",))[0]):
+                return False
             if not macro.body and before[-1:] in b".:{,(=" and _ENDS_VALUE.match(code, end):
                 return False
         elif (

@@ -9,7 +9,7 @@ class Rewritten:
         self.text = bytearray()
         self._starts: list[int] = []
         self._origins: list[int] = []
-        self._next_origin = -1
+        self._next_origin: int | None = None
         self._use_starts: list[int] = []
         self._uses: list[tuple[int, int, int]] = []
 
@@ -17,10 +17,10 @@ class Rewritten:
         """Add text from `origin` in the file, or, for `~offset`, text that a macro made there."""
         if not piece:
             return
-        if origin < 0 or origin != self._next_origin:
+        if origin != self._next_origin:
             self._starts.append(len(self.text))
             self._origins.append(origin)
-        self._next_origin = origin + len(piece) if origin >= 0 else -1
+        self._next_origin = origin + len(piece) if origin >= 0 else origin
         self.text += piece
 
     def note_use(self, made_from: int, start: int, end: int) -> None:

@@ -67,7 +67,7 @@ class Source:
         for name, offsets in self.facts.undefs.items():
             events = defines.setdefault(to_bytes(name), [])
             events[:] = sorted(events + [(offset, -1) for offset in offsets])
-        return MacroTable(self.data, defines, self.surroundings)
+        return MacroTable(self.facts.path, self.data, defines, self.surroundings)
 
     def _sift(
         self, start: int, end: int, offsets: list[int], found: list[Occurrence]

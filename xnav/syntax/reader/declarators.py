@@ -14,7 +14,7 @@ from xnav.syntax.reader.names import IDENTIFIERS, SPECIFIERS, Parts, Scope, unwi
 _FUNCTION_DECLARATORS = ("function_declarator", "abstract_function_declarator")
 _WORD_FLAGS = {b"static": facts.STATIC, b"virtual": facts.VIRTUAL, b"explicit": facts.EXPLICIT}
 _SURELY_PARAMETERS = re.compile(
-    rb"\(\s*\)|[(,]\s*(?:const|struct|void|int|unsigned|char|bool|long|float|double)\b(?!\s*\()|[*&]\s*[,)]|\w\s+\w"
+    rb"(?<![\w>)])\(\s*\)|[(,]\s*(?:const|struct|void|int|unsigned|char|bool|long|float|double)\b(?!\s*\()|[*&]\s*[,)]|\w\s+\w"
 )
 
 
@@ -175,7 +175,7 @@ class DeclaratorReader(ExpressionReader):
         written = function.child_by_field_name("parameters")
         is_void = self.source.startswith((b"void", b"extern"), node.start_byte)
         return not (
-            is_void or not written or _SURELY_PARAMETERS.search(self.source, written.start_byte, written.end_byte)
+            is_void or not written or _SURELY_PARAMETERS.search(self.source[written.start_byte : written.end_byte])
         )
 
     def _conversion_function(self, node: Node, name: Node, cast: Node, words: list[bytes], scope: Scope) -> None:
@@ -187,7 +187,10 @@ class DeclaratorReader(ExpressionReader):
         self, node: Node, name: Node, wrappers: list[Node], words: list[bytes], base: Expr | None, scope: Scope
     ) -> None:
         qualifier, text, specialises, last = self._split(name, scope)
-        is_definition = node.type == "function_definition" and node.named_children[-1].type != "pure_virtual_clause"
+        last_part = node.named_children[-1]
+        # Followed by a semicolon, an empty body reads as an initialiser.
+        has_body = node.type == "function_definition" or self.source.endswith(b"}", 0, last_part.end_byte)
+        is_definition = has_body and last_part.type != "pure_virtual_clause"
         kind = self._function_kind(text, qualifier, scope)
         if kind not in ("constructor", "destructor") and (base is None or base == ("name", (("_", None),))):
             # `NAME(...)` with no result type is a macro from outside the tree, or else C's implicit `int`.

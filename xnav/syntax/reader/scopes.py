@@ -1,13 +1,17 @@
 """Namespaces, classes, enums, templates and `using`: the declarations that open or join scopes."""
 
+import re
 from collections.abc import Callable
 
 from tree_sitter import Node
 
 from xnav.syntax import facts
 from xnav.syntax.facts import CLASSES, DEFINITION, LOCAL, OPEN, UNKNOWN, Decl, Detail, Expr
+from xnav.syntax.parsing import parse
 from xnav.syntax.reader.declarators import DeclaratorReader, is_local
 from xnav.syntax.reader.names import NAMES, SPECIFIERS, Scope, unwind
+
+_BRACKETED_NAME = re.compile(rb"\w++\s*+\([\s*]*+\w++\s*+\)\s*+[(\[]")
 
 DECLARATIONS = frozenset({"declaration", "field_declaration", "function_definition", "type_definition"})
 SCOPE_DECLARATIONS = SPECIFIERS | {
@@ -59,6 +63,8 @@ class ScopeReader(DeclaratorReader):
             self._marked(node, scope)
         elif kind == "ERROR":
             self.members(node, scope)
+        elif kind == "expression_statement" and _BRACKETED_NAME.match(self.source, node.start_byte):
+            self._declaration_read_as_call(node, scope)
         elif kind != "access_specifier" and node.named_child_count:
             self._anonymous(node, scope)
             if self.reading.wanted:
@@ -88,7 +94,11 @@ class ScopeReader(DeclaratorReader):
             if clause.type == "base_class_clause"
             for each in clause.named_children
         ]
-        bases = tuple(self.type(each, scope) for each in written if each.type in NAMES)
+        outside = scope
+        if len(parts) > 1:
+            outside = Decl(decl.path, "", "head", decl.offset, facts.QUALIFIED, decl.parent)
+            outside.describe(Detail(template=self.template_of(scope), qualifier=parts[:-1]))
+        bases = tuple(self.type(each, outside) for each in written if each.type in NAMES)
         underlying = self.type(node.child_by_field_name("base"), scope)
         decl.describe(Detail(underlying, (), self.template_of(scope), parts[:-1], bases, None, specialises))
         if kind == "enum":
@@ -199,6 +209,16 @@ class ScopeReader(DeclaratorReader):
         elif inner is not node:
             self.member(inner, scope)
         self.inherited = outer
+
+    def _declaration_read_as_call(self, node: Node, scope: Scope) -> None:
+        """Outside a function, `T (*name)(void) = 0;` is no statement. A specifier in front makes that plain."""
+        prefix = b"volatile "
+        source = prefix + self.source[node.start_byte : node.end_byte]
+        reader = type(self)(self.reading, source, self.delta + node.start_byte - len(prefix))
+        reader.statement_span = self.statement_span
+        for each in parse(source, self.reading.is_c).named_children[:1]:
+            if each.type in DECLARATIONS:
+                reader.declaration(each, scope)
 
     def _anonymous(self, node: Node, scope: Scope) -> None:
         """Mark out a statement that declares nothing, so that the names in it can be read again."""

@@ -107,9 +107,9 @@ class Choices(NodeList):
 
     def label(self, node: Node, width: int) -> Line:
         letter, style = TAGS.get(node.kind, ("", ""))
-        detail = tail(node.detail, max(width - len(node.name) - 6, width // 3))
-        name = tail(node.name, width - len(detail) - 6)
-        line = [(" ", ""), (letter and f"{letter} ", style), *matches_marked(self.pattern, name)]
+        detail = tail(node.detail, max(width - len(node.name) - 8, width // 3))
+        name = tail(node.name, width - len(detail) - 8)
+        line = [(" ", ""), ("  ", ""), (letter and f"{letter} ", style), *matches_marked(self.pattern, name)]
         return between(line, [(f" {detail} ", "note")], width)
 
 

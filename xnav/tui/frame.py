@@ -6,7 +6,7 @@ import time
 
 from xnav.model import Progress
 from xnav.tui import overlays
-from xnav.tui.dialogs import Picker, Prompt, Question
+from xnav.tui.dialogs import Picker, Prompt, Question, Sheet
 from xnav.tui.layout import Box, arrange
 from xnav.tui.results import Results
 from xnav.tui.session import SLOW_SECONDS, Session
@@ -28,8 +28,8 @@ def draw(session: Session, width: int, height: int) -> list[Line]:
             if box.x:
                 row.append(("│" if offset else "┬", "border"))
             row += fit(lines[offset], box.width, (" ", "") if offset else RULE)
-    rows += [fit(_status(session, width), width), fit(_footer(session, width), width)]
     overlays.cover(session, rows, width, boxes)
+    rows += [fit(_status(session, width), width), fit(_footer(session, width), width)]
     return rows[-height:]
 
 
@@ -39,11 +39,11 @@ def _title(text: str, focused: bool) -> Line:
 
 def _tree(session: Session, box: Box, focused: bool) -> tuple[Line, list[Line]]:
     tree = session.tree
-    title: Line = [RULE] * (box.width > 25)
+    pad = " " * (box.width > 26)
+    title: Line = [RULE if pad else (" ", "")]
     for tab in TABS:
-        pad = " " * (box.width > 25 or tab == session.tab)
         style = "faint" if tab != session.tab else "focus" if focused else "title"
-        title += [(f"{pad}{tab.title()}{pad}", style), (" " * (not pad and tab != TABS[-1]), "")]
+        title += [(f"{pad}{tab.title()}{pad}", style), ("" if pad else " ", "")]
     above: list[Line] = [[(" / ", "key"), (tree.filter, "strong")]] if tree.filter else []
     lines = tree.draw(box.width, box.height - 1 - len(above), focused)
     return title, above + (lines or _advice(_empty_tree(session), box.width))
@@ -88,7 +88,7 @@ def _welcome(session: Session, box: Box) -> list[Line]:
         )
         return lines + _advice(advice, box.width, indent=3)
     lines += [[("   ", ""), (plural(len(session.paths), "file") if session.epoch else "", "note")], []]
-    for name in ("symbol", "open_file", "search", "bookmarks", "palette", "help", "quit"):
+    for name in ("symbol", "open_file", "search", "show_symbols", "bookmarks", "palette", "help", "quit"):
         lines.append([(f"{session.keymap.key(name):>9}  ", "key"), (session.keymap.actions[name].description, "")])
     return lines
 
@@ -153,7 +153,7 @@ def _bar(progress: Progress) -> str:
     if not progress.total:
         return f"{_PHASES[progress.phase]}… {progress.done or ''}"
     share = min(progress.done / progress.total, 1)
-    return f"{_PHASES[progress.phase]} {('█' * round(10 * share)).ljust(10, '░')} {int(100 * share):>2}%"
+    return f"{_PHASES[progress.phase]} {('■' * round(10 * share)).ljust(10, '·')} {int(100 * share):>2}%"
 
 
 def _footer(session: Session, width: int) -> Line:
@@ -182,6 +182,8 @@ def _applies(session: Session, action: str) -> bool:
         return isinstance(dialog, Prompt) and dialog.complete is not None
     if action == "remove_choice":
         return isinstance(dialog, Picker) and dialog.remove is not None
+    if isinstance(dialog, Sheet):
+        return action == "close" or dialog.overflows
     if action == "back":
         return bool(session.past)
     if session.focus == "list" and not dialog:

@@ -122,7 +122,7 @@ async def _index(session: Session) -> None:
     def on_progress(progress: Progress) -> None:
         if session.worker.closing:
             raise Cancelled
-        session.indexing = progress
+        session.indexing = progress if progress.done < progress.total or not progress.total else None
 
     # What is on screen, and what was typed ahead, come first.
     await asyncio.sleep(0)

@@ -51,8 +51,7 @@ async def _tree(session: Session) -> None:
         await trees.outline(session, document, Priority.LOOKS)
     if session.tree_shown:
         await trees.load(session, Priority.LOOKS)
-        if session.focus != "tree":
-            await trees.follow(session)
+        await trees.follow(session)
     session.host.redraw()
 
 

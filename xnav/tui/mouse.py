@@ -26,7 +26,7 @@ async def click(session: Session, boxes: dict[str, Box], x: int, y: int) -> None
     elif rows := session.tree if pane == "tree" else session.results:
         row -= bool(session.tree.filter) if pane == "tree" else any(session.narrowing)
         if 0 <= row < len(rows.items) - rows.top:
-            before_node = rows.current
+            before_node, session.tree.steered = rows.current, pane == "tree"
             rows.move_to(rows.top + row)
             if rows.current is before_node:
                 await lists.open_selection(session)

@@ -12,7 +12,7 @@ _RULE = ("─", "key")
 
 
 def cover(session: Session, rows: list[Line], width: int, boxes: dict[str, Box]) -> None:
-    dialog, height = session.dialog, len(rows) - 2
+    dialog, height = session.dialog, len(rows)
     if dialog is None or height < 3 or width < 8:
         return
     inner = min(width - (8 if width > WIDEST // 2 + 40 else 2), WIDEST)
@@ -33,14 +33,14 @@ def cover(session: Session, rows: list[Line], width: int, boxes: dict[str, Box])
 
 
 def _picker(picker: Picker, width: int, height: int) -> list[Line]:
-    lines = [[(" > ", "key"), *picker.field.draw(width - 3)]]
+    lines = [[(" / ", "key"), *picker.field.draw(width - 3)]]
     choices = picker.choices.draw(width, height - 1, focused=True)
     lines += choices or [[("   " + ("searching…" if picker.searching else picker.empty(picker.field.text)), "note")]]
     return _boxed(picker.label, picker.note, (lines + [[]] * height)[:height], width)
 
 
 def _sheet(session: Session, sheet: Sheet, rows: list[Line], width: int, inner: int, beside: Box | None) -> None:
-    height = len(rows) - 2
+    height = len(rows)
     content = sheet.content(inner - 2)
     room, x, y = height, (width - inner - 2) // 2, None
     if beside:

@@ -7,7 +7,16 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from xnav.model import Location, Role, Row, Symbol, XnavError
-from xnav.queries.rows import DECLARING_ROLES, by_line, hit_span, is_test_path, line_note
+from xnav.queries.rows import (
+    DECLARING_ROLES,
+    FUNCTION_KINDS,
+    by_line,
+    hit_span,
+    is_test_path,
+    last_name,
+    line_note,
+    split_name,
+)
 from xnav.tui.document import TextLine
 from xnav.tui.nodes import Node, NodeList
 from xnav.tui.spans import Line, between, plural, tail
@@ -236,9 +245,8 @@ class Listing(Results):
             count = f" {len(node.children or ()):,}"
             return [(" ", ""), (f"{node.marker} ", "faint"), (tail(node.name, width - 10), "path"), (count, "faint")]
         row = node.rows[0]
-        remarks = [line_note(node.rows), "write" * any(hit.role == "write" for hit in node.rows)]
-        remark = " · ".join(filter(None, [*remarks, row.condition and f"#if {row.condition}"]))
-        right: Line = [(f" {remark[: width // 2]} ", "note")] if remark else []
+        remark = _remark(node.rows)
+        right: Line = [(f" {tail(remark, width // 2)} ", "note")] if remark else []
         left: Line = [(" ", ""), (" " if row.exact else "?", "warning"), (f"{row.line:>6} ", "faint")]
         return between(left + excerpt(node.rows, width - 9 - sum(len(text) for text, _ in right)), right, width)
 
@@ -296,6 +304,16 @@ def excerpt(rows: Sequence[Row], width: int) -> Line:
     ranges: list[tuple[int, int, str]] = [] if cut else list(line.tokens)
     ranges += [(begin - start, end - start, "hit") for begin, end in map(hit_span, rows[:40])]
     return [("…" * cut, "faint"), *line.painted(0, len(line.text), ranges)]
+
+
+def _remark(rows: Sequence[Row]) -> str:
+    row = rows[0]
+    remark = line_note(rows)
+    if row.kind in FUNCTION_KINDS and row.role in DECLARING_ROLES and not row.function:
+        owner = last_name(split_name(row.symbol)[0])
+        remark = f"{row.role} in {owner}" if owner else row.role
+    written = any(hit.role == "write" for hit in rows)
+    return " · ".join(filter(None, [remark, "write" * written, row.condition and f"#if {row.condition}"]))
 
 
 def _text_at(navigator: "Navigator", location: Location) -> str:

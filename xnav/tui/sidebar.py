@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from xnav.model import Entry
 from xnav.queries import fuzzy
-from xnav.queries.rows import CLASS_KINDS, last_name
+from xnav.queries.rows import CLASS_KINDS, last_name, split_name
 from xnav.tui.document import Outline
 from xnav.tui.nodes import Node, NodeList, flattened
 from xnav.tui.spans import Line, marked
@@ -43,6 +43,8 @@ class Tree(NodeList):
         self.filter = ""
         self.version: object = None
         """What the roots were made from."""
+        self.steered = False
+        """Whether the user has moved the cursor since the tree got the keys."""
         self.followed: object = None
         """The place in the source that the cursor last followed to."""
 
@@ -59,8 +61,14 @@ class Tree(NodeList):
             letter, style = TAGS[node.kind]
             line.append((letter, style))
         style = "strong" if node.kind == "folder" or node.kind in SCOPE_KINDS else ""
-        name = matches_marked(self.filter, node.name, style)
-        return [*line, (" ", ""), *name, (node.detail[: max(width - node.depth - len(node.name) - 4, 0)], "note")]
+        room = width - node.depth - 4
+        # Of `Class::method`, the class gives way first.
+        owner, name = split_name(node.name)
+        spare = room - len(name) - 2
+        owner = owner if len(owner) <= spare else f"{owner[: spare - 1]}…" if spare > 1 else ""
+        text = f"{owner}::{name}" if owner else name
+        detail = node.detail[: max(room - len(text), 0)]
+        return [*line, (" ", ""), *matches_marked(self.filter, text, style), (detail, "note")]
 
 
 def outline_of(entries: Iterable[Entry]) -> Outline:

@@ -117,7 +117,7 @@ def locale_is_utf8() -> bool:
     return locale.nl_langinfo(locale.CODESET).upper() == "UTF-8"
 
 
-_ASCII = dict(zip("─│┬┴╭╮╰╯▸▾…·↺█░●", "-|++++++>v~-@#.*", strict=True))
+_ASCII = dict(zip("─│┬┴╭╮╰╯▸▾…·↺■●", "-|++++++>v~.@#*", strict=True))
 
 
 def to_ascii(text: str) -> str:

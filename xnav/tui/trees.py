@@ -53,6 +53,14 @@ async def load(session: Session, priority: Priority = Priority.KEY) -> None:
         session.changed()
 
 
+async def steer(session: Session) -> Tree:
+    """The tree, ready for a key that moves its cursor."""
+    await load(session)
+    await follow(session)
+    session.tree.steered = True
+    return session.tree
+
+
 async def set_open(session: Session, node: Node, opened: bool, priority: Priority = Priority.KEY) -> None:
     tab, tree = session.tab, session.tree
     if opened and node.children is None:
@@ -64,7 +72,9 @@ async def set_open(session: Session, node: Node, opened: bool, priority: Priorit
 async def follow(session: Session) -> None:
     """Select what holds the source cursor."""
     tree, document = session.tree, session.source.document
-    if not document or tree.filter:
+    if document:
+        await outline(session, document, Priority.LOOKS)
+    if not document or tree.filter or (session.focus == "tree" and (tree.steered or session.dialog)):
         return
     if session.tab == "outline":
         around = document.outline.around(session.source.line) if document.outline else []
@@ -82,7 +92,7 @@ async def _reveal(session: Session, tree: Tree, keys: list[str]) -> None:
     nodes = tree.roots
     for key in keys:
         node = next((node for node in nodes if key in (node.key, node.value and node.value.qualified)), None)
-        if node is None or session.tree is not tree:
+        if node is None or session.tree is not tree or (session.focus == "tree" and tree.steered):
             return
         if key != keys[-1] and not node.open:
             await set_open(session, node, True, Priority.LOOKS)

@@ -36,8 +36,7 @@ async def location(session: Session) -> Location:
 
 
 async def tree_location(session: Session) -> Location | None:
-    await trees.load(session)
-    node = session.tree.current
+    node = (await trees.steer(session)).current
     if node is None or node.kind == "folder":
         return None
     if node.kind == "file":

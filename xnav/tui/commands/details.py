@@ -1,5 +1,6 @@
 """Understanding a name without leaving: the peek, pins and blame."""
 
+import inspect
 import textwrap
 from collections import Counter
 
@@ -87,7 +88,8 @@ def _colour_of(session: Session, symbol: Symbol) -> int | None:
 
 def _describe(info: Info, facts: dict[str, str], width: int) -> list[Line]:
     row = info.row
-    lines = _code(info.signature, width) + _code(textwrap.indent(info.body, "    "), width)
+    body = textwrap.indent(inspect.cleandoc(info.body), "  ")
+    lines = _code(info.signature, width) + _code(body, width)
     if info.doc:
         lines += [[], *([(text, "")] for text in _wrapped(info.doc, width))]
     where = "defined" if row.role == "definition" else "declared"

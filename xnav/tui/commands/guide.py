@@ -28,7 +28,7 @@ def show_help(session: Session) -> None:
             enter = f"{keymap.key('follow')} {effect}" * (width > 84)
             lines.append([(look, look), (" " * (20 - len(look)) + f"{meaning:<34}", ""), (enter, "note")])
         lines.append([("occurrence", "occurrence"), (f"{'':<10}the same symbol as the one under the cursor", "")])
-        lines.append([(f"{'?':<20}", "warning"), ("a possible row: the name is the same, and xnav cannot tell", "")])
+        lines.append([(f"{'?':<20}", "warning"), ("a possible row: same name, but xnav cannot tell", "")])
         for heading, actions in keymap.table.items():
             lines += [[], [(heading, "heading")]]
             for action in actions:

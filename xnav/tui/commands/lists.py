@@ -121,8 +121,7 @@ async def unused(session: Session) -> None:
 
     start = session.source.document.path if session.source.document else ""
     if session.focus == "tree" and session.tab == "files":
-        await trees.load(session)
-        start = str(node.key) if (node := session.tree.current) else ""
+        start = str(node.key) if (node := (await trees.steer(session)).current) else ""
     hint = [[(" A file or a folder. Leave it empty for the whole tree.", "note")]]
     session.dialog = Prompt("Unused in", accept, text=start, complete=complete, hint=hint)
 

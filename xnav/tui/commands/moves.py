@@ -20,8 +20,8 @@ async def vertically(session: Session, rows: int = 0, pages: float = 0) -> None:
     elif session.focus == "source":
         session.source.move_lines(rows + int(pages * session.source.height), scroll=bool(pages))
     elif session.focus == "tree":
-        await trees.load(session)
-        session.tree.move_to(session.tree.cursor + rows + int(pages * session.tree.height))
+        tree = await trees.steer(session)
+        tree.move_to(tree.cursor + rows + int(pages * tree.height))
         await preview_outline(session)
     elif results:
         count = rows + int(pages * results.height)
@@ -62,8 +62,7 @@ async def step_through_list(session: Session, direction: int) -> None:
 async def fold(session: Session, opened: bool | None = None) -> None:
     results = session.results
     if session.focus == "tree":
-        await trees.load(session)
-        if node := session.tree.current:
+        if node := (await trees.steer(session)).current:
             if opened is False and not (node.open and node.children) and node.parent:
                 session.tree.select(node.parent)
             else:
@@ -147,21 +146,19 @@ def find_again(session: Session, direction: int) -> None:
         session.say("Continued from the top." if direction > 0 else "Continued from the bottom.")
 
 
-async def next_pane(session: Session, direction: int) -> None:
+def next_pane(session: Session, direction: int) -> None:
     session.keep_preview()
     panes = [pane for pane in PANES if pane != "tree" or session.tree_shown]
     session.set_focus(panes[(panes.index(session.focus) + direction) % len(panes)])
     if session.focus == "tree":
-        await show_tab(session, session.tab, chosen=session.tab_chosen)
+        show_tab(session, session.tab, chosen=session.tab_chosen)
 
 
-async def show_tab(session: Session, tab: str, *, chosen: bool = True) -> None:
+def show_tab(session: Session, tab: str, *, chosen: bool = True) -> None:
     session.keep_preview()
     session.tab, session.tab_chosen = tab, chosen
     session.set_focus("tree")
-    if session.epoch:
-        await trees.load(session)
-        await trees.follow(session)
+    session.tree.steered, session.tree.followed = False, None
 
 
 def toggle_tree(session: Session) -> None:
@@ -179,7 +176,7 @@ def filter_tree(session: Session) -> None:
     tree = session.tree
 
     async def change(text: str) -> None:
-        tree.filter, tree.moved = text, False
+        tree.filter, tree.moved, tree.steered = text, False, bool(text)
 
     async def accept(_: str) -> None:
         await trees.load(session)
@@ -190,7 +187,7 @@ def filter_tree(session: Session) -> None:
 async def escape(session: Session) -> None:
     """Undo the nearest thing: a running search, a filter, a preview, a highlight, the zoom, and last the list."""
     if session.focus == "tree" and session.tree.filter:
-        session.tree.filter = ""
+        session.tree.filter, session.tree.steered = "", False
     elif (
         session.focus == "list"
         and session.results

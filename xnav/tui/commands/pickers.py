@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 CHOICES = 100
 _SEARCH_HINT: list[Line] = [
-    [(" defs:NAME  refs:NAME  full:WORD  path:TEXT  type:c  hist:WORD", "key"), ("  choose files and lines", "note")],
+    [(" defs:NAME  refs:NAME  full:WORD  path:TEXT  type:c  hist:WORD", "key"), ("  choose files", "note")],
     [(" role:write  kind:method  in:parse*", "key"), ("  narrow the rows", "note")],
     [(' "a phrase"  get*Ty  /regex/  word~  AND OR NOT  -term  ( )', "key")],
 ]

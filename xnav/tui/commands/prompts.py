@@ -28,7 +28,7 @@ async def move(session: Session, rows: int = 0, pages: int = 0) -> None:
     if prompt.list is None:
         return await edit(session, lambda _: prompt.recall(rows + pages))
     # The choices on screen may still be those of an earlier text.
-    await (session.finish("choices") if isinstance(prompt, Picker) else trees.load(session))
+    await (session.finish("choices") if isinstance(prompt, Picker) else trees.steer(session))
     prompt.list.move_to(prompt.list.cursor + rows + pages * prompt.list.height)
 
 

@@ -1,0 +1,138 @@
+"""The reference list, search, narrowing and graphs."""
+
+import pytest
+
+COUNTER = {
+    "count.h": "extern int count;\n",
+    "lib/a.c": '#include "count.h"\nint count;\nvoid up(void) {\n  count++;\n}\nint get(void) {\n  return count;\n}\n',
+    "tests/t.c": '#include "count.h"\nvoid reset(void) {\n  count = 0;\n}\n',
+}
+
+
+def test_rows_are_grouped_by_file_with_counts_and_notes(browse):
+    nav = browse("Queue::pending").press("r")
+    assert "Lines matching refs:pending" in nav.screen
+    assert "8 lines in 2 files" in nav.screen
+    assert {"member in relay::Queue", "in size()", "in push()"} <= {text.strip() for text in nav.styled("note")}
+    assert "pending.clear();" not in nav.listed
+
+
+def test_moving_previews_escape_returns_and_enter_goes(browse):
+    nav = browse("count", COUNTER)
+    assert nav.press("rjj").here == "lib/a.c: |count++;"
+    assert nav.press("<escape>").here == "lib/a.c: int |count;"
+    assert nav.press("<tab>j<enter>").here == "lib/a.c: return |count;"
+    assert nav.session.focus == "source"
+    assert nav.press("]").here == "tests/t.c: |count = 0;"
+    assert nav.press("]").message == "That was the last row."
+
+
+def test_back_restores_the_cursor_and_the_list(browse):
+    nav = browse("count", COUNTER).press("rjj<enter>sreset<enter>r")
+    assert nav.session.results.title == "Lines matching refs:reset"
+    nav.press("<ctrl+o><ctrl+o>")
+    assert nav.here == "lib/a.c: |count++;"
+    assert nav.session.results.title == "Lines matching refs:count"
+    assert nav.session.results.current.rows[0].text == "  count++;"
+
+
+@pytest.mark.parametrize(
+    ("keys", "rows", "header"),
+    [
+        ("w", ["lib/a.c", "count++;", "tests/t.c", "count = 0;"], "3 hidden: only writes"),
+        ("v", ["lib/a.c", "return count;"], "4 hidden: only reads"),
+        ("wt", ["lib/a.c", "count++;"], "4 hidden: only writes, no tests"),
+        ("/tests<enter>", ["tests/t.c", "count = 0;"], "4 hidden: path:tests"),
+        ("/!.c<enter>", ["count.h", "extern int count;"], "4 hidden: path:!.c"),
+        ("a", [], "Every row is hidden. 0 shows them."),
+    ],
+)
+def test_narrowing_says_what_it_hides(browse, keys, rows, header):
+    nav = browse("count", COUNTER).press(f"r{keys}")
+    assert nav.listed == rows
+    assert header in nav.screen
+    assert len(nav.press("0").listed) == 8
+
+
+def test_possible_rows_come_last_and_can_be_hidden(browse):
+    text = "struct A { int n; };\nstruct B { int n; };\nvoid f() { mystery()->n; }\nint g(A a) { return a.n; }\n"
+    nav = browse("A::n", {"a.cpp": text}).press("r")
+    assert nav.listed[-3:] == ["Possible references", "a.cpp", "void f() { mystery()->n; }"]
+    assert "possible  " in nav.press("GK").screen
+    assert "Possible references" not in nav.press("x").listed
+
+
+def test_files_fold(browse):
+    nav = browse("count", COUNTER)
+    assert nav.press("r-").listed == ["count.h", "lib/a.c", "tests/t.c"]
+    assert nav.press("jj<enter>").listed == ["count.h", "lib/a.c", "tests/t.c", "count = 0;"]
+    assert nav.press("h").listed == ["count.h", "lib/a.c", "tests/t.c"]
+
+
+def test_a_name_from_outside_the_tree_is_listed_by_spelling(browse):
+    nav = browse("a.c:1:16", {"a.c": "void f(void) { puts(0); }\nvoid g(void) { puts(0); }\n"}).press("r")
+    assert len(nav.listed) == 3
+
+
+def test_search_has_completion_and_a_history_that_lasts(browse):
+    nav = browse(None, COUNTER).press("Sde<tab>rese<tab><enter>")
+    assert nav.listed == ["tests/t.c", "void reset(void) {"]
+    assert nav.here == "tests/t.c: void |reset(void) {"
+    assert browse(root=nav.root).press("S<up>").session.dialog.field.text.strip() == "defs:reset"
+
+
+def test_a_malformed_query_is_pointed_at_and_can_be_mended(browse):
+    nav = browse(None, COUNTER).press('Scount "open<enter>')
+    *_, pointer, prompt, _ = nav.screen.split("\n")
+    assert prompt[pointer.index("▾")] == '"'
+    assert nav.press("<ctrl+e><ctrl+u>reset<enter>").listed == ["tests/t.c", "void reset(void) {"]
+
+
+def test_unused_for_a_file_and_a_path_that_is_not_there(browse):
+    nav = browse("lib/a.c", COUNTER)
+    assert nav.press("U<enter>").listed == ["lib/a.c", "void up(void) {", "int get(void) {"]
+    assert "tests/t.c" in nav.press("U<ctrl+u><enter>").listed
+    assert "no source file or folder called nope" in nav.press("U<ctrl+u>nope<enter>").message
+
+
+def test_callers_expand_by_key_and_mark_recursion(browse):
+    nav = browse("leaf", {"a.c": "void leaf() {}\nvoid b();\nvoid a() { leaf(); b(); }\nvoid b() { a(); }\n"})
+    assert nav.press("cjljlj").listed == ["leaf", "  a", "    b", "      a"]
+    assert nav.styled("warning")[-1] == " recursive"
+    assert nav.here == "a.c: void a() { leaf(); |b(); }"
+    assert nav.press("lhh").listed == ["leaf", "  a", "    b"]
+
+
+def test_a_call_through_a_pointer_is_a_possible_caller(browse):
+    nav = browse("hex_encode").press("c")
+    assert nav.listed == ["hex_encode", "  relay::FileSink::write"]
+    assert nav.press("x").listed == ["hex_encode"]
+
+
+def test_a_call_path(browse):
+    names = [name.strip() for name in browse("main").press(">Queue::pop<enter>").listed]
+    assert names == ["main", "relay::Broker::run", "relay::Queue::drain", "relay::Queue::pop"]
+
+
+def test_class_and_include_trees(browse):
+    nav = browse("src/sink.cpp:41")
+    assert nav.press("Bjl").listed == ["relay::RotatingSink", "  relay::FileSink", "    relay::Sink"]
+    assert "    relay::RotatingSink" in nav.press("jD+").listed
+    assert nav.press("ocodec.c<enter>i").listed == ["src/codec.c", "  include/relay/codec.h", "  string.h"]
+    assert nav.press("ocodec.h<enter>I").listed[1:] == ["  include/relay/sink.h", "  src/codec.c"]
+
+
+def test_an_empty_graph_says_what_to_do_next(browse):
+    assert "Nothing calls it. r lists its other uses." in browse("is_wildcard").press("c").screen
+
+
+def test_a_list_is_saved_as_a_quickfix_file_without_overwriting_unasked(browse, monkeypatch):
+    nav = browse("count", COUNTER)
+    monkeypatch.chdir(nav.root / "lib")
+    saved = nav.root / "lib/errors.err"
+    nav.press("rwW<enter>")
+    assert saved.read_text() == "a.c:4:3:  count++;\n../tests/t.c:3:3:  count = 0;\n"
+    nav.press("tW<enter>n")
+    assert saved.read_text().count("\n") == 2
+    nav.press("W<enter>y")
+    assert saved.read_text() == "a.c:4:3:  count++;\n"

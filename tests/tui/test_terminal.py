@@ -1,0 +1,134 @@
+"""The navigator as a process, on a real pseudo-terminal."""
+
+import base64
+import re
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from tests.tui.terminal import PATIENCE_SECONDS, XNAV, Terminal
+
+LEAVE_SCREEN, SHOW_CURSOR = b"\x1b[?1049l", b"\x1b[?25h"
+
+
+def start(root, *arguments, **options):
+    return Terminal([*XNAV, "-C", root, *arguments], **options)
+
+
+def test_a_burst_typed_before_the_first_run_has_even_started(sample):
+    with start(sample) as terminal:
+        terminal.send("sQueue::push\rrjj\rsBroker::deliver\rr")
+        terminal.wait_for("Lines matching refs:deliver")
+        terminal.send("\x0f\x0f")
+        terminal.wait_for("Lines matching refs:push")
+        terminal.wait_for(lambda: "src/broker.cpp:42:14" in terminal.lines[-2])
+
+
+def test_escape_in_a_burst_loses_no_key_and_stray_bytes_do_no_harm(sample):
+    with start(sample, "src/main.cpp") as terminal:
+        terminal.wait_for("a tiny message broker")
+        terminal.send(b"sjunk\x1b\xff\xfe/junk\x1b\x1bsQueue::pop\r\x1b[B\x1b[Br")
+        terminal.wait_for("Lines matching refs:pop_front")
+
+
+def test_pasted_text_goes_into_a_prompt_and_is_never_commands(sample):
+    with start(sample, "src/main.cpp") as terminal:
+        terminal.wait_for("a tiny message broker")
+        terminal.send("\x1b[200~qqq\x1b[201~s\x1b[200~Queue::pop\n\x1b[201~\rY")
+        terminal.wait_for("Copied relay::Queue::pop")
+        assert b"\x1b]52;c;" + base64.b64encode(b"relay::Queue::pop") + b"\a" in terminal.output
+
+
+@pytest.mark.parametrize("ending", ["q", signal.SIGTERM, signal.SIGINT])
+def test_the_terminal_is_restored(sample, ending):
+    with start(sample, "src/main.cpp") as terminal:
+        terminal.wait_for("a tiny message broker")
+        assert terminal.modes != terminal.modes_before
+        terminal.send(ending) if ending == "q" else terminal.process.send_signal(ending)
+        assert terminal.wait_for_exit() == 0
+        assert terminal.modes == terminal.modes_before
+        assert SHOW_CURSOR in terminal.output.rpartition(LEAVE_SCREEN)[2]
+        assert b"Traceback" not in terminal.output
+
+
+def test_a_cache_that_cannot_be_made_ends_it_with_one_line(sample):
+    with start(sample, XNAV_CACHE=str(sample / "src/main.cpp/cache")) as terminal:
+        assert terminal.wait_for_exit() == 2
+        assert terminal.modes == terminal.modes_before
+        assert b"main.cpp/cache" in terminal.output.rpartition(LEAVE_SCREEN)[2]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_dropped_connection_leaves_no_process(make_tree):
+    root = make_tree({f"f{number}.c": f"int f{number}(void);\n" * 300 for number in range(300)})
+    with start(root, "f0.c") as terminal:
+        terminal.wait_for(lambda: len(in_session(terminal.process.pid)) > 1)
+        terminal.hang_up()
+        assert terminal.process.wait(PATIENCE_SECONDS) == 0
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while in_session(terminal.process.pid) and time.monotonic() < deadline:
+            time.sleep(0.02)
+        assert in_session(terminal.process.pid) == []
+
+
+def in_session(leader):
+    found = []
+    for status in Path("/proc").glob("[0-9]*/stat"):
+        try:
+            state, _, _, session, *_ = status.read_text().rpartition(")")[2].split()
+        except OSError:
+            continue
+        if int(session) == leader and state != "Z":
+            found.append(status.parent.name)
+    return found
+
+
+def test_the_editor_gets_the_terminal_and_gives_it_back(sample):
+    editor = """sh -c 'echo editing; read line; echo "int $line;" >> "$2"' editor"""
+    with start(sample, "src/clock.cpp", EDITOR=editor) as terminal:
+        terminal.send("e")
+        terminal.wait_for("editing")
+        terminal.send("added\r")
+        terminal.wait_for("int added;")
+        terminal.send("sadded\rr")
+        terminal.wait_for("Lines matching refs:added")
+
+
+def test_a_resize_and_the_mouse(sample):
+    with start(sample, "src/queue.cpp") as terminal:
+        terminal.wait_for("Queue::drain(")
+        terminal.resize(60, 20)
+        terminal.wait_for(lambda: "q quit" in terminal.lines[19] and "Outline" not in terminal.screen)
+        terminal.send("\x1b[<0;8;8M\x1b[<0;8;8m" * 2)
+        terminal.wait_for("include/relay/message.h")
+
+
+def test_no_colour_and_no_unicode(make_tree):
+    with start(make_tree({"a.c": "int a; // größe 漢\n"}), "a", NO_COLOR="1", LC_ALL="C") as terminal:
+        terminal.send("r")
+        terminal.wait_for("1 line in 1 file")
+        assert "// gr??e ??" in terminal.screen
+        assert terminal.output.isascii()
+        assert codes(terminal.output) <= {0, 1, 2, 3, 4, 7}
+
+
+def test_16_colours(sample):
+    with start(sample, "Queue::pop", TERM="xterm", COLORTERM="") as terminal:
+        terminal.send("pr")
+        terminal.wait_for("in drain()")
+        assert {32, 35, 36} <= codes(terminal.output)
+        assert not codes(terminal.output) & {38, 48}
+
+
+def codes(output):
+    return {int(code) for sequence in re.findall(rb"\x1b\[([\d;]+)m", output) for code in sequence.split(b";")}
+
+
+def test_the_first_paint_waits_for_no_parser_or_database():
+    script = "import sys, xnav.tui.main, xnav.tui.app; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"tree_sitter", "sqlite3", "sqlite_utils", "xnav.queries.navigator"} & set(loaded)

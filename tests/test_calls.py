@@ -164,6 +164,11 @@ def test_unused_leaves_out_what_is_used_without_its_name(open_tree):
     assert unused(open_tree({"a.cpp": source})) == ["spare", "idle"]
 
 
+def test_type_is_used_through_its_declarators_or_enumerators(open_tree):
+    source = "typedef struct tag { int a; } name;\nenum on { YES };\nenum off { NO }; int b;\nname c = { .a = YES };"
+    assert unused(open_tree({"a.c": source})) == ["off", "NO", "b", "c"]
+
+
 def test_unused_keeps_to_the_files_and_folders_given(open_tree):
     navigator = open_tree({"lib/a.c": "int a, used;", "lib2/b.c": "int b;", "c.c": "extern int used; int *c = &used;"})
     assert unused(navigator) == ["c", "a", "b"]

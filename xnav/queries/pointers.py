@@ -107,13 +107,18 @@ class Pointers:
                 start = after + 1
             for row in self._storing.rows(code, start + 1, code.item_end(start, stops)):
                 is_value = row.role in VALUE_ROLES and row.kind in FUNCTION_KINDS | HOLDER_KINDS
-                value = symbol_at(self._core, row.location) if is_value else None
+                value = self._named_by(row) if is_value else None
                 if value and (value.kind in FUNCTION_KINDS or self._storing.may_hold_function(value)):
                     receivers = yield from self._receivers(row, value)
                     if any(receiver.location == holder.location for receiver in receivers):
                         found.append(value)
             yield []
         return found
+
+    def _named_by(self, row: Row) -> Symbol | None:
+        """Asking by place reads the whole statement again, and a table's has thousands of names."""
+        named = self._core.find(row.symbol) if row.exact and not row.function else []
+        return named[0] if len(named) == 1 else symbol_at(self._core, row.location)
 
     def _calls_of_owner(self, parameter: Symbol) -> Work[list[Row]]:
         row = self._core.row_at(parameter.location)

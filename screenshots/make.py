@@ -18,7 +18,7 @@ from xnav.workspace.userdata_settings import UserSettings
 
 WIDE, SMALL = (120, 36), (80, 24)
 SCENES = {
-    "navigator": (WIDE, "dark", "sQueue::push<enter><enter>jjj"),
+    "navigator": (WIDE, "dark", "sQueue::pending<enter>rjjjjjj"),
     "symbols": (WIDE, "dark", "sBroker::run<enter>swrite"),
     "callers": (WIDE, "dark", "shex_encode<enter>c+++jjj"),
     "search": (WIDE, "dark", "Srefs:written_ OR refs:file_<enter>wj"),

@@ -115,6 +115,13 @@ def test_symbols_files_and_lines_by_typing(browse):
     assert nav.press("szzzz<enter>").message.startswith("No symbol fits 'zzzz'")
 
 
+def test_enter_takes_the_choice_on_screen_without_asking_again(browse, monkeypatch):
+    nav = browse().press("sQueue::pop")
+    nav.session.dialog.first_since -= 1
+    monkeypatch.delattr(nav.session.dialog, "search")
+    assert nav.press("<enter>").here == "src/queue.cpp: Message Queue::|pop() {"
+
+
 @pytest.mark.parametrize("target", ["a:b.c:2:8", "a:b.c:2:8:", "second"])
 def test_targets(browse, target):
     assert browse(target, {"a:b.c": "\nint a, second;\n"}).here == "a:b.c: int a, |second;"

@@ -109,6 +109,20 @@ def test_a_call_through_a_pointer_is_a_possible_caller(browse):
     assert nav.press("x").listed == ["hex_encode"]
 
 
+def test_the_many_targets_of_a_virtual_call_fold_under_it(browse):
+    derived = "".join(f"struct D{n} : B {{ void go() override {{}} }};\n" for n in range(4))
+    files = {
+        "b.h": "struct B { virtual void go() = 0; };\n",
+        "a.cpp": f'#include "b.h"\n{derived}void run(B &b) {{ b.go(); }}\n',
+        "tests/t.cpp": '#include "b.h"\nstruct Fake : B { void go() override {} };\n',
+    }
+    nav = browse("run", files).press("C")
+    assert nav.listed == ["run", "  B::go"]
+    assert "+5 possible" in nav.screen
+    assert "    Fake::go" in nav.press("jl").listed
+    assert nav.press("t").listed[2:] == [f"    D{n}::go" for n in range(4)]
+
+
 def test_a_call_path(browse):
     names = [name.strip() for name in browse("main").press(">Queue::pop<enter>").listed]
     assert names == ["main", "relay::Broker::run", "relay::Queue::drain", "relay::Queue::pop"]

@@ -14,7 +14,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from xnav.model import Location, XnavError
-from xnav.tui import frame
+from xnav.tui import frame, freshness
 from xnav.tui.actions import TABLE
 from xnav.tui.controller import Controller
 from xnav.tui.driver import Driver
@@ -100,7 +100,10 @@ class NavigatorApp(App[BaseException | None], inherit_bindings=False):
     async def on_event(self, event: events.Event) -> None:
         """Input goes straight to the controller. Textual's own bindings and focus would reorder type-ahead."""
         controller = self.controller
-        if controller is None or not isinstance(event, events.InputEvent | events.Paste):
+        if controller and isinstance(event, events.AppFocus | events.AppBlur):
+            # The user may be back from an editor. Textual would only repaint the screen.
+            freshness.look_soon(controller.session)
+        elif controller is None or not isinstance(event, events.InputEvent | events.Paste):
             await super().on_event(event)
             if controller and isinstance(event, events.Resize):
                 controller.resize(*event.size)

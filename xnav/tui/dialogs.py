@@ -1,5 +1,6 @@
 """Prompts, pickers and sheets: what takes the keys away from the panes for a moment."""
 
+import math
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 
@@ -135,6 +136,8 @@ class Picker(Prompt):
         self.empty = empty
         self.remove = remove
         self.searching = False
+        self.first_since = math.inf
+        """When the first choice for the present text appeared."""
         self.note = ""
 
 

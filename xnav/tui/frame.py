@@ -11,10 +11,10 @@ from xnav.tui.layout import Box, arrange
 from xnav.tui.results import Results
 from xnav.tui.session import SLOW_SECONDS, Session
 from xnav.tui.sidebar import TABS
-from xnav.tui.spans import Line, between, fit, plural, restyled, tail, width_of
+from xnav.tui.spans import Line, between, fit, plural, restyled, shown, tail, width_of
 
 RULE = ("─", "border")
-_PHASES = {"discover": "finding files", "scan": "scanning", "extract": "indexing"}
+_PHASES = {"discover": "finding files", "scan": "scanning", "extract": "reading"}
 
 
 def draw(session: Session, width: int, height: int) -> list[Line]:
@@ -30,6 +30,10 @@ def draw(session: Session, width: int, height: int) -> list[Line]:
             row += fit(lines[offset], box.width, (" ", "") if offset else RULE)
     overlays.cover(session, rows, width, boxes)
     rows += [fit(_status(session, width), width), fit(_footer(session, width), width)]
+    if session.message and not session.dialog and len(session.message[0]) >= width - 1:
+        text, style = session.message
+        parts = textwrap.wrap(shown(text), max(width - 2, 1), max_lines=min(4, height), placeholder="…")
+        rows[len(rows) - len(parts) :] = [fit([(f" {part}", style)], width) for part in parts]
     return rows[-height:]
 
 
@@ -103,7 +107,7 @@ def _list(session: Session, box: Box, focused: bool) -> tuple[Line, list[Line]]:
     if not lines and not results.streams:
         hidden = f"Every row is hidden. {key('show_all')} shows them."
         lines = _advice(hidden if results.hidden else results.stopped or results.empty, box.width)
-    counts: Line = [(f" {' · '.join(results.counts())} ", "")]
+    counts: Line = [(f" {' · '.join(results.counts)} ", "")]
     if results.streams:
         counts.append(("· searching… ", "warning"))
     elif results.stopped:
@@ -144,16 +148,18 @@ def _activity(session: Session) -> Line:
     parts = []
     if session.status and session.status.skipped:
         parts.append(f"{len(session.status.skipped):,} skipped ({session.keymap.key('status')})")
-    running = (session.progress, session.progress_since), (session.indexing, session.indexing_since)
-    parts += [_bar(progress) for progress, since in running if progress and now > since + SLOW_SECONDS][:1]
+    if session.progress and now > session.progress_since + SLOW_SECONDS:
+        parts.append(_bar(_PHASES[session.progress.phase], session.progress))
+    elif session.indexing and now > session.indexing_since + SLOW_SECONDS:
+        parts.append(_bar("indexing", session.indexing))
     return [(f" {part} ", "") for part in parts]
 
 
-def _bar(progress: Progress) -> str:
+def _bar(label: str, progress: Progress) -> str:
     if not progress.total:
-        return f"{_PHASES[progress.phase]}… {progress.done or ''}"
+        return f"{label}… {progress.done or ''}"
     share = min(progress.done / progress.total, 1)
-    return f"{_PHASES[progress.phase]} {('■' * round(10 * share)).ljust(10, '·')} {int(100 * share):>2}%"
+    return f"{label} {('■' * round(10 * share)).ljust(10, '·')} {int(100 * share):>2}%"
 
 
 def _footer(session: Session, width: int) -> Line:

@@ -4,6 +4,8 @@ Changes are found by polling, which works on network file systems and needs no w
 """
 
 import asyncio
+import gc
+import math
 import time
 from typing import TYPE_CHECKING
 
@@ -21,6 +23,8 @@ POLL_SECONDS = 0.4
 TREE_POLL_SECONDS = 1.0
 POLLS_SHARE = 0.04
 QUIET_SECONDS = 0.5
+HEAD_START_SECONDS = 2.0
+COLLECT_AFTER = 10
 CHEAP_SECONDS = 0.015
 """A tree that takes less than this to look at is looked at before every question."""
 
@@ -37,9 +41,14 @@ async def refresh(session: Session, *, quiet: bool = False) -> None:
     await asyncio.shield(_refresh(session, quiet))
 
 
+def look_soon(session: Session) -> None:
+    session.refreshed_at = -math.inf
+
+
 async def before_question(session: Session) -> None:
     await session.finish("scan")
-    if session.refresh_cost < CHEAP_SECONDS or _open_file_changed(session):
+    is_cheap = session.refresh_cost < CHEAP_SECONDS and session.refreshed_at < session.busy_since
+    if is_cheap or _open_file_changed(session):
         await refresh(session)
 
 
@@ -66,7 +75,7 @@ async def _refresh(session: Session, quiet: bool) -> None:
         session.refresh_cost = session.refresh_cost or len(navigator.index.paths()) * 1e-5
         return sorted(navigator.index.paths())
 
-    paths = await session.ask(look)
+    paths = await session.ask(look, Priority.STREAM if quiet else Priority.KEY)
     session.refreshed_at = time.monotonic()
     await session.reload()
     if paths is not None:
@@ -87,6 +96,9 @@ async def _watch(session: Session) -> None:
     while True:
         await asyncio.sleep(POLL_SECONDS)
         now = time.monotonic()
+        # A full collection stops every thread, so `main` leaves it to a pause in the typing.
+        if gc.get_count()[2] >= COLLECT_AFTER and now > session.key_time + 4 * QUIET_SECONDS:
+            gc.collect()
         interval = max(TREE_POLL_SECONDS, session.refresh_cost / POLLS_SHARE)
         overdue = (now - session.refreshed_at) / interval
         if _open_file_changed(session) or overdue > (1 if now > session.key_time + QUIET_SECONDS else 5):
@@ -125,7 +137,9 @@ async def _index(session: Session) -> None:
         session.indexing = progress if progress.done < progress.total or not progress.total else None
 
     # What is on screen, and what was typed ahead, come first.
-    await asyncio.sleep(0)
+    for name in ("keys", "stream", "looks"):
+        if task := session.tasks.get(name):
+            await asyncio.wait([task], timeout=HEAD_START_SECONDS)
     session.indexing_since = time.monotonic()
     try:
         await session.ask(lambda nav: nav.index.start_background(on_progress), Priority.STREAM)

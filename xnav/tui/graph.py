@@ -1,9 +1,11 @@
 """Trees of calls, classes and includes, which grow one level at a time."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
-from xnav.model import Row
+from xnav.model import Location, Row
+from xnav.queries.rows import is_test_path
 from xnav.tui.nodes import Node, flattened
 from xnav.tui.results import Results, Stream, Subject, excerpt
 from xnav.tui.spans import Line, between, fit, plural, tail
@@ -13,6 +15,8 @@ if TYPE_CHECKING:
     from xnav.queries.navigator import Navigator
 
 MAX_INDENT = 16
+FEW_TARGETS = 4
+"""A call that may reach more functions than this keeps them folded under the one that it names."""
 
 
 class Relation(NamedTuple):
@@ -72,7 +76,7 @@ class Graph(Results):
             if again and not self.moved:
                 self.select(again[0])
 
-    def counts(self) -> list[str]:
+    def count(self) -> list[str]:
         counts = [plural(max(len(self.items) - 1, 0), self._relation.noun)]
         possible = sum(not node.rows[0].exact for node in self.items[1:])
         return [*counts, f"{possible:,} possible"] if possible else counts
@@ -109,14 +113,18 @@ class Graph(Results):
         recursive = node.kind == "recursive"
         column = width * 2 // 5 if width >= 100 else width * 2 // 3
         left: Line = [(" ", ""), (indent, ""), (f"{'↺' if recursive else node.marker} ", "key"), (doubt, "warning")]
-        room = column - len(indent) - len(doubt) - 4 - 10 * recursive
-        left += [(tail(node.name, max(room, 8)), "strong" if row.exact else ""), (" recursive" * recursive, "warning")]
+        remark = " recursive" if recursive else f" +{len(node.rows) - 1} possible" if len(node.rows) > 1 else ""
+        room = column - len(indent) - len(doubt) - len(remark) - 4
+        left += [(tail(node.name, max(room, 8)), "strong" if row.exact else ""), (remark, "warning")]
         where = f" {row.path.rpartition('/')[2]}:{row.line} "
         code = excerpt([row], width - column - len(where)) if width >= 100 and node.parent else []
         return between(fit(left, column) + code, [(tail(where, width // 3), "note")], width)
 
     def _admits(self, node: Node) -> bool:
-        admitted = node.parent is None or self.narrowing.admits(node.rows[0])
+        narrowing = self.narrowing
+        # A callee's row is the call, but the callee itself may be a test's.
+        in_test = narrowing.no_tests and isinstance(node.value, Location) and is_test_path(node.value.path)
+        admitted = node.parent is None or (narrowing.admits(node.rows[0]) and not in_test)
         self.hidden += not admitted
         return admitted
 
@@ -135,6 +143,8 @@ class Graph(Results):
         (self._opened.add if opened else self._opened.discard)(node.key)
         if opened and node.children is None:
             node.children = []
+            for row in node.rows[1:]:
+                self._add(node, [row])
             self.streams.append(Stream(lambda nav: self._children(nav, node), lambda rows: self._adopt(node, rows)))
 
     def _children(self, navigator: "Navigator", node: Node) -> Iterator[list[Row]]:
@@ -144,18 +154,22 @@ class Graph(Results):
             yield batch
 
     def _adopt(self, parent: Node, rows: list[Row]) -> None:
-        for row in rows:
-            while self._chain and parent.children:
-                parent.open = True
-                parent = parent.children[0]
-            name, identity = self._relation.name(row), self._identities[row]
-            recursive = identity is not None and any(identity == ancestor.value for ancestor in parent.lineage())
-            grows = not (recursive or self._chain or identity is None)
-            key = (parent.key, name, row.path, row.text)
-            kind = "recursive" * recursive
-            node = Node(key, name, kind=kind, rows=[row], value=identity, parent=parent, branch=grows)
-            if parent.children is not None:
-                parent.children.append(node)
-            parent.open |= self._chain
-            if key in self._opened:
-                self._open(node, True)
+        for _, same_place in groupby(rows, key=lambda row: row.location):
+            group = list(same_place)
+            for some in [group] if len(group) > FEW_TARGETS else [[row] for row in group]:
+                while self._chain and parent.children:
+                    parent = parent.children[0]
+                self._add(parent, some)
+
+    def _add(self, parent: Node, rows: list[Row]) -> None:
+        row = rows[0]
+        name, identity = self._relation.name(row), self._identities[row]
+        recursive = identity is not None and any(identity == ancestor.value for ancestor in parent.lineage())
+        grows = len(rows) > 1 or not (recursive or self._chain or identity is None)
+        key = (parent.key, name, row.path, row.text)
+        node = Node(key, name, kind="recursive" * recursive, rows=rows, value=identity, parent=parent, branch=grows)
+        if parent.children is not None:
+            parent.children.append(node)
+        parent.open |= self._chain
+        if key in self._opened:
+            self._open(node, True)

@@ -40,12 +40,15 @@ class Keymap:
         for name, keys in changes.items():
             self._check(name, keys, changes)
             self._bind(self.actions[name], keys)
+        self._keys: dict[str, dict[str, None]] = {name: {} for name in self.actions}
+        for (_, key), action in self._bound.items():
+            self._keys[action.name][key] = None
 
     def lookup(self, context: str, key: str) -> Action | None:
         return self._bound.get((context, key))
 
     def keys(self, name: str) -> list[str]:
-        return list(dict.fromkeys(key for (_, key), action in self._bound.items() if action.name == name))
+        return list(self._keys[name])
 
     def key(self, name: str) -> str:
         """The key to mention in a hint."""

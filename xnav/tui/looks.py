@@ -41,12 +41,15 @@ async def _work(session: Session) -> None:
         await _lines_nearby(session)
         if (rest := session.key_time + REST_SECONDS - time.monotonic()) > 0:
             await asyncio.sleep(rest)
-        while not session.looks_wanted and (step := _next_step(session)):
+        await session.finish("keys")
+        while not session.looks_wanted and "keys" not in session.tasks and (step := _next_step(session)):
             await step
             session.host.redraw()
 
 
 async def _tree(session: Session) -> None:
+    session.host.redraw()
+    await session.finish("keys")
     if document := session.source.document:
         await trees.outline(session, document, Priority.LOOKS)
     if session.tree_shown:
@@ -70,6 +73,7 @@ async def _lines(session: Session, lines: range) -> None:
     for first in range(lines.start - (lines.start - 1) % LINES_AT_ONCE, lines.stop, LINES_AT_ONCE):
         block = range(first, min(first + LINES_AT_ONCE, len(document.lines) + 1))
         if first > 0 and block and first not in looks and document is session.source.document:
+            await session.finish("keys")
             looks.update({line: {} for line in block})
             looks.update(await session.ask(partial(_looks_of, document, block), Priority.LOOKS))
 

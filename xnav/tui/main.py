@@ -8,6 +8,7 @@ from xnav.workspace.userdata_settings import load_user_settings
 
 SWITCH_SECONDS = 0.0005
 """A key crosses several threads' turns on its way to the screen. Python's usual 5 ms a turn would be felt."""
+GC_THRESHOLDS = 10_000, 10, 200
 
 
 def run(root: str, target: str | None) -> int:
@@ -19,6 +20,7 @@ def run(root: str, target: str | None) -> int:
     from xnav.tui.app import NavigatorApp
 
     gc.freeze()
+    gc.set_threshold(*GC_THRESHOLDS)
     gc.enable()
     sys.setswitchinterval(SWITCH_SECONDS)
     app = NavigatorApp(root, start, settings)

@@ -5,7 +5,7 @@ import textwrap
 from xnav.tui.dialogs import Picker, Prompt, Question, Sheet
 from xnav.tui.layout import Box
 from xnav.tui.session import Session
-from xnav.tui.spans import Line, between, crop, fit, tail, width_of
+from xnav.tui.spans import Line, between, crop, fit, shown, tail, width_of
 
 WIDEST = 100
 _RULE = ("─", "key")
@@ -26,7 +26,7 @@ def cover(session: Session, rows: list[Line], width: int, boxes: dict[str, Box])
             lines = [fit([], width, ("─", "border")), *(fit(line, width) for line in lines)][-height:]
             rows[height - len(lines) : height] = lines
     elif isinstance(dialog, Question):
-        lines = [[(f" {line}", "")] for line in ("", *textwrap.wrap(dialog.text, inner - 2), "")][: height - 2]
+        lines = [[(f" {line}", "")] for line in ("", *textwrap.wrap(shown(dialog.text), inner - 2), "")][: height - 2]
         _paste(rows, _boxed("xnav", "", lines, inner), x, (height - len(lines) - 2) // 2, width)
     else:
         _sheet(session, dialog, rows, width, inner, boxes.get("source") if dialog.beside_cursor else None)

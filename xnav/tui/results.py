@@ -96,6 +96,7 @@ class Results(NodeList):
         self.stopped = ""
         """Why the answer is not whole."""
         self.hidden = 0
+        self.counts: list[str] = []
         self.epoch = -1
         """The state of the files that the rows are true for."""
         self.shown_at = math.inf
@@ -109,7 +110,7 @@ class Results(NodeList):
         """Bring the items up to date with the rows and the folds."""
         raise NotImplementedError
 
-    def counts(self) -> list[str]:
+    def count(self) -> list[str]:
         raise NotImplementedError
 
     def rows(self) -> Iterator[Row]:
@@ -132,6 +133,7 @@ class Results(NodeList):
 
     def set_items(self, items: list[Node]) -> None:
         super().set_items(items)
+        self.counts = self.count()
         if items or not self.streams:
             self.shown_at = min(self.shown_at, time.monotonic())
 
@@ -194,7 +196,7 @@ class Listing(Results):
             self._sift(file)
         self.rebuild()
 
-    def counts(self) -> list[str]:
+    def count(self) -> list[str]:
         files = [file for file in self._files() if file.children]
         lines = plural(sum(len(file.children or ()) for file in files), "line")
         counts = [f"{lines} in {plural(len({file.name for file in files}), 'file')}"]

@@ -4,6 +4,7 @@ All text reaches the screen through `fit`, which swaps control characters for vi
 as markup.
 """
 
+import re
 from collections.abc import Collection
 from functools import lru_cache
 from itertools import groupby
@@ -75,7 +76,11 @@ def marked(text: str, indexes: Collection[int], style: str, mark: str = "matched
 
 def tail(text: str, width: int) -> str:
     """The end of a path or a qualified name, which tells more than its start."""
-    return text if len(text) <= width else "…" + text[len(text) - max(width - 1, 0) :]
+    if len(text) <= width:
+        return text
+    kept = text[len(text) - max(width - 1, 0) :]
+    boundary = re.search("::|/", kept[: len(kept) // 2])
+    return "…" + kept[boundary.start() if boundary else 0 :]
 
 
 def plural(count: int, noun: str) -> str:

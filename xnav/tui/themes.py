@@ -80,8 +80,8 @@ def _coloured(palette: Mapping[str, str], **extra: str) -> dict[str, str]:
 
 THEMES = {
     "terminal": _coloured(_ANSI, selected="reverse not dim default"),
-    "dark": _coloured(_DARK, text="#dadada on #1c1c1c", selected="reverse not dim #dadada", status="on #3a3a3a"),
-    "light": _coloured(_LIGHT, text="#262626 on #ffffff", selected="reverse not dim #262626", status="on #dadada"),
+    "dark": _coloured(_DARK, text="#dadada on #1c1c1c", selected="not dim on #005f87", status="on #3a3a3a"),
+    "light": _coloured(_LIGHT, text="#262626 on #ffffff", selected="not dim on #afd7ff", status="on #dadada"),
     "mono": _MONO,
 }
 

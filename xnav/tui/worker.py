@@ -26,6 +26,7 @@ CLOSE_SECONDS = 2.0
 class Priority(IntEnum):
     KEY = 0
     LOOKS = 1
+    """If it has files to index, it gives way to a key's question, and is asked again afterwards."""
     STREAM = 2
     IDLE = 3
 
@@ -35,6 +36,10 @@ class _Job(NamedTuple):
     number: int
     question: Callable[["Navigator"], Any]
     answer: asyncio.Future[Any]
+
+
+class _GivingWay(Cancelled):
+    pass
 
 
 class Worker:
@@ -81,7 +86,10 @@ class Worker:
             if self.closing:
                 break
             if not job.answer.cancelled():
-                _settle(job.answer, lambda: job.question(self._opened()))  # noqa: B023
+                try:
+                    _settle(job.answer, lambda: job.question(self._opened()))  # noqa: B023
+                except _GivingWay:
+                    self._jobs.put(job)
                 self._on_progress(None)
         if self._navigator is not None:
             self._navigator.close()
@@ -98,7 +106,13 @@ class Worker:
         job = self._running
         if self.closing or (job and job.answer.cancelled()):
             raise Cancelled
+        if job and job.priority is Priority.LOOKS and progress.phase == "extract" and self._key_is_waiting():
+            raise _GivingWay
         self._on_progress(progress)
+
+    def _key_is_waiting(self) -> bool:
+        with self._jobs.mutex:
+            return any(job.priority is Priority.KEY and not job.answer.done() for job in self._jobs.queue)
 
     def _next_slice(self, batches: Iterator[T]) -> list[T]:
         deadline = time.monotonic() + SLICE_SECONDS
@@ -131,6 +145,8 @@ def _settle(answer: asyncio.Future[T], work: Callable[[], T]) -> None:
 
     try:
         method, outcome = answer.set_result, work()
+    except _GivingWay:
+        raise
     except Exception as error:
         method, outcome = answer.set_exception, error
     # The loop is closed if the user has quit meanwhile.

@@ -1,10 +1,12 @@
 """The keys of prompts and pickers."""
 
+import math
+import time
 from collections.abc import Callable
 
 from xnav.tui import trees
 from xnav.tui.dialogs import Field, Picker, Prompt
-from xnav.tui.session import Session
+from xnav.tui.session import REACTION_SECONDS, Session
 
 
 def open_picker(session: Session, picker: Picker) -> None:
@@ -28,7 +30,10 @@ async def move(session: Session, rows: int = 0, pages: int = 0) -> None:
     if prompt.list is None:
         return await edit(session, lambda _: prompt.recall(rows + pages))
     # The choices on screen may still be those of an earlier text.
-    await (session.finish("choices") if isinstance(prompt, Picker) else trees.steer(session))
+    if not isinstance(prompt, Picker):
+        await trees.steer(session)
+    elif session.key_time < prompt.first_since + REACTION_SECONDS:
+        await session.finish("choices")
     prompt.list.move_to(prompt.list.cursor + rows + pages * prompt.list.height)
 
 
@@ -50,7 +55,8 @@ async def complete(session: Session, direction: int) -> None:
 async def accept(session: Session) -> None:
     prompt = session.dialog
     if isinstance(prompt, Picker):
-        if not prompt.choices.moved:
+        # What the user has seen is what they mean. A key typed ahead means the best there is.
+        if not (prompt.choices.moved or session.key_time > prompt.first_since + REACTION_SECONDS):
             session.cancel("choices")
             await _search(session, prompt, final=True)
         close(session)
@@ -87,7 +93,7 @@ def close(session: Session) -> None:
 async def _changed(session: Session, prompt: Prompt) -> None:
     prompt.error, prompt.completion = None, -1
     if isinstance(prompt, Picker):
-        prompt.choices.moved = False
+        prompt.choices.moved, prompt.first_since = False, math.inf
         session.spawn("choices", _search(session, prompt, final=False))
     elif prompt.complete:
         session.spawn("choices", _suggest(session, prompt))
@@ -101,6 +107,8 @@ async def _search(session: Session, picker: Picker, *, final: bool) -> None:
     async for choices in picker.search(text, final):
         picker.choices.pattern = text
         picker.choices.set_items(choices)
+        if choices:
+            picker.first_since = min(picker.first_since, time.monotonic())
         session.host.redraw()
     picker.searching = False
     session.host.redraw()

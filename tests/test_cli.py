@@ -108,6 +108,7 @@ def test_vimgrep_paths_open_from_the_current_folder(xnav, root, monkeypatch, tmp
 @pytest.mark.parametrize(
     ("arguments", "expected"),
     [
+        ("def src/queue.cpp:1:12", "jobs.h:1"),
         ("refs Queue::pending", "queue.cpp:4 queue.cpp:7 queue.cpp:7"),
         ("refs clear --exact", "jobs.h:1 queue.cpp:11"),
         ("refs clear --role call", "queue.cpp:11 any.cpp:2"),

@@ -13,7 +13,9 @@ from xnav.queries import rows as wording
 from xnav.workspace.terminal import visible
 
 _STYLES = {"path": "1;35", "number": "32", "hit": "1;31", "note": "36", "doubt": "33", "title": "1"}
-_NAMING_COMMANDS = frozenset({"callees", "callpath", "bases", "derived", "overrides", "overridden", "unused"})
+_NAMING_COMMANDS = frozenset(
+    {"callees", "callpath", "bases", "derived", "overrides", "overridden", "unused", "includes"}
+)
 _RANKED_COMMANDS = frozenset({"callpath", "symbols", "members"})
 
 
@@ -106,7 +108,8 @@ class Printer:
 
     def _pretty_file(self, rows: list[Row]) -> str:
         lines = [self.heading("path", self._tree.shown(rows[0].path))]
-        for hits in wording.by_line(rows):
+        # The calls on one line lead to different functions, so each keeps a row of its own.
+        for hits in ([row] for row in rows) if self._options.command == "callees" else wording.by_line(rows):
             mark = " " if hits[0].exact else self.paint("doubt", "?")
             number = self.paint("number", f"{hits[0].line:>5}")
             lines.append(f"{number}{mark} {self._marked(hits)}  {self.paint('note', self._remark(hits))}\n")

@@ -10,10 +10,10 @@ from itertools import chain
 from xnav.cli.formats import Printer, json_line, row_object
 from xnav.cli.messages import FAILED, FOUND, NOTHING, say, show
 from xnav.cli.tree import Tree
-from xnav.model import Info, Row, Symbol, XnavError
+from xnav.model import Info, Location, Row, Symbol, XnavError
 from xnav.queries import targets
 from xnav.queries.navigator import Navigator
-from xnav.queries.rows import doubted
+from xnav.queries.rows import doubted, file_row
 from xnav.workspace.terminal import visible
 
 _ABSENT = {
@@ -46,6 +46,14 @@ class _Session:
             raise _NoSuchSymbol(f"{target}: {'no known symbol there' if place else 'no such symbol'}")
         return targets.meant(found) if place and one_meaning else found
 
+    def included(self, target: str) -> list[Row]:
+        """The first line of each file that the `#include` at a place names."""
+        place = self.tree.split(target)
+        if not place or len(place[1]) < 2:
+            return []
+        paths = self.navigator.include_at(Location(self.tree.file(place[0]), int(place[1][0])))
+        return [file_row(path, self.navigator.lines(path)[0])._replace(exact=len(paths) == 1) for path in paths]
+
     def source_file(self, given: str) -> str:
         path = self.tree.file(given)
         if path not in self.navigator.index.paths():
@@ -57,6 +65,8 @@ class _Session:
 def about_symbols(options: Namespace) -> int:
     def answer(session: _Session, target: str) -> int:
         navigator, command = session.navigator, options.command
+        if command == "def" and (files := session.included(target)):
+            return session.printer.print(target, [files])
         symbols = session.symbols(target, one_meaning=command in ("refs", "callers", "callees"))
         batches: Iterable[list[Row]]
         if command == "def":

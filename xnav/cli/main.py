@@ -1,5 +1,7 @@
 """The `xnav` program: picks the command, and turns every way of ending into an exit status."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -18,6 +20,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         arguments = sys.argv[1:]
         if os.path.basename(sys.argv[0]) == "cscope":
             arguments = ["cscope", *arguments]
+        # A question makes millions of long-lived objects: looking for garbage among them took a fifth of its time.
+        gc.set_threshold(100_000, 20, 100)
+        atexit.register(gc.freeze)
     _prepare_streams()
     try:
         status = _run(list(arguments))

@@ -67,7 +67,7 @@ class Tree:
 
     def split(self, target: str) -> tuple[str, list[str]] | None:
         """The file and the numbers of `FILE[:LINE[:COLUMN]]`, whatever follows them. None for a name."""
-        places = list(re.finditer(r"(?<=[^:])(?=:([0-9]+)(?::([0-9]+))?(?::|$))", target))
+        places = list(re.finditer(r"(?<=[^:])(?=:([0-9]{1,30})(?::([0-9]{1,30}))?(?::|$))", target))
         whole = target.removesuffix(":")
         for place in places:
             if self.existing(target[: place.start()]):

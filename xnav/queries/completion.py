@@ -5,7 +5,7 @@ from itertools import islice
 
 from xnav.queries.core import Core
 from xnav.queries.query import CHOICES, FIELDS
-from xnav.queries.rows import split_name
+from xnav.queries.rows import CLASS_KINDS, split_name
 from xnav.syntax.facts import MEMBER, Facts
 
 _QUERY_CHOICES = 50
@@ -49,9 +49,8 @@ def complete_query(core: Core, text: str, cursor: int) -> list[str]:
 def _names(core: Core, start: str, limit: int) -> list[str]:
     """The index knows words only in lower case, so their spelling comes from a file that declares them."""
     index = core.index
-    words = sorted(index.words(start.lower()), key=lambda each: (-each[1], each[0]))
     found: dict[str, None] = {}
-    for word, _ in islice(words, 4 * limit):
+    for word in _words(core, start)[: 4 * limit]:
         paths = [path for term in (word, MEMBER + word) for path in islice(index.files_declaring(term), 2)]
         if not paths and not index.is_complete:
             paths = list(islice(index.files_with_word(word), 1))
@@ -70,12 +69,23 @@ def _names(core: Core, start: str, limit: int) -> list[str]:
 def _members(core: Core, scope: str, start: str) -> list[str]:
     names: set[str] = set()
     own = split_name(scope)[1]
-    paths = {site[0] for symbol in core.find(scope) for site in symbol.sites}
-    for path in sorted(paths)[:_MOST_FILES]:
+    symbols = core.find(scope)
+    paths = [symbol.location.path for symbol in symbols if symbol.kind in CLASS_KINDS | {"enum"}]
+    opening = {site[0] for symbol in symbols if symbol.kind == "namespace" for site in symbol.sites}
+    if len(opening) > _MOST_FILES and start:
+        # A namespace may span thousands of files, so take those that declare the likeliest names.
+        for word in _words(core, start)[:_MOST_FILES]:
+            paths += sorted(opening.intersection(core.index.files_declaring(word)))[:2]
+    paths = list(dict.fromkeys(paths + sorted(opening)))
+    for path in paths[:_MOST_FILES]:
         if packed := core.index.facts(path):
             declared = Facts(path, packed).catalogue()
             names.update(name for owner, name, *_ in declared if name.startswith(start) and split_name(owner)[1] == own)
     return sorted(names)
+
+
+def _words(core: Core, start: str) -> list[str]:
+    return [word for word, _ in sorted(core.index.words(start.lower()), key=lambda each: (-each[1], each[0]))]
 
 
 def _path_parts(core: Core, start: str) -> list[str]:

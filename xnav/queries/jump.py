@@ -6,7 +6,7 @@ import re
 import time
 from collections.abc import Iterator
 
-from xnav.model import Row
+from xnav.model import Row, Symbol
 from xnav.queries.catalogue import MACRO, Block, Catalogue, Match, without_repeats
 from xnav.queries.core import Core
 from xnav.queries.fuzzy import has_capital, score, subsequence
@@ -19,7 +19,8 @@ _EXACT, _EXACT_BUT_FOR_CASE, _PREFIX, _INSIDE, _SCATTERED = range(5)
 # How many candidates a pass ranks for each one that is wanted. Exact and scattered ones differ the most in worth.
 _SPARE = {_EXACT: 40, _PREFIX: 4, _INSIDE: 4, _SCATTERED: 20}
 _FEW_FILES = 200
-_LESSER_KINDS = {"constructor": 2, "destructor": 2, "field": 1, "enumerator": 1, "macro": 1}
+# Taken off a name's fame: a constructor owes all of its to the class.
+_LESSER_KINDS = {"constructor": 12, "destructor": 12, "field": 2, "enumerator": 1, "macro": 1}
 
 _Rank = tuple[int, ...]
 
@@ -34,15 +35,15 @@ class Jump:
         """With `wait`, take the time that the right first answer needs."""
         pattern = pattern.strip()
         is_loading = self._catalogue.load(time.monotonic() + SLICE_SECONDS / 3)
-        if wait and (is_loading or not self._core.index.is_complete):
-            if named := self._named(pattern):
-                self.has_more = is_loading
-                rest = self._searched(pattern, limit, time.monotonic() + SLICE_SECONDS)
-                spelled = {match.qualified for match in named}
-                return (named + [match for match in rest if match.qualified not in spelled])[:limit]
-            self._extract_likely_files(pattern)
-            is_loading = self._catalogue.load(math.inf)
         self.has_more = is_loading
+        if wait and (is_loading or not self._core.index.is_complete):
+            known = self._searched(pattern, limit, time.monotonic() + SLICE_SECONDS)
+            if known and f"::{known[0].qualified}".endswith("::" + pattern.removeprefix("::")):
+                return known
+            if named := self._named(pattern):
+                return (named + known)[:limit]
+            self._extract_likely_files(pattern)
+            self.has_more = self._catalogue.load(math.inf)
         return self._searched(pattern, limit, math.inf if wait else time.monotonic() + SLICE_SECONDS)
 
     def _searched(self, pattern: str, limit: int, deadline: float) -> list[Match]:
@@ -56,9 +57,15 @@ class Jump:
     def _named(self, pattern: str) -> list[Match]:
         if not re.fullmatch(r"(?:::)?(?:\w+::)*~?\w+", pattern):
             return []
-        symbols = sorted(self._core.find(pattern), key=lambda symbol: _LESSER_KINDS.get(symbol.kind, 0))
-        known = self._core.index.paths()
-        return [Match(each.qualified, each.kind, *each.sites[0][:2]) for each in symbols if each.sites[0][0] in known]
+        index = self._core.index
+
+        def rank(symbol: Symbol) -> tuple[int, int, int]:
+            owner = last_name(split_name(symbol.qualified)[0])
+            top = symbol.qualified.partition("::")[0]
+            return _LESSER_KINDS.get(symbol.kind, 0), -index.word_count(owner or top), -index.word_count(top)
+
+        symbols = sorted(self._core.find(pattern), key=rank)
+        return [Match(each.qualified, each.kind, *each.sites[0][:2]) for each in symbols]
 
     def _extract_likely_files(self, pattern: str) -> None:
         index = self._core.index
@@ -85,7 +92,7 @@ class _Search:
     def __init__(self, catalogue: Catalogue, pattern: str, limit: int, earlier: "_Search | None") -> None:
         self._catalogue, self.pattern, self.limit, self.version = catalogue, pattern, limit, catalogue.version
         *others, self._word = pattern.split() or [""]
-        self._others = [subsequence(word) for word in others]
+        self._others = {word: subsequence(word) for word in others}
         self._ranks: dict[Match, _Rank] = {}
         # A block with no match for a pattern has none for that pattern and one more character.
         narrows = earlier and not others and " " not in earlier.pattern and pattern.startswith(earlier.pattern)
@@ -136,7 +143,7 @@ class _Search:
             text = block.text.lower() if folds else bytes(block.text)
             for count, match in enumerate(self._catalogue.matches(block, text, pattern), 1):
                 is_barren = False
-                if match not in self._ranks and all(other.match(match.qualified) for other in self._others):
+                if match not in self._ranks and all(other.match(match.qualified) for other in self._others.values()):
                     self._ranks[match] = self._rank(match, closeness, fame)
                     names.add(match.qualified)
                     if len(names) >= _SPARE[closeness] * self.limit:
@@ -154,8 +161,10 @@ class _Search:
         worth = score(self._word, qualified) + 3 * fame if closeness == _SCATTERED else fame
         scope = split_name(qualified)[0]
         # A much-used name in an obscure class is not itself much used.
-        scope_fame = min(self._catalogue.fame(last_name(scope)), fame) if scope else fame
-        return closeness, -worth - scope_fame, _LESSER_KINDS.get(match.kind, 0), qualified.count("::"), len(qualified)
+        worth += min(self._catalogue.fame(last_name(scope)), fame) if scope else fame - 1
+        worth -= _LESSER_KINDS.get(match.kind, 0)
+        apart = sum(word.lower() not in qualified.lower() for word in self._others)
+        return apart, closeness, -worth, qualified.count("::"), len(qualified)
 
 
 def _tails(qualified: str) -> Iterator[str]:

@@ -85,6 +85,8 @@ def openable(path: str) -> str:
 def hit_span(row: Row) -> tuple[int, int]:
     """Where the name stands in `row.text`, in characters."""
     start = character_index(row.text, row.column)
+    if row.kind == "file" and row.role == "text":
+        return start, start
     return start, min(start + len(row.name), len(row.text))
 
 
@@ -96,6 +98,11 @@ def character_index(text: str, column: int) -> int:
 
 def byte_column(text: str, index: int) -> int:
     return len(text[:index].encode("utf-8", "surrogateescape")) + 1
+
+
+def file_row(path: str, first_line: str) -> Row:
+    """A row that stands for a whole file."""
+    return Row(path, 1, 1, path.rpartition("/")[2], path, "file", "text", True, "", first_line)
 
 
 def doubted(row: Row, doubt: str) -> Row:

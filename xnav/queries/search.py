@@ -11,7 +11,8 @@ from xnav.queries import patterns
 from xnav.queries.core import Core
 from xnav.queries.patterns import WORD, Span
 from xnav.queries.query import HIT_FIELDS, ROW_FIELDS, Group, Node, Term, parse, terms
-from xnav.queries.rows import LOCAL_KINDS, byte_column, distinct, last_name, split_name
+from xnav.queries.rows import LOCAL_KINDS, byte_column, distinct, file_row, last_name, split_name
+from xnav.workspace.languages import is_fragment
 
 # Past this many fitting words, asking the index for each one's files costs more than reading every file.
 MAX_WORD_LOOKUPS = 5000
@@ -60,10 +61,6 @@ class _File:
             rows.append(self._core.text_row(self.path, line, byte_column(before, len(before)), name))
         return rows
 
-    def own_row(self) -> Row:
-        name = self.path.rpartition("/")[2]
-        return Row(self.path, 1, 1, name, self.path, "file", "text", True, "", self.text.partition("\n")[0])
-
 
 class _Search:
     def __init__(self, core: Core, tree: Node) -> None:
@@ -89,11 +86,15 @@ class _Search:
         candidates = yield from self._candidates(self._tree)
         known = self._core.index.paths()
         paths = sorted(known if candidates is None else (path for path in candidates if path in known))
-        for path in paths:
+        resolves = any(term.field in ("defs", "refs") for term in terms(self._tree))
+        for done, path in enumerate(paths):
+            if resolves and candidates is not None and done & (done - 1) == 0:
+                # Extracting in doubling lots uses every core, and still gives the first rows early.
+                self._core.index.ensure_visible(paths[done : max(1, 2 * done)])
             file = _File(self._core, path)
             rows = self._judge(self._tree, file)
             # A term such as `path:x` chooses a file and has no hit in it, so the file itself is the row.
-            yield [] if rows is None else _in_order(rows) or [file.own_row()]
+            yield [] if rows is None else _in_order(rows) or [file_row(path, file.text.partition("\n")[0])]
 
     def _candidates(self, node: Node) -> Narrowing:
         if isinstance(node, Term):
@@ -176,7 +177,9 @@ class _Search:
         if term.field in HIT_FIELDS:
             return self._code_hits(term, file) or None
         if term.field == "type":
-            return [] if self._core.is_cpp(file.path) == (term.text != "c") else None
+            # A fragment is in the language of whatever includes it.
+            hosts = self._core.index.includers(file.path) if is_fragment(file.path) else []
+            return [] if any(map(self._core.is_cpp, hosts or [file.path])) == (term.text != "c") else None
         chosen = file.path in self._chosen[term] if term.field == "hist" else self._tests[term](file.path)
         return [] if chosen else None
 

@@ -212,7 +212,11 @@ class Conversions(Instances):
                         else None
                     )
                     # A constructor template is usually constrained in ways that are not worked out.
-                    is_loose = rank is None or first[0].kind == "variable"
+                    is_loose = (
+                        rank is None
+                        or first[0].kind == "variable"
+                        or (rank < UNLIKELY and "enable_if" in repr(constructor.detail))
+                    )
                     ranks.append(
                         USER + 0.5 if is_loose else USER if rank is not None and rank < UNLIKELY else IMPOSSIBLE
                     )

@@ -6,11 +6,13 @@ from functools import cache
 from typing import Any
 
 from xnav.indexing.index import PRELUDE
+from xnav.semantics.constants import Constants
+from xnav.semantics.conversions import UNLIKELY
 from xnav.semantics.instances import DEEPEST_EVALUATION
 from xnav.semantics.lookup import DEPENDENT_SCOPE, is_template_parameter
 from xnav.semantics.matching import flatten
 from xnav.semantics.namespaces import MACROS
-from xnav.semantics.overloads import Call, Function, Overloads
+from xnav.semantics.overloads import Call, Function
 from xnav.semantics.program import Program
 from xnav.semantics.types import (
     BOOL, DEPENDENT, INT, LVALUE, NOTHING, UNKNOWN_TYPE, VAGUE, Context, Found, Hit, Type, pointer_to,
@@ -25,7 +27,7 @@ _ARITHMETIC = ["int", "unsigned int", "long", "long long", "unsigned long", "uns
 _TYPE_KINDS = TAGS | {"typedef"}
 
 
-class Expressions(Overloads):
+class Expressions(Constants):
     def __init__(self, program: Program) -> None:
         super().__init__(program)
         self._results: dict[tuple[Any, ...], Type] = {}
@@ -61,7 +63,7 @@ class Expressions(Overloads):
             found = self.find(parts, inner, "name")
             return found if found.hits else self.find(parts, context, "name"), receiver
         if receiver.kind == "class":
-            return self.member(receiver, parts[0][0], "name"), receiver
+            return self.named_member(receiver, parts[0][0], "name"), receiver
         if receiver.kind == "outside" and (receiver.what.startswith("std::") or self._is_c(context.path)):
             return NOTHING, receiver
         return Found((), DEPENDENT_SCOPE if receiver.kind == "dependent" else UNKNOWN_RECEIVER), receiver
@@ -327,6 +329,8 @@ class Expressions(Overloads):
         if operator in _COMPARISONS:
             return BOOL
         left = self.type_of(left_expr, context)
+        if operator != "<<" and (free := self._free_operator(operator, left, right_expr, context)):
+            return free
         if left.kind == "class":
             if (
                 operator != "<<"
@@ -347,6 +351,29 @@ class Expressions(Overloads):
             return left.plain
         names = [each.what for each in (left, right) if each.kind == "prim" and each.what in _ARITHMETIC]
         return Type("prim", max(names, key=_ARITHMETIC.index, default="int"))
+
+    def _free_operator(self, operator: str, left: Type, right: Expr, context: Context) -> Type | None:
+        if left.kind not in ("class", "ptr") or (left.kind == "ptr" and left.inner[:2] != ("prim", "char")):
+            return None
+        if left.kind == "class" and self.member(self.complete(left, context.path), "operator" + operator, "name").hits:
+            return None
+        types = [left, self.type_of(right, context)]
+        if all(each.kind != "class" for each in types) or all(
+            each.what[0].path == PRELUDE for each in types if each.kind == "class"
+        ):
+            return None
+        seen = self.seen(context.path, "operator" + operator).values()
+        call = Call(2, lambda: types, None, None, context.path)
+        hits: list[Hit] = [
+            (decl, None)
+            for decls in seen
+            for decl in decls
+            if len(decl.detail.parameters) == 2 and not decl.detail.template
+        ]
+        fitting = [
+            [hit] for hit in hits if all(rank is not None and rank < UNLIKELY for rank in self.ranks(hit, call, {}))
+        ]
+        return self._result(fitting, call, context) if fitting else None
 
     def fields(self, of: Type) -> list[Hit]:
         """The parts of a complete aggregate, in the order of its initialisers."""

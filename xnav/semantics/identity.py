@@ -165,12 +165,14 @@ class Identity(Expressions):
         if first.kind in TAGS:
             return self._class_declarations(known, others)
         if first.kind in ("typedef", "enumerator", "concept"):
-            is_repeated = first.kind == "typedef" and first.detail.type[0] == "tag"
+            is_repeated = first.kind == "typedef" and first.detail.type[0] != "here"
             return [
                 each
                 for each in others
                 if each.path in files
-                or (is_repeated and each.detail.type == first.detail.type and self._related(each, first))
+                or (
+                    is_repeated and each.detail.type == first.detail.type and (bool(home) or self._related(each, first))
+                )
             ]
         others = [each for each in others if each.kind != "function" or self._same_function(first, each)]
         own_files = [each for each in others if each.path in files]

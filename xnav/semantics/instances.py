@@ -45,6 +45,12 @@ class Instances(Lookup):
     def type_of(self, expr: Expr, context: Context) -> Type: ...
 
     @abstractmethod
+    def truth(self, expr: Expr, context: Context) -> bool | None: ...
+
+    @abstractmethod
+    def standard_trait(self, trait: Type) -> bool | None: ...
+
+    @abstractmethod
     def macro_type(self, macro: Decl, context: Context) -> Type: ...
 
     def evaluate(self, written: Expr, context: Context, sort: str = "qualifier") -> Type:
@@ -68,6 +74,9 @@ class Instances(Lookup):
             )
         if tag == "value":
             return Type("value", written[1]) if written[1].isalnum() else UNKNOWN_TYPE
+        if tag == "constant":
+            truth = self.truth(written[1], context)
+            return UNKNOWN_TYPE if truth is None else Type("value", str(truth).lower())
         if tag == "decltype":
             return self.type_of(written[1], context)
         if tag == "here" and (stored := self.program.facts(context.path)):
@@ -105,8 +114,17 @@ class Instances(Lookup):
             if arguments is not None and value.kind == "class" and value.args is None:
                 return self._class_type(list(value.what), None, arguments, context)
             return value
-        if decl.path == PRELUDE and decl.name == "value" and decl.parent:
-            return Type("value", decl.parent.name.removesuffix("_type"))
+        if decl.kind == "variable" and decl.detail.value is not None:
+            bindings = self.bindings_of(owner)
+            if arguments is not None:
+                bindings[decl] = self.with_defaults(decl, arguments, bindings)
+            truth = self.standard_trait(owner) if owner and decl.path == PRELUDE else None
+            truth = (
+                self.truth(decl.detail.value, Context(self.head_of(decl), decl.path, bindings))
+                if truth is None
+                else truth
+            )
+            return UNKNOWN_TYPE if truth is None else Type("value", str(truth).lower())
         return Type("value", decl.name) if decl.kind == "enumerator" else UNKNOWN_TYPE
 
     def declared_type(
@@ -181,6 +199,11 @@ class Instances(Lookup):
             self._specialised[key] = of
             found = self._specialised[key] = self._specialise(of, path)
         return found.qualified(of.const, of.ref)
+
+    def primary_of(self, specialisation: Decl) -> list[Decl]:
+        parts = (*specialisation.detail.qualifier, (specialisation.name, None))
+        found = self.find(parts, Context(specialisation.parent, specialisation.path, {}), "tag")
+        return [decl for decl, _ in found.hits if decl.kind in TAGS and not decl.flags & SPECIALISED]
 
     def has_specialisations(self, primary: Decl, path: str) -> bool:
         return bool(self._specialisations_seen(primary, path))
@@ -310,11 +333,8 @@ class Instances(Lookup):
             if arguments is None:
                 return owner
             if decls[0].flags & SPECIALISED:
-                return self._named(
-                    (*decls[0].detail.qualifier, (decls[0].name, None)),
-                    Context(decls[0].parent, decls[0].path, {}),
-                    "tag",
-                )._replace(args=arguments)
+                primary = self.primary_of(decls[0])
+                return self._class_type(primary, owner.outer, arguments, context) if primary else UNKNOWN_TYPE
             owner = owner.outer
         defined = tuple(decl for decl in decls if decl.flags & DEFINITION) or (decls[0],)
         if arguments is not None:

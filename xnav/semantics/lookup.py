@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterable
 from typing import Any
 
+from xnav.indexing.index import PRELUDE
 from xnav.semantics.namespaces import NamespaceLookup, Space, select
 from xnav.semantics.program import Program
 from xnav.semantics.types import NOTHING, VAGUE, Bindings, Context, Found, Hit, Type
@@ -12,6 +13,7 @@ from xnav.syntax.facts import CLASSES, LOCAL, OPEN, QUALIFIED, TAGS, Decl, Detai
 
 UNKNOWN_BASE = "a base class could not be found"
 UNKNOWN_SCOPE = "the name before `::` could not be resolved"
+NO_SUCH_MEMBER = "the class that it was taken to belong to has no such member"
 DEPENDENT_SCOPE = "it depends on a template argument"
 
 Part = tuple[Any, tuple[Expr, ...] | None]
@@ -42,6 +44,12 @@ class Lookup(NamespaceLookup):
         if len(parts) > 1:
             return self.find_in(self.scope_type(("qualifier", parts[:-1]), context), name, context.path, sort)
         if isinstance(name, Decl):
+            scope = context.scope
+            while scope is not None and scope is not name.parent and scope.flags & LOCAL:
+                # A local class's members hide the locals of the function around it.
+                if scope.kind in CLASSES and (found := self.member(self.own_type(scope, {}), name.name, sort)).hits:
+                    return found
+                scope = scope.parent
             return Found(self.imported([(name, None)], sort))
         return self._unqualified_name(name, context, sort) if isinstance(name, str) else NOTHING
 
@@ -49,7 +57,7 @@ class Lookup(NamespaceLookup):
         if scope.kind == "namespace":
             return self.in_namespace(scope.what, name, path, sort)
         if scope.kind in ("class", "enum"):
-            return self.member(self.complete(scope, path), name, sort)
+            return self.named_member(self.complete(scope, path), name, sort)
         if scope.kind == "dependent" or scope.kind == "variable":
             return Found((), DEPENDENT_SCOPE)
         is_standard = scope.kind == "outside" and scope.what.startswith("std::")
@@ -67,6 +75,11 @@ class Lookup(NamespaceLookup):
                 del self._members[key]
                 raise
         return found
+
+    def named_member(self, of: Type, name: str, sort: str) -> Found:
+        """A member that the code says is there. If it is not, the class may have been worked out wrongly."""
+        found = self.member(of, name, sort)
+        return found if found.hits or found.doubt or of.what[0].path == PRELUDE else Found((), NO_SUCH_MEMBER)
 
     def table(self, decl: Decl) -> dict[str, list[Decl]]:
         """A class's members by name, with those of its anonymous unions and plain enums. Constructors are under ""."""

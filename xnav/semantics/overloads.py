@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from xnav.semantics.conversions import ADDS_CONST, ELLIPSIS, EXACT, IMPOSSIBLE, UNLIKELY, Conversions, Rank, accepts
 from xnav.semantics.matching import Deduced, is_pack_variable, variables_of, weight
-from xnav.semantics.types import UNKNOWN_TYPE, Hit, Type
+from xnav.semantics.types import UNKNOWN_TYPE, Context, Hit, Type
 from xnav.syntax import facts
 from xnav.syntax.facts import Decl
 
@@ -55,7 +55,9 @@ class Overloads(Conversions):
         """The best of the viable functions: one, unless what is known of the arguments leaves a tie."""
         if len(functions) == 1:
             return functions
-        candidates = [_Candidate(each, self._ranks(each[0], call, {})) for each in functions]
+        candidates = [
+            _Candidate(each, self.ranks(each[0], call, {})) for each in functions if self._is_enabled(each[0], call)
+        ]
         for limit in (UNLIKELY, IMPOSSIBLE):
             if fitting := [each for each in candidates if all(rank is None or rank < limit for rank in each.ranks)]:
                 break
@@ -71,7 +73,7 @@ class Overloads(Conversions):
         deduced: Deduced = dict(enumerate(explicit))
         parameters = decl.detail.template
         if len(explicit) < len(parameters):
-            self._ranks(hit, call, deduced)
+            self.ranks(hit, call, deduced)
         bound: list[Type] = []
         for position, (_, _, sort, _) in enumerate(parameters):
             if sort == "pack" and position < len(explicit):
@@ -91,7 +93,7 @@ class Overloads(Conversions):
         for constructor, owner in self.constructors(pattern) if call.count else ():
             deduced: Deduced = {}
             if not constructor.detail.template and accepts([constructor], call.count or 0):
-                ranks = self._ranks((constructor, owner), call, deduced)
+                ranks = self.ranks((constructor, owner), call, deduced)
                 fixed = sum(map(weight, self.parameter_types(constructor, owner)))
                 if deduced and IMPOSSIBLE not in ranks and fixed > most_fixed:
                     most_fixed, given = (
@@ -99,6 +101,17 @@ class Overloads(Conversions):
                         [deduced.get(position, UNKNOWN_TYPE) for position in range(max(deduced) + 1)],
                     )
         return template._replace(args=self.with_defaults(decl, given, {})).plain
+
+    def _is_enabled(self, hit: Hit, call: Call) -> bool:
+        """False where `enable_if` in a template's result or defaults is known to remove it."""
+        decl, owner = hit
+        if not decl.detail.template or "enable_if" not in repr(decl.detail[:3]):
+            return True
+        arguments = self.deduce(hit, call)
+        result = self.declared_type(decl, owner, arguments, Context(None, decl.path, {}))
+        return not any(
+            each.kind == "class" and each.what[0].name == "__disabled" for each in (result, result.inner, *arguments)
+        )
 
     def _redeclares(self, one: Hit, other: Hit) -> bool:
         a, b = one[0], other[0]
@@ -127,7 +140,7 @@ class Overloads(Conversions):
             for (_, _, sort, _), given in pairs
         )
 
-    def _ranks(self, hit: Hit, call: Call, deduced: Deduced) -> list[Rank]:
+    def ranks(self, hit: Hit, call: Call, deduced: Deduced) -> list[Rank]:
         decl, owner = hit
         ranks: list[Rank] = [_rank_receiver(decl, call.receiver)]
         if call.count is None:

@@ -7,7 +7,7 @@ from xnav.semantics.conversions import accepts
 from xnav.semantics.expressions import UNKNOWN_RECEIVER
 from xnav.semantics.matching import is_dependent, same_class
 from xnav.semantics.hierarchy import Hierarchy
-from xnav.semantics.lookup import DEPENDENT_SCOPE, UNKNOWN_BASE, UNKNOWN_SCOPE, is_template_parameter
+from xnav.semantics.lookup import DEPENDENT_SCOPE, NO_SUCH_MEMBER, UNKNOWN_BASE, UNKNOWN_SCOPE, is_template_parameter
 from xnav.semantics.namespaces import MACROS, NOT_INCLUDED
 from xnav.semantics.program import nearest
 from xnav.semantics.types import Context, Found, Type
@@ -186,7 +186,11 @@ class Resolver(Hierarchy):
         )
 
     def _unresolved(self, found: Found, path: str, occurrence: Occurrence) -> Meaning:
-        is_member = occurrence.expr[0] in ("member", "initialised") or found.doubt in (UNKNOWN_BASE, DEPENDENT_SCOPE)
+        is_member = occurrence.expr[0] in ("member", "initialised") or found.doubt in (
+            UNKNOWN_BASE,
+            DEPENDENT_SCOPE,
+            NO_SUCH_MEMBER,
+        )
         if found.doubt in (UNKNOWN_RECEIVER, UNKNOWN_BASE) and occurrence.setting != "macro":
             # Code that compiles names a member of a class that it can see. If only one has the name, that is it.
             members = self.seen_members(path, occurrence.name)

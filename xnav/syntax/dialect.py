@@ -19,7 +19,7 @@ def smooth(text: bytearray, is_c: bool) -> bytes:
         for match in _TYPEOF.finditer(text):
             end = closing(text, match.end() - 1)
             if end > 0 and code[match.end() - 1] == text[match.end() - 1]:
-                code[match.start() : end] = TYPEOF.encode().ljust(end - match.start(), b"_")
+                code[match.start() : end] = TYPEOF.encode().ljust(end - match.start() - 1, b"_") + b" "
     for hint, pattern, replacement in _BOTH + (_C if is_c else _CPP):
         if hint in code:
             for start, end in [match.span(1) for match in pattern.finditer(code)]:
@@ -40,6 +40,8 @@ def repairs(statement: bytes) -> Iterator[bytes]:
             break
     trailing = [span for span in spans if statement[: span[0]].rstrip().endswith((b")", b"const", b"}"))]
     guesses = [trailing, *([span] for span in spans), spans[:2], spans[:1] + trailing, spans]
+    if words := _THREE_WORDS.search(statement):
+        guesses += [[words.span(2)], [words.span(1)]]
     for guess in dict.fromkeys(map(tuple, filter(None, guesses))):
         repaired = bytearray(statement)
         for start, end in guess:
@@ -49,6 +51,7 @@ def repairs(statement: bytes) -> Iterator[bytes]:
 
 _MOST_GUESSES = 5
 _MACRO_LIKE = re.compile(rb"\b(?:[A-Z][A-Z0-9_]{2,}|_[_A-Z]\w+|\w+_[A-Z]{3,})\b(?:\s*+\()?")
+_THREE_WORDS = re.compile(rb"(\w++)[\s*]++(\w++)[\s*]++\w++\s*+[(;=\[]")
 _TYPEOF = re.compile(rb"\b(?:__)?typeof(?:__|_unqual)?\s*+\(")
 _CPP_ONLY = re.compile(
     rb"::(?<=\w::)[A-Za-z_~]|class\s++\w++\s*+[\w{:;]|namespace(?:\s++\w++)?\s*+\{|template\s*+<|using\s++\w++\s*+[\w=]"
@@ -65,9 +68,10 @@ _EXPORT = rb"\s++((?:[A-Z_][A-Z0-9_]++(?:\s*+\([^()]*+\))?\s++)+)(?!final\b)\w++
 _OLD_STYLE = rb"\w++\s*+\(\s*+\w++(?:\s*+,\s*+\w++)*+\s*+\)\s*+(?:\w[^;{}()=]*+(?:\([^;{}]*\))?;\s*+){1,30}\{"
 _BOTH = [
     _rule(b"[[", rb"(\[\[[^\[\]]*+\]\])"),
+    _rule(b"sizeof(struct{", rb"sizeof\((struct\{[^{}]*+\})\)", b"int"),
     _rule(b"enum", rb"enum\s*+(:[\w\s:]++)\{"),
     _rule(b"struct", rb"struct" + _EXPORT),
-    _rule(b" ... ", rb"(\.\.\.)(?<=[\w')] \.\.\.) +[\w'(]++\s*+[:\]]", b"-"),
+    _rule(b"...", rb"(?:case\s[^:;.]++|[{,]\s*+\[[^\].]++)(\.\.\.)\s*+[\w'(]", b"-"),
     _rule(b"asm", rb"\)\s*+((?:__asm__|__asm|asm)\s*+\(\s*+\"[^()]*+\))\s*+;"),
 ]
 _C = [
@@ -87,7 +91,9 @@ _CPP = [
     _rule(b"extern template", rb"(extern template\b[^;{}]*+);"),
     _rule(b"* =", rb"\*( )=", b"_"),
     _rule(b"*...", rb"(\*)\.\.\."),
-    _rule(b"delete", rb"(=\s*+delete)\s*+;", b"{}"),
+    _rule(b"delete", rb"(=)\s*+delete\s*+;", b"{"),
+    _rule(b"delete", rb"\{\s*+(delete)\s*+;", b"     }"),
+    _rule(b"unsigned(", rb"(unsigned)(?<!\wunsigned)(?<!operator unsigned)\([^*]", b"uint32_t"),
     _rule(b"template", rb"(template(?<!\wtemplate)\s++(?:class|struct)\s[^;{}]*+);"),
     _rule(b"operator", rb"[.>]\s*+(operator\s*+(?:\(\)|[^\w\s(]++))\s*+\(", b"operator_"),
     _rule(b"module", rb"(?m)^\s*?((?:export\s++)?module\b[\s\w.:]*+;)"),

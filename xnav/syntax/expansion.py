@@ -1,6 +1,8 @@
 """Expanding one use of a macro, while remembering where each token was written."""
 
+import re
 from collections.abc import Callable
+from typing import NamedTuple
 
 from xnav.syntax.macros import Macro, MacroTable
 
@@ -13,16 +15,30 @@ BUDGET_PER_ARGUMENT_TOKEN = 12
 DEEPEST_ARGUMENT = 60
 
 
-def expand(table: MacroTable, use: list[Token], at: int, more: Callable[[], list[Token]]) -> list[Token] | None:
-    """Expand a macro's name and arguments, or return None if that is past the budget.
+NOT_EXPRESSIONS = re.compile(
+    rb"[;{]|[(,*&]\s*+,|[,*&]\s*+\)|[(,]\s*+[-+*/<>=!&|^%.]+\s*+[,)]"
+    rb"|\b(?:struct|union|enum|const|unsigned|void|int|char|long|short|float|double|auto|return|goto|break|continue)\b"
+)
+"""Finds, in a macro's arguments, what would not parse as a call's."""
 
-    `at` is the place whose macros apply. `more` gives the bracketed tokens that follow in the file, if any.
-    """
-    anchor = ~use[0][1]
-    for thorough in (True, False):
-        budget = TOKEN_BUDGET + BUDGET_PER_ARGUMENT_TOKEN * len(use)
+
+class Use(NamedTuple):
+    tokens: list[Token]
+    """A macro's name and arguments."""
+    place: int
+    """Where the macros that apply are looked up."""
+    more: Callable[[], list[Token]]
+    """Gives the bracketed tokens that follow in the file, if any."""
+    is_typed: bool
+    """The type of the result matters, so every macro inside is expanded, and not only those that shape the code."""
+    keeps_bodies: bool
+
+
+def expand(table: MacroTable, use: Use) -> list[Token] | None:
+    """The tokens that a use makes, or None if they are past the budget."""
+    for attempt in dict.fromkeys((use.is_typed, False)):
         try:
-            return _Expansion(table, at, anchor, budget, thorough).run(use, frozenset(), more)
+            return _Expansion(table, use).run(use.tokens, frozenset(), attempt)
         except _TooLong:
             continue
     return None
@@ -33,49 +49,61 @@ class _TooLong(Exception):
 
 
 class _Expansion:
-    def __init__(self, table: MacroTable, at: int, anchor: int, budget: int, thorough: bool) -> None:
-        self.table, self.at, self.anchor, self.budget, self.thorough = table, at, anchor, budget, thorough
+    def __init__(self, table: MacroTable, use: Use) -> None:
+        self.table, self.use, self.anchor = table, use, ~use.tokens[0][1]
+        self.budget = TOKEN_BUDGET + BUDGET_PER_ARGUMENT_TOKEN * len(use.tokens)
         self.depth = 0
-        self.started = False
 
-    def run(self, tokens: list[Token], outer: frozenset[bytes], more: Callable[[], list[Token]] = list) -> list[Token]:
+    def run(self, tokens: list[Token], outer: frozenset[bytes], is_typed: bool) -> list[Token]:
         done: list[Token] = []
         pending = tokens[::-1]
         # A macro stays disabled until everything that it made has left `pending`.
-        active: list[tuple[int, bytes]] = []
+        active: list[tuple[int, bytes, bool]] = []
         may_define = self.table.may_define
         while pending:
             token = pending.pop()
             name = token[0]
+            done.append(token)
+            if name == b"{" and not self.use.keeps_bodies and not self.depth:
+                _cut_body(done, pending)
             if not may_define(name):
-                done.append(token)
                 continue
             while active and active[-1][0] > len(pending):
                 active.pop()
-            disabled = outer.union(each for _, each in active)
-            macro = None if name in disabled else self.table.find(name, self.at)
-            if macro is None or (self.started and not self.thorough and not self.table.is_structural(macro, self.at)):
-                done.append(token)
+            disabled = outer.union(each for _, each, _ in active)
+            macro = None if name in disabled else self.table.find(name, self.use.place)
+            if macro is None:
                 continue
-            self.started = True
-            arguments: list[list[Token]] | None = []
+            end = len(pending)
             if macro.parameters is not None:
-                pending = pending or more()[::-1]
-                arguments = _take_arguments(pending, macro)
-            if arguments is None:
-                done.append(token)
+                pending = pending or ([] if self.depth else self.use.more()[::-1])
+                end = _arguments_end(pending)
+            if end < 0:
                 continue
-            made = self._substitute(macro, arguments, disabled)
+            typed = is_typed or any(each for _, _, each in active) or _is_dereferenced(pending, end)
+            if not (typed or token is self.use.tokens[0] or self._shapes_code(macro, pending[end:])):
+                continue
+            done.pop()
+            made = self._substitute(macro, _arguments(pending[end:], macro), disabled, typed)
+            del pending[end:]
             self.budget -= len(made) + 1 + len(active)
             if self.budget < 0:
                 raise _TooLong
             while active and active[-1][0] > len(pending):
                 active.pop()
-            active.append((len(pending), name))
+            active.append((len(pending), name, typed))
             pending += made[::-1]
         return done
 
-    def _substitute(self, macro: Macro, arguments: list[list[Token]], disabled: frozenset[bytes]) -> list[Token]:
+    def _shapes_code(self, macro: Macro, arguments: list[Token]) -> bool:
+        # An alias in an argument may be on its way to `##`.
+        if self.table.is_structural(macro, self.use.place) or (self.depth and len(macro.body) == 1):
+            return True
+        return bool(arguments and NOT_EXPRESSIONS.search(b" ".join([spelling for spelling, _ in reversed(arguments)])))
+
+    def _substitute(
+        self, macro: Macro, arguments: list[list[Token]], disabled: frozenset[bytes], is_typed: bool
+    ) -> list[Token]:
         written = dict(zip(macro.parameters or (), arguments, strict=False))
         expanded: dict[bytes, list[Token]] = {}
         made: list[Token] = []
@@ -93,7 +121,7 @@ class _Expansion:
                 piece = written[spelling]
             else:
                 if spelling not in expanded:
-                    expanded[spelling] = self._expand_argument(written[spelling], disabled)
+                    expanded[spelling] = self._expand_argument(written[spelling], disabled, is_typed)
                 piece = expanded[spelling]
             if before == b"##" and made and not left_is_empty:
                 _paste(made, piece, self.anchor)
@@ -102,12 +130,12 @@ class _Expansion:
                 left_is_empty = not piece
         return made
 
-    def _expand_argument(self, tokens: list[Token], disabled: frozenset[bytes]) -> list[Token]:
+    def _expand_argument(self, tokens: list[Token], disabled: frozenset[bytes], is_typed: bool) -> list[Token]:
         self.depth += 1
         self.budget -= len(tokens) // 4
         if self.depth > DEEPEST_ARGUMENT or self.budget < 0:
             raise _TooLong
-        result = self.run(tokens, disabled)
+        result = self.run(tokens, disabled, is_typed)
         self.depth -= 1
         return result
 
@@ -122,20 +150,43 @@ def _paste(made: list[Token], piece: list[Token], anchor: int) -> None:
         made[-1:] = [(left + right, at if at < 0 else ~at), *piece[1:]]
 
 
-def _take_arguments(pending: list[Token], macro: Macro) -> list[list[Token]] | None:
-    if not pending or pending[-1][0] != b"(":
-        return None
+def _arguments_end(pending: list[Token]) -> int:
+    """How many tokens are left after the bracketed ones on top, or -1 if there are none."""
+    depth = 0
+    for index in range(len(pending) - 1, -1, -1) if pending and pending[-1][0] == b"(" else ():
+        spelling = pending[index][0]
+        depth += (spelling == b"(") - (spelling == b")")
+        if not depth:
+            return index
+    return -1
+
+
+def _arguments(bracketed: list[Token], macro: Macro) -> list[list[Token]]:
     count = len(macro.parameters or ())
     arguments: list[list[Token]] = [[]]
     depth = 0
-    for index in range(len(pending) - 2, -1, -1):
-        token = pending[index]
-        if token[0] == b")" and not depth:
-            del pending[index:]
-            return arguments + [[] for _ in range(count - len(arguments))]
+    for token in bracketed[-2:0:-1]:
         if token[0] == b"," and not depth and not (macro.variadic and len(arguments) == count):
             arguments.append([])
-            continue
-        depth += (token[0] == b"(") - (token[0] == b")")
-        arguments[-1].append(token)
-    return None
+        else:
+            depth += (token[0] == b"(") - (token[0] == b")")
+            arguments[-1].append(token)
+    return arguments + [[] for _ in range(count - len(arguments))]
+
+
+def _is_dereferenced(pending: list[Token], end: int) -> bool:
+    while end and pending[end - 1][0] == b")":
+        end -= 1
+    return end > 0 and pending[end - 1][0] in (b"->", b".", b"[")
+
+
+def _cut_body(done: list[Token], pending: list[Token]) -> None:
+    """After a `{` that opens a function's body or an initialiser, drop all up to its `}`."""
+    if len(done) < 2 or done[-2][0] not in (b")", b"=", b"const", b"override"):
+        return
+    depth = 1
+    for index in range(len(pending) - 1, -1, -1):
+        depth += (pending[index][0] == b"{") - (pending[index][0] == b"}")
+        if not depth:
+            del pending[index + 1 :]
+            return

@@ -62,9 +62,9 @@ def _read_in_its_language(path: str, rewritten: Rewritten) -> Reading:
     if not path.endswith((".h", ".def", ".inc")) or looks_like_cpp(rewritten.text):
         return _read(path, rewritten, False)
     as_c = _read(path, rewritten, True)
-    if not as_c.errors or is_fragment(path):
+    if not as_c.unparsed or is_fragment(path):
         return as_c
-    return min(as_c, _read(path, rewritten, False), key=lambda reading: reading.errors)
+    return min(as_c, _read(path, rewritten, False), key=lambda reading: len(reading.unparsed))
 
 
 def _read(path: str, rewritten: Rewritten, is_c: bool) -> Reading:

@@ -7,6 +7,7 @@ outside their file, so they stay true whatever happens to other files.
                                          The first name may be "" for `::a`, a local `Decl`, or a `decltype`.
     ("prim", text)  ("auto",)  ("decltype", E)  ("here", index)  a class or enum defined in place
     ("ptr" | "ref" | "rref" | "array" | "const" | "pack", T)  ("fn", result, parameter types)  ("value", text)
+    ("constant", E)                      a template argument that is an expression
 
     ("this",)  ("typed", T)  ("zero",)  ("member", E, through `->`, name)  ("call", E, arguments)  ("list", items)
     ("index", E, E)  ("unary", operator, E)  ("binary", operator, E, E)  ("either", E, E)  ("lambda", E)

@@ -24,9 +24,13 @@ class Macro(NamedTuple):
     body: tuple[bytes, ...]
     is_expression: bool
     """A use reads as a name or a call, unless a macro in `outer_names` makes it otherwise."""
-    bends_arguments: bool
-    """An argument is used as something other than a value: a type, a member, a declared or assigned name."""
     outer_names: tuple[bytes, ...]
+    names_member: bool
+    """An argument is the name of a member, a tag or a label, and not a value."""
+    acts_on_argument: bool
+    """An argument is assigned or called."""
+    receivers: tuple[bytes, ...]
+    """The functions and macros that it passes arguments on to."""
 
 
 class MacroTable:
@@ -64,18 +68,20 @@ class MacroTable:
 
     def is_structural(self, macro: Macro, at: int) -> bool:
         """Whether a use would be misread if it were left as it is written."""
-        return self._judge(macro, at, arguments=False) or self._judge(macro, at, arguments=True)
+        return (
+            macro.acts_on_argument or self._judge(macro, at, arguments=False) or self._judge(macro, at, arguments=True)
+        )
 
     def _judge(self, macro: Macro, at: int, *, arguments: bool, depth: int = 0) -> bool:
-        if macro.bends_arguments if arguments else not macro.is_expression:
+        if macro.names_member if arguments else not macro.is_expression:
             return True
         if (arguments and not macro.parameters) or depth > _DEEPEST_JUDGEMENT:
             return False
         key = (id(macro), arguments)
         if key not in self._verdicts:
             self._verdicts[key] = (macro, False)
-            names = set(macro.body).difference(macro.parameters or ()) if arguments else macro.outer_names
-            inner = (self.find(name, at) for name in sorted(names) if self.may_define(name))
+            names = macro.receivers if arguments else macro.outer_names
+            inner = (self.find(name, at) for name in names if self.may_define(name))
             verdict = any(each and self._judge(each, at, arguments=arguments, depth=depth + 1) for each in inner)
             self._verdicts[key] = (macro, verdict)
         return self._verdicts[key][1]
@@ -109,8 +115,8 @@ def parse_macro(text: bytes) -> Macro:
         variadic,
         body,
         outer is not None and _reads_as_expression(outer),
-        bool(parameters) and _bends_arguments(body, parameters or ()),
         tuple(token for token in outer or () if is_word(token) and token not in (parameters or ())),
+        *(_argument_uses(body, parameters) if parameters else (False, False, ())),
     )
 
 
@@ -127,7 +133,6 @@ _VALUE_KEYWORDS = frozenset(
     b"""sizeof alignof _Alignof _Generic true false nullptr this new delete not and or static_cast const_cast
     reinterpret_cast dynamic_cast""".split()
 )
-_BEFORE_VALUE = _VALUE_KEYWORDS | {b"return", b"else", b"case", b"throw", b"do"}
 _ASSIGNING = frozenset(b"= += -= *= /= %= &= |= ^= <<= >>= ++ --".split())
 _QT_WORDS = (b"signals", b"slots", b"emit", b"foreach", b"forever")
 _USES_QT = re.compile(rb"\bQ(?:_OBJECT|[A-Z][a-z]\w+)\b")
@@ -173,22 +178,25 @@ def _reads_as_expression(outer: list[bytes]) -> bool:
     return True
 
 
-def _bends_arguments(body: tuple[bytes, ...], parameters: tuple[bytes, ...]) -> bool:
+def _argument_uses(body: tuple[bytes, ...], parameters: tuple[bytes, ...]) -> tuple[bool, bool, tuple[bytes, ...]]:
+    """Whether a parameter names a member or tag, whether one is assigned or called, and the calls that one is given to."""
     padded = (b"", b"", *body, b"", b"")
+    names_member = is_acted_on = False
+    calls: list[bytes] = []
+    receivers: dict[bytes, None] = {}
     for index, token in enumerate(body):
-        if token not in parameters:
-            continue
         earlier, before, _, after, later = padded[index : index + 5]
-        if before == b"(" and after == b")" and not is_word(earlier):
-            if later in _ASSIGNING or earlier in (b"++", b"--"):
-                return True
-        elif before in (b".", b"->", b"::", b"++", b"--") or after in _ASSIGNING or after in (b"::", b"("):
-            return True
-        elif (is_word(before) and before not in _BEFORE_VALUE) or is_word(after):
-            return True
-        elif (after == b"*" and later == b")") or (before == b"<" and after == b">"):
-            return True
-    return False
+        if token == b"(":
+            calls.append(before)
+        elif token == b")":
+            del calls[-1:]
+        elif token in parameters:
+            receivers.update(dict.fromkeys(filter(is_word, calls[-3:])))
+            names_member |= before in (b".", b"->", b"::", b"struct", b"union", b"enum", b"goto")
+            if before == b"(" and after == b")" and not is_word(earlier):
+                before, after = earlier, later if later != b"(" else b""
+            is_acted_on |= before in (b"++", b"--") or (before != b"*" and after in _ASSIGNING) or after == b"("
+    return names_member, is_acted_on, tuple(receivers)
 
 
 @cache

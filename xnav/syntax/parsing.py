@@ -50,8 +50,10 @@ def statements(text: bytes, start: int, end: int) -> Iterator[Statement]:
                 scope = (opening + 1, at - (text[at - 1 : at] == b"}" and at - 1 > opening))
                 if not _BLOCK_HEAD.search(head):
                     continue
-            elif _GOES_ON.match(text, at, end):
+            elif _GOES_ON.match(text, at, end) or head.strip() == b"do":
                 continue
+        elif mark == b";" and _ELSE.match(text, at, end):
+            continue
         elif mark == b";" and _OLD_STYLE_HEAD.match(text, start, at) and _OLD_STYLE_REST.match(text, at, end):
             continue
         if mark != b"}" and text[start:at].strip(b"; \t\n"):
@@ -64,6 +66,7 @@ def statements(text: bytes, start: int, end: int) -> Iterator[Statement]:
 _local = threading.local()
 _MARK = re.compile(rb"[;{}(]")
 _BLOCK_HEAD = re.compile(rb'\bnamespace\b|"\s*\Z')
-_GOES_ON = re.compile(rb"\s*+(?:[,;{().]|catch\b)")
+_GOES_ON = re.compile(rb"\s*+(?:[,;{().]|catch\b|else\b)")
+_ELSE = re.compile(rb"\s*+else\b")
 _OLD_STYLE_HEAD = re.compile(rb"[\w\s*]*+\([\w\s,]*+\)\s*+\w")
 _OLD_STYLE_REST = re.compile(rb"\s*+(?:\w[^;{}()=]*+;\s*+){0,30}\{")

@@ -39,7 +39,8 @@ template <class T> struct remove_pointer<T *> { typedef T type; };
 template <class T> struct add_pointer { typedef T *type; }; __XNAV_TRAIT(add_pointer)
 template <class T> struct add_const { typedef const T type; }; __XNAV_TRAIT(add_const)
 template <bool Test, class T = void> struct enable_if { typedef T type; };
-template <bool Test, class T = void> using enable_if_t = T;
+template <class T> struct enable_if<false, T> { typedef struct __disabled {} type; };
+template <bool Test, class T = void> using enable_if_t = typename enable_if<Test, T>::type;
 template <bool Test, class Yes, class No> struct conditional { typedef Yes type; };
 template <class Yes, class No> struct conditional<false, Yes, No> { typedef No type; };
 template <bool Test, class Yes, class No> using conditional_t = typename conditional<Test, Yes, No>::type;
@@ -52,6 +53,17 @@ template <class T> struct is_const : false_type {};
 template <class T> struct is_const<const T> : true_type {};
 template <class T> struct is_pointer : false_type {};
 template <class T> struct is_pointer<T *> : true_type {};
+#define __XNAV_VALUE(name) template <class... T> constexpr bool name##_v = name<T...>::value;
+__XNAV_VALUE(is_same) __XNAV_VALUE(is_const) __XNAV_VALUE(is_pointer)
+// The resolver answers these by name.
+#define __XNAV_BUILT_IN(name) template <class T, class U = T> struct name { static constexpr bool value = __unknown; };
+__XNAV_BUILT_IN(__is_trivial) __XNAV_BUILT_IN(__is_enum) __XNAV_BUILT_IN(__is_class) __XNAV_BUILT_IN(__is_integral)
+__XNAV_BUILT_IN(__is_base_of)
+#define __XNAV_TEST(name, test) template <class T, class U = T> struct name : test<T, U> {}; __XNAV_VALUE(name)
+__XNAV_TEST(is_enum, __is_enum) __XNAV_TEST(is_class, __is_class) __XNAV_TEST(is_integral, __is_integral)
+__XNAV_TEST(is_base_of, __is_base_of) __XNAV_TEST(is_trivial, __is_trivial) __XNAV_TEST(is_pod, __is_trivial)
+__XNAV_TEST(is_trivially_copyable, __is_trivial) __XNAV_TEST(is_trivially_destructible, __is_trivial)
+__XNAV_TEST(is_trivially_copy_constructible, __is_trivial) __XNAV_TEST(is_trivially_move_constructible, __is_trivial)
 
 template <class T> T &&declval();
 template <class T> T &&move(T &);
@@ -170,7 +182,8 @@ struct ostream { ostream &write(const char *, long); ostream &flush(); };
 struct istream { istream &read(char *, long); };
 struct ostringstream : ostream { string str() const; };
 struct stringstream : ostream, istream { string str() const; };
-struct error_code { int value() const; string message() const; };
+enum class errc {};
+struct error_code { error_code(errc); int value() const; string message() const; };
 struct exception { virtual const char *what() const; };
 struct runtime_error : exception {};
 struct logic_error : exception {};

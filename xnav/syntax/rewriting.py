@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from xnav.model import XnavError
-from xnav.syntax.expansion import Token, expand
+from xnav.syntax.expansion import NOT_EXPRESSIONS, Token, Use, expand
 from xnav.syntax.fragments import Fragments
 from xnav.syntax.lexical import WORD, WORD_BYTES, closing
 from xnav.syntax.macros import TOKEN, Macro, MacroTable, is_word
@@ -26,10 +26,11 @@ def rewrite(
     """Rewrite declarations that start at `base` in the file. Only bodies that hold a `wanted` offset are kept."""
     out = Rewritten()
     rewriter = _Rewriter(bytes(code), base, table, out)
+    rewriter.wanted = wanted
     if is_body:
-        rewriter.copy(0, len(code))
+        rewriter.statements(0, len(code))
     else:
-        rewriter.declarations(wanted, fragments)
+        rewriter.declarations(fragments)
     return out
 
 
@@ -50,10 +51,6 @@ _TYPE_HEAD = re.compile(rb"\b(?:class|struct|union|enum)\b")
 _BRACE = re.compile(rb"[{}]")
 _OPENING = re.compile(rb"\s*+\(")
 _DEREFERENCED = re.compile(rb"[\s)]*+(?:->|\.|\[)")
-_NOT_EXPRESSIONS = re.compile(
-    rb"[;{]|[(,*&]\s*+,|[,*&]\s*+\)|[(,]\s*+[-+*/<>=!&|^%.]+\s*+[,)]"
-    rb"|\b(?:struct|union|enum|const|unsigned|void|int|char|long|short|float|double|auto|return|goto|break|continue)\b"
-)
 _TEMPLATE_CALL = re.compile(rb"(?:\.|->)(?=[A-Za-z_]\w*+<[\w\s:,*&<>+-]{1,100}>\()")
 _DEDUCED = re.compile(rb"\bauto\b[\s\w*&]*=\s*\Z")
 _PARAMETERS = re.compile(rb"\(\s*(?:void\s*\)|\)|\w+[\s*&]+[\w*])")
@@ -67,9 +64,10 @@ class _Rewriter:
         self.place = place
         """For a fragment, where its includer's macros are looked up."""
         self.plain: set[bytes] = set()
-        self.unclosed = False
+        self.wanted: Sequence[int] = ()
+        self.in_body = self.unclosed = False
 
-    def declarations(self, wanted: Sequence[int], fragments: Fragments | None) -> None:
+    def declarations(self, fragments: Fragments | None) -> None:
         code, out = self.code, self.out
         at = head_start = 0
         in_type: list[bool] = []
@@ -95,7 +93,7 @@ class _Rewriter:
                 at = brace + 1
                 out.append(match[0], self.base + brace)
             else:
-                at = self._body(brace, wanted)
+                at = self._body(brace)
             head_start = len(out.text)
 
     def copy(self, at: int, end: int) -> int:
@@ -119,15 +117,21 @@ class _Rewriter:
             at = call.end()
         self.out.append(self.code[at:end], self.base + at)
 
-    def _body(self, brace: int, wanted: Sequence[int]) -> int:
+    def statements(self, start: int, end: int) -> int:
+        self.in_body = True
+        end = self.copy(start, end)
+        self.in_body = False
+        return end
+
+    def _body(self, brace: int) -> int:
         end = -1 if self.unclosed else closing(self.code, brace)
         if end < 0:
             # Braces that a macro hides, or a file cut short: go by layout. Remembering this keeps the cost linear.
             self.unclosed = True
             end = self.code.find(b"\n}", brace) + 2
             end = end if end > 1 else len(self.code)
-        if bisect_left(wanted, self.base + brace) < bisect_left(wanted, self.base + end):
-            return self.copy(brace, end)
+        if self._is_wanted(brace, end):
+            return self.statements(brace, end)
         self.out.append(b"{", self.base + brace)
         self.out.append(b"}", self.base + end - 1)
         return end
@@ -146,7 +150,16 @@ class _Rewriter:
             return copied
         if macro.parameters is not None:
             end = self._arguments_end(end)
-        if end < 0 or not self._must_expand(macro, word, end, place):
+        before = self.code[max(0, start - 60) : start].rstrip()
+        if end < 0 or self._is_no_use(macro, word, end, before):
+            return copied
+        is_typed = bool(_DEREFERENCED.match(self.code, end) or (before.endswith(b"=") and _DEDUCED.search(before)))
+        if not (
+            is_typed
+            or self.place is not None
+            or self.table.is_structural(macro, place)
+            or NOT_EXPRESSIONS.search(self.code, word.end(), end)
+        ):
             return copied
 
         def more() -> list[Token]:
@@ -154,7 +167,10 @@ class _Rewriter:
             start, end = end, max(end, self._arguments_end(end))
             return self._tokens(start, end)
 
-        tokens = expand(self.table, self._tokens(start, end), place, more)
+        tokens = expand(
+            self.table,
+            Use(self._tokens(start, end), place, more, is_typed, self.in_body or self._is_wanted(start, end)),
+        )
         if tokens is None:
             return copied
         out, anchor = self.out, ~(self.base + start)
@@ -169,31 +185,24 @@ class _Rewriter:
         out.note_use(made_from, self.base + start, self.base + end)
         return end
 
-    def _must_expand(self, macro: Macro, word: re.Match[bytes], end: int, place: int) -> bool:
-        if self.place is not None:
-            return True
+    def _is_no_use(self, macro: Macro, word: re.Match[bytes], end: int, before: bytes) -> bool:
+        """Whether a name only shares its spelling with a macro, of another configuration or another part of the tree."""
         code = self.code
-        before = code[max(0, word.start() - 60) : word.start()].rstrip()
         if macro.parameters is None:
             if before.endswith((b"::", b".", b"->")) and not is_word((macro.body or (b"",))[0]):
-                return False
-            if not macro.body and before[-1:] in b".:{,(=" and _ENDS_VALUE.match(code, end):
-                return False
-        elif (
+                return True
+            is_value = before[-1:] in b".:{,(=" and _ENDS_VALUE.match(code, end)
+            return bool(not macro.body and is_value) or (code.startswith(b"[", end) and not macro.is_expression)
+        return bool(
             not word[0].isupper()
             and (before[-1:].isalnum() or before[-1:] == b"*")
             and _PARAMETERS.match(code, word.end())
             and _ENDS_DECLARATOR.match(code, end)
             and not before.endswith((b"return", b"else"))
-        ):
-            # A function of this name is being declared: the macro belongs to another configuration.
-            return False
-        return bool(
-            self.table.is_structural(macro, place)
-            or _DEREFERENCED.match(code, end)
-            or _NOT_EXPRESSIONS.search(code, word.end(), end)
-            or _DEDUCED.search(before)
         )
+
+    def _is_wanted(self, start: int, end: int) -> bool:
+        return bisect_left(self.wanted, self.base + start) < bisect_left(self.wanted, self.base + end)
 
     def _arguments_end(self, at: int) -> int:
         opening = _OPENING.match(self.code, at)

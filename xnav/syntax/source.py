@@ -114,7 +114,7 @@ class Source:
         try:
             read_declarations(reading, unit.parent)
         except RecursionError:
-            reading.errors += 1
+            reading.unparsed.append((0, len(reading.rewritten.text)))
         return reading, unread
 
     def _collect(
@@ -183,7 +183,7 @@ class Source:
         try:
             read_statements(reading, scope)
         except RecursionError:
-            reading.errors += 1
+            reading.unparsed.append((0, len(reading.rewritten.text)))
         return [each._replace(setting="macro") for each in self._collect(reading, code, base, offsets, scope)]
 
 

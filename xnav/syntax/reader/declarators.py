@@ -136,7 +136,10 @@ class DeclaratorReader(ExpressionReader):
         def build() -> Detail:
             if not self.reading.marks:
                 written = self.wrap(base(None), wrappers, scope)
-                deduced = self.expression(value, inner) if value and facts.is_deduced(written) else None
+                matters = facts.is_deduced(written) or (
+                    kind == "variable" and ("prim", "bool") in (written, written[-1])
+                )
+                deduced = self.expression(value, inner) if value and matters else None
                 return Detail(written, (), self.template_of(scope), qualifier, (), deduced)
             written = self.wrap(base(None, False), wrappers, scope)
             decl.describe(Detail(written, (), self.template_of(scope), qualifier))

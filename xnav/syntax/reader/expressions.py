@@ -18,8 +18,8 @@ _LITERALS: dict[str, Expr] = {
     "string_literal": _STRING,
     "raw_string_literal": _STRING,
     "char_literal": ("typed", ("prim", "char")),
-    "true": ("typed", ("prim", "bool")),
-    "false": ("typed", ("prim", "bool")),
+    "true": ("typed", ("prim", "bool"), True),
+    "false": ("typed", ("prim", "bool"), False),
     "null": ("typed", ("prim", "nullptr")),
     "this": ("this",),
 }

@@ -1,6 +1,7 @@
 """Names and types."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any, Self
 
 from tree_sitter import Node
@@ -36,6 +37,8 @@ class NameReader(ABC):
         self.reading, self.source, self.delta = reading, source, delta
         self.limit = 0
         """The place where a local that is declared now goes out of scope."""
+        self.hollows: dict[int, Callable[[Scope], None]] = {}
+        """The place of each `{` whose contents were left out of this parse, and what reads them."""
 
     @abstractmethod
     def expression(self, node: Node | None, scope: Scope, role: Role = "read", sink: Expr | None = None) -> Expr:
@@ -52,6 +55,13 @@ class NameReader(ABC):
 
     def wants(self, node: Node) -> bool:
         return self.reading.wants(node.start_byte + self.delta, node.end_byte + self.delta)
+
+    def fill(self, braces: Node, scope: Scope) -> bool:
+        """Read what was left out of a pair of braces, if anything was."""
+        read = self.hollows.pop(braces.start_byte + self.delta, None)
+        if read:
+            read(scope)
+        return read is not None
 
     def note(
         self,
@@ -131,8 +141,8 @@ class NameReader(ABC):
             return self.type(node.named_child(0), scope, arguments)
         if kind == "parameter_pack_expansion":
             return ("pack", self.type(node.child_by_field_name("pattern"), scope))
-        self.expression(node, scope)
-        return ("value", "".join(self.text(node).split())[:80])
+        value = self.expression(node, scope)
+        return ("value", self.text(node)) if not node.named_child_count else ("constant", value)
 
     def wrap(self, base: Expr, wrappers: list[Node], scope: Scope) -> Expr:
         """Apply declarators, outermost first, to a type."""
@@ -188,7 +198,7 @@ class NameReader(ABC):
         return " ".join(words) if words[1:2] in (["new"], ["delete"]) else "".join(words)
 
     def _typeof(self, node: Node, scope: Scope) -> Expr:
-        written = bytes(self.reading.rewritten.text[node.start_byte + self.delta : node.end_byte + self.delta])
+        written = bytes(self.reading.rewritten.text[node.start_byte + self.delta : node.end_byte + self.delta + 1])
         opening = written.find(b"(") + 1
         inner = written[opening:-1]
         if not opening or b"typeof" in inner:

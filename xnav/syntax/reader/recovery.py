@@ -1,13 +1,19 @@
 """Parsing declarations so that one which the grammar cannot read costs no other."""
 
+from collections.abc import Callable
+from functools import partial
+
 from tree_sitter import Node
 
 from xnav.syntax.dialect import repairs, smooth
 from xnav.syntax.facts import CLASSES
+from xnav.syntax.lexical import closing
 from xnav.syntax.parsing import Statement, parse, statements
+from xnav.syntax.reader.declarators import is_local
 from xnav.syntax.reader.names import Scope
 from xnav.syntax.reader.state import Reading
 from xnav.syntax.reader.statements import Reader
+from xnav.syntax.rewriting import opens_scope
 
 _IN_CLASS = b"struct _{"
 _IN_FUNCTION = b"void _(){"
@@ -25,14 +31,49 @@ def read_declarations(reading: Reading, scope: Scope) -> None:
 
 def read_statements(reading: Reading, scope: Scope) -> None:
     """Read all of `reading`'s text as the inside of a function."""
-    source = _IN_FUNCTION + smooth(reading.rewritten.text, reading.is_c) + b";}"
-    root = parse(source, reading.is_c)
-    reading.errors += root.has_error
-    body = root.named_children[0].child_by_field_name("body") if root.named_child_count else None
-    if body is not None:
-        reader = Reader(reading, source, -len(_IN_FUNCTION))
-        reader.function = body
-        reader.block(body, scope)
+    text = smooth(reading.rewritten.text, reading.is_c) + b";"
+    _read_block(reading, text, 0, len(text), scope)
+
+
+def _read_block(reading: Reading, text: bytes, start: int, end: int, scope: Scope) -> None:
+    """Read a block a statement at a time. The blocks inside one that does not parse are read apart from it."""
+    for first, last, _ in statements(text, start, end):
+        if not reading.wants(first, end):
+            break
+        source = text[first:last]
+        reader = Reader(reading, _IN_FUNCTION + source + b"\n;}", first - len(_IN_FUNCTION))
+        root = parse(reader.source, reading.is_c)
+        if root.has_error:
+            shell, hollows = _hollowed(reading, text, first, source)
+            reader.source, reader.hollows = _IN_FUNCTION + shell + b"\n;}", hollows
+            root = parse(reader.source, reading.is_c) if hollows else root
+        if root.has_error:
+            reading.unparsed.append((first, last))
+        reader.limit = end
+        for node in _inside(root, _IN_FUNCTION).named_children:
+            scope = reader.statement(node, scope)
+        _fill_the_rest(reader, scope)
+
+
+def _hollowed(
+    reading: Reading, text: bytes, start: int, source: bytes
+) -> tuple[bytes, dict[int, Callable[[Scope], None]]]:
+    """A statement with its blocks emptied, and what reads each of them."""
+    shell = bytearray(source)
+    hollows: dict[int, Callable[[Scope], None]] = {}
+    end = 0
+    while (opening := source.find(b"{", end)) >= 0:
+        end = closing(source, opening)
+        end = end if end > 0 else len(source) + 1
+        if source.find(b";", opening, end) >= 0 and not opens_scope(source[:opening][-200:].rpartition(b"}")[2]):
+            shell[opening + 1 : end] = b" " * (end - opening - 2) + b"}"
+            hollows[start + opening] = partial(_read_block, reading, text, start + opening + 1, start + end - 1)
+    return bytes(shell), hollows
+
+
+def _fill_the_rest(reader: Reader, scope: Scope) -> None:
+    for place, read in sorted(reader.hollows.items()):
+        read(scope if is_local(scope) else reader.reading.function_at(place) or scope)
 
 
 def _read_apart(reading: Reading, text: bytes, start: int, end: int, scope: Scope) -> None:
@@ -50,16 +91,19 @@ def _read_one(reading: Reading, text: bytes, statement: Statement, scope: Scope)
             _walk(reader, root, scope)
             return
     if statement.scope is None or b"enum" in source[:opening].split():
-        _walk(*_parse(reading, _repaired(reading, source, scope), statement.start, scope), scope)
+        shell, hollows = _hollowed(reading, text, statement.start, source)
+        reader, root = _parse(reading, _repaired(reading, shell, scope), statement.start, scope)
+        reader.hollows = hollows
+        _walk(reader, root, scope)
+        _fill_the_rest(reader, scope)
         return
     first, last = statement.scope
     ending = text[last : statement.end] or b"};"
     shell = _repaired(reading, source[:opening] + b" " * (last - first) + ending, scope)
     reader, root = _parse(reading, shell, statement.start, scope)
-    reader.hollow = (first - 1, lambda inner: _read_apart(reading, text, first, last, inner))
+    reader.hollows[first - 1] = partial(_read_apart, reading, text, first, last)
     _walk(reader, root, scope)
-    if reader.hollow:
-        _read_apart(reading, text, first, last, scope)
+    _fill_the_rest(reader, scope)
 
 
 def _repaired(reading: Reading, source: bytes, scope: Scope) -> bytes:
@@ -82,8 +126,11 @@ def _parse(reading: Reading, source: bytes, start: int, scope: Scope) -> tuple[R
 
 
 def _walk(reader: Reader, root: Node, scope: Scope) -> None:
-    reader.reading.errors += root.has_error
-    if scope is not None and scope.kind in CLASSES:
-        opening = root.descendant_for_byte_range(len(_IN_CLASS) - 1, len(_IN_CLASS))
-        root = (opening and opening.parent) or root
-    reader.members(root, scope)
+    if root.has_error:
+        reader.reading.unparsed.append((reader.delta, reader.delta + len(reader.source)))
+    reader.members(_inside(root, _IN_CLASS) if scope is not None and scope.kind in CLASSES else root, scope)
+
+
+def _inside(root: Node, wrapper: bytes) -> Node:
+    opening = root.descendant_for_byte_range(len(wrapper) - 1, len(wrapper))
+    return (opening and opening.parent) or root

@@ -1,7 +1,6 @@
 """Namespaces, classes, enums, templates and `using`: the declarations that open or join scopes."""
 
 import re
-from collections.abc import Callable
 
 from tree_sitter import Node
 
@@ -20,15 +19,10 @@ SCOPE_DECLARATIONS = SPECIFIERS | {
 
 
 class ScopeReader(DeclaratorReader):
-    hollow: tuple[int, Callable[[Scope], None]] | None = None
-    """The place of a `{` whose contents were left out of this parse, and what reads them."""
-
     def members(self, body: Node | None, scope: Scope) -> None:
         if body is None:
             return
-        if self.hollow and self.hollow[0] == body.start_byte + self.delta and body.type != "translation_unit":
-            (_, read), self.hollow = self.hollow, None
-            read(scope)
+        if body.type != "translation_unit" and self.fill(body, scope):
             return
         outer = self.statement_span
         for node in body.named_children:

@@ -19,7 +19,8 @@ class Reading:
         self.decls: list[Decl] = []
         self.found: dict[int, Occurrence] = {}
         self.returned: list[tuple[Decl | None, Expr]] = []
-        self.errors = 0
+        self.unparsed: list[tuple[int, int]] = []
+        """The places of the statements that had errors."""
         self._known: dict[tuple[int, str, str], list[Decl]] = {}
         self.begin(Rewritten(), ())
 

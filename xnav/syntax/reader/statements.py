@@ -17,19 +17,17 @@ _LOOKS_DECLARED = re.compile(rb"[\w:]++\s*+[*&]\s*+\w++\s*+\(")
 
 
 class Reader(ScopeReader):
-    function: Node | None = None
-
     def function_body(self, node: Node, function: Decl) -> None:
-        outer, self.function = self.function, node
         for each in node.named_children:
             if each.type == "field_initializer_list":
                 self._member_initialisers(each, function)
             elif each.type in ("compound_statement", "try_statement"):
                 self.statement(each, function)
-        self.function = outer
 
     def block(self, node: Node, scope: Scope, result: str | None = None) -> Expr:
         """Read statements in a scope of their own. Returns the value of the last one whose type is `result`."""
+        if self.hollows and self.fill(node, scope):
+            return UNKNOWN
         outer, self.limit = self.limit, node.end_byte + self.delta
         marks, value = self.reading.marks, UNKNOWN
         last = marks[-1] - self.delta if marks else -1
@@ -148,14 +146,16 @@ class Reader(ScopeReader):
 
     def _label(self, node: Node, scope: Scope) -> None:
         name = node.child_by_field_name("label")
-        if name is None or self.function is None or not self.wants(name):
+        if name is None or not self.wants(name):
             return
         pattern = re.compile(
             rb"[;{}:)]\s*+(" + re.escape(self.source[name.start_byte : name.end_byte]) + rb")\s*+:(?!:)"
         )
-        found = pattern.search(self.source, self.function.start_byte, self.function.end_byte)
+        place, text = name.start_byte + self.delta, self.reading.rewritten.text
+        spans = (span for span in reversed(self.reading.functions) if span[0] <= place < span[1])
+        found = pattern.search(text, *next(spans, (0, len(text)))[:2])
         is_goto = node.type == "goto_statement"
-        origin = self.reading.rewritten.origin((found.start(1) if found and is_goto else name.start_byte) + self.delta)
+        origin = self.reading.rewritten.origin(found.start(1) if found and is_goto else place)
         label = Decl(self.reading.path, self.text(name), "label", max(origin, ~origin), LOCAL | DEFINITION, scope)
         if is_goto:
             self.note(name, "use", scope, ("name", ((label, None),)) if found else UNKNOWN)

@@ -24,9 +24,9 @@ def read_stray(reading: Reading, code: bytes | bytearray, base: int, offset: int
     word = WORD.match(code, at)
     name, end = (to_text(word[0]), word.end()) if word else ("", at)
     place = reading.rewritten.place_of_use(offset)
-    setting = "unparsed" if place is None and reading.errors else ""
-    if place is None and reading.rewritten.text:
-        place = next(iter(reading.rewritten.places([offset])), None)
+    kept = next((each for each, origin in reading.wanted.items() if origin == offset), None)
+    setting = "unparsed" if kept is not None and any(start <= kept < end for start, end in reading.unparsed) else ""
+    place = place if kept is None else kept
     scope = (place is not None and reading.function_at(place)) or scope
     if _TAG.search(code, max(0, at - 20), at):
         return Occurrence(offset, name, "type", scope, ("tag", ((name, None),)))

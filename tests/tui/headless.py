@@ -43,7 +43,10 @@ class Headless:
         self.controller.resize(*size)
 
     def run(self, work):
-        return self._runner.run(asyncio.wait_for(work, PATIENCE_SECONDS))
+        try:
+            return self._runner.run(asyncio.wait_for(work, PATIENCE_SECONDS))
+        except TimeoutError:
+            raise TimeoutError(f"still running: {list(self.session.tasks)}\n{self.screen}") from None
 
     def press(self, keys=""):
         """Type the keys in one burst, and wait until everything that they started is done."""

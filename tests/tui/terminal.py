@@ -14,6 +14,8 @@ import pyte
 
 XNAV = [sys.executable, "-m", "xnav"]
 PATIENCE_SECONDS = 30
+# An installed package has its bytecode cached.
+_NOT_INHERITED = ("COLUMNS", "LINES", "NO_COLOR", "PYTHONDONTWRITEBYTECODE")
 # pyte prints the ends of these requests, which terminals answer or ignore.
 _UNKNOWN_TO_PYTE = re.compile(rb"\x1b\[[<>]\d*u|\x1b\[\?\d+\$p")
 
@@ -26,7 +28,7 @@ class Terminal:
         self._screen = pyte.Screen(*size)
         self._stream = pyte.ByteStream(self._screen)
         self.resize(*size)
-        inherited = {name: value for name, value in os.environ.items() if name not in ("COLUMNS", "LINES", "NO_COLOR")}
+        inherited = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
         self.started = time.perf_counter()
         self.process = subprocess.Popen(
             [str(word) for word in command],

@@ -30,6 +30,14 @@ def test_a_new_file_is_in_the_next_answer(browse):
     assert "b.c" in nav.press("<ctrl+l>r").listed
 
 
+@pytest.mark.parametrize("keys", ["<enter>", "sup<enter>"])
+def test_a_jump_into_a_file_that_changed_since_the_last_look_lands_on_the_name(browse, keys):
+    nav = browse("b.c:2:16", {"a.c": TEXT, "b.c": "void up(void);\nvoid f(void) { up(); }\n"})
+    nav.session.refresh_cost = 60
+    (nav.root / "a.c").write_text("// new\n\n" + TEXT)
+    assert nav.press(keys).here == "a.c: void |up(void) {"
+
+
 def test_a_file_that_vanishes_stays_on_screen_with_a_notice(browse):
     nav = browse("count", {"a.c": TEXT}).press("r<escape>")
     (nav.root / "a.c").unlink()

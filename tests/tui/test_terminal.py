@@ -107,6 +107,31 @@ def test_a_resize_and_the_mouse(sample):
         terminal.wait_for("include/relay/message.h")
 
 
+def test_repainting_only_what_changed_leaves_the_same_screen_as_repainting_all(sample):
+    with start(sample, "Broker::run", size=(80, 24)) as terminal:
+        for keys, text in (
+            ("jjlp", "pending"),
+            ("r", "Lines"),
+            ("jj?", "Help"),
+            ("qsw", "Symbol"),
+            ("\x1bKc+y", "Copied"),
+        ):
+            terminal.send(keys)
+            terminal.wait_for(text)
+        terminal.wait_for(lambda: "searching" not in terminal.screen and "indexing" not in terminal.screen)
+        before = terminal.lines[:-1]
+        terminal.show(b"\x1b[2J")
+        terminal.send("\x0c")
+        terminal.wait_for(lambda: terminal.lines[:-1] == before)
+
+
+def test_the_kitty_keyboard_protocol(sample):
+    with start(sample, "Queue::pop") as terminal:
+        shift, capital_y = "\x1b[57441;2u", "\x1b[121;2;89u"
+        terminal.send(shift + capital_y + shift)
+        terminal.wait_for("Copied relay::Queue::pop")
+
+
 def test_no_colour_and_no_unicode(make_tree):
     with start(make_tree({"a.c": "int a; // größe 漢\n"}), "a", NO_COLOR="1", LC_ALL="C") as terminal:
         terminal.send("r")

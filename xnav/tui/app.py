@@ -24,6 +24,9 @@ from xnav.tui.spans import Line
 from xnav.tui.themes import Theme, locale_is_utf8, to_ascii
 from xnav.workspace.userdata_settings import UserSettings, settings_file
 
+# Some terminals report these when they are pressed by themselves.
+_MODIFIER_KEYS = ("_shift", "_control", "_alt", "_super", "_hyper", "_meta", "_lock")
+
 
 class Canvas(Widget):
     ALLOW_SELECT = False
@@ -48,6 +51,7 @@ class Canvas(Widget):
                 changed.append(Region(0, y, width - _same_at_end(old, new), 1))
         self._lines = lines
         if changed:
+            self.painted.clear()
             self.refresh(*changed)
 
     def render_lines(self, crop: Region) -> list[Strip]:
@@ -108,7 +112,7 @@ class NavigatorApp(App[BaseException | None], inherit_bindings=False):
             if controller and isinstance(event, events.Resize):
                 controller.resize(*event.size)
                 self._draw()
-        elif isinstance(event, events.Key):
+        elif isinstance(event, events.Key) and not event.key.endswith(_MODIFIER_KEYS):
             printable = event.is_printable and event.key != "space" and "+" not in event.key.removeprefix("shift+")
             controller.key(event.character if printable and event.character else event.key)
         elif isinstance(event, events.Paste):
@@ -126,7 +130,7 @@ class NavigatorApp(App[BaseException | None], inherit_bindings=False):
             asyncio.get_running_loop().call_soon(self._draw)
 
     async def painted(self) -> None:
-        self.redraw()
+        self._draw()
         await self._canvas.painted.wait()
 
     def copy(self, text: str) -> None:

@@ -25,6 +25,8 @@ POLLS_SHARE = 0.04
 QUIET_SECONDS = 0.5
 HEAD_START_SECONDS = 2.0
 COLLECT_AFTER = 10
+CLOCK_TICK_NANOSECONDS = 20_000_000
+"""File times come from a coarser clock than `time_ns`."""
 CHEAP_SECONDS = 0.015
 """A tree that takes less than this to look at is looked at before every question."""
 
@@ -52,6 +54,14 @@ async def before_question(session: Session) -> None:
         await refresh(session)
 
 
+async def was_outdated(session: Session, path: str) -> bool:
+    """Whether an answer came from before the last change to its file. The next one will not."""
+    stamp, epoch = stamp_of(session.root, path), session.epoch
+    if stamp is None or session.refresh_clock < stamp[2] <= time.time_ns():
+        await refresh(session)
+    return session.epoch != epoch
+
+
 async def _first_scan(session: Session) -> None:
     try:
         await _refresh(session, quiet=False)
@@ -75,8 +85,9 @@ async def _refresh(session: Session, quiet: bool) -> None:
         session.refresh_cost = session.refresh_cost or len(navigator.index.paths()) * 1e-5
         return sorted(navigator.index.paths())
 
+    clock = time.time_ns() - CLOCK_TICK_NANOSECONDS
     paths = await session.ask(look, Priority.STREAM if quiet else Priority.KEY)
-    session.refreshed_at = time.monotonic()
+    session.refreshed_at, session.refresh_clock = time.monotonic(), clock
     await session.reload()
     if paths is not None:
         session.paths = paths

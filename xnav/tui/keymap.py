@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 _NAMED_KEYS = "space|enter|tab|escape|backspace|delete|insert|up|down|left|right|home|end|pageup|pagedown|f[0-9]{1,2}"
-_KEY = f"(?:(?:alt|ctrl|shift)\\+)*(?:{_NAMED_KEYS}|\\S)"
+_KEY = f"(?:(?:alt|ctrl|shift)\\+)*(?:{_NAMED_KEYS})|ctrl\\+[a-z]|\\S"
 _SAME_AS = {"ctrl+i": "tab", "ctrl+m": "enter", "ctrl+j": "enter", "ctrl+h": "backspace", "ctrl+[": "escape"}
 _TYPING = ("prompt", "picker")
 
@@ -82,7 +82,7 @@ class Keymap:
 
 
 def canonical(key: str) -> str:
-    return _SAME_AS.get(key, key)
+    return _SAME_AS.get(key) or re.sub(r"shift\+([a-z])$", lambda match: match[1].upper(), key)
 
 
 async def perform(action: Action, session: object) -> None:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Coroutine, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from xnav.model import Location, Row, Symbol, XnavError
@@ -22,6 +23,8 @@ REST_SECONDS = 0.05
 """Occurrences light up once the cursor rests this long. A held key repeats sooner, and so sends fewer bytes."""
 LINES_AT_ONCE = 24
 NAMES_AT_ONCE = 16
+LONGEST = 10_000
+"""A longer line gets no looks: a one-line table of a megabyte has 170,000 names, and shows twenty."""
 FILES_WHILE_INDEXING = 3
 _STYLES = {"unknown": "name"}
 
@@ -35,6 +38,8 @@ def wake(session: Session) -> None:
 async def _work(session: Session) -> None:
     await session.finish("scan")
     while session.looks_wanted and session.epoch:
+        # A parse can hold the interpreter for a while, so what the key did is shown first.
+        await session.host.painted()
         session.looks_wanted = False
         await _lines(session, session.source.visible_lines)
         await _tree(session)
@@ -80,9 +85,10 @@ async def _lines(session: Session, lines: range) -> None:
 
 def _looks_of(document: Document, block: range, navigator: "Navigator") -> dict[int, dict[int, str]]:
     looks: dict[int, dict[int, str]] = {}
+    runs = [list(run) for short, run in groupby(block, lambda line: len(document.lines[line - 1]) <= LONGEST) if short]
     # A file that was skipped, or has just gone, is still shown, only without looks.
     with suppress(XnavError):
-        for name in navigator.names(document.path, block[0], block[-1]):
+        for name in (name for run in runs for name in navigator.names(document.path, run[0], run[-1])):
             if name.line in block:
                 index = character_index(document.lines[name.line - 1], name.column) + name.name.startswith("~")
                 looks.setdefault(name.line, {})[index] = _STYLES.get(name.look, name.look)
@@ -160,6 +166,10 @@ def _has_use(rows: list[Row]) -> bool:
 
 def _symbols_at(navigator: "Navigator", location: Location) -> list[Symbol]:
     try:
+        row = navigator.row_at(location)
+        if row and row.kind == "namespace":
+            # Gathering every file that opens `llvm` takes half a second, and its name is enough to tell it apart.
+            return [Symbol(row.name, row.symbol, row.kind, location, ())]
         return navigator.symbols_at(location)
     except XnavError:
         return []

@@ -86,6 +86,8 @@ class Session:
         self.epoch = 0
         """Goes up when files change. It is 0 until the first scan ends."""
         self.refreshed_at = 0.0
+        self.refresh_clock = 0
+        """When the last refresh began, in the units of file times."""
         self.refresh_cost = 0.0
         self.progress: Progress | None = None
         """Of the question being answered."""
@@ -289,4 +291,6 @@ class Session:
             self.from_thread(self.changed)
 
     def _on_notice(self, text: str) -> None:
+        # It may say that the background job has ended. If not, its next report brings the bar back.
+        self.indexing = None
         self.from_thread(self.say, text, "warning")

@@ -224,5 +224,5 @@ class SourcePane:
         return min(BLAME_WIDTH, width // 3) if self.show_blame else 0
 
 
-def identity(symbol: Symbol) -> tuple[str, Location]:
-    return symbol.qualified, symbol.location
+def identity(symbol: Symbol) -> tuple[str, Location | None]:
+    return symbol.qualified, None if symbol.kind == "namespace" else symbol.location

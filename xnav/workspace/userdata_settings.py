@@ -1,15 +1,14 @@
 """The user's settings file. xnav only reads it."""
 
 import os
-import tomllib
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import platformdirs
-import webencodings
 
 from xnav.model import XnavError
+from xnav.workspace.text import clean_text
 
 VERSION = 1
 
@@ -31,7 +30,7 @@ def load_user_settings() -> UserSettings:
     path = settings_file()
     try:
         with open(path, "rb") as file:
-            return _validated(tomllib.loads(webencodings.decode(file.read(), "utf-8")[0]))
+            return _validated(_parsed(file.read()))
     except FileNotFoundError:
         return UserSettings()
     except OSError as error:
@@ -48,6 +47,12 @@ _TYPES = {
     "keys": (dict, "a table"),
     "styles": (dict, "a table"),
 }
+
+
+def _parsed(data: bytes) -> dict[str, Any]:
+    import tomllib  # Most users have no settings file, and need not wait for this.
+
+    return tomllib.loads(clean_text(data).decode())
 
 
 def _validated(table: dict[str, Any]) -> UserSettings:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from xnav.model import Location, Role, Row, Symbol, XnavError
 from xnav.queries.rows import CLASS_KINDS, by_file, distinct, doubted, split_name
 from xnav.queries.targets import definitions, meant
-from xnav.tui import streaming, trees
+from xnav.tui import freshness, streaming, trees
 from xnav.tui.commands import ask_for, moves
 from xnav.tui.dialogs import Prompt
 from xnav.tui.results import POSSIBLE, Listing, Narrowing, Part, Subject
@@ -37,7 +37,9 @@ async def follow(session: Session) -> None:
     if row and row.role == "definition":
         return await _list_uses(session, await ask_for.subject_of(session, symbols[0]))
     rows = await session.ask(lambda nav: definitions(nav, meant(symbols)))
-    if row and (not rows or (row.role == "declaration" and all(other.role != "definition" for other in rows))):
+    if rows and await freshness.was_outdated(session, rows[0].path):
+        await follow(session)
+    elif row and (not rows or (row.role == "declaration" and all(other.role != "definition" for other in rows))):
         await _list_uses(session, await ask_for.subject_of(session, symbols[0]))
     else:
         await _go_or_list(session, "Definitions", meant(symbols), rows, definitions)

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from xnav.model import Location
+from xnav.model import Location, XnavError
 from xnav.queries import fuzzy
 from xnav.tui import freshness, looks, streaming
 from xnav.tui.commands import ask_for, lists, moves, prompts
@@ -50,6 +50,12 @@ def pick_symbol(session: Session, label: str, chosen: Callable[[Location], Await
             yield nodes
 
     async def choose(node: Node) -> None:
+        if await freshness.was_outdated(session, node.value.path):
+            again = await session.ask(lambda nav: matches(node.name, True, nav)[0])
+            same = [other for other in again if other.name == node.name]
+            if not same:
+                raise XnavError(f"{node.name} is no longer there")
+            node = min(same, key=lambda other: other.detail != node.detail)
         await chosen(await session.ask(lambda nav: nav.locate(node.value)))
 
     def empty(text: str) -> str:

@@ -51,7 +51,7 @@ def change_something(chance, root):
     elif kind == "delete":
         chance.choice(files).unlink()
     elif kind == "spoil":
-        chance.choice(files).write_text("\0")
+        chance.choice(files).write_text("\0" * 9)
     else:
         (fresh.parent / ".gitignore").write_text(chance.choice([*NAMES, "b/", ""]))
 
@@ -258,6 +258,19 @@ def test_generation_rises_when_anyone_extracts(make_tree, open_index):
     index.ensure(["c.c"])
     assert index.generation > generation
     assert (set(index.files_declaring("B")), list(index.terms("b"))[:1]) == ({"b.h", "c.c"}, ["b"])
+
+
+def test_a_vocabulary_of_many_pages(index_of):
+    words = [f"w{number}" for number in range(4500)]
+    index = index_of({"a.c": " ".join(words), "b.c": "W7 other"})
+    index.overlay("c.c", b"w7 w0a w999a")
+    expected = sorted((dict.fromkeys([*words, "w0a", "w999a"], 1) | {"w7": 3}).items())
+    assert list(index.words("W")) == expected
+    assert [entry for entry in index.words() if entry[0] in dict(expected[-9:] + expected[:9])] == [
+        *expected[:9],
+        *expected[-9:],
+    ]
+    assert list(index.words("w", at_least=2)) == [("w7", 3)]
 
 
 def test_past_scans_do_not_pile_up(make_tree, open_index, monkeypatch):

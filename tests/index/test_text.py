@@ -26,8 +26,8 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(index_of, saved):
     assert set(index.files_with_word("größe")) == {"a.h"}
 
 
-@pytest.mark.parametrize("comment", ["café".encode("latin-1"), "日本語".encode("shift_jis")])
-def test_bytes_that_are_not_utf8_are_kept(index_of, comment):
+@pytest.mark.parametrize("comment", ["café".encode("latin-1"), "日本語".encode("shift_jis"), b"\0"])
+def test_odd_bytes_in_a_comment_are_kept(index_of, comment):
     source = b"/*" + comment + b"*/int\fcount;"
     index = index_of({"a.c": source})
     assert index.read("a.c") == source

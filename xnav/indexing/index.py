@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from xnav.indexing.includes import Include
@@ -161,10 +161,13 @@ class Index:
         """The files that may hold a word, in any case."""
         return self._view.files_with_word(word)
 
-    @recovering
-    def words(self, prefix: str = "", at_least: int = 1) -> Iterable[tuple[str, int]]:
+    def words(self, prefix: str = "", at_least: int = 1) -> Iterator[tuple[str, int]]:
         """Words in lower case, sorted, each with its number of files. With no prefix, some may be out of date."""
-        return self._view.words(prefix, at_least)
+        page, last = self._words(prefix, at_least, "")
+        yield from page
+        while last:
+            page, last = self._words(prefix, at_least, last)
+            yield from page
 
     def word_count(self, word: str) -> int:
         return len(self.files_with_word(word))
@@ -226,6 +229,10 @@ class Index:
     def stashed(self, key: str) -> bytes | None:
         sealed = self._session.database.get(f"stash {key}")
         return None if sealed is None else bytes(unseal(sealed))
+
+    @recovering
+    def _words(self, prefix: str, at_least: int, after: str) -> tuple[list[tuple[str, int]], str]:
+        return self._view.words(prefix, at_least, after)
 
     @recovering
     def _ensure(self, how: Callable[[Keeper, Collection[str]], None], paths: Collection[str]) -> None:

@@ -19,7 +19,7 @@ POOL_FILES = 300
 
 _COMMIT_SECONDS = 2.0
 _USUAL_FILE_BYTES = 8 << 10
-_NICE = 5  # the one process that writes is the bottleneck, so it should not have to share its core
+_MOST_JOBS = 6  # the one process that writes keeps up with two or three
 
 
 class Scanned(NamedTuple):
@@ -91,7 +91,7 @@ def _outcomes(
         return
     from xnav.indexing.pool import Crash, Pool
 
-    with closing(Pool(jobs, scanner, root, encoding, digests, nice=_NICE)) as pool:
+    with closing(Pool(min(jobs, _MOST_JOBS), scanner, root, encoding, digests)) as pool:
         for batch in pool.run((path, _USUAL_FILE_BYTES) for path in paths):
             yield [
                 (path, Scanned(stamp_to_keep(root, path), problem=got.reason) if isinstance(got, Crash) else got)

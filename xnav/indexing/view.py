@@ -8,7 +8,7 @@ from typing import NamedTuple
 from xnav.indexing.graph import Graph, Visible
 from xnav.indexing.includes import Include, Resolver
 from xnav.indexing.snapshot import PRELUDE, PRELUDE_FILE, Snapshot
-from xnav.store.database import Database
+from xnav.store.database import WORDS_PER_PAGE, Database
 from xnav.syntax.scan import NON_ASCII, Scan, search_words
 from xnav.workspace.text import read_text
 
@@ -94,20 +94,23 @@ class View:
         found.update(path for path, held in self._buffer_words.items() if held.issuperset(words))
         return {path for path in found if path is not None and path != PRELUDE}
 
-    def words(self, prefix: str, at_least: int) -> list[tuple[str, int]]:
+    def words(self, prefix: str, at_least: int, after: str) -> tuple[list[tuple[str, int]], str]:
+        """A page of the words that sort after `after`, and what the next page is to follow, if there is one."""
         prefix = prefix.lower()
-        if not prefix:
-            # Leaving out past scans would take seconds here, and whoever reads the whole list searches next.
-            counted = self.database.words(prefix, at_least)
+        if prefix:
+            counted = self.database.present_words(prefix, after, without=self._unseen_scans)
         else:
-            counted = self.database.present_words(prefix, without=self._unseen_scans())
+            # Leaving out past scans would take seconds here, and whoever reads the whole list searches next.
+            counted = self.database.words(after, at_least)
+        last = counted[-1][0] if len(counted) == WORDS_PER_PAGE else ""
         if self.buffers:
             counts = Counter(dict(counted))
             for held in self._buffer_words.values():
-                counts.update(word for word in held if word.startswith(prefix))
+                counts.update(word for word in held if word.startswith(prefix) and after < word <= (last or word))
             counted = sorted(counts.items())
-        return [entry for entry in counted if entry[1] >= at_least and entry[0] != NON_ASCII]
+        return [entry for entry in counted if entry[1] >= at_least and entry[0] != NON_ASCII], last
 
+    @cached_property
     def _unseen_scans(self) -> list[int]:
         """Stored scans whose words are not the tree's: the prelude's, and those that a buffer hides."""
         hidden = self.database.scans_of(self.buffers) if self.buffers else []

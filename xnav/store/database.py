@@ -16,6 +16,8 @@ from xnav.store import files
 from xnav.store.files import Damaged
 from xnav.syntax.scan import Scan
 
+WORDS_PER_PAGE = 2000
+
 _LAST_LETTER = "\U0010ffff"
 
 
@@ -154,19 +156,21 @@ class Database:
         """The scans, past ones too, that hold all the words."""
         return [row[0] for row in self._run("SELECT rowid FROM words WHERE words MATCH ?", (_all_of(words),))]
 
-    def words(self, prefix: str, at_least: int) -> list[tuple[str, int]]:
-        """Words and the number of scans that hold each, past ones too."""
-        statement = "SELECT term, doc FROM words_vocabulary WHERE term >= ? AND term < ? AND doc >= ?"
-        return self._run(statement, (*_range(prefix), at_least)).fetchall()
+    def words(self, after: str, at_least: int) -> list[tuple[str, int]]:
+        """A page of words, with the number of scans that hold each, past ones too."""
+        statement = "SELECT term, doc FROM words_vocabulary WHERE term > ? AND doc >= ? LIMIT ?"
+        return self._run(statement, (after, at_least, WORDS_PER_PAGE)).fetchall()
 
-    def present_words(self, prefix: str, without: Collection[int]) -> list[tuple[str, int]]:
-        """The same for present scans only, at ten times the cost."""
+    def present_words(self, prefix: str, after: str, without: Collection[int]) -> list[tuple[str, int]]:
+        """The same for present scans only, at several times the cost."""
         statement = f"""
             SELECT term, count(*) FROM words_instances
-            WHERE term >= ? AND term < ? AND +doc IN (SELECT id FROM scans) AND doc NOT IN ({_listed(without)})
-            GROUP BY term
+            WHERE term >= ? AND term < ? AND +term > ?
+                AND +doc IN (SELECT id FROM scans) AND doc NOT IN ({_listed(without)})
+            GROUP BY term LIMIT ?
         """
-        return self._run(statement, _range(prefix)).fetchall()
+        first, end = _range(prefix)
+        return self._run(statement, (max(first, after), end, after, WORDS_PER_PAGE)).fetchall()
 
     def add_facts(self, scan_id: int, facts: FactsRow) -> None:
         values = (scan_id, facts.declarations, _bytes(facts.problem), facts.asked)

@@ -98,7 +98,7 @@ _STRING = rb'"(?:[^"\\\n]++|\\[\s\S])*+"?'
 _CHARACTER = rb"'(?:[^'\\\n]|\\.[0-9a-fA-F]{0,8}+)'"
 _RAW_STRING = rb'R"(?P<delimiter>[^\s()\\"]{0,16}+)\((?s:.*?)(?:\)(?P=delimiter)"|\Z)'
 _NUMBER = rb"-?\d[\w.']*+"
-_NOTHING_MORE = rb"(?:[ \t]++|%b)*+(?:\n|\Z|//)" % _BLOCK_COMMENT
+_NOTHING_MORE = rb"(?:[ \t]++|/\*(?:[^*\n]++|\*(?!/))*+(?:\*/)?)*+(?:\n|\Z|//)"
 _ONLY_A_LITERAL = rb"[ \t]++(?:%b|\(%b\)|%b)%b" % (_NUMBER, _NUMBER, _STRING, _NOTHING_MORE)
 _BODY = rb"""(?:[^\n\\/"']++|\\[ \t]*+\n|%b|%b|%b|%b|.)*+""" % (_BLOCK_COMMENT, _LINE_COMMENT, _STRING, _CHARACTER)
 _DIRECTIVE = (

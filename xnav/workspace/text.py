@@ -10,6 +10,7 @@ MAX_FILE_BYTES = 64 << 20
 """Linux's largest header has 24 MB."""
 
 _BINARY_PROBE_BYTES = 8000  # as far as git looks for a NUL
+_STRAY_NULS = 2  # compilers let a NUL pass, and one does turn up in a comment or a string
 
 
 class Unreadable(XnavError):
@@ -29,7 +30,7 @@ def read_text(root: str, path: str, encoding: str = "utf-8") -> bytes:
         text = clean_text(data, encoding)
     except UnicodeError as error:
         raise Unreadable(path, f"not valid {getattr(error, 'encoding', encoding)} text") from None
-    if b"\0" in text[:_BINARY_PROBE_BYTES]:
+    if text.count(b"\0", 0, _BINARY_PROBE_BYTES) > _STRAY_NULS:
         raise Unreadable(path, "holds NUL bytes: a binary file, or UTF-16 with no byte-order mark")
     return text
 

@@ -173,8 +173,14 @@ def test_failure_gets_one_line(xnav, arguments, status, message):
     assert message in line
 
 
+def test_tree_with_no_source_says_so(xnav, make_tree):
+    empty = make_tree({})
+    xnav("-C", str(empty), "refs", "main", status=1)
+    assert xnav.errors[-1] == f"xnav: no C or C++ files under {empty}; -C DIR picks another root"
+
+
 def test_index_and_status(xnav, root):
-    (root / "blob.h").write_bytes(b"\0\1\2")
+    (root / "blob.h").write_bytes(b"\0\1\2" * 9)
     xnav("index", "--rebuild", "-j", "1")
     state = json.loads(xnav("status", "--json"))
     assert (state["root"], state["files"], state["extracted"]) == (str(root), 3, 3)

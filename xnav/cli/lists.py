@@ -13,7 +13,7 @@ from xnav.cli.tree import Tree
 from xnav.model import Info, Location, Row, Symbol, XnavError
 from xnav.queries import targets
 from xnav.queries.navigator import Navigator
-from xnav.queries.rows import doubted, file_row
+from xnav.queries.rows import by_file, doubted, file_row
 from xnav.workspace.terminal import visible
 
 _ABSENT = {
@@ -79,7 +79,8 @@ def about_symbols(options: Namespace) -> int:
             # Calls through pointers arrive last, and belong among their files' other rows.
             batches = targets.gathered(lambda symbol: list(chain.from_iterable(navigator.callers(symbol))), symbols)
         elif command == "callees":
-            batches = chain.from_iterable(targets.streamed(navigator.callees, [symbol]) for symbol in symbols)
+            answers = (targets.streamed(navigator.callees, [symbol]) for symbol in symbols)
+            batches = by_file(dict.fromkeys(row for answer in answers for batch in answer for row in batch))
         else:
             batches = targets.gathered(getattr(navigator, command), symbols)
         return session.printer.print(target, batches)
@@ -206,6 +207,8 @@ def _for_each(options: Namespace, operands: Iterable[str], answer: Callable[[_Se
             except XnavError as error:
                 say(str(error))
                 has_failed = True
+        if not (has_failed or navigator.index.paths()):
+            say(f"no C or C++ files under {tree.root}; -C DIR picks another root")
     return FOUND if has_rows else FAILED if has_failed else NOTHING
 
 

@@ -43,9 +43,8 @@ def ask(navigator: Navigator, query: str, pattern: str, ignore_case: bool) -> It
         rows = targets.definitions(navigator, _symbols(navigator, pattern, ignore_case))
         return (_hit(row, row.symbol) for row in rows)
     if query == "2":
-        batches = targets.streamed(navigator.callees, _symbols(navigator, pattern, ignore_case))
-        # cscope lists what a function names, not all that those calls may reach.
-        rows = [row for row in chain.from_iterable(batches) if row.symbol.endswith(row.name) or row.exact]
+        symbols = _symbols(navigator, pattern, ignore_case)
+        rows = [row for symbol in symbols for batch in navigator.callees(symbol, reach=False) for row in batch]
         return (_hit(row, row.symbol or row.name) for row in rows)
     return _occurrences(navigator, query, pattern, ignore_case)
 

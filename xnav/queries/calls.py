@@ -1,6 +1,6 @@
 """The call graph: callers, callees, and a shortest path. A function-like macro is a node like any function."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from xnav.model import Location, Row, Symbol
@@ -12,6 +12,7 @@ from xnav.queries.targets import meant, symbol_at, symbols_of
 
 # Listing a function's callees costs about as much as looking for its callers in this many files.
 _FILES_PER_BODY = 4
+_DISPATCHED_KINDS = frozenset({"method", "destructor"})
 
 
 class _Step(NamedTuple):
@@ -34,7 +35,7 @@ def callers(core: Core, symbol: Symbol, pointers: Pointers | None = None) -> Ite
         for batch in core.references(base):
             yield [_reaching(row, symbol, base) for row in batch if is_call(row) and _may_dispatch(row)]
 
-    bases = symbols_of(core, core.overridden(symbol)) if symbol.kind in ("method", "destructor") else []
+    bases = symbols_of(core, core.overridden(symbol)) if symbol.kind in _DISPATCHED_KINDS else []
     yield from merge([direct(), *map(virtual, bases)]) if bases else direct()
     if not uses or symbol.kind not in FUNCTION_KINDS:
         return
@@ -45,10 +46,16 @@ def callers(core: Core, symbol: Symbol, pointers: Pointers | None = None) -> Ite
     yield from by_file(sorted(rows, key=lambda row: row.path))
 
 
-def callees(core: Core, symbol: Symbol) -> Iterator[list[Row]]:
-    """The calls in a function. One that may reach other functions than it names has a possible row for each."""
-    steps = yield from _calls_from(core, symbol, Pointers(core))
-    yield from by_file(sorted((row for row, _ in steps), key=lambda row: row.path))
+def callees(core: Core, symbol: Symbol, reach: bool) -> Iterator[list[Row]]:
+    """The calls in a function; then, with `reach`, a possible row for each other function that they may reach."""
+    calls = sorted(_calls_in_bodies(core, symbol), key=lambda row: row.path)
+    yield from by_file(calls)
+    if not reach:
+        return
+    open_calls = [row for row in calls if not row.exact or row.kind in _DISPATCHED_KINDS | HOLDER_KINDS]
+    steps = yield from _destinations(core, open_calls, Pointers(core))
+    named = {(row.location, row.symbol) for row in calls}
+    yield from by_file(row for row, _ in steps if (row.location, row.symbol) not in named)
 
 
 def caller(core: Core, row: Row) -> Symbol | None:
@@ -110,8 +117,7 @@ def _cost(route: list[Row]) -> tuple[int, int]:
 
 def _steps(core: Core, symbol: Symbol, pointers: Pointers, backwards: bool) -> Work[list[_Step]]:
     if not backwards:
-        steps = yield from _calls_from(core, symbol, pointers)
-        return [_Step(row, other) for row, other in steps if other]
+        return (yield from _destinations(core, _calls_in_bodies(core, symbol), pointers))
     found = []
     for batch in callers(core, symbol, pointers):
         found += [_Step(row, other) for row in batch if (other := caller(core, row))]
@@ -119,15 +125,14 @@ def _steps(core: Core, symbol: Symbol, pointers: Pointers, backwards: bool) -> W
     return found
 
 
-def _calls_from(core: Core, symbol: Symbol, pointers: Pointers) -> Work[list[tuple[Row, Symbol | None]]]:
-    steps: list[tuple[Row, Symbol | None]] = []
-    for row in _calls_in_bodies(core, symbol):
+def _destinations(core: Core, calls: Iterable[Row], pointers: Pointers) -> Work[list[_Step]]:
+    steps = []
+    for row in calls:
         named = meant(core.symbols_at(row.location))
-        steps.append((row, named[0] if named else None))
-        steps += [(doubted(_renamed(row, other), other.doubt), other) for other in named[1:]]
+        steps += [_Step(doubted(_renamed(row, each), each.doubt), each) for each in named]
         for each in named[:1]:
-            for other in (yield from _reached(core, row, each, pointers)):
-                steps.append((_reaching(row, other, each), other))
+            reached = yield from _reached(core, row, each, pointers)
+            steps += [_Step(_reaching(row, other, each), other) for other in reached]
         yield []
     return steps
 
@@ -153,7 +158,7 @@ def _reached(core: Core, row: Row, named: Symbol, pointers: Pointers) -> Work[li
     """The functions that a call may reach besides the one that it names."""
     if named.kind in HOLDER_KINDS:
         return (yield from pointers.held(named))
-    if named.kind in ("method", "destructor") and _may_dispatch(row) and named.location.path in core.index.paths():
+    if named.kind in _DISPATCHED_KINDS and _may_dispatch(row) and named.location.path in core.index.paths():
         return symbols_of(core, core.overrides(named))
     return []
 

@@ -84,10 +84,10 @@ class Navigator(Core):
 
         return callers(self, symbol)
 
-    def callees(self, symbol: Symbol) -> Iterator[list[Row]]:
+    def callees(self, symbol: Symbol, *, reach: bool = True) -> Iterator[list[Row]]:
         from xnav.queries.calls import callees
 
-        return callees(self, symbol)
+        return callees(self, symbol, reach)
 
     def caller(self, row: Row) -> Symbol | None:
         from xnav.queries.calls import caller

@@ -219,6 +219,13 @@ def test_controls_never_reach_the_terminal(xnav, root, form):
     assert output.replace("\n", "").isprintable()
 
 
+def test_rows_of_a_huge_line_do_not_each_repeat_it(xnav, root):
+    (root / "table.c").write_text(f"enum {{ ON }};\nint table[] = {{ /* é */ {'ON, ' * 3000} }};\n")
+    rows = xnav("refs", "ON").splitlines()
+    assert len(rows) == 3001
+    assert rows[-1] == f"table.c:2:{26 + 4 * 2999}:...{'ON, ' * 26} }};..."
+
+
 def test_path_that_is_not_utf8_goes_out_and_comes_back(root):
     (root / os.fsdecode(b"caf\xe9.c")).write_text("int odd;\n")
     row = subprocess.run([*XNAV, "def", "odd"], capture_output=True, check=True).stdout

@@ -55,6 +55,13 @@ def test_pattern_is_only_text(tree):
     assert names(tree, "[^\\(.*") == names(tree, "") == []
 
 
+def test_function_defined_outside_its_namespace_is_no_method(open_tree):
+    navigator = open_tree({"a.cpp": "namespace a { void go(); }\nvoid a::go() {}\n"})
+    navigator.load_catalogue()
+    [row] = navigator.match_rows(navigator.match_symbols("go", wait=True))
+    assert (row.line, row.symbol, row.kind, row.role) == (2, "a::go", "function", "definition")
+
+
 def test_match_leads_to_the_definition(tree):
     [match] = tree.match_symbols("DBImpl::Write", 1, wait=True)
     assert tree.locate(match) == ("db.cc", 3, 14)

@@ -10,6 +10,7 @@ from xnav.cli.messages import show
 from xnav.cli.tree import Tree
 from xnav.model import Row
 from xnav.queries import rows as wording
+from xnav.syntax.lexical import to_bytes, to_text
 from xnav.workspace.terminal import visible
 
 _STYLES = {"path": "1;35", "number": "32", "hit": "1;31", "note": "36", "doubt": "33", "title": "1"}
@@ -116,14 +117,15 @@ class Printer:
         return "".join(lines)
 
     def _marked(self, hits: list[Row]) -> str:
-        text = hits[0].text.rstrip()
-        done = len(text) - len(text.lstrip())
+        line = to_bytes(hits[0].text.rstrip())
+        done = len(line) - len(line.lstrip())
         parts = []
-        for start, end in sorted(map(wording.hit_span, hits)):
-            if start >= done:
-                parts += [visible(text[done:start]), self.paint("hit", text[start:end])]
-                done = end
-        return "".join(parts) + visible(text[done:])
+        for row in sorted(hits):
+            start, name = row.column - 1, to_bytes(row.name)
+            if start >= done and line.startswith(name, start):
+                parts += [visible(to_text(line[done:start])), self.paint("hit", row.name)]
+                done = start + len(name)
+        return "".join(parts) + visible(to_text(line[done:]))
 
     def _remark(self, hits: list[Row]) -> str:
         first = hits[0]
@@ -154,7 +156,7 @@ def row_object(target: str, row: Row) -> dict[str, object]:
         "role": row.role,
         "match": "exact" if row.exact else "possible",
         "scope": row.scope,
-        "text": row.text,
+        "text": wording.excerpt(row),
     }
     if row.doubt:
         fields["doubt"] = row.doubt

@@ -29,11 +29,11 @@ def callers(core: Core, symbol: Symbol, pointers: Pointers | None = None) -> Ite
     def direct() -> Iterator[list[Row]]:
         for batch in core.references(symbol):
             uses.extend(row for row in batch if row.role in VALUE_ROLES)
-            yield [row for row in batch if is_call(row)]
+            yield _calls(batch)
 
     def virtual(base: Symbol) -> Iterator[list[Row]]:
         for batch in core.references(base):
-            yield [_reaching(row, symbol, base) for row in batch if is_call(row) and _may_dispatch(row)]
+            yield [_reaching(row, symbol, base) for row in _calls(batch) if _may_dispatch(row)]
 
     bases = symbols_of(core, core.overridden(symbol)) if symbol.kind in _DISPATCHED_KINDS else []
     yield from merge([direct(), *map(virtual, bases)]) if bases else direct()
@@ -42,7 +42,7 @@ def callers(core: Core, symbol: Symbol, pointers: Pointers | None = None) -> Ite
     pointers = pointers or Pointers(core)
     rows = []
     for holder in (yield from pointers.holders(symbol, uses)):
-        rows += [_reaching(row, symbol, holder) for row in (yield from pointers.references(holder)) if is_call(row)]
+        rows += [_reaching(row, symbol, holder) for row in _calls((yield from pointers.references(holder)))]
     yield from by_file(sorted(rows, key=lambda row: row.path))
 
 
@@ -146,10 +146,10 @@ def _calls_in_bodies(core: Core, symbol: Symbol) -> Iterator[Row]:
         own = definition.location
         for entry in core.outline(definition.path):
             if entry.row.location == own:
-                for row in core.rows_in(own.path, entry.first_line, entry.last_line):
+                for row in _calls(core.rows_in(own.path, entry.first_line, entry.last_line)):
                     # Another function may share the first or the last line.
                     is_inside = row.function == own or symbol.kind == "macro" or own.line < row.line < entry.last_line
-                    if is_inside and is_call(row):
+                    if is_inside:
                         yield row
                 break
 
@@ -172,9 +172,14 @@ def _renamed(row: Row, symbol: Symbol) -> Row:
     return row._replace(symbol=symbol.qualified, kind=symbol.kind)
 
 
+def _calls(rows: Iterable[Row]) -> list[Row]:
+    return [row._replace(role="call") for row in rows if is_call(row)]
+
+
 def _may_dispatch(row: Row) -> bool:
     """`Base::method()` calls that very method."""
-    return not row.text[: hit_span(row)[0]].rstrip().endswith("::")
+    start = hit_span(row)[0]
+    return not row.text[max(start - 40, 0) : start].rstrip().endswith("::")
 
 
 def _finished(work: Work[list[Symbol]]) -> list[Symbol]:

@@ -202,5 +202,10 @@ def without_repeats(matches: Iterable[Match]) -> list[Match]:
             defined.append(match)
         elif (known := others.get(match[:2])) is None or match < known:
             others[match[:2]] = match
+    # Alone, the definition `a::f() {}` does not show that `a` is a namespace.
+    defined = [
+        each._replace(kind="function") if each.kind == "method" and (each.qualified, "function") in others else each
+        for each in defined
+    ]
     names = {match.qualified for match in defined}
     return defined + [match for match in others.values() if match.kind == "namespace" or match.qualified not in names]

@@ -6,7 +6,7 @@ import re
 import time
 from collections.abc import Iterator
 
-from xnav.model import Row, Symbol
+from xnav.model import Location, Role, Row, Symbol
 from xnav.queries.catalogue import MACRO, Block, Catalogue, Match, without_repeats
 from xnav.queries.core import Core
 from xnav.queries.fuzzy import has_capital, score, subsequence
@@ -74,16 +74,20 @@ class Jump:
             index.ensure(paths)
 
 
-def match_rows(core: Core, matches: list[Match]) -> list[Row]:
-    """Each match's definition."""
-    rows = []
-    for match in matches:
-        location = core.site_location((match.path, match.offset, last_name(match.qualified)))
-        row = core.row_at(location)
-        if row and row.role != "definition":
-            row = next((each for symbol in core.symbols_at(location) for each in core.definitions(symbol)), row)
-        rows.append(row or core.text_row(*location, last_name(match.qualified)))
-    return rows
+def match_row(core: Core, match: Match) -> Row:
+    """The match as the catalogue has it, with nothing resolved."""
+    name = last_name(match.qualified)
+    row = core.text_row(*core.site_location((match.path, match.offset, name)), name)
+    role: Role = "definition" if match.is_definition else "declaration"
+    scope = split_name(match.qualified)[0]
+    return row._replace(symbol=match.qualified, kind=match.kind, role=role, scope=scope, function=None)
+
+
+def locate(core: Core, match: Match) -> Location:
+    """The match's definition, wherever that is."""
+    location = match_row(core, match).location
+    symbols = [] if match.is_definition else core.symbols_at(location)
+    return symbols[0].location if symbols else location
 
 
 class _Search:
@@ -100,11 +104,23 @@ class _Search:
         self.steps = self._passes() if self._word else iter(())
 
     def best(self) -> list[Match]:
-        ranks = self._ranks
-        leading = heapq.nsmallest(4 * self.limit, without_repeats(ranks), key=lambda match: (ranks[match], match))
+        ranks = {(match.qualified, match.path, match.offset): rank for match, rank in self._ranks.items()}
+        leading = heapq.nsmallest(
+            4 * self.limit,
+            without_repeats(self._ranks),
+            key=lambda each: (ranks[each.qualified, each.path, each.offset], each),
+        )
         # After `using namespace a;`, the definition `B::f` is the declaration `a::B::f` again.
-        tails = {tail for match in leading if not match.is_definition for tail in _tails(match.qualified)}
-        return [match for match in leading if not (match.is_definition and match.qualified in tails)][: self.limit]
+        longer = {tail: each for each in leading[::-1] if not each.is_definition for tail in _tails(each.qualified)}
+        placed: dict[str, list[Match]] = {}
+        for match in leading:
+            if match.is_definition and (declared := longer.get(match.qualified)):
+                placed.setdefault(declared.qualified, []).append(Match(*declared[:2], match.path, match.offset))
+        kept = (match for match in leading if not (match.is_definition and match.qualified in longer))
+        found = (
+            each for match in kept for each in (not match.is_definition and placed.get(match.qualified)) or [match]
+        )
+        return list(found)[: self.limit]
 
     def _passes(self) -> Iterator[None]:
         word = self._word.removeprefix("::")

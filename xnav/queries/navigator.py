@@ -56,12 +56,14 @@ class Navigator(Core):
         return self._jump.has_more
 
     def match_rows(self, matches: "list[Match]") -> list[Row]:
-        from xnav.queries.jump import match_rows
+        from xnav.queries.jump import match_row
 
-        return match_rows(self, matches)
+        return [match_row(self, match) for match in matches]
 
     def locate(self, match: "Match") -> Location:
-        return self.match_rows([match])[0].location
+        from xnav.queries.jump import locate
+
+        return locate(self, match)
 
     def members(self, scope: str) -> "list[Match]":
         """What a qualified namespace or class holds, as far as it has been read; "" is the top."""

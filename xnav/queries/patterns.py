@@ -3,6 +3,7 @@
 import fnmatch
 import math
 import re
+import time
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
@@ -19,6 +20,7 @@ WORD = re.compile(r"\w+")
 # passes over a megabyte in under 0.1 s.
 SLOW_MATCH_SECONDS = 1.0
 SLOW_SECONDS_PER_CHARACTER = 1e-6
+_SECONDS_PER_WORD = 5e-4
 # The regex library unrolls counted repeats as it compiles.
 MAX_REPEATS = 100_000
 
@@ -30,6 +32,7 @@ class Expression:
         import regex
 
         self._position = position
+        self._allowance = SLOW_MATCH_SECONDS
         if math.prod(int(count[:9]) or 1 for count in re.findall(r"\{\s*([0-9]+)", source)) > MAX_REPEATS:
             raise QueryError(f"a regular expression may repeat {MAX_REPEATS:,} times", position)
         try:
@@ -41,10 +44,16 @@ class Expression:
             raise QueryError("this regular expression cannot be compiled", position) from None
 
     def fits(self, word: str) -> bool:
+        """Words share one allowance, or thousands that each take just under it would add up."""
+        if self._allowance <= 0:
+            raise self._too_slow()
+        began = time.thread_time()
         try:
             return self._compiled.fullmatch(word, timeout=SLOW_MATCH_SECONDS) is not None
         except TimeoutError:
             raise self._too_slow() from None
+        finally:
+            self._allowance = min(self._allowance + _SECONDS_PER_WORD - time.thread_time() + began, SLOW_MATCH_SECONDS)
 
     def spans(self, text: str) -> list[Span]:
         seconds = SLOW_MATCH_SECONDS + SLOW_SECONDS_PER_CHARACTER * len(text)

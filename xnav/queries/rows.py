@@ -3,6 +3,7 @@
 import heapq
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, groupby
 
 from xnav.model import Row
@@ -12,7 +13,9 @@ FUNCTION_KINDS = frozenset({"function", "method", "constructor", "destructor"})
 CLASS_KINDS = frozenset({"class", "struct", "union"})
 LOCAL_KINDS = frozenset({"parameter", "local", "label"})
 DECLARING_ROLES = frozenset({"definition", "declaration"})
+LONGEST_LINE = 10_000
 
+_CONTEXT_BYTES = 100
 _TEST_PATH = (
     r"(?i:(^|/)((unit_?)?tests?|testing|selftests|test_?suite|test_?data)/"
     r"|(^|/|[_.-])(unit)?tests?([_.-][^/]*)?$)"
@@ -61,7 +64,7 @@ def is_call(row: Row) -> bool:
     """Whether the row calls a function, a function-like macro, or an element of an array of pointers."""
     if row.kind == "macro" and row.role not in DECLARING_ROLES:
         return re.compile(r"\s*\(").match(row.text, hit_span(row)[1]) is not None
-    if row.role == "read" and "[" in row.text:
+    if row.role == "read":
         return re.compile(r"(?:\[[^\[\]]*+\])++\)?\(").match(row.text, hit_span(row)[1]) is not None
     return row.role == "call"
 
@@ -72,7 +75,15 @@ def is_test_path(path: str) -> bool:
 
 def vimgrep(row: Row, path: str | None = None) -> str:
     """The row as a quickfix line. `path` replaces the row's own, to open from another folder."""
-    return f"{openable(path or row.path)}:{row.line}:{row.column}:{visible(row.text)}"
+    return f"{openable(path or row.path)}:{row.line}:{row.column}:{visible(excerpt(row))}"
+
+
+def excerpt(row: Row) -> str:
+    """The row's line, or the part around the name if a copy for each of its hits would be too much."""
+    if len(row.text) <= LONGEST_LINE:
+        return row.text
+    start = max(row.column - 1 - _CONTEXT_BYTES, 0)
+    return f"...{_encoded(row.text)[start : row.column + _CONTEXT_BYTES].decode('utf-8', 'ignore')}..."
 
 
 def openable(path: str) -> str:
@@ -93,7 +104,7 @@ def hit_span(row: Row) -> tuple[int, int]:
 def character_index(text: str, column: int) -> int:
     if text.isascii():
         return column - 1
-    return len(text.encode("utf-8", "surrogateescape")[: column - 1].decode("utf-8", "surrogateescape"))
+    return len(_encoded(text)[: column - 1].decode("utf-8", "surrogateescape"))
 
 
 def byte_column(text: str, index: int) -> int:
@@ -150,6 +161,11 @@ def merge(answers: Iterable[Iterable[list[Row]]]) -> Iterator[list[Row]]:
 def by_line(rows: Iterable[Row]) -> Iterator[list[Row]]:
     for _, hits in groupby(rows, key=lambda row: (row.path, row.line)):
         yield list(hits)
+
+
+@lru_cache(maxsize=1)
+def _encoded(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
 
 
 def _joined(batches: list[list[Row]]) -> list[Row]:

@@ -11,7 +11,8 @@ from xnav.queries import patterns
 from xnav.queries.core import Core
 from xnav.queries.patterns import WORD, Span
 from xnav.queries.query import HIT_FIELDS, ROW_FIELDS, Group, Node, Term, parse, terms
-from xnav.queries.rows import LOCAL_KINDS, byte_column, distinct, file_row, last_name, split_name
+from xnav.queries.rows import LOCAL_KINDS, distinct, file_row, last_name, split_name
+from xnav.syntax.lexical import to_bytes, to_text
 from xnav.workspace.languages import is_fragment
 
 # Past this many fitting words, asking the index for each one's files costs more than reading every file.
@@ -42,23 +43,21 @@ class _File:
     @cached_property
     def text(self) -> str:
         try:
-            return self._core.index.read(self.path).decode("utf-8", "surrogateescape")
+            return to_text(self._core.index.read(self.path))
         except XnavError:
             return ""  # It has vanished since the refresh.
 
     def text_rows(self, spans: Iterable[Span]) -> list[Row]:
         rows, text = [], self.text
-        line, line_start, counted = 1, 0, 0
+        line, column, counted = 1, 1, 0
         for start, end in spans:
             if start == len(text):
                 break
             if passed := text.count("\n", counted, start):
-                line += passed
-                line_start = text.rfind("\n", 0, start) + 1
+                line, column, counted = line + passed, 1, text.rfind("\n", counted, start) + 1
+            column += len(to_bytes(text[counted:start]))
             counted = start
-            before = text[line_start:start]
-            name = text[start:end].partition("\n")[0]
-            rows.append(self._core.text_row(self.path, line, byte_column(before, len(before)), name))
+            rows.append(self._core.text_row(self.path, line, column, text[start:end].partition("\n")[0]))
         return rows
 
 

@@ -11,7 +11,7 @@ from xnav.queries.catalogue import MACRO, Block, Catalogue, Match, without_repea
 from xnav.queries.core import Core
 from xnav.queries.fuzzy import has_capital, score, subsequence
 from xnav.queries.rows import last_name, split_name
-from xnav.syntax.lexical import to_bytes
+from xnav.syntax.lexical import to_bytes, to_text
 
 SLICE_SECONDS = 0.025
 
@@ -76,11 +76,11 @@ class Jump:
 
 def match_row(core: Core, match: Match) -> Row:
     """The match as the catalogue has it, with nothing resolved."""
-    name = last_name(match.qualified)
-    row = core.text_row(*core.site_location((match.path, match.offset, name)), name)
+    scope, name = split_name(match.qualified)
+    path, line, column = core.site_location((match.path, match.offset, name))
+    text = to_text(b"".join(core.index.read(path).split(b"\n", line)[line - 1 : line]))
     role: Role = "definition" if match.is_definition else "declaration"
-    scope = split_name(match.qualified)[0]
-    return row._replace(symbol=match.qualified, kind=match.kind, role=role, scope=scope, function=None)
+    return Row(path, line, column, name, match.qualified, match.kind, role, True, scope, text)
 
 
 def locate(core: Core, match: Match) -> Location:

@@ -223,6 +223,24 @@ def test_an_edit_drops_only_the_facts_that_depend_on_it(make_tree, open_index, p
     assert set(index.extracted()) == set(index.paths()) - stale
 
 
+def test_an_edited_fragment_reaches_the_files_that_include_it(make_tree, open_index):
+    root = make_tree({"a.c": '#include "t.def"', "b.c": "", "t.def": "int old;"})
+    index = open_index(root)
+    index.complete()
+    (root / "t.def").write_text("int newer;")
+    assert index.refresh() == {"a.c", "t.def"}
+    assert set(index.files_declaring("old")) == set()
+    assert b"newer" in index.facts("a.c")
+
+
+def test_a_buffers_macro_never_reaches_the_stored_facts(make_tree, open_index):
+    root = make_tree({"outer.h": "#define OUTER INNER", "inner.h": "#define INNER saved", "a.c": "OUTER"})
+    editor = open_index(root)
+    editor.overlay("inner.h", b"#define INNER unsaved")
+    assert editor.has_overlays and b"unsaved" in editor.facts("a.c")
+    assert b"unsaved" not in open_index(root).facts("a.c")
+
+
 def test_a_file_that_changes_between_scan_and_extraction(make_tree, open_index):
     root = make_tree({"a.c": "int old;", "b.c": '#include "t.def"', "t.def": "int old;", "c.c": ""})
     index = open_index(root)

@@ -107,6 +107,16 @@ class Index:
         return self._session.saved is not None and self._session.keeper.all_stored()
 
     @property
+    def jobs(self) -> int:
+        """How many processes may work at once."""
+        return self._session.jobs
+
+    @property
+    def has_overlays(self) -> bool:
+        """Whether some answers rest on unsaved text, which another process cannot see."""
+        return bool(self._session.overlays)
+
+    @property
     def generation(self) -> int:
         """Goes up whenever `files_declaring` may give more than before."""
         return self._session.growth + self._other_growth

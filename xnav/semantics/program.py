@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from xnav.syntax.source import Source
 
 
+FEW_FILES = 60
 MOST_INCLUDERS = 12
 """How many of a fragment's includers are asked what its names mean."""
 
@@ -30,6 +31,8 @@ class Program:
         self._visible: dict[str, Collection[str]] = {}
         self._declaring: dict[str, list[str]] = {}
         self._everywhere: dict[tuple[str, bool, str], list[Decl]] = {}
+        self._declaring_sets: dict[str, frozenset[str]] = {}
+        self._visible_set = lru_cache(maxsize=200)(lambda path: frozenset(self.visible(path)))
         self._alone: dict[str, bool] = {}
         self._inclusions: dict[str, list[tuple[str, Decl | None]]] = {}
         self._generation = -1
@@ -75,11 +78,16 @@ class Program:
     def seen_declaring(self, path: str, search_term: str) -> list[str]:
         """The files that `path` sees and that are filed under a term."""
         visible = self.visible(path)
-        return [each for each in self.declaring(search_term) if each in visible]
+        declaring = self.declaring(search_term)
+        if len(declaring) < FEW_FILES:
+            return [each for each in declaring if each in visible]
+        if search_term not in self._declaring_sets:
+            self._declaring_sets[search_term] = frozenset(declaring)
+        return sorted(self._visible_set(path) & self._declaring_sets[search_term])
 
     def declaring(self, search_term: str) -> list[str]:
         if self._generation != (generation := self.index.generation):
-            self._generation, self._declaring = generation, {}
+            self._generation, self._declaring, self._declaring_sets = generation, {}, {}
         found = self._declaring.get(search_term)
         if found is None:
             found = self._declaring[search_term] = sorted(self.index.files_declaring(search_term))

@@ -77,7 +77,11 @@ _BOTH = [
 _C = [
     # tree-sitter-c reads a K&R definition only if it has a result type that is no pointer.
     _rule(b"*", rb"(\*[*\s]*+)" + _OLD_STYLE),
-    _rule(b"(", rb"[;}]\s*?(\s\s)\w++\s*+\([^(){};]*+\)\s*+(?:\w[^;{}()=]*+;\s*+){0,30}\{\}", b"_"),
+    _rule(
+        b"(",
+        rb"[;}]\s*?(\s\s)(?!(?:if|for|while|switch|return)\b)\w++\s*+\([^(){};]*+\)\s*+(?:\w[^;{}()=]*+;\s*+){0,30}\{\}",
+        b"_",
+    ),
     _rule(b"auto", rb"(auto)(?<!\wauto)\s++\w++\s*+=", b"Auto"),
 ]
 _CPP = [

@@ -19,6 +19,7 @@ defined out of line, `BASE + name` for a name in a base list or an alias, and `U
 """
 
 import marshal
+import re
 import zlib
 from array import array
 from bisect import bisect_right
@@ -280,8 +281,8 @@ class Facts:
         return found
 
     def of_kind(self, *kinds: str) -> list[Decl]:
-        numbers = {KINDS.index(kind) for kind in kinds}
-        return [self.decl(index) for index, number in enumerate(self._kinds) if number in numbers]
+        numbers = re.escape(bytes(map(KINDS.index, kinds)))
+        return [self.decl(match.start()) for match in re.finditer(b"[" + numbers + b"]", self._kinds)]
 
     def children(self, parent: int) -> list[Decl]:
         return [self.decl(index) for index in self._children.get(parent, ())]

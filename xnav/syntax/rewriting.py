@@ -10,6 +10,7 @@ from xnav.syntax.fragments import Fragments
 from xnav.syntax.lexical import WORD, WORD_BYTES, closing
 from xnav.syntax.macros import TOKEN, Macro, MacroTable, is_word
 from xnav.syntax.rewritten import Rewritten
+from xnav.syntax.slicing import needed_spans
 
 MAX_NESTING = 100
 """Namespaces and classes inside one another. The C++ standard asks compilers for 256; real trees stay under 10."""
@@ -131,7 +132,11 @@ class _Rewriter:
             end = self.code.find(b"\n}", brace) + 2
             end = end if end > 1 else len(self.code)
         if self._is_wanted(brace, end):
-            return self.statements(brace, end)
+            at = brace
+            places = [offset - self.base for offset in self.wanted if brace <= offset - self.base < end]
+            for first, last in needed_spans(self.code, brace, end, places, self._may_declare):
+                at = self.statements(max(at, first), last)
+            return max(at, end)
         self.out.append(b"{", self.base + brace)
         self.out.append(b"}", self.base + end - 1)
         return end
@@ -200,6 +205,10 @@ class _Rewriter:
             and _ENDS_DECLARATOR.match(code, end)
             and not before.endswith((b"return", b"else"))
         )
+
+    def _may_declare(self, name: bytes) -> bool:
+        macro = self.table.find(name, self.base) if self.table.may_define(name) else None
+        return name in self.table.defines or (macro is not None and self.table.is_structural(macro, self.base))
 
     def _is_wanted(self, start: int, end: int) -> bool:
         return bisect_left(self.wanted, self.base + start) < bisect_left(self.wanted, self.base + end)

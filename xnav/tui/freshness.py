@@ -24,6 +24,7 @@ TREE_POLL_SECONDS = 1.0
 POLLS_SHARE = 0.04
 QUIET_SECONDS = 0.5
 HEAD_START_SECONDS = 2.0
+TREE_RELOAD_SECONDS = 3.0
 COLLECT_AFTER = 10
 CLOCK_TICK_NANOSECONDS = 20_000_000
 """File times come from a coarser clock than `time_ns`."""
@@ -146,6 +147,7 @@ async def _index(session: Session) -> None:
         if session.worker.closing:
             raise Cancelled
         session.indexing = progress if progress.done < progress.total or not progress.total else None
+        session.from_thread(session.changed)
 
     # What is on screen, and what was typed ahead, come first.
     for name in ("keys", "stream", "looks"):
@@ -155,13 +157,10 @@ async def _index(session: Session) -> None:
     try:
         await session.ask(lambda nav: nav.index.start_background(on_progress), Priority.STREAM)
         await _count(session)
-        read_at, pause = time.monotonic(), 0.01
+        pause = 0.01
         while not await session.ask(lambda nav: nav.index.is_complete, Priority.STREAM):
             await asyncio.sleep(pause := min(2 * pause, 0.5))
-            session.changed()
-            if session.tab == "symbols" and time.monotonic() > read_at + 2:
-                await _read_catalogue(session)
-                read_at = time.monotonic()
+            await _read_catalogue(session, time.monotonic() + pause)
     finally:
         session.indexing = None
         session.changed()
@@ -175,12 +174,14 @@ async def _count(session: Session) -> None:
     session.changed()
 
 
-async def _read_catalogue(session: Session) -> None:
+async def _read_catalogue(session: Session, deadline: float = math.inf) -> None:
+    """In the pauses between keys, so that the symbol search is ready when it is wanted."""
     more = True
-    while more:
-        await session.finish("stream")
-        while time.monotonic() < session.key_time + QUIET_SECONDS / 4:
-            await asyncio.sleep(QUIET_SECONDS / 4)
-        more = await session.ask(lambda nav: nav.read_ahead(), Priority.IDLE)
-    session.catalogue_version += 1
-    looks.wake(session)
+    while more and time.monotonic() < deadline:
+        if streaming.is_filling(session) or time.monotonic() < session.key_time + QUIET_SECONDS / 4:
+            await asyncio.sleep(QUIET_SECONDS / 8)
+        else:
+            more = await session.ask(lambda nav: nav.read_ahead(), Priority.IDLE)
+    if deadline == math.inf or time.monotonic() > session.catalogue_version + TREE_RELOAD_SECONDS:
+        session.catalogue_version = time.monotonic()
+        looks.wake(session)

@@ -24,6 +24,9 @@ def run(root: str, target: str | None) -> int:
     gc.enable()
     sys.setswitchinterval(SWITCH_SECONDS)
     app = NavigatorApp(root, start, settings)
-    if fault := app.run(mouse=settings.mouse):
+    fault = app.run(mouse=settings.mouse)
+    # Spares the exit a collection of everything that was loaded.
+    gc.freeze()
+    if fault:
         raise fault
     return 2 if app.return_code else 0

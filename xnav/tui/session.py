@@ -80,7 +80,8 @@ class Session:
         """Whether the tree may be crawled."""
         self.looks_wanted = False
         self.polling = False
-        self.catalogue_version = 0
+        self.catalogue_version = 0.0
+        """When the project's tree was last told to take in new symbols."""
         self.paths: list[str] = []
         self.status: Status | None = None
         self.epoch = 0

@@ -50,6 +50,7 @@ _MONO = {
     **{f"pin{number}": "reverse italic" for number in range(1, PINS + 1)},
 }
 # Blue and yellow text are left out: the first is unreadable on many dark terminals, the second on light ones.
+_INK = "color(16)"  # Many terminals draw plain black as grey when it is bold.
 _ANSI = dict(accent="cyan", keyword="magenta", string="green", number="red", alarm="red", name="cyan", path="green")
 _DARK = dict(
     accent="#5fafff", keyword="#d787d7", string="#87d787", number="#ffaf5f", alarm="#ff5f5f", name="#87d7ff",
@@ -59,6 +60,18 @@ _LIGHT = dict(
     accent="#005faf", keyword="#870087", string="#005f00", number="#af5f00", alarm="#d70000", name="#005f87",
     path="#005f00",
 )  # fmt: skip
+_MARKERS = {
+    name: f"{_INK} on {colour}"
+    for name, colour in dict(
+        occurrence="#ffd787",
+        found="#ffff5f",
+        pin1="#afffaf",
+        pin2="#ffafff",
+        pin3="#87ffff",
+        pin4="#ffafaf",
+        pin5="#afafff",
+    ).items()
+}
 
 
 def _coloured(palette: Mapping[str, str], **extra: str) -> dict[str, str]:
@@ -71,17 +84,25 @@ def _coloured(palette: Mapping[str, str], **extra: str) -> dict[str, str]:
         "name": "reference ambiguous",
         "path": "path data",
     }
-    styles = dict(_MONO, occurrence="black on yellow", found="black on bright_yellow")
+    styles = dict(_MONO, occurrence=f"{_INK} on yellow", found=f"{_INK} on bright_yellow")
     for colour, names in users.items():
         styles.update({name: f"{styles[name]} {palette[colour]}" for name in names.split()})
-    pins = ("black on green", "bright_white on magenta", "black on cyan", "bright_white on red", "bright_white on blue")
+    pins = (
+        f"{_INK} on green",
+        "bright_white on magenta",
+        f"{_INK} on cyan",
+        "bright_white on red",
+        "bright_white on blue",
+    )
     return styles | {f"pin{number}": pin for number, pin in enumerate(pins, 1)} | extra
 
 
 THEMES = {
     "terminal": _coloured(_ANSI, selected="reverse not dim default"),
-    "dark": _coloured(_DARK, text="#dadada on #1c1c1c", selected="not dim on #005f87", status="on #3a3a3a"),
-    "light": _coloured(_LIGHT, text="#262626 on #ffffff", selected="not dim on #afd7ff", status="on #dadada"),
+    "dark": _coloured(_DARK, text="#dadada on #1c1c1c", selected="not dim on #005f87", status="on #3a3a3a", **_MARKERS),
+    "light": _coloured(
+        _LIGHT, text="#262626 on #ffffff", selected="not dim on #afd7ff", status="on #dadada", **_MARKERS
+    ),
     "mono": _MONO,
 }
 

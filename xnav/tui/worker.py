@@ -20,7 +20,8 @@ Producer = Callable[["Navigator"], Iterable[list[Row]]]
 
 SLICE_SECONDS = 0.02
 """How long a streamed answer runs before short questions get their turn. A jump has 50 ms in all."""
-CLOSE_SECONDS = 2.0
+CLOSE_SECONDS = 0.3
+"""Quitting waits no longer for a running question. The index survives being dropped at any moment."""
 
 
 class Priority(IntEnum):

@@ -95,7 +95,12 @@ def _relation(noun: str, ask: _Ask, lead: _Lead, name: Callable[[Row], str]) -> 
 
 
 def _callees(navigator: "Navigator", symbol: Symbol) -> Iterable[list[Row]]:
-    return navigator.callees(symbol)
+    """In source order, each call followed by the other functions that it may reach."""
+    rows: list[Row] = []
+    for batch in navigator.callees(symbol):
+        rows += batch
+        yield []
+    yield sorted(rows, key=lambda row: row.location)
 
 
 def _callers(navigator: "Navigator", symbol: Symbol) -> Iterable[list[Row]]:

@@ -2,22 +2,19 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import partial
 from typing import TypeVar
 
 from xnav.indexing.index import Index
 from xnav.model import Entry, Info, Location, Name, Progress, Row, Site, Symbol, XnavError
 from xnav.queries import spelling
-from xnav.queries.places import Places
 from xnav.queries.references import Search
+from xnav.queries.sharing import OWN_FILES, can_share, shared_rows
 from xnav.queries.symbols import Symbols
-from xnav.semantics.program import Program, closeness
-from xnav.semantics.resolver import Resolver
+from xnav.semantics.program import closeness
 from xnav.semantics.types import Context
 from xnav.syntax.facts import CLASSES, DEFINITION, FUNCTIONS, QUALIFIED, Decl
 from xnav.syntax.lexical import to_text
-
-MOST_DECLARATIONS_HELD = 1_500_000
-"""Past this many, what has been loaded and worked out is dropped between questions to bound memory."""
 
 Answer = TypeVar("Answer")
 
@@ -110,15 +107,15 @@ class Core:
         if search is None:
             return
         candidates = self._guarded(lambda _: search.paths()) if paths is None else sorted(paths)
-        for done, path in enumerate(candidates):
-            if search.places is not self._symbols.places and (search := self._search(symbol)) is None:
-                return
+        own = OWN_FILES if can_share(self.index, len(candidates)) else len(candidates)
+        for done, path in enumerate(candidates[:own]):
             if done & (done - 1) == 0:
                 # Extracting in doubling lots uses every core, and still gives the first rows early.
-                self._guarded(lambda _, lot=candidates[done : max(1, 2 * done)]: self.index.ensure_visible(lot))  # type: ignore[misc]
-            batches = search.rows(path) if path in self.index.paths() else iter(())
-            while (batch := self._guarded(lambda _, batches=batches: next(batches, None))) is not None:  # type: ignore[misc]
-                yield batch
+                self._ensure_visible(candidates[done : max(1, 2 * done)])
+            yield from self._rows_of(symbol, path)
+        if rest := candidates[own:]:
+            self._ensure_visible(rest)
+            yield from shared_rows(self.index, symbol, rest, partial(self._rows_of, symbol))
 
     def is_referenced(self, symbol: Symbol) -> bool:
         search = self._search(symbol)
@@ -198,8 +195,7 @@ class Core:
 
     @property
     def _symbols(self) -> Symbols:
-        if self._current is None or self._current.program.loaded > MOST_DECLARATIONS_HELD:
-            self._current = Symbols(Places(Resolver(Program(self.index))))
+        self._current = Symbols.renewed(self._current, self.index)
         return self._current
 
     def _guarded(self, ask: Callable[[Symbols], Answer]) -> Answer:
@@ -211,11 +207,16 @@ class Core:
             raise
 
     def _search(self, symbol: Symbol) -> Search | None:
-        def search(symbols: Symbols) -> Search | None:
-            decls = symbols.declarations(symbol)
-            return Search(symbols.places, symbol, decls) if decls else None
+        return self._guarded(lambda symbols: symbols.search(symbol))
 
-        return self._guarded(search)
+    def _rows_of(self, symbol: Symbol, path: str) -> Iterator[list[Row]]:
+        search = self._search(symbol)
+        batches = search.rows(path) if search and path in self.index.paths() else iter(())
+        while (batch := self._guarded(lambda _: next(batches, None))) is not None:
+            yield batch
+
+    def _ensure_visible(self, paths: list[str]) -> None:
+        self.index.ensure_visible([path for path in paths if path in self.index.paths()])
 
     def _check(self, path: str) -> None:
         if path not in self.index.paths():

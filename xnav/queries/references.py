@@ -1,5 +1,6 @@
 """Every occurrence of one symbol: found by its spelling, then kept or dropped by its meaning."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from xnav.model import Role, Row, Symbol
@@ -11,10 +12,12 @@ from xnav.syntax import facts
 from xnav.syntax.facts import CLASSES, FUNCTIONS, LOCAL, TAGS, Decl
 from xnav.syntax.lexical import to_bytes, word_offsets
 from xnav.syntax.occurrence import Occurrence
-from xnav.workspace.languages import is_source
+from xnav.workspace.languages import is_c_source, is_source
 
 BYTES_PER_STEP = 60_000
 """How much of a file is read between two chances to cancel."""
+
+_AFTER_TYPE = re.compile(rb"[ \t]*+(?:[*&]++[ \t]*+[\w>)]|::|<\w|\{|\w++[ \t]*+[;=({,)])|>")
 
 
 class Search:
@@ -27,6 +30,9 @@ class Search:
         self._declared: dict[str, list[Decl]] = {}
         for decl in decls:
             self._declared.setdefault(decl.written_at[0], []).append(decl)
+        owner = self.resolver.owner(self.first)
+        is_member = owner is not None and owner.kind == "class" and self.first.kind in ("field", "method", "function")
+        self._holder = to_bytes(owner.what[0].name) or None if owner and is_member else None
         self._other_words: dict[str, set[str]] | None = None
 
     def paths(self) -> list[str]:
@@ -62,7 +68,17 @@ class Search:
     def rows(self, path: str) -> Iterator[list[Row]]:
         """A file's rows in order, in one batch that may follow empty ones."""
         found = {decl.written_at[1]: self.places.declaration_row(decl) for decl in self._declared.get(path, ())}
-        offsets = [offset for offset in self._offsets(path) if offset not in found]
+        offsets = [] if self._cannot_reach(path) else self._offsets(path)
+        declared = (
+            {
+                decl.offset
+                for decl in self.program.named(path, self.first.name)
+                if decl.kind != "using" and not decl.flags & facts.MADE
+            }
+            if offsets
+            else ()
+        )
+        offsets = [offset for offset in offsets if offset not in found and offset not in declared]
         source = self.program.source(path) if offsets else None
         for step, some in enumerate(_steps(offsets)):
             if step:
@@ -72,6 +88,22 @@ class Search:
                     found[occurrence.offset] = row
         yield [found[offset] for offset in sorted(found)]
 
+    def _cannot_reach(self, path: str) -> bool:
+        """Code that compiles sees a class whose member it names.
+
+        An include may be missing, so this also asks that the file has another member to mean, and does not
+        itself speak of the class.
+        """
+        if self._holder is None or not is_source(path) or path in self._declared:
+            return False
+        visible = self.program.index.visible(path)
+        if any(decl.path in visible for decl in self.decls) or not self.program.stands_alone(path):
+            return False
+        if not self.program.seen_declaring(path, facts.MEMBER + facts.term(self.first.name)):
+            return False
+        data = self.program.text(path)
+        return not any(_AFTER_TYPE.match(data, at + len(self._holder)) for at in word_offsets(data, self._holder))
+
     def _offsets(self, path: str) -> list[int]:
         first, data = self.first, self.program.text(path)
         start, end = 0, len(data)
@@ -80,25 +112,29 @@ class Search:
             if around := in_macro or stored.around(first.offset):
                 start, end = around.start, around.end
         words = {word_of(first.name)} - {"operator"} | self.other_words().get(path, set())
-        return sorted(offset for word in words for offset in word_offsets(data, to_bytes(word), start, end))
+        offsets = sorted(offset for word in words for offset in word_offsets(data, to_bytes(word), start, end))
+        if first.kind == "field" and is_c_source(path) and (source := self.program.source(path)):
+            return [offset for offset in offsets if source.may_be_member(offset)]
+        return offsets
 
     def _row(self, path: str, occurrence: Occurrence) -> Row | None:
         first, symbol = self.first, self.symbol
         if first.kind == "constructor":
             meaning = self.resolver.meaning(path, occurrence)
             groups = self.resolver.constructors_called(path, occurrence, meaning)
-            meaning, role = Meaning(tuple(groups), OVERLOADED if len(groups) > 1 else ""), "call"
+            meaning = Meaning(tuple(groups), OVERLOADED if len(groups) > 1 else "")
         elif occurrence.name != first.name:
             return None
         else:
-            meaning, role = self.resolver.meaning(path, occurrence), role_of(occurrence, first)
+            meaning = self.resolver.meaning(path, occurrence)
         is_named = any(decl.site in self.sites for group in meaning.groups for decl in group)
         if not is_named and meaning.groups and self._is_specialised_by(meaning.groups[0][0]):
             meaning, is_named = Meaning((), "it names a specialisation of this template"), True
         if not is_named and not self.resolver.could_be(meaning, first):
             return None
         offset = occurrence.offset - (first.kind == "destructor")
-        return self.places.row(path, offset, occurrence.name, symbol.qualified, symbol.kind, role, meaning.doubt)  # type: ignore[arg-type]
+        role: Role = "call" if first.kind == "constructor" else role_of(occurrence, first)
+        return self.places.row(path, offset, occurrence.name, symbol.qualified, symbol.kind, role, meaning.doubt)
 
     def _is_specialised_by(self, decl: Decl) -> bool:
         first, home_of = self.first, self.resolver.home_of

@@ -3,17 +3,21 @@
 from collections.abc import Iterable, Sequence
 from typing import cast
 
-from xnav.indexing.index import PRELUDE
+from xnav.indexing.index import PRELUDE, Index
 from xnav.model import Kind, Site, Symbol
 from xnav.queries.places import Places
+from xnav.queries.references import Search
 from xnav.semantics.conversions import accepts
-from xnav.semantics.program import closeness
-from xnav.semantics.resolver import OVERLOADED, Meaning
+from xnav.semantics.program import Program, closeness
+from xnav.semantics.resolver import OVERLOADED, Meaning, Resolver
 from xnav.syntax import facts
 from xnav.syntax.facts import CLASSES, DEFINITION, FUNCTIONS, PUBLIC_KINDS, Decl
 from xnav.syntax.lexical import WORD_BYTES, to_bytes
 from xnav.syntax.occurrence import Occurrence
 from xnav.workspace.languages import is_fragment
+
+MOST_DECLARATIONS_HELD = 1_500_000
+"""Past this many, what has been loaded and worked out is dropped between questions to bound memory."""
 
 
 class Symbols:
@@ -22,6 +26,19 @@ class Symbols:
     def __init__(self, places: Places) -> None:
         self.places, self.resolver, self.program = places, places.resolver, places.program
         self._entities: dict[tuple[Site, ...], list[Decl]] = {}
+        self._search: Search | None = None
+
+    @staticmethod
+    def renewed(current: "Symbols | None", index: Index) -> "Symbols":
+        if current is None or current.program.loaded > MOST_DECLARATIONS_HELD:
+            return Symbols(Places(Resolver(Program(index))))
+        return current
+
+    def search(self, symbol: Symbol) -> Search | None:
+        if self._search is None or self._search.symbol is not symbol:
+            decls = self.declarations(symbol)
+            self._search = Search(self.places, symbol, decls) if decls else None
+        return self._search
 
     def named(self, target: str) -> list[Symbol]:
         """Every symbol whose qualified name ends in `target`. Locals have no such name."""

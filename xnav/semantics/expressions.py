@@ -132,10 +132,7 @@ class Expressions(Constants):
                 return self.type_of(expr[2], context)
             return first
         if tag == "element":
-            whole = self.type_of(expr[1], context)
-            return self._unary(
-                "*", self._method(whole, "begin", context) if whole.kind == "class" else whole, context.path
-            )
+            return self._element(self.type_of(expr[1], context), context)
         if tag == "slot":
             return self._slot(self.type_of(expr[1], context), expr[2], context)
         if tag == "lambda":
@@ -225,7 +222,14 @@ class Expressions(Constants):
         own = self.enclosing_class(context)
         if own is not None and own.what == made.what:
             return made.plain
-        return self.deduce_class(made, self.call(None, arguments, None, context))
+        call = self.call(None, arguments, None, context)
+        if call.count == 1 and call.types()[0].kind == "class" and self.member(made, "begin", "name").hits:
+            # A view of a container takes the container's elements, by a deduction guide that is not read.
+            first = made.what[0].detail.template[0][0]
+            if any(each.name == "data" and first in repr(each.detail.type) for each in made.what[0].children):
+                item = self._element(call.types()[0], context).plain
+                return made._replace(args=self.with_defaults(made.what[0], [item], {})).plain
+        return self.deduce_class(made, call)
 
     def _result(self, functions: list[Function], call: Call, context: Context) -> Type:
         first, owner = functions[0][0]
@@ -385,6 +389,11 @@ class Expressions(Constants):
                 return [(each, holder) for each in own]
         return []
 
+    def _element(self, whole: Type, context: Context) -> Type:
+        if whole.kind == "list":
+            return whole.inner
+        return self._unary("*", self._method(whole, "begin", context) if whole.kind == "class" else whole, context.path)
+
     def _slot(self, whole: Type, position: int, context: Context) -> Type:
         if whole.kind == "ptr":
             return whole.inner
@@ -395,7 +404,7 @@ class Expressions(Constants):
             items = flatten(whole.args or ())
             return items[position] if position < len(items) else UNKNOWN_TYPE
         if self.member(whole, "begin", "name").hits:
-            return self._unary("*", self._method(whole, "begin", context), context.path)
+            return self._element(whole, context)
         fields = self.fields(whole)
         if position >= len(fields):
             return UNKNOWN_TYPE

@@ -305,7 +305,11 @@ class Instances(Lookup):
 
     def _guess_class_arguments(self, template: Type, value: Type) -> Type:
         is_copy = value.kind == "class" and value.what[0].name == template.what[0].name
-        return value.qualified(template.const, template.ref) if is_copy else template
+        return (
+            value.qualified(template.const, template.ref)
+            if is_copy
+            else template._replace(args=self.with_defaults(template.what[0], (), {}))
+        )
 
     def _named(self, parts: tuple[Part, ...], context: Context, sort: str) -> Type:
         name, written = parts[-1]

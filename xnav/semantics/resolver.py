@@ -59,7 +59,8 @@ class Resolver(Hierarchy):
             is_guess = occurrence.setting == "unparsed" and found.groups[0][0].kind not in _TYPES
             return found._replace(doubt=UNPARSED) if is_guess else found
         if occurrence.expr[0] == "name" and len(occurrence.expr[1]) == 1:
-            if (distant := self._distant_macro(path, occurrence)).groups:
+            distant = self._distant_macro(path, occurrence)
+            if distant.groups and occurrence.setting != "macro":
                 return distant
             if not found.doubt and (occurrence.setting or not self.program.stands_alone(path)):
                 return Meaning((), IN_MACRO if occurrence.setting == "macro" else UNDECLARED)

@@ -168,7 +168,8 @@ def _reads_as_expression(outer: list[bytes]) -> bool:
     if not outer or outer[0] in b".,=:[<" or outer[-1] in (b",", b":", b"::", b"*", b"&", b"=", b"<<", b">", b"."):
         return False
     if any(
-        token in (b";", b"{", b",", b"##") or (token in _KEYWORDS and token not in _VALUE_KEYWORDS) for token in outer
+        token in (b";", b"{", b",", b"##", b"=") or (token in _KEYWORDS and token not in _VALUE_KEYWORDS)
+        for token in outer
     ):
         return False
     for index, (left, right) in enumerate(pairwise(outer)):

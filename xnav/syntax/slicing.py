@@ -43,8 +43,9 @@ _CONTROL = re.compile(
 _BLOCK_HEAD = re.compile(
     rb"(?:\s*+(?:case\b[^;{]*?[^:]:(?!:)|\w++\s*+:(?!:)|else\b|try\b|(?!return)\w++\s*+" + _PARENTHESES + rb"))*+\s*+"
 )
+_CONTROL_HEAD = re.compile(rb"\s*+(?:if|else|for|while|switch)\b.*\)\s*+", re.DOTALL)
 _DECLARED = re.compile(rb"[\w>*&,\[)}]\s*+(?<![\w$])([\w$\x80-\xff]++)\s*+(?=[=;,({\[\]:)])")
-_STARTS_EXPRESSION = re.compile(rb"\s*+(?:[(*+-]|[\w]++\s*+(?:[.=\[+|-]|<<))")
+_STARTS_EXPRESSION = re.compile(rb"\s*+(?:[(*+-]|(?!auto)[\w]++\s*+(?:[.=\[+|-]|<<))")
 _DEDUCES = re.compile(rb"auto|using|[({]")
 _ALWAYS = re.compile(rb"using\s|enum\b|union\b")
 
@@ -86,7 +87,9 @@ class _Slicer:
             mark = code[at : at + 1]
             after = at + 1 if mark == b";" else closing(code, at) if at < end else end
             after = after if 0 < after <= end else end
-            is_block = mark == b"{" and _BLOCK_HEAD.fullmatch(code, first, at)
+            is_block = mark == b"{" and (
+                _BLOCK_HEAD.fullmatch(code, first, at) or _CONTROL_HEAD.fullmatch(code, first, at)
+            )
             is_do = mark == b";" and code[first:at].lstrip().startswith(b"do ") and b"while" not in code[first:at]
             if is_block or (mark == b";" and not is_do) or after == end:
                 yield first, at if is_block and code[after - 1 : after] == b"}" else -1, after

@@ -19,6 +19,8 @@ from xnav.syntax.surroundings import Surroundings
 
 _REST_OF_LINE = re.compile(rb"(?:[^\n\\]++|\\.)*+", re.DOTALL)
 _PASTED = re.compile(rb"(?<![\w$])[\w$]++(?:\s*+\#\#\s*+[\w$]++)++")
+_LAST_WORD = re.compile(rb"(?<!\w)(\w++)\s*+\Z")
+_OPEN, _CLOSE, _SEMICOLON = b"();"
 _MACRO_TESTS = (b"if", b"ifdef", b"ifndef", b"elif", b"elifdef", b"elifndef", b"undef")
 
 
@@ -49,6 +51,30 @@ class Source:
         for unit, some in by_unit.items():
             found += self._in_unit(unit, sorted(some))
         return sorted(found, key=lambda occurrence: occurrence.offset)
+
+    def may_be_member(self, offset: int) -> bool:
+        """A quick test for C, where a member's name follows `.` or `->`, or is a macro's argument."""
+        data = self.data
+        before = data[max(0, offset - 400) : offset].rstrip(b" \t\n\\")
+        if not before or before.endswith((b".", b"->", b"*/")) or b"//" in before[before.rfind(b"\n") + 1 :]:
+            return True
+        word = WORD.match(data, offset)
+        if word and before.endswith((b"{", b",")) and data.startswith(b":", word.end()):
+            return True
+        if not before.endswith((b"(", b",")):
+            return b"#" in before[before.rfind(b"\n") + 1 :]
+        depth = 0
+        for at in range(len(before) - 1, -1, -1):
+            depth += (before[at] == _CLOSE) - (before[at] == _OPEN)
+            if depth < 0:
+                name = _LAST_WORD.search(before, max(0, at - 80), at)
+                macro = name and self._table.may_define(name[1]) and self._table.find(name[1], offset)
+                if (macro and self._table.is_structural(macro, offset)) or (name and not macro and name[1].isupper()):
+                    return True
+                depth = 0
+            elif before[at] == _SEMICOLON:
+                return False
+        return True
 
     def returned(self, function: Decl) -> list[tuple[Decl | None, Expr]]:
         """What a function's `return` statements give, each with its scope."""

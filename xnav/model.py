@@ -118,7 +118,7 @@ class Skipped(NamedTuple):
 
 class Status(NamedTuple):
     root: str
-    index: str
+    index: str  # type: ignore[assignment]
     files: int
     extracted: int
     declarations: int

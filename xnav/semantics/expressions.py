@@ -2,20 +2,27 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
-from typing import Any
 
 from xnav.indexing.index import PRELUDE
-from xnav.semantics.constants import Constants
+from xnav.semantics.calls import Calls
 from xnav.semantics.conversions import UNLIKELY
 from xnav.semantics.instances import DEEPEST_EVALUATION
 from xnav.semantics.lookup import DEPENDENT_SCOPE, is_template_parameter
 from xnav.semantics.matching import flatten
 from xnav.semantics.namespaces import MACROS
-from xnav.semantics.overloads import Call, Function
-from xnav.semantics.program import Program
+from xnav.semantics.overloads import Call
 from xnav.semantics.types import (
-    BOOL, DEPENDENT, INT, LVALUE, NOTHING, UNKNOWN_TYPE, VAGUE, Context, Found, Hit, Type, pointer_to,
+    BOOL,
+    DEPENDENT,
+    INT,
+    LVALUE,
+    NOTHING,
+    UNKNOWN_TYPE,
+    Context,
+    Found,
+    Hit,
+    Type,
+    pointer_to,
 )  # fmt: skip
 from xnav.syntax import facts
 from xnav.syntax.facts import FUNCTIONS, TAGS, Decl, Expr
@@ -27,12 +34,7 @@ _ARITHMETIC = ["int", "unsigned int", "long", "long long", "unsigned long", "uns
 _TYPE_KINDS = TAGS | {"typedef"}
 
 
-class Expressions(Constants):
-    def __init__(self, program: Program) -> None:
-        super().__init__(program)
-        self._results: dict[tuple[Any, ...], Type] = {}
-        self._returned: dict[Decl, list[tuple[Decl | None, Expr]]] = {}
-
+class Expressions(Calls):
     def type_of(self, expr: Expr, context: Context) -> Type:
         if self.depth >= DEEPEST_EVALUATION:
             return UNKNOWN_TYPE
@@ -53,7 +55,7 @@ class Expressions(Constants):
             found = self.find_in(own, expr[1][0][0], context.path, "name") if own and len(expr[1]) == 1 else NOTHING
             return found if found.hits else self.find(expr[1], context, "qualifier"), None
         _, written, is_arrow, parts = expr
-        receiver = self._object(self.type_of(written, context), is_arrow, context.path)
+        receiver = self.object_of(self.type_of(written, context), is_arrow, context.path)
         if len(parts) > 1:
             inner = (
                 Context(receiver.what[0], context.path, self.bindings_of(receiver))
@@ -64,25 +66,9 @@ class Expressions(Constants):
             return found if found.hits else self.find(parts, context, "name"), receiver
         if receiver.kind == "class":
             return self.named_member(receiver, parts[0][0], "name"), receiver
-        if receiver.kind == "outside" and (receiver.what.startswith("std::") or self._is_c(context.path)):
+        if receiver.kind == "outside" and (receiver.what.startswith("std::") or self.is_c(context.path)):
             return NOTHING, receiver
         return Found((), DEPENDENT_SCOPE if receiver.kind == "dependent" else UNKNOWN_RECEIVER), receiver
-
-    def call(self, callee: Expr | None, arguments: Sequence[Expr], receiver: Type | None, context: Context) -> Call:
-        written = callee[-1][-1][1] if callee else None
-        types = cache(lambda: [self.type_of(each, context) for each in arguments])
-        count = None if ("unknown", True) in arguments else len(arguments)
-        return Call(count, types, receiver, self.arguments_of(written, context), context.path)
-
-    def candidates(self, callee: Expr, found: Found, call: Call) -> list[Function]:
-        """The functions that a call's name and number of arguments allow, with those found through its arguments."""
-        hits = found.hits
-        name = callee[1][0][0] if callee[0] == "name" and len(callee[1]) == 1 else None
-        if isinstance(name, str) and all(decl.kind == "function" and owner is None for decl, owner in hits):
-            hits += self._by_arguments(name, hits, call)
-        if len(hits) > 1 and self._is_c(call.path) and call.path.endswith(".c"):
-            return [list(hits)]
-        return self.viable(self.functions(hits), call) if hits else []
 
     def macro_type(self, macro: Decl, context: Context) -> Type:
         """The type of a macro that is a literal or another name. Others are expanded before parsing, if it matters."""
@@ -120,7 +106,7 @@ class Expressions(Constants):
         if tag == "index":
             whole = self.type_of(expr[1], context)
             if whole.kind == "class":
-                return self._method(whole, "operator[]", context, (expr[2],))
+                return self.method_result(whole, "operator[]", context, (expr[2],))
             return self._unary("*", whole, context.path)
         if tag == "either":
             first = self.type_of(expr[1], context)
@@ -134,7 +120,7 @@ class Expressions(Constants):
         if tag == "element":
             return self._element(self.type_of(expr[1], context), context)
         if tag == "slot":
-            return self._slot(self.type_of(expr[1], context), expr[2], context)
+            return self.part_of(self.type_of(expr[1], context), expr[2], context)
         if tag == "lambda":
             return Type("lambda", None, (self.type_of(expr[1], context).plain,))
         if tag == "list":
@@ -147,10 +133,6 @@ class Expressions(Constants):
                 scope = scope.parent
             return self.declared_type(scope, None, None, context) if scope and scope.kind != "lambda" else UNKNOWN_TYPE
         return Type("zero") if tag == "zero" else UNKNOWN_TYPE
-
-    def _is_c(self, path: str) -> bool:
-        stored = self.program.facts(path)
-        return stored is not None and stored.is_c
 
     def _value(self, expr: Expr, found: Found, receiver: Type | None, context: Context) -> Type:
         if not found.hits:
@@ -172,7 +154,7 @@ class Expressions(Constants):
         inherits_const = decl.kind == "field" and receiver is not None and receiver.const and not value.ref
         return value.qualified(value.const or (inherits_const and not decl.flags & facts.MUTABLE), LVALUE)
 
-    def _object(self, value: Type, is_arrow: bool, path: str) -> Type:
+    def object_of(self, value: Type, is_arrow: bool, path: str) -> Type:
         """The class whose member `.` or `->` names. A pointer too many or too few is forgiven."""
         for _ in range(8):
             if value.kind in ("ptr", "fn"):
@@ -188,14 +170,8 @@ class Expressions(Constants):
             operator = self.member(value, "operator->", "name")
             if not operator.hits:
                 return UNKNOWN_TYPE if operator.doubt else value
-            value = self._method(value, "operator->", Context(None, path, {}))
-        return UNKNOWN_TYPE if is_arrow and value.kind == "outside" and not self._is_c(path) else value
-
-    def _method(self, receiver: Type, name: str, context: Context, arguments: Sequence[Expr] = ()) -> Type:
-        receiver = self.complete(receiver, context.path)
-        hits = [hit for hit in self.member(receiver, name, "name").hits if hit[0].kind in FUNCTIONS]
-        call = self.call(None, arguments, receiver, context)
-        return self._result(self.viable(self.functions(hits), call), call, context) if hits else UNKNOWN_TYPE
+            value = self.method_result(value, "operator->", Context(None, path, {}))
+        return UNKNOWN_TYPE if is_arrow and value.kind == "outside" and not self.is_c(path) else value
 
     def _called(self, callee: Expr, arguments: Sequence[Expr], context: Context) -> Type:
         if callee[0] in ("name", "member"):
@@ -203,14 +179,14 @@ class Expressions(Constants):
             if not found.hits or found.hits[0][0].kind in FUNCTIONS:
                 call = self.call(callee, arguments, receiver, context)
                 if functions := self.candidates(callee, found, call):
-                    return self._result(functions, call, context)
+                    return self.result(functions, call, context)
             value = self._value(callee, found, receiver, context)
             if found.hits and (found.hits[0][0].kind in _TYPE_KINDS or is_template_parameter(found.hits[0][0])):
                 return self._constructed(value, arguments, context)
         else:
             value = self.type_of(callee, context)
         if value.kind == "class":
-            return self._method(value, "operator()", context, arguments)
+            return self.method_result(value, "operator()", context, arguments)
         value = value.inner if value.kind == "ptr" else value
         return value.inner if value.kind in ("fn", "lambda") else value if value.kind == "dependent" else UNKNOWN_TYPE
 
@@ -223,97 +199,13 @@ class Expressions(Constants):
         if own is not None and own.what == made.what:
             return made.plain
         call = self.call(None, arguments, None, context)
-        if call.count == 1 and call.types()[0].kind == "class" and self.member(made, "begin", "name").hits:
+        if call.arity == 1 and call.types()[0].kind == "class" and self.member(made, "begin", "name").hits:
             # A view of a container takes the container's elements, by a deduction guide that is not read.
             first = made.what[0].detail.template[0][0]
             if any(each.name == "data" and first in repr(each.detail.type) for each in made.what[0].children):
                 item = self._element(call.types()[0], context).plain
                 return made._replace(args=self.with_defaults(made.what[0], [item], {})).plain
         return self.deduce_class(made, call)
-
-    def _result(self, functions: list[Function], call: Call, context: Context) -> Type:
-        first, owner = functions[0][0]
-        if any(each[0][0].detail.type != first.detail.type or each[0][0].detail.template for each in functions[1:]) or (
-            len(functions) > 1 and first.detail.type == ("auto",)
-        ):
-            functions = self.choose(functions, call)
-            first, owner = functions[0][0]
-        found = self._result_of(functions[0], call, context)
-        for function in functions[1:4]:
-            if function[0][0].detail.type != first.detail.type and _core(
-                self._result_of(function, call, context)
-            ) != _core(found):
-                return UNKNOWN_TYPE
-        return found
-
-    def _result_of(self, function: Function, call: Call, context: Context) -> Type:
-        decl, owner = function[0]
-        explicit = call.template_arguments
-        if explicit and decl.path == PRELUDE and decl.name == "get" and explicit[0].kind == "value" and call.count:
-            return self._slot(call.types()[0], int(explicit[0].what) if explicit[0].what.isdigit() else 99, context)
-        is_deduced = facts.is_deduced(decl.detail.type)
-        if is_deduced and (converted := self._cast_result(call, related=True)):
-            return converted
-        arguments = self.deduce(function[0], call) if decl.detail.template else None
-        found = UNKNOWN_TYPE if is_deduced else self.declared_type(decl, owner, arguments, context)
-        if found.kind == "unknown" and (is_deduced or decl.flags & facts.TRAILING):
-            found = self._deduced_result(function, arguments)
-        if found.kind == "unknown" or (found.kind == "ptr" and found.inner.kind == "unknown"):
-            return self._cast_result(call, related=False) or found
-        return found
-
-    def _cast_result(self, call: Call, related: bool) -> Type | None:
-        """A call `f<Class>(x)` whose result takes metaprogramming to work out converts `x`, as `dynamic_cast` does."""
-        if call.count != 1 or len(call.template_arguments or ()) != 1 or not call.template_arguments:
-            return None
-        target, source = call.template_arguments[0], call.types()[0]
-        if target.kind == "dependent":
-            return target
-        if target.kind == "ptr" and (source.kind == "class" or not related):
-            return target.plain
-        if target.kind != "class":
-            return None
-        if source.kind == "class":
-            family = self.ancestors(self.complete(target, call.path))
-            if any(each.kind == "class" and each.what[0].name == source.what[0].name for each, _ in family):
-                return target.qualified(target.const or source.const, LVALUE)
-            pointee = self._object(source, True, call.path)
-            return pointer_to(target.qualified(target.const or (pointee.const and pointee[:2] != source[:2]), 0))
-        return pointer_to(target.qualified(target.const or (source.kind == "ptr" and source.inner.const), 0))
-
-    def _deduced_result(self, function: Function, arguments: tuple[Type, ...] | None) -> Type:
-        decl, owner = next((hit for hit in function if hit[0].flags & facts.DEFINITION), function[0])
-        key = (decl, owner and owner[:4], arguments)
-        if key not in self._results:
-            self._results[key] = UNKNOWN_TYPE
-            if decl not in self._returned:
-                source = self.program.source(decl.path) if decl.facts else None
-                self._returned[decl] = source.returned(decl) if source else []
-            bindings = self.bindings_of(owner) | ({decl: arguments} if arguments else {})
-            values = (
-                self.type_of(expr, Context(scope, decl.path, bindings)) for scope, expr in self._returned[decl][:3]
-            )
-            found = next((value for value in values if value.kind not in VAGUE), UNKNOWN_TYPE)
-            self._results[key] = found.plain if decl.detail.type == ("auto",) and found.ref != LVALUE else found
-        return self._results[key]
-
-    def _by_arguments(self, name: str, hits: Sequence[Hit], call: Call) -> tuple[Hit, ...]:
-        """Argument-dependent lookup."""
-        own = {self.space_of(decl) for decl, _ in hits}
-        others = {
-            space: decls for space, decls in self.seen(call.path, name).items() if space not in own and space != MACROS
-        }
-        if not others or not call.count:
-            return ()
-        spaces = set()
-        pending = list(call.types())
-        for each in pending:
-            if each.kind in ("class", "enum") and len(pending) < 50:
-                family = self.ancestors(self.complete(each, call.path))
-                spaces |= {self.space_of(base.what[0]) for base, _ in family if base.kind in ("class", "enum")}
-            pending += each.args or () if each.kind in ("ptr", "class") else ()
-        decls = [decl for space in others if space in spaces for decl in others[space]]
-        return tuple((decl, None) for decl in decls if decl.kind == "function" and not decl.flags & facts.SPECIALISED)
 
     def _unary(self, operator: str, value: Type, path: str) -> Type:
         if operator == "&":
@@ -323,7 +215,7 @@ class Expressions(Constants):
         if operator != "*":
             return INT if operator in "-~" and value.kind in ("zero", "enum") else value
         if value.kind == "class":
-            return self._method(value, "operator*", Context(None, path, {}))
+            return self.method_result(value, "operator*", Context(None, path, {}))
         if value.kind == "ptr" or (value.kind == "outside" and value.args):
             return value.inner.qualified(value.inner.const, LVALUE)
         return value if value.kind in ("dependent", "fn") else UNKNOWN_TYPE
@@ -338,7 +230,7 @@ class Expressions(Constants):
         if left.kind == "class":
             if (
                 operator != "<<"
-                and (found := self._method(left, "operator" + operator, context, (right_expr,))).kind != "unknown"
+                and (found := self.method_result(left, "operator" + operator, context, (right_expr,))).kind != "unknown"
             ):
                 return found
             return left if operator == "<<" else left.plain
@@ -377,7 +269,7 @@ class Expressions(Constants):
         fitting = [
             [hit] for hit in hits if all(rank is not None and rank < UNLIKELY for rank in self.ranks(hit, call, {}))
         ]
-        return self._result(fitting, call, context) if fitting else None
+        return self.result(fitting, call, context) if fitting else None
 
     def fields(self, of: Type) -> list[Hit]:
         """The parts of a complete aggregate, in the order of its initialisers."""
@@ -392,9 +284,11 @@ class Expressions(Constants):
     def _element(self, whole: Type, context: Context) -> Type:
         if whole.kind == "list":
             return whole.inner
-        return self._unary("*", self._method(whole, "begin", context) if whole.kind == "class" else whole, context.path)
+        return self._unary(
+            "*", self.method_result(whole, "begin", context) if whole.kind == "class" else whole, context.path
+        )
 
-    def _slot(self, whole: Type, position: int, context: Context) -> Type:
+    def part_of(self, whole: Type, position: int, context: Context) -> Type:
         if whole.kind == "ptr":
             return whole.inner
         if whole.kind != "class":
@@ -417,10 +311,3 @@ class Expressions(Constants):
         functions = self.functions([hit for hit in hits if hit[0].kind in FUNCTIONS])
         parameters = self.parameter_types(*functions[0][0]) if len(functions) == 1 else ()
         return parameters[position] if position < len(parameters) else UNKNOWN_TYPE
-
-
-def _core(of: Type) -> object:
-    """What matters of a type to the member that follows it."""
-    while of.kind == "ptr":
-        of = of.inner
-    return of.what[0].name if of.kind in ("class", "enum") else of.kind

@@ -16,7 +16,7 @@ class Hierarchy(Identity):
         self._local_classes: dict[tuple[str, int], list[Decl]] = {}
 
     def base_classes(self, classes: Sequence[Decl], direct: bool) -> list[Decl]:
-        found = {}
+        found: dict[Decl, None] = {}
         for decl in classes:
             for base, distance in self.ancestors(self.own_type(decl, {})):
                 if distance and base.kind == "class" and (distance == 1 or not direct):

@@ -121,9 +121,11 @@ class Identity(Expressions):
             and self.home_of(other) == home
             and (
                 first.kind not in FUNCTIONS
-                or other.detail[1:3] == first.detail[1:3]
-                and not (other.flags ^ first.flags) & (facts.CONST | facts.RVALUE)
-                and self._are_variants(other, first)
+                or (
+                    other.detail[1:3] == first.detail[1:3]
+                    and not (other.flags ^ first.flags) & (facts.CONST | facts.RVALUE)
+                    and self._are_variants(other, first)
+                )
             )
         ]
         known = known + twins

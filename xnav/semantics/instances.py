@@ -159,7 +159,7 @@ class Instances(Lookup):
     def with_defaults(
         self, template: Decl, arguments: Sequence[Type], outer: Bindings, also: Sequence[Decl] = ()
     ) -> tuple[Type, ...]:
-        """One argument for each of a template's parameters. `also` are its other declarations, which may hold defaults."""
+        """One argument for each of a template's parameters. Defaults may come from the declarations in `also`."""
         bound: list[Type] = []
         for position, (_, _, sort, _) in enumerate(template.detail.template):
             if sort == "pack":
@@ -194,11 +194,11 @@ class Instances(Lookup):
         if not of.args:
             return of
         key = (of[:4], self._specialisations_seen(of.what[0], path))
-        found = self._specialised.get(key)
-        if found is None:
+        chosen = self._specialised.get(key)
+        if chosen is None:
             self._specialised[key] = of
-            found = self._specialised[key] = self._specialise(of, path)
-        return found.qualified(of.const, of.ref)
+            chosen = self._specialised[key] = self._specialise(of, path)
+        return chosen.qualified(of.const, of.ref)
 
     def primary_of(self, specialisation: Decl) -> list[Decl]:
         parts = (*specialisation.detail.qualifier, (specialisation.name, None))

@@ -11,7 +11,7 @@ from xnav.syntax.facts import Decl
 
 
 class Call(NamedTuple):
-    count: int | None
+    arity: int | None
     """How many arguments there are, or None with a pack expansion among them."""
     types: Callable[[], Sequence[Type]]
     """Worked out only when the count does not decide."""
@@ -47,9 +47,9 @@ class Overloads(Conversions):
             functions = [each for each in functions if self._takes_template_arguments(each[0][0], call)] or functions
         if len(functions) > 1:
             functions = [each for each in functions if any(_is_deducible(decl, call) for decl, _ in each)] or functions
-        if call.count is None or len(functions) == 1:
+        if call.arity is None or len(functions) == 1:
             return functions
-        return [each for each in functions if accepts([decl for decl, _ in each], call.count)] or functions
+        return [each for each in functions if accepts([decl for decl, _ in each], call.arity)] or functions
 
     def choose(self, functions: list[Function], call: Call) -> list[Function]:
         """The best of the viable functions: one, unless what is known of the arguments leaves a tie."""
@@ -90,9 +90,9 @@ class Overloads(Conversions):
         pattern = template._replace(args=variables_of(decl))
         given: list[Type] = []
         most_fixed = -1
-        for constructor, owner in self.constructors(pattern) if call.count else ():
+        for constructor, owner in self.constructors(pattern) if call.arity else ():
             deduced: Deduced = {}
-            if not constructor.detail.template and accepts([constructor], call.count or 0):
+            if not constructor.detail.template and accepts([constructor], call.arity or 0):
                 ranks = self.ranks((constructor, owner), call, deduced)
                 fixed = sum(map(weight, self.parameter_types(constructor, owner)))
                 if deduced and IMPOSSIBLE not in ranks and fixed > most_fixed:
@@ -143,11 +143,11 @@ class Overloads(Conversions):
     def ranks(self, hit: Hit, call: Call, deduced: Deduced) -> list[Rank]:
         decl, owner = hit
         ranks: list[Rank] = [_rank_receiver(decl, call.receiver)]
-        if call.count is None:
+        if call.arity is None:
             return ranks
         parameters = self.parameter_types(decl, owner)
         explicit = call.template_arguments or ()
-        arguments = call.types() if parameters else [UNKNOWN_TYPE] * call.count
+        arguments = call.types() if parameters else [UNKNOWN_TYPE] * call.arity
         for position, argument in enumerate(arguments):
             parameter = parameters[min(position, len(parameters) - 1)] if parameters else UNKNOWN_TYPE
             if is_pack_variable(parameter):

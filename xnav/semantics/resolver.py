@@ -5,14 +5,15 @@ from typing import NamedTuple
 from xnav.indexing.index import PRELUDE
 from xnav.semantics.conversions import accepts
 from xnav.semantics.expressions import UNKNOWN_RECEIVER
-from xnav.semantics.matching import is_dependent, same_class
 from xnav.semantics.hierarchy import Hierarchy
-from xnav.semantics.lookup import DEPENDENT_SCOPE, NO_SUCH_MEMBER, UNKNOWN_BASE, UNKNOWN_SCOPE, is_template_parameter
+from xnav.semantics.lookup import DEPENDENT_SCOPE, NO_SUCH_MEMBER, UNKNOWN_BASE, is_template_parameter
+from xnav.semantics.matching import is_dependent, same_class
 from xnav.semantics.namespaces import MACROS, NOT_INCLUDED
+from xnav.semantics.overloads import Function
 from xnav.semantics.program import nearest
 from xnav.semantics.types import Context, Found, Type
 from xnav.syntax import facts
-from xnav.syntax.facts import FUNCTIONS, LOCAL, MEMBER, TAGS, Decl, Expr, term
+from xnav.syntax.facts import FUNCTIONS, LOCAL, MEMBER, TAGS, Decl, term
 from xnav.syntax.occurrence import Occurrence
 from xnav.workspace.languages import is_fragment, is_source
 
@@ -102,11 +103,11 @@ class Resolver(Hierarchy):
         receiver = None
         if expr[0] in ("tag", "qualifier"):
             found = self.find(expr[1], context, expr[0])
-            if not found.hits and expr[0] == "tag" and not self._is_c(path):
+            if not found.hits and expr[0] == "tag" and not self.is_c(path):
                 found = self.find(expr[1], context, "qualifier")
         elif expr[0] == "imported":
             found = self.find(expr[1], context, "name")
-            return Meaning(tuple(tuple(decl for decl, _ in each) for each in self.functions(found.hits)), found.doubt)
+            return Meaning(_groups(self.functions(found.hits)), found.doubt)
         elif expr[0] in ("name", "member", "initialised"):
             found, receiver = self.referent(expr, context)
             if (
@@ -118,18 +119,18 @@ class Resolver(Hierarchy):
                 found = as_type if as_type.hits else found
         else:
             return Meaning((), UNPARSED)
-        if occurrence.arguments is not None and expr[0] in ("name", "member") and occurrence.role == "call":
-            if not found.hits or found.hits[0][0].kind in FUNCTIONS:
-                call = self.call(expr, occurrence.arguments, receiver, context)
-                if functions := self.candidates(expr, found, call):
-                    groups = tuple(tuple(decl for decl, _ in each) for each in self.choose(functions, call))
-                    return Meaning(groups, OVERLOADED if len(groups) > 1 else found.doubt if found.hits else "")
+        is_call = expr[0] in ("name", "member") and occurrence.role == "call"
+        if is_call and occurrence.arguments is not None and (not found.hits or found.hits[0][0].kind in FUNCTIONS):
+            call = self.call(expr, occurrence.arguments, receiver, context)
+            if functions := self.candidates(expr, found, call):
+                groups = _groups(self.choose(functions, call))
+                return Meaning(groups, OVERLOADED if len(groups) > 1 else found.doubt if found.hits else "")
         if not found.hits:
             return self._unresolved(found, path, occurrence)
         first = found.hits[0][0]
         if first.kind in FUNCTIONS:
             functions = [list(found.hits)] if path.endswith(".c") else self.functions(found.hits)
-            groups = tuple(tuple(decl for decl, _ in each) for each in functions)
+            groups = _groups(functions)
             return Meaning(groups, OVERLOADED if len(groups) > 1 else found.doubt)
         decls = tuple(decl for decl, _ in found.hits)
         if first.kind in TAGS:
@@ -159,9 +160,9 @@ class Resolver(Hierarchy):
         functions = [
             each
             for each in self.viable(self.functions(hits), call)
-            if call.count is None or accepts([decl for decl, _ in each], call.count)
+            if call.arity is None or accepts([decl for decl, _ in each], call.arity)
         ]
-        if call.count == 1 and call.types()[0].kind == "class" and same_class(call.types()[0], made):
+        if call.arity == 1 and call.types()[0].kind == "class" and same_class(call.types()[0], made):
             functions = [
                 each
                 for each in functions
@@ -180,11 +181,7 @@ class Resolver(Hierarchy):
         """Inside a specialisation, its name with arguments is the template again."""
         if not decls[0].flags & facts.SPECIALISED:
             return decls
-        parts = (*decls[0].detail.qualifier, (decls[0].name, None))
-        return (
-            tuple(decl for decl, _ in self.find(parts, Context(decls[0].parent, decls[0].path, {}), "tag").hits)
-            or decls
-        )
+        return tuple(self.primary_of(decls[0])) or decls
 
     def _unresolved(self, found: Found, path: str, occurrence: Occurrence) -> Meaning:
         is_member = occurrence.expr[0] in ("member", "initialised") or found.doubt in (
@@ -196,7 +193,7 @@ class Resolver(Hierarchy):
             # Code that compiles names a member of a class that it can see. If only one has the name, that is it.
             members = self.seen_members(path, occurrence.name)
             if members and len({decl.parent for decl in members}) == 1 and members[0].path != PRELUDE:
-                owner = members[0].parent and self.own_type(members[0].parent, {})
+                owner = self.owner(members[0])
                 functions = self.functions([(decl, owner) for decl in members])
                 if occurrence.arguments is not None and members[0].kind in FUNCTIONS:
                     call = self.call(None, occurrence.arguments, None, Context(occurrence.scope, path, {}))
@@ -207,8 +204,8 @@ class Resolver(Hierarchy):
             # An argument of unknown type may lead lookup to any namespace.
             seen = (decl for decls in self.seen(path, occurrence.name).values() for decl in decls)
             functions = self.functions([(decl, None) for decl in seen if decl.kind == "function"])
-            if functions and not found.doubt and not self._is_c(path):
-                return Meaning(tuple(tuple(decl for decl, _ in each) for each in functions), UNDECLARED)
+            if functions and not found.doubt and not self.is_c(path):
+                return Meaning(_groups(functions), UNDECLARED)
         doubt = found.doubt or (UNPARSED if occurrence.setting == "unparsed" else "")
         return Meaning((), doubt, "member" if is_member else "any")
 
@@ -256,6 +253,10 @@ class Resolver(Hierarchy):
 
 
 _TYPES = TAGS | {"typedef", "namespace"}
+
+
+def _groups(functions: list[Function]) -> tuple[Group, ...]:
+    return tuple(tuple(decl for decl, _ in each) for each in functions)
 
 
 def _cannot_be_meant_as_type(decl: Decl, path: str, occurrence: Occurrence) -> bool:

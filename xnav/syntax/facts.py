@@ -11,8 +11,8 @@ outside their file, so they stay true whatever happens to other files.
 
     ("this",)  ("typed", T)  ("zero",)  ("member", E, through `->`, name)  ("call", E, arguments)  ("list", items)
     ("index", E, E)  ("unary", operator, E)  ("binary", operator, E, E)  ("either", E, E)  ("lambda", E)
-    ("element", E)  of a range    ("slot", E, n)  an aggregate's nth part    ("argument", E, n)  a callee's nth parameter
-    ("result",)  the enclosing function's    ("unknown",)
+    ("element", E)  of a range    ("slot", E, n)  an aggregate's nth part    ("unknown",)
+    ("argument", E, n)  a callee's nth parameter    ("result",)  the enclosing function's
 
 A file is found through its terms: a name declared in a namespace, `MEMBER + name` for one declared in a class or
 defined out of line, `BASE + name` for a name in a base list or an alias, and `USING` if it has using-directives.
@@ -89,12 +89,12 @@ class Decl:
     __slots__ = (
         "_children",
         "_detail",
-        "memo",
         "end",
         "facts",
         "flags",
         "index",
         "kind",
+        "memo",
         "name",
         "offset",
         "parent",

@@ -180,7 +180,7 @@ def _reads_as_expression(outer: list[bytes]) -> bool:
 
 
 def _argument_uses(body: tuple[bytes, ...], parameters: tuple[bytes, ...]) -> tuple[bool, bool, tuple[bytes, ...]]:
-    """Whether a parameter names a member or tag, whether one is assigned or called, and the calls that one is given to."""
+    """A macro's `names_member`, `acts_on_argument` and `receivers`."""
     padded = (b"", b"", *body, b"", b"")
     names_member = is_acted_on = False
     calls: list[bytes] = []

@@ -52,15 +52,18 @@ def statements(text: bytes, start: int, end: int) -> Iterator[Statement]:
                     continue
             elif _GOES_ON.match(text, at, end) or head.strip() == b"do":
                 continue
-        elif mark == b";" and _ELSE.match(text, at, end):
-            continue
-        elif mark == b";" and _OLD_STYLE_HEAD.match(text, start, at) and _OLD_STYLE_REST.match(text, at, end):
+        elif mark == b";" and (_ELSE.match(text, at, end) or _is_old_style(text, start, at, end)):
             continue
         if mark != b"}" and text[start:at].strip(b"; \t\n"):
             yield Statement(start, at, scope)
         start, scope = at, None
     if text[start:end].strip():
         yield Statement(start, end, scope)
+
+
+def _is_old_style(text: bytes, start: int, at: int, end: int) -> bool:
+    """Whether a semicolon only ends the declaration of a K&R function's parameter."""
+    return bool(_OLD_STYLE_HEAD.match(text, start, at) and _OLD_STYLE_REST.match(text, at, end))
 
 
 _local = threading.local()

@@ -191,7 +191,7 @@ class _Rewriter:
         return end
 
     def _is_no_use(self, macro: Macro, word: re.Match[bytes], end: int, before: bytes) -> bool:
-        """Whether a name only shares its spelling with a macro, of another configuration or another part of the tree."""
+        """Whether a name only shares its spelling with a macro, of another configuration or folder."""
         code = self.code
         if macro.parameters is None:
             if before.endswith((b"::", b".", b"->")) and not is_word((macro.body or (b"",))[0]):

@@ -189,9 +189,9 @@ class ExpressionReader(NameReader):
 
     def _initialisers(self, node: Node, scope: Scope, whole: Expr) -> tuple[Expr, ...]:
         items = []
-        owner, position = whole, 0
+        owner = whole
         children = node.named_children
-        for item in children:
+        for position, item in enumerate(children):
             if len(children) > LONGEST_CHAIN and not self.wants(item):
                 items.append(UNKNOWN)
             elif item.type == "initializer_pair":
@@ -203,7 +203,6 @@ class ExpressionReader(NameReader):
                 owner = whole if part[0] == "slot" else UNKNOWN
             else:
                 items.append(self.expression(item, scope, "read", ("slot", owner, position)))
-            position += 1
         return tuple(items)
 
     def _designate(self, designator: Node, scope: Scope, whole: Expr) -> Expr:

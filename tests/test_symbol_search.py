@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from xnav.queries import catalogue, jump
+from xnav.queries import catalogue, jump, members
 from xnav.queries.navigator import Navigator
 
 TREE = {
@@ -28,7 +28,10 @@ def tree(open_tree):
 
 
 def names(navigator, pattern, limit=100):
-    return [match.qualified for match in navigator.match_symbols(pattern, limit, wait=True)]
+    matches = navigator.match_symbols(pattern, limit, wait=True)
+    while navigator.has_more_matches:
+        matches = navigator.match_symbols(pattern, limit)
+    return [match.qualified for match in matches]
 
 
 def test_exact_names_come_before_prefixes_and_those_before_the_rest(tree):
@@ -83,6 +86,12 @@ def test_slices_add_up_to_the_whole_answer(tree, monkeypatch):
     assert calls > 1
 
 
+def test_waiting_ends_once_the_first_match_is_sure(tree, monkeypatch):
+    monkeypatch.setattr(jump, "SLICE_SECONDS", -1)
+    assert tree.match_symbols("rare_wid", wait=True)[0].qualified == "rare_widget"
+    assert tree.has_more_matches
+
+
 def test_typing_on_gives_the_same_as_asking_afresh(tree):
     afresh = names(tree, "db0t")
     assert [names(tree, "db0t"[:length]) for length in range(1, 5)][-1] == afresh == ["store::DBImpl::WriteLevel0Table"]
@@ -95,6 +104,15 @@ def test_project_tree_lists_containers_first(tree):
         "store::WriteBatch",
         "store::write",
     ]
+
+
+def test_crowd_of_global_names_is_divided_by_its_letters(open_tree, monkeypatch):
+    monkeypatch.setattr(members, "MOST_GLOBAL_NAMES", 3)
+    monkeypatch.setattr(members, "MOST_NAMES_IN_A_GROUP", 3)
+    navigator = open_tree({"a.cpp": "namespace net {}\nint a, ab, Abc, ax, b, Été;\n"})
+    navigator.load_catalogue()
+    tree = {scope: [each.qualified for each in navigator.members(scope)] for scope in ("", "a*", "ab*", "é*")}
+    assert tree == {"": ["a*", "b*", "net", "é*"], "a*": ["ab*", "ax*", "a"], "ab*": ["ab", "Abc"], "é*": ["Été"]}
 
 
 def test_edits_show_in_this_run_and_in_a_stashed_catalogue(open_tree, monkeypatch):

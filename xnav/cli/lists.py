@@ -79,7 +79,9 @@ def about_symbols(options: Namespace) -> int:
             # Calls through pointers arrive last, and belong among their files' other rows.
             batches = targets.gathered(lambda symbol: list(chain.from_iterable(navigator.callers(symbol))), symbols)
         elif command == "callees":
-            answers = (targets.streamed(navigator.callees, [symbol]) for symbol in symbols)
+            answers = (
+                targets.streamed(partial(navigator.callees, reach=not options.exact), [symbol]) for symbol in symbols
+            )
             batches = by_file(dict.fromkeys(row for answer in answers for batch in answer for row in batch))
         else:
             batches = targets.gathered(getattr(navigator, command), symbols)
@@ -161,18 +163,30 @@ def symbols(options: Namespace) -> int:
     def answer(session: _Session, pattern: str) -> int:
         navigator = session.navigator
         navigator.load_catalogue()
-        matches = navigator.match_symbols(pattern, options.limit, wait=True)
+        matches = navigator.match_symbols(pattern, options.limit)
+        while navigator.has_more_matches:
+            matches = navigator.match_symbols(pattern, options.limit)
         return session.printer.print(pattern, [navigator.match_rows(matches)])
 
     return _for_each(options, [" ".join(options.operands)], answer)
 
 
 def members(options: Namespace) -> int:
+    from xnav.queries.members import is_group
+
+    def batches(navigator: Navigator, scopes: Iterable[str]) -> Iterator[list[Row]]:
+        for scope in scopes:
+            for match in navigator.members(scope):
+                yield from (
+                    batches(navigator, [match.qualified])
+                    if is_group(match.qualified)
+                    else [navigator.match_rows([match])]
+                )
+
     def answer(session: _Session, scope: str) -> int:
-        navigator = session.navigator
         scopes = dict.fromkeys(symbol.qualified for symbol in session.symbols(scope)) if scope else [""]
-        navigator.load_catalogue()
-        return session.printer.print(scope, (navigator.match_rows(navigator.members(name)) for name in scopes))
+        session.navigator.load_catalogue()
+        return session.printer.print(scope, batches(session.navigator, scopes))
 
     return _for_each(options, [options.operands or ""], answer)
 

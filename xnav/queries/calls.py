@@ -87,10 +87,7 @@ def call_path(core: Core, sources: Sequence[Symbol], goals: Sequence[Symbol], ex
     routes: list[dict[Location, list[Row]]] = [{each.location: [] for each in end} for end in (sources, goals)]
     layers = [list(sources), list(goals)]
     while all(layers):
-        backward_cost = sum(core.index.word_count(symbol.name) for symbol in layers[1])
-        # The first step is forward, so that a path from a function to itself has a call in it.
-        has_begun = any(routes[0].values())
-        side = int(has_begun and backward_cost < _FILES_PER_BODY * len(layers[0]))
+        side = int((yield from _is_cheaper_backwards(core, *layers)))
         own, opposite = routes[side], routes[1 - side]
         grown: dict[Location, tuple[Symbol, list[Row]]] = {}
         paths = []
@@ -109,6 +106,18 @@ def call_path(core: Core, sources: Sequence[Symbol], goals: Sequence[Symbol], ex
             return
         own.update((location, route) for location, (_, route) in grown.items())
         layers[side] = [symbol for symbol, _ in grown.values()]
+
+
+def _is_cheaper_backwards(core: Core, front: list[Symbol], back: list[Symbol]) -> Work[bool]:
+    """Costs are in files to read. Finding what a pointer may hold reads those that name it."""
+    budget = sum(core.index.word_count(symbol.name) for symbol in back) - _FILES_PER_BODY * len(front)
+    for symbol in front:
+        if budget < 0:
+            break
+        pointers = {row.name for row in _calls_in_bodies(core, symbol) if row.kind in HOLDER_KINDS}
+        budget -= sum(map(core.index.word_count, pointers))
+        yield []
+    return budget < 0
 
 
 def _cost(route: list[Row]) -> tuple[int, int]:

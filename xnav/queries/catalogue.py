@@ -15,7 +15,7 @@ from typing import NamedTuple
 from xnav.indexing.index import Index
 from xnav.model import Kind
 from xnav.syntax.facts import PUBLIC_KINDS, Facts
-from xnav.syntax.lexical import to_bytes, to_text
+from xnav.syntax.lexical import to_text
 
 SCOPED, GLOBAL, MACRO = range(3)
 
@@ -25,7 +25,6 @@ _COMMON_FILES = 4
 _LONGEST_COMMON_WORD = 40
 _DEFINITION = 0x80
 _KIND_NUMBERS = {kind: number for number, kind in enumerate(PUBLIC_KINDS)}
-_TREE_ORDER = {"namespace": 0, "class": 1, "struct": 1, "union": 1, "enum": 1}
 # Reading this many declarations again takes about half a second.
 _WORTH_STASHING = 200_000
 _STASH_KEY = "catalogue 1"
@@ -50,6 +49,10 @@ class Block:
         self.kinds = bytearray(kinds)
         self.files = array("I", files)
         self.offsets = array("I", offsets)
+
+    @property
+    def has_namespace(self) -> bool:
+        return _KIND_NUMBERS["namespace"] in self.kinds or _KIND_NUMBERS["namespace"] | _DEFINITION in self.kinds
 
 
 class Catalogue:
@@ -102,17 +105,6 @@ class Catalogue:
                 yield Match(
                     qualified, PUBLIC_KINDS[kind & ~_DEFINITION], path, block.offsets[number], kind >= _DEFINITION
                 )
-
-    def members(self, scope: str) -> list[Match]:
-        """What a namespace or class holds, containers first. Macros belong to no scope."""
-        start = re.escape(to_bytes(f"\n{scope}::" if scope else "\n"))
-        pattern = re.compile(start + rb"(?:operator [^\n]++|[^:\n]++)(?=\n)")
-        wanted = SCOPED if scope else GLOBAL
-        blocks = (block for shelf, blocks in self.shelves.items() if shelf[2] == wanted for block in blocks)
-        found = (match for block in blocks for match in self.matches(block, block.text, pattern))
-        return sorted(
-            without_repeats(found), key=lambda each: (_TREE_ORDER.get(each.kind, 2), each.qualified.lower(), each)
-        )
 
     def _catch_up(self) -> Iterator[None]:
         if not self._paths and not self._fame:

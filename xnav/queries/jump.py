@@ -19,6 +19,7 @@ _EXACT, _EXACT_BUT_FOR_CASE, _PREFIX, _INSIDE, _SCATTERED = range(5)
 # How many candidates a pass ranks for each one that is wanted. Exact and scattered ones differ the most in worth.
 _SPARE = {_EXACT: 40, _PREFIX: 4, _INSIDE: 4, _SCATTERED: 20}
 _FEW_FILES = 200
+_WELL_KNOWN = 6
 # Taken off a name's fame: a constructor owes all of its to the class.
 _LESSER_KINDS = {"constructor": 12, "destructor": 12, "field": 2, "enumerator": 1, "macro": 1}
 
@@ -37,21 +38,22 @@ class Jump:
         is_loading = self._catalogue.load(time.monotonic() + SLICE_SECONDS / 3)
         self.has_more = is_loading
         if wait and (is_loading or not self._core.index.is_complete):
-            known = self._searched(pattern, limit, time.monotonic() + SLICE_SECONDS)
+            known = self._searched(pattern, limit, wait=False)
             if known and f"::{known[0].qualified}".endswith("::" + pattern.removeprefix("::")):
                 return known
             if named := self._named(pattern):
                 return (named + known)[:limit]
             self._extract_likely_files(pattern)
             self.has_more = self._catalogue.load(math.inf)
-        return self._searched(pattern, limit, math.inf if wait else time.monotonic() + SLICE_SECONDS)
+        return self._searched(pattern, limit, wait)
 
-    def _searched(self, pattern: str, limit: int, deadline: float) -> list[Match]:
+    def _searched(self, pattern: str, limit: int, wait: bool) -> list[Match]:
         last = self._search
         is_current = last is not None and last.version == self._catalogue.version
         if last is None or (last.pattern, last.limit) != (pattern, limit) or not is_current:
             last = self._search = _Search(self._catalogue, pattern, limit, last if is_current else None)
-        self.has_more |= any(time.monotonic() > deadline for _ in last.steps)
+        deadline = time.monotonic() + SLICE_SECONDS
+        self.has_more |= any(time.monotonic() > deadline and (last.has_winner or not wait) for _ in last.steps)
         return last.best()
 
     def _named(self, pattern: str) -> list[Match]:
@@ -101,6 +103,8 @@ class _Search:
         # A block with no match for a pattern has none for that pattern and one more character.
         narrows = earlier and not others and " " not in earlier.pattern and pattern.startswith(earlier.pattern)
         self._barren: set[Block] = set(earlier._barren) if earlier and narrows else set()
+        self.has_winner = False
+        """Whether the passes that are left cannot change the first match."""
         self.steps = self._passes() if self._word else iter(())
 
     def best(self) -> list[Match]:
@@ -125,27 +129,32 @@ class _Search:
     def _passes(self) -> Iterator[None]:
         word = self._word.removeprefix("::")
         name = last_name(word).lower()
-        shelves = sorted(
-            self._catalogue.shelves, key=lambda shelf: (shelf[2] == MACRO and shelf[0] < 6, -shelf[0], shelf)
-        )
+        shelves = sorted(self._catalogue.shelves, key=lambda shelf: (-shelf[0], shelf))
         lettered = [shelf for shelf in shelves if shelf[1] == name[:1]]
         letters = [re.escape(bytes([byte])) for byte in to_bytes(word)]
         literal, rest = b"".join(letters), rb"[^\n]*+"
         starts_part = rb"(?<![^:\n]" + literal + b")"
         scattered = b"".join(rb"[^%s\n]*+%s" % (letter, letter) for letter in letters[1:])
-        passes = [
-            (_EXACT, [s for s in lettered if s[0] == self._catalogue.fame(name)], literal + starts_part + rb"(?=\n)"),
-            (_PREFIX, lettered, literal + starts_part + rb"[^:\n]*+(?=\n)"),
-            (_INSIDE, shelves, literal + rb"[^:\n]*+(?=\n)"),
-            (_SCATTERED, shelves, rb"[_:]*".join(letters) + rest if word.isalnum() else literal + rest),
-            (_SCATTERED, shelves, b"".join(letters[:1]) + scattered + rest),
+        loose = [
+            (_INSIDE, literal + rb"[^:\n]*+(?=\n)"),
+            (_SCATTERED, rb"[_:]*".join(letters) + rest if word.isalnum() else literal + rest),
+            (_SCATTERED, b"".join(letters[:1]) + scattered + rest),
         ]
-        for number, (closeness, chosen, source) in enumerate(passes if word else ()):
-            if len(without_repeats(self._ranks)) >= self.limit:
-                return
-            blocks = [(shelf[0], block) for shelf in chosen for block in self._catalogue.shelves[shelf]]
-            # Only the last pass's verdict on a block holds for all longer patterns.
-            yield from self._pass(closeness, blocks, re.compile(source), is_final=number == len(passes) - 1)
+        # Generated headers hold millions of little-used macros, which must not keep the other names waiting.
+        bulk = [shelf for shelf in shelves if shelf[2] == MACRO and shelf[0] < _WELL_KNOWN]
+        main = [shelf for shelf in shelves if shelf[2] != MACRO or shelf[0] >= _WELL_KNOWN]
+        passes = [
+            (_EXACT, literal + starts_part + rb"(?=\n)", [s for s in lettered if s[0] == self._catalogue.fame(name)]),
+            (_PREFIX, literal + starts_part + rb"[^:\n]*+(?=\n)", lettered),
+            *((closeness, source, chosen) for chosen in (main, bulk) for closeness, source in loose),
+        ]
+        for closeness, source, chosen in passes if word else ():
+            as_close = (match for match, rank in self._ranks.items() if rank[1] <= max(closeness, _EXACT_BUT_FOR_CASE))
+            if len(without_repeats(as_close)) < self.limit:
+                blocks = [(shelf[0], block) for shelf in chosen for block in self._catalogue.shelves[shelf]]
+                # Only the loosest pass's verdict on a block holds for all longer patterns.
+                yield from self._pass(closeness, blocks, re.compile(source), is_final=source == loose[-1][1])
+            self.has_winner |= closeness != _SCATTERED and any(not rank[0] for rank in self._ranks.values())
 
     def _pass(
         self, closeness: int, blocks: list[tuple[int, Block]], pattern: re.Pattern[bytes], is_final: bool

@@ -67,8 +67,10 @@ class Navigator(Core):
 
     def members(self, scope: str) -> "list[Match]":
         """What a qualified namespace or class holds, as far as it has been read; "" is the top."""
+        from xnav.queries.members import members
+
         self.read_ahead()
-        return self._catalogue.members(scope)
+        return members(self._catalogue, scope)
 
     def read_ahead(self) -> bool:
         """Spend a moment on reading extracted names for `match_symbols` and `members`. True if more are left."""

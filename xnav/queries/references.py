@@ -30,6 +30,7 @@ class Search:
         self._declared: dict[str, list[Decl]] = {}
         for decl in decls:
             self._declared.setdefault(decl.written_at[0], []).append(decl)
+        self._is_local = all(decl.flags & LOCAL for decl in decls)
         owner = self.resolver.owner(self.first)
         is_member = owner is not None and owner.kind == "class" and self.first.kind in ("field", "method", "function")
         self._holder = to_bytes(owner.what[0].name) or None if owner and is_member else None
@@ -38,7 +39,7 @@ class Search:
     def paths(self) -> list[str]:
         """The files that may hold a reference."""
         first, index = self.first, self.program.index
-        if first.flags & LOCAL and len(self.decls) == 1:
+        if self._is_local:
             return [first.path]
         found = set() if word_of(first.name) == "operator" else self.program.spelling(first.name)
         homes = {decl.path for decl in self.decls}
@@ -107,7 +108,7 @@ class Search:
     def _offsets(self, path: str) -> list[int]:
         first, data = self.first, self.program.text(path)
         start, end = 0, len(data)
-        if first.flags & LOCAL and len(self.decls) == 1 and (stored := self.program.facts(path)):
+        if self._is_local and (stored := self.program.facts(path)):
             in_macro = first.parent if first.parent and first.parent.kind == "macro" else None
             if around := in_macro or stored.around(first.offset):
                 start, end = around.start, around.end

@@ -46,7 +46,12 @@ class Symbols:
         if not name:
             return []
         program, beside = self.program, scope[-1] if scope and scope[-1].isidentifier() else ""
-        decls = program.everywhere(name, member=True, beside=beside) + program.everywhere(name, member=False)
+        decls = program.everywhere(name, member=True, beside=beside) + program.everywhere(
+            name, member=False, beside=beside
+        )
+        if beside and not any(self._fits(decl, scope, False) for decl in decls):
+            # A macro may open the namespace, so that the file does not spell it.
+            decls = decls + program.everywhere(name, member=False)
         if not decls:
             decls = self._made_nearby(name)
         decls = [decl for decl in decls if decl.kind in PUBLIC_KINDS]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from xnav.indexing.index import PRELUDE
 from xnav.semantics.expressions import Expressions
 from xnav.semantics.lookup import is_template_parameter
-from xnav.semantics.program import closeness
+from xnav.semantics.program import closeness, is_unusual
 from xnav.syntax import facts
 from xnav.syntax.facts import DEFINITION, FUNCTIONS, LOCAL, QUALIFIED, SPECIALISED, TAGS, Decl
 from xnav.workspace.languages import is_c_source, is_source
@@ -24,7 +24,11 @@ class Identity(Expressions):
     def declared_in_class(self, decl: Decl) -> list[Decl]:
         """For a member that is defined out of line, its declaration in the class."""
         owner = self.owner(decl) if decl.flags & QUALIFIED else None
-        if owner is None or owner.kind != "class" or (decl.flags & SPECIALISED and decl.kind in TAGS):
+        if (
+            owner is None
+            or owner.kind != "class"
+            or (decl.flags & SPECIALISED and (decl.kind in TAGS or decl.detail.specialises is not None))
+        ):
             return []
         name = "" if decl.kind == "constructor" else decl.name
         members = [each for holder in owner.what for each in self.table(holder).get(name, ())]
@@ -88,6 +92,7 @@ class Identity(Expressions):
                 decl.path not in visible,
                 not shares_header,
                 -near,
+                is_unusual(decl),
                 decl.path,
                 decl.offset,
             )
@@ -158,6 +163,7 @@ class Identity(Expressions):
             each
             for each in others
             if each.detail.specialises == first.detail.specialises
+            and not (each.flags ^ first.flags) & SPECIALISED
             and (each.flags & QUALIFIED or not facts.is_member(each))
             and self.home_of(each) == home
         ]

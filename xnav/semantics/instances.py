@@ -8,7 +8,7 @@ from xnav.indexing.index import PRELUDE
 from xnav.semantics.lookup import Lookup, Part, is_template_parameter
 from xnav.semantics.matching import Deduced, flatten, unify_all, variables_of, weight
 from xnav.semantics.namespaces import MACROS
-from xnav.semantics.program import Program, nearest
+from xnav.semantics.program import Program, is_unusual, nearest
 from xnav.semantics.types import (
     DEPENDENT,
     INT,
@@ -94,7 +94,9 @@ class Instances(Lookup):
 
     def named_type(self, hits: Sequence[Hit], arguments: tuple[Type, ...] | None, context: Context) -> Type:
         """The type, namespace or constant that a lookup found."""
-        decl, owner = next((hit for hit in hits if hit[0].path == PRELUDE), hits[0])
+        decl, owner = hits[0]
+        if len(hits) > 1 and decl.kind == "typedef":
+            decl, owner = min(hits, key=lambda hit: (hit[0].path != PRELUDE, is_unusual(hit[0])))
         if decl.kind in TAGS:
             return self._class_type([each for each, _ in hits if each.kind in TAGS], owner, arguments, context)
         if decl.kind == "typedef":

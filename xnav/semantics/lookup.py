@@ -50,7 +50,8 @@ class Lookup(NamespaceLookup):
                 if scope.kind in CLASSES and (found := self.member(self.own_type(scope, {}), name.name, sort)).hits:
                     return found
                 scope = scope.parent
-            return Found(self.imported([(name, None)], sort))
+            variants = name.children if name.kind in ("local", "parameter") else ()
+            return Found(self.imported([(each, None) for each in (*variants, name)], sort))
         return self._unqualified_name(name, context, sort) if isinstance(name, str) else NOTHING
 
     def find_in(self, scope: Type, name: str, path: str, sort: str) -> Found:

@@ -146,6 +146,15 @@ def word_of(name: str) -> str:
     return "operator" if is_operator else name.lstrip("~")
 
 
+def is_unusual(decl: Decl) -> bool:
+    """Whether a declaration stands under an `#if` that some macro must be set for."""
+    arms = decl.facts.conditions if decl.facts else ()
+    return any(
+        start <= decl.offset < end and not text.rpartition("&& ")[2].startswith("!") and "__cplusplus" not in text
+        for start, end, text in arms
+    )
+
+
 def closeness(one: str, other: str) -> int:
     """How many leading folders two paths share; more still if they are the same file, or a header and its source."""
     shared = 0

@@ -123,6 +123,10 @@ class Resolver(Hierarchy):
         if is_call and occurrence.arguments is not None and (not found.hits or found.hits[0][0].kind in FUNCTIONS):
             call = self.call(expr, occurrence.arguments, receiver, context)
             if functions := self.candidates(expr, found, call):
+                if len(functions) > 1:
+                    functions = [
+                        each for each in functions if not all(_comes_later(decl, path, occurrence) for decl, _ in each)
+                    ] or functions
                 groups = _groups(self.choose(functions, call))
                 return Meaning(groups, OVERLOADED if len(groups) > 1 else found.doubt if found.hits else "")
         if not found.hits:
@@ -257,6 +261,13 @@ _TYPES = TAGS | {"typedef", "namespace"}
 
 def _groups(functions: list[Function]) -> tuple[Group, ...]:
     return tuple(tuple(decl for decl, _ in each) for each in functions)
+
+
+def _comes_later(decl: Decl, path: str, occurrence: Occurrence) -> bool:
+    """A class's members are in scope throughout it; a namespace's only after they are declared."""
+    return (
+        decl.path == path and decl.offset > occurrence.offset and not facts.is_member(decl) and not occurrence.setting
+    )
 
 
 def _cannot_be_meant_as_type(decl: Decl, path: str, occurrence: Occurrence) -> bool:

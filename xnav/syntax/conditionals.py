@@ -49,7 +49,9 @@ def drop_clashing_arms(
         if len(arms) == 1 and not _is_disabled(data, arms[0]):
             continue
         texts = [code[arm.start : arm.end].strip() for arm in arms]
-        if all(map(_stands_alone, texts)):
+        # After `if (...)` or `for (...)`, only the first of the arms would be read as the statement's body.
+        is_body = bool(prefer) and code[max(0, arms[0].start - 300) : arms[0].start].rstrip().endswith((b")", b"else"))
+        if all(map(_stands_alone, texts)) and not is_body:
             continue
         live = [arm for arm in arms if not _is_disabled(data, arm)]
         preferred = [arm for arm in arms if bisect_left(prefer, arm.start) < bisect_left(prefer, arm.end)]

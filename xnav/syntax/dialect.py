@@ -69,6 +69,8 @@ _OLD_STYLE = rb"\w++\s*+\(\s*+\w++(?:\s*+,\s*+\w++)*+\s*+\)\s*+(?:\w[^;{}()=]*+(
 _BOTH = [
     _rule(b"[[", rb"(\[\[[^\[\]]*+\]\])"),
     _rule(b"sizeof(struct{", rb"sizeof\((struct\{[^{}]*+\})\)", b"int"),
+    # Macros among string literals, as in `"%" PRId64 "\n"`.
+    _rule(b'"', rb'"\s*+([A-Za-z_]\w++(?:\([^()]*+\))?)\s*+(?=[",)])(?<![LuU8R])'),
     _rule(b"enum", rb"enum\s*+(:[\w\s:]++)\{"),
     _rule(b"struct", rb"struct" + _EXPORT),
     _rule(b"...", rb"(?:case\s[^:;.]++|[{,]\s*+\[[^\].]++)(\.\.\.)\s*+[\w'(]", b"-"),
@@ -88,6 +90,7 @@ _CPP = [
     _rule(b"class", rb"class" + _EXPORT),
     _rule(b"{}", rb"=\s*+(\{\})\s*+[,)]", b"0"),
     _rule(b"*[", rb"new\s[\w\s:<>,]*+(\*++)\["),
+    _rule(b"::operator ", rb"((?:(?:inline|constexpr)\s++)++)[\w:<>, ]+::operator\s++\w"),
     _rule(b"->*", rb"(->\*)", b"%"),
     _rule(b".*", rb"(\.\*)", b"%"),
     _rule(b"::*", rb"(?<![\w:])((?:\w++(?:<[^<>;]*+>)?::)++)\*"),

@@ -16,7 +16,7 @@ DEEPEST_ARGUMENT = 60
 
 
 NOT_EXPRESSIONS = re.compile(
-    rb"[;{]|[(,*&]\s*+,|[,*&]\s*+\)|[(,]\s*+[-+*/<>=!&|^%.]+\s*+[,)]"
+    rb"[;{]|\w\s++\w++\s*+[=(,)]|[(,*&]\s*+,|[,*&]\s*+\)|[(,]\s*+[-+*/<>=!&|^%.]+\s*+[,)]"
     rb"|\b(?:struct|union|enum|const|unsigned|void|int|char|long|short|float|double|auto|return|goto|break|continue)\b"
 )
 """Finds, in a macro's arguments, what would not parse as a call's."""

@@ -139,11 +139,16 @@ _USES_QT = re.compile(rb"\bQ(?:_OBJECT|[A-Z][a-z]\w+)\b")
 
 
 def _most_telling(variants: list[Macro]) -> Macro | None:
-    """Of one macro's `#if` variants, the one that shows the most of its arguments."""
+    """Of one macro's `#if` variants, the one that shows the most of its arguments, else the `#else`."""
     if len(variants) < 2:
         return variants[0] if variants else None
     return max(
-        variants, key=lambda macro: (len(set(macro.parameters or ()).intersection(macro.body)), bool(macro.body))
+        variants,
+        key=lambda macro: (
+            len(set(macro.parameters or ()).intersection(macro.body)),
+            bool(macro.body),
+            b"##" not in macro.body,
+        ),
     )
 
 

@@ -180,8 +180,15 @@ struct string_view : __sequence<const char> {
 template <class T> string to_string(T);
 struct ostream { ostream &write(const char *, long); ostream &flush(); };
 struct istream { istream &read(char *, long); };
+struct ifstream : istream { bool is_open() const; void close(); };
+struct ofstream : ostream { bool is_open() const; void close(); };
+struct iostream : istream, ostream {};
+struct fstream : iostream { bool is_open() const; void close(); };
+struct istringstream : istream { string str() const; };
+ostream cout, cerr;
+istream cin;
 struct ostringstream : ostream { string str() const; };
-struct stringstream : ostream, istream { string str() const; };
+struct stringstream : iostream { string str() const; };
 enum class errc {};
 struct error_code { error_code(errc); int value() const; string message() const; };
 struct exception { virtual const char *what() const; };

@@ -204,7 +204,10 @@ class DeclaratorReader(ExpressionReader):
         flags = DEFINITION * is_definition | facts.QUALIFIED * bool(qualifier) | self._suffix_flags(declarator, written)
         for word in words:
             flags |= _WORD_FLAGS.get(word, 0)
-        decl = self.declare(last, text, kind, flags | facts.SPECIALISED * (specialises is not None), scope)
+        is_specialised = scope is not None and scope.kind == "head" and not scope.detail.template
+        decl = self.declare(
+            last, text, kind, flags | facts.SPECIALISED * (is_specialised or specialises is not None), scope
+        )
         result = self.wrap(base or UNKNOWN, wrappers[:-1], scope)
         end = node.end_byte + self.delta
         inherited, self.inherited = self.inherited, 0

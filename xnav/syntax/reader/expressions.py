@@ -45,6 +45,8 @@ class ExpressionReader(NameReader):
             return self._call(node, scope)
         if kind == "number_literal":
             return _number(self.text(node).lower())
+        if kind == "string_literal" and self.source[node.start_byte] == ord("L"):
+            return ("typed", ("array", ("const", ("prim", "wchar_t"))))
         if kind in _LITERALS:
             if kind != "this" and self.reading.wanted and self.text(node) not in CPP_KEYWORDS:
                 self.note(node, role, scope, ("name", ((self.text(node), None),)))

@@ -71,7 +71,15 @@ class Reading:
         return decl
 
     def add_local(self, decl: Decl, start: int, end: int) -> None:
-        self.locals.setdefault(decl.name, []).append((start, end, decl))
+        others = self.locals.setdefault(decl.name, [])
+        # Only `#if` arms declare a name twice in one block. A variable's children are its earlier variants.
+        if decl.kind in ("local", "parameter"):
+            decl.children.extend(
+                other
+                for _, until, other in others[-4:]
+                if until == end and other.kind == decl.kind and other.offset != decl.offset
+            )
+        others.append((start, end, decl))
 
     def local(self, name: str, place: int, sort: str) -> Decl | None:
         """The local that a name means: any for `name`, else one that can be a `tag` or a `qualifier`."""

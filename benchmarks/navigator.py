@@ -45,7 +45,7 @@ def main():
         first_paint(xnav, options.file, scratch)
         with Terminal([*xnav, options.file]) as terminal:
             terminal.wait_for(f"{options.file}:1:")
-            record(terminal, 3)
+            record(terminal, 30, quiet=3)
             bytes_sent(terminal)
             latencies(terminal, options)
             status = Path(f"/proc/{terminal.process.pid}/status").read_text()

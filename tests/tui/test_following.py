@@ -44,7 +44,7 @@ def test_a_class_lists_its_derived_classes_first(browse):
 
 def test_several_definitions_are_listed_with_their_conditions(browse):
     nav = browse("src/broker.cpp").press("/now<enter><enter>")
-    assert nav.listed == ["src/clock.cpp", "std::uint64_t now() { return GetTickCount64(); }", "std::uint64_t now() {"]
+    assert nav.listed == ["src/clock.cpp", "std::uint64_t now() {", "std::uint64_t now() { return GetTickCount64(); }"]
     assert "Definitions of now" in nav.screen
     assert "#if defined(_WIN32)" in nav.screen
 
@@ -142,6 +142,14 @@ def test_the_outline_and_the_status_line_follow_the_cursor(browse):
 @pytest.mark.parametrize(("tab", "selected"), [("2", "pop"), ("3", "queue.cpp")])
 def test_the_other_trees_follow_too(browse, tab, selected):
     assert browse("src/main.cpp").press(f"{tab}<tab>sQueue::pop<enter>").session.tree.current.name == selected
+
+
+def test_the_project_tree_follows_into_groups_of_names(browse, monkeypatch):
+    monkeypatch.setattr("xnav.queries.members.MOST_GLOBAL_NAMES", 1)
+    nav = browse("Exit", {"a.c": "void enter(void) {}\nvoid Exit(void) {}\nint go;\n"}).press("2")
+    assert [node.name for node in nav.session.tree.items] == ["e*", "enter", "Exit", "g*"]
+    assert nav.session.tree.current.name == "Exit"
+    assert nav.press("j<enter>j<enter>").here == "a.c: int |go;"
 
 
 @pytest.mark.parametrize("keys", ["1/drain", "2/Queue::drain"])

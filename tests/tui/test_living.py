@@ -117,6 +117,32 @@ def test_blame(browse, make_tree):
     assert "Tester" not in nav.press("A").screen
 
 
+def test_a_list_can_be_used_and_stopped_while_it_still_fills(browse, monkeypatch):
+    def endless(navigator, query):
+        yield [navigator.text_row("a.c", line, 1, "") for line in (1, 2, 3)]
+        while True:
+            yield []
+
+    async def type_slowly(keys):
+        for key in keys:
+            nav.controller.key(key)
+            await nav.session.finish("keys")
+
+    async def until_listed():
+        while not nav.listed:
+            await asyncio.sleep(0.01)
+        nav.session.results.shown_at -= 1
+
+    monkeypatch.setattr("xnav.queries.navigator.Navigator.search", endless)
+    nav = browse("a.c", {"a.c": TEXT})
+    nav.run(type_slowly(["S", "x", "enter"]))
+    nav.run(until_listed())
+    nav.run(type_slowly(["G", "Y"]))
+    assert nav.copied == ["count"]
+    assert "searching…" in nav.screen
+    assert "stopped: not the whole list" in nav.press("<escape>").screen
+
+
 def test_keys_wait_their_turn_behind_a_slow_question_and_can_be_cancelled(browse):
     nav = browse("a.c", {"a.c": TEXT})
     gate = threading.Event()

@@ -134,6 +134,8 @@ class Controller:
             await self._press(key.removeprefix("alt+"))
 
     async def _cancelled(self) -> None:
+        if not self.session.started:
+            return self.session.host.stop()
         await prompts.dismiss(self.session)
         self.session.say("Cancelled.", "warning")
 

@@ -24,8 +24,8 @@ TREE_POLL_SECONDS = 1.0
 POLLS_SHARE = 0.04
 QUIET_SECONDS = 0.5
 HEAD_START_SECONDS = 2.0
-TREE_RELOAD_SECONDS = 3.0
-COLLECT_AFTER = 10
+TREE_RELOAD_SECONDS = 5.0
+COLLECT_AFTER = 100
 CLOCK_TICK_NANOSECONDS = 20_000_000
 """File times come from a coarser clock than `time_ns`."""
 CHEAP_SECONDS = 0.015
@@ -66,7 +66,7 @@ async def was_outdated(session: Session, path: str) -> bool:
 async def _first_scan(session: Session) -> None:
     try:
         await _refresh(session, quiet=False)
-    except XnavError as error:
+    except Exception as error:
         return session.host.stop(error)
     session.spawn("watch", _watch(session))
 

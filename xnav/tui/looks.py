@@ -1,12 +1,15 @@
 """Learning, between keys, how to draw what is on screen. The most useful comes first."""
 
 import asyncio
+import math
 import time
 from collections.abc import Coroutine, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
+
+from rich.cells import set_cell_size
 
 from xnav.model import Location, Row, Symbol, XnavError
 from xnav.queries.rows import DECLARING_ROLES, character_index
@@ -15,6 +18,7 @@ from xnav.tui.document import Document
 from xnav.tui.session import Session
 from xnav.tui.worker import Priority, in_thread
 from xnav.workspace import git
+from xnav.workspace.languages import is_source
 
 if TYPE_CHECKING:
     from xnav.queries.navigator import Navigator
@@ -26,6 +30,8 @@ NAMES_AT_ONCE = 16
 LONGEST = 10_000
 """A longer line gets no looks: a one-line table of a megabyte has 170,000 names, and shows twenty."""
 FILES_WHILE_INDEXING = 3
+FILES_FOR_A_LOOK = 140
+"""Beyond about this many, a search for references starts other processes, which scrolling should not do."""
 _STYLES = {"unknown": "name"}
 
 
@@ -155,8 +161,11 @@ def _signs_of_use(location: Location, navigator: "Navigator") -> Iterator[bool]:
     symbol, index = symbols[0], navigator.index
     yield symbol.kind == "method" and bool(navigator.overridden(symbol))
     yield from map(_has_use, navigator.references(symbol, [location.path]))
-    # Reading many files that are not indexed yet would hold up the keys. This is asked again once they are.
-    yield not index.is_complete and index.word_count(symbol.name) > FILES_WHILE_INDEXING
+    # A long search would hold up the keys. While files are still to be indexed, this is asked again once they are.
+    is_private = is_source(location.path) and all(site[0] == location.path for site in symbol.sites)
+    if symbol.kind not in ("local", "parameter", "label"):
+        most_files = FILES_WHILE_INDEXING if not index.is_complete else math.inf if is_private else FILES_FOR_A_LOOK
+        yield index.word_count(symbol.name) > most_files
     yield from map(_has_use, navigator.references(symbol))
 
 
@@ -185,4 +194,5 @@ async def _blame(session: Session, document: Document) -> None:
 def _who(line: git.BlameLine) -> str:
     if not line.commit:
         return "not committed"
-    return f"{line.commit[:7]} {time.strftime('%Y-%m-%d', time.gmtime(line.time))} {line.author}"
+    # A narrow gutter loses the end.
+    return f"{time.strftime('%Y-%m-%d', time.gmtime(line.time))} {set_cell_size(line.author, 12)} {line.commit[:7]}"

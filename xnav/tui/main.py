@@ -8,7 +8,8 @@ from xnav.workspace.userdata_settings import load_user_settings
 
 SWITCH_SECONDS = 0.0005
 """A key crosses several threads' turns on its way to the screen. Python's usual 5 ms a turn would be felt."""
-GC_THRESHOLDS = 10_000, 10, 200
+GC_THRESHOLDS = 2000, 5, 2000
+"""Young collections small enough for a key not to notice. Full ones wait for a pause: see `freshness`."""
 
 
 def run(root: str, target: str | None) -> int:

@@ -103,11 +103,14 @@ def filtered_outline(outline: Outline, pattern: str) -> list[Node]:
 
 
 def symbol_nodes(matches: Iterable["Match"], parent: Node | None) -> list[Node]:
+    # Imported here, to keep the index out of the first paint.
+    from xnav.queries.members import is_group
+
     return [
         Node(
             match.qualified if match.kind in SCOPE_KINDS else match,
             last_name(match.qualified),
-            kind=match.kind,
+            kind="folder" if match.kind == "namespace" and is_group(match.qualified) else match.kind,
             value=match,
             parent=parent,
             branch=match.kind in SCOPE_KINDS,

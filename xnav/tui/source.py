@@ -9,7 +9,7 @@ from xnav.queries.rows import character_index
 from xnav.syntax.highlight import Token
 from xnav.tui.document import Document, TextLine
 from xnav.tui.nodes import scrolled
-from xnav.tui.spans import Line, fit
+from xnav.tui.spans import Line, crop, fit
 
 BLAME_WIDTH = 32
 
@@ -169,7 +169,7 @@ class SourcePane:
             line.append(("●", "warning") if number in self.marked_lines else (" ", ""))
             if blame:
                 who = document.blame[number - 1] if document.blame and number <= len(document.blame) else ""
-                line[:0] = [*fit([(who, "note")], blame - 1), (" ", "")]
+                line[:0] = [*crop(fit([(who, "note")], BLAME_WIDTH), 0, blame - 1), (" ", "")]
             lines.append(line + self._code(document, number, room, lit, focused))
         return lines
 

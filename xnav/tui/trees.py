@@ -9,7 +9,7 @@ from xnav.tui.document import Document, Outline
 from xnav.tui.nodes import Node
 from xnav.tui.session import Session
 from xnav.tui.sidebar import Tree
-from xnav.tui.worker import Priority, in_thread
+from xnav.tui.worker import Priority, in_turn
 
 if TYPE_CHECKING:
     from xnav.queries.navigator import Navigator
@@ -90,12 +90,18 @@ async def follow(session: Session) -> None:
 
 async def _reveal(session: Session, tree: Tree, keys: list[str]) -> None:
     nodes = tree.roots
-    for key in keys:
-        node = next((node for node in nodes if key in (node.key, node.value and node.value.qualified)), None)
+    while keys:
+        node = next((node for node in nodes if keys[0] in (node.key, node.value and node.value.qualified)), None)
+        if node:
+            keys = keys[1:]
+        else:
+            # A crowd of names is divided into groups, such as `ex*`.
+            groups = (node for node in nodes if node.kind == "folder" and node.value)
+            node = next((node for node in groups if keys[0].lower().startswith(node.name[:-1])), None)
+        if node and keys and not node.open:
+            await set_open(session, node, True, Priority.LOOKS)
         if node is None or session.tree is not tree or (session.focus == "tree" and tree.steered):
             return
-        if key != keys[-1] and not node.open:
-            await set_open(session, node, True, Priority.LOOKS)
         tree.select(node)
         nodes = node.children or []
 
@@ -123,7 +129,7 @@ async def _children(session: Session, tab: str, parent: Node | None, priority: P
 
 async def _filtered(session: Session, tab: str, pattern: str, priority: Priority) -> list[Node]:
     if tab == "files":
-        paths = await in_thread(lambda: fuzzy.rank(pattern, session.paths, FILTERED_ROWS))
+        paths = await in_turn(lambda: fuzzy.rank(pattern, session.paths, FILTERED_ROWS))
         return [
             Node(path, name, kind="file", detail=f" {top}") for path in paths for top, _, name in [path.rpartition("/")]
         ]

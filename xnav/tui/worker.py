@@ -22,6 +22,7 @@ SLICE_SECONDS = 0.02
 """How long a streamed answer runs before short questions get their turn. A jump has 50 ms in all."""
 CLOSE_SECONDS = 0.3
 """Quitting waits no longer for a running question. The index survives being dropped at any moment."""
+_turn = threading.Lock()
 
 
 class Priority(IntEnum):
@@ -130,6 +131,20 @@ def in_thread(work: Callable[[], T]) -> asyncio.Future[T]:
     answer: asyncio.Future[T] = asyncio.get_running_loop().create_future()
     threading.Thread(target=_settle, args=(answer, work), daemon=True).start()
     return answer
+
+
+def in_turn(work: Callable[[], T]) -> asyncio.Future[T]:
+    """Like `in_thread`, for work that each keystroke makes obsolete: one at a time, and not at all if cancelled."""
+
+    def when_free() -> T:
+        with _turn:
+            if answers and answers[0].cancelled():
+                raise Cancelled
+            return work()
+
+    answers: list[asyncio.Future[T]] = []
+    answers.append(in_thread(when_free))
+    return answers[0]
 
 
 def _lazily(produce: Callable[["Navigator"], Iterable[T]], navigator: Callable[[], "Navigator"]) -> Iterator[T]:

@@ -71,6 +71,8 @@ async def subject_of(session: Session, symbol: Symbol) -> Subject:
 
 def no_symbol(session: Session) -> XnavError:
     key, name = session.keymap.key, session.source.name
+    if (token := session.source.token) and token.kind == "header":
+        return XnavError(f"That is a file. {key('follow')} opens it, and there {key('includers')} shows its includers.")
     if not name:
         return XnavError(f"The cursor is not on a name. {key('next_name')} moves to the next one.")
     return XnavError(f"{name} is not declared in this tree. {key('references')} lists where it is spelled.")

@@ -14,7 +14,7 @@ from xnav.tui.session import Session
 from xnav.tui.source import Place
 from xnav.tui.spans import Line
 from xnav.tui.target import split_place
-from xnav.tui.worker import Priority, in_thread
+from xnav.tui.worker import Priority, in_turn
 from xnav.workspace.userdata import Mark
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ def open_file(session: Session) -> None:
         await session.finish("scan")
         pattern, line, column = split_place(text.strip())
         recent = [visit.place.location.path for visit in reversed(session.past) if visit.place and not pattern]
-        paths = await in_thread(lambda: fuzzy.rank(pattern, session.paths, CHOICES))
+        paths = await in_turn(lambda: fuzzy.rank(pattern, session.paths, CHOICES))
         yield [Node(path, path, value=Location(path, line, column)) for path in dict.fromkeys(recent + paths)]
 
     picker = Picker("File", search, lambda node: session.go(node.value), lambda text: f"No file fits '{text}'.")

@@ -1,15 +1,16 @@
 """Definitions, references and hierarchy: the questions that all others are made of."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
+from itertools import filterfalse
 from typing import TypeVar
 
 from xnav.indexing.index import Index
 from xnav.model import Entry, Info, Location, Name, Progress, Row, Site, Symbol, XnavError
 from xnav.queries import spelling
 from xnav.queries.references import Search
-from xnav.queries.sharing import OWN_FILES, can_share, shared_rows
+from xnav.queries.sharing import OWN_FILES, Workers
 from xnav.queries.symbols import Symbols
 from xnav.semantics.program import closeness
 from xnav.semantics.types import Context
@@ -35,15 +36,18 @@ class Core:
         self.index = Index(root, jobs=jobs, on_progress=on_progress, on_notice=on_notice)
         self.root = self.index.root
         self._current: Symbols | None = None
+        self._workers = Workers(self.index)
 
     def refresh(self) -> set[str]:
         """Catch up with the files. Returns the paths that changed."""
         changed = self.index.refresh()
         if changed:
             self._current = None
+        self._workers.dismiss()
         return changed
 
     def close(self) -> None:
+        self._workers.dismiss()
         self.index.close()
 
     def lines(self, path: str) -> list[str]:
@@ -92,13 +96,11 @@ class Core:
 
     def definitions(self, symbol: Symbol) -> list[Row]:
         """Best first. With no definition in the tree, the declarations."""
-        return self._guarded(lambda symbols: _rows(symbols, _defining(symbols.declarations(symbol))))
+        return self._guarded(lambda symbols: _rows(symbols, _defining(symbols, symbol)))
 
     def declarations(self, symbol: Symbol) -> list[Row]:
         return self._guarded(
-            lambda symbols: _rows(
-                symbols, [decl for decl in symbols.declarations(symbol) if not decl.flags & DEFINITION]
-            )
+            lambda symbols: _rows(symbols, filterfalse(symbols.resolver.is_definition, symbols.declarations(symbol)))
         )
 
     def references(self, symbol: Symbol, paths: Iterable[str] | None = None) -> Iterator[list[Row]]:
@@ -107,7 +109,7 @@ class Core:
         if search is None:
             return
         candidates = self._guarded(lambda _: search.paths()) if paths is None else sorted(paths)
-        own = OWN_FILES if can_share(self.index, len(candidates)) else len(candidates)
+        own = OWN_FILES if self._workers.are_worth(len(candidates)) else len(candidates)
         for done, path in enumerate(candidates[:own]):
             if done & (done - 1) == 0:
                 # Extracting in doubling lots uses every core, and still gives the first rows early.
@@ -115,7 +117,7 @@ class Core:
             yield from self._rows_of(symbol, path)
         if rest := candidates[own:]:
             self._ensure_visible(rest)
-            yield from shared_rows(self.index, symbol, rest, partial(self._rows_of, symbol))
+            yield from self._workers.rows(symbol, rest, partial(self._rows_of, symbol))
 
     def is_referenced(self, symbol: Symbol) -> bool:
         search = self._search(symbol)
@@ -171,7 +173,9 @@ class Core:
         return self._guarded(lambda each: _rows(each, each.resolver.base_classes(_classes(each, symbol), direct)))
 
     def derived(self, symbol: Symbol, direct: bool = False) -> list[Row]:
-        return self._guarded(lambda each: _rows(each, each.resolver.derived_classes(_classes(each, symbol), direct)))
+        return self._guarded(
+            lambda each: _rows(each, each.resolver.derived_classes(_inheritable(each, symbol), direct))
+        )
 
     def overrides(self, symbol: Symbol) -> list[Row]:
         """The methods that override this one, at any depth."""
@@ -245,8 +249,16 @@ def _rows(symbols: Symbols, decls: Iterable[Decl]) -> list[Row]:
     return list(dict.fromkeys(map(symbols.places.declaration_row, decls)))
 
 
-def _defining(decls: Sequence[Decl]) -> Sequence[Decl]:
-    return [decl for decl in decls if decl.flags & DEFINITION] or decls
+def _defining(symbols: Symbols, symbol: Symbol) -> list[Decl]:
+    decls = symbols.declarations(symbol)
+    return list(filter(symbols.resolver.is_definition, decls)) or decls
+
+
+def _inheritable(symbols: Symbols, symbol: Symbol) -> list[Decl]:
+    """An alias of one instance of a template has only the derived classes that name it."""
+    classes = _classes(symbols, symbol)
+    is_instance = symbol.kind == "typedef" and any(decl.detail.template for decl in classes)
+    return symbols.declarations(symbol)[:1] if is_instance else classes
 
 
 def _classes(symbols: Symbols, symbol: Symbol) -> list[Decl]:

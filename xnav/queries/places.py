@@ -61,7 +61,7 @@ class Places:
 
     def declaration_row(self, decl: Decl, doubt: str = "") -> Row:
         resolver = self.resolver
-        role: Role = "definition" if decl.flags & DEFINITION else "declaration"
+        role: Role = "definition" if resolver.is_definition(decl) else "declaration"
         row = self.row(*decl.written_at, decl.name, resolver.qualified_name(decl), resolver.kind_of(decl), role, doubt)
         if not decl.flags & LOCAL:
             row = row._replace(scope="" if decl.kind == "macro" else "::".join(resolver.home_of(decl)), function=None)

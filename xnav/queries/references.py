@@ -14,8 +14,12 @@ from xnav.syntax.lexical import to_bytes, word_offsets
 from xnav.syntax.occurrence import Occurrence
 from xnav.workspace.languages import is_c_source, is_source
 
+RECENT_FILES = 16
 BYTES_PER_STEP = 60_000
 """How much of a file is read between two chances to cancel."""
+
+Recent = dict[str, dict[int, tuple[Occurrence, Meaning] | None]]
+"""What the names in the last files searched mean. All the symbols of one name are searched for in step."""
 
 _AFTER_TYPE = re.compile(rb"[ \t]*+(?:[*&]++[ \t]*+[\w>)]|::|<\w|\{|\w++[ \t]*+[;=({,)])|>")
 
@@ -23,7 +27,8 @@ _AFTER_TYPE = re.compile(rb"[ \t]*+(?:[*&]++[ \t]*+[\w>)]|::|<\w|\{|\w++[ \t]*+[
 class Search:
     """The search for one symbol's references."""
 
-    def __init__(self, places: Places, symbol: Symbol, decls: Sequence[Decl]) -> None:
+    def __init__(self, places: Places, symbol: Symbol, decls: Sequence[Decl], recent: Recent) -> None:
+        self._recent = recent
         self.places, self.resolver, self.program = places, places.resolver, places.program
         self.symbol, self.decls, self.sites = symbol, decls, set(symbol.sites)
         self.first = decls[0]
@@ -80,13 +85,21 @@ class Search:
             else ()
         )
         offsets = [offset for offset in offsets if offset not in found and offset not in declared]
-        source = self.program.source(path) if offsets else None
-        for step, some in enumerate(_steps(offsets)):
+        known = self._recent[path] = self._recent.pop(path, {})
+        if len(self._recent) > RECENT_FILES:
+            del self._recent[next(iter(self._recent))]
+        for step, some in enumerate(_steps(offset for offset in offsets if offset not in known)):
             if step:
                 yield []
-            for occurrence in source.occurrences(some) if source else ():
-                if occurrence.declares is None and (row := self._row(path, occurrence)):
-                    found[occurrence.offset] = row
+            source = self.program.source(path)
+            read = source.occurrences(some) if source else ()
+            meanings = {
+                each.offset: (each, self.resolver.meaning(path, each)) for each in read if each.declares is None
+            }
+            known.update((offset, meanings.get(offset)) for offset in some)
+        for offset in offsets:
+            if (resolved := known[offset]) and (row := self._row(path, *resolved)):
+                found[offset] = row
         yield [found[offset] for offset in sorted(found)]
 
     def _cannot_reach(self, path: str) -> bool:
@@ -118,16 +131,13 @@ class Search:
             return [offset for offset in offsets if source.may_be_member(offset)]
         return offsets
 
-    def _row(self, path: str, occurrence: Occurrence) -> Row | None:
+    def _row(self, path: str, occurrence: Occurrence, meaning: Meaning) -> Row | None:
         first, symbol = self.first, self.symbol
         if first.kind == "constructor":
-            meaning = self.resolver.meaning(path, occurrence)
             groups = self.resolver.constructors_called(path, occurrence, meaning)
             meaning = Meaning(tuple(groups), OVERLOADED if len(groups) > 1 else "")
         elif occurrence.name != first.name:
             return None
-        else:
-            meaning = self.resolver.meaning(path, occurrence)
         is_named = any(decl.site in self.sites for group in meaning.groups for decl in group)
         if not is_named and meaning.groups and self._is_specialised_by(meaning.groups[0][0]):
             meaning, is_named = Meaning((), "it names a specialisation of this template"), True

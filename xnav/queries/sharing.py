@@ -1,11 +1,15 @@
-"""Sharing a long search for references among processes."""
+"""Sharing long searches for references among processes."""
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from typing import TYPE_CHECKING, Any
 
 from xnav.indexing.index import Index
 from xnav.model import Row, Symbol, XnavError
 from xnav.queries.symbols import Symbols
+
+if TYPE_CHECKING:
+    from xnav.indexing.pool import Pool
 
 OWN_FILES = 8
 """Searched by the asking process, so that the first rows wait for no other to start."""
@@ -17,36 +21,57 @@ MOST_WORKERS = 4
 _NOMINAL_BYTES = 32 << 10
 
 
-def can_share(index: Index, files: int) -> bool:
-    return files >= FEWEST_FILES and index.jobs > 1 and not index.has_overlays
+class Workers:
+    """Serves one search at a time. Between searches the processes keep what they have worked out, until dismissed."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._idle: Pool[list[Row] | None] | None = None
+        self._is_busy = self._is_outdated = False
+
+    def are_worth(self, files: int) -> bool:
+        return files >= FEWEST_FILES and self._index.jobs > 1 and not self._index.has_overlays
+
+    def dismiss(self) -> None:
+        if self._idle:
+            self._idle.close()
+        self._idle, self._is_outdated = None, True
+
+    def rows(self, symbol: Symbol, paths: list[str], own: Callable[[str], Iterator[list[Row]]]) -> Iterator[list[Row]]:
+        """A batch a file in the order given. `own` searches what the workers cannot."""
+        if self._is_busy:
+            yield from (batch for path in paths for batch in own(path))
+            return
+        from xnav.indexing.pool import Pool
+
+        pool = self._idle or Pool(min(self._index.jobs, MOST_WORKERS), _prepare, self._index.root)
+        self._idle, self._is_busy, self._is_outdated = None, True, False
+        tasks: list[tuple[Any, int]] = [((symbol, path), _NOMINAL_BYTES) for path in paths]
+        arrived: dict[str, object] = {}
+        position = 0
+        try:
+            with closing(pool.run(tasks)) as outcomes:
+                for some in outcomes:
+                    arrived.update((task[1], rows) for task, rows in some)
+                    yield []
+                    while position < len(paths) and paths[position] in arrived:
+                        rows = arrived.pop(paths[position])
+                        yield from [rows] if isinstance(rows, list) else own(paths[position])
+                        position += 1
+        finally:
+            self._idle, self._is_busy = pool, False
+            if self._is_outdated:
+                self.dismiss()
 
 
-def shared_rows(
-    index: Index, symbol: Symbol, paths: list[str], own_rows: Callable[[str], Iterator[list[Row]]]
-) -> Iterator[list[Row]]:
-    """A batch a file in the order given. A file that a worker fails on is left to `own_rows`."""
-    from xnav.indexing.pool import Pool
-
-    arrived: dict[str, object] = {}
-    position = 0
-    pool = Pool(min(index.jobs, MOST_WORKERS), _prepare, index.root, symbol)
-    with closing(pool), closing(pool.run((path, _NOMINAL_BYTES) for path in paths)) as outcomes:
-        for some in outcomes:
-            arrived.update(some)
-            yield []
-            while position < len(paths) and paths[position] in arrived:
-                rows = arrived.pop(paths[position])
-                yield from [rows] if isinstance(rows, list) else own_rows(paths[position])
-                position += 1
-
-
-def _prepare(root: str, symbol: Symbol) -> Callable[[str], list[Row] | None]:
+def _prepare(root: str) -> Callable[[Any], list[Row] | None]:
     index = Index(root, jobs=1)
     index.refresh()
     current: Symbols | None = None
 
-    def rows(path: str) -> list[Row] | None:
+    def rows(task: tuple[Symbol, str]) -> list[Row] | None:
         nonlocal current
+        symbol, path = task
         current = Symbols.renewed(current, index)
         try:
             search = current.search(symbol)

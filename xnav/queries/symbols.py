@@ -1,12 +1,13 @@
 """From a name or a position to symbols, and from a symbol back to its declarations."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import cast
 
 from xnav.indexing.index import PRELUDE, Index
 from xnav.model import Kind, Site, Symbol
 from xnav.queries.places import Places
-from xnav.queries.references import Search
+from xnav.queries.references import Recent, Search
 from xnav.semantics.conversions import accepts
 from xnav.semantics.program import Program, closeness
 from xnav.semantics.resolver import OVERLOADED, Meaning, Resolver
@@ -26,7 +27,8 @@ class Symbols:
     def __init__(self, places: Places) -> None:
         self.places, self.resolver, self.program = places, places.resolver, places.program
         self._entities: dict[tuple[Site, ...], list[Decl]] = {}
-        self._search: Search | None = None
+        self._recent: Recent = {}
+        self.search = lru_cache(maxsize=1024)(self._search)
 
     @staticmethod
     def renewed(current: "Symbols | None", index: Index) -> "Symbols":
@@ -34,11 +36,9 @@ class Symbols:
             return Symbols(Places(Resolver(Program(index))))
         return current
 
-    def search(self, symbol: Symbol) -> Search | None:
-        if self._search is None or self._search.symbol is not symbol:
-            decls = self.declarations(symbol)
-            self._search = Search(self.places, symbol, decls) if decls else None
-        return self._search
+    def _search(self, symbol: Symbol) -> Search | None:
+        decls = self.declarations(symbol)
+        return Search(self.places, symbol, decls, self._recent) if decls else None
 
     def named(self, target: str) -> list[Symbol]:
         """Every symbol whose qualified name ends in `target`. Locals have no such name."""

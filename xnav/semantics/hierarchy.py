@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from xnav.indexing.index import PRELUDE
 from xnav.semantics.identity import Identity
+from xnav.semantics.matching import is_dependent
 from xnav.semantics.program import Program
 from xnav.semantics.types import Context, Type
 from xnav.syntax import facts
@@ -23,12 +24,15 @@ class Hierarchy(Identity):
                     found[base.what[0]] = None
         return [decl for decl in found if decl.path != PRELUDE and decl not in classes]
 
-    def derived_classes(self, classes: Sequence[Decl], direct: bool) -> list[Decl]:
+    def derived_classes(self, classes: Sequence[Decl], direct: bool, mixins: bool = False) -> list[Decl]:
+        """With `mixins`, also those that inherit through a template whose base is its own parameter."""
         found = dict.fromkeys(classes)
         layer = list(classes)
         while layer:
             self.program.index.ensure({path for decl in layer for path in self.program.spelling(decl.name)})
-            layer = list(dict.fromkeys(child for decl in layer for child in self._children(decl) if child not in found))
+            layer = list(
+                dict.fromkeys(child for decl in layer for child in self._children(decl, mixins) if child not in found)
+            )
             found.update(dict.fromkeys(layer))
             if direct:
                 break
@@ -54,7 +58,7 @@ class Hierarchy(Identity):
             return []
         if not method.flags & facts.VIRTUAL and not self.overridden(method):
             return []
-        classes = self.derived_classes([method.parent], direct=False)
+        classes = self.derived_classes([method.parent], direct=False, mixins=True)
         return [
             each
             for decl in classes
@@ -76,25 +80,38 @@ class Hierarchy(Identity):
         ]
         return [each for each in alike if self.same_parameters(each, method, base)]
 
-    def _children(self, parent: Decl) -> Iterator[Decl]:
+    def _children(self, parent: Decl, mixins: bool) -> Iterator[Decl]:
         names = [parent.name or self.home_of(parent.children[0])[-1]] if parent.name or parent.children else []
         for name in names:
             for decl in self._mentioning(name):
-                if decl.kind in CLASSES:
-                    bases = self.bases(self.own_type(decl, {}))
-                    if any(base.kind == "class" and self._is_or_specialises(base, parent) for base in bases):
-                        yield decl
-                elif decl.kind == "typedef" and decl.name not in names:
+                if decl.kind == "typedef":
                     named = self.declared_type(decl, None, None, Context(None, decl.path, {}))
-                    if named.kind == "class" and named.what[0].name == parent.name:
+                    if decl.name not in names and named.kind == "class" and named.what[0].name == parent.name:
                         names.append(decl.name)
+                elif self._inherits(decl, parent, mixins):
+                    yield decl
+                elif mixins and decl.name not in names and name in facts.default_bases(decl):
+                    names.append(decl.name)
 
-    def _is_or_specialises(self, base: Type, parent: Decl) -> bool:
+    def _inherits(self, child: Decl, parent: Decl, at_any_depth: bool) -> bool:
+        if parent.kind == "typedef":
+            context = Context(self.head_of(child, qualified=True), child.path, {})
+            named = (self.find(base[1], context, "qualifier") for base in child.detail.bases if base[0] == "name")
+            return any(decl.site == parent.site for found in named for decl, _ in found.hits)
+        for base, distance in self.ancestors(self.own_type(child, {})):
+            if distance > 1 and not at_any_depth:
+                break
+            if distance and base.kind == "class" and self._is_or_may_be(base, parent):
+                return True
+        return False
+
+    def _is_or_may_be(self, base: Type, parent: Decl) -> bool:
+        """Arguments that depend on the derived template's own may select a specialisation or not."""
         chosen: Decl = base.what[0]
         if any(each.site == parent.site for each in base.what):
             return True
-        is_instance = chosen.flags & facts.SPECIALISED and not parent.flags & facts.SPECIALISED
-        return bool(is_instance) and chosen.name == parent.name and self.home_of(chosen) == self.home_of(parent)
+        is_open = chosen.flags & ~parent.flags & facts.SPECIALISED and is_dependent(base)
+        return bool(is_open) and chosen.name == parent.name and self.home_of(chosen) == self.home_of(parent)
 
     def _mentioning(self, name: str) -> Iterator[Decl]:
         spelling = self.program.spelling(name)
@@ -104,7 +121,9 @@ class Hierarchy(Identity):
             stored = self.program.facts(path) if path in spelling else None
             for decl in stored.of_kind(*CLASSES, "typedef") if stored else ():
                 written = decl.detail.bases if decl.kind in CLASSES else (decl.detail.type,)
-                if decl.flags & DEFINITION and any(word in names_in(each) for each in written):
+                if decl.flags & DEFINITION and (
+                    any(word in names_in(each) for each in written) or word in facts.default_bases(decl)
+                ):
                     yield decl
             for offset, words in stored.local_classes if stored else ():
                 if name in words:

@@ -6,6 +6,7 @@ from xnav.indexing.index import PRELUDE
 from xnav.semantics.expressions import Expressions
 from xnav.semantics.lookup import is_template_parameter
 from xnav.semantics.program import closeness, is_unusual
+from xnav.semantics.types import Context
 from xnav.syntax import facts
 from xnav.syntax.facts import DEFINITION, FUNCTIONS, LOCAL, QUALIFIED, SPECIALISED, TAGS, Decl
 from xnav.workspace.languages import is_c_source, is_source
@@ -17,7 +18,12 @@ class Identity(Expressions):
             return decl.name
         return "::".join((*self.home_of(decl), decl.name) if decl.name else self.home_of(decl))
 
+    def is_definition(self, decl: Decl) -> bool:
+        return bool(decl.flags & DEFINITION) and not self._is_typed_function(decl)
+
     def kind_of(self, decl: Decl) -> str:
+        if self._is_typed_function(decl):
+            return "function"
         owner = self.owner(decl) if decl.kind == "function" and decl.flags & QUALIFIED else None
         return "method" if owner is not None and owner.kind != "namespace" else decl.kind
 
@@ -87,7 +93,7 @@ class Identity(Expressions):
             shares_header = any(header in index.visible(decl.path) for header in headers[:3])
             near = max(closeness(decl.path, other) for other in [path, *headers[:3]])
             return (
-                not decl.flags & DEFINITION,
+                not self.is_definition(decl),
                 decl.path != path,
                 decl.path not in visible,
                 not shares_header,
@@ -98,6 +104,12 @@ class Identity(Expressions):
             )
 
         return sorted(decls, key=distance)
+
+    def _is_typed_function(self, decl: Decl) -> bool:
+        """`Handler on_read;` declares a function if `Handler` is a function type."""
+        if decl.kind != "variable" or decl.detail.type[0] != "name":
+            return False
+        return self.declared_type(decl, None, None, Context(None, decl.path, {})).kind == "fn"
 
     def _macro_variants(self, macro: Decl) -> list[Decl]:
         """The `#define`s of a name in one file that no `#undef` separates, or that stand under different conditions."""
@@ -157,7 +169,7 @@ class Identity(Expressions):
         others = [
             each
             for each in dict.fromkeys(others + program.named(first.path, first.name))
-            if _family(each) == _family(first) and each not in known
+            if (_family(each) == _family(first) or self.kind_of(each) == self.kind_of(first)) and each not in known
         ]
         others = [
             each
@@ -182,7 +194,9 @@ class Identity(Expressions):
                     is_repeated and each.detail.type == first.detail.type and (bool(home) or self._related(each, first))
                 )
             ]
-        others = [each for each in others if each.kind != "function" or self._same_function(first, each)]
+        others = [
+            each for each in others if not each.kind == first.kind == "function" or self._same_function(first, each)
+        ]
         own_files = [each for each in others if each.path in files]
         if any(map(is_internal, known + own_files)):
             return [each for each in others if self._related(each, first)]

@@ -14,8 +14,7 @@ if TYPE_CHECKING:
 
 
 FEW_FILES = 60
-MOST_INCLUDERS = 12
-"""How many of a fragment's includers are asked what its names mean."""
+"""With fewer files than this to test, asking about each beats making a set of all that a file sees."""
 
 
 class Program:
@@ -34,7 +33,7 @@ class Program:
         self._declaring_sets: dict[str, frozenset[str]] = {}
         self._visible_set = lru_cache(maxsize=200)(lambda path: frozenset(self.visible(path)))
         self._alone: dict[str, bool] = {}
-        self._inclusions: dict[str, list[tuple[str, Decl | None]]] = {}
+        self._inclusions: dict[str, list[tuple[str, int]]] = {}
         self._generation = -1
 
     def facts(self, path: str) -> Facts | None:
@@ -62,17 +61,17 @@ class Program:
             self._alone[path] = is_source(path) and not is_computed and not self.index.includers(path)
         return self._alone[path]
 
-    def inclusions(self, path: str) -> list[tuple[str, Decl | None]]:
-        """The files that include one, nearest first, each with the scope that the `#include` stands in."""
+    def inclusions(self, path: str) -> list[tuple[str, int]]:
+        """The files that include one, nearest first, each with the offset of its `#include`."""
         if path not in self._inclusions:
-            found = self._inclusions[path] = []
-            for other in sorted(self.index.includers(path), key=lambda other: (-closeness(other, path), other))[
-                :MOST_INCLUDERS
-            ]:
-                stored, lines = self.facts(other), self.text(other).split(b"\n")
-                for include in self.index.includes(other) if stored else ():
-                    if stored and path in include.targets:
-                        found.append((other, stored.around(sum(map(len, lines[: include.line - 1])) + include.line)))
+            includers = sorted(self.index.includers(path), key=lambda other: (-closeness(other, path), other))
+            self.index.ensure(includers)
+            self._inclusions[path] = [
+                (other, len(self.text(other)) - len(self.text(other).split(b"\n", include.line - 1)[-1]))
+                for other in includers
+                for include in self.index.includes(other)
+                if path in include.targets
+            ]
         return self._inclusions[path]
 
     def seen_declaring(self, path: str, search_term: str) -> list[str]:

@@ -10,7 +10,7 @@ from xnav.semantics.lookup import DEPENDENT_SCOPE, NO_SUCH_MEMBER, UNKNOWN_BASE,
 from xnav.semantics.matching import is_dependent, same_class
 from xnav.semantics.namespaces import MACROS, NOT_INCLUDED
 from xnav.semantics.overloads import Function
-from xnav.semantics.program import nearest
+from xnav.semantics.program import Program, nearest
 from xnav.semantics.types import Context, Found, Type
 from xnav.syntax import facts
 from xnav.syntax.facts import FUNCTIONS, LOCAL, MEMBER, TAGS, Decl, term
@@ -21,6 +21,9 @@ OVERLOADED = "the arguments do not single out one overload"
 UNPARSED = "the code around it could not be parsed"
 IN_MACRO = "it is in a macro, and depends on where that is used"
 UNDECLARED = "no declaration of it is in scope"
+
+MOST_INCLUDERS = 12
+"""How many of a fragment's includers are asked what a name in it means."""
 
 Group = tuple[Decl, ...]
 """Declarations of one entity, as far as the file that uses it sees them."""
@@ -35,12 +38,18 @@ class Meaning(NamedTuple):
 
 
 class Resolver(Hierarchy):
+    def __init__(self, program: Program) -> None:
+        super().__init__(program)
+        self._set_up: dict[tuple[str, str], Group] = {}
+
     def meaning(self, path: str, occurrence: Occurrence) -> Meaning:
         if occurrence.declares is not None:
             return Meaning(((occurrence.declares, *self.declared_in_class(occurrence.declares)),))
-        if is_fragment(path) and (included := self._as_included(path, occurrence)):
-            return included
         macros = self._macros(path, occurrence)
+        if is_fragment(path):
+            macros = self._macros_of_includers(path, occurrence.name) + macros
+            if not macros and (included := self._as_included(path, occurrence)):
+                return included
         if occurrence.expr[0] == "macro":
             return Meaning((macros,)) if macros else self._distant_macro(path, occurrence)
         is_sure_macro = bool(macros) and not any(map(_is_conditional, macros))
@@ -92,7 +101,9 @@ class Resolver(Hierarchy):
             or self.seen(path, occurrence.name)
         ):
             return None
-        for includer, scope in self.program.inclusions(path):
+        for includer, offset in self.program.inclusions(path)[:MOST_INCLUDERS]:
+            stored = self.program.facts(includer)
+            scope = stored.around(offset) if stored else None
             found = self._ordinary(includer, occurrence._replace(scope=scope))
             if found.groups and not found.doubt and found.groups[0][0].path in self.program.visible(includer):
                 return found
@@ -131,6 +142,12 @@ class Resolver(Hierarchy):
                 return Meaning(groups, OVERLOADED if len(groups) > 1 else found.doubt if found.hits else "")
         if not found.hits:
             return self._unresolved(found, path, occurrence)
+        if expr[0] == "name" and found.hits[0][0].kind in TAGS and self.is_c(path):
+            # In C a tag is no type name, so the header counts on a typedef from its includer.
+            typedefs = nearest(
+                (decl for decl in self.program.in_headers(occurrence.name) if decl.kind == "typedef"), path
+            )
+            found = Found(tuple((decl, None) for decl in typedefs)) if typedefs else found
         first = found.hits[0][0]
         if first.kind in FUNCTIONS:
             functions = [list(found.hits)] if path.endswith(".c") else self.functions(found.hits)
@@ -245,6 +262,18 @@ class Resolver(Hierarchy):
                 plain if plain or len(self.seen(path, occurrence.name)) > 1 or not occurrence.name.isupper() else live
             )
         return tuple(live)
+
+    def _macros_of_includers(self, path: str, name: str) -> Group:
+        """The `#define`s that files set up for a fragment just before they include it."""
+        if (path, name) not in self._set_up:
+            found: list[Decl] = []
+            for includer, offset in self.program.inclusions(path):
+                earlier = [
+                    decl for decl in self.program.named(includer, name) if decl.kind == "macro" and decl.offset < offset
+                ]
+                found += [decl for decl in earlier[-1:] if not any(decl.offset < at < offset for at in _undefs(decl))]
+            self._set_up[path, name] = tuple(dict.fromkeys(found))
+        return self._set_up[path, name]
 
     def _distant_macro(self, path: str, occurrence: Occurrence) -> Meaning:
         """A macro that this file does not include. A header or fragment may get it from its includer."""

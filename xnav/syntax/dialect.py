@@ -89,6 +89,7 @@ _C = [
 _CPP = [
     _rule(b"class", rb"class" + _EXPORT),
     _rule(b"{}", rb"=\s*+(\{\})\s*+[,)]", b"0"),
+    _rule(b"new const", rb"new (const)\s"),
     _rule(b"*[", rb"new\s[\w\s:<>,]*+(\*++)\["),
     _rule(b"::operator ", rb"((?:(?:inline|constexpr)\s++)++)[\w:<>, ]+::operator\s++\w"),
     _rule(b"->*", rb"(->\*)", b"%"),

@@ -116,6 +116,7 @@ def _terms(decl: Decl) -> Iterator[str]:
     if decl.name:
         yield (MEMBER if facts.is_member(decl) else "") + facts.term(decl.name)
     if decl.kind in CLASSES:
+        yield from (BASE + name for name in facts.default_bases(decl))
         for base in decl.detail.bases:
             yield from (BASE + name for name in facts.names_in(base))
     elif decl.kind in ("typedef", "using"):

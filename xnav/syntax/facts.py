@@ -224,6 +224,13 @@ def names_in(written: Expr) -> Iterator[str]:
         yield from names_in(written[1])
 
 
+def default_bases(template: Decl) -> list[str]:
+    """The names in the defaults of those parameters that a class template derives from."""
+    detail = template.detail
+    defaults = (default for name, _, _, default in detail.template if ("name", ((name, None),)) in detail.bases)
+    return [name for default in defaults if default for name in names_in(default)]
+
+
 def spell_parts(parts: Sequence[Any]) -> str:
     return "::".join(name for name, _ in parts if name and isinstance(name, str))
 

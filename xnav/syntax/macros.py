@@ -143,9 +143,10 @@ def _most_telling(variants: list[Macro]) -> Macro | None:
     if len(variants) < 2:
         return variants[0] if variants else None
     return max(
-        variants,
+        reversed(variants),
         key=lambda macro: (
             len(set(macro.parameters or ()).intersection(macro.body)),
+            b"static" not in macro.body,
             bool(macro.body),
             b"##" not in macro.body,
         ),

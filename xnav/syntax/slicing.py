@@ -23,6 +23,8 @@ def needed_spans(
     is_dense = len(wanted) * 100 > end - start
     if end - start < SMALLEST_BODY or is_dense or any(_GOTO.search(code, max(0, at - 12), at) for at in wanted):
         return [(start, end)]
+    if code[max(0, start - 100) : start].rstrip().endswith(b"="):
+        return list(_initialiser_spans(code, start, end, wanted))
     slicer = _Slicer(code, wanted, may_declare)
     slicer.block(start, end, 0)
     spans: list[Span] = []
@@ -31,6 +33,23 @@ def needed_spans(
             first = spans.pop()[0]
         spans.append((first, last))
     return spans
+
+
+def _initialiser_spans(code: bytes, start: int, end: int, wanted: Sequence[int]) -> Iterator[Span]:
+    """A table with its other rows emptied, and without those after the last that is wanted."""
+    at = start + 1
+    while (row := code.find(b"{", at, end)) >= 0 and 0 < (at := closing(code, row)) < end:
+        if row > wanted[-1]:
+            if code[max(start, row - 100) : row].rstrip().endswith(b",") and code.count(b"(", start, row) == code.count(
+                b")", start, row
+            ):
+                yield from ((start, row), (end - 1, end))
+                return
+            break
+        if bisect_left(wanted, row) == bisect_left(wanted, at) and b";" not in code[row:at]:
+            yield start, row + 1
+            start = at - 1
+    yield start, end
 
 
 _GOTO = re.compile(rb"goto\s+\Z")

@@ -141,7 +141,7 @@ class DeclaratorReader(ExpressionReader):
                 )
                 deduced = self.expression(value, inner) if value and matters else None
                 return Detail(written, (), self.template_of(scope), qualifier, (), deduced)
-            written = self.wrap(base(None, False), wrappers, scope)
+            written = self.wrap(base(None, False), wrappers, inner)
             decl.describe(Detail(written, (), self.template_of(scope), qualifier))
             initial, arguments = self._initial(value, inner, ("name", ((decl, None),)))
             constructs = not wrappers and flags & DEFINITION and kind in ("local", "variable") and not element_of

@@ -15,6 +15,9 @@ from xnav.syntax.reader.state import Reading
 from xnav.syntax.reader.statements import Reader
 from xnav.syntax.rewriting import opens_scope
 
+LONGEST_REPAIRED = 100
+"""Words in a statement. Each guess parses it again, and long ones are rarely mended by any."""
+
 _IN_CLASS = b"struct _{"
 _IN_FUNCTION = b"void _(){"
 
@@ -108,9 +111,10 @@ def _read_one(reading: Reading, text: bytes, statement: Statement, scope: Scope)
 
 def _repaired(reading: Reading, source: bytes, scope: Scope) -> bytes:
     """The statement with its head mended, if a guess mends it. What its body holds must not sway the guess."""
-    head, brace, body = source.partition(b"{") if source.endswith(b"}") else (source, b"", b"")
+    has_body = source.endswith(b"}") or source.partition(b"{")[0].rstrip().endswith(b"=")
+    head, brace, body = source.partition(b"{") if has_body else (source, b"", b"")
     ending = b"{}" if brace else b""
-    if _parse(reading, head + ending, 0, scope)[1].has_error:
+    if len(head.split()) < LONGEST_REPAIRED and _parse(reading, head + ending, 0, scope)[1].has_error:
         guesses = (guess for guess in repairs(head) if not _parse(reading, guess + ending, 0, scope)[1].has_error)
         head = next(guesses, head)
     return head + brace + body

@@ -51,6 +51,9 @@ def _run(arguments: list[str]) -> int:
 
 def _prepare_streams() -> None:
     """Pipes carry UTF-8, and file names that are not UTF-8 pass unchanged. A terminal gets its own encoding."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and isinstance(sys.stdout.buffer, io.RawIOBase):
+        # Under PYTHONUNBUFFERED, what is left of a write that a signal cuts short would be lost.
+        sys.stdout = open(sys.stdout.fileno(), "w", encoding=sys.stdout.encoding, closefd=False)  # noqa: SIM115
     for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, io.TextIOWrapper):
             if stream.isatty():

@@ -52,8 +52,8 @@ class MacroTable:
     def find(self, name: bytes, at: int) -> Macro | None:
         if name in self.overrides:
             return self.overrides[name]
-        if name in self.defines and name not in _RESERVED and (own := self.own(name, at)):
-            return own
+        if name in self.defines and name not in _RESERVED and self.defines[name][0][0] <= at:
+            return self.own(name, at)
         if name not in self._outside:
             self._outside[name] = self._find_outside(name)
         return self._outside[name]
@@ -68,8 +68,13 @@ class MacroTable:
 
     def is_structural(self, macro: Macro, at: int) -> bool:
         """Whether a use would be misread if it were left as it is written."""
+        # A macro that only hands back its argument may stand where a name is declared.
+        is_identity = len(macro.body) == 1 and macro.body[0] in (macro.parameters or ())
         return (
-            macro.acts_on_argument or self._judge(macro, at, arguments=False) or self._judge(macro, at, arguments=True)
+            is_identity
+            or macro.acts_on_argument
+            or self._judge(macro, at, arguments=False)
+            or self._judge(macro, at, arguments=True)
         )
 
     def _judge(self, macro: Macro, at: int, *, arguments: bool, depth: int = 0) -> bool:
@@ -145,11 +150,25 @@ def _most_telling(variants: list[Macro]) -> Macro | None:
     return max(
         reversed(variants),
         key=lambda macro: (
+            not _is_assembly(macro.body),
             len(set(macro.parameters or ()).intersection(macro.body)),
             b"static" not in macro.body,
             bool(macro.body),
             b"##" not in macro.body,
         ),
+    )
+
+
+def _is_assembly(body: tuple[bytes, ...]) -> bool:
+    """Headers that assembler files share define their macros for both languages."""
+    if body[:1] == (b".",):
+        return b"=" not in body
+    return (
+        len(body) > 3
+        and all(map(is_word, body[:2]))
+        and body[2] == b","
+        and body[0] not in _KEYWORDS
+        and b";" not in body
     )
 
 

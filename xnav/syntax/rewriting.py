@@ -196,7 +196,7 @@ class _Rewriter:
         if macro.parameters is None:
             if before.endswith((b"::", b".", b"->")) and not is_word((macro.body or (b"",))[0]):
                 return True
-            is_value = before[-1:] in b".:{,(=" and _ENDS_VALUE.match(code, end)
+            is_value = before[-1:] in b".:{,(=&|+-<~!" and _ENDS_VALUE.match(code, end)
             return bool(not macro.body and is_value) or (code.startswith(b"[", end) and not macro.is_expression)
         return bool(
             not word[0].isupper()

@@ -69,6 +69,10 @@ class DeclaratorReader(ExpressionReader):
                 wrappers, name = unwind(declarator)
             if name is None:
                 base(None)
+            elif b"extern" in words and base(None, False) == ("decltype", ("name", ((self.text(name), None),))):
+                # `extern typeof(x) x;` says nothing new of `x`, not even whether it is a function.
+                self.name(name, scope, "use")
+                self.mark_statement(node, scope)
             elif name.type == "structured_binding_declarator":
                 self._bindings(name, element_of or self.expression(value, scope), scope, visible_from)
             elif cast := _conversion(name):
@@ -104,6 +108,11 @@ class DeclaratorReader(ExpressionReader):
                     self.declare(name, self.text(name), "parameter", DEFINITION, scope).describe(Detail(found[-1][0]))
         self.limit = outer_limit
         return () if found == [(("prim", "void"), False)] else tuple(found)
+
+    def mark_statement(self, node: Node, scope: Scope) -> None:
+        """Mark out a statement that declares nothing, so that the names in it can be read again."""
+        if self.reading.stored is None:
+            self.declare(node, "", "statement", 0, scope)
 
     def template_of(self, scope: Scope) -> tuple[tuple[str, int, str, Expr | None], ...]:
         return scope.detail.template if scope and scope.kind == "head" else ()

@@ -60,7 +60,7 @@ class ScopeReader(DeclaratorReader):
         elif kind == "expression_statement" and _BRACKETED_NAME.match(self.source, node.start_byte):
             self._declaration_read_as_call(node, scope)
         elif kind != "access_specifier" and node.named_child_count:
-            self._anonymous(node, scope)
+            self.mark_statement(node, scope)
             if self.reading.wanted:
                 self.expression(node, scope)
         return scope
@@ -188,7 +188,7 @@ class ScopeReader(DeclaratorReader):
     def _marked(self, node: Node, scope: Scope) -> None:
         inner = node.named_children[-1] if node.named_child_count else node
         if inner.type in NAMES:
-            self._anonymous(node, scope)
+            self.mark_statement(node, scope)
             self.name(
                 inner,
                 scope,
@@ -213,11 +213,6 @@ class ScopeReader(DeclaratorReader):
         for each in parse(source, self.reading.is_c).named_children[:1]:
             if each.type in DECLARATIONS:
                 reader.declaration(each, scope)
-
-    def _anonymous(self, node: Node, scope: Scope) -> None:
-        """Mark out a statement that declares nothing, so that the names in it can be read again."""
-        if self.reading.stored is None:
-            self.declare(node, "", "statement", 0, scope)
 
 
 def _namespace_words(node: Node) -> list[Node]:

@@ -13,10 +13,12 @@ import statistics
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
 
 from tests.tui.headless import finish_index
 from tests.tui.terminal import XNAV, Terminal
+from xnav.model import Location
 from xnav.queries.navigator import Navigator
 
 EMPTY_APP = """
@@ -49,7 +51,7 @@ def main():
             bytes_sent(terminal)
             latencies(terminal, options)
             status = Path(f"/proc/{terminal.process.pid}/status").read_text()
-            print(f"{'peak memory':<44}{int(status.partition('VmHWM:')[2].split()[0]) / 1024:8.0f} MB")
+            print(f"{'peak memory':<48}{int(status.partition('VmHWM:')[2].split()[0]) / 1024:8.0f} MB")
         if options.cold:
             with Terminal([*xnav, options.file], XNAV_CACHE=f"{scratch}/cold") as terminal:
                 terminal.wait_for(f"{options.file}:1:")
@@ -71,46 +73,48 @@ def first_paint(xnav, file, scratch):
             "with no index": seconds(xnav, XNAV_CACHE=f"{scratch}/none{number}"),
             "at the file": seconds([*xnav, file]),
         }
-        for number in range(7)
+        for number in range(11)
     ]
     medians = {name: statistics.median(each[name] for each in rounds) for name in rounds[0]}
     for name, median in medians.items():
-        print(f"{'first paint, ' + name:<44}{1000 * median:8.0f} ms  {median / medians['an empty Textual app']:.2f} x")
+        print(f"{'first paint, ' + name:<48}{1000 * median:8.0f} ms  {median / medians['an empty Textual app']:.2f} x")
 
 
 def bytes_sent(terminal):
-    print(f"{'bytes in 5 idle seconds':<44}{size(record(terminal, 5, quiet=5)):8}")
+    print(f"{'bytes in 5 idle seconds':<48}{size(record(terminal, 5, quiet=5)):8}")
     sent, keys = 0, 300
     for _ in range(keys):
         terminal.send("j")
         sent += size(record(terminal, REPEAT_SECONDS, quiet=REPEAT_SECONDS))
-    print(f"{'bytes a key, holding j':<44}{sent / keys:8.0f}")
+    print(f"{'bytes a key, holding j':<48}{sent / keys:8.0f}")
 
 
 def latencies(terminal, options):
     terminal.send("g")
     record(terminal, 5)
     report("cursor move", [move(terminal, "jjjl"[number % 4]) for number in range(300)])
-    jumps, lists, keystrokes, first_choices = [], [], [], []
+    times = defaultdict(list)
     for number, name in enumerate(some_references(options)):
         go_there = f"o{options.file}:{name.line}:{name.column}\r"
-        for keys, times, done in (("\r", jumps, has_moved), ("r", lists, list_is_full)):
+        aside = ", for a namespace" * (name.kind == "namespace")
+        for keys, what, done in (
+            ("\r", "jump to a definition", has_moved),
+            ("r", "first screen of references", is_full),
+        ):
             terminal.send(f"\x1b\x1b\x1b{go_there}")
             terminal.wait_for(lambda: f"{options.file}:{name.line}:{name.column}" in terminal.lines[-2])  # noqa: B023
             record(terminal, 2)
-            times.append(time_until(terminal, keys, done))
+            times[what + aside].append(time_until(terminal, keys, done))
         if number % 4 == 0:
             terminal.send("\x03s")
             record(terminal, 2)
             for letter in name.name[:10]:
                 terminal.send(letter)
                 chunks = record(terminal, 5) or [(0, b"")]
-                first_choices.append(chunks[0][0])
-                keystrokes.append(chunks[-1][0])
-    report("jump to a definition", jumps)
-    report("first screen of a reference list", lists)
-    report("symbol search keystroke, echoed", first_choices)
-    report("symbol search keystroke, final choices", keystrokes)
+                times["symbol search keystroke, echoed"].append(chunks[0][0])
+                times["symbol search keystroke, final choices"].append(chunks[-1][0])
+    for what in sorted(times):
+        report(what, times[what])
     largest = max(indexed_paths(options.tree), key=lambda path: os.path.getsize(os.path.join(options.tree, path)))
     terminal.send(f"\x1bo{largest}")
     record(terminal, 5)
@@ -122,8 +126,10 @@ def some_references(options):
     navigator = Navigator(options.tree)
     navigator.refresh()
     names = [name for name in navigator.names(options.file, 1, 2000) if name.look == "reference"]
+    chosen = random.Random(options.seed).sample(names, min(options.samples, len(names)))
+    rows = [navigator.row_at(Location(options.file, name.line, name.column)) for name in chosen]
     navigator.close()
-    return random.Random(options.seed).sample(names, min(options.samples, len(names)))
+    return list(filter(None, rows))
 
 
 def indexed_paths(tree):
@@ -142,7 +148,7 @@ def has_list(lines):
     return any(" line" in line and " file" in line and line.startswith("─") for line in lines)
 
 
-def list_is_full(_, after):
+def is_full(_, after):
     return has_list(after) and (after[-3].strip() or not any("searching…" in line for line in after))
 
 
@@ -186,7 +192,7 @@ def size(chunks):
 def report(name, seconds):
     times = sorted(1000 * each for each in seconds if each is not None)
     p95 = times[min(int(0.95 * len(times)), len(times) - 1)]
-    print(f"{name:<44}{statistics.median(times):8.1f} ms median {p95:8.1f} p95 {times[-1]:8.1f} max  (n={len(times)})")
+    print(f"{name:<48}{statistics.median(times):8.1f} ms median {p95:8.1f} p95 {times[-1]:8.1f} max  (n={len(times)})")
 
 
 if __name__ == "__main__":

@@ -111,11 +111,13 @@ class Graph(Results):
         indent = "  " * min(node.depth, MAX_INDENT, width // 8)
         doubt = "" if row.exact or not node.parent else "? "
         recursive = node.kind == "recursive"
-        column = width * 2 // 5 if width >= 100 else width * 2 // 3
+        column = width * 4 // 9 if width >= 100 else width * 2 // 3
         left: Line = [(" ", ""), (indent, ""), (f"{'↺' if recursive else node.marker} ", "key"), (doubt, "warning")]
         remark = " recursive" if recursive else f" +{len(node.rows) - 1} possible" if len(node.rows) > 1 else ""
         room = column - len(indent) - len(doubt) - len(remark) - 4
-        left += [(tail(node.name, max(room, 8)), "strong" if row.exact else ""), (remark, "warning")]
+        outermost = self._root.name.partition("::")[0]
+        name = node.name if len(node.name) <= room else node.name.removeprefix(f"{outermost}::")
+        left += [(tail(name, max(room, 8)), "strong" if row.exact else ""), (remark, "warning")]
         where = f" {row.path.rpartition('/')[2]}:{row.line} "
         code = excerpt([row], width - column - len(where)) if width >= 100 and node.parent else []
         return between(fit(left, column) + code, [(tail(where, width // 3), "note")], width)

@@ -1,6 +1,7 @@
 """What the list pane shows: an answer that streams in, and can be narrowed and asked again."""
 
 import math
+import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
@@ -248,6 +249,8 @@ class Listing(Results):
             return [(" ", ""), (f"{node.marker} ", "faint"), (tail(node.name, width - 10), "path"), (count, "faint")]
         row = node.rows[0]
         remark = _remark(node.rows)
+        if len(remark) > width // 2:
+            remark = re.sub(r"\w+::", "", remark)
         right: Line = [(f" {tail(remark, width // 2)} ", "note")] if remark else []
         left: Line = [(" ", ""), (" " if row.exact else "?", "warning"), (f"{row.line:>6} ", "faint")]
         return between(left + excerpt(node.rows, width - 9 - sum(len(text) for text, _ in right)), right, width)

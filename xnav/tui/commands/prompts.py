@@ -104,6 +104,8 @@ async def _changed(session: Session, prompt: Prompt) -> None:
 async def _search(session: Session, picker: Picker, *, final: bool) -> None:
     text = picker.field.text
     picker.searching = True
+    # The typed character shows before the search competes for the interpreter.
+    await session.host.painted()
     async for choices in picker.search(text, final):
         picker.choices.pattern = text
         picker.choices.set_items(choices)

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
 
 from xnav.indexing.snapshot import Snapshot
 
@@ -33,6 +34,25 @@ class Visible(Collection[str]):
     def __len__(self) -> int:
         return self.mask.bit_count()
 
+    def among(self, group: "Group") -> list[str]:
+        """The files that are also in a group, in path order."""
+        numbered, bits = self._numbered, self._bits
+        if group.known < len(numbered):
+            fresh = numbered[group.known :] if len(numbered) - group.known < len(group.paths) else group.paths
+            for path in group.paths.intersection(fresh):
+                group.mask |= 1 << bits[path] if path in bits else 0
+            group.known = len(numbered)
+        shared = self.mask & group.mask
+        return sorted(Visible(shared, bits, numbered)) if shared else []
+
+
+class Group:
+    """Files that are looked for in many visible sets of one graph."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self.paths = frozenset(paths)
+        self.mask = self.known = 0
+
 
 class Graph:
     def __init__(self, snapshot: Snapshot) -> None:
@@ -54,7 +74,9 @@ class Graph:
 
     def includers(self, slot: int) -> list[int]:
         offsets, targets = self._snapshot.offsets, self._snapshot.targets
-        found = []
+        found: list[int] = []
+        if slot not in self._included:
+            return found
         position = -1
         try:
             while True:
@@ -62,6 +84,10 @@ class Graph:
                 found.append(bisect_right(offsets, position) - 1)
         except ValueError:
             return found
+
+    @cached_property
+    def _included(self) -> frozenset[int]:
+        return frozenset(self._snapshot.targets)
 
     def seers(self, slots: Collection[int]) -> set[int]:
         """These files and all that include them, at any depth."""

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from xnav.indexing.graph import Visible
 from xnav.indexing.includes import Include
 from xnav.indexing.keeper import Keeper
 from xnav.indexing.progress import Reporter
@@ -193,7 +194,7 @@ class Index:
         return [view.snapshot.paths[slot] for slot in slots]
 
     @recovering
-    def visible(self, path: str) -> Collection[str]:
+    def visible(self, path: str) -> Visible:
         """The file, all that it includes at any depth, and the prelude."""
         return self._view.visible([path])
 

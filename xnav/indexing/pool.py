@@ -17,7 +17,7 @@ SILENT_SECONDS = 600.0
 
 _BATCH_BYTES = 256 << 10
 _BATCH_FILES = 64
-_TICK_SECONDS = 0.1
+_TICK_SECONDS = 0.02
 _READY = "ready"
 
 Result = TypeVar("Result")

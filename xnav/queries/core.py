@@ -10,7 +10,7 @@ from xnav.indexing.index import Index
 from xnav.model import Entry, Info, Location, Name, Progress, Row, Site, Symbol, XnavError
 from xnav.queries import spelling
 from xnav.queries.references import Search
-from xnav.queries.sharing import OWN_FILES, Workers
+from xnav.queries.sharing import OWN_FILES, OWN_ROWS, Workers
 from xnav.queries.symbols import Symbols
 from xnav.semantics.program import closeness
 from xnav.semantics.types import Context
@@ -19,6 +19,7 @@ from xnav.syntax.lexical import to_text
 
 Answer = TypeVar("Answer")
 
+_LOT = 256
 _POSITION = re.compile(r"(.+):(\d+):(\d+):?", re.DOTALL)
 
 
@@ -109,15 +110,20 @@ class Core:
         if search is None:
             return
         candidates = self._guarded(lambda _: search.paths()) if paths is None else sorted(paths)
-        own = OWN_FILES if self._workers.are_worth(len(candidates)) else len(candidates)
-        for done, path in enumerate(candidates[:own]):
+        rows = 0
+        for done, path in enumerate(candidates):
+            if (rows >= OWN_ROWS or done >= OWN_FILES) and self._workers.are_worth(len(candidates) - done):
+                for first in range(done, len(candidates), _LOT) if not self.index.is_complete else ():
+                    self._ensure_visible(candidates[first : first + _LOT])
+                    yield []
+                yield from self._workers.rows(symbol, candidates[done:], partial(self._rows_of, symbol))
+                return
             if done & (done - 1) == 0:
                 # Extracting in doubling lots uses every core, and still gives the first rows early.
                 self._ensure_visible(candidates[done : max(1, 2 * done)])
-            yield from self._rows_of(symbol, path)
-        if rest := candidates[own:]:
-            self._ensure_visible(rest)
-            yield from self._workers.rows(symbol, rest, partial(self._rows_of, symbol))
+            for batch in self._rows_of(symbol, path):
+                rows += len(batch)
+                yield batch
 
     def is_referenced(self, symbol: Symbol) -> bool:
         search = self._search(symbol)

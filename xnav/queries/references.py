@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
 from xnav.model import Role, Row, Symbol
 from xnav.queries.places import Places
@@ -10,7 +11,7 @@ from xnav.semantics.program import word_of
 from xnav.semantics.resolver import OVERLOADED, Meaning
 from xnav.syntax import facts
 from xnav.syntax.facts import CLASSES, FUNCTIONS, LOCAL, TAGS, Decl
-from xnav.syntax.lexical import to_bytes, word_offsets
+from xnav.syntax.lexical import to_bytes, to_text, word_offsets
 from xnav.syntax.occurrence import Occurrence
 from xnav.workspace.languages import is_c_source, is_source
 
@@ -110,13 +111,23 @@ class Search:
         """
         if self._holder is None or not is_source(path) or path in self._declared:
             return False
-        visible = self.program.index.visible(path)
+        visible = self.program.visible(path)
         if any(decl.path in visible for decl in self.decls) or not self.program.stands_alone(path):
             return False
         if not self.program.seen_declaring(path, facts.MEMBER + facts.term(self.first.name)):
             return False
+        name = to_text(self._holder)
+        if path not in self._spelling_holder or any(
+            decl.kind in CLASSES and decl.flags & facts.DEFINITION
+            for decl in self.resolver.seen(path, name).get(self.resolver.space_of(self.first), ())
+        ):
+            return True
         data = self.program.text(path)
         return not any(_AFTER_TYPE.match(data, at + len(self._holder)) for at in word_offsets(data, self._holder))
+
+    @cached_property
+    def _spelling_holder(self) -> set[str]:
+        return self.program.spelling(to_text(self._holder or b""))
 
     def _offsets(self, path: str) -> list[int]:
         first, data = self.first, self.program.text(path)
@@ -156,7 +167,7 @@ class Search:
 def role_of(occurrence: Occurrence, decl: Decl | None) -> Role:
     """The parser cannot always tell a type from a value; what the name resolved to can."""
     role = occurrence.role
-    if decl is None or occurrence.declares is not None or role == "use":
+    if decl is None or role in ("use", "definition", "declaration"):
         return role
     if decl.kind in ("macro", "namespace", "concept"):
         return "use"

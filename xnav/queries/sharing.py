@@ -11,8 +11,8 @@ from xnav.queries.symbols import Symbols
 if TYPE_CHECKING:
     from xnav.indexing.pool import Pool
 
-OWN_FILES = 8
-"""Searched by the asking process, so that the first rows wait for no other to start."""
+OWN_ROWS, OWN_FILES = 40, 100
+"""The asking process searches until it has a screenful, so that the first rows wait for no other to start."""
 FEWEST_FILES = 150
 """A worker takes about as long to start and to load the common headers as this many files take to search."""
 MOST_WORKERS = 4

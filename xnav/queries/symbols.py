@@ -101,6 +101,8 @@ class Symbols:
 
     def entity(self, seeds: Sequence[Decl]) -> list[Decl]:
         key = tuple(decl.site for decl in seeds)
+        if seeds[0].kind == "namespace" and not seeds[0].flags & facts.LOCAL and seeds[0].detail.type == facts.UNKNOWN:
+            key = (("", 0, self.resolver.qualified_name(seeds[0])),)
         if key not in self._entities:
             self._entities[key] = [decl for decl in self.resolver.entity(seeds) if decl.path != PRELUDE]
         return self._entities[key]
@@ -111,9 +113,10 @@ class Symbols:
         for group in groups:
             if group[0].site in covered or not (decls := self.entity(group)):
                 continue
-            decls = self.resolver.ranked(decls, path or decls[0].path)
-            if group[0].flags & DEFINITION and group[0].path == path and group[0].kind == "namespace":
-                decls.sort(key=lambda decl: decl is not group[0])
+            if group[0].kind == "namespace":
+                decls = sorted(decls, key=lambda decl: (decl is not group[0], decl.path != path, decl.path))
+            else:
+                decls = self.resolver.ranked(decls, path or decls[0].path)
             best, sites = decls[0], tuple(dict.fromkeys(decl.site for decl in decls))
             covered.update(sites)
             self._entities[sites] = decls
@@ -184,6 +187,14 @@ class Symbols:
     def _fits(self, decl: Decl, scope: tuple[str, ...], is_rooted: bool) -> bool:
         if not scope and not is_rooted:
             return True
+        parent = None if decl.flags & (facts.FRIEND | facts.HOISTED) else decl.parent
+        written = (
+            decl.detail.qualifier[-1][0]
+            if decl.flags & facts.QUALIFIED
+            else parent and not parent.flags & facts.OPEN and parent.name
+        )
+        if scope and written and written != scope[-1]:
+            return False
         homes = [() if decl.kind == "macro" else self.resolver.home_of(decl)]
         if decl.kind == "enumerator" and decl.parent and decl.parent.flags & facts.OPEN:
             homes.append((*homes[0], decl.parent.name))

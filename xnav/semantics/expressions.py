@@ -107,7 +107,9 @@ class Expressions(Calls):
             whole = self.type_of(expr[1], context)
             if whole.kind == "class":
                 return self.method_result(whole, "operator[]", context, (expr[2],))
-            return self._unary("*", whole, context.path)
+            return self._unary(
+                "*", self.type_of(expr[2], context) if whole.kind in ("zero", "prim") else whole, context.path
+            )
         if tag == "either":
             first = self.type_of(expr[1], context)
             if (
@@ -121,6 +123,10 @@ class Expressions(Calls):
             return self._element(self.type_of(expr[1], context), context)
         if tag == "slot":
             return self.part_of(self.type_of(expr[1], context), expr[2], context)
+        if tag == "after":
+            whole = self.complete(self.type_of(expr[1], context), context.path)
+            names = [decl.name for decl, _ in self.fields(whole)] if whole.kind == "class" else []
+            return self.part_of(whole, names.index(expr[2]) + expr[3], context) if expr[2] in names else UNKNOWN_TYPE
         if tag == "lambda":
             return Type("lambda", None, (self.type_of(expr[1], context).plain,))
         if tag == "list":

@@ -86,7 +86,7 @@ class Identity(Expressions):
             return list(decls)
         defining = {decl.path for decl in decls if decl.flags & DEFINITION}
         index = self.program.index
-        visible = index.visible(path) if len(defining) > 1 and decls[0].kind != "namespace" else ()
+        visible = index.visible(path) if len(defining) > 1 else ()
         headers = [decl.path for decl in decls if decl.path in visible and not is_source(decl.path)]
 
         def distance(decl: Decl) -> tuple[object, ...]:

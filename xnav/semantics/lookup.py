@@ -1,10 +1,11 @@
 """Name lookup through blocks, classes and their bases, and the namespaces around them."""
 
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from xnav.indexing.index import PRELUDE
+from xnav.semantics.matching import is_dependent
 from xnav.semantics.namespaces import NamespaceLookup, Space, select
 from xnav.semantics.program import Program
 from xnav.semantics.types import NOTHING, VAGUE, Bindings, Context, Found, Hit, Type
@@ -34,6 +35,9 @@ class Lookup(NamespaceLookup):
 
     @abstractmethod
     def bases(self, of: Type) -> tuple[Type, ...]: ...
+
+    @abstractmethod
+    def ancestors(self, of: Type) -> Iterator[tuple[Type, int]]: ...
 
     @abstractmethod
     def bindings_of(self, of: Type | None) -> Bindings: ...
@@ -83,11 +87,16 @@ class Lookup(NamespaceLookup):
         return found if found.hits or found.doubt or of.what[0].path == PRELUDE else Found((), NO_SUCH_MEMBER)
 
     def table(self, decl: Decl) -> dict[str, list[Decl]]:
-        """A class's members by name, with those of its anonymous unions and plain enums. Constructors are under ""."""
+        """A class's members by name, with those of its anonymous unions and plain enums.
+
+        Constructors are under "", and `using enum` declarations under "#".
+        """
         found = self._tables.get(decl)
         if found is None:
             found = {}
             for child in decl.children:
+                if child.kind == "directive":
+                    found.setdefault("#", []).append(child)
                 if child.flags & OPEN:
                     for name, members in self.table(child).items():
                         found.setdefault(name, []).extend(members if name else ())
@@ -168,7 +177,7 @@ class Lookup(NamespaceLookup):
         stored = self.program.facts(path)
         is_c = stored is not None and stored.is_c
         directives: list[Space] = []
-        doubt = ""
+        doubt, inherited = "", NOTHING
         space: Space | None = None
         while scope is not None and scope.kind != "namespace":
             if scope.kind == "directive":
@@ -180,7 +189,16 @@ class Lookup(NamespaceLookup):
             elif scope.kind != "macro":
                 if scope.kind in TAGS and (not is_c or scope.kind == "enum" or scope.flags & LOCAL):
                     found = self.member(self.own_type(scope, bindings), name, sort)
-                    if found.hits and not (is_c and found.hits[0][0].kind == "field"):
+                    holder = found.hits[0][1] if found.hits else None
+                    if (
+                        holder
+                        and holder.args
+                        and is_dependent(holder)
+                        and found.hits[0][0].name not in self.table(scope)
+                    ):
+                        # A dependent base is not searched, though some compilers do so when nothing else has the name.
+                        inherited = inherited if inherited.hits else found
+                    elif found.hits and not (is_c and found.hits[0][0].kind == "field"):
                         return found
                     doubt = doubt or (found.doubt if found.doubt == UNKNOWN_BASE else "")
                 if scope.detail.template and (parameter := _template_parameter(scope, name)):
@@ -195,7 +213,7 @@ class Lookup(NamespaceLookup):
                     doubt = UNKNOWN_SCOPE
             scope = scope.parent
         found = self.from_namespace(self.space_of(scope) if space is None else space, name, path, sort, directives)
-        return found if found.hits else Found((), doubt)
+        return found if found.hits else inherited if inherited.hits else Found((), doubt)
 
     def _member(self, of: Type, name: str, sort: str) -> Found:
         decls = [member for decl in of.what for member in self.table(decl).get(name, ())]
@@ -204,17 +222,28 @@ class Lookup(NamespaceLookup):
         if name == of.what[0].name and of.kind == "class":
             return Found(tuple((decl, of) for decl in of.what))
         doubt = "" if of.what[0].flags & facts.DEFINITION else "its class has no definition in the tree"
+        for directive in self.table(of.what[0]).get("#", ()):
+            enum = self.scope_type(directive.detail.type, Context(directive.parent, directive.path, {}))
+            if enum.kind == "enum" and (found := self.member(enum, name, sort)).hits:
+                return found
+        best = NOTHING
         for base in self.bases(of):
             if base.kind == "class":
                 found = self.member(base, name, sort)
-                if found.hits:
-                    return found
+                if found.hits and (not best.hits or self._dominates(found.hits[0][1], best.hits[0][1])):
+                    best = found
                 doubt = doubt or found.doubt
             elif base.kind == "dependent":
                 doubt = doubt or DEPENDENT_SCOPE
             elif base.kind in VAGUE or (base.kind == "outside" and not base.what.startswith("std::")):
                 doubt = UNKNOWN_BASE
-        return Found((), doubt)
+        return best if best.hits else Found((), doubt)
+
+    def _dominates(self, one: Type | None, other: Type | None) -> bool:
+        """Through a shared virtual base, a member hides the one that its class inherits."""
+        if one is None or other is None:
+            return False
+        return any(distance and base[:2] == other[:2] for base, distance in self.ancestors(one))
 
 
 def _template_parameter(scope: Decl, name: str) -> Decl | None:

@@ -84,7 +84,12 @@ class NamespaceLookup(ABC):
         if path == PRELUDE or MACROS in table:
             return NOTHING
         hits = self._first_level(self._by_space(self.program.in_headers(name)), levels, start, sort)
-        if not hits and (sort == "tag" or is_c_source(path) or not is_source(path)):
+        if not hits and (
+            sort == "tag"
+            or is_c_source(path)
+            or not is_source(path)
+            or (start is not None and sort == "name" and self.program.says_extern(path, name))
+        ):
             # A struct can be named before any declaration, and a C function called with none.
             decls = self.program.everywhere(name, member=False)
             if is_source(path):
@@ -193,4 +198,4 @@ def select(decls: Sequence[Decl], sort: str, owner: Type | None) -> list[Hit]:
 
 
 def _is_linked(decl: Decl) -> bool:
-    return decl.kind == "function" and not decl.flags & facts.STATIC
+    return decl.kind in ("function", "variable") and not decl.flags & facts.STATIC

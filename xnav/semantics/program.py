@@ -1,10 +1,11 @@
 """The tree's facts as the resolver reads them: loaded on demand, and the same however much is indexed."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from xnav.indexing.graph import Group, Visible
 from xnav.indexing.index import PRELUDE, Index
 from xnav.syntax.facts import MADE, MEMBER, Decl, Facts, is_member, term
 from xnav.workspace.languages import is_source
@@ -13,8 +14,8 @@ if TYPE_CHECKING:
     from xnav.syntax.source import Source
 
 
-FEW_FILES = 60
-"""With fewer files than this to test, asking about each beats making a set of all that a file sees."""
+FEW_FILES = 30
+"""With fewer files than this to test, asking about each beats making a bitmap of them."""
 
 
 class Program:
@@ -27,11 +28,11 @@ class Program:
         self.text = lru_cache(maxsize=32)(index.read)
         self.source = lru_cache(maxsize=16)(self._source)
         self._facts: dict[str, Facts | None] = {}
-        self._visible: dict[str, Collection[str]] = {}
+        self._visible: dict[str, Visible] = {}
         self._declaring: dict[str, list[str]] = {}
         self._everywhere: dict[tuple[str, bool, str], list[Decl]] = {}
-        self._declaring_sets: dict[str, frozenset[str]] = {}
-        self._visible_set = lru_cache(maxsize=200)(lambda path: frozenset(self.visible(path)))
+        self._groups: dict[str, Group] = {}
+        self._ensured: set[str] = set()
         self._alone: dict[str, bool] = {}
         self._inclusions: dict[str, list[tuple[str, int]]] = {}
         self._generation = -1
@@ -47,10 +48,9 @@ class Program:
         facts = self._facts.get(path) or self.facts(path)
         return facts.named(name) if facts else []
 
-    def visible(self, path: str) -> Collection[str]:
+    def visible(self, path: str) -> Visible:
         found = self._visible.get(path)
         if found is None:
-            self.index.ensure_visible([path])
             found = self._visible[path] = self.index.visible(path)
         return found
 
@@ -60,6 +60,11 @@ class Program:
             is_computed = is_source(path) and re.search(rb"#\s*include\s+\w", self.text(path))
             self._alone[path] = is_source(path) and not is_computed and not self.index.includers(path)
         return self._alone[path]
+
+    def says_extern(self, path: str, name: str) -> bool:
+        """Whether a file may declare a name inside a function, where its stored facts do not look."""
+        pattern = rb"extern\s[^;(){}]*\b" + re.escape(name.encode("utf-8", "surrogateescape")) + rb"\b"
+        return bool(re.search(pattern, self.text(path)))
 
     def inclusions(self, path: str) -> list[tuple[str, int]]:
         """The files that include one, nearest first, each with the offset of its `#include`."""
@@ -76,17 +81,19 @@ class Program:
 
     def seen_declaring(self, path: str, search_term: str) -> list[str]:
         """The files that `path` sees and that are filed under a term."""
-        visible = self.visible(path)
-        declaring = self.declaring(search_term)
+        if path not in self._ensured:
+            self.index.ensure_visible([path])
+            self._ensured.add(path)
+        declaring, visible = self.declaring(search_term), self.visible(path)
         if len(declaring) < FEW_FILES:
             return [each for each in declaring if each in visible]
-        if search_term not in self._declaring_sets:
-            self._declaring_sets[search_term] = frozenset(declaring)
-        return sorted(self._visible_set(path) & self._declaring_sets[search_term])
+        if search_term not in self._groups:
+            self._groups[search_term] = Group(declaring)
+        return visible.among(self._groups[search_term])
 
     def declaring(self, search_term: str) -> list[str]:
         if self._generation != (generation := self.index.generation):
-            self._generation, self._declaring, self._declaring_sets = generation, {}, {}
+            self._generation, self._declaring, self._groups, self._visible = generation, {}, {}, {}
         found = self._declaring.get(search_term)
         if found is None:
             found = self._declaring[search_term] = sorted(self.index.files_declaring(search_term))

@@ -191,6 +191,17 @@ class Resolver(Hierarchy):
             ]
         return [tuple(decl for decl, _ in each) for each in self.choose(functions, call)] if functions else []
 
+    def _declared_by_now(self, found: Found, path: str, occurrence: Occurrence) -> Found:
+        """A name that its namespace declares only further down hides nothing yet."""
+        if found.hits and all(
+            not decl.flags & LOCAL and _comes_later(decl, path, occurrence) for decl, _ in found.hits
+        ):
+            space = self.space_of(found.hits[0][0].parent)
+            outer = self.from_namespace(space[:-1], occurrence.name, path, "name") if space else found
+            if outer.hits and outer.hits[0][0].path in self.program.visible(path):
+                return outer
+        return found
+
     def _specialisation(self, named: Type, path: str) -> Group:
         """The specialisation that a template's arguments select, unless they depend on others."""
         if named.kind != "class" or not self.has_specialisations(named.what[0], path) or is_dependent(named):

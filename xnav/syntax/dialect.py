@@ -79,16 +79,13 @@ _BOTH = [
 _C = [
     # tree-sitter-c reads a K&R definition only if it has a result type that is no pointer.
     _rule(b"*", rb"(\*[*\s]*+)" + _OLD_STYLE),
-    _rule(
-        b"(",
-        rb"[;}]\s*?(\s\s)(?!(?:if|for|while|switch|return)\b)\w++\s*+\([^(){};]*+\)\s*+(?:\w[^;{}()=]*+;\s*+){0,30}\{\}",
-        b"_",
-    ),
     _rule(b"auto", rb"(auto)(?<!\wauto)\s++\w++\s*+=", b"Auto"),
 ]
 _CPP = [
     _rule(b"class", rb"class" + _EXPORT),
     _rule(b"{}", rb"=\s*+(\{\})\s*+[,)]", b"0"),
+    _rule(b"(this ", rb"\((this) (?!->)[\w:]"),
+    _rule(b") static", rb"\) (static(?: const(?:expr|eval))?) ?(?:\{|->|noexcept)"),
     _rule(b"new const", rb"new (const)\s"),
     _rule(b"*[", rb"new\s[\w\s:<>,]*+(\*++)\["),
     _rule(b"::operator ", rb"((?:(?:inline|constexpr)\s++)++)[\w:<>, ]+::operator\s++\w"),

@@ -12,6 +12,7 @@ outside their file, so they stay true whatever happens to other files.
     ("this",)  ("typed", T)  ("zero",)  ("member", E, through `->`, name)  ("call", E, arguments)  ("list", items)
     ("index", E, E)  ("unary", operator, E)  ("binary", operator, E, E)  ("either", E, E)  ("lambda", E)
     ("element", E)  of a range    ("slot", E, n)  an aggregate's nth part    ("unknown",)
+    ("after", E, name, n)  an aggregate's nth part after the named one
     ("argument", E, n)  a callee's nth parameter    ("result",)  the enclosing function's
 
 A file is found through its terms: a name declared in a namespace, `MEMBER + name` for one declared in a class or

@@ -52,7 +52,9 @@ _TYPE_HEAD = re.compile(rb"\b(?:class|struct|union|enum)\b")
 _BRACE = re.compile(rb"[{}]")
 _OPENING = re.compile(rb"\s*+\(")
 _DEREFERENCED = re.compile(rb"[\s)]*+(?:->|\.|\[)")
-_TEMPLATE_CALL = re.compile(rb"(?:\.|->)(?=[A-Za-z_]\w*+<[\w\s:,*&<>+-]{1,100}>\()")
+_GAP = re.compile(
+    rb"(?:\.|->)(?=[A-Za-z_]\w*+<[\w\s:,*&<>+-]{1,100}>\()|\.(?:(?<=[{,]\.)|(?<=\s\.))([A-Za-z_]\w*+)(?=\{)"
+)
 _DEDUCED = re.compile(rb"\bauto\b[\s\w*&]*=\s*\Z")
 _PARAMETERS = re.compile(rb"\(\s*(?:void\s*\)|\)|\w+[\s*&]+[\w*])")
 _ENDS_DECLARATOR = re.compile(rb"\s*+[{;]")
@@ -111,11 +113,12 @@ class _Rewriter:
         return max(at, end)
 
     def _copy_plain(self, at: int, end: int) -> None:
-        # The grammar takes `a.f<2>(x)` for two comparisons, unless it is written `a.template f<2>(x)`.
-        for call in _TEMPLATE_CALL.finditer(self.code, at, end) if self.code.find(b">(", at, end) >= 0 else ():
-            self.out.append(self.code[at : call.end()], self.base + at)
-            self.out.append(b"template ", ~(self.base + call.end()))
-            at = call.end()
+        # The grammar takes `a.f<2>(x)` for two comparisons, and cannot read the designator `.a{1}`.
+        may_need = self.code.find(b">(", at, end) >= 0 or self.code.find(b"{.", at, end) >= 0
+        for gap in _GAP.finditer(self.code, at, end) if may_need else ():
+            self.out.append(self.code[at : gap.end()], self.base + at)
+            self.out.append(b"=" if gap[1] else b"template ", ~(self.base + gap.end()))
+            at = gap.end()
         self.out.append(self.code[at:end], self.base + at)
 
     def statements(self, start: int, end: int) -> int:

@@ -21,7 +21,12 @@ def needed_spans(
 ) -> list[Span]:
     """The parts to keep of the block `code[start:end]`. `may_declare` says if a macro could declare a name."""
     is_dense = len(wanted) * 100 > end - start
-    if end - start < SMALLEST_BODY or is_dense or any(_GOTO.search(code, max(0, at - 12), at) for at in wanted):
+    if (
+        code.find(b"asm goto", start, end) >= 0
+        or end - start < SMALLEST_BODY
+        or is_dense
+        or any(_GOTO.search(code, max(0, at - 12), at) for at in wanted)
+    ):
         return [(start, end)]
     if code[max(0, start - 100) : start].rstrip().endswith(b"="):
         return list(_initialiser_spans(code, start, end, wanted))
@@ -52,7 +57,7 @@ def _initialiser_spans(code: bytes, start: int, end: int, wanted: Sequence[int])
     yield start, end
 
 
-_GOTO = re.compile(rb"goto\s+\Z")
+_GOTO = re.compile(rb"(?:goto\s+|[,{=(]\s*&&)\Z")
 _PARENTHESES = rb"\([^()]*+(?:\([^()]*+(?:\([^()]*+(?:\([^()]*+\)[^()]*+)*+\)[^()]*+)*+\)[^()]*+)*+\)"
 _UP_TO_MARK = re.compile(rb"[^;{(]*+(?:" + _PARENTHESES + rb"[^;{(]*+)*+")
 _CONTROL = re.compile(
@@ -66,7 +71,7 @@ _CONTROL_HEAD = re.compile(rb"\s*+(?:if|else|for|while|switch)\b.*\)\s*+", re.DO
 _DECLARED = re.compile(rb"[\w>*&,\[)}]\s*+(?<![\w$])([\w$\x80-\xff]++)\s*+(?=[=;,({\[\]:)])")
 _STARTS_EXPRESSION = re.compile(rb"\s*+(?:[(*+-]|(?!auto)[\w]++\s*+(?:[.=\[+|-]|<<))")
 _DEDUCES = re.compile(rb"auto|using|[({]")
-_ALWAYS = re.compile(rb"using\s|enum\b|union\b")
+_ALWAYS = re.compile(rb"using\s|namespace\s|enum\b|union\b")
 
 
 class _Slicer:

@@ -77,6 +77,9 @@ class DeclaratorReader(ExpressionReader):
                 self._bindings(name, element_of or self.expression(value, scope), scope, visible_from)
             elif cast := _conversion(name):
                 self._conversion_function(node, name, cast, words, scope)
+            elif self._is_block_scope_extern(node, words, wrappers, scope):
+                self._refer_outwards(name, scope)
+                self.wrap(base(None), wrappers, scope)
             elif node.type != "type_definition" and wrappers and wrappers[-1].type in _FUNCTION_DECLARATORS:
                 if self._is_direct_initialisation(node, wrappers[-1], scope):
                     self._variable(node, name, wrappers[:-1], words, base, wrappers[-1], scope, None, -1)
@@ -155,6 +158,9 @@ class DeclaratorReader(ExpressionReader):
             initial, arguments = self._initial(value, inner, ("name", ((decl, None),)))
             constructs = not wrappers and flags & DEFINITION and kind in ("local", "variable") and not element_of
             base(arguments if constructs else None)
+            if arguments and written[0] == "name" and written[1][-1][1] is None:
+                # If the name is a class template's, these deduce its arguments.
+                initial = ("call", written, arguments)
             return Detail(written, (), self.template_of(scope), qualifier, (), element_of or initial)
 
         decl.describe(build if decl.flags & LOCAL and not self.wants(node) else build())
@@ -179,6 +185,20 @@ class DeclaratorReader(ExpressionReader):
                 name, self.text(name), "local" if is_local(scope) else "variable", DEFINITION, scope, visible_from
             )
             decl.describe(Detail(("auto",), value=("slot", whole, position)))
+
+    def _is_block_scope_extern(self, node: Node, words: list[bytes], wrappers: list[Node], scope: Scope) -> bool:
+        if node.type != "declaration" or not is_local(scope) or (scope and scope.kind in CLASSES):
+            return False
+        is_function = bool(wrappers) and wrappers[-1].type in _FUNCTION_DECLARATORS
+        return b"extern" in words or (is_function and not self._is_direct_initialisation(node, wrappers[-1], scope))
+
+    def _refer_outwards(self, name: Node, scope: Scope) -> None:
+        """Such a declaration makes no local, but lets an outer name through those that would hide it."""
+        outer = ("name", ((self.text(name), None),))
+        self.note(name, "declaration", scope, outer)
+        through = Decl(self.reading.path, self.text(name), "using", 0, LOCAL, scope)
+        through.describe(Detail(outer))
+        self.reading.add_local(through, name.start_byte + self.delta, self.limit)
 
     def _is_direct_initialisation(self, node: Node, function: Node, scope: Scope) -> bool:
         """Inside a function, `T v(x);` makes a variable far more often than it declares a function."""

@@ -32,6 +32,9 @@ class ExpressionReader(NameReader):
     @abstractmethod
     def block(self, node: Node, scope: Scope, result: str | None = None) -> Expr: ...
 
+    @abstractmethod
+    def label(self, name: Node | None, scope: Scope, defines: bool = False) -> None: ...
+
     def expression(self, node: Node | None, scope: Scope, role: Role = "read", sink: Expr | None = None) -> Expr:
         if node is None:
             return UNKNOWN
@@ -55,6 +58,17 @@ class ExpressionReader(NameReader):
             return self._chain(node, scope)
         if kind == "parenthesized_expression":
             return ([UNKNOWN] + [self.expression(each, scope, role, sink) for each in node.named_children])[-1]
+        if kind == "pointer_expression" and self.source.startswith(b"&&", node.start_byte):
+            self.label(node.descendant_for_byte_range(node.end_byte - 1, node.end_byte), scope)
+            return UNKNOWN
+        if kind == "gnu_asm_goto_list":
+            for child in node.named_children:
+                self.label(child, scope)
+            return UNKNOWN
+        if kind == "co_await_expression":
+            return ("call", ("member", self.expression(field("argument"), scope), False, (("await_resume", None),)), ())
+        if kind == "user_defined_literal":
+            return ("call", ("name", (('operator""' + self.text(node.named_children[-1]), None),)), (UNKNOWN,))
         if kind in ("pointer_expression", "unary_expression", "update_expression"):
             operator = self._operator(node)
             inner: Role = "address" if operator == "&" else "write" if operator in ("++", "--") else "read"
@@ -191,7 +205,7 @@ class ExpressionReader(NameReader):
 
     def _initialisers(self, node: Node, scope: Scope, whole: Expr) -> tuple[Expr, ...]:
         items = []
-        owner = whole
+        designated, since = "", 0
         children = node.named_children
         for position, item in enumerate(children):
             if len(children) > LONGEST_CHAIN and not self.wants(item):
@@ -202,9 +216,10 @@ class ExpressionReader(NameReader):
                     part = self._designate(designator, scope, part)
                 self.expression(item.child_by_field_name("value"), scope, "read", part)
                 items.append(UNKNOWN)
-                owner = whole if part[0] == "slot" else UNKNOWN
+                designated, since = (part[3][0][0] if part[:2] == ("member", whole) else ""), position
             else:
-                items.append(self.expression(item, scope, "read", ("slot", owner, position)))
+                slot = ("after", whole, designated, position - since) if designated else ("slot", whole, position)
+                items.append(self.expression(item, scope, "read", slot))
         return tuple(items)
 
     def _designate(self, designator: Node, scope: Scope, whole: Expr) -> Expr:

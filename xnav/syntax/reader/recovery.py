@@ -1,5 +1,6 @@
 """Parsing declarations so that one which the grammar cannot read costs no other."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -18,6 +19,9 @@ from xnav.syntax.rewriting import opens_scope
 LONGEST_REPAIRED = 100
 """Words in a statement. Each guess parses it again, and long ones are rarely mended by any."""
 
+_UNTYPED = re.compile(
+    rb"\s*+(?:(?:static|extern)\s++\w++\s*+[;,=(]|\w++\s*+\([^(){};]*+\)\s*+(?:\w[^;{}()=]*+;\s*+)*+\{)"
+)
 _IN_CLASS = b"struct _{"
 _IN_FUNCTION = b"void _(){"
 
@@ -95,7 +99,11 @@ def _read_one(reading: Reading, text: bytes, statement: Statement, scope: Scope)
             return
     if statement.scope is None or b"enum" in source[:opening].split():
         shell, hollows = _hollowed(reading, text, statement.start, source)
-        reader, root = _parse(reading, _repaired(reading, shell, scope), statement.start, scope)
+        # Old C leaves `int` out. The reader takes `_` for a type that is not written.
+        implied = b"_ " if reading.is_c and scope is None and _UNTYPED.match(shell) else b""
+        reader, root = _parse(
+            reading, _repaired(reading, implied + shell, scope), statement.start - len(implied), scope
+        )
         reader.hollows = hollows
         _walk(reader, root, scope)
         _fill_the_rest(reader, scope)

@@ -48,7 +48,7 @@ class Reading:
             self.found[occurrence.offset] = occurrence
 
     def declare(self, place: int, name: str, kind: str, flags: int, parent: Decl | None, span: tuple[int, int]) -> Decl:
-        origin = self.rewritten.origin(place)
+        origin = self.rewritten.origin(max(place, 0))
         offset = origin if origin >= 0 else ~origin
         decl = Decl(self.path, name, kind, offset, flags | (MADE if origin < 0 else 0), parent)
         if flags & LOCAL:

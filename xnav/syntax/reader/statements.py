@@ -52,7 +52,7 @@ class Reader(ScopeReader):
                 if kind != "ERROR" or each.type not in NAMES:
                     scope = self.statement(each, scope)
         elif kind == "labeled_statement":
-            self._label(node, scope)
+            self.label(node.child_by_field_name("label"), scope, defines=True)
             return self.statement(node.named_children[-1], scope) if node.named_child_count > 1 else scope
         elif self.wants(node):
             self._wanted_statement(node, scope)
@@ -105,7 +105,7 @@ class Reader(ScopeReader):
         elif kind == "return_statement" and node.named_child_count:
             self.reading.returned.append((scope, self.expression(node.named_child(0), scope, "read", ("result",))))
         elif kind == "goto_statement":
-            self._label(node, scope)
+            self.label(field("label"), scope)
         elif kind == "field_initializer_list":
             self._member_initialisers(node, scope)
         else:
@@ -144,8 +144,7 @@ class Reader(ScopeReader):
                 expr = ("initialised", parts)
                 self.note(last, "write", scope, expr, self.arguments(each.named_children[-1], scope, expr))
 
-    def _label(self, node: Node, scope: Scope) -> None:
-        name = node.child_by_field_name("label")
+    def label(self, name: Node | None, scope: Scope, defines: bool = False) -> None:
         if name is None or not self.wants(name):
             return
         pattern = re.compile(
@@ -154,10 +153,9 @@ class Reader(ScopeReader):
         place, text = name.start_byte + self.delta, self.reading.rewritten.text
         spans = (span for span in reversed(self.reading.functions) if span[0] <= place < span[1])
         found = pattern.search(text, *next(spans, (0, len(text)))[:2])
-        is_goto = node.type == "goto_statement"
-        origin = self.reading.rewritten.origin(found.start(1) if found and is_goto else place)
+        origin = self.reading.rewritten.origin(found.start(1) if found and not defines else place)
         label = Decl(self.reading.path, self.text(name), "label", max(origin, ~origin), LOCAL | DEFINITION, scope)
-        if is_goto:
+        if not defines:
             self.note(name, "use", scope, ("name", ((label, None),)) if found else UNKNOWN)
         else:
             self.note(name, "definition", scope, UNKNOWN, declares=label)

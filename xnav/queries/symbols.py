@@ -152,7 +152,9 @@ class Symbols:
         if start is None:
             return []
         found = [
-            decl for decl in stored.at(start) if decl.name and decl.kind in PUBLIC_KINDS and not decl.flags & facts.MADE
+            decl
+            for decl in stored.at(start)
+            if decl.name and decl.kind in PUBLIC_KINDS and (not decl.flags & facts.MADE or decl.offset != start)
         ]
         return found or [decl for decl in self._made_by_includers(path, start) if not decl.flags & facts.MADE]
 

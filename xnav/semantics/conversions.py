@@ -25,7 +25,7 @@ IMPOSSIBLE = 100.0
 Rank = float | None
 """None where a type is not known well enough to say."""
 
-_PROMOTED = {"bool", "char", "unsigned char", "short", "unsigned short", "wchar_t", "char16_t"}
+_PROMOTED = {"bool", "char", "signed char", "unsigned char", "short", "unsigned short", "wchar_t", "char16_t"}
 
 
 class Conversions(Instances):
@@ -130,15 +130,13 @@ class Conversions(Instances):
     def _rank_list(self, parameter: Type, argument: Type, deduced: Deduced, path: str) -> Rank:
         items = argument.args or ()
         if parameter.kind != "class":
-            return (
-                IMPOSSIBLE
-                if len(items) > 1
-                else self.rank(parameter.plain, items[0], deduced, path)
-                if items
-                else EXACT
-            )
+            if len(items) > 1:
+                return IMPOSSIBLE
+            return self.rank(parameter.plain, items[0], deduced, path) if items else EXACT
         if parameter.what[0].name == "initializer_list":
-            return EXACT
+            if items:
+                self.rank(parameter.inner, items[0], deduced, path)
+            return EXACT - ADDS_CONST
         if len(items) == 1 and items[0].kind == "class" and same_class(parameter, items[0]):
             return EXACT
         constructors = self.constructors(self.complete(parameter, path))

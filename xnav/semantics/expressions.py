@@ -8,7 +8,7 @@ from xnav.semantics.calls import Calls
 from xnav.semantics.conversions import UNLIKELY
 from xnav.semantics.instances import DEEPEST_EVALUATION
 from xnav.semantics.lookup import DEPENDENT_SCOPE, is_template_parameter
-from xnav.semantics.matching import flatten
+from xnav.semantics.matching import flatten, same_class
 from xnav.semantics.namespaces import MACROS
 from xnav.semantics.overloads import Call
 from xnav.semantics.types import (
@@ -111,14 +111,7 @@ class Expressions(Calls):
                 "*", self.type_of(expr[2], context) if whole.kind in ("zero", "prim") else whole, context.path
             )
         if tag == "either":
-            first = self.type_of(expr[1], context)
-            if (
-                first.kind in ("unknown", "zero")
-                or first[:2] == ("prim", "nullptr")
-                or (first.kind == "class" and first.what[0].name == "nullopt_t")
-            ):
-                return self.type_of(expr[2], context)
-            return first
+            return self._common(self.type_of(expr[1], context), self.type_of(expr[2], context), context.path)
         if tag == "element":
             return self._element(self.type_of(expr[1], context), context)
         if tag == "slot":
@@ -218,6 +211,9 @@ class Expressions(Calls):
             return pointer_to(value)
         if operator in ("!", "not"):
             return BOOL
+        if operator in ("-", "~") and value.kind == "class":
+            result = self.method_result(value, "operator" + operator, Context(None, path, {}))
+            return value.plain if result.kind == "unknown" else result
         if operator != "*":
             return INT if operator in "-~" and value.kind in ("zero", "enum") else value
         if value.kind == "class":
@@ -287,7 +283,22 @@ class Expressions(Calls):
                 return [(each, holder) for each in own]
         return []
 
+    def _common(self, first: Type, second: Type, path: str) -> Type:
+        """The type of `test ? first : second`."""
+        is_null = first.kind == "zero" or first[:2] == ("prim", "nullptr")
+        if first.kind == "unknown" or is_null or (first.kind == "class" and first.what[0].name == "nullopt_t"):
+            return second
+        if first.kind == second.kind == "ptr" and first.inner.kind == second.inner.kind == "class":
+            family = self.ancestors(self.complete(first.inner, path))
+            if any(distance and base.kind == "class" and same_class(base, second.inner) for base, distance in family):
+                return second
+        return first
+
     def _element(self, whole: Type, context: Context) -> Type:
+        if whole.kind == "class" and not self.member(self.complete(whole, context.path), "begin", "name").hits:
+            call = Call(1, lambda: [whole], None, None, context.path)
+            functions = self.candidates(("name", (("begin", None),)), NOTHING, call)
+            return self._unary("*", self.result(functions, call, context), context.path) if functions else UNKNOWN_TYPE
         if whole.kind == "list":
             return whole.inner
         return self._unary(

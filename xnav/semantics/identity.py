@@ -19,11 +19,15 @@ class Identity(Expressions):
         return "::".join((*self.home_of(decl), decl.name) if decl.name else self.home_of(decl))
 
     def is_definition(self, decl: Decl) -> bool:
-        return bool(decl.flags & DEFINITION) and not self._is_typed_function(decl)
+        if decl.flags & DEFINITION:
+            return not self._is_typed_function(decl)
+        return self._is_initialised_variable(decl)
 
     def kind_of(self, decl: Decl) -> str:
         if self._is_typed_function(decl):
             return "function"
+        if self._is_initialised_variable(decl):
+            return "variable"
         owner = self.owner(decl) if decl.kind == "function" and decl.flags & QUALIFIED else None
         return "method" if owner is not None and owner.kind != "namespace" else decl.kind
 
@@ -110,6 +114,14 @@ class Identity(Expressions):
         if decl.kind != "variable" or decl.detail.type[0] != "name":
             return False
         return self.declared_type(decl, None, None, Context(None, decl.path, {})).kind == "fn"
+
+    def _is_initialised_variable(self, decl: Decl) -> bool:
+        """`Pool pool(size);` defines a variable if `size` is no type."""
+        if decl.kind != "function" or decl.flags & DEFINITION or not decl.detail.parameters or self.is_c(decl.path):
+            return False
+        first = decl.detail.parameters[0][0]
+        hits = self.find(first[1], Context(decl, decl.path, {}), "name").hits if first[0] == "name" else ()
+        return bool(hits) and hits[0][0].kind in ("variable", "enumerator")
 
     def _macro_variants(self, macro: Decl) -> list[Decl]:
         """The `#define`s of a name in one file that no `#undef` separates, or that stand under different conditions."""

@@ -155,6 +155,9 @@ class Instances(Lookup):
             if of.args is not None and of.kind == "class":
                 for decl in of.what:
                     found[decl] = of.args
+            elif of.kind == "class" and of.what[0].flags & facts.QUALIFIED and of.outer and of.outer.args:
+                # A member class defined outside its template repeats that template's parameters.
+                found[of.what[0]] = of.outer.args
             of = of.outer
         return found
 

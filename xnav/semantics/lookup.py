@@ -55,7 +55,7 @@ class Lookup(NamespaceLookup):
                     return found
                 scope = scope.parent
             variants = name.children if name.kind in ("local", "parameter") else ()
-            return Found(self.imported([(each, None) for each in (*variants, name)], sort))
+            return Found(self.imported([(each, None) for each in (name, *variants)], sort))
         return self._unqualified_name(name, context, sort) if isinstance(name, str) else NOTHING
 
     def find_in(self, scope: Type, name: str, path: str, sort: str) -> Found:

@@ -121,6 +121,8 @@ class Resolver(Hierarchy):
             return Meaning(_groups(self.functions(found.hits)), found.doubt)
         elif expr[0] in ("name", "member", "initialised"):
             found, receiver = self.referent(expr, context)
+            if expr[0] == "name" and len(expr[1]) == 1:
+                found = self._declared_by_now(found, path, occurrence)
             if (
                 occurrence.role == "type"
                 and found.hits

@@ -1,6 +1,7 @@
 """A file's declarations, read without its function bodies."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from xnav.model import XnavError
@@ -9,7 +10,7 @@ from xnav.syntax.conditionals import conditions, drop_clashing_arms, groups
 from xnav.syntax.dialect import looks_like_cpp
 from xnav.syntax.facts import BASE, CLASSES, MEMBER, USING, Decl, Macros
 from xnav.syntax.fragments import Fragments
-from xnav.syntax.lexical import WORD, Directive, blank_noise, to_text
+from xnav.syntax.lexical import WORD, Directive, blank_directive_noise, blank_noise, to_bytes, to_text
 from xnav.syntax.macros import Defines, MacroTable
 from xnav.syntax.reader.recovery import read_declarations
 from xnav.syntax.reader.state import Reading
@@ -39,7 +40,7 @@ def _extract(path: str, data: bytes, surroundings: Surroundings) -> Extraction:
     dropped = drop_clashing_arms(first, data, arms)
     reading = _read_in_its_language(path, rewrite(first, 0, table, (), fragments))
     for _ in range(MOST_CONFIGURATIONS - 1):
-        unread = sorted(start for start, _ in dropped if not _is_in_body(start, reading.decls))
+        unread = sorted(start for start, _ in dropped if not _is_in_body(start, reading.decls, first))
         if not unread:
             break
         other = bytearray(code)
@@ -48,7 +49,13 @@ def _extract(path: str, data: bytes, surroundings: Surroundings) -> Extraction:
         read_declarations(reading, None)
     local = [] if reading.is_c else _local_classes(code, reading.decls)
     packed = facts.pack(
-        reading.is_c, reading.decls, macros, conditions(data, directives, arms), fragments.placed, local
+        reading.is_c,
+        reading.decls,
+        macros,
+        conditions(data, directives, arms),
+        fragments.placed,
+        local,
+        _listed(reading.decls, table),
     )
     terms = {term for decl in reading.decls for term in _terms(decl)}.union(macros.names)
     terms.update(BASE + word for _, words in local for word in words)
@@ -84,10 +91,45 @@ def _local_classes(code: bytearray, decls: Sequence[Decl]) -> list[tuple[int, li
     ]
 
 
-def _is_in_body(offset: int, decls: Sequence[Decl]) -> bool:
-    return any(decl.offset < offset < decl.end and decl.kind in _WITH_BODY for decl in decls)
+def _listed(decls: Sequence[Decl], table: MacroTable) -> dict[int, int]:
+    """Where `#define LIST(X) X(first) X(second)` spells the names that a use of it declares."""
+    entries: dict[int, dict[bytes, int]] = {}
+    found = {}
+    for decl in decls:
+        if decl.flags & facts.MADE and decl.name:
+            if decl.offset not in entries:
+                entries[decl.offset] = _entries(table, decl.offset)
+            if (offset := entries[decl.offset].get(to_bytes(decl.name))) is not None:
+                found[decl.index] = offset
+    return found
 
 
+def _entries(table: MacroTable, use: int) -> dict[bytes, int]:
+    name = WORD.match(table.data, use)
+    spans = [(start, end) for start, end in table.defines.get(name[0], ()) if 0 <= end < use] if name else []
+    if not spans:
+        return {}
+    start, end = spans[-1]
+    code = blank_directive_noise(table.data[start:end])
+    calls = list(_CALL.finditer(code))
+    callee, times = Counter(call[1] for call in calls).most_common(1)[0] if calls else (b"", 0)
+    words = (
+        word
+        for call in reversed(calls)
+        if times > 1 and call[1] == callee
+        for word in WORD.finditer(code, *call.span(2))
+    )
+    return {word[0]: start + word.start() for word in words}
+
+
+def _is_in_body(offset: int, decls: Sequence[Decl], code: bytearray) -> bool:
+    return any(
+        decl.offset < offset < decl.end and decl.kind in _WITH_BODY and code.find(b"{", decl.offset, offset) >= 0
+        for decl in decls
+    )
+
+
+_CALL = re.compile(rb"(?<!\w)(\w++)\s*+\(([^()]*+)")
 _DERIVING = [re.compile(word + rb"\s++(\w++)\s*+(?:final\s*+)?:([^;{}:][^;{}]*+)\{") for word in (b"class", b"struct")]
 _WITH_BODY = facts.FUNCTIONS | {"variable"}
 

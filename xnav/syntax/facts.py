@@ -142,7 +142,11 @@ class Decl:
     @property
     def written_at(self) -> tuple[str, int]:
         """The file and offset of the name, which an included fragment may hold."""
-        return self.facts.written_at(self.offset) if self.facts else (self.path, self.offset)
+        return (
+            self.facts.written_at(self.facts.listed.get(self.index, self.offset))
+            if self.facts
+            else (self.path, self.offset)
+        )
 
 
 class Macros(NamedTuple):
@@ -162,6 +166,7 @@ def pack(
     conditions: list[tuple[int, int, str]],
     fragments: list[tuple[int, str]],
     local_classes: list[tuple[int, list[str]]],
+    listed: dict[int, int],
 ) -> bytes:
     number = {kind: index for index, kind in enumerate(KINDS)}
     columns = (
@@ -184,6 +189,7 @@ def pack(
         conditions,
         fragments,
         local_classes,
+        listed,
     )
     return zlib.compress(marshal.dumps(record), 1)
 
@@ -253,6 +259,8 @@ class Facts:
         self.fragments: list[tuple[int, str]] = record[8]
         self.local_classes: list[tuple[int, list[str]]] = record[9]
         """For each class with bases inside a function: the offset of its name, and the words in its base list."""
+        self.listed: dict[int, int] = record[10]
+        """For each declaration made from an entry in a list macro, by index: the offset of that entry's name."""
         self._decls: dict[int, Decl] = {}
         self._named: dict[str, list[Decl]] = {}
 
@@ -356,7 +364,10 @@ class Facts:
 
     @cached_property
     def _by_offset(self) -> dict[int, list[int]]:
-        return _positions(self._offsets)
+        found = _positions(self._offsets)
+        for index, offset in self.listed.items():
+            found.setdefault(offset, []).append(index)
+        return found
 
     @cached_property
     def _by_start(self) -> tuple[list[int], list[int]]:

@@ -1,4 +1,4 @@
-// Macros of compilers, C libraries, Qt and GoogleTest, for trees that use them without holding their headers.
+// Macros of compilers, system headers and common frameworks, for trees that use them without holding their headers.
 // Each says only what a navigator needs: the shape of a use, and what its arguments name.
 
 #define __attribute__(x)
@@ -81,3 +81,59 @@
 #define TEST_P(fixture, name) TEST_F(fixture, name)
 #define TYPED_TEST(fixture, name) TEST_F(fixture, name)
 #define MOCK_METHOD(result, name, parameters, ...) result name parameters
+#define EXPECT_CALL(mock, call) (mock).call
+#define ON_CALL(mock, call) (mock).call
+
+#define TEST_CASE(...) void test_case()
+#define SCENARIO(...) void scenario()
+#define TEST_CASE_METHOD(fixture, ...) TEST_F(fixture, case)
+#define SECTION(...) if ((__VA_ARGS__))
+#define SUBCASE(...) if ((__VA_ARGS__))
+#define GIVEN(text) if (text)
+#define WHEN(text) if (text)
+#define THEN(text) if (text)
+#define AND_WHEN(text) if (text)
+#define AND_THEN(text) if (text)
+#define BOOST_AUTO_TEST_SUITE(name) namespace name {
+#define BOOST_AUTO_TEST_SUITE_END() }
+#define BOOST_AUTO_TEST_CASE(name, ...) void name##_case()
+#define BOOST_FIXTURE_TEST_CASE(name, fixture) TEST_F(fixture, name)
+
+#define _In_
+#define _In_opt_
+#define _In_z_
+#define _In_reads_(x)
+#define _In_reads_bytes_(x)
+#define _Out_
+#define _Out_opt_
+#define _Out_writes_(x)
+#define _Out_writes_bytes_(x)
+#define _Outptr_
+#define _Inout_
+#define _Inout_opt_
+#define _Check_return_
+#define _Success_(x)
+#define _Use_decl_annotations_
+#define STDMETHODCALLTYPE
+#define STDMETHOD(name) virtual HRESULT name
+#define STDMETHOD_(result, name) virtual result name
+#define STDMETHODIMP HRESULT
+#define STDMETHODIMP_(result) result
+
+#define __global__
+#define __device__
+#define __host__
+#define __shared__
+#define __constant__
+
+#define G_BEGIN_DECLS
+#define G_END_DECLS
+#define G_GNUC_UNUSED
+#define g_autofree
+#define g_autoptr(type) type *
+
+#define __XNAV_EACH(item, first, link) for (item = (first); item; (item)->link)
+#define LIST_FOREACH(item, head, link) __XNAV_EACH(item, head, link)
+#define SLIST_FOREACH(item, head, link) __XNAV_EACH(item, head, link)
+#define STAILQ_FOREACH(item, head, link) __XNAV_EACH(item, head, link)
+#define TAILQ_FOREACH(item, head, link) __XNAV_EACH(item, head, link)

@@ -48,7 +48,7 @@ def statements(text: bytes, start: int, end: int) -> Iterator[Statement]:
             head = text[start:opening]
             if scope is None and opens_scope(head):
                 scope = (opening + 1, at - (text[at - 1 : at] == b"}" and at - 1 > opening))
-                if not _BLOCK_HEAD.search(head):
+                if not _BLOCK_HEAD.search(head) and not _NEXT_DECLARATION.match(text, at, end):
                     continue
             elif _GOES_ON.match(text, at, end) or head.strip() == b"do":
                 continue
@@ -69,6 +69,7 @@ def _is_old_style(text: bytes, start: int, at: int, end: int) -> bool:
 _local = threading.local()
 _MARK = re.compile(rb"[;{}(]")
 _BLOCK_HEAD = re.compile(rb'\bnamespace\b|"\s*\Z')
+_NEXT_DECLARATION = re.compile(rb"\s*+(?:struct|class|enum|namespace|template|typedef|void|int|static)\b")
 _GOES_ON = re.compile(rb"\s*+(?:[,;{().]|catch\b|else\b)")
 _ELSE = re.compile(rb"\s*+else\b")
 _OLD_STYLE_HEAD = re.compile(rb"[\w\s*]*+\([\w\s,]*+\)\s*+\w")

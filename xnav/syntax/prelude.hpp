@@ -8,7 +8,7 @@ typedef int int32_t, pid_t;
 typedef unsigned short uint16_t;
 typedef short int16_t;
 typedef unsigned char uint8_t;
-typedef char int8_t;
+typedef signed char int8_t;
 typedef struct __file {} FILE;
 typedef struct __arguments {} va_list;
 
@@ -75,6 +75,10 @@ template <class T> void swap(T &, T &);
 template <class T, class... More> const T &min(const T &, More...);
 template <class T, class... More> const T &max(const T &, More...);
 template <class T> T abs(T);
+template <class T> T *launder(T *);
+template <class T> T any_cast(...);
+template <class T> T bit_cast(...);
+template <class F, class... More> decltype(declval<F>()()) invoke(F, More...);
 
 template <class T> struct initializer_list { const T *begin() const; const T *end() const; size_t size() const; };
 template <class A, class B> struct pair {
@@ -121,6 +125,11 @@ __XNAV_FINDS(lower_bound) __XNAV_FINDS(upper_bound) __XNAV_FINDS(min_element) __
 __XNAV_FINDS(remove) __XNAV_FINDS(remove_if) __XNAV_FINDS(unique) __XNAV_FINDS(partition)
 __XNAV_FINDS(stable_partition) __XNAV_FINDS(partition_point) __XNAV_FINDS(adjacent_find) __XNAV_FINDS(search)
 template <class It, class... More> pair<It, It> equal_range(It, More...);
+namespace ranges {
+#define __XNAV_FINDS_IN(name) template <class Range, class... More> decltype(declval<Range>().begin()) name(Range &, More...);
+__XNAV_FINDS_IN(begin) __XNAV_FINDS_IN(end) __XNAV_FINDS_IN(find) __XNAV_FINDS_IN(find_if) __XNAV_FINDS_IN(lower_bound)
+__XNAV_FINDS_IN(upper_bound) __XNAV_FINDS_IN(min_element) __XNAV_FINDS_IN(max_element)
+}
 
 template <class T> struct __container {
     typedef T value_type; typedef T &reference; typedef const T &const_reference; typedef size_t size_type;
@@ -228,6 +237,7 @@ template <class T> reference_wrapper<T> ref(T &);
 template <class T> reference_wrapper<const T> cref(const T &);
 template <class T> struct atomic { T load(...) const; void store(...); T exchange(...); operator T() const; };
 template <class T> struct future { T get(); void wait() const; };
+template <class F, class... More> future<decltype(declval<F>()())> async(F, More...);
 template <class T> struct promise { future<T> get_future(); void set_value(...); };
 template <class T> struct numeric_limits { static T min(); static T max(); static T lowest(); };
 template <class Signature> struct function;

@@ -70,7 +70,7 @@ _BLOCK_HEAD = re.compile(
 _CONTROL_HEAD = re.compile(rb"\s*+(?:if|else|for|while|switch)\b.*\)\s*+", re.DOTALL)
 _DECLARED = re.compile(rb"[\w>*&,\[)}]\s*+(?<![\w$])([\w$\x80-\xff]++)\s*+(?=[=;,({\[\]:)])")
 _STARTS_EXPRESSION = re.compile(rb"\s*+(?:[(*+-]|(?!auto)[\w]++\s*+(?:[.=\[+|-]|<<))")
-_DEDUCES = re.compile(rb"auto|using|[({]")
+_DEDUCES = re.compile(rb"auto|using|namespace|[({]")
 _ALWAYS = re.compile(rb"using\s|namespace\s|enum\b|union\b")
 
 

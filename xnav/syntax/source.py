@@ -150,7 +150,16 @@ class Source:
         found = []
         for offset in offsets:
             occurrence = reading.found.get(offset) or self._declared(offset)
-            found.append(occurrence or read_stray(reading, code, base, offset, scope))
+            if occurrence is None:
+                around = self.facts.around(offset)
+                is_in_class = (
+                    around is not None
+                    and around.kind in TAGS
+                    and around.offset < offset
+                    and not (scope and scope.flags & LOCAL)
+                )
+                occurrence = read_stray(reading, code, base, offset, around if is_in_class else scope)
+            found.append(occurrence)
         return found
 
     def _between_declarations(self, code: bytearray, base: int, offset: int, scope: Decl | None) -> Occurrence:

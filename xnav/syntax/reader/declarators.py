@@ -43,7 +43,12 @@ class DeclaratorReader(ExpressionReader):
     def declaration(self, node: Node, scope: Scope, element_of: Expr | None = None, visible_from: int = -1) -> None:
         """Read any node that has a `type` and `declarator`s."""
         written = node.child_by_field_name("type")
-        declarators = node.children_by_field_name("declarator")
+        declarators = [each for each in node.children_by_field_name("declarator") if not each.is_missing]
+        if written is not None and self.reading.locals and self._is_expression(node, written, declarators):
+            reader, nodes = self.aside(node.start_byte, 0, (node.text or b"").rstrip(b";").replace(b"<", b"+"))
+            for each in nodes:
+                reader.expression(each, scope)
+            return
         if written is not None and not declarators:
             self.specifier(written, scope, True) if written.type in SPECIFIERS else self.type(written, scope)
             return
@@ -185,6 +190,14 @@ class DeclaratorReader(ExpressionReader):
                 name, self.text(name), "local" if is_local(scope) else "variable", DEFINITION, scope, visible_from
             )
             decl.describe(Detail(("auto",), value=("slot", whole, position)))
+
+    def _is_expression(self, node: Node, written: Node, declarators: list[Node]) -> bool:
+        """`a * b;`, `archive & field;` and `a < b || c > (d)` read as declarations, but start with a variable."""
+        name = written.child_by_field_name("name") if written.type == "template_type" else written
+        if node.type != "declaration" or name is None or name.type != "type_identifier" or len(declarators) != 1:
+            return False
+        local = self.reading.local(self.text(name), name.start_byte + self.delta, "name")
+        return local is not None and local.kind in ("local", "parameter")
 
     def _is_block_scope_extern(self, node: Node, words: list[bytes], wrappers: list[Node], scope: Scope) -> bool:
         if node.type != "declaration" or not is_local(scope) or (scope and scope.kind in CLASSES):

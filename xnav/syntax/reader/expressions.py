@@ -1,5 +1,6 @@
 """Expressions, and the role that each name plays in them."""
 
+import re
 from abc import abstractmethod
 
 from tree_sitter import Node
@@ -169,7 +170,13 @@ class ExpressionReader(NameReader):
         result = self.expression(left, scope)
         for link in reversed(links):
             right = self.expression(link.child_by_field_name("right"), scope)
-            result = ("binary", self._operator(link), result, right) if len(links) < LONGEST_CHAIN else UNKNOWN
+            operator = self._operator(link)
+            if len(links) >= LONGEST_CHAIN:
+                result = UNKNOWN
+            elif operator == "%" and self.as_written(link.child_by_field_name("operator") or link) != "%":
+                result = ("unary", "*", right)
+            else:
+                result = ("binary", operator, result, right)
         return result
 
     def _conditional(self, node: Node, scope: Scope, sink: Expr | None) -> Expr:
@@ -255,5 +262,15 @@ def _number(text: str) -> Expr:
     if "." in text or ("p" if is_hex else "e") in text:
         return ("typed", ("prim", "float" if text.endswith("f") else "double"))
     suffix = text[len(text.rstrip("ul")) :]
-    words = ["unsigned"] * ("u" in suffix) + (["long"] * suffix.count("l") or ["int"])
+    digits = text.rstrip("ulz").lstrip("+-").replace("'", "")
+    value = (
+        int(digits, 16)
+        if re.fullmatch("0x[0-9a-f]{1,16}", digits)
+        else int(digits)
+        if re.fullmatch("[1-9][0-9]{0,19}", digits)
+        else 0
+    )
+    is_unsigned = "u" in suffix or (is_hex and 1 << 31 <= value < 1 << 32 and "l" not in suffix)
+    longs = suffix.count("l") or int(value >= 1 << (32 if is_unsigned else 31))
+    words = ["unsigned"] * is_unsigned + (["long"] * longs or ["int"])
     return ("typed", ("prim", " ".join(words)))

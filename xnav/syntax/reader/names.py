@@ -1,5 +1,6 @@
 """Names and types."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, Self
@@ -52,6 +53,10 @@ class NameReader(ABC):
 
     def text(self, node: Node) -> str:
         return self.source[node.start_byte : node.end_byte].decode("utf-8", "surrogateescape")
+
+    def as_written(self, node: Node) -> str:
+        """A node's text before the grammar's gaps were smoothed over."""
+        return to_text(self.reading.rewritten.text[node.start_byte + self.delta : node.end_byte + self.delta])
 
     def wants(self, node: Node) -> bool:
         return self.reading.wants(node.start_byte + self.delta, node.end_byte + self.delta)
@@ -187,6 +192,10 @@ class NameReader(ABC):
             if node.type not in IDENTIFIERS:
                 return (self._special_name(node), arguments), node
         text = self.text(node)
+        if text == "operator_":
+            start = node.start_byte + self.delta
+            spelled = re.match(rb"operator\s*(?:\(\)|[^\w\s(]+)", self.reading.rewritten.text[start : start + 20])
+            text = "".join(to_text(spelled[0]).split()) if spelled else text
         if sort and text in self.reading.locals:
             return (self.reading.local(text, node.start_byte + self.delta, sort) or text, arguments), node
         return (text, arguments), node
@@ -231,4 +240,5 @@ def unwind(node: Node | None) -> tuple[list[Node], Node | None]:
 
 def _sized(words: list[str]) -> str:
     core = [word for word in words if word in ("long", "short", "char", "double")] or ["int"]
-    return " ".join((["unsigned"] if "unsigned" in words else []) + sorted(core, reverse=True))
+    sign = ["unsigned"] if "unsigned" in words else ["signed"] if "signed" in words and core == ["char"] else []
+    return " ".join(sign + sorted(core, reverse=True))

@@ -1,7 +1,7 @@
 """Parsing declarations so that one which the grammar cannot read costs no other."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from tree_sitter import Node
@@ -22,6 +22,7 @@ LONGEST_REPAIRED = 100
 _UNTYPED = re.compile(
     rb"\s*+(?:(?:static|extern)\s++\w++\s*+[;,=(]|\w++\s*+\([^(){};]*+\)\s*+(?:\w[^;{}()=]*+;\s*+)*+\{)"
 )
+_LEADING_WORD = re.compile(rb"\s*+(?!(?:if|for|while|switch|return|else|case)\b)\w++\s*+(?=[(\w])")
 _IN_CLASS = b"struct _{"
 _IN_FUNCTION = b"void _(){"
 
@@ -54,12 +55,26 @@ def _read_block(reading: Reading, text: bytes, start: int, end: int, scope: Scop
             shell, hollows = _hollowed(reading, text, first, source)
             reader.source, reader.hollows = _IN_FUNCTION + shell + b"\n;}", hollows
             root = parse(reader.source, reading.is_c) if hollows else root
+            for guess in _guesses(shell) if root.has_error and len(shell.split()) < LONGEST_REPAIRED else ():
+                if not (mended := parse(_IN_FUNCTION + guess + b"\n;}", reading.is_c)).has_error:
+                    reader.source, root = _IN_FUNCTION + guess + b"\n;}", mended
+                    break
         if root.has_error:
             reading.unparsed.append((first, last))
         reader.limit = end
         for node in _inside(root, _IN_FUNCTION).named_children:
             scope = reader.statement(node, scope)
         _fill_the_rest(reader, scope)
+
+
+def _guesses(statement: bytes) -> Iterator[bytes]:
+    """A statement that starts with a macro from outside the tree, which loops or stands for an attribute."""
+    if head := _LEADING_WORD.match(statement):
+        end = closing(statement, head.end()) if statement.startswith(b"(", head.end()) else -1
+        if end > 0 and statement[end : end + 1].isspace():
+            yield statement[:end] + b";" + statement[end + 1 :]
+        elif end < 0:
+            yield b" " * head.end() + statement[head.end() :]
 
 
 def _hollowed(

@@ -91,7 +91,7 @@ class FileSurroundings:
             found = [definition for definition in others if not is_source(definition[0])]
         if len(found) > 1:
             found.sort(key=self._distance)
-        return [text for _, texts in found for text in texts]
+        return [text for _, texts in found for text in reversed(texts)]
 
     def _distance(self, definition: tuple[str, list[bytes]]) -> tuple[bool, int, int, str]:
         """By path alone, so that the order changes only when the set of visible files does."""

@@ -99,6 +99,8 @@ class Conversions(Instances):
         deduced.setdefault(
             parameter.what, value.qualified(value.const and bool(parameter.ref) and not parameter.const, 0)
         )
+        if parameter.ref == LVALUE and not (parameter.const or argument.const or argument.ref == LVALUE):
+            return UNLIKELY
         if parameter.ref == LVALUE and parameter.const and not argument.const:
             return ADDS_CONST / 50
         return EXACT

@@ -236,6 +236,8 @@ class Expressions(Calls):
             ):
                 return found
             return left if operator == "<<" else left.plain
+        if left.kind == "outside" and left.what.startswith("std::"):
+            return left.plain
         if operator in ("<<", ">>") and left.kind != "prim":
             return INT if left.kind in ("zero", "enum") else left
         right = INT if operator in ("<<", ">>") else self.type_of(right_expr, context)

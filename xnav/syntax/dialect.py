@@ -71,6 +71,9 @@ _BOTH = [
     _rule(b"sizeof(struct{", rb"sizeof\((struct\{[^{}]*+\})\)", b"int"),
     # Macros among string literals, as in `"%" PRId64 "\n"`.
     _rule(b'"', rb'"\s*+([A-Za-z_]\w++(?:\([^()]*+\))?)\s*+(?=[",)])(?<![LuU8R])'),
+    # A parameter `void (name)(int)`: its brackets go in two steps, with a form feed to mark the place.
+    _rule(b")(", rb"[(,]\s*+(?:void|int|char|long)[\s*]*+\(\w++(\))\(", b"\f"),
+    _rule(b"\f(", rb"(\()\w++\f\("),
     _rule(b"enum", rb"enum\s*+(:[\w\s:]++)\{"),
     _rule(b"struct", rb"struct" + _EXPORT),
     _rule(b"...", rb"(?:case\s[^:;.]++|[{,]\s*+\[[^\].]++)(\.\.\.)\s*+[\w'(]", b"-"),

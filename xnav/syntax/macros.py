@@ -64,7 +64,7 @@ class MacroTable:
             if start > at:
                 break
             live = [*live[-_MOST_VARIANTS:], (start, end)] if end >= 0 else []
-        return _most_telling([parse_macro(self.data[start:end]) for start, end in live])
+        return _most_telling([parse_macro(self.data[start:end]) for start, end in reversed(live)])
 
     def is_structural(self, macro: Macro, at: int) -> bool:
         """Whether a use would be misread if it were left as it is written."""
@@ -144,11 +144,11 @@ _USES_QT = re.compile(rb"\bQ(?:_OBJECT|[A-Z][a-z]\w+)\b")
 
 
 def _most_telling(variants: list[Macro]) -> Macro | None:
-    """Of one macro's `#if` variants, the one that shows the most of its arguments, else the `#else`."""
+    """Of one macro's `#if` variants, the one that shows the most of its arguments, else the first."""
     if len(variants) < 2:
         return variants[0] if variants else None
     return max(
-        reversed(variants),
+        variants,
         key=lambda macro: (
             not _is_assembly(macro.body),
             len(set(macro.parameters or ()).intersection(macro.body)),

@@ -56,7 +56,7 @@ _GAP = re.compile(
     rb"(?:\.|->)(?=[A-Za-z_]\w*+<[\w\s:,*&<>+-]{1,100}>\()|\.(?:(?<=[{,]\.)|(?<=\s\.))([A-Za-z_]\w*+)(?=\{)"
 )
 _DEDUCED = re.compile(rb"\bauto\b[\s\w*&]*=\s*\Z")
-_PARAMETERS = re.compile(rb"\(\s*(?:void\s*\)|\)|\w+[\s*&]+[\w*])")
+_PARAMETERS = re.compile(rb"\s*+\(\s*(?:void\s*\)|\)|\w+[\s*&]+[\w*])")
 _ENDS_DECLARATOR = re.compile(rb"\s*+[{;]")
 _ENDS_VALUE = re.compile(rb"\s*+[,;)=}]")
 

@@ -38,7 +38,6 @@ class Rewritten:
 
     def span(self, start: int, end: int) -> tuple[int, int]:
         """The part of the file that a part of this text comes from, widened to whole macro uses."""
-        start = max(start, 0)
         last = max(start, min(end, len(self.text)) - 1)
         first_use, last_use = self._use_at(start), self._use_at(last)
         return first_use[1] if first_use else self.origin(start), last_use[2] if last_use else self.origin(last) + 1

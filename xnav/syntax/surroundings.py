@@ -12,7 +12,10 @@ class Surroundings(Protocol):
         """A quick first test: every name for which `macro_texts` may have an answer."""
 
     def macro_texts(self, name: bytes) -> Sequence[bytes]:
-        """What follows `#define NAME` in other files, as written, nearest file first."""
+        """What follows `#define NAME` in other files, as written.
+
+        The nearest file comes first, and in it the last definition, which is the `#else` arm's.
+        """
 
     def fragment(self, spelled: str) -> tuple[str, bytes] | None:
         """The path and text of the `.def` or `.inc` file that an `#include` in this file names."""

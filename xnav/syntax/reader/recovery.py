@@ -119,7 +119,7 @@ def _read_one(reading: Reading, text: bytes, statement: Statement, scope: Scope)
         reader, root = _parse(
             reading, _repaired(reading, implied + shell, scope), statement.start - len(implied), scope
         )
-        reader.hollows = hollows
+        reader.hollows, reader.first_place = hollows, statement.start
         _walk(reader, root, scope)
         _fill_the_rest(reader, scope)
         return

@@ -19,6 +19,9 @@ SCOPE_DECLARATIONS = SPECIFIERS | {
 
 
 class ScopeReader(DeclaratorReader):
+    first_place = 0
+    """Where the text being read starts, after anything that was put in front of it."""
+
     def members(self, body: Node | None, scope: Scope) -> None:
         if body is None:
             return
@@ -26,7 +29,7 @@ class ScopeReader(DeclaratorReader):
             return
         outer = self.statement_span
         for node in body.named_children:
-            self.statement_span = (node.start_byte + self.delta, node.end_byte + self.delta)
+            self.statement_span = (max(node.start_byte + self.delta, self.first_place), node.end_byte + self.delta)
             self.member(node, scope)
         self.statement_span = outer
 

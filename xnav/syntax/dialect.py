@@ -51,7 +51,7 @@ def repairs(statement: bytes) -> Iterator[bytes]:
 
 _MOST_GUESSES = 5
 _MACRO_LIKE = re.compile(rb"\b(?:[A-Z][A-Z0-9_]{2,}|_[_A-Z]\w+|\w+_[A-Z]{3,})\b(?:\s*+\()?")
-_THREE_WORDS = re.compile(rb"(\w++)[\s*]++(\w++)[\s*]++\w++\s*+[(;=\[]")
+_THREE_WORDS = re.compile(rb"\b(\w++)[\s*]++(\w++)[\s*]++\w++\s*+[(;=\[]")
 _TYPEOF = re.compile(rb"\b(?:__)?typeof(?:__|_unqual)?\s*+\(")
 _CPP_ONLY = re.compile(
     rb"::(?<=\w::)[A-Za-z_~]|class\s++\w++\s*+[\w{:;]|namespace(?:\s++\w++)?\s*+\{|template\s*+<|using\s++\w++\s*+[\w=]"
@@ -76,12 +76,12 @@ _BOTH = [
     _rule(b"\f(", rb"(\()\w++\f\("),
     _rule(b"enum", rb"enum\s*+(:[\w\s:]++)\{"),
     _rule(b"struct", rb"struct" + _EXPORT),
-    _rule(b"...", rb"(?:case\s[^:;.]++|[{,]\s*+\[[^\].]++)(\.\.\.)\s*+[\w'(]", b"-"),
+    _rule(b"...", rb"(?:case\s[^:;.]{1,80}+|[{,]\s*+\[[^\].]{1,80}+)(\.\.\.)\s*+[\w'(]", b"-"),
     _rule(b"asm", rb"\)\s*+((?:__asm__|__asm|asm)\s*+\(\s*+\"[^()]*+\))\s*+;"),
 ]
 _C = [
     # tree-sitter-c reads a K&R definition only if it has a result type that is no pointer.
-    _rule(b"*", rb"(\*[*\s]*+)" + _OLD_STYLE),
+    _rule(b"*", rb"(\*[*\s]{0,20}+)" + _OLD_STYLE),
     _rule(b"auto", rb"(auto)(?<!\wauto)\s++\w++\s*+=", b"Auto"),
 ]
 _CPP = [
@@ -90,8 +90,8 @@ _CPP = [
     _rule(b"(this ", rb"\((this) (?!->)[\w:]"),
     _rule(b") static", rb"\) (static(?: const(?:expr|eval))?) ?(?:\{|->|noexcept)"),
     _rule(b"new const", rb"new (const)\s"),
-    _rule(b"*[", rb"new\s[\w\s:<>,]*+(\*++)\["),
-    _rule(b"::operator ", rb"((?:(?:inline|constexpr)\s++)++)[\w:<>, ]+::operator\s++\w"),
+    _rule(b"*[", rb"new\s[\w\s:<>,]{1,200}+(\*++)\["),
+    _rule(b"::operator ", rb"((?:(?:inline|constexpr)\s++){1,2}+)[\w:<>, ]{1,200}::operator\s++\w"),
     _rule(b"->*", rb"(->\*)", b"%"),
     _rule(b".*", rb"(\.\*)", b"%"),
     _rule(b"::*", rb"(?<![\w:])((?:\w++(?:<[^<>;]*+>)?::)++)\*"),
@@ -104,7 +104,7 @@ _CPP = [
     _rule(b"unsigned(", rb"(unsigned)(?<!\wunsigned)(?<!operator unsigned)\([^*]", b"uint32_t"),
     _rule(b"template", rb"(template(?<!\wtemplate)\s++(?:class|struct)\s[^;{}]*+);"),
     _rule(b"operator", rb"[.>]\s*+(operator\s*+(?:\(\)|[^\w\s(]++))\s*+\(", b"operator_"),
-    _rule(b"module", rb"(?m)^\s*?((?:export\s++)?module\b[\s\w.:]*+;)"),
-    _rule(b"import", rb'(?m)^\s*?((?:export\s++)?import\s[\s\w.:<>"/]*+;)'),
+    _rule(b"module", rb"(?m)^[ \t]*+((?:export\s++)?module\b[\s\w.:]{0,200}+;)"),
+    _rule(b"import", rb'(?m)^[ \t]*+((?:export\s++)?import\s[\s\w.:<>"/]*+;)'),
     _rule(b"export", rb"(export)(?<!\wexport)\s++[\w{]"),
 ]

@@ -119,7 +119,8 @@ class _Rewriter:
             self.out.append(self.code[at : gap.end()], self.base + at)
             self.out.append(b"=" if gap[1] else b"template ", ~(self.base + gap.end()))
             at = gap.end()
-        self.out.append(self.code[at:end], self.base + at)
+        piece = self.code[at:end]
+        self.out.append(piece[:1] if piece.isspace() else piece, self.base + at)
 
     def statements(self, start: int, end: int) -> int:
         self.in_body = True
@@ -175,9 +176,9 @@ class _Rewriter:
             start, end = end, max(end, self._arguments_end(end))
             return self._tokens(start, end)
 
-        tokens = expand(
-            self.table,
-            Use(self._tokens(start, end), place, more, is_typed, self.in_body or self._is_wanted(start, end)),
+        keeps_bodies = self.in_body or self._is_wanted(start, end)
+        tokens = (
+            expand(self.table, Use(self._tokens(start, end), place, more, is_typed, keeps_bodies)) if macro.body else []
         )
         if tokens is None:
             return copied

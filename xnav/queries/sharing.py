@@ -1,5 +1,6 @@
 """Sharing long searches for references among processes."""
 
+import gc
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
@@ -67,6 +68,8 @@ class Workers:
 def _prepare(root: str) -> Callable[[Any], list[Row] | None]:
     index = Index(root, jobs=1)
     index.refresh()
+    # Each function read leaves a cycle behind. Collected young, their memory is reused while it is still cached.
+    gc.set_threshold(3_000, 20, 1_000)
     current: Symbols | None = None
 
     def rows(task: tuple[Symbol, str]) -> list[Row] | None:

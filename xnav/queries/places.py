@@ -19,18 +19,21 @@ class Places:
     def __init__(self, resolver: Resolver) -> None:
         self.resolver, self.program = resolver, resolver.program
         self.line_starts = lru_cache(maxsize=8)(self._line_starts)
-        self._last = ("", 0, 1)
+        self._last = ("", 0, 0, 1)
+        """The path, start, end and number of the line that was last located."""
         self._scopes: dict[Decl, tuple[str, Location | None]] = {}
 
     def location(self, path: str, offset: int) -> Location:
         # Rows come in order, so counting on from the last one is cheaper than a table of each file's lines.
         data = self.program.text(path)
-        last_path, last_offset, line = self._last
+        last_path, start, end, line = self._last
         if last_path != path:
-            last_offset, line = 0, 1
-        line += data.count(b"\n", last_offset, offset) - data.count(b"\n", offset, last_offset)
-        self._last = (path, offset, line)
-        return Location(path, line, offset - data.rfind(b"\n", 0, offset))
+            start, end, line = 0, -1, 1
+        if not start <= offset <= end:
+            line += data.count(b"\n", start, offset) - data.count(b"\n", offset, start)
+            start, end = data.rfind(b"\n", 0, offset) + 1, data.find(b"\n", offset)
+            self._last = (path, start, end if end >= 0 else len(data), line)
+        return Location(path, line, offset - start + 1)
 
     def line_of(self, path: str, offset: int) -> int:
         return bisect_right(self.line_starts(path), offset)
@@ -54,9 +57,7 @@ class Places:
     def row(self, path: str, offset: int, name: str, symbol: str, kind: str, role: Role, doubt: str = "") -> Row:
         scope, function = self.scope(path, offset)
         _, line, column = self.location(path, offset)
-        data = self.program.text(path)
-        end = data.find(b"\n", offset)
-        text = _line_text(data, offset - column + 1, end if end >= 0 else len(data))
+        text = _line_text(self.program.text(path), *self._last[1:3])
         return Row(path, line, column, name, symbol, cast(Kind, kind), role, not doubt, scope, text, function, doubt)
 
     def declaration_row(self, decl: Decl, doubt: str = "") -> Row:
@@ -69,9 +70,7 @@ class Places:
 
     def condition(self, path: str, offset: int) -> str:
         stored = self.program.facts(path)
-        return conjoin(
-            [text for start, end, text in (stored.conditions if stored else ()) if start <= offset < end and text]
-        )
+        return conjoin([text for _, _, text in stored.arms_at(offset) if text]) if stored else ""
 
     def scope(self, path: str, offset: int) -> tuple[str, Location | None]:
         """The enclosing function, class or namespace, and where a function's name stands."""

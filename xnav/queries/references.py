@@ -89,7 +89,9 @@ class Search:
         known = self._recent[path] = self._recent.pop(path, {})
         if len(self._recent) > RECENT_FILES:
             del self._recent[next(iter(self._recent))]
-        for step, some in enumerate(_steps(offset for offset in offsets if offset not in known)):
+        for step, some in enumerate(
+            _steps([offset for offset in offsets if offset not in known], self.program.facts(path) if offsets else None)
+        ):
             if step:
                 yield []
             source = self.program.source(path)
@@ -184,12 +186,19 @@ def role_of(occurrence: Occurrence, decl: Decl | None) -> Role:
     return "address" if role == "read" and decl.kind in FUNCTIONS and not decl.flags & facts.LOCAL else role
 
 
-def _steps(offsets: Iterable[int]) -> Iterator[list[int]]:
+def _steps(offsets: Iterable[int], stored: facts.Facts | None) -> Iterator[list[int]]:
+    """A declaration is never split between steps, as each would parse it again."""
     step: list[int] = []
     for offset in offsets:
-        if len(step) >= 20 and offset - step[0] > BYTES_PER_STEP:
+        if len(step) >= 20 and offset - step[0] > BYTES_PER_STEP and not _share_a_declaration(stored, step[-1], offset):
             yield step
             step = []
         step.append(offset)
     if step:
         yield step
+
+
+def _share_a_declaration(stored: facts.Facts | None, earlier: int, later: int) -> bool:
+    around = stored.around(later) if stored else None
+    around = around.parent if around and around.kind == "enumerator" else around
+    return around is not None and around.kind not in (*CLASSES, "namespace") and around.start <= earlier

@@ -166,8 +166,7 @@ class Identity(Expressions):
 
     def _are_variants(self, one: Decl, other: Decl) -> bool:
         """Whether two declarations in a file stand in different `#if` arms."""
-        arms = one.facts.conditions if one.facts else ()
-        differ = any((start <= one.offset < end) != (start <= other.offset < end) for start, end, _ in arms)
+        differ = one.facts is not None and one.facts.arms_at(one.offset) != one.facts.arms_at(other.offset)
         return differ and one.detail.specialises == other.detail.specialises
 
     def _namespace_declarations(self, first: Decl, known: list[Decl]) -> list[Decl]:

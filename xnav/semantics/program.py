@@ -154,11 +154,8 @@ def word_of(name: str) -> str:
 
 def is_unusual(decl: Decl) -> bool:
     """Whether a declaration stands under an `#if` that some macro must be set for."""
-    arms = decl.facts.conditions if decl.facts else ()
-    return any(
-        start <= decl.offset < end and not text.rpartition("&& ")[2].startswith("!") and "__cplusplus" not in text
-        for start, end, text in arms
-    )
+    tests = (text for _, _, text in decl.facts.arms_at(decl.offset)) if decl.facts else ()
+    return any(not text.rpartition("&& ")[2].startswith("!") and "__cplusplus" not in text for text in tests)
 
 
 def closeness(one: str, other: str) -> int:

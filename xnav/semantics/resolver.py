@@ -336,7 +336,7 @@ def _is_undefined(macro: Decl) -> bool:
 
 
 def _is_unconditional_at(stored: facts.Facts | None, offset: int) -> bool:
-    return stored is None or not any(start <= offset < end for start, end, _ in stored.conditions)
+    return stored is None or not stored.arms_at(offset)
 
 
 def _is_conditional(macro: Decl) -> bool:

@@ -26,12 +26,17 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from xnav.model import Kind, Site
 
 Expr = tuple[Any, ...]
 UNKNOWN: Expr = ("unknown",)
+
+Key = TypeVar("Key")
+
+SCANS_BEFORE_TABLE = 12
+"""Most files are asked for a name or two, and a table of their names costs about this many scans."""
 
 MEMBER, BASE, USING = "0", "1", "2using"
 
@@ -255,7 +260,7 @@ class Facts:
         self._details: list[bytes] = record[4]
         self._qualifiers: dict[int, str] = record[5]
         self.undefs: dict[str, list[int]] = record[6]
-        self.conditions: list[tuple[int, int, str]] = record[7]
+        self._conditions: list[tuple[int, int, str]] = record[7]
         self.fragments: list[tuple[int, str]] = record[8]
         self.local_classes: list[tuple[int, list[str]]] = record[9]
         """For each class with bases inside a function: the offset of its name, and the words in its base list."""
@@ -288,6 +293,8 @@ class Facts:
 
     def named(self, name: str) -> list[Decl]:
         found = self._named.get(name)
+        if found is None and len(self._named) > SCANS_BEFORE_TABLE:
+            found = self._named[name] = [self.decl(index) for index in self._by_name.get(name, ())]
         if found is None:
             found = self._named[name] = []
             names, index = self._name_list, -1
@@ -315,6 +322,16 @@ class Facts:
         while index >= 0 and self._ends[index] <= offset:
             index = self._parents[index]
         return self.decl(index) if index >= 0 else None
+
+    def arms_at(self, offset: int) -> list[tuple[int, int, str]]:
+        """The span and condition of each `#if` arm around an offset, outermost first."""
+        arms = []
+        index = bisect_right(self._conditions, offset, key=lambda arm: arm[0]) - 1
+        while index >= 0:
+            if offset < self._conditions[index][1]:
+                arms.append(self._conditions[index])
+            index = self._outer_arms[index]
+        return arms[::-1]
 
     def code_before(self, offset: int) -> int:
         """A nearby earlier offset that is known to be outside comments, literals and directives."""
@@ -359,6 +376,20 @@ class Facts:
         return self.names
 
     @cached_property
+    def _by_name(self) -> dict[str, list[int]]:
+        return _positions(self._name_list)
+
+    @cached_property
+    def _outer_arms(self) -> list[int]:
+        outer: list[int] = []
+        for start, _, _ in self._conditions:
+            index = len(outer) - 1
+            while index >= 0 and self._conditions[index][1] <= start:
+                index = outer[index]
+            outer.append(index)
+        return outer
+
+    @cached_property
     def _children(self) -> dict[int, list[int]]:
         return _positions(self._parents)
 
@@ -379,8 +410,8 @@ def _join(outer: str, inner: str) -> str:
     return f"{outer}::{inner}" if outer and inner else outer or inner
 
 
-def _positions(values: Sequence[int]) -> dict[int, list[int]]:
-    found: dict[int, list[int]] = {}
+def _positions(values: Sequence[Key]) -> dict[Key, list[int]]:
+    found: dict[Key, list[int]] = {}
     for index, value in enumerate(values):
         found.setdefault(value, []).append(index)
     return found

@@ -8,6 +8,8 @@ from xnav.syntax.facts import LOCAL, MADE, TAGS, Decl, Expr, Facts
 from xnav.syntax.occurrence import Occurrence
 from xnav.syntax.rewritten import Rewritten
 
+# Locals are nearly always added in order. With this many of one name, the latest in scope is taken as the innermost.
+_MOST_COMPARED = 50
 _ROLE_WEIGHT = {"definition": 4, "declaration": 3, "write": 2, "call": 1}
 
 
@@ -28,7 +30,8 @@ class Reading:
         """Start on a text, to find the occurrences at `offsets`. Declarations already seen are not added again."""
         self.rewritten = rewritten
         self.wanted = rewritten.places(offsets) if offsets else {}
-        uses = (rewritten.place_of_use(offset) for offset in set(offsets).difference(self.wanted.values()))
+        self.places = {offset: place for place, offset in self.wanted.items()}
+        uses = (rewritten.place_of_use(offset) for offset in offsets if offset not in self.places)
         self.marks = sorted([*self.wanted, *(place for place in uses if place is not None)])
         self.locals: dict[str, list[tuple[int, int, Decl]]] = {}
         self.functions: list[tuple[int, int, Decl]] = []
@@ -85,7 +88,10 @@ class Reading:
         """The local that a name means: any for `name`, else one that can be a `tag` or a `qualifier`."""
         best, best_start = None, -1
         place = place if self.pinned is None else self.pinned
-        for start, end, decl in self.locals.get(name, ()):
+        others = self.locals.get(name, ())
+        for start, end, decl in reversed(others):
+            if best is not None and len(others) > _MOST_COMPARED:
+                break
             if not best_start < start <= place < end:
                 continue
             if decl.kind in TAGS:

@@ -24,7 +24,7 @@ def read_stray(reading: Reading, code: bytes | bytearray, base: int, offset: int
     word = WORD.match(code, at)
     name, end = (to_text(word[0]), word.end()) if word else ("", at)
     place = reading.rewritten.place_of_use(offset)
-    kept = next((each for each, origin in reading.wanted.items() if origin == offset), None)
+    kept = reading.places.get(offset)
     setting = "unparsed" if kept is not None and any(start <= kept < end for start, end in reading.unparsed) else ""
     place = place if kept is None else kept
     scope = (place is not None and reading.function_at(place)) or scope
@@ -51,7 +51,8 @@ def _read_chain(
     reading = Reading(outer.path, outer.is_c, outer.stored)
     reading.begin(rewritten, [offset])
     if place is not None:
-        reading.locals, reading.pinned = {name: list(each) for name, each in outer.locals.items()}, place
+        names = set(map(to_text, WORD.findall(text))).intersection(outer.locals)
+        reading.locals, reading.pinned = {name: list(outer.locals[name]) for name in names}, place
     reader, nodes = Reader(reading, text, 0).aside(0, len(text))
     for node in nodes:
         reader.expression(node, scope)

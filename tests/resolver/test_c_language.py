@@ -35,7 +35,6 @@ def test_nested_designators():
     """)
 
 
-@known_fault("a positional element after a designated one has no type")
 def test_designators_in_a_positional_initialiser():
     check_c("""
         struct a { int /*def:a*/v; }; struct b { int /*def:b*/v; };
@@ -72,7 +71,6 @@ def test_statement_expression_and_typeof():
     """)
 
 
-@known_fault("`&&label` is read as a variable")
 def test_computed_goto():
     check_c("""
         int run(int op) {
@@ -153,7 +151,6 @@ def test_function_returning_a_function_pointer():
     """)
 
 
-@known_fault("`handler on_key;` with a function typedef is taken for a variable's definition")
 def test_function_declared_through_a_typedef():
     check_c("""
         typedef int handler(int);
@@ -276,7 +273,6 @@ def test_atomic_and_static_assert():
     """)
 
 
-@known_fault("`0[p]` has no type")
 def test_conditional_without_a_middle():
     check_c("""
         struct s { int /*def:v*/v; }; struct t { int v; };

@@ -10,7 +10,6 @@ def test_point_of_declaration_in_a_block():
     """)
 
 
-@known_fault("a namespace member declared after the use is found, and is exact")
 def test_later_declaration_in_a_namespace_is_not_seen():
     check("""
         int /*def:a*/size;
@@ -79,7 +78,6 @@ def test_using_declaration_of_several_names():
     """)
 
 
-@known_fault("`using enum` in a class is ignored")
 def test_using_enum():
     check("""
         enum class Colour { /*def:a*/red }; enum class Alert { /*def:b*/red };
@@ -88,7 +86,6 @@ def test_using_enum():
     """)
 
 
-@known_fault("slicing drops a local namespace alias")
 def test_namespace_alias():
     check("""
         namespace far::away { int /*def:a*/v; } namespace near { int /*def:b*/v; }
@@ -132,7 +129,6 @@ def test_using_declaration_brings_base_overloads_back():
     """)
 
 
-@known_fault("a virtual base's member wins over the member that dominates it")
 def test_virtual_base_is_dominated():
     check("""
         struct A { int /*def:a*/f() { return 0; } };
@@ -142,7 +138,6 @@ def test_virtual_base_is_dominated():
     """)
 
 
-@known_fault("an unqualified name is found in a dependent base")
 def test_dependent_base_is_not_searched():
     check("""
         int /*def:a*/size() { return 0; }
@@ -252,7 +247,6 @@ def test_opaque_enum_declaration():
     """)
 
 
-@known_fault("members of a local anonymous union are not found")
 def test_anonymous_union_in_a_block_and_a_namespace():
     check("""
         static union { int /*def:a*/i; float x; };
@@ -261,7 +255,6 @@ def test_anonymous_union_in_a_block_and_a_namespace():
     """)
 
 
-@known_fault("refs of a global miss a block-scope extern or prototype, and the uses after it")
 def test_block_scope_extern_means_the_global():
     check("""
         int /*def:a*/total;

@@ -13,7 +13,6 @@ def test_structured_bindings_of_a_struct_an_array_and_a_tuple():
     """)
 
 
-@known_fault("`this const A &self` is not read")
 def test_explicit_object_parameter():
     check("""
         struct A { int /*def:a*/v; int /*def:f*/get(this const A &self, int k) { return self./*ref:a*/v + k; } };
@@ -40,7 +39,6 @@ def test_subscript_with_several_arguments():
     """)
 
 
-@known_fault("a static lambda with template parameters loses its parameters")
 def test_lambda_with_template_parameters_and_specifiers():
     check("""
         struct A { int /*def:a*/v; }; struct B { int v; };
@@ -68,7 +66,6 @@ def test_deduced_return_type():
     """)
 
 
-@known_fault("`Box one(a)` deduces no template arguments")
 def test_class_template_argument_deduction():
     check("""
         struct A { int /*def:a*/v; }; struct B { int /*def:b*/v; };
@@ -104,7 +101,6 @@ def test_requires_expression_parameters():
     """)
 
 
-@known_fault("`co_await` has no type")
 def test_coroutine_operands():
     check("""
         struct A { int /*def:a*/v; }; struct B { int v; };
@@ -130,7 +126,6 @@ def test_variable_template():
     """)
 
 
-@known_fault("`.member{...}` without `=` is misread")
 def test_designated_initialisers_in_arguments_and_returns():
     check("""
         struct A { int /*def:a*/v; }; struct B { int /*def:b*/v; A in; };
@@ -147,7 +142,6 @@ def test_overloads_by_reference_qualifier():
     """)
 
 
-@known_fault("a user-defined literal has no type")
 def test_user_defined_literal_and_spaceship():
     check("""
         struct Span { int /*def:a*/v; auto operator<=>(const Span &) const = default; }; struct B { int v; };

@@ -27,7 +27,15 @@ def row_of(places: Places, path: str, occurrence: Occurrence, meaning: Meaning) 
     symbol, kind = (
         (places.resolver.qualified_name(decl), places.resolver.kind_of(decl)) if decl else (occurrence.name, "unknown")
     )
-    return places.row(path, occurrence.offset, occurrence.name, symbol, kind, role_of(occurrence, decl), meaning.doubt)
+    return places.row(
+        path,
+        occurrence.offset - occurrence.name.startswith("~"),
+        occurrence.name,
+        symbol,
+        kind,
+        role_of(occurrence, decl),
+        meaning.doubt,
+    )
 
 
 def looks(symbols: Symbols, path: str, start: int, end: int) -> list[Name]:

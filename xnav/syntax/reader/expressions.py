@@ -41,6 +41,8 @@ class ExpressionReader(NameReader):
             return UNKNOWN
         kind = node.type
         field = node.child_by_field_name
+        if kind == "destructor_name":
+            return ("unary", "~", self.expression(node.named_child(0), scope))
         if kind in NAMES:
             return self.name(node, scope, role, None)
         if kind == "field_expression":

@@ -235,7 +235,7 @@ def unwind(node: Node | None) -> tuple[list[Node], Node | None]:
             node = next((each for each in node.named_children if each.type not in ("ms_call_modifier", "ERROR")), None)
         else:
             break
-    return wrappers, None if node is None or node.is_missing else node
+    return wrappers, None if node is None or node.is_missing or node.is_error else node
 
 
 def _sized(words: list[str]) -> str:

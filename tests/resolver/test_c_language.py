@@ -1,6 +1,6 @@
 """C, with its GNU extensions and the habits of kernels."""
 
-from marks import check_c, known_fault
+from marks import check_c
 
 
 def test_tag_member_label_and_variable_share_a_name():
@@ -83,7 +83,6 @@ def test_computed_goto():
     """)
 
 
-@known_fault("`__label__` neither declares nor scopes a label")
 def test_local_labels():
     check_c("""
         int f(int n) {
@@ -94,7 +93,6 @@ def test_local_labels():
     """)
 
 
-@known_fault("`[n]` in asm is taken for a variable, and asm goto's labels are not resolved")
 def test_inline_assembly_operands():
     check_c("""
         int /*def:a*/total;
@@ -190,7 +188,6 @@ def test_bit_fields():
     """)
 
 
-@known_fault("definitions with no type are not read")
 def test_implicit_int():
     check_c("""
         static /*def:c*/count;

@@ -1,6 +1,6 @@
 """The type of what stands before `.` or `->`."""
 
-from marks import check, known_fault
+from marks import check, check_c, known_fault
 
 
 def test_call_chain():
@@ -44,7 +44,6 @@ def test_chain_of_arrow_operators():
     """)
 
 
-@known_fault("`++` on a class is taken to give that class")
 def test_results_of_overloaded_operators():
     check("""
         struct A { int /*def:a*/v; }; struct B { int /*def:b*/v; };
@@ -160,13 +159,31 @@ def test_inner_variable_of_another_type():
     """)
 
 
-@known_fault("`A (h);` and `A (*k)[2];` are read as calls")
+@known_fault("`A (h);` is read as a call")
+def test_local_in_needless_brackets():
+    check("""
+        struct A { int /*def:a*/v; }; struct B { int v; } h;
+        int f() { A (h); return h./*ref:a*/v; }
+    """)
+
+
+def test_local_pointer_to_a_function_of_named_types():
+    check_c("""
+        typedef struct { int /*def:a*/v; } A; typedef struct { int v; } B; B next(B); int *row(int);
+        int f(A x, int */*def:p*/p) {
+            A (*/*def:n*/next)(A);
+            row(*/*ref:p*/p)[1] = 0;
+            return /*ref:n*/next(x)./*ref:a*/v;
+        }
+    """)
+
+
 def test_locals_declared_in_every_form():
     check("""
         struct A { int /*def:a*/v; A(int = 0); }; struct B { int v; } b, c, d, e, g, h, i, j, k;
         template <class, class> using Two = A;
         int f() {
-            A b(1), c{2}; A const &d = b; static ::A e; Two<int, B> g; A (h); decltype(b) i; [[maybe_unused]] A j;
+            A b(1), c{2}; A const &d = b; static ::A e; Two<int, B> g; A h; decltype(b) i; [[maybe_unused]] A j;
             A (*k)[2] = nullptr;
             return b./*ref:a*/v + c./*ref:a*/v + d./*ref:a*/v + e./*ref:a*/v + g./*ref:a*/v + h./*ref:a*/v + i./*ref:a*/v + j./*ref:a*/v + (*k)->/*ref:a*/v;
         }

@@ -83,7 +83,6 @@ def test_qt_names_as_ordinary_names():
     """)
 
 
-@known_fault("`IN`, `OUT` and `OPTIONAL` are not known as annotations")
 def test_windows_calling_conventions_and_annotations():
     check_c("""
         typedef struct _CTX { int /*def:a*/v; } CTX, *PCTX; struct other { int v; };

@@ -236,7 +236,6 @@ def test_nested_class_defined_out_of_line():
     """)
 
 
-@known_fault("enumerators of `enum S::Mode : int {...}` are not members of S")
 def test_opaque_enum_declaration():
     check("""
         enum class /*decl:a*/Mode : char;
@@ -327,7 +326,6 @@ def test_local_class_and_local_enum():
     """)
 
 
-@known_fault("a goto finds a label inside a lambda")
 def test_label_in_a_lambda_is_its_own():
     check("""
         void f() { auto g = [] { goto /*ref:a*/done; /*def:a*/done: return; }; goto /*ref:b*/done; /*def:b*/done: g(); }

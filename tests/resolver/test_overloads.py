@@ -93,7 +93,6 @@ def test_braced_arguments():
     """)
 
 
-@known_fault("a lambda's parameters do not choose between `std::function`s")
 def test_callable_arguments():
     check("""
         void /*def:a*/on(std::function<void(int)>) {} void /*def:b*/on(std::function<void()>) {} void /*def:c*/on(int) {}
@@ -101,7 +100,6 @@ def test_callable_arguments():
     """)
 
 
-@known_fault("the target's type does not choose the overload whose address is taken")
 def test_address_of_an_overload():
     check("""
         void /*def:i*/f(int) {} void /*def:d*/f(double) {} void take(void (*)(double));
@@ -143,7 +141,6 @@ def test_fixed_width_types_stay_apart():
     """)
 
 
-@known_fault("a temporary of a class from outside the tree has no type")
 def test_outside_types_stay_apart():
     check("""
         struct S { void /*decl:a*/f(const QString &); void /*decl:b*/f(const QUrl &); };

@@ -123,7 +123,25 @@ def test_definition_in_each_arm():
     """)
 
 
-@known_fault("each arm's parameter is a symbol of its own")
+def test_arms_split_a_parameter_list_or_open_the_body():
+    check_c("""
+        int one(int x,
+        #ifdef WIDE
+            long /*def:a*/n
+        #else
+            int /*def:a*/n
+        #endif
+        ) { return /*ref:a*/n + x; }
+        #ifdef WIDE
+        int /*def:two*/two(long /*def:b*/n) {
+        #else
+        int /*def:two*/two(int /*def:b*/n) {
+        #endif
+            return /*ref:b*/n;
+        }
+    """)
+
+
 def test_arms_split_a_function_head():
     check_c("""
         #ifdef WIDE

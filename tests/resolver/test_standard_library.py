@@ -24,7 +24,6 @@ def test_containers():
     """)
 
 
-@known_fault("`std::get_if` by index has no type")
 def test_get_by_index_and_by_type():
     check("""
         struct A { int /*def:a*/v; }; struct B { int /*def:b*/v; };

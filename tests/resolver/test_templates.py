@@ -38,7 +38,6 @@ def test_base_that_is_a_parameter():
     """)
 
 
-@known_fault("nothing is deduced from a function passed as a pointer")
 def test_deduction_from_arguments():
     check("""
         struct A { int /*def:a*/v; }; struct B { int /*def:b*/v; }; template <class T> struct Box {};

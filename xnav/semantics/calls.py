@@ -76,8 +76,12 @@ class Calls(Constants):
     def _result_of(self, function: Function, call: Call, context: Context) -> Type:
         decl, owner = function[0]
         explicit = call.template_arguments
-        if explicit and decl.path == PRELUDE and decl.name == "get" and explicit[0].kind == "value" and call.arity:
-            return self.part_of(call.types()[0], int(explicit[0].what) if explicit[0].what.isdigit() else 99, context)
+        is_get = decl.path == PRELUDE and decl.name in ("get", "get_if") and call.arity
+        if is_get and explicit and explicit[0].kind == "value":
+            whole, position = call.types()[0], int(explicit[0].what) if explicit[0].what.isdigit() else 99
+            if decl.name == "get":
+                return self.part_of(whole, position, context)
+            return pointer_to(self.part_of(whole.inner, position, context))
         is_deduced = facts.is_deduced(decl.detail.type)
         if is_deduced and (converted := self._cast_result(call, related=True)):
             return converted

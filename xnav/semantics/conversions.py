@@ -8,6 +8,7 @@ from xnav.semantics.matching import (
     Deduced,
     flatten,
     has_variables,
+    is_pack_variable,
     same_class,
     unify,
     unify_all,
@@ -15,7 +16,7 @@ from xnav.semantics.matching import (
     written_path,
 )
 from xnav.semantics.program import Program
-from xnav.semantics.types import LVALUE, RVALUE, VAGUE, Context, Type
+from xnav.semantics.types import LVALUE, RVALUE, VAGUE, Context, Hit, Type
 from xnav.syntax import facts
 from xnav.syntax.facts import Decl
 
@@ -57,12 +58,18 @@ class Conversions(Instances):
             return False
         if one.parent is other.parent and [written for written, _ in mine] == [written for written, _ in theirs]:
             return True
-        pairs = zip(self.parameter_types(one, owner), self.parameter_types(other, other_owner), strict=False)
-        return all(a.ref == b.ref and _alike(a if a.ref else a.plain, b if b.ref else b.plain) for a, b in pairs)
+        return all(map(_same_parameter, self.parameter_types(one, owner), self.parameter_types(other, other_owner)))
+
+    def takes_exactly(self, function: Hit, parameters: Sequence[Type]) -> bool:
+        own = self.parameter_types(*function)
+        pairs = zip(own, parameters, strict=False)
+        return len(own) == len(parameters) and all(has_variables(a) or _same_parameter(a, b) for a, b in pairs)
 
     def rank(self, parameter: Type, argument: Type, deduced: Deduced, path: str, user: bool = True) -> Rank:
         if argument.kind in VAGUE or parameter.kind in VAGUE:
-            return None
+            return EXACT if parameter.kind == "outside" and parameter.what == argument.what else None
+        if _misfits(parameter.inner, argument):
+            return IMPOSSIBLE
         if parameter.kind == "variable":
             return self._rank_deduced(parameter, argument, deduced)
         rank = self._standard(parameter, argument, deduced, path)
@@ -149,6 +156,8 @@ class Conversions(Instances):
         if argument.kind == "zero" or argument[:2] == ("prim", "nullptr"):
             return IMPOSSIBLE if has_variables(target) else CONVERSION
         if argument.kind in ("fn", "lambda"):
+            if target.kind == "fn":
+                unify(target.inner, argument.inner, deduced)
             return IMPOSSIBLE if target.kind not in ("fn", "variable") else EXACT if argument.kind == "fn" else USER
         if argument.kind != "ptr":
             return IMPOSSIBLE
@@ -276,6 +285,18 @@ def _rank_arithmetic(to: str, argument: Type, underlying: str) -> float:
             else CONVERSION
         )
     return CONVERSION + 0.8 if to == "bool" and argument.kind in ("ptr", "fn") else IMPOSSIBLE
+
+
+def _same_parameter(one: Type, other: Type) -> bool:
+    return one.ref == other.ref and (_alike(one, other) if one.ref else _alike(one.plain, other.plain))
+
+
+def _misfits(signature: Type, function: Type) -> bool:
+    """Whether a lambda takes another number of arguments than a function type does."""
+    if signature.kind != "fn" or function.kind != "lambda" or function.what is None or not signature.args:
+        return False
+    is_known = not any(each.kind in VAGUE or is_pack_variable(each) for each in signature.args[1:])
+    return is_known and len(signature.args) - 1 != function.what
 
 
 def _alike(one: Type, other: Type) -> bool:

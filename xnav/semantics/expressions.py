@@ -121,7 +121,7 @@ class Expressions(Calls):
             names = [decl.name for decl, _ in self.fields(whole)] if whole.kind == "class" else []
             return self.part_of(whole, names.index(expr[2]) + expr[3], context) if expr[2] in names else UNKNOWN_TYPE
         if tag == "lambda":
-            return Type("lambda", None, (self.type_of(expr[1], context).plain,))
+            return Type("lambda", expr[2], (self.type_of(expr[1], context).plain,))
         if tag == "list":
             return Type("list", None, tuple(self.type_of(each, context) for each in expr[1][:8]))
         if tag == "argument":
@@ -180,6 +180,8 @@ class Expressions(Calls):
                 if functions := self.candidates(callee, found, call):
                     return self.result(functions, call, context)
             value = self._value(callee, found, receiver, context)
+            if not found.hits and callee[0] == "name" and value.kind == "unknown":
+                return Type("unknown", facts.spell_parts(callee[1]))
             if found.hits and (found.hits[0][0].kind in _TYPE_KINDS or is_template_parameter(found.hits[0][0])):
                 return self._constructed(value, arguments, context)
         else:
@@ -214,6 +216,10 @@ class Expressions(Calls):
         if operator in ("-", "~") and value.kind == "class":
             result = self.method_result(value, "operator" + operator, Context(None, path, {}))
             return value.plain if result.kind == "unknown" else result
+        if operator.endswith(("++", "--")) and value.kind == "class":
+            arguments = (("zero",),) * operator.startswith("x")
+            result = self.method_result(value, "operator" + operator[-2:], Context(None, path, {}), arguments)
+            return result if result.kind == "class" else value
         if operator != "*":
             return INT if operator in "-~" and value.kind in ("zero", "enum") else value
         if value.kind == "class":
@@ -313,7 +319,7 @@ class Expressions(Calls):
         if whole.kind != "class":
             return whole if whole.kind == "dependent" else UNKNOWN_TYPE
         whole = self.complete(whole, context.path)
-        if whole.what[0].path == PRELUDE and whole.what[0].name == "tuple":
+        if whole.what[0].path == PRELUDE and whole.what[0].name in ("tuple", "variant"):
             items = flatten(whole.args or ())
             return items[position] if position < len(items) else UNKNOWN_TYPE
         if self.member(whole, "begin", "name").hits:

@@ -10,7 +10,7 @@ from xnav.semantics.namespaces import NamespaceLookup, Space, select
 from xnav.semantics.program import Program
 from xnav.semantics.types import NOTHING, VAGUE, Bindings, Context, Found, Hit, Type
 from xnav.syntax import facts
-from xnav.syntax.facts import CLASSES, LOCAL, OPEN, QUALIFIED, TAGS, Decl, Detail, Expr
+from xnav.syntax.facts import CLASSES, DEFINITION, LOCAL, OPEN, QUALIFIED, TAGS, Decl, Detail, Expr
 
 UNKNOWN_BASE = "a base class could not be found"
 UNKNOWN_SCOPE = "the name before `::` could not be resolved"
@@ -89,13 +89,13 @@ class Lookup(NamespaceLookup):
     def table(self, decl: Decl) -> dict[str, list[Decl]]:
         """A class's members by name, with those of its anonymous unions and plain enums.
 
-        Constructors are under "", and `using enum` declarations under "#".
+        Constructors are under "", and `using enum` declarations under "#", with plain enums that are defined elsewhere.
         """
         found = self._tables.get(decl)
         if found is None:
             found = {}
             for child in decl.children:
-                if child.kind == "directive":
+                if child.kind == "directive" or (child.kind == "enum" and child.flags & (OPEN | DEFINITION) == OPEN):
                     found.setdefault("#", []).append(child)
                 if child.flags & OPEN:
                     for name, members in self.table(child).items():
@@ -221,9 +221,12 @@ class Lookup(NamespaceLookup):
             return Found(hits)
         if name == of.what[0].name and of.kind == "class":
             return Found(tuple((decl, of) for decl in of.what))
-        doubt = "" if of.what[0].flags & facts.DEFINITION else "its class has no definition in the tree"
-        for directive in self.table(of.what[0]).get("#", ()):
-            enum = self.scope_type(directive.detail.type, Context(directive.parent, directive.path, {}))
+        doubt = "" if of.what[0].flags & DEFINITION else "its class has no definition in the tree"
+        for each in self.table(of.what[0]).get("#", ()):
+            if each.kind == "enum":
+                enum = self.complete(Type("enum", (each,)), each.path)
+            else:
+                enum = self.scope_type(each.detail.type, Context(each.parent, each.path, {}))
             if enum.kind == "enum" and (found := self.member(enum, name, sort)).hits:
                 return found
         best = NOTHING
@@ -251,7 +254,7 @@ def _template_parameter(scope: Decl, name: str) -> Decl | None:
     for position, (own_name, offset, _, _) in enumerate(scope.detail.template):
         if own_name == name:
             template = scope.memo if scope.kind == "head" and scope.memo else scope
-            parameter = Decl(scope.path, name, "parameter", offset, LOCAL | facts.DEFINITION, template)
+            parameter = Decl(scope.path, name, "parameter", offset, LOCAL | DEFINITION, template)
             parameter.index = position
             return parameter
     return None

@@ -66,6 +66,14 @@ class Overloads(Conversions):
         best = [one for one in fitting if not any(self._beats(other, one) for other in fitting if other is not one)]
         return [each.function for each in best or sorted(fitting, key=lambda each: sum(filter(None, each.ranks)))[:1]]
 
+    def fitting(self, functions: list[Function], pointer: Type) -> list[Function]:
+        """The overloads whose address a pointer can hold, or all if none is known to fit."""
+        signature = pointer.inner if pointer.kind == "ptr" else pointer
+        if signature.kind != "fn" or not signature.args:
+            return functions
+        fits = [each for each in functions if self.takes_exactly(each[0], signature.args[1:])]
+        return [each for each in fits if not each[0][0].detail.template] or fits or functions
+
     def deduce(self, hit: Hit, call: Call) -> tuple[Type, ...]:
         """The arguments of a function template."""
         decl, owner = hit

@@ -43,8 +43,9 @@ class Resolver(Hierarchy):
         self._set_up: dict[tuple[str, str], Group] = {}
 
     def meaning(self, path: str, occurrence: Occurrence) -> Meaning:
-        if occurrence.declares is not None:
-            return Meaning(((occurrence.declares, *self.declared_in_class(occurrence.declares)),))
+        if (declared := occurrence.declares) is not None:
+            others = declared.children if declared.kind == "parameter" else self.declared_in_class(declared)
+            return Meaning(((declared, *others),))
         macros = self._macros(path, occurrence)
         if is_fragment(path):
             macros = self._macros_of_includers(path, occurrence.name) + macros
@@ -153,6 +154,8 @@ class Resolver(Hierarchy):
         first = found.hits[0][0]
         if first.kind in FUNCTIONS:
             functions = [list(found.hits)] if path.endswith(".c") else self.functions(found.hits)
+            if len(functions) > 1 and occurrence.sink:
+                functions = self.fitting(functions, self.type_of(occurrence.sink, context))
             groups = _groups(functions)
             return Meaning(groups, OVERLOADED if len(groups) > 1 else found.doubt)
         decls = tuple(decl for decl, _ in found.hits)

@@ -12,13 +12,15 @@ class Type(NamedTuple):
 
     class, enum   its declarations; template arguments, or None inside the template itself
     ptr           arrays too; the one argument is what it points to
-    fn, lambda    the result, then the parameters
+    fn            the result, then the parameters
+    lambda        how many arguments it takes, if that is fixed; the result
     prim, value   a built-in type's spelling, or a constant's
     namespace     its path
     outside       the name of a type that the tree does not declare
     variable      the position of a template parameter being deduced
     pack, list    several types: a parameter pack, a braced list
-    dependent, unknown
+    unknown       after a call of a name from outside the tree, that name, since it may be a class
+    dependent
     """
 
     kind: str

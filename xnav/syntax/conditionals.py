@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from xnav.syntax.lexical import Directive, blank_directive_noise, to_text
+from xnav.syntax.lexical import Directive, blank_directive_noise, blank_noise, to_text
 
 OPENERS = (b"if", b"ifdef", b"ifndef")
 ALTERNATIVES = (b"elif", b"else", b"elifdef", b"elifndef")
@@ -61,6 +61,18 @@ def drop_clashing_arms(
                 code[arm.start : arm.end] = b" " * (arm.end - arm.start)
                 dropped.append((arm.start, arm.end))
     return dropped
+
+
+def parameter_in_each_arm(heads: bytes, name: bytes) -> list[int]:
+    """Where the arms that spell a function's head in different ways declare a parameter."""
+    code, directives = blank_noise(heads)
+    declarator = re.compile(rb"(?<![\w$])" + re.escape(name) + rb"(?=\s*+(?:[,)\[;=]|\Z))")
+    found = set()
+    for arm in (arm for arms in groups(directives, len(code)) if len(arms) > 1 for arm in arms):
+        head = code[arm.start : arm.end].partition(b"{")[0]
+        # K&R style spells it twice, and declares it the second time.
+        found.update([arm.start + match.start() for match in declarator.finditer(head)][-1:])
+    return sorted(found)
 
 
 def conditions(

@@ -74,6 +74,10 @@ _BOTH = [
     # A parameter `void (name)(int)`: its brackets go in two steps, with a form feed to mark the place.
     _rule(b")(", rb"[(,]\s*+(?:void|int|char|long)[\s*]*+\(\w++(\))\(", b"\f"),
     _rule(b"\f(", rb"(\()\w++\f\("),
+    # The annotations of parameters in Windows drivers, which are too short and common to be taken for macros.
+    _rule(b"IN ", rb"[(,]\s*+(IN(?: OUT)?) \w++[\s*&]++\w"),
+    _rule(b"OUT ", rb"[(,]\s*+(OUT) \w++[\s*&]++\w"),
+    _rule(b" OPTIONAL", rb"[\w*&][\s*&]++\w++ (OPTIONAL)\s*+[,)]"),
     _rule(b"enum", rb"enum\s*+(:[\w\s:]++)\{"),
     _rule(b"struct", rb"struct" + _EXPORT),
     _rule(b"...", rb"(?:case\s[^:;.]{1,80}+|[{,]\s*+\[[^\].]{1,80}+)(\.\.\.)\s*+[\w'(]", b"-"),

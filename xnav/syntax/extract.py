@@ -39,8 +39,9 @@ def _extract(path: str, data: bytes, surroundings: Surroundings) -> Extraction:
     first = bytearray(code)
     dropped = drop_clashing_arms(first, data, arms)
     reading = _read_in_its_language(path, rewrite(first, 0, table, (), fragments))
+    opening = {arm.start: group[0].start for group in arms for arm in group} if dropped else {}
     for _ in range(MOST_CONFIGURATIONS - 1):
-        unread = sorted(start for start, _ in dropped if not _is_in_body(start, reading.decls, first))
+        unread = sorted(start for start, _ in dropped if not _is_in_body(opening[start], reading.decls, first))
         if not unread:
             break
         other = bytearray(code)

@@ -10,7 +10,8 @@ outside their file, so they stay true whatever happens to other files.
     ("constant", E)                      a template argument that is an expression
 
     ("this",)  ("typed", T)  ("zero",)  ("member", E, through `->`, name)  ("call", E, arguments)  ("list", items)
-    ("index", E, E)  ("unary", operator, E)  ("binary", operator, E, E)  ("either", E, E)  ("lambda", E)
+    ("index", E, E)  ("unary", operator, E)  ("binary", operator, E, E)  ("either", E, E)
+    ("unary", "x++", E)  the postfix form    ("lambda", E, n)  its result, and how many arguments it takes
     ("element", E)  of a range    ("slot", E, n)  an aggregate's nth part    ("unknown",)
     ("after", E, name, n)  an aggregate's nth part after the named one
     ("argument", E, n)  a callee's nth parameter    ("result",)  the enclosing function's

@@ -20,3 +20,5 @@ class Occurrence(NamedTuple):
     declares: Decl | None = None
     setting: str = ""
     """`unparsed` in code that the parser could not read, `macro` in a macro's body."""
+    sink: Expr | None = None
+    """What the name's value goes into, which chooses among overloads that are not called."""

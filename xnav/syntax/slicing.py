@@ -23,6 +23,7 @@ def needed_spans(
     is_dense = len(wanted) * 100 > end - start
     if (
         code.find(b"asm goto", start, end) >= 0
+        or code.find(b"__label__", start, end) >= 0
         or end - start < SMALLEST_BODY
         or is_dense
         or any(_GOTO.search(code, max(0, at - 12), at) for at in wanted)

@@ -4,9 +4,10 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 
 from xnav.syntax import facts
-from xnav.syntax.conditionals import drop_clashing_arms, groups
+from xnav.syntax.conditionals import drop_clashing_arms, groups, parameter_in_each_arm
 from xnav.syntax.facts import DEFINITION, LOCAL, TAGS, Decl, Expr, Facts
 from xnav.syntax.lexical import WORD, WORD_BYTES, Directive, blank_directive_noise, blank_noise, to_bytes, to_text
 from xnav.syntax.macros import Defines, MacroTable
@@ -20,6 +21,7 @@ from xnav.syntax.surroundings import Surroundings
 _REST_OF_LINE = re.compile(rb"(?:[^\n\\]++|\\.)*+", re.DOTALL)
 _PASTED = re.compile(rb"(?<![\w$])[\w$]++(?:\s*+\#\#\s*+[\w$]++)++")
 _LAST_WORD = re.compile(rb"(?<!\w)(\w++)\s*+\Z")
+_OPERAND_NAME = re.compile(rb'\w++\]\s*+"')
 _OPEN, _CLOSE, _SEMICOLON = b"();"
 _MACRO_TESTS = (b"if", b"ifdef", b"ifndef", b"elif", b"elifdef", b"elifndef", b"undef")
 
@@ -141,7 +143,23 @@ class Source:
             read_declarations(reading, unit.parent)
         except RecursionError:
             reading.unparsed.append((0, len(reading.rewritten.text)))
+        if directives and unit.kind in facts.FUNCTIONS:
+            self._join_parameters(reading, unit)
         return reading, unread
+
+    def _join_parameters(self, reading: Reading, function: Decl) -> None:
+        """Where `#if` arms give one body several heads, their parameters of one name are one symbol."""
+        twins = [function, *(each for each in self.facts.named(function.name) if each.end == function.end)]
+        start = min(each.start for each in twins)
+        heads = self.data[start : self.data.find(b"{", max(each.offset for each in twins), function.end) + 1]
+        for _, _, decl in chain.from_iterable(reading.locals.values()) if b"#" in heads else ():
+            if decl.kind == "parameter" and decl.parent is function:
+                offsets = [start + at for at in parameter_in_each_arm(heads, to_bytes(decl.name))]
+                if decl.offset in offsets:
+                    offsets.remove(decl.offset)
+                    decl.children[:] = [
+                        Decl(decl.path, decl.name, decl.kind, at, decl.flags, function) for at in offsets
+                    ]
 
     def _collect(
         self, reading: Reading, code: bytearray | bytes, base: int, offsets: list[int], scope: Decl | None
@@ -232,5 +250,8 @@ def _unit(decl: Decl) -> Decl:
 
 
 def _is_in_literal(code: bytes | bytearray, at: int) -> bool:
-    """Whether a word is a blanked character literal, a literal's prefix, or the digits after a separator."""
+    """Whether a word is a blanked character literal, a literal's prefix, the digits after a separator, or the
+    name of an operand in inline assembly."""
+    if code[at - 1 : at] == b"[" and _OPERAND_NAME.match(code, at):
+        return True
     return code[at - 1 : at] == b"'" or code[at + 1 : at + 2] in (b"'", b'"') or code[at : at + 3] == b'u8"'

@@ -292,7 +292,12 @@ class DeclaratorReader(ExpressionReader):
         return flags | facts.VIRTUAL * (b"override" in suffix or b"final" in suffix or result.endswith(b"override"))
 
     def _old_style_parameters(self, node: Node, written: Node | None, function: Decl) -> None:
-        names = [each for each in written.named_children if each.type == "identifier"] if written else []
+        listed = written.named_children if written else []
+        names = [each for each in listed if each.type == "identifier"]
+        if self.reading.is_c and function.detail.type == UNKNOWN:
+            # With no declarations after the list, the grammar takes the names in it for types.
+            alone = (each.named_children[0] for each in listed if each.named_child_count == 1)
+            names += [each for each in alone if each.type == "type_identifier"]
         if not names:
             return
         outer_limit, self.limit = self.limit, node.end_byte + self.delta

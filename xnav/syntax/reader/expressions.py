@@ -34,7 +34,7 @@ class ExpressionReader(NameReader):
     def block(self, node: Node, scope: Scope, result: str | None = None) -> Expr: ...
 
     @abstractmethod
-    def label(self, name: Node | None, scope: Scope, defines: bool = False) -> None: ...
+    def label(self, name: Node | None, scope: Scope, role: Role = "use") -> None: ...
 
     def expression(self, node: Node | None, scope: Scope, role: Role = "read", sink: Expr | None = None) -> Expr:
         if node is None:
@@ -44,7 +44,7 @@ class ExpressionReader(NameReader):
         if kind == "destructor_name":
             return ("unary", "~", self.expression(node.named_child(0), scope))
         if kind in NAMES:
-            return self.name(node, scope, role, None)
+            return self.name(node, scope, role, sink=sink)
         if kind == "field_expression":
             return self._member(node, scope, role, None)
         if kind == "call_expression":
@@ -76,7 +76,13 @@ class ExpressionReader(NameReader):
             operator = self._operator(node)
             inner: Role = "address" if operator == "&" else "write" if operator in ("++", "--") else "read"
             inner = "call" if role == "call" and operator == "*" else inner
-            return ("unary", operator, self.expression(field("argument"), scope, inner))
+            if kind == "update_expression" and not self.source.startswith((b"++", b"--"), node.start_byte):
+                operator = "x" + operator
+            return (
+                "unary",
+                operator,
+                self.expression(field("argument"), scope, inner, sink if operator == "&" else None),
+            )
         if kind == "assignment_expression":
             left = self.expression(field("left"), scope, "write")
             self.expression(field("right"), scope, "read", left)
@@ -88,8 +94,9 @@ class ExpressionReader(NameReader):
         if kind == "conditional_expression":
             return self._conditional(node, scope, sink)
         if kind == "cast_expression":
-            self.expression(field("value"), scope, "read", sink)
-            return ("typed", self.type(field("type"), scope))
+            value, cast = field("value"), ("typed", self.type(field("type"), scope))
+            self.expression(value, scope, "read", sink if value and value.type == "initializer_list" else cast)
+            return cast
         if kind == "initializer_list":
             return ("list", self._initialisers(node, scope, sink or UNKNOWN))
         if kind in ("compound_literal_expression", "new_expression"):
@@ -141,6 +148,8 @@ class ExpressionReader(NameReader):
             return UNKNOWN
         kind = function.type
         callee = ("name", ((self.text(function), None),)) if kind == "identifier" else UNKNOWN
+        if kind == "template_function" and self.text(function).partition("<")[0].rstrip() in _CASTS:
+            return self._named_cast(function, written, scope)
         arguments = self.arguments(written, scope, callee)
         if kind == "field_expression":
             return ("call", self._member(function, scope, "call", arguments), arguments)
@@ -150,11 +159,14 @@ class ExpressionReader(NameReader):
             return ("call", self.expression(function, scope, "call"), arguments)
         if self.reading.wanted and (made := _made_by_factory(function)):
             self.type(made, scope, arguments)
-        callee = self.name(function, scope, "call", arguments)
-        name, template_arguments = callee[1][0]
-        if template_arguments and name in _CASTS:
-            return ("typed", template_arguments[0])
-        return ("call", callee, arguments)
+        return ("call", self.name(function, scope, "call", arguments), arguments)
+
+    def _named_cast(self, function: Node, arguments: Node | None, scope: Scope) -> Expr:
+        ((_, written),) = self.name(function, scope, "call", ())[1]
+        cast = ("typed", written[0]) if written else UNKNOWN
+        for each in arguments.named_children if arguments else ():
+            self.expression(each, scope, "read", cast)
+        return cast
 
     def _chain(self, node: Node, scope: Scope) -> Expr:
         """Operators in a row, read in a loop because generated code has thousands."""

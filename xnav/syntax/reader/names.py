@@ -76,10 +76,11 @@ class NameReader(ABC):
         expr: Expr,
         arguments: tuple[Expr, ...] | None = None,
         declares: Decl | None = None,
+        sink: Expr | None = None,
     ) -> None:
         offset = self.reading.wanted.get(node.start_byte + self.delta + (node.type == "destructor_name"))
         if offset is not None:
-            self.reading.record(Occurrence(offset, self.text(node), role, scope, expr, arguments, declares))
+            self.reading.record(Occurrence(offset, self.text(node), role, scope, expr, arguments, declares, "", sink))
 
     def name(
         self,
@@ -88,11 +89,12 @@ class NameReader(ABC):
         role: Role,
         arguments: tuple[Expr, ...] | None = None,
         sort: str = "name",
+        sink: Expr | None = None,
     ) -> Expr:
         parts, last = self.parts(node, scope, sort)
         expr = (sort, parts)
         if self.reading.wanted:
-            self.note(last, role, scope, expr, arguments)
+            self.note(last, role, scope, expr, arguments, None, sink)
         return expr
 
     def parts(self, node: Node, scope: Scope, sort: str | None) -> tuple[Parts, Node]:

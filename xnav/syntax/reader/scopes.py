@@ -37,7 +37,9 @@ class ScopeReader(DeclaratorReader):
         """Read one declaration. Returns the scope for what follows it in a block."""
         kind = node.type
         field = node.child_by_field_name
-        if kind in DECLARATIONS:
+        if kind == "function_definition" and scope is None and self.reading.is_c and _lacks_a_type(node):
+            self.reread(node, scope, b"_ ")
+        elif kind in DECLARATIONS:
             self.declaration(node, scope)
         elif kind in SPECIFIERS:
             self.specifier(node, scope, True)
@@ -61,7 +63,8 @@ class ScopeReader(DeclaratorReader):
         elif kind == "ERROR":
             self.members(node, scope)
         elif kind == "expression_statement" and _BRACKETED_NAME.match(self.source, node.start_byte):
-            self._declaration_read_as_call(node, scope)
+            # Outside a function, `T (*name)(void) = 0;` is no statement.
+            self.reread(node, scope, b"volatile ")
         elif kind != "access_specifier" and node.named_child_count:
             self.mark_statement(node, scope)
             if self.reading.wanted:
@@ -136,6 +139,15 @@ class ScopeReader(DeclaratorReader):
             self.note(name, "definition", head, ("name", ((self.text(name), None),)))
         return head
 
+    def reread(self, node: Node, scope: Scope, prefix: bytes) -> None:
+        """Read a declaration that the grammar mistook, with a word in front that makes it plain."""
+        source = prefix + self.source[node.start_byte : node.end_byte]
+        reader = type(self)(self.reading, source, self.delta + node.start_byte - len(prefix))
+        reader.statement_span, reader.limit, reader.hollows = self.statement_span, self.limit, self.hollows
+        for each in parse(source, self.reading.is_c).named_children[:1]:
+            if each.type in DECLARATIONS:
+                reader.declaration(each, scope)
+
     def _template(self, node: Node, scope: Scope) -> None:
         head = self.template_head(node.child_by_field_name("parameters"), scope)
         for each in node.named_children[1:]:
@@ -207,15 +219,12 @@ class ScopeReader(DeclaratorReader):
             self.member(inner, scope)
         self.inherited = outer
 
-    def _declaration_read_as_call(self, node: Node, scope: Scope) -> None:
-        """Outside a function, `T (*name)(void) = 0;` is no statement. A specifier in front makes that plain."""
-        prefix = b"volatile "
-        source = prefix + self.source[node.start_byte : node.end_byte]
-        reader = type(self)(self.reading, source, self.delta + node.start_byte - len(prefix))
-        reader.statement_span = self.statement_span
-        for each in parse(source, self.reading.is_c).named_children[:1]:
-            if each.type in DECLARATIONS:
-                reader.declaration(each, scope)
+
+def _lacks_a_type(function: Node) -> bool:
+    """The grammar takes the name in old C's `twice(n) {` for the result's type."""
+    declarator = function.child_by_field_name("declarator")
+    inner = declarator.named_child(0) if declarator and declarator.type == "parenthesized_declarator" else None
+    return inner is not None and inner.type == "identifier"
 
 
 def _namespace_words(node: Node) -> list[Node]:

@@ -4,7 +4,10 @@ import re
 
 from tree_sitter import Node
 
+from xnav.model import Role
 from xnav.syntax.facts import DEFINITION, LOCAL, UNKNOWN, Decl, Detail, Expr
+from xnav.syntax.lexical import to_text
+from xnav.syntax.reader.labels import find_label
 from xnav.syntax.reader.names import NAMES, Scope
 from xnav.syntax.reader.scopes import DECLARATIONS, SCOPE_DECLARATIONS, ScopeReader
 
@@ -14,6 +17,9 @@ _SAME_SCOPE = frozenset(
 )
 _OWN_SCOPE = frozenset({"for_statement", "while_statement", "do_statement", "switch_statement", "try_statement"})
 _LOOKS_DECLARED = re.compile(rb"[\w:]++\s*+[*&]\s*+\w++\s*+\(")
+_BRACKETED_POINTER = re.compile(
+    rb"(?!delete\b|throw\b)(\w++)\s*+\(\s*+\*\s*+(?!this\b)(\w++)\s*+\)\s*+(?:\([\w\s,*&]*+\)|(?:\[\w*+\])++)\s*+[;=]"
+)
 
 
 class Reader(ScopeReader):
@@ -43,16 +49,21 @@ class Reader(ScopeReader):
 
     def statement(self, node: Node, scope: Scope) -> Scope:
         kind = node.type
-        if kind in _DECLARING:
+        if kind == "declaration" and self.source.startswith(b"__label__", node.start_byte):
+            for each in node.children_by_field_name("declarator"):
+                self.label(each, scope, "declaration")
+        elif kind in _DECLARING:
             return self.member(node, scope)
-        if kind == "expression_statement" and _LOOKS_DECLARED.match(self.source, node.start_byte):
+        elif kind == "expression_statement" and _LOOKS_DECLARED.match(self.source, node.start_byte):
             self._pointer_with_initialiser(node, scope)
+        elif kind == "expression_statement" and self._declares_bracketed_pointer(node):
+            self.reread(node, scope, b"volatile ")
         elif kind in _SAME_SCOPE:
             for each in node.named_children:
                 if kind != "ERROR" or each.type not in NAMES:
                     scope = self.statement(each, scope)
         elif kind == "labeled_statement":
-            self.label(node.child_by_field_name("label"), scope, defines=True)
+            self.label(node.child_by_field_name("label"), scope, "definition")
             return self.statement(node.named_children[-1], scope) if node.named_child_count > 1 else scope
         elif self.wants(node):
             self._wanted_statement(node, scope)
@@ -61,7 +72,7 @@ class Reader(ScopeReader):
     def lambda_(self, node: Node, scope: Scope) -> Expr:
         field = node.child_by_field_name
         if not self.reading.marks:
-            return ("lambda", UNKNOWN)
+            return ("lambda", UNKNOWN, None)
         outer, self.limit = self.limit, node.end_byte + self.delta
         inner = Decl(self.reading.path, "", "lambda", 0, LOCAL, scope)
         inner.describe(self.template_head(field("template_parameters"), None).detail)
@@ -75,14 +86,16 @@ class Reader(ScopeReader):
             else:
                 self.expression(capture, scope)
         result = None
+        taken: tuple[tuple[Expr, bool], ...] = ()
         for each in declarator.named_children if declarator else ():
             if each.type == "parameter_list":
-                self.parameters(each, inner, self.limit)
+                taken = self.parameters(each, inner, self.limit)
             elif each.type == "trailing_return_type":
                 result = ("typed", self.type(each.named_child(0), inner))
         returned = self.block(body, inner, None if result else "return_statement") if body else UNKNOWN
         self.limit = outer
-        return ("lambda", result or returned)
+        is_flexible = any(has_default or written[0] == "pack" for written, has_default in taken)
+        return ("lambda", result or returned, None if is_flexible else len(taken))
 
     def _wanted_statement(self, node: Node, scope: Scope) -> None:
         kind = node.type
@@ -123,6 +136,14 @@ class Reader(ScopeReader):
         if arm is not None:
             self.statement(arm, scope)
 
+    def _declares_bracketed_pointer(self, node: Node) -> bool:
+        """`T (*rows)[2]` and `T (*next)(U)` read as calls. They are calls only if the name is declared already."""
+        match = _BRACKETED_POINTER.match(self.source, node.start_byte)
+        place = node.start_byte + self.delta
+        return match is not None and not any(
+            self.reading.local(to_text(word), place, "name") for word in match.groups()
+        )
+
     def _pointer_with_initialiser(self, node: Node, scope: Scope) -> None:
         """The grammar reads `T *p(&x);` as a product, which as a statement would have no effect."""
         product = node.named_child(0)
@@ -144,18 +165,16 @@ class Reader(ScopeReader):
                 expr = ("initialised", parts)
                 self.note(last, "write", scope, expr, self.arguments(each.named_children[-1], scope, expr))
 
-    def label(self, name: Node | None, scope: Scope, defines: bool = False) -> None:
+    def label(self, name: Node | None, scope: Scope, role: Role = "use") -> None:
         if name is None or not self.wants(name):
             return
-        pattern = re.compile(
-            rb"[;{}:)]\s*+(" + re.escape(self.source[name.start_byte : name.end_byte]) + rb")\s*+:(?!:)"
-        )
         place, text = name.start_byte + self.delta, self.reading.rewritten.text
         spans = (span for span in reversed(self.reading.functions) if span[0] <= place < span[1])
-        found = pattern.search(text, *next(spans, (0, len(text)))[:2])
-        origin = self.reading.rewritten.origin(found.start(1) if found and not defines else place)
+        if role != "definition":
+            place = find_label(text, name.text or b"", place, *next(spans, (0, len(text)))[:2])
+        if place < 0:
+            self.note(name, role, scope, UNKNOWN)
+            return
+        origin = self.reading.rewritten.origin(place)
         label = Decl(self.reading.path, self.text(name), "label", max(origin, ~origin), LOCAL | DEFINITION, scope)
-        if not defines:
-            self.note(name, "use", scope, ("name", ((label, None),)) if found else UNKNOWN)
-        else:
-            self.note(name, "definition", scope, UNKNOWN, declares=label)
+        self.note(name, role, scope, ("name", ((label, None),)), declares=label if role == "definition" else None)

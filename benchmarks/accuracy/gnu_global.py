@@ -3,7 +3,8 @@
 
     score.py TREE TRUTH.tsv.xz --tool 'python3 gnu_global.py'
 
-It answers `def` and `refs` by the name at each target, as an editor would. Its database goes in a temporary folder.
+It answers `def` and `refs` by the name at each target, as an editor would, with the nearest files first. Its database
+goes in a temporary folder.
 """
 
 import json
@@ -14,6 +15,7 @@ import sys
 import tempfile
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 
 def main() -> None:
@@ -30,8 +32,12 @@ def main() -> None:
             path, line, column = target.rsplit(":", 2)
             name = re.match(rb"\w*", lines(path)[int(line) - 1][int(column) - 1 :])[0].decode()
             for flag in ["-d"] if query == "def" else ["-d", "-r", "-s"]:
-                for row in rows(flag, name):
+                for row in sorted(rows(flag, name), key=lambda row: -nearness(path, row["path"])):
                     print(json.dumps({"target": target, "match": "exact", "role": "use", **row}))
+
+
+def nearness(path: str, other: str) -> int:
+    return len(os.path.commonprefix([path.split("/"), other.split("/")]))
 
 
 @cache
@@ -40,7 +46,7 @@ def lines(path: str) -> list[bytes]:
 
 
 @cache
-def rows(flag: str, name: str) -> list[dict[str, object]]:
+def rows(flag: str, name: str) -> list[dict[str, Any]]:
     listed = subprocess.run(["global", flag, "--result=ctags", "--literal", name], capture_output=True, text=True)
     places = (row.split("\t")[1:] for row in listed.stdout.splitlines())
     return [

@@ -37,7 +37,7 @@ def main() -> None:
 
 
 def nearness(path: str, other: str) -> int:
-    return len(os.path.commonprefix([path.split("/"), other.split("/")]))
+    return len(Path(os.path.commonpath([path, other])).parts)
 
 
 @cache

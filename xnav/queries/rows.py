@@ -65,7 +65,7 @@ def is_call(row: Row) -> bool:
     if row.kind == "macro" and row.role not in DECLARING_ROLES:
         return re.compile(r"\s*\(").match(row.text, hit_span(row)[1]) is not None
     if row.role == "read":
-        return re.compile(r"(?:\[[^\[\]]*+\])++\)?\(").match(row.text, hit_span(row)[1]) is not None
+        return re.compile(r"(?>\[[^\[\]]*+\])++\)?\(").match(row.text, hit_span(row)[1]) is not None
     return row.role == "call"
 
 

@@ -65,7 +65,7 @@ def _rule(hint: bytes, pattern: bytes, replacement: bytes = b"") -> tuple[bytes,
 
 
 _EXPORT = rb"\s++((?:[A-Z_][A-Z0-9_]++(?:\s*+\([^()]*+\))?\s++)+)(?!final\b)\w++\s*+(?:final\s*+)?(?:\{|:(?!:|\s*+\d))"
-_OLD_STYLE = rb"\w++\s*+\(\s*+\w++(?:\s*+,\s*+\w++)*+\s*+\)\s*+(?:\w[^;{}()=]*+(?:\([^;{}]*\))?;\s*+){1,30}\{"
+_OLD_STYLE = rb"\w++\s*+\(\s*+\w++(?>\s*+,\s*+\w++)*+\s*+\)\s*+(?:\w[^;{}()=]*+(?:\([^;{}]*\))?;\s*+){1,30}\{"
 _BOTH = [
     _rule(b"[[", rb"(\[\[[^\[\]]*+\]\])"),
     _rule(b"sizeof(struct{", rb"sizeof\((struct\{[^{}]*+\})\)", b"int"),
@@ -95,10 +95,10 @@ _CPP = [
     _rule(b") static", rb"\) (static(?: const(?:expr|eval))?) ?(?:\{|->|noexcept)"),
     _rule(b"new const", rb"new (const)\s"),
     _rule(b"*[", rb"new\s[\w\s:<>,]{1,200}+(\*++)\["),
-    _rule(b"::operator ", rb"((?:(?:inline|constexpr)\s++){1,2}+)[\w:<>, ]{1,200}::operator\s++\w"),
+    _rule(b"::operator ", rb"((?>(?:inline|constexpr)\s++){1,2}+)[\w:<>, ]{1,200}::operator\s++\w"),
     _rule(b"->*", rb"(->\*)", b"%"),
     _rule(b".*", rb"(\.\*)", b"%"),
-    _rule(b"::*", rb"(?<![\w:])((?:\w++(?:<[^<>;]*+>)?::)++)\*"),
+    _rule(b"::*", rb"(?<![\w:])((?>\w++(?:<[^<>;]*+>)?::)++)\*"),
     _rule(b"typename", rb"using\s++(typename)\s"),
     _rule(b"extern template", rb"(extern template\b[^;{}]*+);"),
     _rule(b"* =", rb"\*( )=", b"_"),

@@ -81,23 +81,23 @@ def _kinds(words: str, kind: TokenKind) -> dict[str, TokenKind]:
 # Every alternative starts with a literal character, which lets the regex engine skip the rest of the text quickly.
 _MAY_SPAN_LINES = re.compile(
     r"""/\*.*?(?:\*/|\Z)
-      | //(?:[^\\\n]+|\\.?)*+
+      | //(?>[^\\\n]+|\\.?)*+
       | "(?<=R")(?:(?<!\w..)|(?<=[8uUL]..))(?P<tag>[^\s()\\"]{0,16})\(.*?(?:\)(?P=tag)"|\Z)
-      | "(?:[^"\\\n]+|\\.)*+"?
-      | '(?:(?<![0-9a-fA-F]')|(?<=u8'))(?:[^'\\\n]|\\[^\n]){1,12}+'""",
+      | "(?>[^"\\\n]+|\\.)*+"?
+      | '(?:(?<![0-9a-fA-F]')|(?<=u8'))(?>[^'\\\n]|\\[^\n]){1,12}+'""",
     re.DOTALL | re.VERBOSE,
 )
 _TOKEN = re.compile(
     r"""(?P<comment>//.*|/\*.*?(?:\*/|$))
       | (?P<raw>(?:u8|[uUL])?R"(?P<tag>[^\s()\\"]{0,16})\(.*?(?:\)(?P=tag)"|$))
-      | (?P<string>(?:u8|[uUL])?(?:"(?:[^"\\]+|\\.?)*+"?|'(?:[^'\\]|\\.){1,12}+'))
-      | (?P<number>\.?\d(?:[eEpP][+-]|'\w|[\w.])*+)
+      | (?P<string>(?:u8|[uUL])?(?:"(?>[^"\\]+|\\.?)*+"?|'(?>[^'\\]|\\.){1,12}+'))
+      | (?P<number>\.?\d(?>[eEpP][+-]|'\w|[\w.])*+)
       | [\w$]+""",
     re.VERBOSE,
 )
 _GROUPS: dict[str, TokenKind] = {"comment": "comment", "raw": "string", "string": "string", "number": "number"}
 _DIRECTIVE = re.compile(r"""\s*+(?P<word>\#\s*+\w*+)\s*+(?P<header><[^>]*>|"[^"]*")?""")
-_REST_OF_STRING = re.compile(r'(?:[^"\\]+|\\.)*+"')
+_REST_OF_STRING = re.compile(r'(?>[^"\\]+|\\.)*+"')
 _CXX_LINE = re.compile(r"^(?:class \w|namespace\b|template ?<)", re.MULTILINE)
 
 _C_WORDS = {

@@ -92,12 +92,12 @@ _HASH, _DOUBLE_QUOTE, _QUOTE, _SPACE = b"#\"' "
 # Each alternative starts with a literal byte, which lets the regex engine skip ahead in C.
 _NOISE = re.compile(
     rb"""
-      //[^\n\\]*+(?:(?:\\.|\n[ \t]*+//)[^\n\\]*+)*+
-    | /\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?
+      //[^\n\\]*+(?>(?:\\.|\n[ \t]*+//)[^\n\\]*+)*+
+    | /\*[^*]*+(?>\*(?!/)[^*]*+)*+(?:\*/)?
     | "(?<=R")(?:(?<!\wR")|(?<=[8uUL]R"))([^\s()\\"]{0,16})\(.*?(?:\)\1"|\Z)
-    | "[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"
+    | "[^"\\\n]*+(?>\\.[^"\\\n]*+)*+"
     | '(?:(?<![0-9a-fA-F]')|(?<=u8')|(?<=case'))(?:[^'\\\n]|\\.){1,10}'
-    | \#[ \t]*+(\w*+)(?:[^\n\\/"]++|\\.|"(?:[^"\\\n]|\\.)*+"|//(?:[^\n\\]|\\.)*+|/\*.*?(?:\*/|\Z)|[/"])*+
+    | \#[ \t]*+(\w*+)(?>[^\n\\/"]++|\\.|"(?>[^"\\\n]|\\.)*+"|//(?>[^\n\\]|\\.)*+|/\*.*?(?:\*/|\Z)|[/"])*+
     | \\\n
     """,
     re.VERBOSE | re.DOTALL,
@@ -109,7 +109,7 @@ def _bracket_patterns(pair: bytes) -> tuple[re.Pattern[bytes], re.Pattern[bytes]
     plain = b"[^" + left + right + b"]*+"
     nested = left + plain + right
     for _ in range(4):
-        nested = left + plain + b"(?:" + nested + plain + b")*+" + right
+        nested = left + plain + b"(?>" + nested + plain + b")*+" + right
     return re.compile(nested), re.compile(b"[" + left + right + b"]")
 
 

@@ -47,7 +47,7 @@ def _would_fuse(left: int, right: int) -> bool:
 
 _OPERATORS = frozenset(b"+-*/%&|^<>=!:.")
 _SCOPE_WORD = re.compile(rb'\b(?:class|struct|union|enum|namespace)\b|\bextern\s*"[^"]*"\Z')
-_FUNCTION_TAIL = re.compile(rb"\)(?:\s|const|noexcept|override|final|try|&)*+(?:\Z|->|:(?!:)|requires)")
+_FUNCTION_TAIL = re.compile(rb"\)(?>\s|const|noexcept|override|final|try|&)*+(?:\Z|->|:(?!:)|requires)")
 _TYPE_HEAD = re.compile(rb"\b(?:class|struct|union|enum)\b")
 _BRACE = re.compile(rb"[{}]")
 _OPENING = re.compile(rb"\s*+\(")

@@ -90,17 +90,17 @@ _FOLD = bytes(byte if byte in _WORD_BYTES else ord(" ") for byte in bytes(range(
 
 # The patterns are compiled on first use, since a warm query needs none of them. Every repetition is possessive,
 # and whatever is left open runs to the end of its line or of the file, so matching takes linear time.
-_GAP = rb"(?:[ \t\f\v]++|\\\n|/\*[^*\n]*+\*/)*+"
+_GAP = rb"(?>[ \t\f\v]++|\\\n|/\*[^*\n]*+\*/)*+"
 _NAME = rb"[\w$\x80-\xff]++"
-_BLOCK_COMMENT = rb"/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
-_LINE_COMMENT = rb"//(?:[^\\\n]++|\\\n?)*+"
-_STRING = rb'"(?:[^"\\\n]++|\\[\s\S])*+"?'
+_BLOCK_COMMENT = rb"/\*(?>[^*]++|\*(?!/))*+(?:\*/)?"
+_LINE_COMMENT = rb"//(?>[^\\\n]++|\\\n?)*+"
+_STRING = rb'"(?>[^"\\\n]++|\\[\s\S])*+"?'
 _CHARACTER = rb"'(?:[^'\\\n]|\\.[0-9a-fA-F]{0,8}+)'"
 _RAW_STRING = rb'R"(?P<delimiter>[^\s()\\"]{0,16}+)\((?s:.*?)(?:\)(?P=delimiter)"|\Z)'
 _NUMBER = rb"-?\d[\w.']*+"
-_NOTHING_MORE = rb"(?:[ \t]++|/\*(?:[^*\n]++|\*(?!/))*+(?:\*/)?)*+(?:\n|\Z|//)"
+_NOTHING_MORE = rb"(?>[ \t]++|/\*(?>[^*\n]++|\*(?!/))*+(?:\*/)?)*+(?:\n|\Z|//)"
 _ONLY_A_LITERAL = rb"[ \t]++(?:%b|\(%b\)|%b)%b" % (_NUMBER, _NUMBER, _STRING, _NOTHING_MORE)
-_BODY = rb"""(?:[^\n\\/"']++|\\[ \t]*+\n|%b|%b|%b|%b|.)*+""" % (_BLOCK_COMMENT, _LINE_COMMENT, _STRING, _CHARACTER)
+_BODY = rb"""(?>[^\n\\/"']++|\\[ \t]*+\n|%b|%b|%b|%b|.)*+""" % (_BLOCK_COMMENT, _LINE_COMMENT, _STRING, _CHARACTER)
 _DIRECTIVE = (
     rb"\n[ \t\f\v]*+#%b(?:" % _GAP
     + rb"define\b%b(?P<name>%b)(?!%b)(?P<body>%b)" % (_GAP, _NAME, _ONLY_A_LITERAL, _BODY)

@@ -59,14 +59,14 @@ def _initialiser_spans(code: bytes, start: int, end: int, wanted: Sequence[int])
 
 
 _GOTO = re.compile(rb"(?:goto\s+|[,{=(]\s*&&)\Z")
-_PARENTHESES = rb"\([^()]*+(?:\([^()]*+(?:\([^()]*+(?:\([^()]*+\)[^()]*+)*+\)[^()]*+)*+\)[^()]*+)*+\)"
-_UP_TO_MARK = re.compile(rb"[^;{(]*+(?:" + _PARENTHESES + rb"[^;{(]*+)*+")
+_PARENTHESES = rb"\([^()]*+(?>\([^()]*+(?>\([^()]*+(?>\([^()]*+\)[^()]*+)*+\)[^()]*+)*+\)[^()]*+)*+\)"
+_UP_TO_MARK = re.compile(rb"[^;{(]*+(?>" + _PARENTHESES + rb"[^;{(]*+)*+")
 _CONTROL = re.compile(
-    rb"\s*+(?:(?:case\b[^;{]*?[^:]|default\s*+):(?!:)\s*+)*+(?:(else|catch)\b|(?:if|for|while|switch|do|try|return)\b|\{)"
+    rb"\s*+(?>(?:case\b[^;{]*?[^:]|default\s*+):(?!:)\s*+)*+(?:(else|catch)\b|(?:if|for|while|switch|do|try|return)\b|\{)"
 )
 # Labels, `else`, `try`, and words followed by brackets: `if (...)`, `for (...)`, or a macro that loops.
 _BLOCK_HEAD = re.compile(
-    rb"(?:\s*+(?:case\b[^;{]*?[^:]:(?!:)|\w++\s*+:(?!:)|else\b|try\b|(?!return)\w++\s*+" + _PARENTHESES + rb"))*+\s*+"
+    rb"(?>\s*+(?:case\b[^;{]*?[^:]:(?!:)|\w++\s*+:(?!:)|else\b|try\b|(?!return)\w++\s*+" + _PARENTHESES + rb"))*+\s*+"
 )
 _CONTROL_HEAD = re.compile(rb"\s*+(?:if|else|for|while|switch)\b.*\)\s*+", re.DOTALL)
 _DECLARED = re.compile(rb"[\w>*&,\[)}]\s*+(?<![\w$])([\w$\x80-\xff]++)\s*+(?=[=;,({\[\]:)])")

@@ -18,8 +18,8 @@ from xnav.syntax.reader.stray import read_stray
 from xnav.syntax.rewriting import rewrite
 from xnav.syntax.surroundings import Surroundings
 
-_REST_OF_LINE = re.compile(rb"(?:[^\n\\]++|\\.)*+", re.DOTALL)
-_PASTED = re.compile(rb"(?<![\w$])[\w$]++(?:\s*+\#\#\s*+[\w$]++)++")
+_REST_OF_LINE = re.compile(rb"(?>[^\n\\]++|\\.)*+", re.DOTALL)
+_PASTED = re.compile(rb"(?<![\w$])[\w$]++(?>\s*+\#\#\s*+[\w$]++)++")
 _LAST_WORD = re.compile(rb"(?<!\w)(\w++)\s*+\Z")
 _OPERAND_NAME = re.compile(rb'\w++\]\s*+"')
 _OPEN, _CLOSE, _SEMICOLON = b"();"

@@ -20,7 +20,7 @@ LONGEST_REPAIRED = 100
 """Words in a statement. Each guess parses it again, and long ones are rarely mended by any."""
 
 _UNTYPED = re.compile(
-    rb"\s*+(?:(?:static|extern)\s++\w++\s*+[;,=(]|\w++\s*+\([^(){};]*+\)\s*+(?:\w[^;{}()=]*+;\s*+)*+\{)"
+    rb"\s*+(?:(?:static|extern)\s++\w++\s*+[;,=(]|\w++\s*+\([^(){};]*+\)\s*+(?>\w[^;{}()=]*+;\s*+)*+\{)"
 )
 _LEADING_WORD = re.compile(rb"\s*+(?!(?:if|for|while|switch|return|else|case)\b)\w++\s*+(?=[(\w])")
 _IN_CLASS = b"struct _{"

@@ -18,7 +18,7 @@ _SAME_SCOPE = frozenset(
 _OWN_SCOPE = frozenset({"for_statement", "while_statement", "do_statement", "switch_statement", "try_statement"})
 _LOOKS_DECLARED = re.compile(rb"[\w:]++\s*+[*&]\s*+\w++\s*+\(")
 _BRACKETED_POINTER = re.compile(
-    rb"(?!delete\b|throw\b)(\w++)\s*+\(\s*+\*\s*+(?!this\b)(\w++)\s*+\)\s*+(?:\([\w\s,*&]*+\)|(?:\[\w*+\])++)\s*+[;=]"
+    rb"(?!delete\b|throw\b)(\w++)\s*+\(\s*+\*\s*+(?!this\b)(\w++)\s*+\)\s*+(?:\([\w\s,*&]*+\)|(?>\[\w*+\])++)\s*+[;=]"
 )
 
 

@@ -42,7 +42,7 @@ def blame(root: str, path: str) -> list[BlameLine]:
 
 def files_with_commit_word(root: str, word: str) -> set[str]:
     """The files touched by a commit whose message has `word`. Case matters only if it has a capital."""
-    literal = "".join("\\" + letter if letter in r".[\()*+?{|^$" else letter for letter in word.replace("\n", " "))
+    literal = "".join("\\" + letter if letter in r".*+?[\(){|^$" else letter for letter in word.replace("\n", " "))
     options = ["--extended-regexp", f"--grep=(^|[^[:alnum:]_]){literal}($|[^[:alnum:]_])"]
     if word == word.lower():
         options.append("--regexp-ignore-case")

@@ -5,10 +5,12 @@ import shutil
 import sqlite3
 import stat
 import tempfile
+from pathlib import Path
 
 import pytest
 from index_support import everything, is_alive, ordinary_user, skipped, start_script, wait_until
 
+import xnav
 from xnav.indexing import opening, pool, scanning
 from xnav.indexing.caches import list_indexes, remove_index
 from xnav.model import Cancelled, XnavError
@@ -171,6 +173,15 @@ def test_an_index_from_another_version_is_rebuilt_once(make_tree, open_index, mo
     with pytest.raises(XnavError, match="start this one again"):
         older.refresh()
     assert (newer.refresh(), len(newer.paths())) == (set(), len(TREE))
+
+
+@pytest.mark.parametrize("module", ["syntax/scan.py", "syntax/reader/names.py", "store/schema.py"])
+def test_a_change_to_code_that_fills_the_index_makes_another_version(tmp_path, monkeypatch, module):
+    package = shutil.copytree(Path(xnav.__file__).parent, tmp_path / "xnav")
+    monkeypatch.setattr(xnav, "__file__", str(package / "__init__.py"))
+    before = opening.maker.__wrapped__()
+    (package / module).write_text("")
+    assert opening.maker.__wrapped__() != before
 
 
 def test_an_index_removed_or_rebuilt_under_a_running_navigator(make_tree, open_index):

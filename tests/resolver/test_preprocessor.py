@@ -250,3 +250,22 @@ def test_bsd_queue():
         LIST_HEAD(jobs, /*ref:j*/job) /*def:a*/all;
         int f(void) { struct /*ref:j*/job *j; LIST_FOREACH(j, &/*ref:a*/all, /*ref:l*/link) j->/*ref:v*/v++; return 0; }
     """)
+
+
+def test_field_spelled_like_another_headers_designators():
+    check_c("""
+        //- other.h
+        #define SPARE .name = "spare"
+        //- main.c
+        struct bits { unsigned /*def:a*/SPARE : 5; unsigned /*def:b*/ready : 1; };
+        int f(struct bits *p) { return p->/*ref:a*/SPARE + p->/*ref:b*/ready; }
+    """)
+
+
+def test_string_that_starts_with_macros():
+    check_c("""
+        #define /*def:p*/PREFIX "module."
+        #define /*def:q*/QUOTE(x) #x
+        static const char /*def:a*/info[] = /*ref:p*/PREFIX /*ref:q*/QUOTE(key)"=value";
+        int f(void) { return /*ref:a*/info[0]; }
+    """)

@@ -104,8 +104,7 @@ class RecordingSurroundings(FileSurroundings):
 
     def __init__(self, table: MacroTable, path: str) -> None:
         super().__init__(table, path)
-        self._asked: set[bytes] = set()
-        self._tested: dict[Any, bool] = {}
+        self._asked: set[Any] = set()
         self.fragments: dict[str, bytes] = {}
 
     @property
@@ -113,10 +112,8 @@ class RecordingSurroundings(FileSurroundings):
         return self
 
     def __contains__(self, name: object) -> bool:
-        found = self._tested.get(name)
-        if found is None:
-            found = self._tested[name] = name in self._table
-        return found
+        self._asked.add(name)
+        return name in self._table
 
     def fragment(self, spelled: str) -> tuple[str, bytes] | None:
         self._asked.add(fragment_key(spelled))
@@ -127,7 +124,7 @@ class RecordingSurroundings(FileSurroundings):
 
     def asked_beyond(self, data: bytes) -> bytes:
         """Checksums of the questions that the file's own words do not give away: those from inside macros."""
-        asked = self._asked.union(self._tested, self._texts)
+        asked = self._asked.union(self._texts)
         # Finding the words of a large file costs more than storing its few questions whole.
         own = ascii_words(data) if len(data) < _BYTES_PER_QUESTION * len(asked) else set()
         return array("I", [zlib.crc32(name) for name in asked if folded(name) not in own]).tobytes()

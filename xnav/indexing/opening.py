@@ -54,7 +54,7 @@ def maker() -> bytes:
     """What identifies the code that fills an index. It follows the source, so nobody has to remember to raise it."""
     package = os.path.dirname(xnav.__file__)
     checksum = 0
-    for layer in ("workspace", "syntax", "store", "indexing"):
+    for layer in ("workspace", "syntax", "syntax/reader", "store", "indexing"):
         for name in sorted(os.listdir(os.path.join(package, layer))):
             if name.endswith((".py", ".h", ".hpp")) and not name.startswith(("highlight", "userdata")):
                 with open(os.path.join(package, layer, name), "rb", buffering=0) as file:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
 from xnav.syntax.macros import Macro, MacroTable
@@ -57,20 +59,20 @@ class _Expansion:
     def run(self, tokens: list[Token], outer: frozenset[bytes], is_typed: bool) -> list[Token]:
         done: list[Token] = []
         pending = tokens[::-1]
-        # A macro stays disabled until everything that it made has left `pending`.
-        active: list[tuple[int, bytes, bool]] = []
-        may_define = self.table.may_define
+        # A macro stays disabled until everything that it made has left `pending`. Each entry includes those under it.
+        active = [(0, outer, is_typed)]
+        may_define, cuts_bodies = self.table.may_define, not (self.use.keeps_bodies or self.depth)
         while pending:
             token = pending.pop()
             name = token[0]
             done.append(token)
-            if name == b"{" and not self.use.keeps_bodies and not self.depth:
+            if name == b"{" and cuts_bodies:
                 _cut_body(done, pending)
             if not may_define(name):
                 continue
-            while active and active[-1][0] > len(pending):
+            while active[-1][0] > len(pending):
                 active.pop()
-            disabled = outer.union(each for _, each, _ in active)
+            _, disabled, typed = active[-1]
             macro = None if name in disabled else self.table.find(name, self.use.place)
             if macro is None:
                 continue
@@ -80,18 +82,18 @@ class _Expansion:
                 end = _arguments_end(pending)
             if end < 0:
                 continue
-            typed = is_typed or any(each for _, _, each in active) or _is_dereferenced(pending, end)
+            typed = typed or _is_dereferenced(pending, end)
             if not (typed or token is self.use.tokens[0] or self._shapes_code(macro, pending[end:])):
                 continue
             done.pop()
             made = self._substitute(macro, _arguments(pending[end:], macro), disabled, typed)
             del pending[end:]
-            self.budget -= len(made) + 1 + len(active)
+            self.budget -= len(made) + len(active)
             if self.budget < 0:
                 raise _TooLong
-            while active and active[-1][0] > len(pending):
+            while active[-1][0] > len(pending):
                 active.pop()
-            active.append((len(pending), name, typed))
+            active.append((len(pending), active[-1][1] | {name}, typed))
             pending += made[::-1]
         return done
 
@@ -107,23 +109,17 @@ class _Expansion:
         written = dict(zip(macro.parameters or (), arguments, strict=False))
         expanded: dict[bytes, list[Token]] = {}
         made: list[Token] = []
-        body = macro.body
         left_is_empty = False
-        for index, spelling in enumerate(body):
-            before = body[index - 1] if index else b""
-            if spelling in (b"##", b"#", b"__VA_OPT__"):
-                continue
-            if spelling not in written:
-                piece = [(spelling, self.anchor)]
-            elif before == b"#":
-                piece = [(b'""', self.anchor)]
-            elif before == b"##" or body[index + 1 : index + 2] == (b"##",):
-                piece = written[spelling]
+        for form, spellings, is_pasted in _steps(macro.body, macro.parameters or ()):
+            if form == _LITERAL:
+                piece = list(zip(spellings, repeat(self.anchor)))
+            elif form == _AS_WRITTEN:
+                piece = written[spellings[0]]
+            elif spellings[0] in expanded:
+                piece = expanded[spellings[0]]
             else:
-                if spelling not in expanded:
-                    expanded[spelling] = self._expand_argument(written[spelling], disabled, is_typed)
-                piece = expanded[spelling]
-            if before == b"##" and made and not left_is_empty:
+                piece = expanded[spellings[0]] = self._expand_argument(written[spellings[0]], disabled, is_typed)
+            if is_pasted and made and not left_is_empty:
                 _paste(made, piece, self.anchor)
             else:
                 made += piece
@@ -138,6 +134,26 @@ class _Expansion:
         result = self.run(tokens, disabled, is_typed)
         self.depth -= 1
         return result
+
+
+_LITERAL, _AS_WRITTEN, _EXPANDED = range(3)
+
+
+@lru_cache(maxsize=4096)
+def _steps(body: tuple[bytes, ...], parameters: tuple[bytes, ...]) -> list[tuple[int, list[bytes], bool]]:
+    """A body as runs of its own tokens and uses of its parameters, each with whether `##` stands before it."""
+    steps: list[tuple[int, list[bytes], bool]] = []
+    for before, spelling, after in zip((b"", *body), body, (*body[1:], b""), strict=False):
+        if spelling in (b"##", b"#", b"__VA_OPT__"):
+            continue
+        form = _LITERAL if spelling not in parameters else _AS_WRITTEN if b"##" in (before, after) else _EXPANDED
+        if form != _LITERAL and before == b"#":
+            form, spelling = _LITERAL, b'""'
+        if form == _LITERAL and before != b"##" and steps and steps[-1][0] == _LITERAL:
+            steps[-1][1].append(spelling)
+        else:
+            steps.append((form, [spelling], before == b"##"))
+    return steps
 
 
 def _paste(made: list[Token], piece: list[Token], anchor: int) -> None:

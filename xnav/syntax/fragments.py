@@ -36,7 +36,8 @@ class Fragments:
         taken: list[tuple[bool, bool]] = []
         at = 0
         # What a fragment tests or undefines is for its includer to set, whatever other headers have left behind.
-        self.table.overrides.update({name: self.table.own(name, start) for name in set(_SETTINGS.findall(data))})
+        for setting in set(_SETTINGS.findall(data)):
+            self.table.override(setting, self.table.own(setting, start))
         try:
             for directive in [*directives, Directive(len(data), len(data), b"", len(data))]:
                 live = all(this for this, _ in taken)
@@ -53,7 +54,7 @@ class Fragments:
                     del taken[-1:]
                 elif live and name and directive.word in (b"define", b"undef"):
                     text = data[name.end() : directive.end]
-                    self.table.overrides[name[0]] = parse_macro(text) if directive.word == b"define" else None
+                    self.table.override(name[0], parse_macro(text) if directive.word == b"define" else None)
         finally:
             self.table.overrides.clear()
 

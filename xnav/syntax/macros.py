@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Container
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -33,6 +34,17 @@ class Macro(NamedTuple):
     """The functions and macros that it passes arguments on to."""
 
 
+class _Definable(dict[bytes, bool]):
+    """Whether a word can be a macro's name. Every token is looked up, so a known one must cost no Python call."""
+
+    def __init__(self, outside: Container[bytes], own: Defines) -> None:
+        self._outside, self._own = outside, own
+
+    def __missing__(self, name: bytes) -> bool:
+        found = self[name] = name in self._outside or name in self._own or name in _fallback_macros()
+        return found
+
+
 class MacroTable:
     """The macros in force at each place of one file."""
 
@@ -45,9 +57,12 @@ class MacroTable:
         self._verdicts: dict[tuple[int, bool], tuple[Macro, bool]] = {}
         self._outside_names = surroundings.macro_names
         self._fallbacks = _fallback_macros()
+        self._definable = _Definable(self._outside_names, defines)
+        self.may_define = self._definable.__getitem__
 
-    def may_define(self, name: bytes) -> bool:
-        return name in self._outside_names or name in self.defines or name in self._fallbacks or name in self.overrides
+    def override(self, name: bytes, macro: Macro | None) -> None:
+        self.overrides[name] = macro
+        self._definable[name] = True
 
     def find(self, name: bytes, at: int) -> Macro | None:
         if name in self.overrides:
@@ -64,7 +79,7 @@ class MacroTable:
             if start > at:
                 break
             live = [*live[-_MOST_VARIANTS:], (start, end)] if end >= 0 else []
-        return _most_telling([parse_macro(self.data[start:end]) for start, end in reversed(live)])
+        return _most_telling(*[self.data[start:end] for start, end in reversed(live)])
 
     def is_structural(self, macro: Macro, at: int) -> bool:
         """Whether a use would be misread if it were left as it is written."""
@@ -96,7 +111,7 @@ class MacroTable:
         if name not in _RESERVED and not self.is_list and name in self._outside_names:
             texts = self.surroundings.macro_texts(name)[:_MOST_VARIANTS]
             if texts:
-                return _most_telling([parse_macro(text) for text in texts])
+                return _most_telling(*texts)
         fallback = self._fallbacks.get(name)
         if fallback and name in _QT_WORDS and not _USES_QT.search(self.data):
             return None
@@ -143,12 +158,12 @@ _QT_WORDS = (b"signals", b"slots", b"emit", b"foreach", b"forever")
 _USES_QT = re.compile(rb"\bQ(?:_OBJECT|[A-Z][a-z]\w+)\b")
 
 
-def _most_telling(variants: list[Macro]) -> Macro | None:
+@lru_cache(maxsize=20_000)
+def _most_telling(*texts: bytes) -> Macro | None:
     """Of one macro's `#if` variants, the one that shows the most of its arguments, else the first."""
-    if len(variants) < 2:
-        return variants[0] if variants else None
     return max(
-        variants,
+        map(parse_macro, texts),
+        default=None,
         key=lambda macro: (
             not _is_assembly(macro.body),
             len(set(macro.parameters or ()).intersection(macro.body)),

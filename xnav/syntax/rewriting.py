@@ -66,7 +66,6 @@ class _Rewriter:
         self.code, self.base, self.table, self.out = code, base, table, out
         self.place = place
         """For a fragment, where its includer's macros are looked up."""
-        self.plain: set[bytes] = set()
         self.wanted: Sequence[int] = ()
         self.in_body = self.unclosed = False
 
@@ -102,10 +101,7 @@ class _Rewriter:
     def copy(self, at: int, end: int) -> int:
         """Copy code, expanding macros. Returns where it stopped: past `end` if a macro's arguments go on."""
         code = self.code
-        unsure = set(WORD.findall(code, at, end)) - self.plain
-        names = set(filter(self.table.may_define, unsure))
-        self.plain |= unsure - names
-        if names:
+        if names := set(filter(self.table.may_define, WORD.findall(code, at, end))):
             for word in WORD.finditer(code, at, end):
                 if word[0] in names and word.start() >= at:
                     at = self._expand(word, at)
@@ -200,6 +196,8 @@ class _Rewriter:
         if macro.parameters is None:
             if before.endswith((b"::", b".", b"->")) and not is_word((macro.body or (b"",))[0]):
                 return True
+            if macro.body[:1] == (b".",) and b"=" in macro.body and (before[-1:].isalnum() or before[-1:] == b"*"):
+                return True  # designators follow no type
             is_value = before[-1:] in b".:{,(=&|+-<~!" and _ENDS_VALUE.match(code, end)
             return bool(not macro.body and is_value) or (code.startswith(b"[", end) and not macro.is_expression)
         return bool(

@@ -18,6 +18,8 @@ SLICE_SECONDS = 0.025
 _EXACT, _EXACT_BUT_FOR_CASE, _PREFIX, _INSIDE, _SCATTERED = range(5)
 # How many candidates a pass ranks for each one that is wanted. Exact and scattered ones differ the most in worth.
 _SPARE = {_EXACT: 40, _PREFIX: 4, _INSIDE: 4, _SCATTERED: 20}
+_SCREENFUL = 20
+_MOST_INITIALS = 4
 _FEW_FILES = 200
 _WELL_KNOWN = 6
 # Taken off a name's fame: a constructor owes all of its to the class.
@@ -100,9 +102,11 @@ class _Search:
         *others, self._word = pattern.split() or [""]
         self._others = {word: subsequence(word) for word in others}
         self._ranks: dict[Match, _Rank] = {}
-        # A block with no match for a pattern has none for that pattern and one more character.
-        narrows = earlier and not others and " " not in earlier.pattern and pattern.startswith(earlier.pattern)
-        self._barren: set[Block] = set(earlier._barren) if earlier and narrows else set()
+        # A block in which a pass found nothing has nothing for that pass once more of the last name is typed.
+        narrows = earlier and re.fullmatch(re.escape(earlier.pattern) + r"(?<=\w)\w*", pattern)
+        self._barren: dict[int, set[Block]] = (
+            {number: set(blocks) for number, blocks in earlier._barren.items()} if earlier and narrows else {}
+        )
         self.has_winner = False
         """Whether the passes that are left cannot change the first match."""
         self.steps = self._passes() if self._word else iter(())
@@ -148,35 +152,42 @@ class _Search:
             (_PREFIX, literal + starts_part + rb"[^:\n]*+(?=\n)", lettered),
             *((closeness, source, chosen) for chosen in (main, bulk) for closeness, source in loose),
         ]
-        for closeness, source, chosen in passes if word else ():
-            as_close = (match for match, rank in self._ranks.items() if rank[1] <= max(closeness, _EXACT_BUT_FOR_CASE))
-            if len(without_repeats(as_close)) < self.limit:
+        for number, (closeness, source, chosen) in enumerate(passes if word else ()):
+            if self._count(max(closeness, _EXACT_BUT_FOR_CASE)) < self.limit:
+                barren = self._barren.setdefault(number, set()) if closeness > _PREFIX else set()
                 blocks = [(shelf[0], block) for shelf in chosen for block in self._catalogue.shelves[shelf]]
-                # Only the loosest pass's verdict on a block holds for all longer patterns.
-                yield from self._pass(closeness, blocks, re.compile(source), is_final=source == loose[-1][1])
+                yield from self._pass(closeness, blocks, re.compile(source), barren, self._wanted(closeness))
             self.has_winner |= closeness != _SCATTERED and any(not rank[0] for rank in self._ranks.values())
 
+    def _count(self, closeness: int) -> int:
+        return len(without_repeats(match for match, rank in self._ranks.items() if rank[1] <= closeness))
+
+    def _wanted(self, closeness: int) -> int:
+        """Scoring is slow, so scattered matches are not picked over where they only fill the list up."""
+        whole = self._count(_INSIDE) if closeness == _SCATTERED else 0
+        is_filling = whole >= _SCREENFUL or (whole and len(self._word) > _MOST_INITIALS)
+        return self.limit * (1 if is_filling else _SPARE[closeness])
+
     def _pass(
-        self, closeness: int, blocks: list[tuple[int, Block]], pattern: re.Pattern[bytes], is_final: bool
+        self, closeness: int, blocks: list[tuple[int, Block]], pattern: re.Pattern[bytes], barren: set[Block], most: int
     ) -> Iterator[None]:
         names: set[str] = set()
         folds = not has_capital(self._word)
         for fame, block in blocks:
-            if block in self._barren:
+            if block in barren:
                 continue
-            is_barren = is_final
+            count = 0
             text = block.text.lower() if folds else bytes(block.text)
             for count, match in enumerate(self._catalogue.matches(block, text, pattern), 1):
-                is_barren = False
                 if match not in self._ranks and all(other.match(match.qualified) for other in self._others.values()):
                     self._ranks[match] = self._rank(match, closeness, fame)
                     names.add(match.qualified)
-                    if len(names) >= _SPARE[closeness] * self.limit:
+                    if len(names) >= most:
                         return
                 if not count % 64:
                     yield
-            if is_barren:
-                self._barren.add(block)
+            if not count:
+                barren.add(block)
             yield
 
     def _rank(self, match: Match, closeness: int, fame: int) -> _Rank:

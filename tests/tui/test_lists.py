@@ -17,18 +17,31 @@ def test_rows_are_grouped_by_file_with_counts_and_notes(browse):
     assert "pending.clear();" not in nav.listed
 
 
+def test_files_are_listed_outwards_from_the_one_being_read(browse):
+    files = {path: "extern int n;\n" for path in ("a/far.c", "m/a.c", "m/sub/b.c", "m/z.c", "m/z.h", "z/far.c")}
+    nav = browse("m/z.c:1:12", files).press("r-")
+    assert nav.listed == ["m/z.c", "m/z.h", "m/a.c", "m/sub/b.c", "a/far.c", "z/far.c"]
+
+
+def test_every_opening_of_a_namespace_is_listed(browse):
+    files = {f"{name}.h": "namespace app { int n; }\n" for name in "abcd"}
+    nav = browse("main.cpp:2:9", files | {"main.cpp": '#include "c.h"\nint m = app::n;\n'})
+    assert nav.press("<enter>-").listed == ["c.h", "a.h", "b.h", "d.h"]
+
+
 def test_moving_previews_escape_returns_and_enter_goes(browse):
     nav = browse("count", COUNTER)
-    assert nav.press("rjj").here == "lib/a.c: |count++;"
+    assert nav.press("rj").here == "lib/a.c: |count++;"
     assert nav.press("<escape>").here == "lib/a.c: int |count;"
     assert nav.press("<tab>j<enter>").here == "lib/a.c: return |count;"
     assert nav.session.focus == "source"
+    assert nav.press("]").here == "count.h: extern int |count;"
     assert nav.press("]").here == "tests/t.c: |count = 0;"
     assert nav.press("]").message == "That was the last row."
 
 
 def test_back_restores_the_cursor_and_the_list(browse):
-    nav = browse("count", COUNTER).press("rjj<enter>sreset<enter>r")
+    nav = browse("count", COUNTER).press("rj<enter>sreset<enter>r")
     assert nav.session.results.title == "Lines matching refs:reset"
     nav.press("<ctrl+o><ctrl+o>")
     assert nav.here == "lib/a.c: |count++;"
@@ -64,9 +77,9 @@ def test_possible_rows_come_last_and_can_be_hidden(browse):
 
 def test_files_fold(browse):
     nav = browse("count", COUNTER)
-    assert nav.press("r-").listed == ["count.h", "lib/a.c", "tests/t.c"]
-    assert nav.press("jj<enter>").listed == ["count.h", "lib/a.c", "tests/t.c", "count = 0;"]
-    assert nav.press("h").listed == ["count.h", "lib/a.c", "tests/t.c"]
+    assert nav.press("r-").listed == ["lib/a.c", "count.h", "tests/t.c"]
+    assert nav.press("jj<enter>").listed == ["lib/a.c", "count.h", "tests/t.c", "count = 0;"]
+    assert nav.press("h").listed == ["lib/a.c", "count.h", "tests/t.c"]
 
 
 def test_a_name_from_outside_the_tree_is_listed_by_spelling(browse):

@@ -21,7 +21,7 @@ def start(root, *arguments, **options):
 
 def test_a_burst_typed_before_the_first_run_has_even_started(sample):
     with start(sample) as terminal:
-        terminal.send("sQueue::push\rrjj\rsBroker::deliver\rr")
+        terminal.send("sQueue::push\rrjjj\rsBroker::deliver\rr")
         terminal.wait_for("Lines matching refs:deliver")
         terminal.send("\x0f\x0f")
         terminal.wait_for("Lines matching refs:push")

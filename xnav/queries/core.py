@@ -97,19 +97,30 @@ class Core:
 
     def definitions(self, symbol: Symbol) -> list[Row]:
         """Best first. With no definition in the tree, the declarations."""
-        return self._guarded(lambda symbols: _rows(symbols, _defining(symbols, symbol)))
+        return list(dict.fromkeys(self.each_definition(symbol)))
+
+    def each_definition(self, symbol: Symbol) -> Iterator[Row]:
+        """`definitions`, one at a time: a namespace can have thousands, and each costs reading its file."""
+        rows = self._guarded(lambda symbols: map(symbols.places.declaration_row, _defining(symbols, symbol)))
+        while row := self._guarded(lambda _: next(rows, None)):
+            yield row
 
     def declarations(self, symbol: Symbol) -> list[Row]:
         return self._guarded(
             lambda symbols: _rows(symbols, filterfalse(symbols.resolver.is_definition, symbols.declarations(symbol)))
         )
 
-    def references(self, symbol: Symbol, paths: Iterable[str] | None = None) -> Iterator[list[Row]]:
-        """Every occurrence, declarations included: a batch a file in path order, with empty batches between."""
+    def references(self, symbol: Symbol, paths: Iterable[str] | None = None, *, near: str = "") -> Iterator[list[Row]]:
+        """Every occurrence, declarations included: a batch a file, with empty batches between.
+
+        Files come in path order, or outwards from the file `near`.
+        """
         search = self._search(symbol)
         if search is None:
             return
         candidates = self._guarded(lambda _: search.paths()) if paths is None else sorted(paths)
+        if near:
+            candidates.sort(key=lambda path: -closeness(path, near))
         rows = 0
         for done, path in enumerate(candidates):
             if (rows >= OWN_ROWS or done >= OWN_FILES) and self._workers.are_worth(len(candidates) - done):

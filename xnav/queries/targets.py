@@ -15,6 +15,16 @@ def definitions(core: "Core", symbols: Iterable[Symbol]) -> list[Row]:
     return distinct(doubted(row, symbol.doubt) for symbol in symbols for row in core.definitions(symbol))
 
 
+def each_definition(core: "Core", symbols: Iterable[Symbol]) -> Iterator[Row]:
+    """`definitions`, one at a time."""
+    seen = set()
+    for symbol in symbols:
+        for row in core.each_definition(symbol):
+            if row[:4] not in seen:
+                seen.add(row[:4])
+                yield doubted(row, symbol.doubt)
+
+
 def gathered(ask: Callable[[Symbol], list[Row]], symbols: Iterable[Symbol]) -> list[list[Row]]:
     """Short answers as one: a batch a file, in path order."""
     rows = distinct(doubted(row, symbol.doubt) for symbol in symbols for row in ask(symbol))

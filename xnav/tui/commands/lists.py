@@ -1,13 +1,13 @@
 """Following names, and the questions whose answers are lists."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from itertools import groupby
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby, islice
 from typing import TYPE_CHECKING
 
 from xnav.model import Location, Role, Row, Symbol, XnavError
 from xnav.queries.rows import CLASS_KINDS, by_file, distinct, doubted, split_name
-from xnav.queries.targets import definitions, meant
+from xnav.queries.targets import each_definition, meant
 from xnav.tui import freshness, streaming, trees
 from xnav.tui.commands import ask_for, moves
 from xnav.tui.dialogs import Prompt
@@ -36,13 +36,13 @@ async def follow(session: Session) -> None:
     row = await session.ask(lambda nav: nav.row_at(here))
     if row and row.role == "definition":
         return await _list_uses(session, await ask_for.subject_of(session, symbols[0]))
-    rows = await session.ask(lambda nav: definitions(nav, meant(symbols)))
+    rows = await session.ask(lambda nav: _first_definitions(nav, meant(symbols)))
     if rows and await freshness.was_outdated(session, rows[0].path):
         await follow(session)
     elif row and (not rows or (row.role == "declaration" and all(other.role != "definition" for other in rows))):
         await _list_uses(session, await ask_for.subject_of(session, symbols[0]))
     else:
-        await _go_or_list(session, "Definitions", meant(symbols), rows, definitions)
+        await _go_or_list(session, "Definitions", meant(symbols), rows, each_definition)
 
 
 async def open_selection(session: Session) -> None:
@@ -61,11 +61,11 @@ async def open_selection(session: Session) -> None:
 
 async def go_to_name(session: Session, name: str) -> bool:
     symbols = await session.ask(lambda nav: nav.find(name))
-    rows = await session.ask(lambda nav: definitions(nav, symbols))
+    rows = await session.ask(lambda nav: _first_definitions(nav, symbols))
     if len(rows) > 1:
         await session.go(rows[0].location)
     if rows:
-        await _go_or_list(session, "Definitions", symbols, rows, definitions)
+        await _go_or_list(session, "Definitions", symbols, rows, each_definition)
     return bool(rows)
 
 
@@ -88,7 +88,8 @@ async def references(session: Session) -> None:
         query = "refs:" + name.replace("$", r"\$")
         return show_search(session, query, detail="by spelling: it is not declared in this tree")
     subject = await ask_for.subject_of(session, symbols[0])
-    part = Part(lambda nav: nav.references(subject.symbol))
+    near = session.source.document.path if session.source.document else ""
+    part = Part(lambda nav: nav.references(subject.symbol, near=near))
     streaming.show(session, _listing_of(subject, [part], ("", POSSIBLE)))
     if len(symbols) > 1 and symbols[0].doubt:
         others = f"{session.keymap.key('follow')} on the name lists the others"
@@ -195,7 +196,7 @@ async def _list_uses(session: Session, subject: Subject) -> None:
     here = ask_for.document(session).path, session.source.text_line.text
     if await session.ask(is_alone):
         return session.say(f"{subject.symbol.qualified} is unreferenced: nothing in this tree uses it.", "warning")
-    parts = [*_relatives(subject), Part(lambda nav: nav.references(subject.symbol), section)]
+    parts = [*_relatives(subject), Part(lambda nav: nav.references(subject.symbol, near=here[0]), section)]
     streaming.show(session, _listing_of(subject, parts, _HEADINGS))
 
 
@@ -227,7 +228,7 @@ async def _go_or_list(
     noun: str,
     symbols: list[Symbol],
     rows: list[Row],
-    ask: Callable[["Navigator", Iterable[Symbol]], list[Row]],
+    ask: Callable[["Navigator", Iterable[Symbol]], Iterable[Row]],
 ) -> None:
     if len(rows) == 1:
         await session.go(rows[0].location)
@@ -254,5 +255,10 @@ def _declarations(navigator: "Navigator", symbols: Iterable[Symbol]) -> list[Row
     return distinct(doubted(row, symbol.doubt) for symbol in symbols for row in navigator.declarations(symbol))
 
 
-def _in_order(rows: list[Row]) -> list[list[Row]]:
-    return [list(batch) for _, batch in groupby(rows, key=lambda row: row.path)]
+def _first_definitions(navigator: "Navigator", symbols: Iterable[Symbol]) -> list[Row]:
+    """Enough of each symbol's to choose between going there and listing them."""
+    return distinct(row for symbol in symbols for row in islice(each_definition(navigator, [symbol]), 2))
+
+
+def _in_order(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    return (list(batch) for _, batch in groupby(rows, key=lambda row: row.path))

@@ -106,10 +106,10 @@ def test_a_search_shared_among_processes_gives_the_same_rows(make_tree, monkeypa
     monkeypatch.setattr(sharing, "FEWEST_FILES", 5)
     monkeypatch.setattr("xnav.queries.core.OWN_ROWS", 2)
     answers = []
-    for jobs in (1, 2):
-        navigator = Navigator(root, jobs=jobs)
+    for jobs, interactive in ((1, False), (2, True), (2, False), (3, False)):
+        navigator = Navigator(root, jobs=jobs, interactive=interactive)
         navigator.refresh()
         answers.append([references(navigator, symbol) for symbol in navigator.find("v")])
         navigator.close()
-    assert answers[0] == answers[1]
+    assert all(answer == answers[0] for answer in answers)
     assert [len(rows) for rows in answers[0]] == [31, 31]

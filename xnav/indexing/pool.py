@@ -34,17 +34,29 @@ class Pool(Generic[Result]):
         self._jobs = jobs
         self._start = (prepare, arguments, nice, CPU_SECONDS_PER_FILE)
         self._workers: dict[Connection[Any, Any], _Worker] = {}
+        self._waiting: deque[list[str]] = deque()
 
-    def run(self, files: Iterable[tuple[str, int]]) -> Generator[list[tuple[str, Result | Crash]], None, None]:
-        """Take paths with their sizes, and yield outcomes as they come, or an empty list when none has for a while."""
-        waiting = _batches(files)
+    def run(
+        self, files: Iterable[tuple[str, int]], *, helped: bool = False
+    ) -> Generator[list[tuple[str, Result | Crash]], None, None]:
+        """Take paths with their sizes, and yield outcomes as they come, or an empty list when none has for a while.
+
+        A caller that has `helped` set is not kept waiting while there are files for it to `take_back`.
+        """
+        waiting = self._waiting = _batches(files)
         try:
             while waiting or any(worker.batches for worker in self._workers.values()):
                 self._hand_out(waiting)
-                yield self._collect(waiting)
+                yield self._collect(waiting, 0 if helped and waiting else _TICK_SECONDS)
         except BaseException:
             self.close()
             raise
+
+    def take_back(self) -> str | None:
+        """The last of the files that no worker has yet."""
+        if not self._waiting:
+            return None
+        return self._waiting[-1].pop() if len(self._waiting[-1]) > 1 else self._waiting.pop()[0]
 
     def close(self) -> None:
         for connection in list(self._workers):
@@ -62,13 +74,13 @@ class Pool(Generic[Result]):
                     worker.batches.append(waiting.popleft())
                     worker.child.send(worker.batches[-1])
 
-    def _collect(self, waiting: deque[list[str]]) -> list[tuple[str, Result | Crash]]:
+    def _collect(self, waiting: deque[list[str]], patience: float) -> list[tuple[str, Result | Crash]]:
         outcomes: list[tuple[str, Result | Crash]] = []
-        ready = wait(list(self._workers), _TICK_SECONDS)
+        ready = wait(list(self._workers), patience)
         for connection, worker in list(self._workers.items()):
             if connection not in ready:
                 # Counted in ticks, so that time spent suspended is not held against anyone.
-                worker.silence += _TICK_SECONDS if worker.batches and not ready else 0
+                worker.silence += patience if worker.batches and not ready else 0
                 if worker.silence > SILENT_SECONDS:
                     outcomes += self._bury(connection, waiting)
                 continue

@@ -33,11 +33,13 @@ class Core:
         jobs: int | None = None,
         on_progress: Callable[[Progress], None] | None = None,
         on_notice: Callable[[str], None] | None = None,
+        interactive: bool = False,
     ) -> None:
+        """An `interactive` process leaves long searches to others, so that it stays small and quick to answer."""
         self.index = Index(root, jobs=jobs, on_progress=on_progress, on_notice=on_notice)
         self.root = self.index.root
         self._current: Symbols | None = None
-        self._workers = Workers(self.index)
+        self._workers = Workers(self.index, joins=not interactive)
 
     def refresh(self) -> set[str]:
         """Catch up with the files. Returns the paths that changed."""
@@ -121,9 +123,10 @@ class Core:
         candidates = self._guarded(lambda _: search.paths()) if paths is None else sorted(paths)
         if near:
             candidates.sort(key=lambda path: -closeness(path, near))
-        rows = 0
+        rows, is_shared_at_once = 0, self._workers.joins and self.index.is_complete
         for done, path in enumerate(candidates):
-            if (rows >= OWN_ROWS or done >= OWN_FILES) and self._workers.are_worth(len(candidates) - done):
+            has_started = is_shared_at_once or rows >= OWN_ROWS or done >= OWN_FILES
+            if has_started and self._workers.are_worth(len(candidates) - done):
                 for first in range(done, len(candidates), _LOT) if not self.index.is_complete else ():
                     self._ensure_visible(candidates[first : first + _LOT])
                     yield []

@@ -23,10 +23,14 @@ _NOMINAL_BYTES = 32 << 10
 
 
 class Workers:
-    """Serves one search at a time. Between searches the processes keep what they have worked out, until dismissed."""
+    """Serves one search at a time. Between searches the processes keep what they have worked out, until dismissed.
 
-    def __init__(self, index: Index) -> None:
-        self._index = index
+    If the asking process `joins` in, it works from the first file and the others from the last. Few headers are then
+    loaded twice, but the later rows come all at once.
+    """
+
+    def __init__(self, index: Index, joins: bool) -> None:
+        self._index, self.joins = index, joins
         self._idle: Pool[list[Row] | None] | None = None
         self._is_busy = self._is_outdated = False
 
@@ -45,15 +49,17 @@ class Workers:
             return
         from xnav.indexing.pool import Pool
 
-        pool = self._idle or Pool(min(self._index.jobs, MOST_WORKERS), _prepare, self._index.root)
+        pool = self._idle or Pool(min(self._index.jobs - self.joins, MOST_WORKERS), _prepare, self._index.root)
         self._idle, self._is_busy, self._is_outdated = None, True, False
         tasks: list[tuple[Any, int]] = [((symbol, path), _NOMINAL_BYTES) for path in paths]
         arrived: dict[str, object] = {}
         position = 0
         try:
-            with closing(pool.run(tasks)) as outcomes:
+            with closing(pool.run(tasks[::-1] if self.joins else tasks, helped=self.joins)) as outcomes:
                 for some in outcomes:
                     arrived.update((task[1], rows) for task, rows in some)
+                    if self.joins and (taken := pool.take_back()):
+                        arrived[taken[1]] = None
                     yield []
                     while position < len(paths) and paths[position] in arrived:
                         rows = arrived.pop(paths[position])

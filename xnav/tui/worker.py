@@ -101,7 +101,9 @@ class Worker:
             # Imported here, after the first paint.
             from xnav.queries.navigator import Navigator
 
-            self._navigator = Navigator(self._root, on_progress=self._report, on_notice=self._on_notice)
+            self._navigator = Navigator(
+                self._root, on_progress=self._report, on_notice=self._on_notice, interactive=True
+            )
         return self._navigator
 
     def _report(self, progress: Progress) -> None:

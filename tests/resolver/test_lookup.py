@@ -343,3 +343,12 @@ def test_declaration_after_a_label_or_case():
             return /*ref:c*/n;
         }
     """)
+
+
+def test_a_namespace_that_many_headers_open_hides_no_other_name():
+    headers = {f"h{n:02}.h": "namespace app {}\n" for n in range(12)}
+    headers["h00.h"] = "namespace App {}\n"
+    headers["h03.h"] = "namespace app { int /*def:a*/n; }\n"
+    headers["h07.h"] = "namespace app {}\nnamespace lib { struct app { static int /*decl:b*/n; }; }\n"
+    uses = "int f() { return app::/*ref:a*/n; }\nnamespace lib { int g() { return app::/*ref:b*/n; } }\n"
+    check_files(headers | {"main.cpp": "".join(f'#include "{name}"\n' for name in headers) + uses})

@@ -3,6 +3,7 @@
 import zlib
 from array import array
 from collections.abc import Container, Sequence
+from functools import cached_property
 from typing import Any
 
 from xnav.indexing.includes import shared_folders
@@ -13,6 +14,9 @@ from xnav.workspace.languages import is_fragment, is_source
 from xnav.workspace.text import Unreadable
 
 _BYTES_PER_QUESTION = 200
+_FEW_LOOKUPS = 500
+_NAMES_PER_LOOKUP = 25
+"""Loading this many of all the names costs as much as looking up one."""
 
 
 class MacroTable:
@@ -22,17 +26,20 @@ class MacroTable:
         self.view = view
         self._definitions: dict[bytes, list[tuple[str, list[bytes]]]] = {}
         self._names: set[bytes] | None = None
-        # Loading all names costs as much as looking up one name for each file of the tree.
-        self._lookups_left = len(view.snapshot.paths)
 
     def __contains__(self, name: object) -> bool:
         if self._names is not None:
             return name in self._names
         assert isinstance(name, bytes)
-        if len(self._definitions) > self._lookups_left:
+        lookups = len(self._definitions)
+        if lookups > _FEW_LOOKUPS and lookups * _NAMES_PER_LOOKUP > self._count:
             buffers = self.view.buffers.values()
             self._names = self.view.database.macro_names().union(*(buffer.scan.macros for buffer in buffers))
         return bool(self.definitions(name))
+
+    @cached_property
+    def _count(self) -> int:
+        return self.view.database.count_macros()
 
     def definitions(self, name: bytes) -> list[tuple[str, list[bytes]]]:
         """Each file that defines a macro, with its texts."""

@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 from xnav.indexing.index import PRELUDE
@@ -38,7 +37,13 @@ class Calls(Constants):
 
     def call(self, callee: Expr | None, arguments: Sequence[Expr], receiver: Type | None, context: Context) -> Call:
         written = callee[-1][-1][1] if callee else None
-        types = cache(lambda: [self.type_of(each, context) for each in arguments])
+        known: list[Type] = []
+
+        def types() -> list[Type]:
+            if not known:
+                known[:] = [self.type_of(each, context) for each in arguments]
+            return known
+
         count = None if ("unknown", True) in arguments else len(arguments)
         return Call(count, types, receiver, self.arguments_of(written, context), context.path)
 

@@ -7,7 +7,7 @@ from xnav.indexing.index import PRELUDE
 from xnav.semantics.program import Program, nearest
 from xnav.semantics.types import NOTHING, Context, Found, Hit, Type
 from xnav.syntax import facts
-from xnav.syntax.facts import TAGS, USING, Decl, Expr, is_member, term
+from xnav.syntax.facts import TAGS, USING, Decl, Expr, is_member
 from xnav.workspace.languages import is_c_source, is_source
 
 Space = tuple[str, ...]
@@ -52,7 +52,7 @@ class NamespaceLookup(ABC):
         found = self._seen.get((path, name))
         if found is None:
             found = self._seen[path, name] = {}
-            for other in self.program.seen_declaring(path, term(name)):
+            for other in self.program.seen_naming(path, name):
                 placed = self._in_file.get((other, name))
                 if placed is None:
                     placed = self._in_file[other, name] = self._placed(self.program.named(other, name))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from xnav.indexing.graph import Group, Visible
 from xnav.indexing.index import PRELUDE, Index
-from xnav.syntax.facts import MADE, MEMBER, Decl, Facts, is_member, term
+from xnav.syntax.facts import MADE, MEMBER, OPENS, Decl, Facts, is_member, term
 from xnav.workspace.languages import is_source
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 FEW_FILES = 30
 """With fewer files than this to test, asking about each beats making a bitmap of them."""
+FEW_OPENINGS = 8
 
 
 class Program:
@@ -90,6 +91,14 @@ class Program:
         if search_term not in self._groups:
             self._groups[search_term] = Group(declaring)
         return visible.among(self._groups[search_term])
+
+    def seen_naming(self, path: str, name: str) -> list[str]:
+        """The files that `path` sees declare a name. One stands for all those that only open a namespace of it."""
+        paths = self.seen_declaring(path, term(name))
+        if len(paths) < FEW_OPENINGS or not (opening := self.seen_declaring(path, OPENS + term(name))):
+            return paths
+        kept = next((each for each in opening if each != path and self.named(each, name)), path)
+        return sorted(set(paths).difference(set(opening) - {kept, path}))
 
     def declaring(self, search_term: str) -> list[str]:
         if self._generation != (generation := self.index.generation):

@@ -149,6 +149,9 @@ class Database:
         rows = self._run("SELECT scan, texts FROM macros WHERE name = ?", (name,))
         return [(scan_id, _load(texts)) for scan_id, texts in rows]
 
+    def count_macros(self) -> int:
+        return int(self._run("SELECT total(macros) FROM scans").fetchone()[0])
+
     def macro_names(self) -> set[bytes]:
         return {name for (name,) in self._run("SELECT name FROM macros")}
 

@@ -21,7 +21,7 @@ def smooth(text: bytearray, is_c: bool) -> bytes:
             if end > 0 and code[match.end() - 1] == text[match.end() - 1]:
                 code[match.start() : end] = TYPEOF.encode().ljust(end - match.start() - 1, b"_") + b" "
     for hint, pattern, replacement in _BOTH + (_C if is_c else _CPP):
-        if hint in code:
+        if code.find(hint) >= 0:
             for start, end in [match.span(1) for match in pattern.finditer(code)]:
                 code[start:end] = replacement.ljust(end - start)
     return bytes(code)

@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from xnav.model import XnavError
 from xnav.syntax import facts
 from xnav.syntax.conditionals import conditions, drop_clashing_arms, groups
 from xnav.syntax.dialect import looks_like_cpp
-from xnav.syntax.facts import BASE, CLASSES, MEMBER, USING, Decl, Macros
+from xnav.syntax.facts import BASE, CLASSES, MEMBER, OPENS, UNKNOWN, USING, Decl, Macros
 from xnav.syntax.fragments import Fragments
 from xnav.syntax.lexical import WORD, Directive, blank_directive_noise, blank_noise, to_bytes, to_text
 from xnav.syntax.macros import Defines, MacroTable
@@ -60,6 +61,7 @@ def _extract(path: str, data: bytes, surroundings: Surroundings) -> Extraction:
     )
     terms = {term for decl in reading.decls for term in _terms(decl)}.union(macros.names)
     terms.update(BASE + word for _, words in local for word in words)
+    terms.update(OPENS + facts.term(name) for name in _only_opened(reading.decls, macros.names))
     return Extraction(packed, sorted(terms), len(reading.decls) + len(macros.names))
 
 
@@ -151,6 +153,14 @@ def _macros(data: bytes, directives: Sequence[Directive]) -> tuple[Macros, Defin
         macros.flags.append(facts.DEFINITION | facts.TAKES_ARGUMENTS * data.startswith(b"(", name.end()))
         defines.setdefault(name[0], []).append((name.end(), end))
     return macros, defines
+
+
+def _only_opened(decls: Sequence[Decl], macro_names: list[str]) -> set[str]:
+    """In lower case, as terms are compared."""
+    opened = {decl for decl in decls if decl.kind == "namespace" and not decl.parent and decl.detail.type == UNKNOWN}
+    names = {decl.name.lower() for decl in opened if decl.name}
+    others = chain((decl.name for decl in decls if decl not in opened), macro_names)
+    return names and names.difference(map(str.lower, others))
 
 
 def _terms(decl: Decl) -> Iterator[str]:

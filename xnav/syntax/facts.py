@@ -18,6 +18,7 @@ outside their file, so they stay true whatever happens to other files.
 
 A file is found through its terms: a name declared in a namespace, `MEMBER + name` for one declared in a class or
 defined out of line, `BASE + name` for a name in a base list or an alias, and `USING` if it has using-directives.
+`OPENS + name` says that all it does with a name is to open the global namespace called that.
 """
 
 import marshal
@@ -39,7 +40,7 @@ Key = TypeVar("Key")
 SCANS_BEFORE_TABLE = 12
 """Most files are asked for a name or two, and a table of their names costs about this many scans."""
 
-MEMBER, BASE, USING = "0", "1", "2using"
+MEMBER, BASE, USING, OPENS = "0", "1", "2using", "3"
 
 PUBLIC_KINDS: tuple[Kind, ...] = (
     "namespace", "class", "struct", "union", "enum", "enumerator", "typedef", "concept",

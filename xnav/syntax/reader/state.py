@@ -1,7 +1,6 @@
 """What all the readers of one piece of text share."""
 
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Sequence
 
 from xnav.syntax.facts import LOCAL, MADE, TAGS, Decl, Expr, Facts
@@ -37,7 +36,7 @@ class Reading:
         self.functions: list[tuple[int, int, Decl]] = []
         self.pinned: int | None = None
         """When set, the place whose locals are in scope, wherever the name stands."""
-        self._seen: Counter[tuple[int, str, str]] = Counter()
+        self._seen: dict[tuple[int, str, str], int] = {}
 
     def wants(self, start: int, end: int) -> bool:
         marks = self.marks
@@ -63,10 +62,10 @@ class Reading:
             twins = self._known.setdefault(key, [])
         else:
             twins = [each for each in self.stored.named(name) if each.offset == offset and each.kind == kind]
-        if twins and (turn := self._seen[key]) < len(twins):
-            self._seen[key] += 1
+        turn = self._seen.get(key, 0)
+        self._seen[key] = turn + 1
+        if turn < len(twins):
             return twins[turn]
-        self._seen[key] += 1
         twins.append(decl)
         decl.start, decl.end = self.rewritten.span(*span)
         decl.index = len(self.decls)

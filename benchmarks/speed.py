@@ -14,6 +14,7 @@ import multiprocessing
 import os
 import resource
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -49,7 +50,7 @@ def main() -> None:
     parser.add_argument("tree", type=Path)
     parser.add_argument("--rare", required=True, metavar="TARGET", help="for `refs` with no index, and for `def`")
     parser.add_argument("--common", required=True, metavar="TARGET", help="a much-used symbol, for `refs`")
-    parser.add_argument("--runs", type=int, default=1, help="take the median of this many runs of each long step")
+    parser.add_argument("--runs", type=int, default=1, help="take the medians of this many rounds")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the measurements there")
     options = parser.parse_args()
     if missing := [tool for tool in ("cscope", "gtags", "rg") if not shutil.which(tool)]:
@@ -57,16 +58,17 @@ def main() -> None:
     if not options.tree.is_dir():
         parser.error(f"{options.tree}: not a folder")
     with tempfile.TemporaryDirectory(prefix="xnav-speed-") as scratch:
-        bench = Bench(options.tree, Path(scratch).resolve(), options.runs)
-        figures = bench.peers() | bench.ours(options.rare, options.common)
+        bench = Bench(options.tree, Path(scratch).resolve())
+        rounds = [bench.round(options.rare, options.common) for _ in range(options.runs)]
+    figures = {name: statistics.median_low(each[name] for each in rounds) for name in rounds[0]}
     if options.json:
         options.json.write_text(json.dumps(figures, indent=1) + "\n")
     report(figures, options.rare, options.common)
 
 
 class Bench:
-    def __init__(self, tree: Path, scratch: Path, runs: int) -> None:
-        self.scratch, self.runs = scratch, runs
+    def __init__(self, tree: Path, scratch: Path) -> None:
+        self.scratch = scratch
         self.tree = shutil.copytree(tree, scratch / "tree", symlinks=True, ignore=shutil.ignore_patterns(".git"))
         self.files = [path for path in discover(str(self.tree))[0] if (self.tree / path).is_file()]
         if not self.files:
@@ -75,13 +77,23 @@ class Bench:
         self.is_c = sum(map(is_c_source, sources)) * 2 > len(sources)
         os.sync()  # or writing the copy back would slow whichever tool goes first
 
-    def peers(self) -> dict[str, float]:
-        out = self.scratch / "peers"
+    def round(self, rare: str, common: str) -> dict[str, float]:
+        """Each step of xnav's runs next to its peer's, so that a busy spell slows both alike."""
+        out, index = self.scratch / "peers", self.scratch / "cache"
         plain, quoted = self.scratch / "files", self.scratch / "quoted"
         plain.write_bytes(os.fsencode("".join(f"{path}\n" for path in self.files)))
         quoted.write_bytes(os.fsencode("".join(f'"{path}"\n' for path in self.files)))
+        command = (Path(sys.executable).with_name("xnav"), "-C", self.tree)
+        compileall.compile_dir(Path(xnav.__file__).parent, quiet=1)  # as installing it does
         cscope = self.from_nothing(out, "cscope", "-bq", "-i", quoted, "-f", out / "cscope.out")
+        cold = self.from_nothing(index, *command, "refs", rare)
+        parsed = self.bare_parse()
+        complete = self.from_nothing(index, *command, "index")
+        index_bytes = size_of(index)
         gtags = self.from_nothing(out, "gtags", "-f", plain, out)
+        listed = self.run(*command, "refs", common, watch=True)
+        name = rare.rpartition("::")[2]
+        pairs = [(self.run(*command, "def", rare), self.run("rg", "-wn", name, ".")) for _ in range(QUICK_RUNS)]
         return {
             "files": len(self.files),
             "source_bytes": sum((self.tree / path).stat().st_size for path in self.files),
@@ -89,21 +101,7 @@ class Bench:
             **times("cscope", cscope),
             **times("gtags", gtags),
             "gtags_bytes": size_of(out),
-            **times("parse", median_run([self.bare_parse() for _ in range(self.runs)])),
-        }
-
-    def ours(self, rare: str, common: str) -> dict[str, float]:
-        program, index = Path(sys.executable).with_name("xnav"), self.scratch / "cache"
-        command = (program, "-C", self.tree)
-        compileall.compile_dir(Path(xnav.__file__).parent, quiet=1)  # as installing it does
-        cold = self.from_nothing(index, *command, "refs", rare)
-        complete = self.from_nothing(index, *command, "index")
-        index_bytes = size_of(index)
-        name = rare.rpartition("::")[2]
-        # In turns, so that a busy moment slows both alike.
-        pairs = [(self.run(*command, "def", rare), self.run("rg", "-wn", name, ".")) for _ in range(QUICK_RUNS)]
-        listed = median_run([self.run(*command, "refs", common, watch=True) for _ in range(self.runs)])
-        return {
+            **times("parse", parsed),
             **times("cold", cold),
             "cold_rows": cold.lines,
             "cold_peak_bytes": cold.peak_bytes,
@@ -135,14 +133,12 @@ class Bench:
         return Run(time.perf_counter() - start, children_cpu() - cpu, 0, 0)
 
     def from_nothing(self, output: Path, *command: str | Path) -> Run:
-        runs = []
-        for _ in range(self.runs):
-            print(*command, file=sys.stderr)
-            shutil.rmtree(output, ignore_errors=True)
-            output.mkdir()
-            runs.append(self.run(*command, watch=True))
-            os.sync()
-        return median_run(runs)
+        print(*command, file=sys.stderr)
+        shutil.rmtree(output, ignore_errors=True)
+        output.mkdir()
+        run = self.run(*command, watch=True)
+        os.sync()
+        return run
 
     def run(self, *command: str | Path, watch: bool = False) -> Run:
         environment = os.environ | {"XNAV_CACHE": str(self.scratch / "cache")}
@@ -231,7 +227,7 @@ def times(name: str, run: Run) -> dict[str, float]:
 
 
 def median_run(runs: list[Run]) -> Run:
-    return sorted(runs)[len(runs) // 2]._replace(peak_bytes=max(run.peak_bytes for run in runs))
+    return sorted(runs)[len(runs) // 2]
 
 
 def size_of(folder: Path) -> int:

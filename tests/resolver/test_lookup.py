@@ -1,6 +1,6 @@
 """Which declaration a name finds."""
 
-from marks import check, known_fault
+from marks import check, check_files, known_fault
 
 
 def test_point_of_declaration_in_a_block():

@@ -163,3 +163,10 @@ def test_a_list_is_saved_as_a_quickfix_file_without_overwriting_unasked(browse, 
     assert saved.read_text().count("\n") == 2
     nav.press("W<enter>y")
     assert saved.read_text() == "a.c:4:3:  count++;\n"
+
+
+def test_a_preview_is_placed_in_the_pane_that_its_list_leaves(browse):
+    definitions = "#if A\nint f(void) {}\n#else\nint f(void) {}\n#endif\n"
+    nav = browse("a.c:206:15", {"a.c": "\n" * 100 + definitions + "\n" * 100 + "int g(void) { f(); }\n"})
+    assert "Definitions of f" in nav.press("<enter>").screen
+    assert nav.session.source.place.row == nav.session.source.height // 3

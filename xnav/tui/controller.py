@@ -28,6 +28,7 @@ class Controller:
     def __init__(self, session: Session, target: Location | str | None) -> None:
         self.session = session
         self.size = (80, 24)
+        session.size_panes = self._arrange
         self._target = target
         self._inputs: deque[_Input] = deque()
         self._current: asyncio.Future[None] | None = None

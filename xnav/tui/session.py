@@ -53,6 +53,7 @@ class Session:
         self.root = root
         self.keymap = keymap
         self.host = host
+        self.size_panes: Callable[[], object] = lambda: None
         self.worker = Worker(root, self._on_progress, self._on_notice)
         self.ask = self.worker.ask
         self.user_data = UserData(root)
@@ -262,6 +263,7 @@ class Session:
 
     def _show(self, document: Document, location: Location, row: int | None = None) -> None:
         other = document is not self.source.document
+        self.size_panes()  # a list may have opened since the last paint
         self.source.show(document, location.line, location.column, row)
         if other:
             self.mark_lines()

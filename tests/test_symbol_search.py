@@ -126,3 +126,9 @@ def test_edits_show_in_this_run_and_in_a_stashed_catalogue(open_tree, monkeypatc
         navigator.load_catalogue()
         assert names(navigator, "rare_w") == ["rare_wombat", "rare_walrus"]
     second.close()
+
+
+def test_of_equal_names_the_least_buried_comes_first(open_tree):
+    navigator = open_tree({"a/b/c.h": "#define LIMIT 1\n", "z/top.h": "#define LIMIT 2\n"})
+    navigator.index.complete()
+    assert [match.path for match in navigator.match_symbols("LIMIT", 10, wait=True)] == ["z/top.h", "a/b/c.h"]

@@ -113,3 +113,10 @@ def test_a_search_shared_among_processes_gives_the_same_rows(make_tree, monkeypa
         navigator.close()
     assert all(answer == answers[0] for answer in answers)
     assert [len(rows) for rows in answers[0]] == [31, 31]
+
+
+def test_of_symbols_with_one_name_the_most_widely_seen_comes_first(open_tree):
+    users = {f"src/{name}.c": '#include "lock.h"\nvoid f(void) { lock(); }\n' for name in "abc"}
+    others = {"a.h": "struct s { int lock; };\n", "b.c": "static void lock(void) {}\n"}
+    navigator = open_tree(users | others | {"src/lock.h": "static inline void lock(void) {}\n"})
+    assert [symbol.location.path for symbol in navigator.find("lock")] == ["src/lock.h", "b.c", "a.h"]

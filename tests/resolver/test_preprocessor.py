@@ -269,3 +269,20 @@ def test_string_that_starts_with_macros():
         static const char /*def:a*/info[] = /*ref:p*/PREFIX /*ref:q*/QUOTE(key)"=value";
         int f(void) { return /*ref:a*/info[0]; }
     """)
+
+
+def test_an_include_after_all_the_code_redefines_no_macro_for_it():
+    check_c("""
+        //- hooks.h
+        #define HOOK(name, note) static inline void run_##name(void) {}
+        //- again.h
+        #undef HOOK
+        #define HOOK(name, note) static const char *note_##name = note;
+        //- events.h
+        #include "hooks.h"
+        HOOK(/*def:a*/start, "begins")
+        #include "again.h"
+        //- main.c
+        #include "events.h"
+        void f(void) { /*call:a*/run_start(); }
+    """)

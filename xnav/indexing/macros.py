@@ -1,9 +1,12 @@
 """The tree's macros and fragments as one file sees them, and a record of which of them it asked for."""
 
+import re
 import zlib
 from array import array
 from collections.abc import Container, Sequence
+from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from xnav.indexing.includes import shared_folders
@@ -14,6 +17,7 @@ from xnav.workspace.languages import is_fragment, is_source
 from xnav.workspace.text import Unreadable
 
 _BYTES_PER_QUESTION = 200
+_CODE = re.compile(rb"[;({]")
 _FEW_LOOKUPS = 500
 _NAMES_PER_LOOKUP = 25
 """Loading this many of all the names costs as much as looking up one."""
@@ -97,8 +101,20 @@ class FileSurroundings:
         if not found and reaches_everywhere(name):
             found = [definition for definition in others if not is_source(definition[0])]
         if len(found) > 1:
+            found = [each for each in found if each[0] in self._seen_in_time] or found
             found.sort(key=self._distance)
         return [text for _, texts in found for text in reversed(texts)]
+
+    @cached_property
+    def _seen_in_time(self) -> Container[str]:
+        """What a header sees without the `#include` after all its code, if it has one."""
+        view = self._table.view
+        includes = [] if is_source(self._path) else view.spelled_includes(self._path)
+        with suppress(Unreadable):
+            if len(includes) > 1 and not _CODE.search(view.read(self._path).split(b"\n", includes[-1][1])[-1]):
+                earlier = (view.resolver.resolve(self._path, spelled) for spelled, _, _ in includes[:-1])
+                return view.visible(chain.from_iterable(earlier))
+        return ()
 
     def _distance(self, definition: tuple[str, list[bytes]]) -> tuple[bool, int, int, str]:
         """By path alone, so that the order changes only when the set of visible files does."""

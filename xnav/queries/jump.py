@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 
 from xnav.model import Location, Role, Row, Symbol
-from xnav.queries.catalogue import MACRO, Block, Catalogue, Match, without_repeats
+from xnav.queries.catalogue import MACRO, Block, Catalogue, Match, Shelf, without_repeats
 from xnav.queries.core import Core
 from xnav.queries.fuzzy import has_capital, score, subsequence
 from xnav.queries.rows import last_name, split_name
@@ -21,6 +21,7 @@ _SPARE = {_EXACT: 40, _PREFIX: 4, _INSIDE: 4, _SCATTERED: 20}
 _SCREENFUL = 20
 _MOST_INITIALS = 4
 _FEW_FILES = 200
+_VAST_BYTES = 8 << 20
 _WELL_KNOWN = 6
 # Taken off a name's fame: a constructor owes all of its to the class.
 _LESSER_KINDS = {"constructor": 12, "destructor": 12, "field": 2, "enumerator": 1, "macro": 1}
@@ -153,11 +154,16 @@ class _Search:
             *((closeness, source, chosen) for chosen in (main, bulk) for closeness, source in loose),
         ]
         for number, (closeness, source, chosen) in enumerate(passes if word else ()):
+            if chosen is bulk and closeness == _SCATTERED and self._is_vast(bulk) and self._count(_INSIDE):
+                return
             if self._count(max(closeness, _EXACT_BUT_FOR_CASE)) < self.limit:
                 barren = self._barren.setdefault(number, set()) if closeness > _PREFIX else set()
                 blocks = [(shelf[0], block) for shelf in chosen for block in self._catalogue.shelves[shelf]]
                 yield from self._pass(closeness, blocks, re.compile(source), barren, self._wanted(closeness))
             self.has_winner |= closeness != _SCATTERED and any(not rank[0] for rank in self._ranks.values())
+
+    def _is_vast(self, shelves: list[Shelf]) -> bool:
+        return sum(len(block.text) for shelf in shelves for block in self._catalogue.shelves[shelf]) > _VAST_BYTES
 
     def _count(self, closeness: int) -> int:
         return len(without_repeats(match for match, rank in self._ranks.items() if rank[1] <= closeness))
@@ -200,7 +206,7 @@ class _Search:
         worth += min(self._catalogue.fame(last_name(scope)), fame) if scope else fame - 1
         worth -= _LESSER_KINDS.get(match.kind, 0)
         apart = sum(word.lower() not in qualified.lower() for word in self._others)
-        return apart, closeness, -worth, qualified.count("::"), len(qualified)
+        return apart, closeness, -worth, qualified.count("::"), len(qualified), match.path.count("/")
 
 
 def _tails(qualified: str) -> Iterator[str]:

@@ -19,6 +19,7 @@ from xnav.workspace.languages import is_fragment
 
 MOST_DECLARATIONS_HELD = 1_500_000
 """Past this many, what has been loaded and worked out is dropped between questions to bound memory."""
+SAMPLED_USERS = 12
 
 
 class Symbols:
@@ -62,7 +63,7 @@ class Symbols:
             or [decl for decl in decls if _is_within(scope, self.resolver.home_of(decl))]
         )
         fitting.sort(key=lambda decl: (decl.kind == "constructor", not decl.flags & DEFINITION))
-        return self._each_entity(([decl] for decl in fitting), "", "")
+        return self._likeliest_first(self._each_entity(([decl] for decl in fitting), "", ""), target)
 
     def at(self, path: str, offset: int) -> list[Symbol]:
         if decls := self._declared_at(path, offset):
@@ -124,6 +125,20 @@ class Symbols:
             location = self.places.location(*best.written_at)
             symbols.append(Symbol(best.name, self.resolver.qualified_name(best), kind, location, sites, doubt))
         return symbols
+
+    def _likeliest_first(self, symbols: list[Symbol], target: str) -> list[Symbol]:
+        """What has just that name comes before members of it, and what most of its users can see before the rest."""
+        if len(symbols) < 2:
+            return symbols
+        users = sorted(self.program.spelling(symbols[0].name))
+        sample = [self.program.visible(path) for path in users[:: len(users) // SAMPLED_USERS + 1]]
+
+        def unlikeliness(symbol: Symbol) -> tuple[bool, bool, bool, int]:
+            homes = {path for path, _, _ in symbol.sites[:SAMPLED_USERS]}
+            seers = sum(any(home in visible for home in homes) for visible in sample)
+            return symbol.kind == "constructor", symbol.qualified != target, symbol.kind == "field", -seers
+
+        return sorted(symbols, key=unlikeliness)
 
     def _declaration(self, site: Site) -> Decl | None:
         path, offset, name = site

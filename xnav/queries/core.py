@@ -139,6 +139,12 @@ class Core:
                 rows += len(batch)
                 yield batch
 
+    def expect_searches(self, path: str, names: Iterable[str]) -> Iterator[list[Row]]:
+        """Make the searches of a file for each of many names quicker. It gives only empty batches."""
+        steps = self._symbols.recent.read_names(path, names)
+        while self._guarded(lambda _: next(steps, True)) is None:
+            yield []
+
     def is_referenced(self, symbol: Symbol) -> bool:
         search = self._search(symbol)
         if search is None:

@@ -8,10 +8,10 @@ from xnav.model import Role, Row, Symbol
 from xnav.queries.places import Places
 from xnav.semantics.identity import is_internal
 from xnav.semantics.program import word_of
-from xnav.semantics.resolver import OVERLOADED, Meaning
+from xnav.semantics.resolver import OVERLOADED, Meaning, Resolver
 from xnav.syntax import facts
 from xnav.syntax.facts import CLASSES, FUNCTIONS, LOCAL, TAGS, Decl
-from xnav.syntax.lexical import to_bytes, to_text, word_offsets
+from xnav.syntax.lexical import WORD, to_bytes, to_text, word_offsets
 from xnav.syntax.occurrence import Occurrence
 from xnav.workspace.languages import is_c_source, is_source
 
@@ -19,10 +19,40 @@ RECENT_FILES = 16
 BYTES_PER_STEP = 60_000
 """How much of a file is read between two chances to cancel."""
 
-Recent = dict[str, dict[int, tuple[Occurrence, Meaning] | None]]
-"""What the names in the last files searched mean. All the symbols of one name are searched for in step."""
+Meanings = dict[int, tuple[Occurrence, Meaning] | None]
 
 _AFTER_TYPE = re.compile(rb"[ \t]*+(?:[*&]++[ \t]*+[\w>)]|::|<\w|\{|\w++[ \t]*+[;=({,)])|>")
+
+
+class Recent:
+    """What the names in the last files searched mean. All the symbols of one name are searched for in step."""
+
+    def __init__(self, resolver: Resolver) -> None:
+        self._resolver, self._program = resolver, resolver.program
+        self._files: dict[str, Meanings] = {}
+
+    def of(self, path: str) -> Meanings:
+        known = self._files[path] = self._files.pop(path, {})
+        if len(self._files) > RECENT_FILES:
+            del self._files[next(iter(self._files))]
+        return known
+
+    def read(self, path: str, offsets: list[int], known: Meanings) -> Iterator[None]:
+        """Add the words at sorted offsets to `known`, with a pause between steps."""
+        unknown = [offset for offset in offsets if offset not in known]
+        for step, some in enumerate(_steps(unknown, self._program.facts(path) if unknown else None)):
+            if step:
+                yield
+            source = self._program.source(path)
+            read = (each for each in (source.occurrences(some) if source else ()) if each.declares is None)
+            meanings = {each.offset: (each, self._resolver.meaning(path, each)) for each in read}
+            known.update((offset, meanings.get(offset)) for offset in some)
+
+    def read_names(self, path: str, names: Iterable[str]) -> Iterator[None]:
+        """Before a search for each of many names, so that a function which uses them all is parsed once."""
+        wanted = set(map(to_bytes, names))
+        offsets = [word.start() for word in WORD.finditer(self._program.text(path)) if word[0] in wanted]
+        return self.read(path, offsets, self.of(path))
 
 
 class Search:
@@ -86,20 +116,9 @@ class Search:
             else ()
         )
         offsets = [offset for offset in offsets if offset not in found and offset not in declared]
-        known = self._recent[path] = self._recent.pop(path, {})
-        if len(self._recent) > RECENT_FILES:
-            del self._recent[next(iter(self._recent))]
-        for step, some in enumerate(
-            _steps([offset for offset in offsets if offset not in known], self.program.facts(path) if offsets else None)
-        ):
-            if step:
-                yield []
-            source = self.program.source(path)
-            read = source.occurrences(some) if source else ()
-            meanings = {
-                each.offset: (each, self.resolver.meaning(path, each)) for each in read if each.declares is None
-            }
-            known.update((offset, meanings.get(offset)) for offset in some)
+        known = self._recent.of(path)
+        for _ in self._recent.read(path, offsets, known):
+            yield []
         for offset in offsets:
             if (resolved := known[offset]) and (row := self._row(path, *resolved)):
                 found[offset] = row

@@ -28,7 +28,7 @@ class Symbols:
     def __init__(self, places: Places) -> None:
         self.places, self.resolver, self.program = places, places.resolver, places.program
         self._entities: dict[tuple[Site, ...], list[Decl]] = {}
-        self._recent: Recent = {}
+        self.recent = Recent(self.resolver)
         self.search = lru_cache(maxsize=1024)(self._search)
 
     @staticmethod
@@ -39,7 +39,7 @@ class Symbols:
 
     def _search(self, symbol: Symbol) -> Search | None:
         decls = self.declarations(symbol)
-        return Search(self.places, symbol, decls, self._recent) if decls else None
+        return Search(self.places, symbol, decls, self.recent) if decls else None
 
     def named(self, target: str) -> list[Symbol]:
         """Every symbol whose qualified name ends in `target`. Locals have no such name."""

@@ -26,6 +26,7 @@ def unused(core: Core, paths: Iterable[str]) -> Iterator[list[Row]]:
     for path in sorted(each for each in core.index.paths() if everything or each in wanted or each.startswith(folders)):
         rows = []
         entries = core.outline(path)
+        yield from core.expect_searches(path, [entry.row.name for entry in entries if _may_be_listed(entry.row)])
         for number, entry in enumerate(entries):
             if _may_be_listed(entry.row) and (symbol := symbol_at(core, entry.row.location)):
                 is_used = core.is_referenced(symbol) or _is_called_unseen(core, symbol)

@@ -24,7 +24,7 @@ def test_files_are_listed_outwards_from_the_one_being_read(browse):
 
 
 def test_every_opening_of_a_namespace_is_listed(browse):
-    files = {f"{name}.h": "namespace app { int n; }\n" for name in "abcd"}
+    files = {f"{name}.h": "namespace app { int n; }\nnamespace app {}\n" for name in "abcd"}
     nav = browse("main.cpp:2:9", files | {"main.cpp": '#include "c.h"\nint m = app::n;\n'})
     assert nav.press("<enter>-").listed == ["c.h", "a.h", "b.h", "d.h"]
 

@@ -115,7 +115,8 @@ class Symbols:
             if group[0].site in covered or not (decls := self.entity(group)):
                 continue
             if group[0].kind == "namespace":
-                decls = sorted(decls, key=lambda decl: (decl is not group[0], decl.path != path, decl.path))
+                found = group[0]
+                decls = sorted(decls, key=lambda d: (d.path != found.path, d is not found, d.path != path, d.path))
             else:
                 decls = self.resolver.ranked(decls, path or decls[0].path)
             best, sites = decls[0], tuple(dict.fromkeys(decl.site for decl in decls))

@@ -44,10 +44,14 @@ def pick_symbol(session: Session, label: str, chosen: Callable[[Location], Await
         more = bool(text.strip())
         if not more:
             yield []
+        shown = None
         while more:
             nodes, more = await session.ask(partial(matches, text.strip(), final))
             picker.note = "still indexing: more may appear" if session.indexing else ""
-            yield nodes
+            # Painting takes its time from the search.
+            if (found := [node.key for node in nodes]) != shown:
+                shown = found
+                yield nodes
 
     async def choose(node: Node) -> None:
         if await freshness.was_outdated(session, node.value.path):

@@ -270,6 +270,7 @@ def test_warm_query_imports_nothing_heavy(xnav):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "struct Worker" in done.stdout
     assert not imported & {"textual", "rich", "tree_sitter", "sqlite_utils", "multiprocessing", "regex"}
+    assert "dataclasses" not in imported or sys.version_info >= (3, 14)  # where argparse imports it
 
 
 def test_every_command_and_flag_is_in_the_manual():

@@ -54,9 +54,10 @@ def maker() -> bytes:
     """What identifies the code that fills an index. It follows the source, so nobody has to remember to raise it."""
     package = os.path.dirname(xnav.__file__)
     checksum = 0
-    for layer in ("workspace", "syntax", "syntax/reader", "store", "indexing"):
-        for name in sorted(os.listdir(os.path.join(package, layer))):
-            if name.endswith((".py", ".h", ".hpp")) and not name.startswith(("highlight", "userdata")):
-                with open(os.path.join(package, layer, name), "rb", buffering=0) as file:
-                    checksum = zlib.crc32(file.read(), checksum)
+    for layer in ("workspace", "syntax", "store", "indexing"):
+        for folder, _, names in sorted(os.walk(os.path.join(package, layer))):
+            for name in sorted(names):
+                if name.endswith((".py", ".h", ".hpp")) and not name.startswith(("highlight", "userdata")):
+                    with open(os.path.join(folder, name), "rb", buffering=0) as file:
+                        checksum = zlib.crc32(file.read(), checksum)
     return f"{xnav.__version__} {checksum:08x}".encode()

@@ -123,10 +123,11 @@ class Core:
         candidates = self._guarded(lambda _: search.paths()) if paths is None else sorted(paths)
         if near:
             candidates.sort(key=lambda path: -closeness(path, near))
-        rows, is_shared_at_once = 0, self._workers.joins and self.index.is_complete
+        rows = 0
         for done, path in enumerate(candidates):
-            has_started = is_shared_at_once or rows >= OWN_ROWS or done >= OWN_FILES
-            if has_started and self._workers.are_worth(len(candidates) - done):
+            if self._workers.are_worth(len(candidates) - done) and (
+                rows >= OWN_ROWS or done >= OWN_FILES or (not done and self._workers.joins and self.index.is_complete)
+            ):
                 for first in range(done, len(candidates), _LOT) if not self.index.is_complete else ():
                     self._ensure_visible(candidates[first : first + _LOT])
                     yield []

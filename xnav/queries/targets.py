@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 def definitions(core: "Core", symbols: Iterable[Symbol]) -> list[Row]:
     """Best first."""
-    return distinct(doubted(row, symbol.doubt) for symbol in symbols for row in core.definitions(symbol))
+    return list(each_definition(core, symbols))
 
 
 def each_definition(core: "Core", symbols: Iterable[Symbol]) -> Iterator[Row]:

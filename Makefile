@@ -17,7 +17,7 @@ run: $(VENV)/.run
 	@case "$$XNAV_DIR" in "~/"*) XNAV_DIR="$$HOME/$${XNAV_DIR#??}";; esac; exec $(BIN)/xnav -C "$$XNAV_DIR"
 
 test: $(VENV)/.dev
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses auto --dist worksteal
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

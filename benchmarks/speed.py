@@ -31,7 +31,7 @@ import tree_sitter_cpp
 
 import xnav
 from xnav.workspace.discovery import discover
-from xnav.workspace.languages import is_c_source, is_source
+from xnav.workspace.file_kinds import is_c_source, is_source
 
 MB = 1 << 20
 QUICK_RUNS = 15

@@ -5,8 +5,9 @@ import pytest
 
 @pytest.fixture(autouse=True)
 def private_folders(tmp_path_factory, monkeypatch):
-    """Keep every test away from the user's own index, settings and bookmarks."""
+    """Keep every test away from the user's own index, settings and bookmarks, and let no fault be contained."""
     home = tmp_path_factory.mktemp("user")
+    monkeypatch.setenv("XNAV_STRICT", "1")
     monkeypatch.setenv("XNAV_CACHE", str(home / "cache"))
     for kind in ("CACHE", "CONFIG", "DATA", "STATE"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))

@@ -145,7 +145,7 @@ def test_the_other_trees_follow_too(browse, tab, selected):
 
 
 def test_the_project_tree_follows_into_groups_of_names(browse, monkeypatch):
-    monkeypatch.setattr("xnav.queries.members.MOST_GLOBAL_NAMES", 1)
+    monkeypatch.setattr("xnav.queries.symbol_search.project_tree.MOST_GLOBAL_NAMES", 1)
     nav = browse("Exit", {"a.c": "void enter(void) {}\nvoid Exit(void) {}\nint go;\n"}).press("2")
     assert [node.name for node in nav.session.tree.items] == ["e*", "enter", "Exit", "g*"]
     assert nav.session.tree.current.name == "Exit"

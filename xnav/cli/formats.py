@@ -8,9 +8,9 @@ from itertools import chain, groupby
 
 from xnav.cli.messages import show
 from xnav.cli.tree import Tree
+from xnav.languages.cpp.lexical import to_bytes, to_text
 from xnav.model import Row
 from xnav.queries import rows as wording
-from xnav.syntax.lexical import to_bytes, to_text
 from xnav.workspace.terminal import visible
 
 _STYLES = {"path": "1;35", "number": "32", "hit": "1;31", "note": "36", "doubt": "33", "title": "1"}

@@ -146,7 +146,7 @@ def call_path(options: Namespace) -> int:
 
 
 def search(options: Namespace) -> int:
-    from xnav.queries.query import QueryError, parse
+    from xnav.queries.text_search.query import QueryError, parse
 
     query = " ".join(part.strip() for part in options.operands)
     try:
@@ -172,7 +172,7 @@ def symbols(options: Namespace) -> int:
 
 
 def members(options: Namespace) -> int:
-    from xnav.queries.members import is_group
+    from xnav.queries.symbol_search.project_tree import is_group
 
     def batches(navigator: Navigator, scopes: Iterable[str]) -> Iterator[list[Row]]:
         for scope in scopes:

@@ -7,7 +7,7 @@ from argparse import Namespace
 from xnav.cli.formats import json_line
 from xnav.cli.messages import FOUND, NOTHING, say, show
 from xnav.cli.tree import Tree
-from xnav.indexing.caches import list_indexes, remove_index
+from xnav.indexing.cache_folder import list_indexes, remove_index
 from xnav.model import XnavError
 from xnav.workspace.terminal import visible
 

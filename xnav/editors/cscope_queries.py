@@ -12,8 +12,8 @@ from typing import NamedTuple
 from xnav.model import Row, Symbol
 from xnav.queries import targets
 from xnav.queries.navigator import Navigator
-from xnav.queries.patterns import Expression
 from xnav.queries.rows import FUNCTION_KINDS, LOCAL_KINDS, by_line, hit_span, is_call
+from xnav.queries.text_search.patterns import Expression
 
 QUERIES = "012346789"
 

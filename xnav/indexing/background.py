@@ -7,9 +7,9 @@ from collections.abc import Callable
 from multiprocessing.connection import Connection
 from typing import Any
 
-from xnav.indexing.children import Child
 from xnav.indexing.opening import maker
 from xnav.model import Cancelled, Progress, XnavError
+from xnav.processes.child import Child
 
 _NICE = 3  # only a little: this process takes the write lock, and a question may be waiting for that
 

@@ -10,10 +10,10 @@ from xnav.indexing.macros import MacroTable, RecordingSurroundings
 from xnav.indexing.scanning import digest_of
 from xnav.indexing.snapshot import Snapshot
 from xnav.indexing.view import Buffer, View
+from xnav.languages.surroundings import Extraction, Surroundings
 from xnav.model import XnavError
 from xnav.store.database import Database, FactsRow
 from xnav.store.files import Damaged
-from xnav.syntax.surroundings import Extraction, Surroundings
 from xnav.workspace.text import Unreadable
 
 Extract = Callable[[str, bytes, Surroundings], Extraction]
@@ -26,7 +26,7 @@ class Extracted(NamedTuple):
 
 
 def load_extract() -> Extract:
-    from xnav.syntax.extract import extract
+    from xnav.languages.cpp.extract import extract
 
     return extract
 

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from xnav.indexing.snapshot import PRELUDE, PRELUDE_FILE, Snapshot
+from xnav.indexing.snapshot import Snapshot
+from xnav.languages.cpp.prelude import PRELUDE, PRELUDE_FILE
 from xnav.workspace.listing import Listing, confirm
 from xnav.workspace.stamps import current_stamps, differing
 

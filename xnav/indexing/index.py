@@ -5,24 +5,24 @@ import sqlite3
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from xnav.indexing.graph import Visible
-from xnav.indexing.includes import Include
-from xnav.indexing.keeper import Keeper
+from xnav.indexing.facts_cache import FactsCache
+from xnav.indexing.includes.graph import Visible
+from xnav.indexing.includes.search import Include
+from xnav.indexing.open_index import OpenIndex, recovering
 from xnav.indexing.progress import Reporter
-from xnav.indexing.session import Session, recovering
-from xnav.indexing.snapshot import PRELUDE
 from xnav.indexing.view import View, read_source
+from xnav.languages.cpp.prelude import PRELUDE
+from xnav.languages.surroundings import Surroundings
 from xnav.model import Progress, Skipped, Status
 from xnav.store import files
 from xnav.store.database import seal, unseal
-from xnav.syntax.surroundings import Surroundings
 from xnav.workspace.settings import load_settings
 from xnav.workspace.text import clean_text
 
 if TYPE_CHECKING:
     from xnav.indexing.background import Background
 
-__all__ = ["PRELUDE", "Include", "Index"]
+__all__ = ["Include", "Index"]
 
 _COMPLETION_ROUNDS = 5
 _WORKER_NICE = 16
@@ -40,7 +40,7 @@ class Index:
         on_notice: Callable[[str], None] | None = None,
     ) -> None:
         self.root = os.path.realpath(root)
-        self._session = Session(self.root, jobs or _cores(), Reporter(on_progress, on_notice))
+        self._open = OpenIndex(self.root, jobs or _cores(), Reporter(on_progress, on_notice))
         self._background: Background | None = None
         self._background_version = 0
         self._other_growth = 0
@@ -48,37 +48,37 @@ class Index:
     @recovering
     def refresh(self) -> set[str]:
         """Catch up with the disk. Return the paths whose text or facts differ from what the last call left."""
-        self._session.catch_up()
-        return self._session.take_changes()
+        self._open.catch_up()
+        return self._open.take_changes()
 
     @recovering
     def complete(self, *, nice: int = 0) -> None:
         """Extract every file that is left, on all cores."""
-        session = self._session
+        opened = self._open
         self._stop_background()
-        if session.keeper.all_stored():
+        if opened.facts_cache.all_stored():
             return
-        waiting = session.reporter.waiting()
+        waiting = opened.reporter.waiting()
 
         def watch_other() -> None:
-            session.reporter.report("extract", session.database.count_facts(), len(self._view.path_of_scan))
+            opened.reporter.report("extract", opened.database.count_facts(), len(self._view.path_of_scan))
             waiting()
 
-        with files.locked(session.path, "extract", watch_other):
+        with files.locked(opened.path, "extract", watch_other):
             for _ in range(_COMPLETION_ROUNDS):
-                saved = session.saved or session.catch_up()
-                Keeper(saved, saved.snapshot.version, (), session.jobs, session.reporter).extract_the_rest(nice)
+                saved = opened.saved or opened.catch_up()
+                FactsCache(saved, saved.snapshot.version, (), opened.jobs, opened.reporter).extract_the_rest(nice)
                 self._other_growth += 1
-                if session.keeper.all_stored():
+                if opened.facts_cache.all_stored():
                     break
-                session.catch_up()  # files changed meanwhile
-        session.database.shrink_log()
+                opened.catch_up()  # files changed meanwhile
+        opened.database.shrink_log()
 
     @recovering
     def rebuild(self) -> None:
         """Forget everything and scan again. `complete` then extracts."""
         self._stop_background()
-        self._session.start_afresh()
+        self._open.start_afresh()
 
     @recovering
     def status(self) -> Status:
@@ -86,41 +86,41 @@ class Index:
         paths = view.path_of_scan
         outcomes = [each for each in view.database.outcomes() if paths.get(each[0], PRELUDE) != PRELUDE]
         problems = {paths[scan]: problem for scan, _, problem in outcomes}
-        problems |= {path: facts.problem for path, facts in self._session.keeper.private.items()}
+        problems |= {path: facts.problem for path, facts in self._open.facts_cache.private.items()}
         problems |= view.snapshot.problems | dict(view.snapshot.listing.skipped)
         return Status(
             root=self.root,
-            index=self._session.path,
+            index=self._open.path,
             files=len(view.slots),
             extracted=len(outcomes),
             declarations=sum(declarations for _, declarations, _ in outcomes),
-            index_bytes=files.size_on_disk(self._session.path),
+            index_bytes=files.size_on_disk(self._open.path),
             skipped=tuple(Skipped(path, reason) for path, reason in sorted(problems.items()) if reason),
         )
 
     def close(self) -> None:
         self._stop_background()
-        self._session.close()
+        self._open.close()
 
     @property
     @recovering
     def is_complete(self) -> bool:
-        return self._session.saved is not None and self._session.keeper.all_stored()
+        return self._open.saved is not None and self._open.facts_cache.all_stored()
 
     @property
     def jobs(self) -> int:
         """How many processes may work at once."""
-        return self._session.jobs
+        return self._open.jobs
 
     @property
     def has_overlays(self) -> bool:
         """Whether some answers rest on unsaved text, which another process cannot see."""
-        return bool(self._session.overlays)
+        return bool(self._open.overlays)
 
     @property
     def generation(self) -> int:
         """Goes up whenever `files_declaring` may give more than before."""
-        return self._session.growth + self._other_growth
+        return self._open.growth + self._other_growth
 
     @recovering
     def start_background(self, on_progress: Callable[[Progress], None]) -> None:
@@ -130,10 +130,10 @@ class Index:
             self._other_growth += 1
             on_progress(progress)
 
-        session = self._session
-        if session.keeper.all_stored():
+        opened = self._open
+        if opened.facts_cache.all_stored():
             return
-        version = (session.saved or session.catch_up()).snapshot.version
+        version = (opened.saved or opened.catch_up()).snapshot.version
         if self._background and self._background.is_running and self._background_version == version:
             self._background.on_progress = report
             return
@@ -142,7 +142,7 @@ class Index:
         self._stop_background()
         self._background_version = version
         self._background = Background(
-            _complete_gently, self.root, session.jobs, on_progress=report, on_notice=session.reporter.notice
+            _complete_gently, self.root, opened.jobs, on_progress=report, on_notice=opened.reporter.notice
         )
 
     @recovering
@@ -152,20 +152,20 @@ class Index:
 
     def read(self, path: str) -> bytes:
         """A file's text as it is now. This needs no refresh, so a file can be shown while the tree is scanned."""
-        if path in self._session.overlays:
-            return self._session.overlays[path]
-        settings = self._session.saved.snapshot.listing.settings if self._session.saved else load_settings(self.root)
+        if path in self._open.overlays:
+            return self._open.overlays[path]
+        settings = self._open.saved.snapshot.listing.settings if self._open.saved else load_settings(self.root)
         return read_source(self.root, path, settings.encoding)
 
     def overlay(self, path: str, text: bytes | None) -> None:
         """Let unsaved text stand for a file, or with None stop doing so."""
         text = None if text is None else clean_text(text)
-        if self._session.overlays.get(path) != text:
+        if self._open.overlays.get(path) != text:
             if text is None:
-                del self._session.overlays[path]
+                del self._open.overlays[path]
             else:
-                self._session.overlays[path] = text
-            self._session.drop_keeper()
+                self._open.overlays[path] = text
+            self._open.drop_facts_cache()
 
     @recovering
     def files_with_word(self, word: str) -> Collection[str]:
@@ -199,46 +199,46 @@ class Index:
         return self._view.visible([path])
 
     def surroundings(self, path: str) -> Surroundings:
-        return _LastingSurroundings(self._session, path)
+        return _LastingSurroundings(self._open, path)
 
     def ensure(self, paths: Iterable[str]) -> None:
         """Extract those of the files that lack facts."""
-        self._ensure(Keeper.ensure, paths if isinstance(paths, Collection) else list(paths))
+        self._ensure(FactsCache.ensure, paths if isinstance(paths, Collection) else list(paths))
 
     def ensure_visible(self, paths: Iterable[str]) -> None:
         """Extract all that the files see."""
-        self._ensure(Keeper.ensure_visible, paths if isinstance(paths, Collection) else list(paths))
+        self._ensure(FactsCache.ensure_visible, paths if isinstance(paths, Collection) else list(paths))
 
     @recovering
     def facts(self, path: str) -> bytes | None:
         """A file's packed declarations, extracted now if need be. None if it failed or was skipped."""
-        return self._session.keeper.packed(path)
+        return self._open.facts_cache.packed(path)
 
     @recovering
     def files_declaring(self, term: str) -> Collection[str]:
         """Of the files extracted so far, those whose terms may hold this one."""
-        return self._session.keeper.files_declaring(term)
+        return self._open.facts_cache.files_declaring(term)
 
     @recovering
     def terms(self, prefix: str = "") -> Iterable[str]:
         """The terms of the files extracted so far, in lower case."""
-        return self._session.keeper.terms(prefix)
+        return self._open.facts_cache.terms(prefix)
 
     @recovering
     def extracted(self) -> Mapping[str, int]:
         """The files that have facts now, each with a number that changes when they do and holds between runs."""
-        found = self._session.keeper.extracted()
+        found = self._open.facts_cache.extracted()
         found.pop(PRELUDE, None)
         return found
 
     @recovering
     def stash(self, key: str, blob: bytes) -> None:
         """Keep something that is costly to derive until the index is rebuilt, unless the index is busy."""
-        self._session.database.put_if_free(f"stash {key}", seal(blob))
+        self._open.database.put_if_free(f"stash {key}", seal(blob))
 
     @recovering
     def stashed(self, key: str) -> bytes | None:
-        sealed = self._session.database.get(f"stash {key}")
+        sealed = self._open.database.get(f"stash {key}")
         return None if sealed is None else bytes(unseal(sealed))
 
     @recovering
@@ -246,12 +246,12 @@ class Index:
         return self._view.words(prefix, at_least, after)
 
     @recovering
-    def _ensure(self, how: Callable[[Keeper, Collection[str]], None], paths: Collection[str]) -> None:
-        how(self._session.keeper, paths)
+    def _ensure(self, how: Callable[[FactsCache, Collection[str]], None], paths: Collection[str]) -> None:
+        how(self._open.facts_cache, paths)
 
     @property
     def _view(self) -> View:
-        return self._session.keeper.view
+        return self._open.facts_cache.view
 
     def _stop_background(self) -> None:
         if self._background:
@@ -262,8 +262,8 @@ class Index:
 class _LastingSurroundings:
     """Surroundings that go on answering if the index has to be rebuilt under them."""
 
-    def __init__(self, session: Session, path: str) -> None:
-        self._session = session
+    def __init__(self, opened: OpenIndex, path: str) -> None:
+        self._open = opened
         self._path = path
 
     @property
@@ -272,21 +272,21 @@ class _LastingSurroundings:
 
     def __contains__(self, name: object) -> bool:
         try:
-            return name in self._session.keeper.macros  # without the decorator's cost: this is asked of every word
+            return name in self._open.facts_cache.macros  # without the decorator's cost: this is asked of every word
         except (sqlite3.Error, files.Damaged):
             return self._is_macro(name)
 
     @recovering
     def _is_macro(self, name: object) -> bool:
-        return name in self._session.keeper.macros
+        return name in self._open.facts_cache.macros
 
     @recovering
     def macro_texts(self, name: bytes) -> Sequence[bytes]:
-        return self._session.keeper.surroundings(self._path).macro_texts(name)
+        return self._open.facts_cache.surroundings(self._path).macro_texts(name)
 
     @recovering
     def fragment(self, spelled: str) -> tuple[str, bytes] | None:
-        return self._session.keeper.surroundings(self._path).fragment(spelled)
+        return self._open.facts_cache.surroundings(self._path).fragment(spelled)
 
 
 def _cores() -> int:

@@ -9,11 +9,11 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
-from xnav.indexing.includes import shared_folders
-from xnav.indexing.snapshot import PRELUDE
+from xnav.indexing.includes.search import shared_folders
 from xnav.indexing.view import View
-from xnav.syntax.scan import ascii_words, folded
-from xnav.workspace.languages import is_fragment, is_source
+from xnav.languages.cpp.prelude import PRELUDE
+from xnav.languages.cpp.scan import ascii_words, folded
+from xnav.workspace.file_kinds import is_fragment, is_source
 from xnav.workspace.text import Unreadable
 
 _BYTES_PER_QUESTION = 200
@@ -85,7 +85,7 @@ class FileSurroundings:
             return None
         view = self._table.view
         try:
-            return next(((path, view.read(path)) for path in view.resolver.resolve(self._path, spelled)), None)
+            return next(((path, view.read(path)) for path in view.include_search.resolve(self._path, spelled)), None)
         except Unreadable:
             self.missed = True
             return None
@@ -112,7 +112,7 @@ class FileSurroundings:
         includes = [] if is_source(self._path) else view.spelled_includes(self._path)
         with suppress(Unreadable):
             if len(includes) > 1 and not _CODE.search(view.read(self._path).split(b"\n", includes[-1][1])[-1]):
-                earlier = (view.resolver.resolve(self._path, spelled) for spelled, _, _ in includes[:-1])
+                earlier = (view.include_search.resolve(self._path, spelled) for spelled, _, _ in includes[:-1])
                 return view.visible(chain.from_iterable(earlier))
         return ()
 

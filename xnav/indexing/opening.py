@@ -54,9 +54,9 @@ def maker() -> bytes:
     """What identifies the code that fills an index. It follows the source, so nobody has to remember to raise it."""
     package = os.path.dirname(xnav.__file__)
     checksum = 0
-    for layer in ("workspace", "syntax", "store", "indexing"):
+    for layer in ("workspace", "languages", "store", "indexing"):
         for folder, _, names in sorted(os.walk(os.path.join(package, layer))):
-            for name in sorted(names):
+            for name in sorted(names) if os.path.basename(folder) != "resolve" else ():
                 if name.endswith((".py", ".h", ".hpp")) and not name.startswith(("highlight", "userdata")):
                     with open(os.path.join(folder, name), "rb", buffering=0) as file:
                         checksum = zlib.crc32(file.read(), checksum)

@@ -3,13 +3,13 @@
 import zlib
 from collections.abc import Mapping
 
-from xnav.indexing.changes import effects, relinked
+from xnav.indexing.invalidation import effects, relinked
 from xnav.indexing.scanning import digest_of
 from xnav.indexing.snapshot import with_files
 from xnav.indexing.view import Buffer, View
+from xnav.languages.cpp.scan import scan
 from xnav.store.database import ScanRow
-from xnav.syntax.scan import scan
-from xnav.workspace.languages import is_fragment
+from xnav.workspace.file_kinds import is_fragment
 
 
 def overlaid(saved: View, texts: Mapping[str, bytes]) -> tuple[View, set[str]]:

@@ -7,10 +7,11 @@ from functools import partial
 from hashlib import sha1
 from typing import NamedTuple
 
-from xnav.indexing.snapshot import NO_SCAN, PRELUDE, PRELUDE_FILE
+from xnav.indexing.snapshot import NO_SCAN
 from xnav.indexing.view import read_source
+from xnav.languages.cpp.prelude import PRELUDE, PRELUDE_FILE
+from xnav.languages.cpp.scan import Scan, scan
 from xnav.store.database import Database, ScanRow
-from xnav.syntax.scan import Scan, scan
 from xnav.workspace.stamps import UNSETTLED, stamp_to_keep
 from xnav.workspace.text import Unreadable
 
@@ -89,7 +90,7 @@ def _outcomes(
         for path in paths:
             yield [(path, _scan_file(root, encoding, digests, path))]
         return
-    from xnav.indexing.pool import Crash, Pool
+    from xnav.processes.pool import Crash, Pool
 
     with closing(Pool(min(jobs, _MOST_JOBS), scanner, root, encoding, digests)) as pool:
         for batch in pool.run((path, _USUAL_FILE_BYTES) for path in paths):

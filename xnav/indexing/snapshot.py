@@ -4,7 +4,6 @@ It is stored as one value, in columns, so that a warm query loads it in a millis
 consistent tree.
 """
 
-import os
 from array import array
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -12,10 +11,6 @@ from typing import NamedTuple
 from xnav.store.database import ScanRow, seal, unseal
 from xnav.workspace.listing import Listing
 from xnav.workspace.settings import Settings
-
-PRELUDE = "<std>"
-"""The name of xnav's own declarations of the standard library, which every file sees."""
-PRELUDE_FILE = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "syntax", "prelude.hpp")
 
 NO_SCAN = 0
 

@@ -6,12 +6,13 @@ facts. So a process killed at any moment leaves a true index, and scans for the 
 
 import os
 
-from xnav.indexing.changes import effects, relinked
 from xnav.indexing.freshness import Difference, file_stamps
+from xnav.indexing.invalidation import effects, relinked
 from xnav.indexing.progress import Reporter
 from xnav.indexing.scanning import scan_files
-from xnav.indexing.snapshot import NO_SCAN, PRELUDE, Snapshot, pack, with_files
+from xnav.indexing.snapshot import NO_SCAN, Snapshot, pack, with_files
 from xnav.indexing.view import View
+from xnav.languages.cpp.prelude import PRELUDE
 from xnav.store.database import ScanRow
 from xnav.workspace.listing import Listing
 

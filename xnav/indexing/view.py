@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from xnav.indexing.graph import Graph, Visible
-from xnav.indexing.includes import Include, Resolver
-from xnav.indexing.snapshot import PRELUDE, PRELUDE_FILE, Snapshot
+from xnav.indexing.includes.graph import Graph, Visible
+from xnav.indexing.includes.search import Include, IncludeSearch
+from xnav.indexing.snapshot import Snapshot
+from xnav.languages.cpp.prelude import PRELUDE, PRELUDE_FILE
+from xnav.languages.cpp.scan import NON_ASCII, Scan, search_words
 from xnav.store.database import WORDS_PER_PAGE, Database
-from xnav.syntax.scan import NON_ASCII, Scan, search_words
 from xnav.workspace.text import read_text
 
 
@@ -50,9 +51,9 @@ class View:
         return Graph(self.snapshot)
 
     @cached_property
-    def resolver(self) -> Resolver:
+    def include_search(self) -> IncludeSearch:
         aliases = {link: path for link, path in self.snapshot.listing.aliases.items() if path in self.slots}
-        return Resolver(self.slots, aliases)
+        return IncludeSearch(self.slots, aliases)
 
     def slot(self, path: str) -> int | None:
         """As `slots`, but knowing the prelude."""
@@ -71,7 +72,7 @@ class View:
 
     def includes(self, path: str) -> list[Include]:
         return [
-            Include(spelled, line, column, self.resolver.resolve(path, spelled))
+            Include(spelled, line, column, self.include_search.resolve(path, spelled))
             for spelled, line, column in self.spelled_includes(path)
         ]
 

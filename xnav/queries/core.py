@@ -7,15 +7,15 @@ from itertools import filterfalse
 from typing import TypeVar
 
 from xnav.indexing.index import Index
+from xnav.languages.cpp.ir.facts import CLASSES, DEFINITION, FUNCTIONS, QUALIFIED, Decl
+from xnav.languages.cpp.lexical import to_text
+from xnav.languages.cpp.resolve.program import closeness
+from xnav.languages.cpp.resolve.types import Context
 from xnav.model import Entry, Info, Location, Name, Progress, Row, Site, Symbol, XnavError
-from xnav.queries import spelling
-from xnav.queries.references import Search
-from xnav.queries.sharing import OWN_FILES, OWN_ROWS, Workers
-from xnav.queries.symbols import Symbols
-from xnav.semantics.program import closeness
-from xnav.semantics.types import Context
-from xnav.syntax.facts import CLASSES, DEFINITION, FUNCTIONS, QUALIFIED, Decl
-from xnav.syntax.lexical import to_text
+from xnav.queries.references.parallel import OWN_FILES, OWN_ROWS, Workers
+from xnav.queries.references.search import Search
+from xnav.queries.symbols import names_in_file
+from xnav.queries.symbols.finder import Symbols
 
 Answer = TypeVar("Answer")
 
@@ -77,10 +77,10 @@ class Core:
 
         def row(symbols: Symbols) -> Row | None:
             occurrence = symbols.occurrence_at(location.path, offset)
-            meaning = occurrence and symbols.resolver.meaning(location.path, occurrence)
-            return (
-                spelling.row_of(symbols.places, location.path, occurrence, meaning) if occurrence and meaning else None
-            )
+            if occurrence is None:
+                return None
+            meaning = symbols.resolver.meaning(location.path, occurrence)
+            return names_in_file.row_of(symbols.places, location.path, occurrence, meaning)
 
         return self._guarded(row)
 
@@ -161,7 +161,7 @@ class Core:
         if path not in self.index.paths():
             return []
         return self._guarded(
-            lambda symbols: spelling.looks(symbols, path, *symbols.places.span(path, first_line, last_line))
+            lambda symbols: names_in_file.looks(symbols, path, *symbols.places.span(path, first_line, last_line))
         )
 
     def rows_in(
@@ -176,20 +176,20 @@ class Core:
             if first_line <= 1 and last_line is None
             else places.span(path, first_line, last_line)
         )
-        return self._guarded(lambda symbols: spelling.rows_in(symbols.places, path, *span, names))
+        return self._guarded(lambda symbols: names_in_file.rows_in(symbols.places, path, *span, names))
 
     def text_row(self, path: str, line: int, column: int, name: str) -> Row:
         offset = self._offset(Location(path, line, column))
         return self._guarded(lambda symbols: symbols.places.row(path, offset, name, "", "unknown", "text"))
 
     def outline(self, path: str) -> list[Entry]:
-        from xnav.queries.describing import outline
+        from xnav.queries.symbols.describing import outline
 
         self._check(path)
         return self._guarded(lambda symbols: outline(symbols.places, path))
 
     def info(self, symbol: Symbol) -> Info:
-        from xnav.queries.describing import info
+        from xnav.queries.symbols.describing import info
 
         decls = self._guarded(lambda symbols: symbols.declarations(symbol))
         if not decls:

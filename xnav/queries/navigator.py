@@ -13,8 +13,8 @@ from xnav.model import Location, Row, Symbol
 from xnav.queries.core import Core
 
 if TYPE_CHECKING:
-    from xnav.queries.catalogue import Catalogue, Match
-    from xnav.queries.jump import Jump
+    from xnav.queries.symbol_search.catalogue import Catalogue, Match
+    from xnav.queries.symbol_search.matching import Jump
 
 
 class Navigator(Core):
@@ -28,22 +28,22 @@ class Navigator(Core):
 
     def search(self, query: str) -> Iterator[list[Row]]:
         """A malformed query raises QueryError at the call."""
-        from xnav.queries.search import search
+        from xnav.queries.text_search.search import search
 
         return search(self, query)
 
     def grep(self, expression: str, ignore_case: bool = False) -> Iterator[list[Row]]:
-        from xnav.queries.search import grep
+        from xnav.queries.text_search.search import grep
 
         return grep(self, expression, ignore_case)
 
     def complete_query(self, text: str, cursor: int) -> list[str]:
-        from xnav.queries.completion import complete_query
+        from xnav.queries.symbol_search.completion import complete_query
 
         return complete_query(self, text, cursor)
 
     def complete_name(self, prefix: str, limit: int) -> list[str]:
-        from xnav.queries.completion import complete_name
+        from xnav.queries.symbol_search.completion import complete_name
 
         return complete_name(self, prefix, limit)
 
@@ -56,25 +56,25 @@ class Navigator(Core):
         return self._jump.has_more
 
     def match_rows(self, matches: "list[Match]") -> list[Row]:
-        from xnav.queries.jump import match_row
+        from xnav.queries.symbol_search.matching import match_row
 
         return [match_row(self, match) for match in matches]
 
     def locate(self, match: "Match") -> Location:
-        from xnav.queries.jump import locate
+        from xnav.queries.symbol_search.matching import locate
 
         return locate(self, match)
 
     def members(self, scope: str) -> "list[Match]":
         """What a qualified namespace or class holds, as far as it has been read; "" is the top."""
-        from xnav.queries.members import members
+        from xnav.queries.symbol_search.project_tree import members
 
         self.read_ahead()
         return members(self._catalogue, scope)
 
     def read_ahead(self) -> bool:
         """Spend a moment on reading extracted names for `match_symbols` and `members`. True if more are left."""
-        from xnav.queries.jump import SLICE_SECONDS
+        from xnav.queries.symbol_search.matching import SLICE_SECONDS
 
         return self._catalogue.load(time.monotonic() + SLICE_SECONDS)
 
@@ -84,29 +84,29 @@ class Navigator(Core):
         self._catalogue.load(math.inf)
 
     def callers(self, symbol: Symbol) -> Iterator[list[Row]]:
-        from xnav.queries.calls import callers
+        from xnav.queries.calls.graph import callers
 
         return callers(self, symbol)
 
     def callees(self, symbol: Symbol, *, reach: bool = True) -> Iterator[list[Row]]:
-        from xnav.queries.calls import callees
+        from xnav.queries.calls.graph import callees
 
         return callees(self, symbol, reach)
 
     def caller(self, row: Row) -> Symbol | None:
-        from xnav.queries.calls import caller
+        from xnav.queries.calls.graph import caller
 
         return caller(self, row)
 
     def callee(self, row: Row) -> Symbol | None:
-        from xnav.queries.calls import callee
+        from xnav.queries.calls.graph import callee
 
         return callee(self, row)
 
     def call_path(
         self, source: Symbol | Sequence[Symbol], target: Symbol | Sequence[Symbol], *, exact: bool = False
     ) -> Iterator[list[Row]]:
-        from xnav.queries.calls import call_path
+        from xnav.queries.calls.graph import call_path
 
         sources, goals = ([end] if isinstance(end, Symbol) else end for end in (source, target))
         return call_path(self, sources, goals, exact)
@@ -118,12 +118,12 @@ class Navigator(Core):
 
     @cached_property
     def _catalogue(self) -> "Catalogue":
-        from xnav.queries.catalogue import Catalogue
+        from xnav.queries.symbol_search.catalogue import Catalogue
 
         return Catalogue(self.index)
 
     @cached_property
     def _jump(self) -> "Jump":
-        from xnav.queries.jump import Jump
+        from xnav.queries.symbol_search.matching import Jump
 
         return Jump(self, self._catalogue)

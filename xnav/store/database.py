@@ -12,9 +12,9 @@ import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from xnav.languages.cpp.scan import Scan
 from xnav.store import files
 from xnav.store.files import Damaged
-from xnav.syntax.scan import Scan
 
 WORDS_PER_PAGE = 2000
 

@@ -144,7 +144,7 @@ class Controller:
         session = self.session
         if not needs_consent(session.root):
             return await self._start(True)
-        question = f"{session.root} holds your whole home folder. Search all of it for C and C++ files, and index them?"
+        question = f"Index your whole home folder? It lies in {session.root}"
         session.dialog = Question(question, self._start)
 
     async def _start(self, agreed: bool) -> None:

@@ -8,10 +8,10 @@ from itertools import accumulate
 
 from rich.cells import cell_len
 
+from xnav.languages.cpp import highlight
+from xnav.languages.cpp.highlight import Token
 from xnav.model import Location, Symbol
 from xnav.queries.rows import byte_column
-from xnav.syntax import highlight
-from xnav.syntax.highlight import Token
 from xnav.tui.nodes import Node
 from xnav.tui.spans import Line, shown_character
 

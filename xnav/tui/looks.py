@@ -18,7 +18,7 @@ from xnav.tui.document import Document
 from xnav.tui.session import Session
 from xnav.tui.worker import Priority, in_thread
 from xnav.workspace import git
-from xnav.workspace.languages import is_source
+from xnav.workspace.file_kinds import is_source
 
 if TYPE_CHECKING:
     from xnav.queries.navigator import Navigator

@@ -5,14 +5,14 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from xnav.model import Entry
-from xnav.queries import fuzzy
 from xnav.queries.rows import CLASS_KINDS, last_name, split_name
+from xnav.queries.symbol_search import fuzzy
 from xnav.tui.document import Outline
 from xnav.tui.nodes import Node, NodeList, flattened
 from xnav.tui.spans import Line, marked
 
 if TYPE_CHECKING:
-    from xnav.queries.catalogue import Match
+    from xnav.queries.symbol_search.catalogue import Match
 
 TABS = ("outline", "symbols", "files")
 TAGS = {
@@ -104,7 +104,7 @@ def filtered_outline(outline: Outline, pattern: str) -> list[Node]:
 
 def symbol_nodes(matches: Iterable["Match"], parent: Node | None) -> list[Node]:
     # Imported here, to keep the index out of the first paint.
-    from xnav.queries.members import is_group
+    from xnav.queries.symbol_search.project_tree import is_group
 
     return [
         Node(

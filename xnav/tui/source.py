@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from xnav.languages.cpp.highlight import Token
 from xnav.model import Location, Symbol
 from xnav.queries.rows import character_index
-from xnav.syntax.highlight import Token
 from xnav.tui.document import Document, TextLine
 from xnav.tui.nodes import scrolled
 from xnav.tui.spans import Line, crop, fit

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from xnav.queries import fuzzy
 from xnav.queries.rows import split_name
+from xnav.queries.symbol_search import fuzzy
 from xnav.tui import sidebar
 from xnav.tui.document import Document, Outline
 from xnav.tui.nodes import Node

@@ -4,9 +4,9 @@ import os
 import sys
 from collections.abc import Callable
 
+from xnav.workspace.file_kinds import EXTENSIONS
 from xnav.workspace.git import personal_ignore_file
 from xnav.workspace.ignores import Rules, is_ignored
-from xnav.workspace.languages import EXTENSIONS
 from xnav.workspace.listing import (
     CONTENT,
     FOLDER,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from xnav.model import XnavError
 from xnav.workspace import git
-from xnav.workspace.languages import EXTENSIONS
+from xnav.workspace.file_kinds import EXTENSIONS
 from xnav.workspace.settings import Settings
 from xnav.workspace.stamps import current_stamps, differing, stamp_to_keep
 from xnav.workspace.text import Unreadable, read_bytes

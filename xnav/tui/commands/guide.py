@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator
 
-from xnav.queries import fuzzy
+from xnav.queries.symbol_search import fuzzy
 from xnav.tui.commands import prompts
 from xnav.tui.dialogs import Picker, Sheet
 from xnav.tui.keymap import perform

@@ -4,7 +4,7 @@ import math
 import re
 
 from xnav.model import Location, XnavError
-from xnav.queries.fuzzy import has_capital
+from xnav.queries.symbol_search.fuzzy import has_capital
 from xnav.tui import streaming, trees
 from xnav.tui.commands import ask_for
 from xnav.tui.dialogs import Prompt, Sheet

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from xnav.model import Location, XnavError
-from xnav.queries import fuzzy
+from xnav.queries.symbol_search import fuzzy
 from xnav.tui import freshness, looks, streaming
 from xnav.tui.commands import ask_for, lists, moves, prompts
 from xnav.tui.dialogs import Picker, Prompt
@@ -86,7 +86,7 @@ def open_file(session: Session) -> None:
 def search(session: Session) -> None:
     async def accept(query: str) -> None:
         # Imported here, to keep the query parser out of the first paint.
-        from xnav.queries.query import QueryError
+        from xnav.queries.text_search.query import QueryError
 
         if not query.strip():
             return

@@ -1,0 +1,45 @@
+import pytest
+
+from tests.indexing import toy_extractor
+from xnav.indexing import extraction, facts_cache, scanning
+from xnav.indexing.index import Index
+from xnav.workspace import stamps
+
+
+@pytest.fixture
+def open_index(monkeypatch):
+    """Opens a refreshed index that uses the toy extractor. Its notices are collected in `notices`."""
+    monkeypatch.setattr(extraction, "load_extract", lambda: toy_extractor.extract)
+    opened = []
+
+    def open_(root, refresh=True, **options):
+        notices = []
+        index = Index(str(root), on_notice=notices.append, **{"jobs": 2, **options})
+        index.notices = notices
+        opened.append(index)
+        if refresh:
+            index.refresh()
+        return index
+
+    yield open_
+    for index in opened:
+        index.close()
+
+
+@pytest.fixture
+def index_of(make_tree, open_index):
+    return lambda files: open_index(make_tree(files))
+
+
+@pytest.fixture
+def workers(monkeypatch):
+    """Use worker processes however little there is to do."""
+    monkeypatch.setattr(facts_cache, "POOL_BYTES", 0)
+    monkeypatch.setattr(scanning, "POOL_FILES", 0)
+
+
+@pytest.fixture
+def settled(monkeypatch):
+    """Trust the stamps of files that were only just written, as one would a moment later."""
+    monkeypatch.setattr(stamps, "_FINE_TICK_NS", 0)
+    monkeypatch.setattr(stamps, "_COARSE_TICK_NS", 0)

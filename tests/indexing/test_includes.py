@@ -1,0 +1,78 @@
+import random
+
+import pytest
+
+from xnav.indexing.includes.search import IncludeSearch
+from xnav.languages.cpp.prelude import PRELUDE
+
+TREE = """
+    src/main.c src/util.h src/net/util.h include/util.h include/lib/api.h tools/include/lib/api.h tools/run.c
+    arch/arm/include/asm/io.h arch/x86/include/asm/io.h arch/x86/boot.c tools/include/asm/io.h win/Window.h
+"""
+
+
+@pytest.mark.parametrize(
+    ("includer", "spelled", "targets"),
+    [
+        ("src/main.c", "util.h", "src/util.h"),
+        ("src/net/util.h", "../util.h", "src/util.h"),
+        ("src/net/util.h", "util.h", "src/util.h"),
+        ("src/main.c", "./net/util.h", "src/net/util.h"),
+        ("src/main.c", "../../elsewhere/net/util.h", ""),
+        ("tools/run.c", "../../net/util.h", "src/net/util.h"),
+        ("src/main.c", "lib/api.h", "include/lib/api.h"),
+        ("tools/run.c", "lib/api.h", "tools/include/lib/api.h"),
+        ("arch/x86/boot.c", "asm/io.h", "arch/x86/include/asm/io.h"),
+        ("src/main.c", "asm/io.h", "arch/arm/include/asm/io.h arch/x86/include/asm/io.h"),
+        ("src/main.c", "win\\window.h", "win/Window.h"),
+        ("src/main.c", "b/api.h", ""),
+        ("src/main.c", "main.c", ""),
+    ],
+)
+def test_resolution(includer, spelled, targets):
+    assert IncludeSearch(TREE.split(), {}).resolve(includer, spelled) == tuple(targets.split())
+
+
+def test_visible_is_what_the_includes_reach_cycles_and_all(index_of):
+    chance = random.Random(3)
+    names = [f"{number}.h" for number in range(40)]
+    edges = {name: set(chance.choices(names, k=chance.randrange(4))) - {name} for name in names}
+    index = index_of({name: "".join(f'#include "{each}"\n' for each in edges[name]) for name in names})
+    for name in names:
+        reached = {name}
+        for _ in names:
+            reached = reached.union(*(edges[each] for each in reached))
+        visible = index.visible(name)
+        assert sorted(visible) == sorted({*reached, PRELUDE})
+        assert {each for each in names if each in visible} == reached
+        assert index.includers(name) == sorted(each for each in names if name in edges[each])
+
+
+def test_a_chain_of_includes_deeper_than_the_stack(index_of):
+    index = index_of({f"{number}.h": f'#include "{number + 1}.h"' for number in range(1500)})
+    assert len(index.visible("0.h")) == 1501
+
+
+def test_macros_come_from_what_a_file_sees_else_from_any_header(index_of):
+    index = index_of(
+        {
+            "app/main.c": '#include "far.h"\n#include "near.h"\n#define OWN own',
+            "app/near.h": "#define SEEN near",
+            "a/far.h": "#define SEEN far",
+            "unseen.h": "#define SEEN unseen\n#define LOOSE header\n#define __loose x\n#define loose x",
+            "other.c": "#define LOOSE source",
+        }
+    )
+    surroundings = index.surroundings("app/main.c")
+    assert surroundings.macro_texts(b"SEEN") == [b" near", b" far"]
+    assert surroundings.macro_texts(b"LOOSE") == [b" header"]
+    assert surroundings.macro_texts(b"__loose") == [b" x"]
+    assert surroundings.macro_texts(b"loose") == surroundings.macro_texts(b"OWN") == []
+    assert not any(b"name%d" % number in surroundings.macro_names for number in range(20))
+    assert b"SEEN" in surroundings.macro_names
+
+
+def test_fragments(index_of):
+    surroundings = index_of({"a.c": "", "ops/list.def": "OP(add)\r\n", "b.h": ""}).surroundings("a.c")
+    assert surroundings.fragment("list.def") == ("ops/list.def", b"OP(add)\n")
+    assert surroundings.fragment("b.h") is surroundings.fragment("gone.inc") is None

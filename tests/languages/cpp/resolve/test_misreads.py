@@ -1,0 +1,111 @@
+"""What a grammar without a symbol table gets wrong, and what it cannot parse."""
+
+from tests.marks import check, check_c, known_fault
+
+
+def test_initialiser_that_looks_like_a_prototype():
+    check("""
+        struct T { T(int); T(int, int); int /*def:v*/v; }; struct U { int v; }; int /*def:x*/x;
+        T /*def:g*/global(/*ref:x*/x);
+        int f(int /*def:y*/y) { T a(/*ref:y*/y), b(/*ref:x*/x, /*ref:y*/y); T *p(&a); T &r(*p); return a./*ref:v*/v + b./*ref:v*/v + p->/*ref:v*/v + r./*ref:v*/v + /*ref:g*/global./*ref:v*/v; }
+    """)
+
+
+def test_template_call_that_looks_like_comparisons():
+    check("""
+        struct O { template <int N> int /*def:f*/f(int) { return N; } int /*def:n*/n; };
+        int g(O o, int /*def:x*/x) { return o./*ref:f*/f<2>(/*ref:x*/x) + (o./*ref:n*/n < 2 > (/*ref:x*/x)); }
+    """)
+
+
+@known_fault("`a < b, c > ::f()` is read as a template")
+def test_comparisons_that_look_like_a_template():
+    check("""
+        int use(bool, bool);
+        int f(int /*def:a*/a, int /*def:b*/b, int /*def:c*/c) { if (/*ref:a*/a < /*ref:b*/b || /*ref:c*/c > (/*ref:a*/a)) return use(/*ref:a*/a < /*ref:b*/b, /*ref:c*/c > ::use(0, 0)); }
+    """)
+
+
+def test_product_that_looks_like_a_declaration():
+    check("""
+        struct Out { Out &operator&(int &); };
+        void f(Out /*def:a*/ar, int /*def:b*/n) { /*ref:a*/ar & /*ref:b*/n; /*ref:b*/n * /*ref:b*/n; /*ref:b*/n++; }
+    """)
+
+
+def test_bracketed_variable_that_looks_like_a_cast():
+    check_c("""
+        typedef long /*def:t*/word;
+        int f(int /*def:a*/a, int /*def:b*/b) { return (/*ref:a*/a) & /*ref:b*/b | (/*ref:a*/a) * /*ref:b*/b | (/*ref:t*/word) - /*ref:b*/b | sizeof(/*ref:t*/word) | sizeof(/*ref:a*/a); }
+    """)
+
+
+def test_old_style_definition_with_pointers():
+    check_c("""
+        struct s { int /*def:v*/v; }; struct t { int v; };
+        char *
+        /*def:f*/copy(/*ref:p*/p, /*ref:n*/n)
+            register struct s */*def:p*/p;
+            int /*def:n*/n;
+        { return /*ref:p*/p->/*ref:v*/v + /*ref:n*/n + /*ref:f*/copy(0, 0); }
+    """)
+
+
+def test_cpp_keywords_in_a_c_header():
+    check_c("""
+        //- node.h
+        struct node { int /*def:a*/class; struct node */*def:b*/new, *this; void (*/*def:c*/delete)(int template); };
+        //- main.c
+        #include "node.h"
+        void f(struct node *private) { private->/*ref:c*/delete(private->/*ref:b*/new->/*ref:a*/class); }
+    """)
+
+
+def test_names_in_comments_and_literals():
+    check(r"""
+        int /*def:a*/n; // n \
+        n
+        const char *s = R"x(n )" n)x", *t = "\" n", c = '"'; int m = /*ref:a*/n; /* n " */ int k = 1'000 + /*ref:a*/n;
+    """)
+
+
+@known_fault("a name in a broken statement can be taken for a new local")
+def test_broken_statement_spares_its_neighbours():
+    check("""
+        struct A { int /*def:a*/v; }; struct B { int v; };
+        int f(A a) { a./*ref:a*/v++; int = = ) /*listed:g*/g @; return a./*ref:a*/v; }
+        int /*def:g*/g(A a) { return a./*ref:a*/v; }
+    """)
+
+
+def test_function_left_open_spares_the_next():
+    check("""
+        int /*def:a*/n;
+        void f() { if (/*listed:a*/n) {
+        int g() { return /*listed:a*/n; }
+    """)
+
+
+def test_missing_semicolon_after_a_class():
+    check("""
+        struct /*def:a*/A { int /*def:v*/v; }
+        struct /*def:b*/B { int w; };
+        int f(/*ref:a*/A a, /*ref:b*/B b) { return a./*ref:v*/v; }
+    """)
+
+
+def test_default_argument_braces_and_member_pointer_types():
+    check("""
+        struct O { int /*def:v*/v; int /*decl:m*/m(int) const; };
+        int /*decl:f*/f(O o = {}, int (O::*p)(int) const = &O::/*ref:m*/m, int O::*q = &O::/*ref:v*/v);
+        int /*def:f*/f(O o, int (O::*p)(int) const, int O::*q) { return o./*ref:v*/v; }
+    """)
+
+
+@known_fault("`::new (p) A[2]` and an explicit call of a conversion function are misread")
+def test_conversion_operators_and_placement_new():
+    check("""
+        struct /*def:a*/A { int /*def:v*/v; }; struct B { operator /*ref:a*/A *() const; int v; };
+        B::operator /*ref:a*/A *() const { return nullptr; }
+        int f(void */*def:p*/p, B b) { delete[] (/*ref:a*/A *)/*ref:p*/p; return (::new (/*ref:p*/p) /*ref:a*/A[2])->/*ref:v*/v + b.operator /*ref:a*/A *()->/*ref:v*/v; }
+    """)

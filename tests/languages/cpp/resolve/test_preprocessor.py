@@ -1,0 +1,288 @@
+"""Macros, fragments and `#if` arms."""
+
+from tests.marks import check, check_c, known_fault
+
+
+def test_macro_in_directives_and_bodies():
+    check_c("""
+        #define /*def:a*/LIMIT 4
+        #define TWICE (2 * /*ref:a*/LIMIT)
+        #if defined(/*ref:a*/LIMIT) && /*ref:a*/LIMIT > 2
+        int all[/*ref:a*/LIMIT]; /* LIMIT */ char *s = "LIMIT";
+        #endif
+        #ifndef /*ref:a*/LIMIT
+        #error LIMIT is missing
+        #endif
+        #undef /*ref:a*/LIMIT
+    """)
+
+
+def test_macro_redefined_after_undef():
+    check_c("""
+        #define /*def:a*/STEP 1
+        int one = /*ref:a*/STEP;
+        #undef /*ref:a*/STEP
+        #define /*def:b*/STEP 2
+        int two = /*ref:b*/STEP;
+    """)
+
+
+def test_macro_parameter_is_not_the_global():
+    check_c("""
+        int /*def:a*/n; int /*def:f*/twice(int k) { return k; }
+        #define CALL(/*def:p*/n) /*ref:f*/twice(/*ref:p*/n)
+        int g(void) { return CALL(/*ref:a*/n); }
+    """)
+
+
+def test_function_like_macro_needs_brackets():
+    check_c("""
+        #define /*def:m*/max(a, b) ((a) > (b) ? (a) : (b))
+        struct range { int /*def:f*/max; };
+        int f(struct range r) { return /*ref:m*/max(r./*ref:f*/max, 1); }
+    """)
+
+
+def test_member_named_in_a_macro_argument():
+    check_c("""
+        struct a { int /*def:a*/next; }; struct b { int /*def:b*/next; };
+        #define GET(p, field) ((p)->field)
+        int f(struct a *x, struct b *y) { return GET(x, /*ref:a*/next) + GET(y, /*ref:b*/next); }
+    """)
+
+
+def test_macro_result_has_a_type():
+    check_c("""
+        struct a { int /*def:a*/v; }; struct b { int v; }; struct a *get(void);
+        #define current get()
+        #define AS(type, p) ((type *)(p))
+        int f(void *p) { return current->/*ref:a*/v + AS(struct a, p)->/*ref:a*/v; }
+    """)
+
+
+def test_definitions_made_by_macros():
+    check("""
+        #define FLAG(name) bool name = false
+        #define GETTER(type, name) type name() const { return type(); }
+        FLAG(/*def:a*/verbose);
+        struct S { GETTER(int, /*def:b*/size) };
+        int f(S s) { FLAG(/*def:c*/verbose); return ::/*ref:a*/verbose + s./*ref:b*/size() + /*ref:c*/verbose; }
+    """)
+
+
+def test_x_macro_list():
+    check_c("""
+        #define COLOURS(X) X(/*def:a*/RED) X(/*def:b*/BLUE)
+        #define AS_ENUM(name) name,
+        enum colour { COLOURS(AS_ENUM) };
+        int f(void) { return /*ref:a*/RED + /*ref:b*/BLUE; }
+    """)
+
+
+def test_x_macro_fragment():
+    check("""
+        //- ops.def
+        OP(/*def:a*/Add)
+        OP(/*def:b*/Sub)
+        #undef OP
+        //- ops.h
+        enum class Op {
+        #define OP(name) name,
+        #include "ops.def"
+        };
+        //- main.cpp
+        #include "ops.h"
+        struct Add {};
+        bool f(Op op) { return op == Op::/*ref:a*/Add || op == Op::/*ref:b*/Sub; }
+    """)
+
+
+def test_fragment_of_members():
+    check("""
+        //- members.inc
+        int /*def:a*/size() const { return 0; }
+        //- main.cpp
+        struct S {
+        #include "members.inc"
+        };
+        struct T { int size(); };
+        int f(S s) { return s./*ref:a*/size(); }
+    """)
+
+
+def test_definition_in_each_arm():
+    check_c("""
+        #ifdef _WIN32
+        int /*def:a*/nap(int ms) { return ms; }
+        #elif defined(__APPLE__)
+        int /*def:a*/nap(int ms) { return 1; }
+        #else
+        int /*def:a*/nap(int ms) { return 2; }
+        #endif
+        int f(void) { return /*ref:a*/nap(1); }
+    """)
+
+
+def test_arms_split_a_parameter_list_or_open_the_body():
+    check_c("""
+        int one(int x,
+        #ifdef WIDE
+            long /*def:a*/n
+        #else
+            int /*def:a*/n
+        #endif
+        ) { return /*ref:a*/n + x; }
+        #ifdef WIDE
+        int /*def:two*/two(long /*def:b*/n) {
+        #else
+        int /*def:two*/two(int /*def:b*/n) {
+        #endif
+            return /*ref:b*/n;
+        }
+    """)
+
+
+def test_arms_split_a_function_head():
+    check_c("""
+        #ifdef WIDE
+        int /*def:f*/parse(long /*def:a*/n)
+        #else
+        int /*def:f*/parse(int /*def:a*/n)
+        #endif
+        { return /*ref:a*/n; }
+        int g(void) { return /*ref:f*/parse(1); }
+    """)
+
+
+def test_local_declared_in_each_arm():
+    check_c("""
+        struct a { int /*def:a*/v; }; struct b { int /*def:b*/v; };
+        int f(void) {
+        #if A
+            struct a x; return x./*ref:a*/v;
+        #else
+            struct b x; return x./*ref:b*/v;
+        #endif
+        }
+    """)
+
+
+def test_if_zero_holding_prose():
+    check_c("""
+        int /*def:a*/n;
+        #if 0
+        This isn't code { at all
+        #endif
+        int /*def:f*/f(void) { return /*ref:a*/n; }
+        int g(void) { return /*ref:f*/f(); }
+    """)
+
+
+def test_arms_inside_an_expression_and_a_base_list():
+    check("""
+        struct A { int /*def:a*/v; }; struct B { int /*def:b*/w; }; struct C { int v, w; };
+        struct D : A
+        #ifdef MORE
+            , B
+        #endif
+        {};
+        int f(D d) {
+            if (d./*ref:a*/v
+        #ifdef MORE
+                && d./*ref:b*/w
+        #endif
+            ) return 1;
+        }
+    """)
+
+
+@known_fault("members in a macro's body are only possible rows")
+def test_macro_that_renames_a_member():
+    check_c("""
+        struct in { int /*def:a*/sec; }; struct st { struct in /*def:t*/time; };
+        #define /*def:m*/st_sec /*ref:t*/time./*ref:a*/sec
+        int f(struct st *s) { return s->/*ref:m*/st_sec + s->/*ref:t*/time./*ref:a*/sec; }
+    """)
+
+
+def test_statement_macros_without_semicolons():
+    check("""
+        #define BEGIN_TRY try {
+        #define END_TRY } catch (...) {}
+        #define LOCKED(m) if (true)
+        struct A { int /*def:a*/v; }; struct B { int v; } a;
+        int f(int m) { BEGIN_TRY A a; LOCKED(m) { a./*ref:a*/v++; } END_TRY return 0; }
+    """)
+
+
+def test_macro_that_declares_its_argument():
+    check("""
+        struct A { int /*def:a*/v; }; struct B { int v; } a; A *load();
+        #define ASSIGN_OR_RETURN(lhs, expr) auto tmp = (expr); if (!tmp) return 0; lhs = *tmp
+        int f() { ASSIGN_OR_RETURN(auto /*def:l*/a, load()); return /*ref:l*/a./*ref:a*/v; }
+    """)
+
+
+def test_stringised_argument_and_variadic_macro():
+    check_c("""
+        int /*def:a*/n; int out(const char *, ...);
+        #define LOG(format, ...) out(format __VA_OPT__(,) __VA_ARGS__)
+        #define OLD(format, args...) out(format, ##args)
+        #define CHECK(x) ((x) ? 0 : out(#x))
+        void f(void) { LOG("", /*ref:a*/n); OLD("", 1, /*ref:a*/n); CHECK(/*ref:a*/n); }
+    """)
+
+
+def test_kernel_system_call():
+    check_c("""
+        #define SYSCALL_DEFINE2(name, t1, a1, t2, a2) long sys_##name(t1 a1, t2 a2)
+        struct req { int /*def:a*/len; }; struct other { int len; };
+        SYSCALL_DEFINE2(send, int, /*def:f*/fd, struct req *, /*def:r*/r) { return /*ref:f*/fd + /*ref:r*/r->/*ref:a*/len; }
+    """)
+
+
+def test_bsd_queue():
+    check_c("""
+        #define LIST_ENTRY(type) struct { struct type *le_next; }
+        #define LIST_HEAD(name, type) struct name { struct type *lh_first; }
+        #define LIST_FOREACH(var, head, field) for (var = (head)->lh_first; var; var = var->field.le_next)
+        struct /*def:j*/job { LIST_ENTRY(/*ref:j*/job) /*def:l*/link; int /*def:v*/v; }; struct other { int link, v; };
+        LIST_HEAD(jobs, /*ref:j*/job) /*def:a*/all;
+        int f(void) { struct /*ref:j*/job *j; LIST_FOREACH(j, &/*ref:a*/all, /*ref:l*/link) j->/*ref:v*/v++; return 0; }
+    """)
+
+
+def test_field_spelled_like_another_headers_designators():
+    check_c("""
+        //- other.h
+        #define SPARE .name = "spare"
+        //- main.c
+        struct bits { unsigned /*def:a*/SPARE : 5; unsigned /*def:b*/ready : 1; };
+        int f(struct bits *p) { return p->/*ref:a*/SPARE + p->/*ref:b*/ready; }
+    """)
+
+
+def test_string_that_starts_with_macros():
+    check_c("""
+        #define /*def:p*/PREFIX "module."
+        #define /*def:q*/QUOTE(x) #x
+        static const char /*def:a*/info[] = /*ref:p*/PREFIX /*ref:q*/QUOTE(key)"=value";
+        int f(void) { return /*ref:a*/info[0]; }
+    """)
+
+
+def test_an_include_after_all_the_code_redefines_no_macro_for_it():
+    check_c("""
+        //- hooks.h
+        #define HOOK(name, note) static inline void run_##name(void) {}
+        //- again.h
+        #undef HOOK
+        #define HOOK(name, note) static const char *note_##name = note;
+        //- events.h
+        #include "hooks.h"
+        HOOK(/*def:a*/start, "begins")
+        #include "again.h"
+        //- main.c
+        #include "events.h"
+        void f(void) { /*call:a*/run_start(); }
+    """)

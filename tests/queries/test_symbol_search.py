@@ -1,0 +1,134 @@
+from pathlib import Path
+
+import pytest
+
+from xnav.queries.navigator import Navigator
+from xnav.queries.symbol_search import catalogue, matching, project_tree
+
+TREE = {
+    "db.h": """
+        #define WRITE_LIMIT 4
+        namespace store {
+        struct WriteBatch { void Clear(); };
+        class DBImpl { public: void Write(); void WriteLevel0Table(); void Rewrite(); };
+        void write(int fd);
+        }
+        void rare_widget(); void rare_wombat();
+    """,
+    "db.cc": '#include "db.h"\nusing namespace store;\nvoid DBImpl::Write() {}\n',
+    **{f"use{number}.cc": "void rare_wombat();\n" for number in range(5)},
+}
+
+
+@pytest.fixture
+def tree(open_tree):
+    navigator = open_tree(TREE)
+    navigator.load_catalogue()
+    return navigator
+
+
+def names(navigator, pattern, limit=100):
+    matches = navigator.match_symbols(pattern, limit, wait=True)
+    while navigator.has_more_matches:
+        matches = navigator.match_symbols(pattern, limit)
+    return [match.qualified for match in matches]
+
+
+def test_exact_names_come_before_prefixes_and_those_before_the_rest(tree):
+    found = names(tree, "write")
+    assert found[:2] == ["store::write", "store::DBImpl::Write"]
+    assert set(found[2:5]) == {"store::WriteBatch", "WRITE_LIMIT", "store::DBImpl::WriteLevel0Table"}
+    assert found[5:] == ["store::DBImpl::Rewrite", "store::WriteBatch::Clear"]
+
+
+def test_case_matters_only_with_a_capital(tree):
+    assert names(tree, "WRI") == ["WRITE_LIMIT"]
+
+
+@pytest.mark.parametrize("pattern", ["DBImpl::Write", "dbimplwrite", "dbi::wri", "impl Write"])
+def test_qualified_name_is_matched(tree, pattern):
+    assert names(tree, pattern)[0] == "store::DBImpl::Write"
+
+
+def test_much_used_names_come_first(tree):
+    assert names(tree, "rare_w") == ["rare_wombat", "rare_widget"]
+
+
+def test_pattern_is_only_text(tree):
+    assert names(tree, "[^\\(.*") == names(tree, "") == []
+
+
+def test_function_defined_outside_its_namespace_is_no_method(open_tree):
+    navigator = open_tree({"a.cpp": "namespace a { void go(); }\nvoid a::go() {}\n"})
+    navigator.load_catalogue()
+    [row] = navigator.match_rows(navigator.match_symbols("go", wait=True))
+    assert (row.line, row.symbol, row.kind, row.role) == (2, "a::go", "function", "definition")
+
+
+def test_match_leads_to_the_definition(tree):
+    [match] = tree.match_symbols("DBImpl::Write", 1, wait=True)
+    assert tree.locate(match) == ("db.cc", 3, 14)
+
+
+@pytest.mark.parametrize("pattern", ["DBImpl::Write", "dbimpl::write"])
+def test_spelled_name_is_found_before_anything_is_extracted(open_tree, pattern):
+    assert names(open_tree(TREE), pattern)[0] == "store::DBImpl::Write"
+
+
+def test_slices_add_up_to_the_whole_answer(tree, monkeypatch):
+    whole = names(tree, "wr")
+    names(tree, "other")
+    monkeypatch.setattr(matching, "SLICE_SECONDS", -1)
+    found, calls = tree.match_symbols("wr"), 1
+    while tree.has_more_matches:
+        found, calls = tree.match_symbols("wr"), calls + 1
+    assert [match.qualified for match in found] == whole
+    assert calls > 1
+
+
+def test_waiting_ends_once_the_first_match_is_sure(tree, monkeypatch):
+    monkeypatch.setattr(matching, "SLICE_SECONDS", -1)
+    assert tree.match_symbols("rare_wid", wait=True)[0].qualified == "rare_widget"
+    assert tree.has_more_matches
+
+
+def test_typing_on_gives_the_same_as_asking_afresh(tree):
+    afresh = names(tree, "db0t")
+    assert [names(tree, "db0t"[:length]) for length in range(1, 5)][-1] == afresh == ["store::DBImpl::WriteLevel0Table"]
+
+
+def test_project_tree_lists_containers_first(tree):
+    assert [match.qualified for match in tree.members("")] == ["store", "rare_widget", "rare_wombat"]
+    assert [match.qualified for match in tree.members("store")] == [
+        "store::DBImpl",
+        "store::WriteBatch",
+        "store::write",
+    ]
+
+
+def test_crowd_of_global_names_is_divided_by_its_letters(open_tree, monkeypatch):
+    monkeypatch.setattr(project_tree, "MOST_GLOBAL_NAMES", 3)
+    monkeypatch.setattr(project_tree, "MOST_NAMES_IN_A_GROUP", 3)
+    navigator = open_tree({"a.cpp": "namespace net {}\nint a, ab, Abc, ax, b, Été;\n"})
+    navigator.load_catalogue()
+    tree = {scope: [each.qualified for each in navigator.members(scope)] for scope in ("", "a*", "ab*", "é*")}
+    assert tree == {"": ["a*", "b*", "net", "é*"], "a*": ["ab*", "ax*", "a"], "ab*": ["ab", "Abc"], "é*": ["Été"]}
+
+
+def test_edits_show_in_this_run_and_in_a_stashed_catalogue(open_tree, monkeypatch):
+    monkeypatch.setattr(catalogue, "_WORTH_STASHING", 0)
+    first = open_tree(TREE)
+    first.load_catalogue()
+    Path(first.root, "db.h").write_text("void rare_walrus();\n")
+    second = Navigator(first.root, jobs=1)
+    for navigator in (second, first):
+        navigator.refresh()
+        navigator.load_catalogue()
+        assert names(navigator, "rare_w") == ["rare_wombat", "rare_walrus"]
+    second.close()
+
+
+def test_of_equal_names_the_least_buried_comes_first(open_tree):
+    navigator = open_tree({"a/b/c.h": "#define LIMIT 1\n", "z/top.h": "#define LIMIT 2\n"})
+    navigator.index.complete()
+    assert [match.path for match in navigator.match_symbols("LIMIT", 10, wait=True)] == ["z/top.h", "a/b/c.h"]

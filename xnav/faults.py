@@ -1,0 +1,24 @@
+"""Containing unexpected exceptions, so that a fault in xnav costs as little of an answer as it can."""
+
+import os
+
+from xnav.model import Cancelled, XnavError
+
+_PACKAGE = os.path.dirname(os.path.abspath(__file__)) + os.sep
+
+
+def contain(error: Exception) -> str:
+    """Describe an unexpected exception in one line that is enough to report it.
+
+    Errors that are meant for the user are raised again, and so is every exception with `XNAV_STRICT=1`.
+    """
+    if isinstance(error, XnavError | Cancelled) or os.environ.get("XNAV_STRICT") == "1":
+        raise error
+    where, frame = "", error.__traceback__
+    while frame is not None:
+        filename = frame.tb_frame.f_code.co_filename
+        if filename.startswith(_PACKAGE):
+            where = f" at xnav/{filename.removeprefix(_PACKAGE)}:{frame.tb_lineno}"
+        frame = frame.tb_next
+    detail = str(error).partition("\n")[0][:200]
+    return f"internal error{where}: {type(error).__name__}" + (f": {detail}" if detail else "")

@@ -1,0 +1,1 @@
+"""Which files an `#include` names, and what each file sees through its includes."""

@@ -1,0 +1,148 @@
+"""What each file sees through its includes, and which files see it."""
+
+from bisect import bisect_right
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
+
+from xnav.indexing.snapshot import Snapshot
+
+
+class Visible(Collection[str]):
+    """A set of files as a bitmap, since a query on Linux holds ten thousand sets of three thousand files."""
+
+    __slots__ = ("_bitmap", "_bits", "_numbered", "mask")
+
+    def __init__(self, mask: int, bits: dict[str, int], numbered: list[str]) -> None:
+        self.mask = mask
+        self._bits = bits
+        self._numbered = numbered
+        self._bitmap = mask.to_bytes((mask.bit_length() + 7) // 8, "little")
+
+    def __contains__(self, path: object) -> bool:
+        try:
+            bit = self._bits[path]  # type: ignore[index]
+            return self._bitmap[bit >> 3] >> (bit & 7) & 1 == 1
+        except LookupError:
+            return False
+
+    def __iter__(self) -> Iterator[str]:
+        digits = bin(self.mask)[:1:-1]
+        bit = -1
+        while (bit := digits.find("1", bit + 1)) >= 0:
+            yield self._numbered[bit]
+
+    def __len__(self) -> int:
+        return self.mask.bit_count()
+
+    def among(self, group: "Group") -> list[str]:
+        """The files that are also in a group, in path order."""
+        numbered, bits = self._numbered, self._bits
+        if group.known < len(numbered):
+            fresh = numbered[group.known :] if len(numbered) - group.known < len(group.paths) else group.paths
+            for path in group.paths.intersection(fresh):
+                group.mask |= 1 << bits[path] if path in bits else 0
+            group.known = len(numbered)
+        shared = self.mask & group.mask
+        return sorted(Visible(shared, bits, numbered)) if shared else []
+
+
+class Group:
+    """Files that are looked for in many visible sets of one graph."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self.paths = frozenset(paths)
+        self.mask = self.known = 0
+
+
+class Graph:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._masks: dict[int, int] = {}
+        # Files get their bits as they are first reached, so the headers that everything includes have the low
+        # ones and most masks stay short.
+        self._numbered = snapshot.paths[:1]
+        self._bits = dict.fromkeys(self._numbered, 0)
+
+    def visible(self, slots: Iterable[int], without: int = 0) -> Visible:
+        """The prelude, these files and all that they include, less the files of the mask `without`."""
+        mask = 1
+        for slot in slots:
+            if slot and slot not in self._masks:
+                self._close(slot)
+            mask |= self._masks.get(slot, 0)
+        return Visible(mask & ~without, self._bits, self._numbered)
+
+    def includers(self, slot: int) -> list[int]:
+        offsets, targets = self._snapshot.offsets, self._snapshot.targets
+        found: list[int] = []
+        if slot not in self._included:
+            return found
+        position = -1
+        try:
+            while True:
+                position = targets.index(slot, position + 1)
+                found.append(bisect_right(offsets, position) - 1)
+        except ValueError:
+            return found
+
+    @cached_property
+    def _included(self) -> frozenset[int]:
+        return frozenset(self._snapshot.targets)
+
+    def transitive_includers(self, slots: Collection[int]) -> set[int]:
+        """These files and all that include them, at any depth."""
+        if 0 in slots:
+            return set(range(len(self._snapshot.paths)))
+        found = set(slots)
+        if found.isdisjoint(self._snapshot.targets):
+            return found
+        includers: list[list[int]] = [[] for _ in self._snapshot.paths]
+        for includer in range(len(includers)):
+            for target in self._snapshot.included(includer):
+                includers[target].append(includer)
+        fresh = found
+        while fresh:
+            fresh = {includer for slot in fresh for includer in includers[slot]} - found
+            found |= fresh
+        return found
+
+    def _close(self, start: int) -> None:
+        """Give a mask to every file that `start` reaches. By Tarjan's method, files in a cycle get theirs together."""
+        masks, included = self._masks, self._snapshot.included
+        order = {start: 0}
+        lowest = {start: 0}
+        unfinished = [start]
+        trail = [(start, iter(included(start)))]
+        while trail:
+            slot, targets = trail[-1]
+            for target in targets:
+                if target in masks:
+                    continue
+                if target not in order:
+                    order[target] = lowest[target] = len(order)
+                    unfinished.append(target)
+                    trail.append((target, iter(included(target))))
+                    break
+                lowest[slot] = min(lowest[slot], order[target])
+            else:
+                trail.pop()
+                if lowest[slot] == order[slot]:
+                    cycle = [unfinished.pop()]
+                    while cycle[-1] != slot:
+                        cycle.append(unfinished.pop())
+                    self._finish(cycle)
+                else:
+                    parent = trail[-1][0]
+                    lowest[parent] = min(lowest[parent], lowest[slot])
+
+    def _finish(self, cycle: list[int]) -> None:
+        masks, snapshot = self._masks, self._snapshot
+        mask = (1 << len(cycle)) - 1 << len(self._numbered)
+        for slot in cycle:
+            self._bits[snapshot.paths[slot]] = len(self._numbered)
+            self._numbered.append(snapshot.paths[slot])
+            for target in snapshot.included(slot):
+                if target in masks:
+                    mask |= masks[target]
+        for slot in cycle:
+            masks[slot] = mask

@@ -1,0 +1,141 @@
+"""What follows when files change: their includes are resolved again, and some facts no longer hold.
+
+A file's facts depend on its text, on which files it sees, and on the macros and fragments that it asked for.
+"""
+
+import zlib
+from array import array
+from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
+
+from xnav.indexing.macros import fragment_key, reaches_everywhere
+from xnav.indexing.snapshot import Snapshot
+from xnav.indexing.view import View
+from xnav.languages.cpp.prelude import PRELUDE
+from xnav.workspace.file_kinds import is_fragment, is_source
+
+_MOST_COMPARISONS = 50  # past this many files with other includes, comparing what each sees saves too little
+
+
+class Effects(NamedTuple):
+    stale: set[str]
+    """The files whose stored facts no longer hold."""
+    answers_differ: bool
+    """Whether some macro or fragment is not what it was, which may matter to any file not yet extracted."""
+
+
+def relinked(old: View, new: View, changed: Collection[str], tick: Callable[[], None] = lambda: None) -> Snapshot:
+    """The new snapshot with its includes resolved. `changed` are the files that came, went or have other text."""
+    before, after = old.snapshot, new.snapshot
+    if _same_files(before, after):
+        offsets, targets = before.offsets, before.targets
+        for path in changed:
+            if _spellings(old, path) != _spellings(new, path):
+                slot = new.slots[path]
+                start, end = offsets[slot], offsets[slot + 1]
+                included = _included(new, path)
+                growth = len(included) - (end - start)
+                targets = targets[:start] + included + targets[end:]
+                offsets = offsets[: slot + 1] + array("i", [offset + growth for offset in offsets[slot + 1 :]])
+        return after._replace(offsets=offsets, targets=targets)
+    # A file that comes or goes can only change the includes that spell its name.
+    moved = (old.slots.keys() ^ new.slots.keys()).union(before.listing.aliases, after.listing.aliases)
+    names = {_name(path) for path in moved}
+    renumbered = [new.slots.get(path, -1) for path in before.paths]
+    offsets, targets = array("i", [0]), array("i")
+    for path in after.paths:
+        tick()
+        if path in changed or (path in old.slots and _may_name(old, path, names)):
+            targets += _included(new, path)
+        elif path in old.slots:
+            targets.extend([renumbered[target] for target in before.included(old.slots[path])])
+        offsets.append(len(targets))
+    return after._replace(offsets=offsets, targets=targets)
+
+
+def effects(old: View, new: View, changed: Collection[str]) -> Effects:
+    present = {path for path in changed if new.slot(path) is not None}
+    if not any(old.snapshot.scans) or old.snapshot.listing.aliases != new.snapshot.listing.aliases:
+        return Effects({PRELUDE, *new.slots}, answers_differ=True)
+    stale = present | _seers(new, _seeing_other_files(old, new, changed))
+
+    before, after = old.macros_of(changed), new.macros_of(changed)
+    definers = []
+    names: set[bytes] = set()
+    everywhere: set[bytes] = set()
+    for path in before.keys() | after.keys():
+        was, now = before.get(path, {}), after.get(path, {})
+        if differing := {name for name in was.keys() | now.keys() if was.get(name) != now.get(name)}:
+            definers.append(path)
+            names |= differing
+            if not is_source(path):
+                everywhere.update(filter(reaches_everywhere, differing))
+    everywhere.update(fragment_key(path) for path in changed if is_fragment(path))
+    transitive_includers = _seers(new, definers)
+    if not stale.issuperset(transitive_includers):
+        stale |= transitive_includers & _askers(new, names - everywhere)
+    stale |= _askers(new, everywhere)
+    return Effects(stale, answers_differ=bool(everywhere or not present.issuperset(transitive_includers)))
+
+
+def _seeing_other_files(old: View, new: View, changed: Collection[str]) -> list[str]:
+    """Files with other includes, unless none of them sees anything new or loses anything by it."""
+    before, after = old.snapshot, new.snapshot
+    if before.targets == after.targets and before.offsets == after.offsets and before.paths == after.paths:
+        return []
+    suspects = changed if _same_files(before, after) else new.slots
+    renumbered = [new.slots.get(path, -1) for path in before.paths]
+    relinked = [
+        path
+        for path in suspects
+        if path in old.slots
+        and [renumbered[target] for target in before.included(old.slots[path])] != list(after.included(new.slots[path]))
+    ]
+    if len(relinked) <= _MOST_COMPARISONS and all(set(old.visible([p])) == set(new.visible([p])) for p in relinked):
+        return []
+    return relinked
+
+
+def _seers(view: View, paths: Iterable[str]) -> set[str]:
+    slots = [slot for path in paths if (slot := view.slot(path)) is not None]
+    return {view.snapshot.paths[slot] for slot in view.graph.transitive_includers(slots)} if slots else set()
+
+
+def _askers(view: View, names: Collection[bytes]) -> set[str]:
+    """The files that hold one of the names, or whose extraction asked for it."""
+    found: set[str] = set()
+    if not names:
+        return found
+    for name in names:
+        if not name.startswith(b"/"):
+            found.update(view.files_with_word(name.decode("utf-8", "surrogateescape")))
+    checksums = set(map(zlib.crc32, names))
+    for scan, asked in view.database.asked():
+        if scan in view.path_of_scan and not checksums.isdisjoint(memoryview(asked).cast("I")):
+            found.add(view.path_of_scan[scan])
+    return found
+
+
+def _same_files(before: Snapshot, after: Snapshot) -> bool:
+    return (
+        before.paths == after.paths
+        and before.problems.keys() == after.problems.keys()
+        and before.listing.aliases == after.listing.aliases
+    )
+
+
+def _included(view: View, path: str) -> "array[int]":
+    resolve, slots = view.include_search.resolve, view.slots
+    return array("i", sorted({slots[target] for each in _spellings(view, path) for target in resolve(path, each)}))
+
+
+def _spellings(view: View, path: str) -> list[str]:
+    return [include[0] for include in view.spelled_includes(path)]
+
+
+def _may_name(view: View, path: str, names: set[str]) -> bool:
+    return not names.isdisjoint(map(_name, _spellings(view, path)))
+
+
+def _name(path: str) -> str:
+    return path.replace("\\", "/").rpartition("/")[2].lower()

@@ -1,0 +1,172 @@
+"""One process's hold on the index of a tree: keeping it open, current and sound."""
+
+import os
+import sqlite3
+from collections.abc import Callable
+from functools import wraps
+from typing import Concatenate, ParamSpec, Protocol, TypeVar
+
+from xnav.indexing.facts_cache import FactsCache
+from xnav.indexing.freshness import compare
+from xnav.indexing.opening import DAMAGED, open_database, replace_database
+from xnav.indexing.progress import Reporter
+from xnav.indexing.snapshot import changed_paths, empty_snapshot, unpack
+from xnav.indexing.view import View
+from xnav.languages.cpp.prelude import PRELUDE
+from xnav.model import XnavError
+from xnav.store import files
+from xnav.store.database import Database
+from xnav.workspace.cache import index_path
+from xnav.workspace.text import describe
+
+SPARE_SCANS = 5000
+"""When the past scans outnumber twice the tree's files by this many, a fresh index is much smaller."""
+
+
+class OpenIndex:
+    def __init__(self, root: str, jobs: int, reporter: Reporter) -> None:
+        self.root = root
+        self.path = index_path(root)
+        self.jobs = jobs
+        self.reporter = reporter
+        self.saved: View | None = None
+        """The tree on disk, as of the last `catch_up`."""
+        self.overlays: dict[str, bytes] = {}
+        self._database: Database | None = None
+        self._was_open = False
+        self._serial = b""
+        self._facts_cache: FactsCache | None = None
+        self._last_facts_cache: FactsCache | None = None
+        self._reported = empty_snapshot()
+        self._unreported: set[str] = set()
+        self._past_growth = 0
+
+    @property
+    def database(self) -> Database:
+        if self._database is None:
+            try:
+                os.scandir(self.root).close()
+            except OSError as error:
+                raise XnavError(f"{self.root}: {describe(error)}") from None
+            self._database = open_database(self.root, self.path, self.reporter, reopening=self._was_open)
+            self._was_open = True
+        return self._database
+
+    @property
+    def facts_cache(self) -> FactsCache:
+        """The facts of the saved tree with its overlays."""
+        if self._facts_cache is None:
+            saved = self.saved or self.catch_up()
+            view, unsaved = saved, set[str]()
+            if self.overlays:
+                from xnav.indexing.overlays import overlaid
+
+                view, unsaved = overlaid(saved, self.overlays)
+            self._facts_cache = FactsCache(view, saved.snapshot.version, unsaved, self.jobs, self.reporter)
+            if self._last_facts_cache:
+                self._facts_cache.inherit(self._last_facts_cache)
+                self._last_facts_cache = None
+        return self._facts_cache
+
+    @property
+    def growth(self) -> int:
+        return self._past_growth + (self._facts_cache.growth if self._facts_cache else 0)
+
+    def catch_up(self) -> View:
+        saved = self._load()
+        if difference := compare(self.root, saved.snapshot):
+            from xnav.indexing.update import update
+
+            with files.locked(self.path, "scan", self.reporter.waiting()):
+                if (latest := self._load()) is not saved:
+                    saved, difference = latest, compare(self.root, latest.snapshot)
+                if difference:
+                    snapshot = update(saved, difference, self.jobs, self.reporter)
+                    saved = self._adopt(View(self.root, saved.database, snapshot), saved.database.serial())
+            if saved.snapshot.retired > 2 * len(saved.snapshot.paths) + SPARE_SCANS:
+                return self.start_afresh()
+        if self._facts_cache and self._facts_cache.outdated():
+            self.drop_facts_cache()
+        return saved
+
+    def take_changes(self) -> set[str]:
+        """The paths whose text or facts differ from what they were at the last call."""
+        snapshot = self.facts_cache.view.snapshot
+        changed = changed_paths(self._reported, snapshot) | self._unreported
+        self._reported, self._unreported = snapshot, set()
+        return changed - {PRELUDE}
+
+    def start_afresh(self, notice: str = "") -> View:
+        identity = self._database.identity if self._database else files.identity(self.path)
+        replace_database(self.root, self.path, identity, self.reporter, notice)
+        self.close()
+        return self.catch_up()
+
+    def recover(self) -> None:
+        """Replace a damaged index, and extract again what callers were told is there."""
+        promised = self._facts_cache.promised() if self._facts_cache else []
+        self.start_afresh(DAMAGED)
+        self.facts_cache.ensure(promised)
+
+    def drop_facts_cache(self) -> None:
+        if self._facts_cache:
+            self._unreported.update(self._facts_cache.outdated())
+            self._past_growth += self._facts_cache.growth + 1
+            self._facts_cache.close()
+            self._last_facts_cache, self._facts_cache = self._facts_cache, None
+
+    def close(self) -> None:
+        self.drop_facts_cache()
+        if self._database:
+            self._database.close()
+        self._database = self.saved = self._last_facts_cache = None
+
+    def _load(self) -> View:
+        """The stored snapshot, which another process may have changed, or an empty one."""
+        if self._database and self._database.identity != files.identity(self.path):
+            self.close()
+        if self.saved and self._serial == self.database.serial():
+            return self.saved
+        serial, sealed = self.database.published()
+        if sealed is None:
+            return View(self.root, self.database, empty_snapshot())
+        return self._adopt(View(self.root, self.database, unpack(sealed)), serial)
+
+    def _adopt(self, saved: View, serial: bytes) -> View:
+        self._serial = serial
+        if self.saved and self.saved.snapshot.version == saved.snapshot.version and not self.overlays:
+            self.saved.snapshot = saved.snapshot  # only stamps differ, so what was worked out still holds
+        else:
+            self.drop_facts_cache()
+            self.saved = saved
+        return self.saved
+
+
+class _HasOpenIndex(Protocol):
+    _open: OpenIndex
+
+
+Owner = TypeVar("Owner", bound=_HasOpenIndex)
+Arguments = ParamSpec("Arguments")
+Answer = TypeVar("Answer")
+
+
+def recovering(
+    method: "Callable[Concatenate[Owner, Arguments], Answer]",
+) -> "Callable[Concatenate[Owner, Arguments], Answer]":
+    """Answer from a new index if this one turns out damaged, and put other faults of the cache into words."""
+
+    @wraps(method)
+    def wrapper(self: Owner, /, *arguments: Arguments.args, **options: Arguments.kwargs) -> Answer:
+        try:
+            try:
+                return method(self, *arguments, **options)
+            except (sqlite3.Error, files.Damaged) as error:
+                if not files.is_damage(error):
+                    raise
+                self._open.recover()
+                return method(self, *arguments, **options)
+        except (sqlite3.Error, files.Damaged, files.CacheError) as error:
+            raise files.explain(self._open.path, error) from error
+
+    return wrapper

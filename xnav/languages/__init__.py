@@ -1,0 +1,1 @@
+"""What xnav knows of each language that it reads."""

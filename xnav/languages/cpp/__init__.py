@@ -1,0 +1,1 @@
+"""C and C++. The only user of tree-sitter."""

@@ -1,0 +1,176 @@
+"""A file's declarations, read without its function bodies."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+from xnav.languages.cpp.ir import facts
+from xnav.languages.cpp.ir.facts import BASE, CLASSES, MEMBER, OPENS, UNKNOWN, USING, Decl, Macros
+from xnav.languages.cpp.lexical import WORD, Directive, blank_directive_noise, blank_noise, to_bytes, to_text
+from xnav.languages.cpp.parse.dialect import looks_like_cpp
+from xnav.languages.cpp.parse.reading import Reading
+from xnav.languages.cpp.parse.recovery import read_declarations
+from xnav.languages.cpp.preprocess.conditionals import conditions, drop_clashing_arms, groups
+from xnav.languages.cpp.preprocess.fragments import Fragments
+from xnav.languages.cpp.preprocess.macros import Defines, MacroTable
+from xnav.languages.cpp.preprocess.rewriting import rewrite
+from xnav.languages.cpp.preprocess.rewritten import Rewritten
+from xnav.languages.surroundings import Extraction, Surroundings
+from xnav.model import XnavError
+from xnav.workspace.file_kinds import is_c_source, is_fragment, is_source
+
+MOST_CONFIGURATIONS = 3
+"""How many times a file is read, when its `#if` arms cannot all be parsed at once."""
+
+
+def extract(path: str, data: bytes, surroundings: Surroundings) -> Extraction:
+    try:
+        return _extract(path, data, surroundings)
+    except RecursionError:
+        raise XnavError("a declaration nests too deeply") from None
+
+
+def _extract(path: str, data: bytes, surroundings: Surroundings) -> Extraction:
+    code, directives = blank_noise(data)
+    macros, defines = _macros(data, directives)
+    table = MacroTable(path, data, defines, surroundings)
+    fragments = Fragments(directives, table)
+    arms = groups(directives, len(data))
+    first = bytearray(code)
+    dropped = drop_clashing_arms(first, data, arms)
+    reading = _read_in_its_language(path, rewrite(first, 0, table, (), fragments))
+    opening = {arm.start: group[0].start for group in arms for arm in group} if dropped else {}
+    for _ in range(MOST_CONFIGURATIONS - 1):
+        unread = sorted(start for start, _ in dropped if not _is_in_body(opening[start], reading.decls, first))
+        if not unread:
+            break
+        other = bytearray(code)
+        dropped = [arm for arm in drop_clashing_arms(other, data, arms, unread) if arm in dropped]
+        reading.begin(rewrite(other, 0, table), ())
+        read_declarations(reading, None)
+    local = [] if reading.is_c else _local_classes(code, reading.decls)
+    packed = facts.pack(
+        reading.is_c,
+        reading.decls,
+        macros,
+        conditions(data, directives, arms),
+        fragments.placed,
+        local,
+        _listed(reading.decls, table),
+    )
+    terms = {term for decl in reading.decls for term in _terms(decl)}.union(macros.names)
+    terms.update(BASE + word for _, words in local for word in words)
+    terms.update(OPENS + facts.term(name) for name in _only_opened(reading.decls, macros.names))
+    return Extraction(packed, sorted(terms), len(reading.decls) + len(macros.names))
+
+
+def _read_in_its_language(path: str, rewritten: Rewritten) -> Reading:
+    """A header is C if nothing in it is only C++, and it parses as C at least as well."""
+    if is_source(path):
+        return _read(path, rewritten, is_c_source(path))
+    if not path.endswith((".h", ".def", ".inc")) or looks_like_cpp(rewritten.text):
+        return _read(path, rewritten, False)
+    as_c = _read(path, rewritten, True)
+    if not as_c.unparsed or is_fragment(path):
+        return as_c
+    return min(as_c, _read(path, rewritten, False), key=lambda reading: len(reading.unparsed))
+
+
+def _read(path: str, rewritten: Rewritten, is_c: bool) -> Reading:
+    reading = Reading(path, is_c)
+    reading.begin(rewritten, ())
+    read_declarations(reading, None)
+    return reading
+
+
+def _local_classes(code: bytearray, decls: Sequence[Decl]) -> list[tuple[int, list[str]]]:
+    heads = [head for pattern in _DERIVING for head in pattern.finditer(code)]
+    stored = {decl.offset for decl in decls} if heads else ()
+    return [
+        (head.start(1), [to_text(word) for word in WORD.findall(head[2])])
+        for head in heads
+        if head.start(1) not in stored
+    ]
+
+
+def _listed(decls: Sequence[Decl], table: MacroTable) -> dict[int, int]:
+    """Where `#define LIST(X) X(first) X(second)` spells the names that a use of it declares."""
+    entries: dict[int, dict[bytes, int]] = {}
+    found = {}
+    for decl in decls:
+        if decl.flags & facts.MADE and decl.name:
+            if decl.offset not in entries:
+                entries[decl.offset] = _entries(table, decl.offset)
+            if (offset := entries[decl.offset].get(to_bytes(decl.name))) is not None:
+                found[decl.index] = offset
+    return found
+
+
+def _entries(table: MacroTable, use: int) -> dict[bytes, int]:
+    name = WORD.match(table.data, use)
+    spans = [(start, end) for start, end in table.defines.get(name[0], ()) if 0 <= end < use] if name else []
+    if not spans:
+        return {}
+    start, end = spans[-1]
+    code = blank_directive_noise(table.data[start:end])
+    calls = list(_CALL.finditer(code))
+    callee, times = Counter(call[1] for call in calls).most_common(1)[0] if calls else (b"", 0)
+    words = (
+        word
+        for call in reversed(calls)
+        if times > 1 and call[1] == callee
+        for word in WORD.finditer(code, *call.span(2))
+    )
+    return {word[0]: start + word.start() for word in words}
+
+
+def _is_in_body(offset: int, decls: Sequence[Decl], code: bytearray) -> bool:
+    return any(
+        decl.offset < offset < decl.end and decl.kind in _WITH_BODY and code.find(b"{", decl.offset, offset) >= 0
+        for decl in decls
+    )
+
+
+_CALL = re.compile(rb"(?<!\w)(\w++)\s*+\(([^()]*+)")
+_DERIVING = [re.compile(word + rb"\s++(\w++)\s*+(?:final\s*+)?:([^;{}:][^;{}]*+)\{") for word in (b"class", b"struct")]
+_WITH_BODY = facts.FUNCTIONS | {"variable"}
+
+
+def _macros(data: bytes, directives: Sequence[Directive]) -> tuple[Macros, Defines]:
+    macros = Macros([], [], [], [], {})
+    defines: Defines = {}
+    for _, end, word, rest in directives:
+        if word not in (b"define", b"undef") or not (name := WORD.search(data, rest, end)):
+            continue
+        if word == b"undef":
+            macros.undefs.setdefault(to_text(name[0]), []).append(name.start())
+            defines.setdefault(name[0], []).append((name.end(), -1))
+            continue
+        macros.names.append(to_text(name[0]))
+        macros.offsets.append(name.start())
+        macros.ends.append(end)
+        macros.flags.append(facts.DEFINITION | facts.TAKES_ARGUMENTS * data.startswith(b"(", name.end()))
+        defines.setdefault(name[0], []).append((name.end(), end))
+    return macros, defines
+
+
+def _only_opened(decls: Sequence[Decl], macro_names: list[str]) -> set[str]:
+    """In lower case, as terms are compared."""
+    opened = {decl for decl in decls if decl.kind == "namespace" and not decl.parent and decl.detail.type == UNKNOWN}
+    names = {decl.name.lower() for decl in opened if decl.name}
+    others = chain((decl.name for decl in decls if decl not in opened), macro_names)
+    return names and names.difference(map(str.lower, others))
+
+
+def _terms(decl: Decl) -> Iterator[str]:
+    if decl.kind == "directive" or (decl.kind == "namespace" and decl.flags & facts.OPEN):
+        yield USING
+    if decl.name:
+        yield (MEMBER if facts.is_member(decl) else "") + facts.term(decl.name)
+    if decl.kind in CLASSES:
+        yield from (BASE + name for name in facts.default_bases(decl))
+        for base in decl.detail.bases:
+            yield from (BASE + name for name in facts.names_in(base))
+    elif decl.kind in ("typedef", "using"):
+        yield from (BASE + name for name in facts.names_in(decl.detail.type))

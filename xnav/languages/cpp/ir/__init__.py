@@ -1,0 +1,1 @@
+"""The records that the readers make and the resolver reads."""

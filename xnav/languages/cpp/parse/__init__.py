@@ -1,0 +1,1 @@
+"""Walking a syntax tree for its declarations and occurrences, and recovering from errors."""

@@ -1,0 +1,341 @@
+"""Declarations of variables, functions and typedefs, with their parameters."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Callable
+
+from tree_sitter import Node
+
+from xnav.languages.cpp.ir import facts
+from xnav.languages.cpp.ir.facts import CLASSES, DEFINITION, LOCAL, UNKNOWN, Decl, Detail, Expr
+from xnav.languages.cpp.parse.expressions import ExpressionReader
+from xnav.languages.cpp.parse.names import IDENTIFIERS, SPECIFIERS, Parts, Scope, unwind
+
+_FUNCTION_DECLARATORS = ("function_declarator", "abstract_function_declarator")
+_WORD_FLAGS = {b"static": facts.STATIC, b"virtual": facts.VIRTUAL, b"explicit": facts.EXPLICIT}
+_SURELY_PARAMETERS = re.compile(
+    rb"(?<![\w>)])\(\s*\)|[(,]\s*(?:const|struct|void|int|unsigned|char|bool|long|float|double)\b(?!\s*\()|[*&]\s*[,)]|\w\s+\w"
+)
+
+
+class DeclaratorReader(ExpressionReader):
+    statement_span = (0, 0)
+    """The places between which the declaration being read lies, with its `template` head."""
+    inherited = 0
+    """Flags that come from around a declaration: `friend` and `extern "C"`."""
+
+    @abstractmethod
+    def function_body(self, node: Node, function: Decl) -> None: ...
+
+    def declare(self, node: Node, name: str, kind: str, flags: int, scope: Scope, visible_from: int = -1) -> Decl:
+        """Add a declaration whose name is `node`. One made inside a function is a local."""
+        parent = scope.parent if scope and scope.kind == "head" else scope
+        place = node.start_byte + self.delta
+        if is_local(parent) or kind == "parameter":
+            flags |= LOCAL
+        decl = self.reading.declare(place, name, kind, flags | self.inherited, parent, self.statement_span)
+        if flags & LOCAL and name and not (parent and parent.kind in CLASSES and kind != "parameter"):
+            self.reading.add_local(decl, place if visible_from < 0 else visible_from, self.limit)
+        if name and self.reading.wanted:
+            self.note(node, "definition" if flags & DEFINITION else "declaration", scope, UNKNOWN, declares=decl)
+        return decl
+
+    def declaration(self, node: Node, scope: Scope, element_of: Expr | None = None, visible_from: int = -1) -> None:
+        """Read any node that has a `type` and `declarator`s."""
+        written = node.child_by_field_name("type")
+        declarators = [each for each in node.children_by_field_name("declarator") if not each.is_missing]
+        if written is not None and self.reading.locals and self._is_expression(node, written, declarators):
+            reader, nodes = self.aside(node.start_byte, 0, (node.text or b"").rstrip(b";").replace(b"<", b"+"))
+            for each in nodes:
+                reader.expression(each, scope)
+            return
+        if written is not None and not declarators:
+            self.specifier(written, scope, True) if written.type in SPECIFIERS else self.type(written, scope)
+            return
+        if not declarators:
+            return
+        if written is None:
+            words = self.source[node.start_byte : declarators[0].start_byte].split()
+        else:
+            words = self.words_around(node, written, declarators[0])
+        is_in_place = written is not None and written.type in SPECIFIERS and written.child_by_field_name("body")
+        in_place = self.type(written, scope) if is_in_place else None
+
+        def base(arguments: tuple[Expr, ...] | None, noted: bool = True) -> Expr:
+            found = in_place or (self.type(written, scope, arguments) if noted else self.unnoted_type(written, scope))
+            return ("const", found) if b"const" in words else found
+
+        for declarator in declarators:
+            value = node.child_by_field_name("value") or node.child_by_field_name("default_value")
+            if declarator.type == "init_declarator":
+                value = declarator.child_by_field_name("value")
+                wrappers, name = unwind(declarator.child_by_field_name("declarator"))
+            else:
+                wrappers, name = unwind(declarator)
+            if name is None:
+                base(None)
+            elif b"extern" in words and base(None, False) == ("decltype", ("name", ((self.text(name), None),))):
+                # `extern typeof(x) x;` says nothing new of `x`, not even whether it is a function.
+                self.name(name, scope, "use")
+                self.mark_statement(node, scope)
+            elif name.type == "structured_binding_declarator":
+                self._bindings(name, element_of or self.expression(value, scope), scope, visible_from)
+            elif cast := _conversion(name):
+                self._conversion_function(node, name, cast, words, scope)
+            elif self._is_block_scope_extern(node, words, wrappers, scope):
+                self._refer_outwards(name, scope)
+                self.wrap(base(None), wrappers, scope)
+            elif node.type != "type_definition" and wrappers and wrappers[-1].type in _FUNCTION_DECLARATORS:
+                if self._is_direct_initialisation(node, wrappers[-1], scope):
+                    self._variable(node, name, wrappers[:-1], words, base, wrappers[-1], scope, None, -1)
+                else:
+                    self._function(node, name, wrappers, words, base(None) if written else None, scope)
+            else:
+                self._variable(node, name, wrappers, words, base, value, scope, element_of, visible_from)
+        if self.reading.wanted and node.type == "field_declaration":
+            for extra in node.named_children:
+                if extra.type == "bitfield_clause" or extra in node.children_by_field_name("default_value"):
+                    self.expression(extra, scope)
+
+    def parameters(self, node: Node | None, scope: Scope, limit: int) -> tuple[tuple[Expr, bool], ...]:
+        found = []
+        outer_limit, self.limit = self.limit, limit
+        for each in node.named_children if node else ():
+            written = each.child_by_field_name("type")
+            if written is None:
+                continue
+            declarator, default = each.child_by_field_name("declarator"), each.child_by_field_name("default_value")
+            wrappers, name = unwind(declarator)
+            base = self.type(written, scope)
+            if b"const" in self.words_around(each, written, declarator or default):
+                base = ("const", base)
+            found.append((self.wrap(base, wrappers, scope), default is not None))
+            if self.reading.marks:
+                self.expression(default, scope, "read", ("typed", found[-1][0]))
+                if name is not None:
+                    self.declare(name, self.text(name), "parameter", DEFINITION, scope).describe(Detail(found[-1][0]))
+        self.limit = outer_limit
+        return () if found == [(("prim", "void"), False)] else tuple(found)
+
+    def mark_statement(self, node: Node, scope: Scope) -> None:
+        """Mark out a statement that declares nothing, so that the names in it can be read again."""
+        if self.reading.stored is None:
+            self.declare(node, "", "statement", 0, scope)
+
+    def template_of(self, scope: Scope) -> tuple[tuple[str, int, str, Expr | None], ...]:
+        return scope.detail.template if scope and scope.kind == "head" else ()
+
+    def _split(self, name: Node, scope: Scope) -> tuple[Parts, str, tuple[Expr, ...] | None, Node]:
+        if name.type in IDENTIFIERS:
+            return (), self.text(name), None, name
+        parts, last = self.parts(name, scope, None)
+        return parts[:-1], parts[-1][0], parts[-1][1], last
+
+    def _variable(
+        self,
+        node: Node,
+        name: Node,
+        wrappers: list[Node],
+        words: list[bytes],
+        base: Callable[..., Expr],
+        value: Node | None,
+        scope: Scope,
+        element_of: Expr | None,
+        visible_from: int,
+    ) -> None:
+        qualifier, text, _, last = self._split(name, scope)
+        kind, flags = _variable_kind(node, words, value is not None, visible_from >= 0 and not element_of, scope)
+        if kind == "variable" and b"const" in words and not wrappers and not self.reading.is_c and not qualifier:
+            flags |= facts.CONST * (b"extern" not in words)
+        decl = self.declare(last, text, kind, flags | facts.QUALIFIED * bool(qualifier), scope, visible_from)
+        inner = decl if qualifier else scope
+
+        def build() -> Detail:
+            if not self.reading.marks:
+                written = self.wrap(base(None), wrappers, scope)
+                matters = facts.is_deduced(written) or (
+                    kind == "variable" and ("prim", "bool") in (written, written[-1])
+                )
+                deduced = self.expression(value, inner) if value and matters else None
+                return Detail(written, (), self.template_of(scope), qualifier, (), deduced)
+            written = self.wrap(base(None, False), wrappers, inner)
+            decl.describe(Detail(written, (), self.template_of(scope), qualifier))
+            initial, arguments = self._initial(value, inner, ("name", ((decl, None),)))
+            constructs = not wrappers and flags & DEFINITION and kind in ("local", "variable") and not element_of
+            base(arguments if constructs else None)
+            if arguments and written[0] == "name" and written[1][-1][1] is None:
+                # If the name is a class template's, these deduce its arguments.
+                initial = ("call", written, arguments)
+            return Detail(written, (), self.template_of(scope), qualifier, (), element_of or initial)
+
+        decl.describe(build if decl.flags & LOCAL and not self.wants(node) else build())
+
+    def _initial(self, value: Node | None, scope: Scope, variable: Expr) -> tuple[Expr | None, tuple[Expr, ...] | None]:
+        """A variable's first value, and the arguments of its constructor."""
+        if value is None:
+            return None, ()
+        if value.type in _FUNCTION_DECLARATORS:
+            written = value.child_by_field_name("parameters") or value
+            reader, nodes = self.aside(written.start_byte + 1, written.end_byte - 1)
+            arguments = tuple(reader.expression(each, scope) for each in nodes)
+        elif value.type in ("argument_list", "initializer_list"):
+            arguments = self.arguments(value, scope, variable)
+        else:
+            return self.expression(value, scope, "read", variable), None
+        return arguments[0] if len(arguments) == 1 else None, arguments
+
+    def _bindings(self, node: Node, whole: Expr, scope: Scope, visible_from: int) -> None:
+        for position, name in enumerate(node.named_children):
+            decl = self.declare(
+                name, self.text(name), "local" if is_local(scope) else "variable", DEFINITION, scope, visible_from
+            )
+            decl.describe(Detail(("auto",), value=("slot", whole, position)))
+
+    def _is_expression(self, node: Node, written: Node, declarators: list[Node]) -> bool:
+        """`a * b;`, `archive & field;` and `a < b || c > (d)` read as declarations, but start with a variable."""
+        name = written.child_by_field_name("name") if written.type == "template_type" else written
+        if node.type != "declaration" or name is None or name.type != "type_identifier" or len(declarators) != 1:
+            return False
+        local = self.reading.local(self.text(name), name.start_byte + self.delta, "name")
+        return local is not None and local.kind in ("local", "parameter")
+
+    def _is_block_scope_extern(self, node: Node, words: list[bytes], wrappers: list[Node], scope: Scope) -> bool:
+        if node.type != "declaration" or not is_local(scope) or (scope and scope.kind in CLASSES):
+            return False
+        is_function = bool(wrappers) and wrappers[-1].type in _FUNCTION_DECLARATORS
+        return b"extern" in words or (is_function and not self._is_direct_initialisation(node, wrappers[-1], scope))
+
+    def _refer_outwards(self, name: Node, scope: Scope) -> None:
+        """Such a declaration makes no local, but lets an outer name through those that would hide it."""
+        outer = ("name", ((self.text(name), None),))
+        self.note(name, "declaration", scope, outer)
+        through = Decl(self.reading.path, self.text(name), "using", 0, LOCAL, scope)
+        through.describe(Detail(outer))
+        self.reading.add_local(through, name.start_byte + self.delta, self.limit)
+
+    def _is_direct_initialisation(self, node: Node, function: Node, scope: Scope) -> bool:
+        """Inside a function, `T v(x);` makes a variable far more often than it declares a function."""
+        if node.type != "declaration" or self.reading.is_c or not is_local(scope) or (scope and scope.kind in CLASSES):
+            return False
+        written = function.child_by_field_name("parameters")
+        is_void = self.source.startswith((b"void", b"extern"), node.start_byte)
+        return not (
+            is_void or not written or _SURELY_PARAMETERS.search(self.source[written.start_byte : written.end_byte])
+        )
+
+    def _conversion_function(self, node: Node, name: Node, cast: Node, words: list[bytes], scope: Scope) -> None:
+        wrappers, _ = unwind(cast.child_by_field_name("declarator"))
+        if wrappers and wrappers[-1].type in _FUNCTION_DECLARATORS:
+            self._function(node, name, wrappers, words, self.type(cast.child_by_field_name("type"), scope), scope)
+
+    def _function(
+        self, node: Node, name: Node, wrappers: list[Node], words: list[bytes], base: Expr | None, scope: Scope
+    ) -> None:
+        qualifier, text, specialises, last = self._split(name, scope)
+        last_part = node.named_children[-1]
+        # Followed by a semicolon, an empty body reads as an initialiser.
+        has_body = node.type == "function_definition" or self.source.endswith(b"}", 0, last_part.end_byte)
+        is_definition = has_body and last_part.type != "pure_virtual_clause"
+        kind = self._function_kind(text, qualifier, scope)
+        if kind not in ("constructor", "destructor") and (base is None or base == ("name", (("_", None),))):
+            # `NAME(...)` with no result type is a macro from outside the tree, or else C's implicit `int`.
+            text = text if is_definition and not text.isupper() else ""
+            base = UNKNOWN
+        declarator = wrappers[-1]
+        written = declarator.child_by_field_name("parameters")
+        flags = DEFINITION * is_definition | facts.QUALIFIED * bool(qualifier) | self._suffix_flags(declarator, written)
+        for word in words:
+            flags |= _WORD_FLAGS.get(word, 0)
+        is_specialised = scope is not None and scope.kind == "head" and not scope.detail.template
+        decl = self.declare(
+            last, text, kind, flags | facts.SPECIALISED * (is_specialised or specialises is not None), scope
+        )
+        result = self.wrap(base or UNKNOWN, wrappers[:-1], scope)
+        end = node.end_byte + self.delta
+        inherited, self.inherited = self.inherited, 0
+        self.reading.functions.append((node.start_byte + self.delta, end, decl))
+        found = self.parameters(written, decl, end)
+        for suffix in declarator.named_children if flags & facts.TRAILING or self.reading.wanted else ():
+            if suffix.type == "trailing_return_type":
+                result = self.type(suffix.named_child(0), decl)
+            elif suffix.type in ("noexcept", "requires_clause", "throw_specifier"):
+                self.expression(suffix, decl)
+        decl.describe(Detail(result, found, self.template_of(scope), qualifier, (), None, specialises))
+        if is_definition and self.reading.marks and self.wants(node):
+            self._old_style_parameters(node, written, decl)
+            self.function_body(node, decl)
+        self.inherited = inherited
+
+    def _function_kind(self, name: str, qualifier: Parts, scope: Scope) -> str:
+        parent = scope.parent if scope and scope.kind == "head" else scope
+        in_class = parent is not None and parent.kind in CLASSES and not self.inherited & facts.FRIEND
+        if name.startswith("~"):
+            return "destructor"
+        if name == (qualifier[-1][0] if qualifier else in_class and parent and parent.name):
+            return "constructor"
+        return "method" if in_class else "function"
+
+    def _suffix_flags(self, declarator: Node, written: Node | None) -> int:
+        if written is None:
+            return 0
+        last = (
+            written.child(written.child_count - 2)
+            if self.source.count(b"...", written.start_byte, written.end_byte)
+            else None
+        )
+        flags = facts.TAKES_ARGUMENTS if last is not None and last.type in ("...", "variadic_parameter") else 0
+        if written.end_byte == declarator.end_byte:
+            return flags
+        suffix, arrow, result = self.source[written.end_byte : declarator.end_byte].partition(b"->")
+        own = suffix.partition(b"(")[0]
+        flags |= facts.CONST * (b"const" in own) | facts.RVALUE * (b"&&" in own) | facts.TRAILING * bool(arrow)
+        return flags | facts.VIRTUAL * (b"override" in suffix or b"final" in suffix or result.endswith(b"override"))
+
+    def _old_style_parameters(self, node: Node, written: Node | None, function: Decl) -> None:
+        listed = written.named_children if written else []
+        names = [each for each in listed if each.type == "identifier"]
+        if self.reading.is_c and function.detail.type == UNKNOWN:
+            # With no declarations after the list, the grammar takes the names in it for types.
+            alone = (each.named_children[0] for each in listed if each.named_child_count == 1)
+            names += [each for each in alone if each.type == "type_identifier"]
+        if not names:
+            return
+        outer_limit, self.limit = self.limit, node.end_byte + self.delta
+        for each in node.named_children:
+            if each.type == "declaration":
+                self.declaration(each, function, None, node.start_byte + self.delta)
+        for name in names:
+            if self.reading.local(self.text(name), name.start_byte + self.delta, "name"):
+                self.name(name, function, "use")
+            else:
+                self.declare(name, self.text(name), "parameter", DEFINITION, function)
+        self.limit = outer_limit
+
+
+def is_local(scope: Scope) -> bool:
+    if scope is not None and scope.kind == "head":
+        scope = scope.parent
+    return scope is not None and (scope.kind in facts.FUNCTIONS or bool(scope.flags & LOCAL))
+
+
+def _variable_kind(node: Node, words: list[bytes], has_value: bool, old_style: bool, scope: Scope) -> tuple[str, int]:
+    parent = scope.parent if scope and scope.kind == "head" else scope
+    static = facts.STATIC * (b"static" in words)
+    if node.type == "type_definition":
+        return "typedef", DEFINITION
+    if parent is not None and parent.kind in CLASSES:
+        if not static:
+            return "field", DEFINITION | facts.MUTABLE * (b"mutable" in words)
+        return "variable", static | DEFINITION * (b"constexpr" in words or b"inline" in words)
+    if b"extern" in words and not has_value:
+        return "variable", 0
+    if old_style:
+        return "parameter", DEFINITION
+    return "local" if is_local(scope) else "variable", static | DEFINITION
+
+
+def _conversion(name: Node) -> Node | None:
+    inner: Node | None = name
+    while inner is not None and inner.type == "qualified_identifier":
+        inner = inner.child_by_field_name("name")
+    return inner if inner is not None and inner.type == "operator_cast" else None

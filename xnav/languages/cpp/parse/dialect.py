@@ -1,0 +1,115 @@
+"""Rewrites, each keeping every offset, of what the tree-sitter grammars cannot read or read wrongly."""
+
+import re
+from collections.abc import Iterator
+
+from xnav.languages.cpp.lexical import closing
+
+TYPEOF = "_Typeo"
+"""The start of the name that stands for a whole `typeof(...)`."""
+
+
+def looks_like_cpp(code: bytes | bytearray) -> bool:
+    return bool(_CPP_ONLY.search(code))
+
+
+def smooth(text: bytearray, is_c: bool) -> bytes:
+    code = bytearray(text)
+    if b"typeof" in code:
+        for match in _TYPEOF.finditer(text):
+            end = closing(text, match.end() - 1)
+            if end > 0 and code[match.end() - 1] == text[match.end() - 1]:
+                code[match.start() : end] = TYPEOF.encode().ljust(end - match.start() - 1, b"_") + b" "
+    for hint, pattern, replacement in _BOTH + (_C if is_c else _CPP):
+        if code.find(hint) >= 0:
+            for start, end in [match.span(1) for match in pattern.finditer(code)]:
+                code[start:end] = replacement.ljust(end - start)
+    return bytes(code)
+
+
+def repairs(statement: bytes) -> Iterator[bytes]:
+    """The statement without words that look like macros from outside the tree, likeliest guess first."""
+    # An `#include` among a constructor's initialisers leaves commas with nothing between them.
+    if b"," in statement[-200:]:
+        yield re.sub(rb",(?=\s*+(?:,|\Z))", b" ", statement)
+    spans = []
+    for match in _MACRO_LIKE.finditer(statement):
+        end = closing(statement, match.end() - 1) if match[0].endswith(b"(") else match.end()
+        spans.append((match.start(), max(end, match.end())))
+        if len(spans) == _MOST_GUESSES:
+            break
+    trailing = [span for span in spans if statement[: span[0]].rstrip().endswith((b")", b"const", b"}"))]
+    guesses = [trailing, *([span] for span in spans), spans[:2], spans[:1] + trailing, spans]
+    if words := _THREE_WORDS.search(statement):
+        guesses += [[words.span(2)], [words.span(1)]]
+    for guess in dict.fromkeys(map(tuple, filter(None, guesses))):
+        repaired = bytearray(statement)
+        for start, end in guess:
+            repaired[start:end] = b" " * (end - start)
+        yield bytes(repaired)
+
+
+_MOST_GUESSES = 5
+_MACRO_LIKE = re.compile(rb"\b(?:[A-Z][A-Z0-9_]{2,}|_[_A-Z]\w+|\w+_[A-Z]{3,})\b(?:\s*+\()?")
+_THREE_WORDS = re.compile(rb"\b(\w++)[\s*]++(\w++)[\s*]++\w++\s*+[(;=\[]")
+_TYPEOF = re.compile(rb"\b(?:__)?typeof(?:__|_unqual)?\s*+\(")
+_CPP_ONLY = re.compile(
+    rb"::(?<=\w::)[A-Za-z_~]|class\s++\w++\s*+[\w{:;]|namespace(?:\s++\w++)?\s*+\{|template\s*+<|using\s++\w++\s*+[\w=]"
+    rb"|public\s*+:|private\s*+:(?!\s*\d)|virtual\s++[\w~]|constexpr\s|operator\s*+[-+*(\[=<]\S?\s*+\("
+)
+
+
+def _rule(hint: bytes, pattern: bytes, replacement: bytes = b"") -> tuple[bytes, re.Pattern[bytes], bytes]:
+    """Where the text holds `hint`, the first group of `pattern` becomes `replacement`."""
+    return hint, re.compile(pattern), replacement
+
+
+_EXPORT = rb"\s++((?:[A-Z_][A-Z0-9_]++(?:\s*+\([^()]*+\))?\s++)+)(?!final\b)\w++\s*+(?:final\s*+)?(?:\{|:(?!:|\s*+\d))"
+_OLD_STYLE = rb"\w++\s*+\(\s*+\w++(?>\s*+,\s*+\w++)*+\s*+\)\s*+(?:\w[^;{}()=]*+(?:\([^;{}]*\))?;\s*+){1,30}\{"
+_BOTH = [
+    _rule(b"[[", rb"(\[\[[^\[\]]*+\]\])"),
+    _rule(b"sizeof(struct{", rb"sizeof\((struct\{[^{}]*+\})\)", b"int"),
+    # Macros among string literals, as in `"%" PRId64 "\n"`.
+    _rule(b'"', rb'"\s*+([A-Za-z_]\w++(?:\([^()]*+\))?)\s*+(?=[",)])(?<![LuU8R])'),
+    _rule(b')"', rb'=\s*+((?>\w++\s++)*+\w++\([^()]*+\))"'),
+    # A parameter `void (name)(int)`: its brackets go in two steps, with a form feed to mark the place.
+    _rule(b")(", rb"[(,]\s*+(?:void|int|char|long)[\s*]*+\(\w++(\))\(", b"\f"),
+    _rule(b"\f(", rb"(\()\w++\f\("),
+    # The annotations of parameters in Windows drivers, which are too short and common to be taken for macros.
+    _rule(b"IN ", rb"[(,]\s*+(IN(?: OUT)?) \w++[\s*&]++\w"),
+    _rule(b"OUT ", rb"[(,]\s*+(OUT) \w++[\s*&]++\w"),
+    _rule(b" OPTIONAL", rb"[\w*&][\s*&]++\w++ (OPTIONAL)\s*+[,)]"),
+    _rule(b"enum", rb"enum\s*+(:[\w\s:]++)\{"),
+    _rule(b"struct", rb"struct" + _EXPORT),
+    _rule(b"...", rb"(?:case\s[^:;.]{1,80}+|[{,]\s*+\[[^\].]{1,80}+)(\.\.\.)\s*+[\w'(]", b"-"),
+    _rule(b"asm", rb"\)\s*+((?:__asm__|__asm|asm)\s*+\(\s*+\"[^()]*+\))\s*+;"),
+]
+_C = [
+    # tree-sitter-c reads a K&R definition only if it has a result type that is no pointer.
+    _rule(b"*", rb"(\*[*\s]{0,20}+)" + _OLD_STYLE),
+    _rule(b"auto", rb"(auto)(?<!\wauto)\s++\w++\s*+=", b"Auto"),
+]
+_CPP = [
+    _rule(b"class", rb"class" + _EXPORT),
+    _rule(b"{}", rb"=\s*+(\{\})\s*+[,)]", b"0"),
+    _rule(b"(this ", rb"\((this) (?!->)[\w:]"),
+    _rule(b") static", rb"\) (static(?: const(?:expr|eval))?) ?(?:\{|->|noexcept)"),
+    _rule(b"new const", rb"new (const)\s"),
+    _rule(b"*[", rb"new\s[\w\s:<>,]{1,200}+(\*++)\["),
+    _rule(b"::operator ", rb"((?>(?:inline|constexpr)\s++){1,2}+)[\w:<>, ]{1,200}::operator\s++\w"),
+    _rule(b"->*", rb"(->\*)", b"%"),
+    _rule(b".*", rb"(\.\*)", b"%"),
+    _rule(b"::*", rb"(?<![\w:])((?>\w++(?:<[^<>;]*+>)?::)++)\*"),
+    _rule(b"typename", rb"using\s++(typename)\s"),
+    _rule(b"extern template", rb"(extern template\b[^;{}]*+);"),
+    _rule(b"* =", rb"\*( )=", b"_"),
+    _rule(b"*...", rb"(\*)\.\.\."),
+    _rule(b"delete", rb"(=)\s*+delete\s*+;", b"{"),
+    _rule(b"delete", rb"\{\s*+(delete)\s*+;", b"     }"),
+    _rule(b"unsigned(", rb"(unsigned)(?<!\wunsigned)(?<!operator unsigned)\([^*]", b"uint32_t"),
+    _rule(b"template", rb"(template(?<!\wtemplate)\s++(?:class|struct)\s[^;{}]*+);"),
+    _rule(b"operator", rb"[.>]\s*+(operator\s*+(?:\(\)|[^\w\s(]++))\s*+\(", b"operator_"),
+    _rule(b"module", rb"(?m)^[ \t]*+((?:export\s++)?module\b[\s\w.:]{0,200}+;)"),
+    _rule(b"import", rb'(?m)^[ \t]*+((?:export\s++)?import\s[\s\w.:<>"/]*+;)'),
+    _rule(b"export", rb"(export)(?<!\wexport)\s++[\w{]"),
+]

@@ -1,0 +1,290 @@
+"""Expressions, and the role that each name plays in them."""
+
+import re
+from abc import abstractmethod
+
+from tree_sitter import Node
+
+from xnav.languages.cpp.ir.facts import UNKNOWN, Expr
+from xnav.languages.cpp.lexical import CPP_KEYWORDS
+from xnav.languages.cpp.parse.names import NAMES, SPECIFIERS, NameReader, Scope
+from xnav.model import Role
+
+LONGEST_CHAIN = 60
+"""Past this many operators in a row the type of the whole is not worked out; the names in it still are."""
+
+_CASTS = frozenset({"static_cast", "dynamic_cast", "const_cast", "reinterpret_cast"})
+_STRING: Expr = ("typed", ("array", ("const", ("prim", "char"))))
+_LITERALS: dict[str, Expr] = {
+    "string_literal": _STRING,
+    "raw_string_literal": _STRING,
+    "char_literal": ("typed", ("prim", "char")),
+    "true": ("typed", ("prim", "bool"), True),
+    "false": ("typed", ("prim", "bool"), False),
+    "null": ("typed", ("prim", "nullptr")),
+    "this": ("this",),
+}
+
+
+class ExpressionReader(NameReader):
+    @abstractmethod
+    def lambda_(self, node: Node, scope: Scope) -> Expr: ...
+
+    @abstractmethod
+    def block(self, node: Node, scope: Scope, result: str | None = None) -> Expr: ...
+
+    @abstractmethod
+    def label(self, name: Node | None, scope: Scope, role: Role = "use") -> None: ...
+
+    def expression(self, node: Node | None, scope: Scope, role: Role = "read", sink: Expr | None = None) -> Expr:
+        if node is None:
+            return UNKNOWN
+        kind = node.type
+        field = node.child_by_field_name
+        if kind == "destructor_name":
+            return ("unary", "~", self.expression(node.named_child(0), scope))
+        if kind in NAMES:
+            return self.name(node, scope, role, sink=sink)
+        if kind == "field_expression":
+            return self._member(node, scope, role, None)
+        if kind == "call_expression":
+            return self._call(node, scope)
+        if kind == "number_literal":
+            return _number(self.text(node).lower())
+        if kind == "string_literal" and self.source[node.start_byte] == ord("L"):
+            return ("typed", ("array", ("const", ("prim", "wchar_t"))))
+        if kind in _LITERALS:
+            if kind != "this" and self.reading.wanted and self.text(node) not in CPP_KEYWORDS:
+                self.note(node, role, scope, ("name", ((self.text(node), None),)))
+            return _LITERALS[kind]
+        if kind in ("binary_expression", "comma_expression"):
+            return self._chain(node, scope)
+        if kind == "parenthesized_expression":
+            return ([UNKNOWN] + [self.expression(each, scope, role, sink) for each in node.named_children])[-1]
+        if kind == "pointer_expression" and self.source.startswith(b"&&", node.start_byte):
+            self.label(node.descendant_for_byte_range(node.end_byte - 1, node.end_byte), scope)
+            return UNKNOWN
+        if kind == "gnu_asm_goto_list":
+            for child in node.named_children:
+                self.label(child, scope)
+            return UNKNOWN
+        if kind == "co_await_expression":
+            return ("call", ("member", self.expression(field("argument"), scope), False, (("await_resume", None),)), ())
+        if kind == "user_defined_literal":
+            return ("call", ("name", (('operator""' + self.text(node.named_children[-1]), None),)), (UNKNOWN,))
+        if kind in ("pointer_expression", "unary_expression", "update_expression"):
+            operator = self._operator(node)
+            inner: Role = "address" if operator == "&" else "write" if operator in ("++", "--") else "read"
+            inner = "call" if role == "call" and operator == "*" else inner
+            if kind == "update_expression" and not self.source.startswith((b"++", b"--"), node.start_byte):
+                operator = "x" + operator
+            return (
+                "unary",
+                operator,
+                self.expression(field("argument"), scope, inner, sink if operator == "&" else None),
+            )
+        if kind == "assignment_expression":
+            left = self.expression(field("left"), scope, "write")
+            self.expression(field("right"), scope, "read", left)
+            return left
+        if kind == "subscript_expression":
+            written = field("indices")
+            indices = self.arguments(written, scope) if written else (self.expression(field("index"), scope),)
+            return ("index", self.expression(field("argument"), scope), indices[0] if indices else UNKNOWN)
+        if kind == "conditional_expression":
+            return self._conditional(node, scope, sink)
+        if kind == "cast_expression":
+            value, cast = field("value"), ("typed", self.type(field("type"), scope))
+            self.expression(value, scope, "read", sink if value and value.type == "initializer_list" else cast)
+            return cast
+        if kind == "initializer_list":
+            return ("list", self._initialisers(node, scope, sink or UNKNOWN))
+        if kind in ("compound_literal_expression", "new_expression"):
+            return self._creation(node, scope)
+        if kind == "lambda_expression":
+            return self.lambda_(node, scope)
+        if kind == "compound_statement":
+            return self.block(node, scope, "expression_statement")
+        if kind == "type_descriptor" or kind in SPECIFIERS:
+            return ("typed", self.type(node, scope))
+        if kind == "requires_expression":
+            self.parameters(field("parameters"), scope, node.end_byte + self.delta)
+            return self.expression(field("requirements"), scope)
+        for child in node.named_children:
+            if not (kind == "ERROR" and child.type in NAMES):
+                self.expression(child, scope)
+        if kind in ("sizeof_expression", "alignof_expression"):
+            return ("typed", ("prim", "unsigned long"))
+        return _STRING if kind == "concatenated_string" else ("unknown", kind == "parameter_pack_expansion")
+
+    def arguments(self, node: Node | None, scope: Scope, callee: Expr = UNKNOWN) -> tuple[Expr, ...]:
+        """The items in brackets or braces that are given to `callee`."""
+        if node is None:
+            return ()
+        if node.type == "initializer_list":
+            return self._initialisers(node, scope, callee)
+        items = node.named_children
+        return tuple(self.expression(each, scope, "read", ("argument", callee, n)) for n, each in enumerate(items))
+
+    def _operator(self, node: Node) -> str:
+        operator = node.child_by_field_name("operator")
+        return operator.type if operator else ","
+
+    def _member(self, node: Node, scope: Scope, role: Role, arguments: tuple[Expr, ...] | None) -> Expr:
+        receiver = self.expression(node.child_by_field_name("argument"), scope)
+        field = node.child_by_field_name("field")
+        if field is None:
+            return UNKNOWN
+        parts, last = self.parts(field, scope, None)
+        expr = ("member", receiver, self._operator(node) == "->", parts)
+        self.note(last, role, scope, expr, arguments)
+        return expr
+
+    def _call(self, node: Node, scope: Scope) -> Expr:
+        function, written = node.child_by_field_name("function"), node.child_by_field_name("arguments")
+        while function and function.type == "parenthesized_expression" and function.named_child_count == 1:
+            function = function.named_child(0)
+        if function is None:
+            return UNKNOWN
+        kind = function.type
+        callee = ("name", ((self.text(function), None),)) if kind == "identifier" else UNKNOWN
+        if kind == "template_function" and self.text(function).partition("<")[0].rstrip() in _CASTS:
+            return self._named_cast(function, written, scope)
+        arguments = self.arguments(written, scope, callee)
+        if kind == "field_expression":
+            return ("call", self._member(function, scope, "call", arguments), arguments)
+        if kind in ("primitive_type", "sized_type_specifier"):
+            return ("typed", self.type(function, scope))
+        if kind not in NAMES:
+            return ("call", self.expression(function, scope, "call"), arguments)
+        if self.reading.wanted and (made := _made_by_factory(function)):
+            self.type(made, scope, arguments)
+        return ("call", self.name(function, scope, "call", arguments), arguments)
+
+    def _named_cast(self, function: Node, arguments: Node | None, scope: Scope) -> Expr:
+        ((_, written),) = self.name(function, scope, "call", ())[1]
+        cast = ("typed", written[0]) if written else UNKNOWN
+        for each in arguments.named_children if arguments else ():
+            self.expression(each, scope, "read", cast)
+        return cast
+
+    def _chain(self, node: Node, scope: Scope) -> Expr:
+        """Operators in a row, read in a loop because generated code has thousands."""
+        if node.type == "comma_expression":
+            rest: Node | None = node
+            while rest is not None and rest.type == "comma_expression":
+                self.expression(rest.child_by_field_name("left"), scope)
+                rest = rest.child_by_field_name("right")
+            return self.expression(rest, scope)
+        links = []
+        left: Node | None = node
+        while left is not None and left.type == "binary_expression":
+            links.append(left)
+            left = left.child_by_field_name("left")
+        result = self.expression(left, scope)
+        for link in reversed(links):
+            right = self.expression(link.child_by_field_name("right"), scope)
+            operator = self._operator(link)
+            if len(links) >= LONGEST_CHAIN:
+                result = UNKNOWN
+            elif operator == "%" and self.as_written(link.child_by_field_name("operator") or link) != "%":
+                result = ("unary", "*", right)
+            else:
+                result = ("binary", operator, result, right)
+        return result
+
+    def _conditional(self, node: Node, scope: Scope, sink: Expr | None) -> Expr:
+        first = None
+        rest: Node | None = node
+        while rest is not None and rest.type == "conditional_expression":
+            test = self.expression(rest.child_by_field_name("condition"), scope)
+            consequence = rest.child_by_field_name("consequence")
+            value = self.expression(consequence, scope, "read", sink) if consequence else test
+            first = first or value
+            rest = rest.child_by_field_name("alternative")
+        return ("either", first, self.expression(rest, scope, "read", sink))
+
+    def _creation(self, node: Node, scope: Scope) -> Expr:
+        field = node.child_by_field_name
+        made: Expr = ("typed", self.unnoted_type(field("type"), scope))
+        arguments = self.arguments(field("arguments") or field("value"), scope, made)
+        if self.reading.wanted:
+            self.type(field("type"), scope, arguments)
+        if node.type == "compound_literal_expression":
+            return made
+        self.expression(field("placement"), scope)
+        self.expression(field("declarator"), scope)
+        return ("typed", ("ptr", made[1]))
+
+    def unnoted_type(self, node: Node | None, scope: Scope) -> Expr:
+        """A type, before the arguments that its occurrence needs have been read."""
+        wanted, self.reading.wanted = self.reading.wanted, {}
+        try:
+            return self.type(node, scope)
+        finally:
+            self.reading.wanted = wanted
+
+    def _initialisers(self, node: Node, scope: Scope, whole: Expr) -> tuple[Expr, ...]:
+        items = []
+        designated, since = "", 0
+        children = node.named_children
+        for position, item in enumerate(children):
+            if len(children) > LONGEST_CHAIN and not self.wants(item):
+                items.append(UNKNOWN)
+            elif item.type == "initializer_pair":
+                part = whole
+                for designator in item.children_by_field_name("designator"):
+                    part = self._designate(designator, scope, part)
+                self.expression(item.child_by_field_name("value"), scope, "read", part)
+                items.append(UNKNOWN)
+                designated, since = (part[3][0][0] if part[:2] == ("member", whole) else ""), position
+            else:
+                slot = ("after", whole, designated, position - since) if designated else ("slot", whole, position)
+                items.append(self.expression(item, scope, "read", slot))
+        return tuple(items)
+
+    def _designate(self, designator: Node, scope: Scope, whole: Expr) -> Expr:
+        if designator.type.startswith("subscript"):
+            self.expression(designator, scope)
+            return ("slot", whole, 0)
+        name = designator.named_child(0) if designator.named_child_count else designator
+        if name is None:
+            return UNKNOWN
+        expr = ("member", whole, False, ((self.text(name), None),))
+        self.note(name, "write", scope, expr)
+        return expr
+
+
+def _made_by_factory(function: Node) -> Node | None:
+    """The `T` of `make_unique<T>` or `make_shared<T>`, whose constructor gets the call's arguments."""
+    name = function.child_by_field_name("name") if function.type == "qualified_identifier" else function
+    if (
+        name is None
+        or name.type != "template_function"
+        or not (name.text or b"").startswith((b"make_unique", b"make_shared"))
+    ):
+        return None
+    arguments = name.child_by_field_name("arguments")
+    first = arguments.named_child(0) if arguments and arguments.named_child_count else None
+    return first and first.child_by_field_name("type")
+
+
+def _number(text: str) -> Expr:
+    if text == "0":
+        return ("zero",)
+    is_hex = text.lstrip("+-").startswith("0x")
+    if "." in text or ("p" if is_hex else "e") in text:
+        return ("typed", ("prim", "float" if text.endswith("f") else "double"))
+    suffix = text[len(text.rstrip("ul")) :]
+    digits = text.rstrip("ulz").lstrip("+-").replace("'", "")
+    value = (
+        int(digits, 16)
+        if re.fullmatch("0x[0-9a-f]{1,16}", digits)
+        else int(digits)
+        if re.fullmatch("[1-9][0-9]{0,19}", digits)
+        else 0
+    )
+    is_unsigned = "u" in suffix or (is_hex and 1 << 31 <= value < 1 << 32 and "l" not in suffix)
+    longs = suffix.count("l") or int(value >= 1 << (32 if is_unsigned else 31))
+    words = ["unsigned"] * is_unsigned + (["long"] * longs or ["int"])
+    return ("typed", ("prim", " ".join(words)))

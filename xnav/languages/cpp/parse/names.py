@@ -1,0 +1,246 @@
+"""Names and types."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, Self
+
+from tree_sitter import Node
+
+from xnav.languages.cpp.ir.facts import UNKNOWN, Decl, Expr
+from xnav.languages.cpp.ir.occurrence import Occurrence
+from xnav.languages.cpp.lexical import CPP_KEYWORDS, TYPE_KEYWORDS, to_text
+from xnav.languages.cpp.parse.dialect import TYPEOF
+from xnav.languages.cpp.parse.parser import parse
+from xnav.languages.cpp.parse.reading import Reading
+from xnav.model import Role
+
+Scope = Decl | None
+Parts = tuple[tuple[Any, tuple[Expr, ...] | None], ...]
+
+IDENTIFIERS = frozenset({"identifier", "type_identifier", "field_identifier", "namespace_identifier", "primitive_type"})
+TEMPLATES = frozenset({"template_type", "template_function", "template_method"})
+NAMES = IDENTIFIERS | TEMPLATES | {"qualified_identifier", "dependent_name", "destructor_name", "operator_name"}
+SPECIFIERS = frozenset({"struct_specifier", "class_specifier", "union_specifier", "enum_specifier"})
+
+_WRAPPERS = {
+    prefix + name + "_declarator": tag
+    for prefix in ("", "abstract_")
+    for name, tag in (("pointer", "ptr"), ("reference", "ref"), ("array", "array"), ("function", "fn"))
+} | {"variadic_declarator": "pack", "pointer_type_declarator": "ptr"}
+_TRANSPARENT = frozenset({"parenthesized_declarator", "abstract_parenthesized_declarator", "attributed_declarator"})
+
+
+class NameReader(ABC):
+    """Reads one parse, whose offsets plus `delta` are places in the rewritten text."""
+
+    def __init__(self, reading: Reading, source: bytes, delta: int) -> None:
+        self.reading, self.source, self.delta = reading, source, delta
+        self.limit = 0
+        """The place where a local that is declared now goes out of scope."""
+        self.hollows: dict[int, Callable[[Scope], None]] = {}
+        """The place of each `{` whose contents were left out of this parse, and what reads them."""
+
+    @abstractmethod
+    def expression(self, node: Node | None, scope: Scope, role: Role = "read", sink: Expr | None = None) -> Expr:
+        """`sink` is what the value goes into, which gives a braced list its type."""
+
+    @abstractmethod
+    def specifier(self, node: Node, scope: Scope, alone: bool = False) -> Expr: ...
+
+    @abstractmethod
+    def parameters(self, node: Node | None, scope: Scope, limit: int) -> tuple[tuple[Expr, bool], ...]: ...
+
+    def text(self, node: Node) -> str:
+        return self.source[node.start_byte : node.end_byte].decode("utf-8", "surrogateescape")
+
+    def as_written(self, node: Node) -> str:
+        """A node's text before the grammar's gaps were smoothed over."""
+        return to_text(self.reading.rewritten.text[node.start_byte + self.delta : node.end_byte + self.delta])
+
+    def wants(self, node: Node) -> bool:
+        return self.reading.wants(node.start_byte + self.delta, node.end_byte + self.delta)
+
+    def fill(self, braces: Node, scope: Scope) -> bool:
+        """Read what was left out of a pair of braces, if anything was."""
+        read = self.hollows.pop(braces.start_byte + self.delta, None)
+        if read:
+            read(scope)
+        return read is not None
+
+    def note(
+        self,
+        node: Node,
+        role: Role,
+        scope: Scope,
+        expr: Expr,
+        arguments: tuple[Expr, ...] | None = None,
+        declares: Decl | None = None,
+        sink: Expr | None = None,
+    ) -> None:
+        offset = self.reading.wanted.get(node.start_byte + self.delta + (node.type == "destructor_name"))
+        if offset is not None:
+            self.reading.record(Occurrence(offset, self.text(node), role, scope, expr, arguments, declares, "", sink))
+
+    def name(
+        self,
+        node: Node,
+        scope: Scope,
+        role: Role,
+        arguments: tuple[Expr, ...] | None = None,
+        sort: str = "name",
+        sink: Expr | None = None,
+    ) -> Expr:
+        parts, last = self.parts(node, scope, sort)
+        expr = (sort, parts)
+        if self.reading.wanted:
+            self.note(last, role, scope, expr, arguments, None, sink)
+        return expr
+
+    def parts(self, node: Node, scope: Scope, sort: str | None) -> tuple[Parts, Node]:
+        """A name's parts and its last identifier. With no `sort`, it is not looked for among the locals."""
+        parts: list[tuple[Any, tuple[Expr, ...] | None]] = []
+        while node.type == "qualified_identifier":
+            outer, inner = node.child_by_field_name("scope"), node.child_by_field_name("name")
+            if inner is None:
+                break
+            if outer is None:
+                parts.append(("", None))
+            elif outer.type == "decltype":
+                parts.append((self.type(outer, scope), None))
+            else:
+                part, word = self._part(outer, scope, None if parts else "qualifier")
+                parts.append(part)
+                self.note(word, "type", scope, ("qualifier", tuple(parts)))
+            node = inner
+        part, word = self._part(node, scope, None if parts else sort)
+        return (*parts, part), word
+
+    def type(self, node: Node | None, scope: Scope, arguments: tuple[Expr, ...] | None = None) -> Expr:
+        if node is None:
+            return UNKNOWN
+        kind = node.type
+        if kind in IDENTIFIERS:
+            text = self.text(node)
+            if text in TYPE_KEYWORDS or (text in CPP_KEYWORDS and not self.reading.is_c):
+                return ("prim", text)
+            if text.startswith(TYPEOF):
+                return self._typeof(node, scope)
+            return ("auto",) if text == "Auto" and self.reading.is_c else self.name(node, scope, "type", arguments)
+        if kind in NAMES:
+            return self.name(node, scope, "type", arguments)
+        if kind == "type_descriptor":
+            inner, declarator = node.child_by_field_name("type"), node.child_by_field_name("declarator")
+            base = self.type(inner, scope)
+            if inner is not None and b"const" in self.words_around(node, inner, declarator):
+                base = ("const", base)
+            return self.wrap(base, unwind(declarator)[0], scope) if declarator else base
+        if kind in SPECIFIERS:
+            return self.specifier(node, scope)
+        if kind == "sized_type_specifier":
+            return ("prim", _sized(self.text(node).split()))
+        if kind == "placeholder_type_specifier":
+            self.type(node.child_by_field_name("constraint"), scope)
+            return ("auto",)
+        if kind == "decltype":
+            return ("decltype", self.expression(node.named_child(0), scope)) if node.named_child_count else ("auto",)
+        if kind == "dependent_type":
+            return self.type(node.named_child(0), scope, arguments)
+        if kind == "parameter_pack_expansion":
+            return ("pack", self.type(node.child_by_field_name("pattern"), scope))
+        value = self.expression(node, scope)
+        return ("value", self.text(node)) if not node.named_child_count else ("constant", value)
+
+    def wrap(self, base: Expr, wrappers: list[Node], scope: Scope) -> Expr:
+        """Apply declarators, outermost first, to a type."""
+        for node in wrappers:
+            tag = _WRAPPERS[node.type]
+            if tag == "fn":
+                found = self.parameters(node.child_by_field_name("parameters"), scope, node.end_byte + self.delta)
+                base = ("fn", base, tuple(written for written, _ in found))
+                continue
+            if tag == "array" and self.reading.wanted:
+                self.expression(node.child_by_field_name("size"), scope)
+            elif tag == "ref" and self.source.startswith(b"&&", node.start_byte):
+                tag = "rref"
+            base = (tag, base)
+        return base
+
+    def words_around(self, node: Node, inner: Node, following: Node | None) -> list[bytes]:
+        """The specifiers written before and after the type `inner` of a declaration."""
+        end = following.start_byte if following else node.end_byte
+        return (self.source[node.start_byte : inner.start_byte] + b" " + self.source[inner.end_byte : end]).split()
+
+    def aside(self, start: int, end: int, text: bytes | None = None) -> tuple[Self, list[Node]]:
+        """Parse a part of this source, or `text` in its place, once more, as the arguments of a call."""
+        prefix = b"int _=_("
+        source = prefix + (self.source[start:end] if text is None else text) + b");"
+        reader = type(self)(self.reading, source, self.delta + start - len(prefix))
+        reader.limit = self.limit
+        opening = parse(source, self.reading.is_c).descendant_for_byte_range(len(prefix) - 1, len(prefix))
+        arguments = opening and opening.parent
+        return reader, arguments.named_children if arguments and arguments.type == "argument_list" else []
+
+    def _part(self, node: Node, scope: Scope, sort: str | None) -> tuple[tuple[Any, tuple[Expr, ...] | None], Node]:
+        arguments = None
+        kind = node.type
+        if kind not in IDENTIFIERS:
+            if kind == "dependent_name":
+                node = node.named_child(0) or node
+            if node.type in TEMPLATES:
+                written = node.child_by_field_name("arguments")
+                arguments = tuple(self.type(each, scope) for each in written.named_children) if written else ()
+                node = node.child_by_field_name("name") or node
+            if node.type not in IDENTIFIERS:
+                return (self._special_name(node), arguments), node
+        text = self.text(node)
+        if text == "operator_":
+            start = node.start_byte + self.delta
+            spelled = re.match(rb"operator\s*(?:\(\)|[^\w\s(]+)", self.reading.rewritten.text[start : start + 20])
+            text = "".join(to_text(spelled[0]).split()) if spelled else text
+        if sort and text in self.reading.locals:
+            return (self.reading.local(text, node.start_byte + self.delta, sort) or text, arguments), node
+        return (text, arguments), node
+
+    def _special_name(self, node: Node) -> str:
+        words = self.text(node).split()
+        if node.type == "operator_cast":
+            return " ".join(" ".join(words).partition("(")[0].split())
+        return " ".join(words) if words[1:2] in (["new"], ["delete"]) else "".join(words)
+
+    def _typeof(self, node: Node, scope: Scope) -> Expr:
+        written = bytes(self.reading.rewritten.text[node.start_byte + self.delta : node.end_byte + self.delta + 1])
+        opening = written.find(b"(") + 1
+        inner = written[opening:-1]
+        if not opening or b"typeof" in inner:
+            return UNKNOWN
+        words = to_text(inner).split()
+        if words[:1] in (["struct"], ["union"], ["enum"], ["const"]) or inner.rstrip().endswith(b"*"):
+            reader, nodes = self.aside(node.start_byte + opening - 1, 0, b"(" + inner + b")_")
+        else:
+            reader, nodes = self.aside(node.start_byte + opening, 0, inner)
+        return ("decltype", reader.expression(nodes[0], scope)) if nodes else UNKNOWN
+
+
+def unwind(node: Node | None) -> tuple[list[Node], Node | None]:
+    """A declarator's pointers, arrays and parameter lists, outermost first, and the name inside them."""
+    wrappers = []
+    while node is not None:
+        kind = node.type
+        if kind in _WRAPPERS:
+            wrappers.append(node)
+            if _WRAPPERS[kind] in ("ref", "pack"):
+                node = node.named_child(0) if node.named_child_count else None
+            else:
+                node = node.child_by_field_name("declarator")
+        elif kind in _TRANSPARENT:
+            node = next((each for each in node.named_children if each.type not in ("ms_call_modifier", "ERROR")), None)
+        else:
+            break
+    return wrappers, None if node is None or node.is_missing or node.is_error else node
+
+
+def _sized(words: list[str]) -> str:
+    core = [word for word in words if word in ("long", "short", "char", "double")] or ["int"]
+    sign = ["unsigned"] if "unsigned" in words else ["signed"] if "signed" in words and core == ["char"] else []
+    return " ".join(sign + sorted(core, reverse=True))

@@ -1,0 +1,105 @@
+"""What all the readers of one piece of text share."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+
+from xnav.languages.cpp.ir.facts import LOCAL, MADE, TAGS, Decl, Expr, Facts
+from xnav.languages.cpp.ir.occurrence import Occurrence
+from xnav.languages.cpp.preprocess.rewritten import Rewritten
+
+# Locals are nearly always added in order. With this many of one name, the latest in scope is taken as the innermost.
+_MOST_COMPARED = 50
+_ROLE_WEIGHT = {"definition": 4, "declaration": 3, "write": 2, "call": 1}
+
+
+class Reading:
+    """Places are offsets in the rewritten text; offsets are the file's own."""
+
+    def __init__(self, path: str, is_c: bool, stored: Facts | None = None) -> None:
+        self.path, self.is_c, self.stored = path, is_c, stored
+        self.decls: list[Decl] = []
+        self.found: dict[int, Occurrence] = {}
+        self.returned: list[tuple[Decl | None, Expr]] = []
+        self.unparsed: list[tuple[int, int]] = []
+        """The places of the statements that had errors."""
+        self._known: dict[tuple[int, str, str], list[Decl]] = {}
+        self.begin(Rewritten(), ())
+
+    def begin(self, rewritten: Rewritten, offsets: Sequence[int]) -> None:
+        """Start on a text, to find the occurrences at `offsets`. Declarations already seen are not added again."""
+        self.rewritten = rewritten
+        self.wanted = rewritten.places(offsets) if offsets else {}
+        self.places = {offset: place for place, offset in self.wanted.items()}
+        uses = (rewritten.place_of_use(offset) for offset in offsets if offset not in self.places)
+        self.marks = sorted([*self.wanted, *(place for place in uses if place is not None)])
+        self.locals: dict[str, list[tuple[int, int, Decl]]] = {}
+        self.functions: list[tuple[int, int, Decl]] = []
+        self.pinned: int | None = None
+        """When set, the place whose locals are in scope, wherever the name stands."""
+        self._seen: dict[tuple[int, str, str], int] = {}
+
+    def wants(self, start: int, end: int) -> bool:
+        marks = self.marks
+        index = bisect_left(marks, start)
+        return index < len(marks) and marks[index] < end
+
+    def record(self, occurrence: Occurrence) -> None:
+        """Keep an occurrence. A macro's argument can be seen in several roles, of which the most telling stays."""
+        other = self.found.get(occurrence.offset)
+        if other is None or _ROLE_WEIGHT.get(occurrence.role, 0) > _ROLE_WEIGHT.get(other.role, 0):
+            self.found[occurrence.offset] = occurrence
+
+    def declare(self, place: int, name: str, kind: str, flags: int, parent: Decl | None, span: tuple[int, int]) -> Decl:
+        origin = self.rewritten.origin(max(place, 0))
+        offset = origin if origin >= 0 else ~origin
+        decl = Decl(self.path, name, kind, offset, flags | (MADE if origin < 0 else 0), parent)
+        if flags & LOCAL:
+            if parent is not None and parent.kind in TAGS:
+                parent.children.append(decl)
+            return decl
+        key = (offset, name, kind)
+        if self.stored is None:
+            twins = self._known.setdefault(key, [])
+        else:
+            twins = [each for each in self.stored.named(name) if each.offset == offset and each.kind == kind]
+        turn = self._seen.get(key, 0)
+        self._seen[key] = turn + 1
+        if turn < len(twins):
+            return twins[turn]
+        twins.append(decl)
+        decl.start, decl.end = self.rewritten.span(*span)
+        decl.index = len(self.decls)
+        self.decls.append(decl)
+        return decl
+
+    def add_local(self, decl: Decl, start: int, end: int) -> None:
+        others = self.locals.setdefault(decl.name, [])
+        # Only `#if` arms declare a name twice in one block. A variable's children are its earlier variants.
+        if decl.kind in ("local", "parameter"):
+            decl.children.extend(
+                other
+                for _, until, other in others[-4:]
+                if until == end and other.kind == decl.kind and other.offset != decl.offset
+            )
+        others.append((start, end, decl))
+
+    def local(self, name: str, place: int, sort: str) -> Decl | None:
+        """The local that a name means: any for `name`, else one that can be a `tag` or a `qualifier`."""
+        best, best_start = None, -1
+        place = place if self.pinned is None else self.pinned
+        others = self.locals.get(name, ())
+        for start, end, decl in reversed(others):
+            if best is not None and len(others) > _MOST_COMPARED:
+                break
+            if not best_start < start <= place < end:
+                continue
+            if decl.kind in TAGS:
+                fits = sort != "name" or not self.is_c
+            else:
+                fits = sort == "name" or (sort == "qualifier" and decl.kind in ("typedef", "namespace", "using"))
+            if fits:
+                best, best_start = decl, start
+        return best
+
+    def function_at(self, place: int) -> Decl | None:
+        return next((decl for start, end, decl in reversed(self.functions) if start <= place < end), None)

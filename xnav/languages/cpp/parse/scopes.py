@@ -1,0 +1,233 @@
+"""Namespaces, classes, enums, templates and `using`: the declarations that open or join scopes."""
+
+import re
+
+from tree_sitter import Node
+
+from xnav.languages.cpp.ir import facts
+from xnav.languages.cpp.ir.facts import CLASSES, DEFINITION, LOCAL, OPEN, UNKNOWN, Decl, Detail, Expr
+from xnav.languages.cpp.parse.declarators import DeclaratorReader, is_local
+from xnav.languages.cpp.parse.names import NAMES, SPECIFIERS, Scope, unwind
+from xnav.languages.cpp.parse.parser import parse
+
+_BRACKETED_NAME = re.compile(rb"\w++\s*+\([\s*]*+\w++\s*+\)\s*+[(\[]")
+
+DECLARATIONS = frozenset({"declaration", "field_declaration", "function_definition", "type_definition"})
+SCOPE_DECLARATIONS = SPECIFIERS | {
+    "alias_declaration", "using_declaration", "namespace_alias_definition", "template_declaration",
+}  # fmt: skip
+
+
+class ScopeReader(DeclaratorReader):
+    first_place = 0
+    """Where the text being read starts, after anything that was put in front of it."""
+
+    def members(self, body: Node | None, scope: Scope) -> None:
+        if body is None:
+            return
+        if body.type != "translation_unit" and self.fill(body, scope):
+            return
+        outer = self.statement_span
+        for node in body.named_children:
+            self.statement_span = (max(node.start_byte + self.delta, self.first_place), node.end_byte + self.delta)
+            self.member(node, scope)
+        self.statement_span = outer
+
+    def member(self, node: Node, scope: Scope) -> Scope:
+        """Read one declaration. Returns the scope for what follows it in a block."""
+        kind = node.type
+        field = node.child_by_field_name
+        if kind == "function_definition" and scope is None and self.reading.is_c and _lacks_a_type(node):
+            self.reread(node, scope, b"_ ")
+        elif kind in DECLARATIONS:
+            self.declaration(node, scope)
+        elif kind in SPECIFIERS:
+            self.specifier(node, scope, True)
+        elif kind == "template_declaration":
+            self._template(node, scope)
+        elif kind == "namespace_definition":
+            self._namespace(node, scope)
+        elif kind == "using_declaration":
+            return self._using(node, scope)
+        elif kind == "alias_declaration" and (name := field("name")):
+            detail = Detail(self.type(field("type"), scope), (), self.template_of(scope))
+            self.declare(name, self.text(name), "typedef", DEFINITION, scope).describe(detail)
+        elif kind == "namespace_alias_definition" and (name := field("name")):
+            detail = Detail(self._namespace_name(node.named_children[-1], scope))
+            self.declare(name, self.text(name), "namespace", DEFINITION, scope).describe(detail)
+        elif kind == "concept_definition" and (name := field("name")):
+            self.declare(name, self.text(name), "concept", DEFINITION, scope)
+            self.expression(node.named_children[-1], scope)
+        elif kind in ("linkage_specification", "friend_declaration"):
+            self._marked(node, scope)
+        elif kind == "ERROR":
+            self.members(node, scope)
+        elif kind == "expression_statement" and _BRACKETED_NAME.match(self.source, node.start_byte):
+            # Outside a function, `T (*name)(void) = 0;` is no statement.
+            self.reread(node, scope, b"volatile ")
+        elif kind != "access_specifier" and node.named_child_count:
+            self.mark_statement(node, scope)
+            if self.reading.wanted:
+                self.expression(node, scope)
+        return scope
+
+    def specifier(self, node: Node, scope: Scope, alone: bool = False) -> Expr:
+        name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
+        if body is None and not (alone and name):
+            return self.name(name, scope, "type", sort="tag") if name else UNKNOWN
+        kind = node.type.removesuffix("_specifier")
+        parts, last = self.parts(name, scope, None) if name else ((("", None),), node)
+        text, specialises = parts[-1]
+        flags = (
+            DEFINITION * bool(body) | facts.QUALIFIED * (len(parts) > 1) | facts.SPECIALISED * (specialises is not None)
+        )
+        if kind == "enum":
+            flags |= OPEN * all(each.type not in ("class", "struct") for each in node.children[:2])
+        elif alone and not name:
+            flags |= OPEN
+        if self.reading.is_c and scope is not None and scope.kind in CLASSES and (name or kind == "enum"):
+            flags |= facts.HOISTED
+        decl = self.declare(last, text, kind, flags, scope)
+        written = [
+            each
+            for clause in node.named_children
+            if clause.type == "base_class_clause"
+            for each in clause.named_children
+        ]
+        outside = scope
+        if len(parts) > 1:
+            outside = Decl(decl.path, "", "head", decl.offset, facts.QUALIFIED, decl.parent)
+            outside.describe(Detail(template=self.template_of(scope), qualifier=parts[:-1]))
+        bases = tuple(self.type(each, outside) for each in written if each.type in NAMES)
+        underlying = self.type(node.child_by_field_name("base"), scope)
+        decl.describe(Detail(underlying, (), self.template_of(scope), parts[:-1], bases, None, specialises))
+        if kind == "enum":
+            self._enumerators(body, decl)
+        else:
+            inherited, self.inherited = self.inherited, 0
+            self.members(body, decl)
+            self.inherited = inherited
+        if decl.flags & LOCAL and flags & OPEN and kind != "enum" and not (scope and scope.kind in CLASSES):
+            for field in decl.children:
+                self.reading.add_local(field, node.start_byte + self.delta, self.limit)
+        return ("here", decl.index) if self.reading.stored is None else ("name", ((decl, None),))
+
+    def template_head(self, node: Node | None, scope: Scope) -> Decl:
+        """A scope that holds only template parameters, and is no declaration's parent."""
+        found = list(self.template_of(scope))
+        head = Decl(self.reading.path, "", "head", 0, 0, scope.parent if scope and scope.kind == "head" else scope)
+        names = []
+        for each in node.named_children if node else ():
+            if each.type == "template_template_parameter_declaration":
+                each = each.named_children[-1]
+            if "type_parameter" in each.type:
+                name = each.child_by_field_name("name") or next(iter(each.named_children), None)
+                default, sort = each.child_by_field_name("default_type"), "type"
+                name = None if name == default else name
+            else:
+                name = unwind(each.child_by_field_name("declarator"))[1]
+                default, sort = each.child_by_field_name("default_value"), "value"
+                self.type(each.child_by_field_name("type"), head)
+            origin = self.reading.rewritten.origin((name or each).start_byte + self.delta)
+            sort = "pack" if each.type.startswith("variadic") else sort
+            found.append(
+                (self.text(name) if name else "", max(origin, ~origin), sort, default and self.type(default, head))
+            )
+            names += [name] if name else []
+        head.describe(Detail(template=tuple(found)))
+        for name in names:
+            self.note(name, "definition", head, ("name", ((self.text(name), None),)))
+        return head
+
+    def reread(self, node: Node, scope: Scope, prefix: bytes) -> None:
+        """Read a declaration that the grammar mistook, with a word in front that makes it plain."""
+        source = prefix + self.source[node.start_byte : node.end_byte]
+        reader = type(self)(self.reading, source, self.delta + node.start_byte - len(prefix))
+        reader.statement_span, reader.limit, reader.hollows = self.statement_span, self.limit, self.hollows
+        for each in parse(source, self.reading.is_c).named_children[:1]:
+            if each.type in DECLARATIONS:
+                reader.declaration(each, scope)
+
+    def _template(self, node: Node, scope: Scope) -> None:
+        head = self.template_head(node.child_by_field_name("parameters"), scope)
+        for each in node.named_children[1:]:
+            if each.type == "requires_clause":
+                self.expression(each, head)
+            else:
+                self.member(each, head)
+
+    def _enumerators(self, body: Node | None, enum: Decl) -> None:
+        outer = self.statement_span
+        for each in body.named_children if body else ():
+            if name := each.child_by_field_name("name"):
+                self.statement_span = (each.start_byte + self.delta, each.end_byte + self.delta)
+                self.declare(name, self.text(name), "enumerator", DEFINITION, enum)
+                if self.reading.wanted:
+                    self.expression(each.child_by_field_name("value"), enum)
+        self.statement_span = outer
+
+    def _namespace(self, node: Node, scope: Scope) -> None:
+        written = node.child_by_field_name("name")
+        previous = node.start_byte
+        for name in _namespace_words(written) if written else [node]:
+            is_inline = b"inline" in self.source[previous : name.start_byte]
+            scope = self.declare(
+                name, self.text(name) if written else "", "namespace", DEFINITION | OPEN * is_inline, scope
+            )
+            previous = name.end_byte
+        self.members(node.child_by_field_name("body"), scope)
+
+    def _namespace_name(self, node: Node, scope: Scope) -> Expr:
+        parts: tuple[tuple[str, None], ...] = (("", None),) if self.source.startswith(b"::", node.start_byte) else ()
+        for word in _namespace_words(node):
+            parts += ((self.text(word), None),)
+            self.note(word, "use", scope, ("qualifier", parts))
+        return ("qualifier", parts)
+
+    def _using(self, node: Node, scope: Scope) -> Scope:
+        if not node.named_child_count:
+            return scope
+        written = node.named_children[-1]
+        if node.children[1].type in ("namespace", "enum"):
+            detail = Detail(self.name(written, scope, "use", sort="qualifier"))
+            directive = self.declare(node, "", "directive", 0, scope)
+            directive.describe(detail)
+            return directive if is_local(scope) else scope
+        parts, last = self.parts(written, scope, None)
+        self.note(last, "use", scope, ("imported", parts))
+        wanted, self.reading.wanted = self.reading.wanted, {}
+        self.declare(last, parts[-1][0], "using", 0, scope).describe(Detail(("name", parts)))
+        self.reading.wanted = wanted
+        return scope
+
+    def _marked(self, node: Node, scope: Scope) -> None:
+        inner = node.named_children[-1] if node.named_child_count else node
+        if inner.type in NAMES:
+            self.mark_statement(node, scope)
+            self.name(
+                inner,
+                scope,
+                "type",
+                sort="tag" if b"class" in self.source[node.start_byte : inner.start_byte] else "name",
+            )
+            return
+        outer = self.inherited
+        self.inherited |= facts.FRIEND if node.type == "friend_declaration" else facts.C_LINKAGE
+        if inner.type == "declaration_list":
+            self.members(inner, scope)
+        elif inner is not node:
+            self.member(inner, scope)
+        self.inherited = outer
+
+
+def _lacks_a_type(function: Node) -> bool:
+    """The grammar takes the name in old C's `twice(n) {` for the result's type."""
+    declarator = function.child_by_field_name("declarator")
+    inner = declarator.named_child(0) if declarator and declarator.type == "parenthesized_declarator" else None
+    return inner is not None and inner.type == "identifier"
+
+
+def _namespace_words(node: Node) -> list[Node]:
+    if node.type != "nested_namespace_specifier":
+        return [node]
+    return [word for each in node.named_children for word in _namespace_words(each)]

@@ -1,0 +1,180 @@
+"""Function bodies. A statement that holds no wanted name is skipped, but for the locals that it declares."""
+
+import re
+
+from tree_sitter import Node
+
+from xnav.languages.cpp.ir.facts import DEFINITION, LOCAL, UNKNOWN, Decl, Detail, Expr
+from xnav.languages.cpp.lexical import to_text
+from xnav.languages.cpp.parse.labels import find_label
+from xnav.languages.cpp.parse.names import NAMES, Scope
+from xnav.languages.cpp.parse.scopes import DECLARATIONS, SCOPE_DECLARATIONS, ScopeReader
+from xnav.model import Role
+
+_DECLARING = DECLARATIONS | SCOPE_DECLARATIONS
+_SAME_SCOPE = frozenset(
+    {"case_statement", "condition_clause", "init_statement", "else_clause", "attributed_statement", "ERROR"}
+)
+_OWN_SCOPE = frozenset({"for_statement", "while_statement", "do_statement", "switch_statement", "try_statement"})
+_LOOKS_DECLARED = re.compile(rb"[\w:]++\s*+[*&]\s*+\w++\s*+\(")
+_BRACKETED_POINTER = re.compile(
+    rb"(?!delete\b|throw\b)(\w++)\s*+\(\s*+\*\s*+(?!this\b)(\w++)\s*+\)\s*+(?:\([\w\s,*&]*+\)|(?>\[\w*+\])++)\s*+[;=]"
+)
+
+
+class Reader(ScopeReader):
+    def function_body(self, node: Node, function: Decl) -> None:
+        for each in node.named_children:
+            if each.type == "field_initializer_list":
+                self._member_initialisers(each, function)
+            elif each.type in ("compound_statement", "try_statement"):
+                self.statement(each, function)
+
+    def block(self, node: Node, scope: Scope, result: str | None = None) -> Expr:
+        """Read statements in a scope of their own. Returns the value of the last one whose type is `result`."""
+        if self.hollows and self.fill(node, scope):
+            return UNKNOWN
+        outer, self.limit = self.limit, node.end_byte + self.delta
+        marks, value = self.reading.marks, UNKNOWN
+        last = marks[-1] - self.delta if marks else -1
+        for each in node.named_children:
+            if each.type == result:
+                value = self.expression(each.named_child(0), scope) if each.named_child_count else UNKNOWN
+            elif each.start_byte > last and not result:
+                break
+            else:
+                scope = self.statement(each, scope)
+        self.limit = outer
+        return value
+
+    def statement(self, node: Node, scope: Scope) -> Scope:
+        kind = node.type
+        if kind == "declaration" and self.source.startswith(b"__label__", node.start_byte):
+            for each in node.children_by_field_name("declarator"):
+                self.label(each, scope, "declaration")
+        elif kind in _DECLARING:
+            return self.member(node, scope)
+        elif kind == "expression_statement" and _LOOKS_DECLARED.match(self.source, node.start_byte):
+            self._pointer_with_initialiser(node, scope)
+        elif kind == "expression_statement" and self._declares_bracketed_pointer(node):
+            self.reread(node, scope, b"volatile ")
+        elif kind in _SAME_SCOPE:
+            for each in node.named_children:
+                if kind != "ERROR" or each.type not in NAMES:
+                    scope = self.statement(each, scope)
+        elif kind == "labeled_statement":
+            self.label(node.child_by_field_name("label"), scope, "definition")
+            return self.statement(node.named_children[-1], scope) if node.named_child_count > 1 else scope
+        elif self.wants(node):
+            self._wanted_statement(node, scope)
+        return scope
+
+    def lambda_(self, node: Node, scope: Scope) -> Expr:
+        field = node.child_by_field_name
+        if not self.reading.marks:
+            return ("lambda", UNKNOWN, None)
+        outer, self.limit = self.limit, node.end_byte + self.delta
+        inner = Decl(self.reading.path, "", "lambda", 0, LOCAL, scope)
+        inner.describe(self.template_head(field("template_parameters"), None).detail)
+        captures, declarator, body = field("captures"), field("declarator"), field("body")
+        for capture in captures.named_children if captures else ():
+            if name := capture.child_by_field_name("left"):
+                detail = Detail(("auto",), value=self.expression(capture.child_by_field_name("right"), scope))
+                self.declare(name, self.text(name), "local", DEFINITION, inner, capture.end_byte + self.delta).describe(
+                    detail
+                )
+            else:
+                self.expression(capture, scope)
+        result = None
+        taken: tuple[tuple[Expr, bool], ...] = ()
+        for each in declarator.named_children if declarator else ():
+            if each.type == "parameter_list":
+                taken = self.parameters(each, inner, self.limit)
+            elif each.type == "trailing_return_type":
+                result = ("typed", self.type(each.named_child(0), inner))
+        returned = self.block(body, inner, None if result else "return_statement") if body else UNKNOWN
+        self.limit = outer
+        is_flexible = any(has_default or written[0] == "pack" for written, has_default in taken)
+        return ("lambda", result or returned, None if is_flexible else len(taken))
+
+    def _wanted_statement(self, node: Node, scope: Scope) -> None:
+        kind = node.type
+        field = node.child_by_field_name
+        outer, self.limit = self.limit, node.end_byte + self.delta
+        if kind == "compound_statement" or kind in _OWN_SCOPE:
+            self.block(node, scope)
+        elif kind == "if_statement":
+            self._ladder(node, scope)
+        elif kind == "for_range_loop" and (body := field("body")):
+            if first := field("initializer"):
+                self.statement(first, scope)
+            self.declaration(
+                node, scope, ("element", self.expression(field("right"), scope)), body.start_byte + self.delta
+            )
+            self.statement(body, scope)
+        elif kind == "catch_clause" and (body := field("body")):
+            self.parameters(field("parameters"), scope, self.limit)
+            self.statement(body, scope)
+        elif kind == "return_statement" and node.named_child_count:
+            self.reading.returned.append((scope, self.expression(node.named_child(0), scope, "read", ("result",))))
+        elif kind == "goto_statement":
+            self.label(field("label"), scope)
+        elif kind == "field_initializer_list":
+            self._member_initialisers(node, scope)
+        else:
+            self.expression(node, scope)
+        self.limit = outer
+
+    def _ladder(self, node: Node, scope: Scope) -> None:
+        """An `if` and its `else if`s, read in a loop because generated code has thousands."""
+        arm: Node | None = node
+        while arm is not None and arm.type == "if_statement" and self.wants(arm):
+            for part in filter(None, map(arm.child_by_field_name, ("condition", "consequence"))):
+                self.statement(part, scope)
+            alternative = arm.child_by_field_name("alternative")
+            arm = alternative.named_children[-1] if alternative and alternative.named_child_count else None
+        if arm is not None:
+            self.statement(arm, scope)
+
+    def _declares_bracketed_pointer(self, node: Node) -> bool:
+        """`T (*rows)[2]` and `T (*next)(U)` read as calls. They are calls only if the name is declared already."""
+        match = _BRACKETED_POINTER.match(self.source, node.start_byte)
+        place = node.start_byte + self.delta
+        return match is not None and not any(
+            self.reading.local(to_text(word), place, "name") for word in match.groups()
+        )
+
+    def _pointer_with_initialiser(self, node: Node, scope: Scope) -> None:
+        """The grammar reads `T *p(&x);` as a product, which as a statement would have no effect."""
+        product = node.named_child(0)
+        left, call = (
+            (product.child_by_field_name("left"), product.child_by_field_name("right")) if product else (None, None)
+        )
+        name = call and call.child_by_field_name("function")
+        if self.reading.is_c or left is None or call is None or name is None or name.type != "identifier":
+            self.expression(node, scope)
+            return
+        written = ("ptr" if b"*" in self.source[left.end_byte : call.start_byte] else "ref", self.type(left, scope))
+        self.declare(name, self.text(name), "local", DEFINITION, scope).describe(Detail(written))
+        self.arguments(call.child_by_field_name("arguments"), scope)
+
+    def _member_initialisers(self, node: Node, scope: Scope) -> None:
+        for each in node.named_children:
+            if each.named_child_count >= 2 and self.wants(each):
+                parts, last = self.parts(each.named_children[0], scope, None)
+                expr = ("initialised", parts)
+                self.note(last, "write", scope, expr, self.arguments(each.named_children[-1], scope, expr))
+
+    def label(self, name: Node | None, scope: Scope, role: Role = "use") -> None:
+        if name is None or not self.wants(name):
+            return
+        place, text = name.start_byte + self.delta, self.reading.rewritten.text
+        spans = (span for span in reversed(self.reading.functions) if span[0] <= place < span[1])
+        if role != "definition":
+            place = find_label(text, name.text or b"", place, *next(spans, (0, len(text)))[:2])
+        if place < 0:
+            self.note(name, role, scope, UNKNOWN)
+            return
+        origin = self.reading.rewritten.origin(place)
+        label = Decl(self.reading.path, self.text(name), "label", max(origin, ~origin), LOCAL | DEFINITION, scope)
+        self.note(name, role, scope, ("name", ((label, None),)), declares=label if role == "definition" else None)

@@ -1,0 +1,1 @@
+"""Making text fit to parse: macros, conditionals, fragments, and the way back to the file's offsets."""

@@ -1,0 +1,86 @@
+"""`.def` and `.inc` files included in the middle of a class or enum, whose members they make."""
+
+import re
+from bisect import insort
+from collections.abc import Iterator, Sequence
+
+from xnav.languages.cpp.lexical import WORD, Directive, blank_noise, to_text
+from xnav.languages.cpp.preprocess.conditionals import ALTERNATIVES, OPENERS
+from xnav.languages.cpp.preprocess.macros import MacroTable, parse_macro
+
+
+class Fragments:
+    """The fragments of one file. Their text takes offsets past the end of the file's own."""
+
+    def __init__(self, directives: Sequence[Directive], table: MacroTable) -> None:
+        self.table = table
+        self.placed: list[tuple[int, str]] = []
+        """The first offset given to each fragment that was read, and its path."""
+        self._free = len(table.data) + 1
+        self._includes = [each for each in reversed(directives) if each.word == b"include"]
+        self._end_macros_that_fragments_undefine()
+
+    def next_before(self, offset: int) -> Directive | None:
+        return self._includes.pop() if self._includes and self._includes[-1].start < offset else None
+
+    def read(self, start: int, end: int) -> Iterator[tuple[bytes, int]]:
+        """The runs of code that the includer's macros select, each with its offset, and its own macros in force."""
+        fragment = self._fragment(start, end)
+        if not fragment:
+            return
+        path, data = fragment
+        base, self._free = self._free, self._free + len(data) + 1
+        self.placed.append((base, path))
+        code, directives = blank_noise(data)
+        # For each open group: whether this arm is taken, and whether any was.
+        taken: list[tuple[bool, bool]] = []
+        at = 0
+        # What a fragment tests or undefines is for its includer to set, whatever other headers have left behind.
+        for setting in set(_SETTINGS.findall(data)):
+            self.table.override(setting, self.table.own(setting, start))
+        try:
+            for directive in [*directives, Directive(len(data), len(data), b"", len(data))]:
+                live = all(this for this, _ in taken)
+                if live:
+                    yield bytes(code[at : directive.start]), base + at
+                at = directive.end
+                name = WORD.search(data, directive.rest, directive.end)
+                if directive.word in OPENERS:
+                    taken.append((self._holds(directive, data, start),) * 2)
+                elif directive.word in ALTERNATIVES and taken:
+                    holds = not taken[-1][1] and self._holds(directive, data, start)
+                    taken[-1] = (holds, holds or taken[-1][1])
+                elif directive.word == b"endif":
+                    del taken[-1:]
+                elif live and name and directive.word in (b"define", b"undef"):
+                    text = data[name.end() : directive.end]
+                    self.table.override(name[0], parse_macro(text) if directive.word == b"define" else None)
+        finally:
+            self.table.overrides.clear()
+
+    def _end_macros_that_fragments_undefine(self) -> None:
+        defines = self.table.defines
+        for include in self._includes:
+            _, data = self._fragment(include.start, include.end) or ("", b"")
+            for name in set(_UNDEFINED.findall(data)).intersection(defines):
+                insort(defines[name], (include.end, -1))
+
+    def _fragment(self, start: int, end: int) -> tuple[str, bytes] | None:
+        spelled = _SPELLED.search(self.table.data, start, end)
+        return self.table.surroundings.fragment(to_text(spelled[1])) if spelled else None
+
+    def _holds(self, directive: Directive, data: bytes, place: int) -> bool:
+        """Evaluate a condition as far as it is made of `defined`, `!`, `&&` and `||`."""
+        test = data[directive.rest : directive.end]
+        if directive.word.endswith(b"def"):
+            test = (b"!defined " if directive.word.endswith(b"ndef") else b"defined ") + test
+        return any(
+            all((self.table.find(name, place) is None) == bool(negated) for negated, name in _DEFINED.findall(option))
+            for option in test.split(b"||")
+        )
+
+
+_SPELLED = re.compile(rb'["<]([^">\n]+)')
+_DEFINED = re.compile(rb"(!?)\s*defined[\s(]+(\w+)")
+_SETTINGS = re.compile(rb"#\s*(?:undef|ifn?def)\s+(\w+)")
+_UNDEFINED = re.compile(rb"#\s*undef\s+(\w+)")

@@ -1,0 +1,224 @@
+"""Making code fit to parse: expanding the macros that shape it, and cutting the bodies that nobody asked about."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+
+from xnav.languages.cpp.lexical import WORD, WORD_BYTES, closing
+from xnav.languages.cpp.preprocess.expansion import NOT_EXPRESSIONS, Token, Use, expand
+from xnav.languages.cpp.preprocess.fragments import Fragments
+from xnav.languages.cpp.preprocess.macros import TOKEN, Macro, MacroTable, is_word
+from xnav.languages.cpp.preprocess.rewritten import Rewritten
+from xnav.languages.cpp.preprocess.slicing import needed_spans
+from xnav.model import XnavError
+
+MAX_NESTING = 100
+"""Namespaces and classes inside one another. The C++ standard asks compilers for 256; real trees stay under 10."""
+
+
+def rewrite(
+    code: bytearray,
+    base: int,
+    table: MacroTable,
+    wanted: Sequence[int] = (),
+    fragments: Fragments | None = None,
+    is_body: bool = False,
+) -> Rewritten:
+    """Rewrite declarations that start at `base` in the file. Only bodies that hold a `wanted` offset are kept."""
+    out = Rewritten()
+    rewriter = _Rewriter(bytes(code), base, table, out)
+    rewriter.wanted = wanted
+    if is_body:
+        rewriter.statements(0, len(code))
+    else:
+        rewriter.declarations(fragments)
+    return out
+
+
+def opens_scope(head: bytes | bytearray) -> bool:
+    """Whether a `{` after this text opens declarations, and not a function's body or an initialiser."""
+    head = head.rstrip()
+    return bool(head) and head[-1] not in b")=" and bool(_SCOPE_WORD.search(head)) and not _FUNCTION_TAIL.search(head)
+
+
+def _would_fuse(left: int, right: int) -> bool:
+    return (left in WORD_BYTES and right in WORD_BYTES) or (left in _OPERATORS and right in _OPERATORS)
+
+
+_OPERATORS = frozenset(b"+-*/%&|^<>=!:.")
+_SCOPE_WORD = re.compile(rb'\b(?:class|struct|union|enum|namespace)\b|\bextern\s*"[^"]*"\Z')
+_FUNCTION_TAIL = re.compile(rb"\)(?>\s|const|noexcept|override|final|try|&)*+(?:\Z|->|:(?!:)|requires)")
+_TYPE_HEAD = re.compile(rb"\b(?:class|struct|union|enum)\b")
+_BRACE = re.compile(rb"[{}]")
+_OPENING = re.compile(rb"\s*+\(")
+_DEREFERENCED = re.compile(rb"[\s)]*+(?:->|\.|\[)")
+_GAP = re.compile(
+    rb"(?:\.|->)(?=[A-Za-z_]\w*+<[\w\s:,*&<>+-]{1,100}>\()|\.(?:(?<=[{,]\.)|(?<=\s\.))([A-Za-z_]\w*+)(?=\{)"
+)
+_DEDUCED = re.compile(rb"\bauto\b[\s\w*&]*=\s*\Z")
+_PARAMETERS = re.compile(rb"\s*+\(\s*(?:void\s*\)|\)|\w+[\s*&]+[\w*])")
+_ENDS_DECLARATOR = re.compile(rb"\s*+[{;]")
+_ENDS_VALUE = re.compile(rb"\s*+[,;)=}]")
+
+
+class _Rewriter:
+    def __init__(self, code: bytes, base: int, table: MacroTable, out: Rewritten, place: int | None = None) -> None:
+        self.code, self.base, self.table, self.out = code, base, table, out
+        self.place = place
+        """For a fragment, where its includer's macros are looked up."""
+        self.wanted: Sequence[int] = ()
+        self.in_body = self.unclosed = False
+
+    def declarations(self, fragments: Fragments | None) -> None:
+        code, out = self.code, self.out
+        at = head_start = 0
+        in_type: list[bool] = []
+        while at < len(code):
+            match = _BRACE.search(code, at)
+            brace = match.start() if match else len(code)
+            while fragments and (include := fragments.next_before(brace)):
+                if include.start >= at and in_type and in_type[-1]:
+                    at = self.copy(at, include.start)
+                    self._inline(fragments, include.start, include.end)
+            at = self.copy(at, brace)
+            if at > brace or not match:
+                continue
+            head = out.text[max(head_start, out.text.rfind(b";", head_start) + 1) :]
+            if match[0] == b"}" or opens_scope(head):
+                if match[0] == b"}":
+                    del in_type[-1:]
+                else:
+                    in_type.append(bool(_TYPE_HEAD.search(head)))
+                    if len(in_type) > MAX_NESTING and not self.unclosed and closing(code, brace) >= 0:
+                        raise XnavError(f"scopes nest more than {MAX_NESTING} deep")
+                    self.unclosed |= len(in_type) > MAX_NESTING
+                at = brace + 1
+                out.append(match[0], self.base + brace)
+            else:
+                at = self._body(brace)
+            head_start = len(out.text)
+
+    def copy(self, at: int, end: int) -> int:
+        """Copy code, expanding macros. Returns where it stopped: past `end` if a macro's arguments go on."""
+        code = self.code
+        if names := set(filter(self.table.may_define, WORD.findall(code, at, end))):
+            for word in WORD.finditer(code, at, end):
+                if word[0] in names and word.start() >= at:
+                    at = self._expand(word, at)
+        self._copy_plain(at, end)
+        return max(at, end)
+
+    def _copy_plain(self, at: int, end: int) -> None:
+        # The grammar takes `a.f<2>(x)` for two comparisons, and cannot read the designator `.a{1}`.
+        may_need = self.code.find(b">(", at, end) >= 0 or self.code.find(b"{.", at, end) >= 0
+        for gap in _GAP.finditer(self.code, at, end) if may_need else ():
+            self.out.append(self.code[at : gap.end()], self.base + at)
+            self.out.append(b"=" if gap[1] else b"template ", ~(self.base + gap.end()))
+            at = gap.end()
+        piece = self.code[at:end]
+        self.out.append(piece[:1] if piece.isspace() else piece, self.base + at)
+
+    def statements(self, start: int, end: int) -> int:
+        self.in_body = True
+        end = self.copy(start, end)
+        self.in_body = False
+        return end
+
+    def _body(self, brace: int) -> int:
+        end = -1 if self.unclosed else closing(self.code, brace)
+        if end < 0:
+            # Braces that a macro hides, or a file cut short: go by layout. Remembering this keeps the cost linear.
+            self.unclosed = True
+            end = self.code.find(b"\n}", brace) + 2
+            end = end if end > 1 else len(self.code)
+        if self._is_wanted(brace, end):
+            at = brace
+            places = [offset - self.base for offset in self.wanted if brace <= offset - self.base < end]
+            for first, last in needed_spans(self.code, brace, end, places, self._may_declare):
+                at = self.statements(max(at, first), last)
+            return max(at, end)
+        self.out.append(b"{", self.base + brace)
+        self.out.append(b"}", self.base + end - 1)
+        return end
+
+    def _inline(self, fragments: Fragments, start: int, end: int) -> None:
+        made_from = len(self.out.text)
+        for code, base in fragments.read(start, end):
+            _Rewriter(code, base, self.table, self.out, start).copy(0, len(code))
+        self.out.note_use(made_from, start, end)
+
+    def _expand(self, word: re.Match[bytes], copied: int) -> int:
+        start, end = word.span()
+        place = self.base + start if self.place is None else self.place
+        macro = self.table.find(word[0], place)
+        if macro is None:
+            return copied
+        if macro.parameters is not None:
+            end = self._arguments_end(end)
+        before = self.code[max(0, start - 60) : start].rstrip()
+        if end < 0 or self._is_no_use(macro, word, end, before):
+            return copied
+        is_typed = bool(_DEREFERENCED.match(self.code, end) or (before.endswith(b"=") and _DEDUCED.search(before)))
+        if not (
+            is_typed
+            or self.place is not None
+            or self.table.is_structural(macro, place)
+            or NOT_EXPRESSIONS.search(self.code, word.end(), end)
+        ):
+            return copied
+
+        def more() -> list[Token]:
+            nonlocal end
+            start, end = end, max(end, self._arguments_end(end))
+            return self._tokens(start, end)
+
+        keeps_bodies = self.in_body or self._is_wanted(start, end)
+        tokens = (
+            expand(self.table, Use(self._tokens(start, end), place, more, is_typed, keeps_bodies)) if macro.body else []
+        )
+        if tokens is None:
+            return copied
+        out, anchor = self.out, ~(self.base + start)
+        self._copy_plain(copied, start)
+        made_from = len(out.text)
+        last = b"_"
+        for spelling, origin in [*tokens, (b" ", anchor)]:
+            if _would_fuse(last[-1], spelling[0]) or last == b"_":
+                out.append(b" ", anchor)
+            out.append(spelling, origin)
+            last = spelling
+        out.note_use(made_from, self.base + start, self.base + end)
+        return end
+
+    def _is_no_use(self, macro: Macro, word: re.Match[bytes], end: int, before: bytes) -> bool:
+        """Whether a name only shares its spelling with a macro, of another configuration or folder."""
+        code = self.code
+        if macro.parameters is None:
+            if before.endswith((b"::", b".", b"->")) and not is_word((macro.body or (b"",))[0]):
+                return True
+            if macro.body[:1] == (b".",) and b"=" in macro.body and (before[-1:].isalnum() or before[-1:] == b"*"):
+                return True  # designators follow no type
+            is_value = before[-1:] in b".:{,(=&|+-<~!" and _ENDS_VALUE.match(code, end)
+            return bool(not macro.body and is_value) or (code.startswith(b"[", end) and not macro.is_expression)
+        return bool(
+            not word[0].isupper()
+            and (before[-1:].isalnum() or before[-1:] == b"*")
+            and _PARAMETERS.match(code, word.end())
+            and _ENDS_DECLARATOR.match(code, end)
+            and not before.endswith((b"return", b"else"))
+        )
+
+    def _may_declare(self, name: bytes) -> bool:
+        macro = self.table.find(name, self.base) if self.table.may_define(name) else None
+        return name in self.table.defines or (macro is not None and self.table.is_structural(macro, self.base))
+
+    def _is_wanted(self, start: int, end: int) -> bool:
+        return bisect_left(self.wanted, self.base + start) < bisect_left(self.wanted, self.base + end)
+
+    def _arguments_end(self, at: int) -> int:
+        opening = _OPENING.match(self.code, at)
+        return closing(self.code, opening.end() - 1) if opening else -1
+
+    def _tokens(self, start: int, end: int) -> list[Token]:
+        base = self.base
+        return [(token[0], base + token.start()) for token in TOKEN.finditer(self.code, start, end)]

@@ -1,0 +1,1 @@
+"""What a name means: lookup, types, overloads, identity and hierarchy."""

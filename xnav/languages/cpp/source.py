@@ -1,0 +1,265 @@
+"""Reading the occurrences at given offsets of a file, by parsing only the declarations that hold them."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain
+
+from xnav.languages.cpp.ir import facts
+from xnav.languages.cpp.ir.facts import DEFINITION, LOCAL, TAGS, Decl, Expr, Facts
+from xnav.languages.cpp.ir.occurrence import Occurrence
+from xnav.languages.cpp.lexical import (
+    WORD,
+    WORD_BYTES,
+    Directive,
+    blank_directive_noise,
+    blank_noise,
+    to_bytes,
+    to_text,
+)
+from xnav.languages.cpp.parse.reading import Reading
+from xnav.languages.cpp.parse.recovery import read_declarations, read_statements
+from xnav.languages.cpp.parse.unparsed_names import read_stray
+from xnav.languages.cpp.preprocess.conditionals import drop_clashing_arms, groups, parameter_in_each_arm
+from xnav.languages.cpp.preprocess.macros import Defines, MacroTable
+from xnav.languages.cpp.preprocess.rewriting import rewrite
+from xnav.languages.surroundings import Surroundings
+
+_REST_OF_LINE = re.compile(rb"(?>[^\n\\]++|\\.)*+", re.DOTALL)
+_PASTED = re.compile(rb"(?<![\w$])[\w$]++(?>\s*+\#\#\s*+[\w$]++)++")
+_LAST_WORD = re.compile(rb"(?<!\w)(\w++)\s*+\Z")
+_OPERAND_NAME = re.compile(rb'\w++\]\s*+"')
+_OPEN, _CLOSE, _SEMICOLON = b"();"
+_MACRO_TESTS = (b"if", b"ifdef", b"ifndef", b"elif", b"elifdef", b"elifndef", b"undef")
+
+
+class Source:
+    def __init__(self, stored: Facts, data: bytes, surroundings: Surroundings) -> None:
+        self.facts, self.data, self.surroundings = stored, data, surroundings
+
+    def occurrences(self, offsets: Sequence[int]) -> list[Occurrence]:
+        """The occurrences of the words that start at sorted `offsets`, leaving out comments and literals."""
+        by_unit: dict[Decl, list[int]] = {}
+        by_gap: dict[int, list[int]] = {}
+        for offset in offsets:
+            around = self.facts.around(offset)
+            if around is None or around.kind in TAGS or around.kind == "namespace":
+                by_gap.setdefault(self.facts.code_before(offset), []).append(offset)
+            else:
+                by_unit.setdefault(_unit(around), []).append(offset)
+        found: list[Occurrence] = []
+        for start, some in by_gap.items():
+            line = _REST_OF_LINE.match(self.data, some[-1])
+            code, _, in_code = self._sift(start, line.end() if line else len(self.data), some, found)
+            for offset in in_code:
+                around = self.facts.around(offset)
+                if around is None or around.kind == "namespace":
+                    found.append(self._between_declarations(code, start, offset, around))
+                else:
+                    by_unit.setdefault(_unit(around), []).append(offset)
+        for unit, some in by_unit.items():
+            found += self._in_unit(unit, sorted(some))
+        return sorted(found, key=lambda occurrence: occurrence.offset)
+
+    def may_be_member(self, offset: int) -> bool:
+        """A quick test for C, where a member's name follows `.` or `->`, or is a macro's argument."""
+        data = self.data
+        before = data[max(0, offset - 400) : offset].rstrip(b" \t\n\\")
+        if not before or before.endswith((b".", b"->", b"*/")) or b"//" in before[before.rfind(b"\n") + 1 :]:
+            return True
+        word = WORD.match(data, offset)
+        if word and before.endswith((b"{", b",")) and data.startswith(b":", word.end()):
+            return True
+        if not before.endswith((b"(", b",")):
+            return b"#" in before[before.rfind(b"\n") + 1 :]
+        depth = 0
+        for at in range(len(before) - 1, -1, -1):
+            depth += (before[at] == _CLOSE) - (before[at] == _OPEN)
+            if depth < 0:
+                name = _LAST_WORD.search(before, max(0, at - 80), at)
+                macro = name and self._table.may_define(name[1]) and self._table.find(name[1], offset)
+                if (macro and self._table.is_structural(macro, offset)) or (name and not macro and name[1].isupper()):
+                    return True
+                depth = 0
+            elif before[at] == _SEMICOLON:
+                return False
+        return True
+
+    def returned(self, function: Decl) -> list[tuple[Decl | None, Expr]]:
+        """What a function's `return` statements give, each with its scope."""
+        unit = _unit(function)
+        code, directives = blank_noise(self.data[unit.start : unit.end])
+        offsets = [unit.start + match.start() for match in re.finditer(rb"\breturn\b", code)]
+        reading = self._read(unit, code, directives, offsets)[0] if offsets else None
+        return [each for each in reading.returned if each[0] and each[0].kind != "lambda"] if reading else []
+
+    @cached_property
+    def _table(self) -> MacroTable:
+        defines: Defines = {}
+        for name, offset, end in self.facts.macro_spans():
+            word = to_bytes(name)
+            defines.setdefault(word, []).append((offset + len(word), end))
+        for name, offsets in self.facts.undefs.items():
+            events = defines.setdefault(to_bytes(name), [])
+            events[:] = sorted(events + [(offset, -1) for offset in offsets])
+        return MacroTable(self.facts.path, self.data, defines, self.surroundings)
+
+    def _sift(
+        self, start: int, end: int, offsets: list[int], found: list[Occurrence]
+    ) -> tuple[bytearray, list[Directive], list[int]]:
+        """Add the occurrences in directives to `found`, and return the code and the offsets that lie in it."""
+        code, directives = blank_noise(self.data[start:end])
+        in_code = []
+        by_directive: dict[Directive, list[int]] = {}
+        for offset in offsets:
+            if code[offset - start] in WORD_BYTES:
+                if not _is_in_literal(code, offset - start):
+                    in_code.append(offset)
+                continue
+            index = bisect_right(directives, offset - start, key=lambda directive: directive.rest) - 1
+            if index >= 0 and offset - start < directives[index].end:
+                by_directive.setdefault(directives[index], []).append(offset)
+        for directive, some in by_directive.items():
+            found += self._in_directive(directive.word, start + directive.rest, start + directive.end, some)
+        return code, directives, in_code
+
+    def _in_unit(self, unit: Decl, offsets: list[int]) -> list[Occurrence]:
+        found: list[Occurrence] = []
+        code, directives, offsets = self._sift(unit.start, unit.end, offsets, found)
+        while offsets:
+            reading, unread = self._read(unit, code, directives, offsets)
+            if len(unread) == len(offsets):
+                unread = []
+            found += self._collect(reading, code, unit.start, sorted(set(offsets).difference(unread)), unit.parent)
+            offsets = unread
+        return found
+
+    def _read(
+        self, unit: Decl, code: bytearray, directives: list[Directive], offsets: list[int]
+    ) -> tuple[Reading, list[int]]:
+        """Parse one configuration of a declaration. Also returns the offsets in `#if` arms that it left out."""
+        unread: list[int] = []
+        if directives:
+            code = bytearray(code)
+            places = [offset - unit.start for offset in offsets]
+            dropped = drop_clashing_arms(code, self.data[unit.start : unit.end], groups(directives, len(code)), places)
+            unread = [offset for offset in offsets if code[offset - unit.start] not in WORD_BYTES] if dropped else []
+        reading = Reading(self.facts.path, self.facts.is_c, self.facts)
+        reading.begin(rewrite(code, unit.start, self._table, offsets), offsets)
+        try:
+            read_declarations(reading, unit.parent)
+        except RecursionError:
+            reading.unparsed.append((0, len(reading.rewritten.text)))
+        if directives and unit.kind in facts.FUNCTIONS:
+            self._join_parameters(reading, unit)
+        return reading, unread
+
+    def _join_parameters(self, reading: Reading, function: Decl) -> None:
+        """Where `#if` arms give one body several heads, their parameters of one name are one symbol."""
+        twins = [function, *(each for each in self.facts.named(function.name) if each.end == function.end)]
+        start = min(each.start for each in twins)
+        heads = self.data[start : self.data.find(b"{", max(each.offset for each in twins), function.end) + 1]
+        for _, _, decl in chain.from_iterable(reading.locals.values()) if b"#" in heads else ():
+            if decl.kind == "parameter" and decl.parent is function:
+                offsets = [start + at for at in parameter_in_each_arm(heads, to_bytes(decl.name))]
+                if decl.offset in offsets:
+                    offsets.remove(decl.offset)
+                    decl.children[:] = [
+                        Decl(decl.path, decl.name, decl.kind, at, decl.flags, function) for at in offsets
+                    ]
+
+    def _collect(
+        self, reading: Reading, code: bytearray | bytes, base: int, offsets: list[int], scope: Decl | None
+    ) -> list[Occurrence]:
+        """What was read at each offset. A name that the parse dropped is read from the tokens next to it."""
+        found = []
+        for offset in offsets:
+            occurrence = reading.found.get(offset) or self._declared(offset)
+            if occurrence is None:
+                around = self.facts.around(offset)
+                is_in_class = (
+                    around is not None
+                    and around.kind in TAGS
+                    and around.offset < offset
+                    and not (scope and scope.flags & LOCAL)
+                )
+                occurrence = read_stray(reading, code, base, offset, around if is_in_class else scope)
+            found.append(occurrence)
+        return found
+
+    def _between_declarations(self, code: bytearray, base: int, offset: int, scope: Decl | None) -> Occurrence:
+        return self._collect(Reading(self.facts.path, self.facts.is_c, self.facts), code, base, [offset], scope)[0]
+
+    def _declared(self, offset: int) -> Occurrence | None:
+        word = WORD.match(self.data, offset)
+        for decl in self.facts.named(to_text(word[0])) if word else ():
+            if decl.offset == offset and decl.kind != "using":
+                role = "definition" if decl.flags & DEFINITION else "declaration"
+                return Occurrence(offset, decl.name, role, decl.parent, declares=decl)  # type: ignore[arg-type]
+        return None
+
+    def _in_directive(self, word: bytes, start: int, end: int, offsets: list[int]) -> list[Occurrence]:
+        code = blank_directive_noise(self.data[start:end])
+        words = {
+            at: match[0]
+            for at in offsets
+            if (match := WORD.match(code, at - start)) and not _is_in_literal(code, at - start)
+        }
+        if word in _MACRO_TESTS:
+            names = {at: to_text(name) for at, name in words.items() if name != b"defined"}
+            return [Occurrence(at, name, "use", None, ("macro", name)) for at, name in names.items()]
+        name = WORD.search(code)
+        own = name and self._declared(start + name.start())
+        if word != b"define" or not name or not own or not own.declares:
+            return []
+        body = name.end() + (code[name.end() :].find(b")") + 1 if code.startswith(b"(", name.end()) else 0)
+        parameters = {each[0]: start + each.start() for each in WORD.finditer(code, name.end(), body)}
+        found = [own] if words.pop(own.offset, None) else []
+        for at in [at for at, text in words.items() if text in parameters]:
+            text = words.pop(at)
+            decl = Decl(self.facts.path, to_text(text), "parameter", parameters[text], LOCAL | DEFINITION, own.declares)
+            if at == decl.offset:
+                found.append(Occurrence(at, decl.name, "definition", None, declares=decl))
+            else:
+                found.append(Occurrence(at, decl.name, "read", None, ("name", ((decl, None),))))
+        return found + self._in_macro_body(code[body:], start + body, list(words), list(parameters))
+
+    def _in_macro_body(self, body: bytes, base: int, offsets: list[int], parameters: list[bytes]) -> list[Occurrence]:
+        code = bytearray(body)
+        for pasted in _PASTED.finditer(body):
+            code[pasted.start() : pasted.end()] = b"_" * len(pasted[0])
+            offsets = [offset for offset in offsets if not pasted.start() <= offset - base < pasted.end()]
+        if not offsets:
+            return []
+        code = code.replace(b"#", b" ")
+        around = self.facts.around(base)
+        scope = Decl(self.facts.path, "", "lambda", base, LOCAL, around if around and around.kind not in TAGS else None)
+        reading = Reading(self.facts.path, self.facts.is_c, self.facts)
+        reading.begin(rewrite(code, base, self._table, offsets, is_body=True), offsets)
+        for name in map(to_text, parameters):
+            reading.add_local(
+                Decl(self.facts.path, name, "parameter", base, LOCAL, scope), 0, len(reading.rewritten.text)
+            )
+        try:
+            read_statements(reading, scope)
+        except RecursionError:
+            reading.unparsed.append((0, len(reading.rewritten.text)))
+        return [each._replace(setting="macro") for each in self._collect(reading, code, base, offsets, scope)]
+
+
+def _unit(decl: Decl) -> Decl:
+    """The outermost declaration that cannot be parsed apart from this one."""
+    while (
+        (parent := decl.parent) and parent.kind in facts.TAGS and (parent.kind == "enum" or parent.start == decl.start)
+    ):
+        decl = parent
+    return decl
+
+
+def _is_in_literal(code: bytes | bytearray, at: int) -> bool:
+    """Whether a word is a blanked character literal, a literal's prefix, the digits after a separator, or the
+    name of an operand in inline assembly."""
+    if code[at - 1 : at] == b"[" and _OPERAND_NAME.match(code, at):
+        return True
+    return code[at - 1 : at] == b"'" or code[at + 1 : at + 2] in (b"'", b'"') or code[at : at + 3] == b'u8"'

@@ -1,0 +1,1 @@
+"""Callers, callees and call paths, through base methods and function pointers too."""

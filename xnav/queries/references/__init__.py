@@ -1,0 +1,1 @@
+"""Every occurrence of one symbol."""

@@ -1,0 +1,1 @@
+"""Finding symbols by a part of their name."""

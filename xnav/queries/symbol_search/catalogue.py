@@ -1,0 +1,203 @@
+"""Every declaration's qualified name, in a form that regular expressions can search at the speed of C.
+
+Names lie on shelves, by how many files use the name and by its first letter. A search can so take much-used names
+first and stop early, and needs only a few shelves for a prefix. A shelf is a list of blocks of text, one name a line.
+"""
+
+import marshal
+import re
+import time
+import zlib
+from array import array
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from xnav.indexing.index import Index
+from xnav.languages.cpp.ir.facts import PUBLIC_KINDS, Facts
+from xnav.languages.cpp.lexical import to_text
+from xnav.model import Kind
+
+SCOPED, GLOBAL, MACRO = range(3)
+
+# A block is the unit of work between two looks at the clock: about 2 ms for the slowest expression.
+_BLOCK_BYTES = 1 << 17
+_COMMON_FILES = 4
+_LONGEST_COMMON_WORD = 40
+_DEFINITION = 0x80
+_KIND_NUMBERS = {kind: number for number, kind in enumerate(PUBLIC_KINDS)}
+# Reading this many declarations again takes about half a second.
+_WORTH_STASHING = 200_000
+_STASH_KEY = "catalogue 1"
+
+Shelf = tuple[int, str, int]
+"""The names' fame, their first letter in lower case, and SCOPED, GLOBAL or MACRO."""
+
+
+class Match(NamedTuple):
+    qualified: str
+    kind: Kind
+    path: str
+    offset: int
+    is_definition: bool = True
+
+
+class Block:
+    __slots__ = ("files", "kinds", "offsets", "text")
+
+    def __init__(self, text: bytes = b"\n", kinds: bytes = b"", files: bytes = b"", offsets: bytes = b"") -> None:
+        self.text = bytearray(text)
+        self.kinds = bytearray(kinds)
+        self.files = array("I", files)
+        self.offsets = array("I", offsets)
+
+    @property
+    def has_namespace(self) -> bool:
+        return _KIND_NUMBERS["namespace"] in self.kinds or _KIND_NUMBERS["namespace"] | _DEFINITION in self.kinds
+
+
+class Catalogue:
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self.shelves: dict[Shelf, list[Block]] = {}
+        self.version = 0
+        """Goes up whenever the names change."""
+        self._fame: dict[str, int] = {}
+        self._paths: list[str | None] = []
+        """By file number; None once the file's names are out of date."""
+        self._loaded: dict[str, tuple[int, int]] = {}
+        """Each file's number and stamp."""
+        self._unstashed = 0
+        self._generation: int | None = None
+        self._work: Iterator[None] | None = None
+
+    def files_changed(self) -> None:
+        self._generation = None
+        if self._loaded:
+            self._drop_outdated(self._index.extracted())
+
+    def load(self, deadline: float) -> bool:
+        """Read what has been extracted, until `time.monotonic()` passes the deadline. True if there is more."""
+        while self._work or self._generation != self._index.generation:
+            if self._work is None:
+                self._generation = self._index.generation
+                self._work = self._catch_up()
+            work, self._work = self._work, None
+            for _ in work:
+                if time.monotonic() > deadline:
+                    self._work = work
+                    return True
+        return False
+
+    def fame(self, name: str) -> int:
+        """Grows by one as the number of files that hold the name doubles."""
+        return self._fame.get(name.lower(), 0)
+
+    def matches(self, block: Block, text: bytes | bytearray, pattern: re.Pattern[bytes]) -> Iterator[Match]:
+        """The names on whose lines a match ends. `text` is the block's, maybe in lower case."""
+        number, counted = -1, 0
+        for found in pattern.finditer(text):
+            end = found.end()
+            number += text.count(b"\n", counted, end)
+            counted = end
+            if (path := self._paths[block.files[number]]) is not None:
+                qualified = to_text(block.text[text.rfind(b"\n", 0, end) + 1 : end])
+                kind = block.kinds[number]
+                yield Match(
+                    qualified, PUBLIC_KINDS[kind & ~_DEFINITION], path, block.offsets[number], kind >= _DEFINITION
+                )
+
+    def _catch_up(self) -> Iterator[None]:
+        if not self._paths and not self._fame:
+            yield from self._unstash()
+        if not self._fame:
+            yield from self._read_fame()
+        extracted = dict(self._index.extracted())
+        self._drop_outdated(extracted)
+        for path, stamp in extracted.items():
+            if path not in self._loaded and path in self._index.paths() and (packed := self._index.facts(path)):
+                self._loaded[path] = len(self._paths), stamp
+                self._paths.append(path)
+                yield from self._add(Facts(path, packed), len(self._paths) - 1)
+        if self._unstashed > _WORTH_STASHING and self._index.is_complete:
+            yield from self._stash()
+
+    def _drop_outdated(self, extracted: Mapping[str, int]) -> None:
+        for path, (number, stamp) in list(self._loaded.items()):
+            if extracted.get(path) != stamp:
+                self._paths[number] = None
+                del self._loaded[path]
+                self.version += 1
+
+    def _read_fame(self) -> Iterator[None]:
+        fame = {"": 0}
+        for number, (word, files) in enumerate(self._index.words(at_least=_COMMON_FILES)):
+            if len(word) <= _LONGEST_COMMON_WORD:
+                fame[word] = files.bit_length()
+            if not number % 2048:
+                yield
+        self._fame = fame
+
+    def _add(self, facts: Facts, file: int) -> Iterator[None]:
+        shelves, fame, number = self.shelves, self._fame, 0
+        for number, (scope, name, kind, is_definition, offset) in enumerate(facts.catalogue(), 1):
+            folded = name.lower()
+            shelf = fame.get(folded, 0), folded[0], SCOPED if scope else MACRO if kind == "macro" else GLOBAL
+            blocks = shelves.get(shelf)
+            if blocks is None:
+                blocks = shelves[shelf] = [Block()]
+            elif len(blocks[-1].text) > _BLOCK_BYTES:
+                blocks.append(Block())
+            block = blocks[-1]
+            block.text += (f"{scope}::{name}\n" if scope else f"{name}\n").encode("utf-8", "surrogateescape")
+            block.kinds.append(_KIND_NUMBERS[kind] | _DEFINITION if is_definition else _KIND_NUMBERS[kind])
+            block.files.append(file)
+            block.offsets.append(offset)
+            if not number % 2048:
+                yield
+        self._unstashed += number
+        self.version += 1
+        yield
+
+    def _stash(self) -> Iterator[None]:
+        packed = []
+        for shelf, blocks in self.shelves.items():
+            for block in blocks:
+                parts = bytes(block.text), bytes(block.kinds), block.files.tobytes(), block.offsets.tobytes()
+                packed.append((shelf, zlib.compress(marshal.dumps(parts), 1)))
+                yield
+        fame = "\n".join(self._fame), bytes(self._fame.values())
+        self._index.stash(_STASH_KEY, marshal.dumps((fame, self._paths, self._loaded, packed)))
+        self._unstashed = 0
+
+    def _unstash(self) -> Iterator[None]:
+        if (stashed := self._index.stashed(_STASH_KEY)) is None:
+            return
+        (words, levels), paths, loaded, packed = marshal.loads(stashed)
+        if paths.count(None) > len(loaded):
+            return  # Most of it is out of date.
+        self._paths, self._loaded = paths, loaded
+        self._drop_outdated(self._index.extracted())
+        yield
+        self._fame = dict(zip(words.split("\n"), levels, strict=True))
+        for shelf, block in sorted(packed, key=lambda each: -each[0][0]):
+            self.shelves.setdefault(shelf, []).append(Block(*marshal.loads(zlib.decompress(block))))
+            self.version += 1
+            yield
+
+
+def without_repeats(matches: Iterable[Match]) -> list[Match]:
+    """A name's definitions, or one declaration if it has none. A namespace counts once."""
+    defined: list[Match] = []
+    others: dict[tuple[str, Kind], Match] = {}
+    for match in matches:
+        if match.is_definition and match.kind != "namespace":
+            defined.append(match)
+        elif (known := others.get(match[:2])) is None or match < known:
+            others[match[:2]] = match
+    # Alone, the definition `a::f() {}` does not show that `a` is a namespace.
+    defined = [
+        each._replace(kind="function") if each.kind == "method" and (each.qualified, "function") in others else each
+        for each in defined
+    ]
+    names = {match.qualified for match in defined}
+    return defined + [match for match in others.values() if match.kind == "namespace" or match.qualified not in names]

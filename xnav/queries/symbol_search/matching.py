@@ -1,0 +1,214 @@
+"""The fuzzy symbol search. It works in short slices, so that each keystroke gets the best answer so far."""
+
+import heapq
+import math
+import re
+import time
+from collections.abc import Iterator
+
+from xnav.languages.cpp.lexical import to_bytes, to_text
+from xnav.model import Location, Role, Row, Symbol
+from xnav.queries.core import Core
+from xnav.queries.rows import last_name, split_name
+from xnav.queries.symbol_search.catalogue import MACRO, Block, Catalogue, Match, Shelf, without_repeats
+from xnav.queries.symbol_search.fuzzy import has_capital, score, subsequence
+
+SLICE_SECONDS = 0.025
+
+_EXACT, _EXACT_BUT_FOR_CASE, _PREFIX, _INSIDE, _SCATTERED = range(5)
+# How many candidates a pass ranks for each one that is wanted. Exact and scattered ones differ the most in worth.
+_SPARE = {_EXACT: 40, _PREFIX: 4, _INSIDE: 4, _SCATTERED: 20}
+_SCREENFUL = 20
+_MOST_INITIALS = 4
+_FEW_FILES = 200
+_VAST_BYTES = 8 << 20
+_WELL_KNOWN = 6
+# Taken off a name's fame: a constructor owes all of its to the class.
+_LESSER_KINDS = {"constructor": 12, "destructor": 12, "field": 2, "enumerator": 1, "macro": 1}
+
+_Rank = tuple[int, ...]
+
+
+class Jump:
+    def __init__(self, core: Core, catalogue: Catalogue) -> None:
+        self._core, self._catalogue = core, catalogue
+        self._search: _Search | None = None
+        self.has_more = False
+
+    def match(self, pattern: str, limit: int, wait: bool) -> list[Match]:
+        """With `wait`, take the time that the right first answer needs."""
+        pattern = pattern.strip()
+        is_loading = self._catalogue.load(time.monotonic() + SLICE_SECONDS / 3)
+        self.has_more = is_loading
+        if wait and (is_loading or not self._core.index.is_complete):
+            known = self._searched(pattern, limit, wait=False)
+            if known and f"::{known[0].qualified}".endswith("::" + pattern.removeprefix("::")):
+                return known
+            if named := self._named(pattern):
+                return (named + known)[:limit]
+            self._extract_likely_files(pattern)
+            self.has_more = self._catalogue.load(math.inf)
+        return self._searched(pattern, limit, wait)
+
+    def _searched(self, pattern: str, limit: int, wait: bool) -> list[Match]:
+        last = self._search
+        is_current = last is not None and last.version == self._catalogue.version
+        if last is None or (last.pattern, last.limit) != (pattern, limit) or not is_current:
+            last = self._search = _Search(self._catalogue, pattern, limit, last if is_current else None)
+        deadline = time.monotonic() + SLICE_SECONDS
+        self.has_more |= any(time.monotonic() > deadline and (last.has_winner or not wait) for _ in last.steps)
+        return last.best()
+
+    def _named(self, pattern: str) -> list[Match]:
+        if not re.fullmatch(r"(?:::)?(?:\w+::)*~?\w+", pattern):
+            return []
+        index = self._core.index
+
+        def rank(symbol: Symbol) -> tuple[int, int, int]:
+            owner = last_name(split_name(symbol.qualified)[0])
+            top = symbol.qualified.partition("::")[0]
+            return _LESSER_KINDS.get(symbol.kind, 0), -index.word_count(owner or top), -index.word_count(top)
+
+        symbols = sorted(self._core.find(pattern), key=rank)
+        return [Match(each.qualified, each.kind, *each.sites[0][:2]) for each in symbols]
+
+    def _extract_likely_files(self, pattern: str) -> None:
+        index = self._core.index
+        holding = [set(paths) for word in re.findall(r"\w+", pattern) if (paths := index.files_with_word(word))]
+        if holding and len(paths := set.intersection(*holding)) <= _FEW_FILES:
+            index.ensure(paths)
+
+
+def match_row(core: Core, match: Match) -> Row:
+    """The match as the catalogue has it, with nothing resolved."""
+    scope, name = split_name(match.qualified)
+    path, line, column = core.site_location((match.path, match.offset, name))
+    text = to_text(b"".join(core.index.read(path).split(b"\n", line)[line - 1 : line]))
+    role: Role = "definition" if match.is_definition else "declaration"
+    return Row(path, line, column, name, match.qualified, match.kind, role, True, scope, text)
+
+
+def locate(core: Core, match: Match) -> Location:
+    """The match's definition, wherever that is."""
+    location = match_row(core, match).location
+    symbols = [] if match.is_definition else core.symbols_at(location)
+    return symbols[0].location if symbols else location
+
+
+class _Search:
+    """Passes over the catalogue, from the closest kind of match to the loosest, until there are enough."""
+
+    def __init__(self, catalogue: Catalogue, pattern: str, limit: int, earlier: "_Search | None") -> None:
+        self._catalogue, self.pattern, self.limit, self.version = catalogue, pattern, limit, catalogue.version
+        *others, self._word = pattern.split() or [""]
+        self._others = {word: subsequence(word) for word in others}
+        self._ranks: dict[Match, _Rank] = {}
+        # A block in which a pass found nothing has nothing for that pass once more of the last name is typed.
+        narrows = earlier and re.fullmatch(re.escape(earlier.pattern) + r"(?<=\w)\w*", pattern)
+        self._barren: dict[int, set[Block]] = (
+            {number: set(blocks) for number, blocks in earlier._barren.items()} if earlier and narrows else {}
+        )
+        self.has_winner = False
+        """Whether the passes that are left cannot change the first match."""
+        self.steps = self._passes() if self._word else iter(())
+
+    def best(self) -> list[Match]:
+        ranks = {(match.qualified, match.path, match.offset): rank for match, rank in self._ranks.items()}
+        leading = heapq.nsmallest(
+            4 * self.limit,
+            without_repeats(self._ranks),
+            key=lambda each: (ranks[each.qualified, each.path, each.offset], each),
+        )
+        # After `using namespace a;`, the definition `B::f` is the declaration `a::B::f` again.
+        longer = {tail: each for each in leading[::-1] if not each.is_definition for tail in _tails(each.qualified)}
+        placed: dict[str, list[Match]] = {}
+        for match in leading:
+            if match.is_definition and (declared := longer.get(match.qualified)):
+                placed.setdefault(declared.qualified, []).append(Match(*declared[:2], match.path, match.offset))
+        kept = (match for match in leading if not (match.is_definition and match.qualified in longer))
+        found = (
+            each for match in kept for each in (not match.is_definition and placed.get(match.qualified)) or [match]
+        )
+        return list(found)[: self.limit]
+
+    def _passes(self) -> Iterator[None]:
+        word = self._word.removeprefix("::")
+        name = last_name(word).lower()
+        shelves = sorted(self._catalogue.shelves, key=lambda shelf: (-shelf[0], shelf))
+        lettered = [shelf for shelf in shelves if shelf[1] == name[:1]]
+        letters = [re.escape(bytes([byte])) for byte in to_bytes(word)]
+        literal, rest = b"".join(letters), rb"[^\n]*+"
+        starts_part = rb"(?<![^:\n]" + literal + b")"
+        scattered = b"".join(rb"[^%s\n]*+%s" % (letter, letter) for letter in letters[1:])
+        loose = [
+            (_INSIDE, literal + rb"[^:\n]*+(?=\n)"),
+            (_SCATTERED, rb"[_:]*".join(letters) + rest if word.isalnum() else literal + rest),
+            (_SCATTERED, b"".join(letters[:1]) + scattered + rest),
+        ]
+        # Generated headers hold millions of little-used macros, which must not keep the other names waiting.
+        bulk = [shelf for shelf in shelves if shelf[2] == MACRO and shelf[0] < _WELL_KNOWN]
+        main = [shelf for shelf in shelves if shelf[2] != MACRO or shelf[0] >= _WELL_KNOWN]
+        passes = [
+            (_EXACT, literal + starts_part + rb"(?=\n)", [s for s in lettered if s[0] == self._catalogue.fame(name)]),
+            (_PREFIX, literal + starts_part + rb"[^:\n]*+(?=\n)", lettered),
+            *((closeness, source, chosen) for chosen in (main, bulk) for closeness, source in loose),
+        ]
+        for number, (closeness, source, chosen) in enumerate(passes if word else ()):
+            if chosen is bulk and closeness == _SCATTERED and self._is_vast(bulk) and self._count(_INSIDE):
+                return
+            if self._count(max(closeness, _EXACT_BUT_FOR_CASE)) < self.limit:
+                barren = self._barren.setdefault(number, set()) if closeness > _PREFIX else set()
+                blocks = [(shelf[0], block) for shelf in chosen for block in self._catalogue.shelves[shelf]]
+                yield from self._pass(closeness, blocks, re.compile(source), barren, self._wanted(closeness))
+            self.has_winner |= closeness != _SCATTERED and any(not rank[0] for rank in self._ranks.values())
+
+    def _is_vast(self, shelves: list[Shelf]) -> bool:
+        return sum(len(block.text) for shelf in shelves for block in self._catalogue.shelves[shelf]) > _VAST_BYTES
+
+    def _count(self, closeness: int) -> int:
+        return len(without_repeats(match for match, rank in self._ranks.items() if rank[1] <= closeness))
+
+    def _wanted(self, closeness: int) -> int:
+        """Scoring is slow, so scattered matches are not picked over where they only fill the list up."""
+        whole = self._count(_INSIDE) if closeness == _SCATTERED else 0
+        is_filling = whole >= _SCREENFUL or (whole and len(self._word) > _MOST_INITIALS)
+        return self.limit * (1 if is_filling else _SPARE[closeness])
+
+    def _pass(
+        self, closeness: int, blocks: list[tuple[int, Block]], pattern: re.Pattern[bytes], barren: set[Block], most: int
+    ) -> Iterator[None]:
+        names: set[str] = set()
+        folds = not has_capital(self._word)
+        for fame, block in blocks:
+            if block in barren:
+                continue
+            count = 0
+            text = block.text.lower() if folds else bytes(block.text)
+            for count, match in enumerate(self._catalogue.matches(block, text, pattern), 1):
+                if match not in self._ranks and all(other.match(match.qualified) for other in self._others.values()):
+                    self._ranks[match] = self._rank(match, closeness, fame)
+                    names.add(match.qualified)
+                    if len(names) >= most:
+                        return
+                if not count % 64:
+                    yield
+            if not count:
+                barren.add(block)
+            yield
+
+    def _rank(self, match: Match, closeness: int, fame: int) -> _Rank:
+        qualified = match.qualified
+        if closeness == _EXACT and not qualified.endswith(self._word.removeprefix("::")):
+            closeness = _EXACT_BUT_FOR_CASE
+        worth = score(self._word, qualified) + 3 * fame if closeness == _SCATTERED else fame
+        scope = split_name(qualified)[0]
+        # A much-used name in an obscure class is not itself much used.
+        worth += min(self._catalogue.fame(last_name(scope)), fame) if scope else fame - 1
+        worth -= _LESSER_KINDS.get(match.kind, 0)
+        apart = sum(word.lower() not in qualified.lower() for word in self._others)
+        return apart, closeness, -worth, qualified.count("::"), len(qualified), match.path.count("/")
+
+
+def _tails(qualified: str) -> Iterator[str]:
+    parts = qualified.split("::")
+    return ("::".join(parts[start:]) for start in range(1, len(parts) - 1))

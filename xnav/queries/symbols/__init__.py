@@ -1,0 +1,1 @@
+"""From targets and declarations to symbols, rows and descriptions."""

@@ -1,0 +1,129 @@
+"""What the source says about declarations: a file's outline, and a symbol's signature and comment."""
+
+import re
+from collections.abc import Sequence
+
+from xnav.languages.cpp.ir import facts
+from xnav.languages.cpp.ir.facts import FUNCTIONS, LOCAL, PUBLIC_KINDS, TAGS, Decl, Expr
+from xnav.languages.cpp.lexical import blank_noise, to_bytes, to_text
+from xnav.languages.cpp.resolve.matching import flatten
+from xnav.languages.cpp.resolve.types import Context, Type
+from xnav.model import Entry, Info
+from xnav.queries.symbols.places import Places
+
+LONGEST_SIGNATURE = 2_000
+
+
+def outline(places: Places, path: str) -> list[Entry]:
+    stored = places.program.facts(path)
+    decls = [decl for decl in stored.of_kind(*PUBLIC_KINDS) if decl.written_at[0] == path] if stored else []
+    depths: dict[Decl | None, int] = {None: 0}
+    entries = []
+    for decl in sorted(decls, key=lambda decl: decl.offset):
+        depth = depths.get(decl.parent, 0)
+        depths[decl] = depth + bool(decl.name)
+        if decl.name:
+            first, last = places.line_of(path, decl.start), places.line_of(path, max(decl.start, decl.end - 1))
+            entries.append(Entry(places.declaration_row(decl), depth, first, last, _detail(decl)))
+    return entries
+
+
+def info(places: Places, decls: Sequence[Decl]) -> Info:
+    best = decls[0]
+    path, offset = best.written_at
+    data = places.program.text(path)
+    row = places.declaration_row(best)
+    doc = next(
+        filter(
+            None,
+            (_comment(places.program.text(each.path), each) for each in decls[:8] if each.written_at[0] == each.path),
+        ),
+        "",
+    )
+    if best.kind == "macro":
+        rest = data[offset + len(to_bytes(best.name)) : best.end]
+        split = rest.find(b")") + 1 if best.flags & facts.TAKES_ARGUMENTS else 0
+        body = re.sub(rb"[ \t]*\\\n", b"\n", rest[split:]).strip()
+        return Info(row, f"#define {best.name}{' '.join(to_text(rest[:split]).split())}", "", doc, to_text(body))
+    is_whole = not best.flags & LOCAL and path == best.path
+    signature = (
+        _signature(data[best.start : best.end][:LONGEST_SIGNATURE], offset - best.start, best)
+        if is_whole
+        else row.text.strip()
+    )
+    written = best.detail.type
+    deduced = (
+        places.resolver.declared_type(best, None, None, Context(best.parent, best.path, {}))
+        if facts.is_deduced(written)
+        else None
+    )
+    return Info(row, signature, (deduced and _spell_resolved(places, deduced)) or spell(written), doc, "")
+
+
+def spell(written: Expr) -> str:
+    """A type as its declaration writes it."""
+    tag = written[0]
+    if tag in ("name", "tag"):
+        return "::".join(_spell_part(*part) for part in written[1])
+    if tag in ("prim", "value"):
+        return str(written[1])
+    if tag == "const":
+        return "const " + spell(written[1])
+    if tag == "fn":
+        return f"{spell(written[1])} ({', '.join(map(spell, written[2]))})"
+    if tag in _SUFFIXES:
+        inner = spell(written[1])
+        return inner + " " * (tag not in ("array", "pack") and inner[-1:] not in "*&") + _SUFFIXES[tag]
+    return {"auto": "auto", "decltype": "decltype(...)"}.get(tag, "")
+
+
+_SUFFIXES = {"ptr": "*", "ref": "&", "rref": "&&", "array": "[]", "pack": "..."}
+_COMMENT_ABOVE = re.compile(rb"(?:^[ \t]*//[^\n]*\n)+\Z|^[ \t]*/\*(?:(?!\*/).)*\*/[ \t]*\n\Z", re.MULTILINE | re.DOTALL)
+_COMMENT_AFTER = re.compile(rb"[,;]?[ \t]*(//[^\n]*|/\*[^\n]*?\*/)")
+_COMMENT_MARKS = re.compile(r"^[ \t]*(?://+[!<]*|/\*+[!<]*|\*+(?!/))[ ]?|[ \t]*\*+/[ \t]*$", re.MULTILINE)
+
+
+def _spell_part(name: object, arguments: tuple[Expr, ...] | None) -> str:
+    text = name if isinstance(name, str) else name.name if isinstance(name, Decl) else "decltype(...)"
+    return text if arguments is None else f"{text}<{', '.join(map(spell, arguments))}>"
+
+
+def _spell_resolved(places: Places, of: Type) -> str:
+    const = "const " * of.const
+    if of.kind == "ptr":
+        inner = _spell_resolved(places, of.inner)
+        return inner and inner + " *"
+    if of.kind in ("class", "enum"):
+        arguments = [_spell_resolved(places, each) or "?" for each in flatten(of.args or ())]
+        return const + places.resolver.qualified_name(of.what[0]) + (f"<{', '.join(arguments)}>" if arguments else "")
+    return const + of.what if of.kind in ("prim", "value", "outside") else ""
+
+
+def _detail(decl: Decl) -> str:
+    if decl.kind in FUNCTIONS:
+        parameters = [spell(written) for written, _ in decl.detail.parameters] + ["..."] * bool(
+            decl.flags & facts.TAKES_ARGUMENTS
+        )
+        return f"({', '.join(parameters)})" + " const" * bool(decl.flags & facts.CONST)
+    return "" if decl.kind in TAGS else spell(decl.detail.type)
+
+
+def _signature(text: bytes, name_at: int, decl: Decl) -> str:
+    """A declaration up to its body, on one line and without comments."""
+    code, _ = blank_noise(text)
+    ending = rb"[{;]|(?<=[)\s]):(?!:)" if decl.kind == "constructor" else rb"[{;]"
+    end = re.compile(ending).search(code, name_at)
+    start = code.rfind(b"}", 0, name_at) + 1
+    kept = bytearray(code[start : end.start() if end else len(code)])
+    for literal in re.finditer(rb'"[^"]*"|\'x\' *', kept):
+        kept[literal.start() : literal.end()] = text[start + literal.start() : start + literal.end()]
+    return " ".join(to_text(kept).split()).removesuffix(" =")
+
+
+def _comment(data: bytes, decl: Decl) -> str:
+    """The comment on the lines just above a declaration, else the one that ends its line."""
+    line_start = data.rfind(b"\n", 0, decl.start) + 1
+    above = None if decl.kind == "parameter" else _COMMENT_ABOVE.search(data, max(0, line_start - 6_000), line_start)
+    after = _COMMENT_AFTER.match(data, decl.end)
+    text = above[0] if above else after[1] if after else b""
+    return _COMMENT_MARKS.sub("", to_text(text)).strip()

@@ -1,0 +1,282 @@
+"""From a name or a position to symbols, and from a symbol back to its declarations."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import cast
+
+from xnav.indexing.index import Index
+from xnav.languages.cpp.ir import facts
+from xnav.languages.cpp.ir.facts import CLASSES, DEFINITION, FUNCTIONS, PUBLIC_KINDS, Decl
+from xnav.languages.cpp.ir.occurrence import Occurrence
+from xnav.languages.cpp.lexical import WORD_BYTES, to_bytes
+from xnav.languages.cpp.prelude import PRELUDE
+from xnav.languages.cpp.resolve.conversions import accepts
+from xnav.languages.cpp.resolve.program import Program, closeness
+from xnav.languages.cpp.resolve.resolver import OVERLOADED, Meaning, Resolver
+from xnav.model import Kind, Site, Symbol
+from xnav.queries.references.search import Recent, Search
+from xnav.queries.symbols.places import Places
+from xnav.workspace.file_kinds import is_fragment
+
+MOST_DECLARATIONS_HELD = 1_500_000
+"""Past this many, what has been loaded and worked out is dropped between questions to bound memory."""
+SAMPLED_USERS = 12
+
+
+class Symbols:
+    """Holds until a file changes."""
+
+    def __init__(self, places: Places) -> None:
+        self.places, self.resolver, self.program = places, places.resolver, places.program
+        self._entities: dict[tuple[Site, ...], list[Decl]] = {}
+        self.recent = Recent(self.resolver)
+        self.search = lru_cache(maxsize=1024)(self._search)
+
+    @staticmethod
+    def renewed(current: "Symbols | None", index: Index) -> "Symbols":
+        if current is None or current.program.loaded > MOST_DECLARATIONS_HELD:
+            return Symbols(Places(Resolver(Program(index))))
+        return current
+
+    def _search(self, symbol: Symbol) -> Search | None:
+        decls = self.declarations(symbol)
+        return Search(self.places, symbol, decls, self.recent) if decls else None
+
+    def named(self, target: str) -> list[Symbol]:
+        """Every symbol whose qualified name ends in `target`. Locals have no such name."""
+        scope, name = _split(target)
+        if not name:
+            return []
+        program, beside = self.program, scope[-1] if scope and scope[-1].isidentifier() else ""
+        decls = program.everywhere(name, member=True, beside=beside) + program.everywhere(
+            name, member=False, beside=beside
+        )
+        if beside and not any(self._fits(decl, scope, False) for decl in decls):
+            # A macro may open the namespace, so that the file does not spell it.
+            decls = decls + program.everywhere(name, member=False)
+        if not decls:
+            decls = self._made_nearby(name)
+        decls = [decl for decl in decls if decl.kind in PUBLIC_KINDS]
+        fitting = [decl for decl in decls if self._fits(decl, scope, target.startswith("::"))]
+        fitting = (
+            fitting
+            or self._inherited(scope, name)
+            or [decl for decl in decls if _is_within(scope, self.resolver.home_of(decl))]
+        )
+        fitting.sort(key=lambda decl: (decl.kind == "constructor", not decl.flags & DEFINITION))
+        return self._likeliest_first(self._each_entity(([decl] for decl in fitting), "", ""), target)
+
+    def at(self, path: str, offset: int) -> list[Symbol]:
+        if decls := self._declared_at(path, offset):
+            return self._each_entity([decls[:1]], path, "")
+        occurrence = self.occurrence_at(path, offset)
+        if occurrence is None:
+            return []
+        meaning = self.resolver.meaning(path, occurrence)
+        if not meaning.groups:
+            made = self._made_at(path, occurrence.offset)
+            if made:
+                return self._each_entity(([decl] for decl in made), path, "")
+            return self._each_entity(([decl] for decl in self._guesses(path, occurrence, meaning)), path, meaning.doubt)
+        found = self._each_entity(meaning.groups, path, meaning.doubt)
+        if (
+            occurrence.role == "call"
+            or self._follows_new(path, occurrence)
+            or (occurrence.expr[0] == "initialised" and found and found[0].kind != "field")
+        ):
+            constructors = self.resolver.constructors_called(path, occurrence, meaning)
+            if len(constructors) == 1:
+                return self._each_entity(constructors, path, "") + found
+            return found + self._each_entity(constructors, path, OVERLOADED)
+        return found
+
+    def occurrence_at(self, path: str, offset: int) -> Occurrence | None:
+        source = self.program.source(path)
+        start = _word_start(self.program.text(path), offset)
+        return next(iter(source.occurrences([start])), None) if source and start is not None else None
+
+    def declarations(self, symbol: Symbol) -> list[Decl]:
+        """Best first."""
+        known = {decl.site: decl for decl in self._entities.get(symbol.sites, ())}
+        found = (known.get(site) or self._declaration(site) for site in symbol.sites)
+        return [decl for decl in found if decl is not None]
+
+    def entity(self, seeds: Sequence[Decl]) -> list[Decl]:
+        key = tuple(decl.site for decl in seeds)
+        if seeds[0].kind == "namespace" and not seeds[0].flags & facts.LOCAL and seeds[0].detail.type == facts.UNKNOWN:
+            key = (("", 0, self.resolver.qualified_name(seeds[0])),)
+        if key not in self._entities:
+            self._entities[key] = [decl for decl in self.resolver.entity(seeds) if decl.path != PRELUDE]
+        return self._entities[key]
+
+    def _each_entity(self, groups: Iterable[Sequence[Decl]], path: str, doubt: str) -> list[Symbol]:
+        symbols = []
+        covered: set[Site] = set()
+        for group in groups:
+            if group[0].site in covered or not (decls := self.entity(group)):
+                continue
+            if group[0].kind == "namespace":
+                found = group[0]
+                decls = sorted(decls, key=lambda d: (d.path != found.path, d is not found, d.path != path, d.path))
+            else:
+                decls = self.resolver.ranked(decls, path or decls[0].path)
+            best, sites = decls[0], tuple(dict.fromkeys(decl.site for decl in decls))
+            covered.update(sites)
+            self._entities[sites] = decls
+            kind = cast(Kind, self.resolver.kind_of(best))
+            location = self.places.location(*best.written_at)
+            symbols.append(Symbol(best.name, self.resolver.qualified_name(best), kind, location, sites, doubt))
+        return symbols
+
+    def _likeliest_first(self, symbols: list[Symbol], target: str) -> list[Symbol]:
+        """What has just that name comes before members of it, and what most of its users can see before the rest."""
+        if len(symbols) < 2:
+            return symbols
+        users = sorted(self.program.spelling(symbols[0].name))
+        sample = [self.program.visible(path) for path in users[:: len(users) // SAMPLED_USERS + 1]]
+
+        def unlikeliness(symbol: Symbol) -> tuple[bool, bool, bool, int]:
+            homes = {path for path, _, _ in symbol.sites[:SAMPLED_USERS]}
+            seers = sum(any(home in visible for home in homes) for visible in sample)
+            return symbol.kind == "constructor", symbol.qualified != target, symbol.kind == "field", -seers
+
+        return sorted(symbols, key=unlikeliness)
+
+    def _declaration(self, site: Site) -> Decl | None:
+        path, offset, name = site
+        if path not in self.program.index.paths():
+            return None
+        stored = next((decl for decl in self.program.named(path, name) if decl.offset == offset), None)
+        occurrence = None if stored else self.occurrence_at(path, offset)
+        groups = self.resolver.meaning(path, occurrence).groups if occurrence else ()
+        return stored or (groups[0][0] if groups else None)
+
+    def _declared_at(self, path: str, offset: int) -> list[Decl]:
+        """Declarations found without parsing: those that the file stores, or that its includers make of it."""
+        stored, data = self.program.facts(path), self.program.text(path)
+        if stored is None:
+            return []
+        around = stored.around(offset)
+        if around and around.kind in FUNCTIONS and not around.flags & facts.MADE:
+            is_operator = around.name.startswith("operator ")
+            if (
+                around.offset
+                <= offset
+                < around.offset + (len("operator") if is_operator else len(to_bytes(around.name)))
+            ):
+                return [around]
+        start = _word_start(data, offset)
+        if start is None:
+            return []
+        found = [
+            decl
+            for decl in stored.at(start)
+            if decl.name and decl.kind in PUBLIC_KINDS and (not decl.flags & facts.MADE or decl.offset != start)
+        ]
+        return found or [decl for decl in self._made_by_includers(path, start) if not decl.flags & facts.MADE]
+
+    def _made_at(self, path: str, offset: int) -> list[Decl]:
+        stored = self.program.facts(path)
+        own = [decl for decl in stored.at(offset) if decl.name and decl.kind in PUBLIC_KINDS] if stored else []
+        return own or self._made_by_includers(path, offset)
+
+    def _made_by_includers(self, path: str, offset: int) -> list[Decl]:
+        includers = self.program.index.includers(path) if is_fragment(path) else []
+        self.program.index.ensure(includers)
+        every = filter(None, map(self.program.facts, includers))
+        return [
+            decl
+            for each in every
+            for base, other in each.fragments
+            if other == path
+            for decl in each.at(base + offset)
+            if decl.name
+        ]
+
+    def _made_nearby(self, name: str) -> list[Decl]:
+        """A name that macros make is declared in something that its users include, if it has any."""
+        program = self.program
+        users = sorted(program.spelling(name))
+        for path in users[:20]:
+            seen = [decl for decls in self.resolver.seen(path, name).values() for decl in decls]
+            if found := [decl for decl in seen + self.resolver.seen_members(path, name) if decl.path != PRELUDE]:
+                return found
+        return [] if users else program.made_by_macros(name)
+
+    def _fits(self, decl: Decl, scope: tuple[str, ...], is_rooted: bool) -> bool:
+        if not scope and not is_rooted:
+            return True
+        parent = None if decl.flags & (facts.FRIEND | facts.HOISTED) else decl.parent
+        written = (
+            decl.detail.qualifier[-1][0]
+            if decl.flags & facts.QUALIFIED
+            else parent and not parent.flags & facts.OPEN and parent.name
+        )
+        if scope and written and written != scope[-1]:
+            return False
+        homes = [() if decl.kind == "macro" else self.resolver.home_of(decl)]
+        if decl.kind == "enumerator" and decl.parent and decl.parent.flags & facts.OPEN:
+            homes.append((*homes[0], decl.parent.name))
+        return any(home == scope if is_rooted else home[-len(scope) :] == scope for home in homes)
+
+    def _inherited(self, scope: tuple[str, ...], name: str) -> list[Decl]:
+        holders = (
+            [decl for symbol in self.named("::".join(scope)) for decl in self.declarations(symbol)] if scope else []
+        )
+        types = [
+            self.resolver.own_type(decl, {}) for decl in holders if decl.kind in CLASSES and decl.flags & DEFINITION
+        ]
+        return [decl for each in types for decl, _ in self.resolver.member(each, name, "name").hits]
+
+    def _guesses(self, path: str, occurrence: Occurrence, meaning: Meaning) -> list[Decl]:
+        """What a name that could not be resolved may be, likeliest first."""
+        if not meaning.doubt:
+            return []
+        name, program = occurrence.name, self.program
+        decls = [decl for decl in self.resolver.seen_members(path, name) if decl.path != PRELUDE]
+        decls = decls or program.everywhere(name, member=True)
+        if meaning.reach != "member":
+            decls = program.everywhere(name, member=False) + decls
+        arguments = occurrence.arguments if occurrence.role == "call" else None
+
+        def unlikeliness(decl: Decl) -> tuple[bool, bool, int]:
+            is_function = decl.kind in FUNCTIONS
+            misfits = is_function and arguments is not None and not accepts([decl], len(arguments))
+            return is_function != (arguments is not None), misfits, -closeness(decl.path, path)
+
+        possible = (decl for decl in decls if decl.kind in PUBLIC_KINDS and self.resolver.could_be(meaning, decl))
+        return sorted(possible, key=unlikeliness)
+
+    def _follows_new(self, path: str, occurrence: Occurrence) -> bool:
+        """Whether a type's name stands for a temporary, and not at the head of a declaration."""
+        if occurrence.arguments is None:
+            return False
+        data = self.program.text(path)
+        after = data[occurrence.offset + len(to_bytes(occurrence.name)) :][:80].lstrip()
+        before = data[max(0, occurrence.offset - 80) : occurrence.offset].rstrip(b":").split()
+        return after[:1] in (b"(", b"{", b">") or b"new" in (word.rpartition(b"(")[2] for word in before[-2:])
+
+
+def _split(target: str) -> tuple[tuple[str, ...], str]:
+    head, word, operator = target.strip().partition("operator")
+    if word and (not head or head.endswith("::")) and not (operator[:1].isalnum() or operator[:1] == "_"):
+        name = (
+            " ".join((word, *operator.split())) if operator.lstrip()[:1].isalpha() else word + "".join(operator.split())
+        )
+        return tuple(filter(None, head.split("::"))), name
+    *scope, name = target.strip().split("::")
+    return tuple(filter(None, scope)), name
+
+
+def _is_within(scope: tuple[str, ...], home: tuple[str, ...]) -> bool:
+    """Whether a scope is a home with inline namespaces left out."""
+    rest = iter(home)
+    return bool(scope) and len(scope) == len(home) - 1 and scope[0] == home[0] and all(name in rest for name in scope)
+
+
+def _word_start(data: bytes, offset: int) -> int | None:
+    if offset >= len(data) or data[offset] not in WORD_BYTES:
+        return None
+    while offset and data[offset - 1] in WORD_BYTES:
+        offset -= 1
+    return None if data[offset : offset + 1].isdigit() else offset

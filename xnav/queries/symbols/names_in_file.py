@@ -1,0 +1,80 @@
+"""The names in a stretch of a file, each with whatever it resolves to."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from xnav.languages.cpp.ir.facts import DEFINITION, LOCAL, QUALIFIED, STATIC
+from xnav.languages.cpp.ir.occurrence import Occurrence
+from xnav.languages.cpp.lexical import C_KEYWORDS, CPP_KEYWORDS, to_bytes, to_text, word_offsets
+from xnav.languages.cpp.prelude import PRELUDE
+from xnav.languages.cpp.resolve.resolver import Meaning
+from xnav.model import Look, Name, Row
+from xnav.queries.references.search import role_of
+from xnav.queries.symbols.finder import Symbols
+from xnav.queries.symbols.places import Places
+
+_NAME = re.compile(rb"(?<![\w$\x80-\xff])[A-Za-z_$\x80-\xff][\w$\x80-\xff]*+")
+
+
+def rows_in(places: Places, path: str, start: int, end: int, names: Collection[str] | None) -> list[Row]:
+    return [row_of(places, path, *each) for each in _meanings(places, path, start, end, names)]
+
+
+def row_of(places: Places, path: str, occurrence: Occurrence, meaning: Meaning) -> Row:
+    if occurrence.declares is not None and occurrence.declares.name:
+        return places.declaration_row(occurrence.declares)
+    decl = meaning.groups[0][0] if meaning.groups else None
+    symbol, kind = (
+        (places.resolver.qualified_name(decl), places.resolver.kind_of(decl)) if decl else (occurrence.name, "unknown")
+    )
+    return places.row(
+        path,
+        occurrence.offset - occurrence.name.startswith("~"),
+        occurrence.name,
+        symbol,
+        kind,
+        role_of(occurrence, decl),
+        meaning.doubt,
+    )
+
+
+def looks(symbols: Symbols, path: str, start: int, end: int) -> list[Name]:
+    found = []
+    for occurrence, meaning in _meanings(symbols.places, path, start, end, None):
+        _, line, column = symbols.places.location(path, occurrence.offset)
+        found.append(Name(line, column, occurrence.name.lstrip("~"), _look(symbols, occurrence, meaning)))
+    return found
+
+
+def _look(symbols: Symbols, occurrence: Occurrence, meaning: Meaning) -> Look:
+    if occurrence.role == "definition":
+        return "definition"
+    if not meaning.groups:
+        return "ambiguous" if meaning.doubt else "unknown"
+    group = meaning.groups[0]
+    first = group[0]
+    if first.path == PRELUDE:
+        return "unknown"
+    is_linked = first.kind in ("function", "variable") and not first.flags & (LOCAL | STATIC | QUALIFIED)
+    # Definitions in files that this one does not see would take a search of the tree, unless the index has them all.
+    if is_linked and symbols.program.index.is_complete and len(symbols.program.declaring(first.name)) > 2:
+        group = tuple(symbols.entity(group))
+    definitions = sum(bool(decl.flags & DEFINITION) for decl in group)
+    return "ambiguous" if len(meaning.groups) > 1 or (definitions > 1 and first.kind != "namespace") else "reference"
+
+
+def _meanings(
+    places: Places, path: str, start: int, end: int, names: Collection[str] | None
+) -> Iterator[tuple[Occurrence, Meaning]]:
+    source = places.program.source(path)
+    if source is None:
+        return
+    keywords = C_KEYWORDS if source.facts.is_c else CPP_KEYWORDS | {"override", "final"}
+    if names is not None and len(names) < 8:
+        words = (to_bytes(name) for name in names if name and name not in keywords)
+        offsets = sorted(offset for word in words for offset in word_offsets(source.data, word, start, end))
+    else:
+        spelled = ((word.start(), to_text(word[0])) for word in _NAME.finditer(source.data, start, end))
+        offsets = [offset for offset, name in spelled if name not in keywords and (names is None or name in names)]
+    for occurrence in source.occurrences(offsets):
+        yield occurrence, places.resolver.meaning(path, occurrence)

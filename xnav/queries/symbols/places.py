@@ -1,0 +1,98 @@
+"""Byte offsets and declarations turned into the user's terms: lines, columns and rows."""
+
+from array import array
+from bisect import bisect_right
+from functools import lru_cache
+from itertools import accumulate
+from typing import cast
+
+from xnav.languages.cpp.ir.facts import DEFINITION, FUNCTIONS, LOCAL, TAGS, Decl
+from xnav.languages.cpp.lexical import to_text
+from xnav.languages.cpp.preprocess.conditionals import conjoin
+from xnav.languages.cpp.resolve.resolver import Resolver
+from xnav.model import Kind, Location, Role, Row, XnavError
+
+
+class Places:
+    """Holds until a file changes."""
+
+    def __init__(self, resolver: Resolver) -> None:
+        self.resolver, self.program = resolver, resolver.program
+        self.line_starts = lru_cache(maxsize=8)(self._line_starts)
+        self._last = ("", 0, 0, 1)
+        """The path, start, end and number of the line that was last located."""
+        self._scopes: dict[Decl, tuple[str, Location | None]] = {}
+
+    def location(self, path: str, offset: int) -> Location:
+        # Rows come in order, so counting on from the last one is cheaper than a table of each file's lines.
+        data = self.program.text(path)
+        last_path, start, end, line = self._last
+        if last_path != path:
+            start, end, line = 0, -1, 1
+        if not start <= offset <= end:
+            line += data.count(b"\n", start, offset) - data.count(b"\n", offset, start)
+            start, end = data.rfind(b"\n", 0, offset) + 1, data.find(b"\n", offset)
+            self._last = (path, start, end if end >= 0 else len(data), line)
+        return Location(path, line, offset - start + 1)
+
+    def line_of(self, path: str, offset: int) -> int:
+        return bisect_right(self.line_starts(path), offset)
+
+    def offset(self, location: Location) -> int:
+        path, line, column = location
+        starts = self.line_starts(path)
+        if not 0 < line < len(starts):
+            raise XnavError(f"{path} has no line {line}")
+        if column < 1:
+            raise XnavError("columns start at 1")
+        return min(starts[line - 1] + column - 1, starts[line] - 1)
+
+    def span(self, path: str, first_line: int, last_line: int | None) -> tuple[int, int]:
+        starts = self.line_starts(path)
+        last = len(starts) - 1
+        return starts[min(max(first_line - 1, 0), last)], starts[
+            last if last_line is None else max(0, min(last_line, last))
+        ]
+
+    def row(self, path: str, offset: int, name: str, symbol: str, kind: str, role: Role, doubt: str = "") -> Row:
+        scope, function = self.scope(path, offset)
+        _, line, column = self.location(path, offset)
+        text = _line_text(self.program.text(path), *self._last[1:3])
+        return Row(path, line, column, name, symbol, cast(Kind, kind), role, not doubt, scope, text, function, doubt)
+
+    def declaration_row(self, decl: Decl, doubt: str = "") -> Row:
+        resolver = self.resolver
+        role: Role = "definition" if resolver.is_definition(decl) else "declaration"
+        row = self.row(*decl.written_at, decl.name, resolver.qualified_name(decl), resolver.kind_of(decl), role, doubt)
+        if not decl.flags & LOCAL:
+            row = row._replace(scope="" if decl.kind == "macro" else "::".join(resolver.home_of(decl)), function=None)
+        return row._replace(condition=self.condition(*decl.written_at))
+
+    def condition(self, path: str, offset: int) -> str:
+        stored = self.program.facts(path)
+        return conjoin([text for _, _, text in stored.arms_at(offset) if text]) if stored else ""
+
+    def scope(self, path: str, offset: int) -> tuple[str, Location | None]:
+        """The enclosing function, class or namespace, and where a function's name stands."""
+        stored = self.program.facts(path)
+        decl = None if stored is None else stored.around(offset)
+        if decl is None:
+            return "", None
+        if decl not in self._scopes:
+            if decl.kind in FUNCTIONS and decl.flags & DEFINITION and decl.name:
+                self._scopes[decl] = self.resolver.qualified_name(decl), self.location(*decl.written_at)
+            elif decl.kind in TAGS or decl.kind == "namespace":
+                self._scopes[decl] = self.resolver.qualified_name(decl), None
+            else:
+                self._scopes[decl] = "::".join(self.resolver.home_of(decl)), None
+        return self._scopes[decl]
+
+    def _line_starts(self, path: str) -> "array[int]":
+        """Where each line starts, and one more entry past the last."""
+        return array("i", accumulate((len(line) + 1 for line in self.program.text(path).split(b"\n")), initial=0))
+
+
+@lru_cache(maxsize=1)
+def _line_text(data: bytes, start: int, end: int) -> str:
+    """Cached so that the rows of a megabyte-long line share one copy of it."""
+    return to_text(data[start:end])

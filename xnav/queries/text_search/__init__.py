@@ -1,0 +1,1 @@
+"""Searching the text, in OpenGrok's query language."""

@@ -1,1 +1,0 @@
-"""What a name means: lookup, types, overloads and hierarchy."""

@@ -275,7 +275,7 @@ def test_generation_rises_when_anyone_extracts(make_tree, open_index):
     open_index(root).complete()
     index.ensure(["c.c"])
     assert index.generation > generation
-    assert (set(index.files_declaring("B")), list(index.terms("b"))[:1]) == ({"b.h", "c.c"}, ["b"])
+    assert set(index.files_declaring("B")) == {"b.h", "c.c"}
 
 
 def test_a_vocabulary_of_many_pages(index_of):

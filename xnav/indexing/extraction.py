@@ -14,6 +14,7 @@ from xnav.languages.surroundings import Extraction, Surroundings
 from xnav.model import XnavError
 from xnav.store.database import Database, FactsRow
 from xnav.store.files import Damaged
+from xnav.workspace.file_source import FileSource
 from xnav.workspace.text import Unreadable
 
 Extract = Callable[[str, bytes, Surroundings], Extraction]
@@ -32,10 +33,10 @@ def load_extract() -> Extract:
 
 
 def extractor(
-    extract: Extract, root: str, index: str, snapshot: Snapshot, buffers: Mapping[str, Buffer]
+    extract: Extract, source: FileSource, index: str, snapshot: Snapshot, buffers: Mapping[str, Buffer]
 ) -> Callable[[str], Extracted]:
     """Set a worker up."""
-    return partial(extract_file, extract, MacroTable(View(root, Database(index), snapshot, buffers)))
+    return partial(extract_file, extract, MacroTable(View(source, Database(index), snapshot, buffers)))
 
 
 def extract_file(extract: Extract, table: MacroTable, path: str) -> Extracted:

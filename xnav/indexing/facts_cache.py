@@ -47,7 +47,7 @@ class FactsCache:
         self._stored: set[int] = set()
         self._last_facts = 0
         self._all_stored: bool | None = None
-        self._ensured = 0
+        self._ensured_mask = 0
         self._surroundings: dict[str, FileSurroundings] = {}
         self._extracted: list[str] = []
         self._pool: Pool[Extracted] | None = None
@@ -102,9 +102,9 @@ class FactsCache:
     def ensure_visible(self, paths: Iterable[str]) -> None:
         if self._all_stored and not self._unsaved:
             return
-        if fresh := self.view.visible(paths, without=self._ensured):
+        if fresh := self.view.visible(paths, without=self._ensured_mask):
             self.ensure(fresh)
-            self._ensured |= fresh.mask
+            self._ensured_mask |= fresh.mask
 
     def packed(self, path: str) -> bytes | None:
         slot = self.view.slot(path)
@@ -112,14 +112,14 @@ class FactsCache:
             return None
         # Another process may drop the facts just after they are stored. Then they are extracted to be private.
         for _ in range(2):
-            if held := self._held(path, slot):
+            if found := self._stored_or_private(path, slot):
                 break
             self.extract([path])
         else:
-            held = self._held(path, slot)
-        if held is None:
+            found = self._stored_or_private(path, slot)
+        if found is None:
             raise Damaged
-        [packed] = held
+        [packed] = found
         try:
             return None if packed is None else zlib.decompress(packed)
         except zlib.error:
@@ -129,14 +129,6 @@ class FactsCache:
         paths = self.view.path_of_scan
         found = {paths[scan] for scan in self.view.database.scans_with_term(term) if scan in paths}
         return {path for path in found if path not in self._unsaved}.union(self._private_terms.get(term.lower(), ()))
-
-    def terms(self, prefix: str) -> list[str]:
-        prefix = prefix.lower()
-        hidden = self.view.database.scans_of(self._unsaved) if self._unsaved else []
-        found = self.view.database.terms(prefix, without=hidden)
-        if not self._private_terms:
-            return found
-        return sorted({*found, *(term for term in self._private_terms if term.startswith(prefix))})
 
     def extracted(self) -> dict[str, int]:
         """The files that have facts, each with a number that changes when they do."""
@@ -153,7 +145,7 @@ class FactsCache:
         """The files whose facts were extracted while the disk or the index was not as this view has it."""
         return [path for path in self.private if path not in self._unsaved]
 
-    def promised(self) -> list[str]:
+    def known_to_callers(self) -> list[str]:
         """The files that callers may be counting on `files_declaring` to know."""
         paths = self.view.path_of_scan
         if self._all_stored:
@@ -188,7 +180,7 @@ class FactsCache:
         finally:
             self._keep(pending, for_store)
 
-    def _held(self, path: str, slot: int) -> tuple[bytes | None] | None:
+    def _stored_or_private(self, path: str, slot: int) -> tuple[bytes | None] | None:
         if path in self.private:
             return (self.private[path].packed,)
         return None if path in self._unsaved else self.view.database.facts(self.view.snapshot.scans[slot])
@@ -206,7 +198,7 @@ class FactsCache:
         from xnav.processes.pool import Crash, Pool
 
         if self._pool is None:
-            arguments = (extract, view.root, view.database.path, view.snapshot, view.buffers)
+            arguments = (extract, view.source, view.database.path, view.snapshot, view.buffers)
             self._pool = Pool(self._jobs, extraction.extractor, *arguments, nice=nice)
         with closing(self._pool.run(_in_working_order(sizes))) as batches:
             for batch in batches:
@@ -223,13 +215,13 @@ class FactsCache:
         if not outcomes:
             return True
         shared = {path: each.facts for path, each in outcomes if each.is_current and path not in self._unsaved}
-        is_open = not shared or self._store(shared, for_store)
+        index_takes_facts = not shared or self._store(shared, for_store)
         for path, (facts, _) in outcomes:
-            if not (is_open and path in shared):
+            if not (index_takes_facts and path in shared):
                 self._keep_privately(path, facts)
         self._extracted += shared
         self.growth += 1
-        return is_open
+        return index_takes_facts
 
     def _keep_privately(self, path: str, facts: FactsRow) -> None:
         self.private[path] = facts

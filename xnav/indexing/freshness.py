@@ -1,11 +1,12 @@
-"""Comparing a snapshot with the disk without reading a file. Every command starts here."""
+"""Comparing a snapshot with the files as they are now, without reading a file. Every command starts here."""
 
 from typing import NamedTuple
 
 from xnav.indexing.snapshot import Snapshot
 from xnav.languages.cpp.prelude import PRELUDE, PRELUDE_FILE
-from xnav.workspace.listing import Listing, confirm
-from xnav.workspace.stamps import current_stamps, differing
+from xnav.workspace.file_source import FileSource
+from xnav.workspace.listing import Listing
+from xnav.workspace.stamps import differing
 
 
 class Difference(NamedTuple):
@@ -15,13 +16,13 @@ class Difference(NamedTuple):
     """The files whose stamps differ."""
 
 
-def compare(root: str, snapshot: Snapshot) -> Difference | None:
+def compare(source: FileSource, snapshot: Snapshot) -> Difference | None:
     """What may have changed, or None if nothing has."""
-    listing = confirm(root, snapshot.listing)
-    slots = differing(snapshot.stamps.tolist(), file_stamps(root, snapshot.paths))
+    listing = source.confirm(snapshot.listing)
+    slots = differing(snapshot.stamps.tolist(), file_stamps(source, snapshot.paths))
     return Difference(listing, slots) if slots or listing is not snapshot.listing else None
 
 
-def file_stamps(root: str, paths: list[str]) -> list[int]:
+def file_stamps(source: FileSource, paths: list[str]) -> list[int]:
     """The stamps of files, of which the first may be the prelude."""
-    return current_stamps(root, [PRELUDE_FILE, *paths[1:]] if paths[:1] == [PRELUDE] else paths)
+    return source.current_stamps([PRELUDE_FILE, *paths[1:]] if paths[:1] == [PRELUDE] else paths)

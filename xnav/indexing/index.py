@@ -16,7 +16,7 @@ from xnav.languages.surroundings import Surroundings
 from xnav.model import Progress, Skipped, Status
 from xnav.store import files
 from xnav.store.database import seal, unseal
-from xnav.workspace.settings import load_settings
+from xnav.workspace.file_source import Disk, FileSource
 from xnav.workspace.text import clean_text
 
 if TYPE_CHECKING:
@@ -33,52 +33,56 @@ class Index:
 
     def __init__(
         self,
-        root: str,
+        tree: str | FileSource,
         *,
         jobs: int | None = None,
         on_progress: Callable[[Progress], None] | None = None,
         on_notice: Callable[[str], None] | None = None,
     ) -> None:
-        self.root = os.path.realpath(root)
-        self._open = OpenIndex(self.root, jobs or _cores(), Reporter(on_progress, on_notice))
+        """`tree` is the top folder of files on disk, or any other source of files."""
+        self.source: FileSource = Disk(os.path.realpath(tree)) if isinstance(tree, str) else tree
+        self.root = self.source.root
+        self._open_index = OpenIndex(self.source, jobs or _cores(), Reporter(on_progress, on_notice))
         self._background: Background | None = None
         self._background_version = 0
-        self._other_growth = 0
+        self._growth_by_other_processes = 0
 
     @recovering
     def refresh(self) -> set[str]:
         """Catch up with the disk. Return the paths whose text or facts differ from what the last call left."""
-        self._open.catch_up()
-        return self._open.take_changes()
+        self._open_index.catch_up()
+        return self._open_index.take_changes()
 
     @recovering
     def complete(self, *, nice: int = 0) -> None:
         """Extract every file that is left, on all cores."""
-        opened = self._open
+        open_index = self._open_index
         self._stop_background()
-        if opened.facts_cache.all_stored():
+        if open_index.facts_cache.all_stored():
             return
-        waiting = opened.reporter.waiting()
+        waiting = open_index.reporter.waiting()
 
-        def watch_other() -> None:
-            opened.reporter.report("extract", opened.database.count_facts(), len(self._view.path_of_scan))
+        def report_other_process() -> None:
+            open_index.reporter.report("extract", open_index.database.count_facts(), len(self._view.path_of_scan))
             waiting()
 
-        with files.locked(opened.path, "extract", watch_other):
+        with files.locked(open_index.path, "extract", report_other_process):
             for _ in range(_COMPLETION_ROUNDS):
-                saved = opened.saved or opened.catch_up()
-                FactsCache(saved, saved.snapshot.version, (), opened.jobs, opened.reporter).extract_the_rest(nice)
-                self._other_growth += 1
-                if opened.facts_cache.all_stored():
+                saved = open_index.saved or open_index.catch_up()
+                FactsCache(saved, saved.snapshot.version, (), open_index.jobs, open_index.reporter).extract_the_rest(
+                    nice
+                )
+                self._growth_by_other_processes += 1
+                if open_index.facts_cache.all_stored():
                     break
-                opened.catch_up()  # files changed meanwhile
-        opened.database.shrink_log()
+                open_index.catch_up()  # files changed meanwhile
+        open_index.database.shrink_log()
 
     @recovering
     def rebuild(self) -> None:
         """Forget everything and scan again. `complete` then extracts."""
         self._stop_background()
-        self._open.start_afresh()
+        self._open_index.start_afresh()
 
     @recovering
     def status(self) -> Status:
@@ -86,54 +90,54 @@ class Index:
         paths = view.path_of_scan
         outcomes = [each for each in view.database.outcomes() if paths.get(each[0], PRELUDE) != PRELUDE]
         problems = {paths[scan]: problem for scan, _, problem in outcomes}
-        problems |= {path: facts.problem for path, facts in self._open.facts_cache.private.items()}
+        problems |= {path: facts.problem for path, facts in self._open_index.facts_cache.private.items()}
         problems |= view.snapshot.problems | dict(view.snapshot.listing.skipped)
         return Status(
             root=self.root,
-            index=self._open.path,
+            index=self._open_index.path,
             files=len(view.slots),
             extracted=len(outcomes),
             declarations=sum(declarations for _, declarations, _ in outcomes),
-            index_bytes=files.size_on_disk(self._open.path),
+            index_bytes=files.size_on_disk(self._open_index.path),
             skipped=tuple(Skipped(path, reason) for path, reason in sorted(problems.items()) if reason),
         )
 
     def close(self) -> None:
         self._stop_background()
-        self._open.close()
+        self._open_index.close()
 
     @property
     @recovering
     def is_complete(self) -> bool:
-        return self._open.saved is not None and self._open.facts_cache.all_stored()
+        return self._open_index.saved is not None and self._open_index.facts_cache.all_stored()
 
     @property
     def jobs(self) -> int:
         """How many processes may work at once."""
-        return self._open.jobs
+        return self._open_index.jobs
 
     @property
     def has_overlays(self) -> bool:
         """Whether some answers rest on unsaved text, which another process cannot see."""
-        return bool(self._open.overlays)
+        return bool(self._open_index.overlays)
 
     @property
     def generation(self) -> int:
         """Goes up whenever `files_declaring` may give more than before."""
-        return self._open.growth + self._other_growth
+        return self._open_index.growth + self._growth_by_other_processes
 
     @recovering
     def start_background(self, on_progress: Callable[[Progress], None]) -> None:
         """Complete the index in other processes. `on_progress` and `on_notice` are called from another thread."""
 
         def report(progress: Progress) -> None:
-            self._other_growth += 1
+            self._growth_by_other_processes += 1
             on_progress(progress)
 
-        opened = self._open
-        if opened.facts_cache.all_stored():
+        open_index = self._open_index
+        if open_index.facts_cache.all_stored():
             return
-        version = (opened.saved or opened.catch_up()).snapshot.version
+        version = (open_index.saved or open_index.catch_up()).snapshot.version
         if self._background and self._background.is_running and self._background_version == version:
             self._background.on_progress = report
             return
@@ -142,7 +146,11 @@ class Index:
         self._stop_background()
         self._background_version = version
         self._background = Background(
-            _complete_gently, self.root, opened.jobs, on_progress=report, on_notice=opened.reporter.notice
+            _complete_in_background,
+            self.source,
+            open_index.jobs,
+            on_progress=report,
+            on_notice=open_index.reporter.notice,
         )
 
     @recovering
@@ -152,20 +160,22 @@ class Index:
 
     def read(self, path: str) -> bytes:
         """A file's text as it is now. This needs no refresh, so a file can be shown while the tree is scanned."""
-        if path in self._open.overlays:
-            return self._open.overlays[path]
-        settings = self._open.saved.snapshot.listing.settings if self._open.saved else load_settings(self.root)
-        return read_source(self.root, path, settings.encoding)
+        if path in self._open_index.overlays:
+            return self._open_index.overlays[path]
+        settings = (
+            self._open_index.saved.snapshot.listing.settings if self._open_index.saved else self.source.settings()
+        )
+        return read_source(self.source, path, settings.encoding)
 
     def overlay(self, path: str, text: bytes | None) -> None:
         """Let unsaved text stand for a file, or with None stop doing so."""
         text = None if text is None else clean_text(text)
-        if self._open.overlays.get(path) != text:
+        if self._open_index.overlays.get(path) != text:
             if text is None:
-                del self._open.overlays[path]
+                del self._open_index.overlays[path]
             else:
-                self._open.overlays[path] = text
-            self._open.drop_facts_cache()
+                self._open_index.overlays[path] = text
+            self._open_index.drop_facts_cache()
 
     @recovering
     def files_with_word(self, word: str) -> Collection[str]:
@@ -199,7 +209,7 @@ class Index:
         return self._view.visible([path])
 
     def surroundings(self, path: str) -> Surroundings:
-        return _LastingSurroundings(self._open, path)
+        return _RecoveringSurroundings(self._open_index, path)
 
     def ensure(self, paths: Iterable[str]) -> None:
         """Extract those of the files that lack facts."""
@@ -212,33 +222,28 @@ class Index:
     @recovering
     def facts(self, path: str) -> bytes | None:
         """A file's packed declarations, extracted now if need be. None if it failed or was skipped."""
-        return self._open.facts_cache.packed(path)
+        return self._open_index.facts_cache.packed(path)
 
     @recovering
     def files_declaring(self, term: str) -> Collection[str]:
         """Of the files extracted so far, those whose terms may hold this one."""
-        return self._open.facts_cache.files_declaring(term)
-
-    @recovering
-    def terms(self, prefix: str = "") -> Iterable[str]:
-        """The terms of the files extracted so far, in lower case."""
-        return self._open.facts_cache.terms(prefix)
+        return self._open_index.facts_cache.files_declaring(term)
 
     @recovering
     def extracted(self) -> Mapping[str, int]:
         """The files that have facts now, each with a number that changes when they do and holds between runs."""
-        found = self._open.facts_cache.extracted()
+        found = self._open_index.facts_cache.extracted()
         found.pop(PRELUDE, None)
         return found
 
     @recovering
     def stash(self, key: str, blob: bytes) -> None:
         """Keep something that is costly to derive until the index is rebuilt, unless the index is busy."""
-        self._open.database.put_if_free(f"stash {key}", seal(blob))
+        self._open_index.database.put_if_free(f"stash {key}", seal(blob))
 
     @recovering
     def stashed(self, key: str) -> bytes | None:
-        sealed = self._open.database.get(f"stash {key}")
+        sealed = self._open_index.database.get(f"stash {key}")
         return None if sealed is None else bytes(unseal(sealed))
 
     @recovering
@@ -247,11 +252,11 @@ class Index:
 
     @recovering
     def _ensure(self, how: Callable[[FactsCache, Collection[str]], None], paths: Collection[str]) -> None:
-        how(self._open.facts_cache, paths)
+        how(self._open_index.facts_cache, paths)
 
     @property
     def _view(self) -> View:
-        return self._open.facts_cache.view
+        return self._open_index.facts_cache.view
 
     def _stop_background(self) -> None:
         if self._background:
@@ -259,11 +264,11 @@ class Index:
             self._background = None
 
 
-class _LastingSurroundings:
+class _RecoveringSurroundings:
     """Surroundings that go on answering if the index has to be rebuilt under them."""
 
-    def __init__(self, opened: OpenIndex, path: str) -> None:
-        self._open = opened
+    def __init__(self, open_index: OpenIndex, path: str) -> None:
+        self._open_index = open_index
         self._path = path
 
     @property
@@ -272,37 +277,37 @@ class _LastingSurroundings:
 
     def __contains__(self, name: object) -> bool:
         try:
-            return name in self._open.facts_cache.macros  # without the decorator's cost: this is asked of every word
+            return (
+                name in self._open_index.facts_cache.macros
+            )  # without the decorator's cost: this is asked of every word
         except (sqlite3.Error, files.Damaged):
             return self._is_macro(name)
 
     @recovering
     def _is_macro(self, name: object) -> bool:
-        return name in self._open.facts_cache.macros
+        return name in self._open_index.facts_cache.macros
 
     @recovering
     def macro_texts(self, name: bytes) -> Sequence[bytes]:
-        return self._open.facts_cache.surroundings(self._path).macro_texts(name)
+        return self._open_index.facts_cache.surroundings(self._path).macro_texts(name)
 
     @recovering
     def fragment(self, spelled: str) -> tuple[str, bytes] | None:
-        return self._open.facts_cache.surroundings(self._path).fragment(spelled)
+        return self._open_index.facts_cache.surroundings(self._path).fragment(spelled)
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _complete_gently(
-    root: str, jobs: int, on_progress: Callable[[Progress], None], on_notice: Callable[[str], None]
+def _complete_in_background(
+    source: FileSource, jobs: int, on_progress: Callable[[Progress], None], on_notice: Callable[[str], None]
 ) -> None:
-    """The background job."""
-
     def report(progress: Progress) -> None:
         if progress.phase == "extract" and progress.done < progress.total:
             on_progress(progress)
 
-    index = Index(root, jobs=jobs, on_progress=report, on_notice=on_notice)
+    index = Index(source, jobs=jobs, on_progress=report, on_notice=on_notice)
     index.complete(nice=_WORKER_NICE)
     count = len(index.paths())
     index.close()

@@ -24,7 +24,9 @@ class Effects(NamedTuple):
     """Whether some macro or fragment is not what it was, which may matter to any file not yet extracted."""
 
 
-def relinked(old: View, new: View, changed: Collection[str], tick: Callable[[], None] = lambda: None) -> Snapshot:
+def with_includes_resolved(
+    old: View, new: View, changed: Collection[str], tick: Callable[[], None] = lambda: None
+) -> Snapshot:
     """The new snapshot with its includes resolved. `changed` are the files that came, went or have other text."""
     before, after = old.snapshot, new.snapshot
     if _same_files(before, after):
@@ -54,10 +56,11 @@ def relinked(old: View, new: View, changed: Collection[str], tick: Callable[[], 
 
 
 def effects(old: View, new: View, changed: Collection[str]) -> Effects:
+    """What the `changed` files mean for the facts of the others."""
     present = {path for path in changed if new.slot(path) is not None}
     if not any(old.snapshot.scans) or old.snapshot.listing.aliases != new.snapshot.listing.aliases:
         return Effects({PRELUDE, *new.slots}, answers_differ=True)
-    stale = present | _seers(new, _seeing_other_files(old, new, changed))
+    stale = present | _with_includers(new, _seeing_other_files(old, new, changed))
 
     before, after = old.macros_of(changed), new.macros_of(changed)
     definers = []
@@ -71,11 +74,11 @@ def effects(old: View, new: View, changed: Collection[str]) -> Effects:
             if not is_source(path):
                 everywhere.update(filter(reaches_everywhere, differing))
     everywhere.update(fragment_key(path) for path in changed if is_fragment(path))
-    transitive_includers = _seers(new, definers)
-    if not stale.issuperset(transitive_includers):
-        stale |= transitive_includers & _askers(new, names - everywhere)
-    stale |= _askers(new, everywhere)
-    return Effects(stale, answers_differ=bool(everywhere or not present.issuperset(transitive_includers)))
+    seeing_a_changed_macro = _with_includers(new, definers)
+    if not stale.issuperset(seeing_a_changed_macro):
+        stale |= seeing_a_changed_macro & _files_asking_for(new, names - everywhere)
+    stale |= _files_asking_for(new, everywhere)
+    return Effects(stale, answers_differ=bool(everywhere or not present.issuperset(seeing_a_changed_macro)))
 
 
 def _seeing_other_files(old: View, new: View, changed: Collection[str]) -> list[str]:
@@ -85,23 +88,26 @@ def _seeing_other_files(old: View, new: View, changed: Collection[str]) -> list[
         return []
     suspects = changed if _same_files(before, after) else new.slots
     renumbered = [new.slots.get(path, -1) for path in before.paths]
-    relinked = [
+    with_other_includes = [
         path
         for path in suspects
         if path in old.slots
         and [renumbered[target] for target in before.included(old.slots[path])] != list(after.included(new.slots[path]))
     ]
-    if len(relinked) <= _MOST_COMPARISONS and all(set(old.visible([p])) == set(new.visible([p])) for p in relinked):
+    if len(with_other_includes) <= _MOST_COMPARISONS and all(
+        set(old.visible([p])) == set(new.visible([p])) for p in with_other_includes
+    ):
         return []
-    return relinked
+    return with_other_includes
 
 
-def _seers(view: View, paths: Iterable[str]) -> set[str]:
+def _with_includers(view: View, paths: Iterable[str]) -> set[str]:
+    """These files and all that include them, at any depth."""
     slots = [slot for path in paths if (slot := view.slot(path)) is not None]
     return {view.snapshot.paths[slot] for slot in view.graph.transitive_includers(slots)} if slots else set()
 
 
-def _askers(view: View, names: Collection[bytes]) -> set[str]:
+def _files_asking_for(view: View, names: Collection[bytes]) -> set[str]:
     """The files that hold one of the names, or whose extraction asked for it."""
     found: set[str] = set()
     if not names:

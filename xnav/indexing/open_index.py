@@ -1,4 +1,4 @@
-"""One process's hold on the index of a tree: keeping it open, current and sound."""
+"""Keeping the index of a tree open in one process: up to date with the files, and rebuilt if it is damaged."""
 
 import os
 import sqlite3
@@ -16,7 +16,7 @@ from xnav.languages.cpp.prelude import PRELUDE
 from xnav.model import XnavError
 from xnav.store import files
 from xnav.store.database import Database
-from xnav.workspace.cache import index_path
+from xnav.workspace.file_source import FileSource
 from xnav.workspace.text import describe
 
 SPARE_SCANS = 5000
@@ -24,19 +24,20 @@ SPARE_SCANS = 5000
 
 
 class OpenIndex:
-    def __init__(self, root: str, jobs: int, reporter: Reporter) -> None:
-        self.root = root
-        self.path = index_path(root)
+    def __init__(self, source: FileSource, jobs: int, reporter: Reporter) -> None:
+        self.source = source
+        self.root = source.root
+        self.path = source.index_path
         self.jobs = jobs
         self.reporter = reporter
         self.saved: View | None = None
-        """The tree on disk, as of the last `catch_up`."""
+        """The tree without unsaved text, as of the last `catch_up`."""
         self.overlays: dict[str, bytes] = {}
         self._database: Database | None = None
         self._was_open = False
         self._serial = b""
         self._facts_cache: FactsCache | None = None
-        self._last_facts_cache: FactsCache | None = None
+        self._dropped_facts_cache: FactsCache | None = None
         self._reported = empty_snapshot()
         self._unreported: set[str] = set()
         self._past_growth = 0
@@ -63,26 +64,28 @@ class OpenIndex:
 
                 view, unsaved = overlaid(saved, self.overlays)
             self._facts_cache = FactsCache(view, saved.snapshot.version, unsaved, self.jobs, self.reporter)
-            if self._last_facts_cache:
-                self._facts_cache.inherit(self._last_facts_cache)
-                self._last_facts_cache = None
+            if self._dropped_facts_cache:
+                self._facts_cache.inherit(self._dropped_facts_cache)
+                self._dropped_facts_cache = None
         return self._facts_cache
 
     @property
     def growth(self) -> int:
+        """Goes up whenever more files may have facts than before."""
         return self._past_growth + (self._facts_cache.growth if self._facts_cache else 0)
 
     def catch_up(self) -> View:
+        """Scan what has changed, unless another process has."""
         saved = self._load()
-        if difference := compare(self.root, saved.snapshot):
+        if difference := compare(self.source, saved.snapshot):
             from xnav.indexing.update import update
 
             with files.locked(self.path, "scan", self.reporter.waiting()):
                 if (latest := self._load()) is not saved:
-                    saved, difference = latest, compare(self.root, latest.snapshot)
+                    saved, difference = latest, compare(self.source, latest.snapshot)
                 if difference:
                     snapshot = update(saved, difference, self.jobs, self.reporter)
-                    saved = self._adopt(View(self.root, saved.database, snapshot), saved.database.serial())
+                    saved = self._adopt(View(self.source, saved.database, snapshot), saved.database.serial())
             if saved.snapshot.retired > 2 * len(saved.snapshot.paths) + SPARE_SCANS:
                 return self.start_afresh()
         if self._facts_cache and self._facts_cache.outdated():
@@ -104,22 +107,22 @@ class OpenIndex:
 
     def recover(self) -> None:
         """Replace a damaged index, and extract again what callers were told is there."""
-        promised = self._facts_cache.promised() if self._facts_cache else []
+        extracted = self._facts_cache.known_to_callers() if self._facts_cache else []
         self.start_afresh(DAMAGED)
-        self.facts_cache.ensure(promised)
+        self.facts_cache.ensure(extracted)
 
     def drop_facts_cache(self) -> None:
         if self._facts_cache:
             self._unreported.update(self._facts_cache.outdated())
             self._past_growth += self._facts_cache.growth + 1
             self._facts_cache.close()
-            self._last_facts_cache, self._facts_cache = self._facts_cache, None
+            self._dropped_facts_cache, self._facts_cache = self._facts_cache, None
 
     def close(self) -> None:
         self.drop_facts_cache()
         if self._database:
             self._database.close()
-        self._database = self.saved = self._last_facts_cache = None
+        self._database = self.saved = self._dropped_facts_cache = None
 
     def _load(self) -> View:
         """The stored snapshot, which another process may have changed, or an empty one."""
@@ -129,8 +132,8 @@ class OpenIndex:
             return self.saved
         serial, sealed = self.database.published()
         if sealed is None:
-            return View(self.root, self.database, empty_snapshot())
-        return self._adopt(View(self.root, self.database, unpack(sealed)), serial)
+            return View(self.source, self.database, empty_snapshot())
+        return self._adopt(View(self.source, self.database, unpack(sealed)), serial)
 
     def _adopt(self, saved: View, serial: bytes) -> View:
         self._serial = serial
@@ -143,7 +146,7 @@ class OpenIndex:
 
 
 class _HasOpenIndex(Protocol):
-    _open: OpenIndex
+    _open_index: OpenIndex
 
 
 Owner = TypeVar("Owner", bound=_HasOpenIndex)
@@ -164,9 +167,9 @@ def recovering(
             except (sqlite3.Error, files.Damaged) as error:
                 if not files.is_damage(error):
                     raise
-                self._open.recover()
+                self._open_index.recover()
                 return method(self, *arguments, **options)
         except (sqlite3.Error, files.Damaged, files.CacheError) as error:
-            raise files.explain(self._open.path, error) from error
+            raise files.explain(self._open_index.path, error) from error
 
     return wrapper

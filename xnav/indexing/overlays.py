@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Mapping
 
-from xnav.indexing.invalidation import effects, relinked
+from xnav.indexing.invalidation import effects, with_includes_resolved
 from xnav.indexing.scanning import digest_of
 from xnav.indexing.snapshot import with_files
 from xnav.indexing.view import Buffer, View
@@ -28,9 +28,9 @@ def overlaid(saved: View, texts: Mapping[str, bytes]) -> tuple[View, set[str]]:
     if not all(path in saved.slots for path in buffers):
         paths = [paths[0], *sorted({*paths[1:], *buffers})]
     after = with_files(before, paths, rows, {})
-    after = relinked(saved, View(saved.root, saved.database, after, buffers), buffers)
+    after = with_includes_resolved(saved, View(saved.source, saved.database, after, buffers), buffers)
     after = after._replace(version=hash((before.version, *(row.digest for row in rows.values()), _checksum([*rows]))))
-    view = View(saved.root, saved.database, after, buffers)
+    view = View(saved.source, saved.database, after, buffers)
 
     extracted = {scan_id for _, scan_id in saved.database.facts_after(0)}
     unsaved, answers_differ = effects(saved, view, buffers)
@@ -38,7 +38,7 @@ def overlaid(saved: View, texts: Mapping[str, bytes]) -> tuple[View, set[str]]:
         # Only extracting a file shows what it asks for.
         unsaved.update(path for scan_id, path in view.path_of_scan.items() if scan_id not in extracted)
     # Typing in a function changes nothing for other files, so their epochs depend only on what they can ask for.
-    shown = _checksum(
+    seen_by_others = _checksum(
         [
             (path, [include[0] for include in each.scan.includes], each.scan.macros, is_fragment(path) and each.text)
             for path, each in buffers.items()
@@ -46,7 +46,7 @@ def overlaid(saved: View, texts: Mapping[str, bytes]) -> tuple[View, set[str]]:
     )
     for path in unsaved:
         if (slot := view.slot(path)) is not None:
-            after.epochs[slot] = hash((before.version, shown, after.digests[slot]))
+            after.epochs[slot] = hash((before.version, seen_by_others, after.digests[slot]))
     return view, unsaved
 
 

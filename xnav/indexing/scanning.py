@@ -12,7 +12,8 @@ from xnav.indexing.view import read_source
 from xnav.languages.cpp.prelude import PRELUDE, PRELUDE_FILE
 from xnav.languages.cpp.scan import Scan, scan
 from xnav.store.database import Database, ScanRow
-from xnav.workspace.stamps import UNSETTLED, stamp_to_keep
+from xnav.workspace.file_source import FileSource
+from xnav.workspace.stamps import UNSETTLED
 from xnav.workspace.text import Unreadable
 
 POOL_FILES = 300
@@ -33,7 +34,7 @@ class Scanned(NamedTuple):
 
 
 def scan_files(
-    root: str,
+    source: FileSource,
     encoding: str,
     database: Database,
     known: Mapping[str, ScanRow | None],
@@ -45,7 +46,7 @@ def scan_files(
     problems: dict[str, str] = {}
     digests = {path: row.digest for path, row in known.items() if row and row.id != NO_SCAN}
     committed = time.monotonic()
-    with database.writing(), closing(_outcomes(root, encoding, list(known), digests, jobs)) as batches:
+    with database.writing(), closing(_outcomes(source, encoding, list(known), digests, jobs)) as batches:
         for batch in batches:
             for path, (stamp, digest, size, scanned, problem) in batch:
                 if problem is not None:
@@ -69,14 +70,14 @@ def digest_of(text: bytes) -> int:
     return int.from_bytes(sha1(text, usedforsecurity=False).digest()[:8], signed=True)
 
 
-def scanner(root: str, encoding: str, digests: Mapping[str, int]) -> Callable[[str], Scanned]:
-    return partial(_scan_file, root, encoding, digests)
+def scanner(source: FileSource, encoding: str, digests: Mapping[str, int]) -> Callable[[str], Scanned]:
+    return partial(_scan_file, source, encoding, digests)
 
 
-def _scan_file(root: str, encoding: str, digests: Mapping[str, int], path: str) -> Scanned:
-    stamp = stamp_to_keep(root, PRELUDE_FILE if path == PRELUDE else path)
+def _scan_file(source: FileSource, encoding: str, digests: Mapping[str, int], path: str) -> Scanned:
+    stamp = source.stamp_to_keep(PRELUDE_FILE if path == PRELUDE else path)
     try:
-        text = read_source(root, path, encoding)
+        text = read_source(source, path, encoding)
     except Unreadable as error:
         return Scanned(UNSETTLED if error.passing else stamp, problem="" if error.missing else error.reason)
     digest = digest_of(text)
@@ -84,17 +85,17 @@ def _scan_file(root: str, encoding: str, digests: Mapping[str, int], path: str) 
 
 
 def _outcomes(
-    root: str, encoding: str, paths: list[str], digests: dict[str, int], jobs: int
+    source: FileSource, encoding: str, paths: list[str], digests: dict[str, int], jobs: int
 ) -> Generator[list[tuple[str, Scanned]], None, None]:
     if len(paths) < POOL_FILES or jobs == 1:
         for path in paths:
-            yield [(path, _scan_file(root, encoding, digests, path))]
+            yield [(path, _scan_file(source, encoding, digests, path))]
         return
     from xnav.processes.pool import Crash, Pool
 
-    with closing(Pool(min(jobs, _MOST_JOBS), scanner, root, encoding, digests)) as pool:
+    with closing(Pool(min(jobs, _MOST_JOBS), scanner, source, encoding, digests)) as pool:
         for batch in pool.run((path, _USUAL_FILE_BYTES) for path in paths):
             yield [
-                (path, Scanned(stamp_to_keep(root, path), problem=got.reason) if isinstance(got, Crash) else got)
+                (path, Scanned(source.stamp_to_keep(path), problem=got.reason) if isinstance(got, Crash) else got)
                 for path, got in batch
             ]

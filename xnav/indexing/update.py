@@ -7,7 +7,7 @@ facts. So a process killed at any moment leaves a true index, and scans for the 
 import os
 
 from xnav.indexing.freshness import Difference, file_stamps
-from xnav.indexing.invalidation import effects, relinked
+from xnav.indexing.invalidation import effects, with_includes_resolved
 from xnav.indexing.progress import Reporter
 from xnav.indexing.scanning import scan_files
 from xnav.indexing.snapshot import NO_SCAN, Snapshot, pack, with_files
@@ -20,7 +20,7 @@ _LARGE_UPDATE_FILES = 1000
 
 
 def update(old: View, difference: Difference, jobs: int, reporter: Reporter) -> Snapshot:
-    root, database, before = old.root, old.database, old.snapshot
+    source, database, before = old.source, old.database, old.snapshot
     paths, listing, touched = _what_to_read(old, difference, reporter)
     encoding = listing.settings.encoding
 
@@ -28,7 +28,7 @@ def update(old: View, difference: Difference, jobs: int, reporter: Reporter) -> 
     leftovers = database.scans_after(before.last_scan)
     usable = dict(leftovers) if database.get("scan encoding") == encoding.encode() else {}
     candidates = [path for path in touched if path in usable] if usable else []
-    stamps = file_stamps(root, candidates)
+    stamps = file_stamps(source, candidates)
     rows = {path: usable[path] for path, stamp in zip(candidates, stamps, strict=True) if usable[path].stamp == stamp}
     if database.get("scan encoding") != encoding.encode():
         with database.writing():
@@ -38,7 +38,7 @@ def update(old: View, difference: Difference, jobs: int, reporter: Reporter) -> 
     known = {path: _row(old, path) for path in touched if path not in rows}
     resumed = len(rows)
     scanned, problems = scan_files(
-        root, encoding, database, known, jobs, lambda done: reporter.report("scan", resumed + done, len(touched))
+        source, encoding, database, known, jobs, lambda done: reporter.report("scan", resumed + done, len(touched))
     )
     rows |= scanned
 
@@ -52,14 +52,14 @@ def update(old: View, difference: Difference, jobs: int, reporter: Reporter) -> 
     after = after._replace(last_scan=last_scan, retired=before.retired + len(retired))
 
     if changed or paths != before.paths or listing.aliases != before.listing.aliases:
-        after = relinked(old, View(root, database, after), changed, reporter.repeat)
+        after = with_includes_resolved(old, View(source, database, after), changed, reporter.repeat)
         after = after._replace(version=int.from_bytes(os.urandom(7)) + 1)
     if after == before:
         return before
     with database.writing():
         # Inside the transaction, so that no facts are stored between finding the stale ones and removing them.
         if after.version != before.version:
-            _drop_stale_facts(old, View(root, database, after), changed)
+            _drop_stale_facts(old, View(source, database, after), changed)
         database.remove_scans(retired)
         database.publish(after.version, pack(after))
     if len(touched) > _LARGE_UPDATE_FILES:
@@ -73,9 +73,7 @@ def _what_to_read(old: View, difference: Difference, reporter: Reporter) -> tupl
     touched = [before.paths[slot] for slot in difference.slots]
     if difference.listing is not None:
         return before.paths, difference.listing, touched
-    from xnav.workspace.discovery import discover
-
-    files, listing = discover(old.root, lambda count: reporter.report("discover", count, 0))
+    files, listing = old.source.discover(lambda count: reporter.report("discover", count, 0))
     paths = [PRELUDE, *files]
     if listing.settings.encoding != before.listing.settings.encoding:
         return paths, listing, paths

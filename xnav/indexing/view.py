@@ -11,7 +11,7 @@ from xnav.indexing.snapshot import Snapshot
 from xnav.languages.cpp.prelude import PRELUDE, PRELUDE_FILE
 from xnav.languages.cpp.scan import NON_ASCII, Scan, search_words
 from xnav.store.database import WORDS_PER_PAGE, Database
-from xnav.workspace.text import read_text
+from xnav.workspace.file_source import FileSource
 
 
 class Buffer(NamedTuple):
@@ -24,9 +24,9 @@ class Buffer(NamedTuple):
 
 class View:
     def __init__(
-        self, root: str, database: Database, snapshot: Snapshot, buffers: Mapping[str, Buffer] | None = None
+        self, source: FileSource, database: Database, snapshot: Snapshot, buffers: Mapping[str, Buffer] | None = None
     ) -> None:
-        self.root = root
+        self.source = source
         self.database = database
         self.snapshot = snapshot
         self.buffers = dict(buffers or {})
@@ -65,7 +65,7 @@ class View:
     def read(self, path: str) -> bytes:
         if path in self.buffers:
             return self.buffers[path].text
-        return read_source(self.root, path, self.snapshot.listing.settings.encoding)
+        return read_source(self.source, path, self.snapshot.listing.settings.encoding)
 
     def visible(self, paths: Iterable[str], without: int = 0) -> Visible:
         return self.graph.visible([self.slots.get(path, 0) for path in paths], without)
@@ -99,7 +99,7 @@ class View:
         """A page of the words that sort after `after`, and what the next page is to follow, if there is one."""
         prefix = prefix.lower()
         if prefix:
-            counted = self.database.present_words(prefix, after, without=self._unseen_scans)
+            counted = self.database.present_words(prefix, after, without=self._hidden_scans)
         else:
             # Leaving out past scans would take seconds here, and whoever reads the whole list searches next.
             counted = self.database.words(after, at_least)
@@ -112,7 +112,7 @@ class View:
         return [entry for entry in counted if entry[1] >= at_least and entry[0] != NON_ASCII], last
 
     @cached_property
-    def _unseen_scans(self) -> list[int]:
+    def _hidden_scans(self) -> list[int]:
         """Stored scans whose words are not the tree's: the prelude's, and those that a buffer hides."""
         hidden = self.database.scans_of(self.buffers) if self.buffers else []
         return [*self.snapshot.scans[:1], *hidden]
@@ -122,5 +122,5 @@ class View:
         return {path: set(buffer.scan.words.decode().split(" ")) for path, buffer in self.buffers.items()}
 
 
-def read_source(root: str, path: str, encoding: str) -> bytes:
-    return read_text(root, PRELUDE_FILE) if path == PRELUDE else read_text(root, path, encoding)
+def read_source(source: FileSource, path: str, encoding: str) -> bytes:
+    return source.read(PRELUDE_FILE, "utf-8") if path == PRELUDE else source.read(path, encoding)

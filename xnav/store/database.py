@@ -213,13 +213,6 @@ class Database:
         statement = "SELECT scan FROM terms CROSS JOIN facts ON facts.id = terms.rowid WHERE terms MATCH ?"
         return [row[0] for row in self._run(statement, (_all_of([term]),))]
 
-    def terms(self, prefix: str, without: Collection[int]) -> list[str]:
-        statement = f"""
-            SELECT DISTINCT term FROM terms_instances CROSS JOIN facts ON facts.id = doc
-            WHERE term >= ? AND term < ? AND scan NOT IN ({_listed(without)})
-        """
-        return [row[0] for row in self._run(statement, _range(prefix))]
-
     def _macro_owners(self, scan_ids: Collection[int]) -> list[int]:
         """Those that define a macro. Asking first spares most edits a pass over the whole macro table."""
         return [row[0] for row in self._run(f"SELECT id FROM scans WHERE macros AND id IN ({_listed(scan_ids)})")]

@@ -28,7 +28,7 @@ def create_tables(connection: sqlite3.Connection) -> None:
     database.create_table("packs", {"id": int, "packed": bytes}, pk="id")
     for name in ("words", "terms"):
         database.execute(f"CREATE VIRTUAL TABLE {name} USING fts5({_FULL_TEXT})")
-        database.execute(f"CREATE VIRTUAL TABLE {name}_vocabulary USING fts5vocab({name}, row)")
-        database.execute(f"CREATE VIRTUAL TABLE {name}_instances USING fts5vocab({name}, instance)")
         for option in _OPTIONS.items():
             database.execute(f"INSERT INTO {name} ({name}, rank) VALUES (?, ?)", option)
+    database.execute("CREATE VIRTUAL TABLE words_vocabulary USING fts5vocab(words, row)")
+    database.execute("CREATE VIRTUAL TABLE words_instances USING fts5vocab(words, instance)")

@@ -25,7 +25,11 @@ class Unreadable(XnavError):
 
 
 def read_text(root: str, path: str, encoding: str = "utf-8") -> bytes:
-    data = read_bytes(root, path)
+    return source_text(path, read_bytes(root, path), encoding)
+
+
+def source_text(path: str, data: bytes, encoding: str) -> bytes:
+    """The text of a file's bytes, wherever they came from."""
     try:
         text = clean_text(data, encoding)
     except UnicodeError as error:

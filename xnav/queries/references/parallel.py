@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from xnav.indexing.index import Index
 from xnav.model import Row, Symbol, XnavError
 from xnav.queries.symbols.finder import Symbols
+from xnav.workspace.file_source import FileSource
 
 if TYPE_CHECKING:
     from xnav.processes.pool import Pool
@@ -49,7 +50,7 @@ class Workers:
             return
         from xnav.processes.pool import Pool
 
-        pool = self._idle or Pool(min(self._index.jobs - self.joins, MOST_WORKERS), _prepare, self._index.root)
+        pool = self._idle or Pool(min(self._index.jobs - self.joins, MOST_WORKERS), _prepare, self._index.source)
         self._idle, self._is_busy, self._is_outdated = None, True, False
         tasks: list[tuple[Any, int]] = [((symbol, path), _NOMINAL_BYTES) for path in paths]
         arrived: dict[str, object] = {}
@@ -71,8 +72,8 @@ class Workers:
                 self.dismiss()
 
 
-def _prepare(root: str) -> Callable[[Any], list[Row] | None]:
-    index = Index(root, jobs=1)
+def _prepare(source: FileSource) -> Callable[[Any], list[Row] | None]:
+    index = Index(source, jobs=1)
     index.refresh()
     # Each function read leaves a cycle behind. Collected young, their memory is reused while it is still cached.
     gc.set_threshold(3_000, 20, 1_000)

@@ -1,0 +1,74 @@
+"""Where the files of a tree come from. An editor's buffers lie over any source: see `xnav.indexing.overlays`."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, Protocol
+
+from xnav.workspace import listing, stamps
+from xnav.workspace.cache import index_path
+from xnav.workspace.listing import Listing
+from xnav.workspace.settings import Settings, load_settings
+from xnav.workspace.text import read_text
+
+
+class FileSource(Protocol):
+    """The only way from the index to a tree's files. It is sent to worker processes, so it must pickle.
+
+    Paths are relative to the root. An absolute path names a file of this machine, such as a system header, which
+    every source takes from the disk.
+    """
+
+    @property
+    def root(self) -> str:
+        """The tree's top folder: an absolute path that is free of links."""
+
+    @property
+    def index_path(self) -> str:
+        """The file that holds the index of these files. It need not exist yet."""
+
+    def settings(self) -> Settings:
+        """What the tree's `.xnav.toml` says now."""
+
+    def discover(self, on_found: Callable[[int], None]) -> tuple[list[str], Listing]:
+        """The files to index, sorted, with what `confirm` needs to tell that they are still the same."""
+
+    def confirm(self, earlier: Listing) -> Listing | None:
+        """The very listing if nothing was touched, a restamped one if it still holds, and else None."""
+
+    def current_stamps(self, paths: Iterable[str]) -> list[int]:
+        """For each file, a number that equals the kept stamp only if its bytes are the same."""
+
+    def stamp_to_keep(self, path: str) -> int:
+        """The stamp to remember for a file that is about to be read."""
+
+    def read(self, path: str, encoding: str) -> bytes:
+        """A file's text, as `xnav.workspace.text.source_text` makes it. Raises `Unreadable`."""
+
+
+class Disk(NamedTuple):
+    """The files as they are saved."""
+
+    root: str
+
+    @property
+    def index_path(self) -> str:
+        return index_path(self.root)
+
+    def settings(self) -> Settings:
+        return load_settings(self.root)
+
+    def discover(self, on_found: Callable[[int], None]) -> tuple[list[str], Listing]:
+        from xnav.workspace.discovery import discover
+
+        return discover(self.root, on_found)
+
+    def confirm(self, earlier: Listing) -> Listing | None:
+        return listing.confirm(self.root, earlier)
+
+    def current_stamps(self, paths: Iterable[str]) -> list[int]:
+        return stamps.current_stamps(self.root, paths)
+
+    def stamp_to_keep(self, path: str) -> int:
+        return stamps.stamp_to_keep(self.root, path)
+
+    def read(self, path: str, encoding: str) -> bytes:
+        return read_text(self.root, path, encoding)

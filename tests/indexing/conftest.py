@@ -9,7 +9,7 @@ from xnav.workspace import stamps
 @pytest.fixture
 def open_index(monkeypatch):
     """Opens a refreshed index that uses the toy extractor. Its notices are collected in `notices`."""
-    monkeypatch.setattr(extraction, "load_extract", lambda: toy_extractor.extract)
+    monkeypatch.setattr(extraction, "declarations_of", toy_extractor.extract)
     opened = []
 
     def open_(root, refresh=True, **options):

@@ -13,7 +13,7 @@ from xnav.indexing import extraction
 from xnav.indexing import facts_cache
 from xnav.indexing import scanning
 from xnav.indexing.index import Index
-extraction.load_extract = lambda: toy_extractor.extract
+extraction.declarations_of = toy_extractor.extract
 """
 
 

@@ -10,6 +10,7 @@ from xnav.indexing.macros import MacroTable, RecordingSurroundings
 from xnav.indexing.scanning import digest_of
 from xnav.indexing.snapshot import Snapshot
 from xnav.indexing.view import Buffer, View
+from xnav.languages.registry import language_of
 from xnav.languages.surroundings import Extraction, Surroundings
 from xnav.model import XnavError
 from xnav.store.database import Database, FactsRow
@@ -26,10 +27,8 @@ class Extracted(NamedTuple):
     """False if a file changed since it was scanned. Such facts must not be stored under that scan."""
 
 
-def load_extract() -> Extract:
-    from xnav.languages.cpp.extract import extract
-
-    return extract
+def declarations_of(path: str, text: bytes, surroundings: Surroundings) -> Extraction:
+    return language_of(path).declarations(path, text, surroundings)
 
 
 def extractor(
@@ -50,8 +49,8 @@ def extract_file(extract: Extract, table: MacroTable, path: str) -> Extracted:
         packed, terms, declarations = extract(path, data, surroundings)
         # Level 0 only adds a checksum: the extractor has compressed them.
         facts = FactsRow(zlib.compress(packed, 0), " ".join(terms), declarations, "", b"")
-    except (sqlite3.Error, Damaged):
-        raise
+    except (sqlite3.Error, Damaged, ImportError):
+        raise  # These are no fault of the file, and must not be stored as its outcome.
     except XnavError as error:
         facts = failure(str(error).removeprefix(f"{path}: ") or "cannot be parsed")
     except Exception as error:

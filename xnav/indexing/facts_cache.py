@@ -189,7 +189,7 @@ class FactsCache:
         from xnav.indexing import extraction
 
         view = self.view
-        extract = extraction.load_extract()
+        extract = extraction.declarations_of
         sizes = {path: view.snapshot.sizes[view.slot(path) or 0] for path in paths}
         if not nice and sum(sizes.values()) < (POOL_BYTES // 8 if self._pool else POOL_BYTES):
             for path in paths:

@@ -11,7 +11,7 @@ from xnav.indexing.includes.search import Include
 from xnav.indexing.open_index import OpenIndex, recovering
 from xnav.indexing.progress import Reporter
 from xnav.indexing.view import View, read_source
-from xnav.languages.cpp.prelude import PRELUDE
+from xnav.languages.registry import PRELUDE
 from xnav.languages.surroundings import Surroundings
 from xnav.model import Progress, Skipped, Status
 from xnav.store import files

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from xnav.indexing.macros import fragment_key, reaches_everywhere
 from xnav.indexing.snapshot import Snapshot
 from xnav.indexing.view import View
-from xnav.languages.cpp.prelude import PRELUDE
+from xnav.languages.registry import PRELUDE
 from xnav.workspace.file_kinds import is_fragment, is_source
 
 _MOST_COMPARISONS = 50  # past this many files with other includes, comparing what each sees saves too little

@@ -11,8 +11,8 @@ from typing import Any
 
 from xnav.indexing.includes.search import shared_folders
 from xnav.indexing.view import View
-from xnav.languages.cpp.prelude import PRELUDE
-from xnav.languages.cpp.scan import ascii_words, folded
+from xnav.languages.registry import PRELUDE
+from xnav.languages.words import ascii_words, folded
 from xnav.workspace.file_kinds import is_fragment, is_source
 from xnav.workspace.text import Unreadable
 

@@ -12,7 +12,7 @@ from xnav.indexing.opening import DAMAGED, open_database, replace_database
 from xnav.indexing.progress import Reporter
 from xnav.indexing.snapshot import changed_paths, empty_snapshot, unpack
 from xnav.indexing.view import View
-from xnav.languages.cpp.prelude import PRELUDE
+from xnav.languages.registry import PRELUDE
 from xnav.model import XnavError
 from xnav.store import files
 from xnav.store.database import Database

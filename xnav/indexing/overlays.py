@@ -7,7 +7,7 @@ from xnav.indexing.invalidation import effects, with_includes_resolved
 from xnav.indexing.scanning import digest_of
 from xnav.indexing.snapshot import with_files
 from xnav.indexing.view import Buffer, View
-from xnav.languages.cpp.scan import scan
+from xnav.languages.registry import language_of
 from xnav.store.database import ScanRow
 from xnav.workspace.file_kinds import is_fragment
 
@@ -20,7 +20,7 @@ def overlaid(saved: View, texts: Mapping[str, bytes]) -> tuple[View, set[str]]:
     for path, text in sorted(texts.items()):
         digest = digest_of(text)
         if path not in saved.slots or before.digests[saved.slots[path]] != digest:
-            buffers[path] = Buffer(-1 - len(buffers), text, scan(text))
+            buffers[path] = Buffer(-1 - len(buffers), text, language_of(path).scan(text))
             rows[path] = ScanRow(buffers[path].scan_id, 0, digest, len(text))
     if not buffers:
         return saved, set()

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from xnav.indexing.snapshot import NO_SCAN
 from xnav.indexing.view import read_source
-from xnav.languages.cpp.prelude import PRELUDE, PRELUDE_FILE
-from xnav.languages.cpp.scan import Scan, scan
+from xnav.languages.interface import Scan
+from xnav.languages.registry import PRELUDE, PRELUDE_FILE, language_of
 from xnav.store.database import Database, ScanRow
 from xnav.workspace.file_source import FileSource
 from xnav.workspace.stamps import UNSETTLED
@@ -81,7 +81,7 @@ def _scan_file(source: FileSource, encoding: str, digests: Mapping[str, int], pa
     except Unreadable as error:
         return Scanned(UNSETTLED if error.passing else stamp, problem="" if error.missing else error.reason)
     digest = digest_of(text)
-    return Scanned(stamp, digest, len(text), None if digests.get(path) == digest else scan(text))
+    return Scanned(stamp, digest, len(text), None if digests.get(path) == digest else language_of(path).scan(text))
 
 
 def _outcomes(

@@ -12,7 +12,7 @@ from xnav.indexing.progress import Reporter
 from xnav.indexing.scanning import scan_files
 from xnav.indexing.snapshot import NO_SCAN, Snapshot, pack, with_files
 from xnav.indexing.view import View
-from xnav.languages.cpp.prelude import PRELUDE
+from xnav.languages.registry import PRELUDE
 from xnav.store.database import ScanRow
 from xnav.workspace.listing import Listing
 

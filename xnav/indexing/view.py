@@ -8,8 +8,9 @@ from typing import NamedTuple
 from xnav.indexing.includes.graph import Graph, Visible
 from xnav.indexing.includes.search import Include, IncludeSearch
 from xnav.indexing.snapshot import Snapshot
-from xnav.languages.cpp.prelude import PRELUDE, PRELUDE_FILE
-from xnav.languages.cpp.scan import NON_ASCII, Scan, search_words
+from xnav.languages.interface import Scan
+from xnav.languages.registry import PRELUDE, PRELUDE_FILE
+from xnav.languages.words import NON_ASCII, search_words
 from xnav.store.database import WORDS_PER_PAGE, Database
 from xnav.workspace.file_source import FileSource
 

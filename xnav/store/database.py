@@ -12,7 +12,7 @@ import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from xnav.languages.cpp.scan import Scan
+from xnav.languages.interface import Scan
 from xnav.store import files
 from xnav.store.files import Damaged
 

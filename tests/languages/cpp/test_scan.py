@@ -2,7 +2,8 @@ import random
 
 import pytest
 
-from xnav.languages.cpp.scan import scan, search_words
+from xnav.languages.cpp.scan import scan
+from xnav.languages.words import search_words
 
 
 def test_words_are_distinct_and_folded():

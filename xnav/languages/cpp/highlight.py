@@ -5,17 +5,8 @@ Every function is pure, so any thread may call it.
 """
 
 import re
-from typing import Literal, NamedTuple
 
-TokenKind = Literal["name", "keyword", "type", "number", "string", "comment", "directive", "header"]
-
-
-class Token(NamedTuple):
-    """A piece of one line, in characters counted from 0."""
-
-    start: int
-    end: int
-    kind: TokenKind
+from xnav.languages.interface import Token, TokenKind
 
 
 def continuations(text: str) -> dict[int, str]:

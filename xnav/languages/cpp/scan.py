@@ -2,19 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
-NON_ASCII = "\x80"
-"""A word that every file with a byte outside ASCII is taken to hold."""
-
-
-class Scan(NamedTuple):
-    words: bytes
-    """Its distinct words in lower case, separated by spaces."""
-    includes: list[tuple[str, int, int]]
-    """The path that each `#include` spells, with the line and column where that starts."""
-    macros: dict[bytes, list[bytes]]
-    """What follows `#define NAME`, for the macros that can change how another file is parsed."""
+from xnav.languages.interface import Scan
+from xnav.languages.words import file_words
 
 
 def scan(data: bytes) -> Scan:
@@ -37,35 +27,7 @@ def scan(data: bytes) -> Scan:
             undefined.add(removed)
     for name in undefined:
         macros.pop(name, None)
-    return Scan(_words(data), includes, macros)
-
-
-def ascii_words(data: bytes) -> set[bytes]:
-    """The distinct runs of ASCII letters, digits and underscores, in lower case."""
-    return set(data.translate(_FOLD).split())
-
-
-def folded(name: bytes) -> bytes:
-    """A name as `ascii_words` has it, if it is one word."""
-    return name.translate(_FOLD)
-
-
-def search_words(word: str) -> list[str]:
-    """Words that the scan of a file lists whenever the file holds `word`."""
-    data = word.encode("utf-8", "surrogateescape")
-    parts = data.translate(_FOLD).decode().split()
-    return parts if data.isascii() else [*parts, NON_ASCII]
-
-
-def _words(data: bytes) -> bytes:
-    words = ascii_words(data)
-    if not data.isascii():
-        # The ASCII parts are what finds the file, whatever its encoding. Whole words are for completion.
-        words.add(NON_ASCII.encode())
-        for line in data.split(b"\n"):
-            if not line.isascii():
-                words.update(word.encode() for word in re.findall(r"\w+", line.decode("utf-8", "replace").lower()))
-    return b" ".join(words)
+    return Scan(file_words(data), includes, macros)
 
 
 def _directives(text: bytes) -> list[re.Match[bytes]]:
@@ -84,9 +46,6 @@ def _directives(text: bytes) -> list[re.Match[bytes]]:
 def _lexed_directives(text: bytes) -> Iterator[re.Match[bytes]]:
     return (match for match in re.finditer(_DIRECTIVE + _SKIPPED, text) if text[match.start()] == ord("\n"))
 
-
-_WORD_BYTES = b"abcdefghijklmnopqrstuvwxyz0123456789_"
-_FOLD = bytes(byte if byte in _WORD_BYTES else ord(" ") for byte in bytes(range(256)).lower())
 
 # The patterns are compiled on first use, since a warm query needs none of them. Every repetition is possessive,
 # and whatever is left open runs to the end of its line or of the file, so matching takes linear time.

@@ -1,0 +1,60 @@
+"""What any language offers: a scan, declarations, occurrences and highlighting.
+
+Every language describes its files with the records of C and C++, and so its symbols link with theirs.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from xnav.languages.surroundings import Extraction, Surroundings
+
+if TYPE_CHECKING:
+    from xnav.languages.cpp.ir.facts import Facts
+    from xnav.languages.cpp.source import Source
+
+
+class Scan(NamedTuple):
+    """What can be learnt from a file without parsing it."""
+
+    words: bytes
+    """Its distinct words in lower case, separated by spaces."""
+    includes: list[tuple[str, int, int]]
+    """The path that each `#include` spells, with the line and column where that starts."""
+    macros: dict[bytes, list[bytes]]
+    """What follows `#define NAME`, for the macros that can change how another file is parsed."""
+
+
+TokenKind = Literal["name", "keyword", "type", "number", "string", "comment", "directive", "header"]
+
+
+class Token(NamedTuple):
+    """A piece of one line, in characters counted from 0."""
+
+    start: int
+    end: int
+    kind: TokenKind
+
+
+Highlighter = Callable[[int, str], list[Token]]
+"""Gives the tokens of one line of a file, from the line's number (counted from 1) and its text."""
+
+
+class Language(ABC):
+    """A method imports what it needs when it is called, since a warm query has no time for parsers and lexers."""
+
+    @abstractmethod
+    def scan(self, text: bytes) -> Scan:
+        """Runs on every changed file before any answer, so it must not parse."""
+
+    @abstractmethod
+    def declarations(self, path: str, text: bytes, surroundings: Surroundings) -> Extraction:
+        """What the index stores of a file. Raises XnavError if the file cannot be read."""
+
+    @abstractmethod
+    def occurrences(self, facts: "Facts", text: bytes, surroundings: Surroundings) -> "Source":
+        """A reader of the names at given offsets of a file, whose declarations are `facts`."""
+
+    @abstractmethod
+    def highlighter(self, path: str, text: str) -> Highlighter:
+        """It reads nothing but its arguments, so a file can be shown before the tree is scanned."""

@@ -1,0 +1,38 @@
+"""The words by which the index finds a file, which are the same in every language."""
+
+import re
+
+NON_ASCII = "\x80"
+"""A word that every file with a byte outside ASCII is taken to hold."""
+
+_WORD_BYTES = b"abcdefghijklmnopqrstuvwxyz0123456789_"
+_FOLD = bytes(byte if byte in _WORD_BYTES else ord(" ") for byte in bytes(range(256)).lower())
+
+
+def file_words(data: bytes) -> bytes:
+    """The distinct words of a file in lower case, separated by spaces."""
+    words = ascii_words(data)
+    if not data.isascii():
+        # The ASCII parts are what finds the file, whatever its encoding. Whole words are for completion.
+        words.add(NON_ASCII.encode())
+        for line in data.split(b"\n"):
+            if not line.isascii():
+                words.update(word.encode() for word in re.findall(r"\w+", line.decode("utf-8", "replace").lower()))
+    return b" ".join(words)
+
+
+def ascii_words(data: bytes) -> set[bytes]:
+    """The distinct runs of ASCII letters, digits and underscores, in lower case."""
+    return set(data.translate(_FOLD).split())
+
+
+def folded(name: bytes) -> bytes:
+    """A name as `ascii_words` has it, if it is one word."""
+    return name.translate(_FOLD)
+
+
+def search_words(word: str) -> list[str]:
+    """Words that the scan of a file lists whenever the file holds `word`."""
+    data = word.encode("utf-8", "surrogateescape")
+    parts = data.translate(_FOLD).decode().split()
+    return parts if data.isascii() else [*parts, NON_ASCII]

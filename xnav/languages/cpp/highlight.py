@@ -6,7 +6,8 @@ Every function is pure, so any thread may call it.
 
 import re
 
-from xnav.languages.interface import Token, TokenKind
+from xnav.languages.interface import Token as Token
+from xnav.languages.interface import TokenKind
 
 
 def continuations(text: str) -> dict[int, str]:

@@ -32,6 +32,8 @@ FLAGS: dict[str, dict[str, Any]] = {
     "--format": {"choices": FORMATS, "help": "default: pretty on a terminal, vimgrep in a pipe"},
     "--color": {"choices": ("auto", "always", "never"), "default": "auto", "help": "colour in the pretty format"},
     "--exact": {"action": "store_true", "help": "leave out possible rows"},
+    "--spelled": {"action": "store_true", "help": "leave out uses that do not spell the symbol"},
+    "--active": {"action": "store_true", "help": "leave out rows in #if arms that the build leaves out"},
     "--role": {"action": "append", "choices": get_args(Role), "metavar": "ROLE", "help": "keep rows with this role"},
     "--path": {"action": "append", "metavar": "TEXT", "help": "keep files whose path holds TEXT"},
     "--no-tests": {"action": "store_true", "help": "leave out test files"},
@@ -43,7 +45,7 @@ FLAGS: dict[str, dict[str, Any]] = {
     "--stdio": {"action": "store_true", "help": "accepted, as some editors pass it; there is no other transport"},
 }
 
-_LIST = ("--json", "--format", "--color", "--exact", "--role", "--path", "--no-tests")
+_LIST = ("--json", "--format", "--color", "--exact", "--spelled", "--active", "--role", "--path", "--no-tests")
 COMMANDS = {
     command.name: command
     for command in (

@@ -9,8 +9,9 @@ from itertools import chain, groupby
 from xnav.cli.messages import show
 from xnav.cli.tree import Tree
 from xnav.languages.cpp.lexical import to_bytes, to_text
-from xnav.model import Row
-from xnav.queries import rows as wording
+from xnav.model import DECLARING_ROLES, Row
+from xnav.model.rows import by_file, by_line, is_test_path
+from xnav.presentation import wording
 from xnav.workspace.terminal import visible
 
 _STYLES = {"path": "1;35", "number": "32", "hit": "1;31", "note": "36", "doubt": "33", "title": "1"}
@@ -56,6 +57,8 @@ class Printer:
         options = self._options
         return (
             (row.exact or not options.exact)
+            and not (options.spelled and row.implicit)
+            and (row.active or not options.active)
             and (not options.role or row.role in options.role)
             and self.keeps_path(row.path)
         )
@@ -63,7 +66,7 @@ class Printer:
     def keeps_path(self, path: str) -> bool:
         if self._options.path and not any(text in path for text in self._options.path):
             return False
-        return not (self._options.no_tests and wording.is_test_path(path))
+        return not (self._options.no_tests and is_test_path(path))
 
     def paint(self, style: str, text: str) -> str:
         text = visible(text)
@@ -89,7 +92,7 @@ class Printer:
         header = f"Lines Matching {visible(title)}\n"
         for batch in self._files(batches):
             lines = [header + visible(batch[0].path)]
-            for hits in wording.by_line(batch):
+            for hits in by_line(batch):
                 lines.append(visible(f"{hits[0].line} {hits[0].text.strip()} {wording.line_note(hits)}".rstrip()))
             yield "\n".join(lines) + "\n"
             header = ""
@@ -110,7 +113,7 @@ class Printer:
     def _pretty_file(self, rows: list[Row]) -> str:
         lines = [self.heading("path", self._tree.shown(rows[0].path))]
         # The calls on one line lead to different functions, so each keeps a row of its own.
-        for hits in ([row] for row in rows) if self._options.command == "callees" else wording.by_line(rows):
+        for hits in ([row] for row in rows) if self._options.command == "callees" else by_line(rows):
             mark = " " if hits[0].exact else self.paint("doubt", "?")
             number = self.paint("number", f"{hits[0].line:>5}")
             lines.append(f"{number}{mark} {self._marked(hits)}  {self.paint('note', self._remark(hits))}\n")
@@ -130,18 +133,18 @@ class Printer:
     def _remark(self, hits: list[Row]) -> str:
         first = hits[0]
         parts = [", ".join(dict.fromkeys(row.role for row in hits))]
-        if first.role in wording.DECLARING_ROLES or self._options.command in _NAMING_COMMANDS:
+        if first.role in DECLARING_ROLES or self._options.command in _NAMING_COMMANDS:
             parts.append("of " + ", ".join(dict.fromkeys(row.symbol for row in hits)))
-        if first.scope and (first.function or first.role not in wording.DECLARING_ROLES):
+        if first.scope and (first.function or first.role not in DECLARING_ROLES):
             parts.append(f"in {first.scope}{'()' if first.function else ''}")
         if first.condition:
             parts.append(f"(if {first.condition})")
-        return f"[{' '.join(parts)}{'; ' + first.doubt if first.doubt else ''}]"
+        return f"[{'; '.join(filter(None, [' '.join(parts), *wording.marks(first), first.doubt]))}]"
 
     def _files(self, batches: Iterable[list[Row]]) -> Iterator[list[Row]]:
         if self._options.command in _RANKED_COMMANDS:
             return (list(run) for _, run in groupby(chain.from_iterable(batches), key=lambda row: row.path))
-        return chain.from_iterable(map(wording.by_file, batches))
+        return chain.from_iterable(map(by_file, batches))
 
 
 def row_object(target: str, row: Row) -> dict[str, object]:
@@ -162,6 +165,10 @@ def row_object(target: str, row: Row) -> dict[str, object]:
         fields["doubt"] = row.doubt
     if row.condition:
         fields["condition"] = row.condition
+    if row.implicit:
+        fields["implicit"] = True
+    if not row.active:
+        fields["active"] = False
     return fields
 
 

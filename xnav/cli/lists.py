@@ -11,9 +11,9 @@ from xnav.cli.formats import Printer, json_line, row_object
 from xnav.cli.messages import FAILED, FOUND, NOTHING, say, show
 from xnav.cli.tree import Tree
 from xnav.model import Info, Location, Row, Symbol, XnavError
+from xnav.model.rows import by_file, doubted, file_row
 from xnav.queries import targets
 from xnav.queries.navigator import Navigator
-from xnav.queries.rows import by_file, doubted, file_row
 from xnav.workspace.terminal import visible
 
 _ABSENT = {

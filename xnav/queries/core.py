@@ -1,6 +1,5 @@
 """Definitions, references and hierarchy: the questions that all others are made of."""
 
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from itertools import filterfalse
@@ -11,7 +10,9 @@ from xnav.languages.cpp.ir.facts import CLASSES, DEFINITION, FUNCTIONS, QUALIFIE
 from xnav.languages.cpp.lexical import to_text
 from xnav.languages.cpp.resolve.program import closeness
 from xnav.languages.cpp.resolve.types import Context
-from xnav.model import Entry, Info, Location, Name, Progress, Row, Site, Symbol, XnavError
+from xnav.model import DECLARING_ROLES, Cancelled, Entry, Info, Location, Name, Progress, Row, Site, Symbol, XnavError
+from xnav.model.rows import doubted
+from xnav.model.targets import parse_target
 from xnav.queries.references.parallel import OWN_FILES, OWN_ROWS, Workers
 from xnav.queries.references.search import Search
 from xnav.queries.symbols import names_in_file
@@ -20,11 +21,10 @@ from xnav.queries.symbols.finder import Symbols
 Answer = TypeVar("Answer")
 
 _LOT = 256
-_POSITION = re.compile(r"(.+):(\d+):(\d+):?", re.DOTALL)
 
 
 class Core:
-    """Used from one thread at a time. Long answers come a file at a time; to cancel one, stop iterating."""
+    """Used from one thread at a time. Long answers come as batches of rows, a file at a time."""
 
     def __init__(
         self,
@@ -34,9 +34,17 @@ class Core:
         on_progress: Callable[[Progress], None] | None = None,
         on_notice: Callable[[str], None] | None = None,
         interactive: bool = False,
+        is_cancelled: Callable[[], bool] | None = None,
+        give_way: Callable[[], None] | None = None,
     ) -> None:
-        """An `interactive` process leaves long searches to others, so that it stays small and quick to answer."""
-        self.index = Index(root, jobs=jobs, on_progress=on_progress, on_notice=on_notice)
+        """An `interactive` process leaves long searches to others, so that it stays small and quick to answer.
+
+        All long work asks `is_cancelled` as it goes, and raises Cancelled if it says yes. Between its steps it also
+        calls `give_way`, which may put other questions to this navigator before it returns. That is how a front end
+        with one worker thread lets short questions overtake a long one.
+        """
+        self._on_progress, self._is_cancelled, self._give_way = on_progress, is_cancelled, give_way
+        self.index = Index(root, jobs=jobs, on_progress=self._report, on_notice=on_notice)
         self.root = self.index.root
         self._current: Symbols | None = None
         self._workers = Workers(self.index, joins=not interactive)
@@ -53,6 +61,13 @@ class Core:
         self._workers.dismiss()
         self.index.close()
 
+    def checkpoint(self) -> None:
+        """Long work calls this between its steps, when nothing is half worked out."""
+        self._stop_if_cancelled()
+        if self._give_way:
+            self._give_way()
+            self._stop_if_cancelled()
+
     def lines(self, path: str) -> list[str]:
         lines = to_text(self.index.read(path)).split("\n")
         return lines[:-1] if len(lines) > 1 and not lines[-1] else lines
@@ -63,14 +78,23 @@ class Core:
 
     def find(self, target: str) -> list[Symbol]:
         """The symbols at `FILE:LINE:COLUMN`, or those that a name or the tail of a qualified name fits."""
-        if position := _POSITION.fullmatch(target):
-            return self.symbols_at(Location(position[1], int(position[2]), int(position[3])))
-        return self._guarded(lambda symbols: symbols.named(target))
+        parsed = parse_target(target, lambda path: path in self.index.paths())
+        if parsed.line is not None and parsed.column is not None:
+            return self.symbols_at(Location(parsed.path, parsed.line, parsed.column))
+        return self._guarded(lambda symbols: symbols.named(parsed.name))
 
     def symbols_at(self, location: Location) -> list[Symbol]:
         """Best first: several when in doubt, or a constructor and then its class."""
         offset = self._offset(location)
         return self._guarded(lambda symbols: symbols.at(location.path, offset))
+
+    def symbol_at(self, location: Location) -> Symbol | None:
+        """The best of `symbols_at`."""
+        return next(iter(self.symbols_at(location)), None)
+
+    def symbols_of(self, rows: Iterable[Row]) -> list[Symbol]:
+        """The symbol that each row names, where there is one."""
+        return [symbol for row in rows if (symbol := self.symbol_at(row.location))]
 
     def row_at(self, location: Location) -> Row | None:
         offset = self._offset(location)
@@ -107,6 +131,19 @@ class Core:
         while row := self._guarded(lambda _: next(rows, None)):
             yield row
 
+    def definitions_of(self, symbols: Iterable[Symbol]) -> list[Row]:
+        """The definitions of all that one target may mean, best first. Those of a symbol in doubt are possible."""
+        return list(self.each_definition_of(symbols))
+
+    def each_definition_of(self, symbols: Iterable[Symbol]) -> Iterator[Row]:
+        """`definitions_of`, one at a time."""
+        seen = set()
+        for symbol in symbols:
+            for row in self.each_definition(symbol):
+                if (row.location, row.name) not in seen:
+                    seen.add((row.location, row.name))
+                    yield doubted(row, symbol.doubt)
+
     def declarations(self, symbol: Symbol) -> list[Row]:
         return self._guarded(
             lambda symbols: _rows(symbols, filterfalse(symbols.resolver.is_definition, symbols.declarations(symbol)))
@@ -130,8 +167,11 @@ class Core:
             ):
                 for first in range(done, len(candidates), _LOT) if not self.index.is_complete else ():
                     self._ensure_visible(candidates[first : first + _LOT])
+                    self.checkpoint()
                     yield []
-                yield from self._workers.rows(symbol, candidates[done:], partial(self._rows_of, symbol))
+                for batch in self._workers.rows(symbol, candidates[done:], partial(self._rows_of, symbol)):
+                    self.checkpoint()
+                    yield batch
                 return
             if done & (done - 1) == 0:
                 # Extracting in doubling lots uses every core, and still gives the first rows early.
@@ -144,6 +184,7 @@ class Core:
         """Make the searches of a file for each of many names quicker. It gives only empty batches."""
         steps = self._symbols.recent.read_names(path, names)
         while self._guarded(lambda _: next(steps, True)) is None:
+            self.checkpoint()
             yield []
 
     def is_referenced(self, symbol: Symbol) -> bool:
@@ -152,10 +193,8 @@ class Core:
             return False
         own = symbol.location.path
         paths = sorted(self._guarded(lambda _: search.paths()), key=lambda path: -closeness(path, own))
-        batches = (batch for path in paths for batch in search.rows(path))
-        return self._guarded(
-            lambda _: any(row.role not in ("definition", "declaration") for batch in batches for row in batch)
-        )
+        rows = (row for path in paths for batch in self._rows_of(symbol, path) for row in batch)
+        return any(row.role not in DECLARING_ROLES for row in rows)
 
     def names(self, path: str, first_line: int, last_line: int) -> list[Name]:
         if path not in self.index.paths():
@@ -229,6 +268,16 @@ class Core:
         self._current = Symbols.renewed(self._current, self.index)
         return self._current
 
+    def _report(self, progress: Progress) -> None:
+        # Indexing holds locks, so it can be cancelled, but cannot give way.
+        self._stop_if_cancelled()
+        if self._on_progress:
+            self._on_progress(progress)
+
+    def _stop_if_cancelled(self) -> None:
+        if self._is_cancelled and self._is_cancelled():
+            raise Cancelled
+
     def _guarded(self, ask: Callable[[Symbols], Answer]) -> Answer:
         """A question that is cut short leaves half-made conclusions behind, so they are all dropped."""
         try:
@@ -244,6 +293,7 @@ class Core:
         search = self._search(symbol)
         batches = search.rows(path) if search and path in self.index.paths() else iter(())
         while (batch := self._guarded(lambda _: next(batches, None))) is not None:
+            self.checkpoint()
             yield batch
 
     def _ensure_visible(self, paths: list[str]) -> None:

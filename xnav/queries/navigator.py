@@ -5,26 +5,79 @@ Each of the latter imports its module when first asked, as a warm `xnav def` has
 
 import math
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from xnav.model import Location, Row, Symbol
+from xnav.model import Location, Match, Progress, Row, Status, Symbol
 from xnav.queries.core import Core
 
 if TYPE_CHECKING:
-    from xnav.queries.symbol_search.catalogue import Catalogue, Match
+    from xnav.queries.symbol_search.catalogue import Catalogue
     from xnav.queries.symbol_search.matching import Jump
 
 
 class Navigator(Core):
-    """Used from one thread at a time. Long answers are batches of rows: stop iterating to cancel."""
+    """Used from one thread at a time. Long answers come as batches of rows, a file at a time."""
 
     def refresh(self) -> set[str]:
         changed = super().refresh()
         if changed and "_catalogue" in vars(self):
             self._catalogue.files_changed()
         return changed
+
+    def paths(self) -> Collection[str]:
+        """The indexed files, in sorted order."""
+        return self.index.paths()
+
+    def is_indexed(self, path: str) -> bool:
+        return path in self.index.paths()
+
+    def paths_with_word(self, word: str) -> Collection[str]:
+        """The files that may hold a word, in any case."""
+        return self.index.files_with_word(word)
+
+    def read(self, path: str) -> bytes:
+        """A file's text as it is now, in UTF-8. This needs no refresh, so it does not wait for a scan."""
+        return self.index.read(path)
+
+    def overlay(self, path: str, text: bytes | None) -> None:
+        """Let an editor's unsaved text stand for a file from the next `refresh`, or with None stop doing so."""
+        self.index.overlay(path, text)
+
+    def status(self) -> Status:
+        return self.index.status()
+
+    @property
+    def is_index_complete(self) -> bool:
+        return self.index.is_complete
+
+    def complete_index(self) -> None:
+        """Extract every file that is left, on all cores."""
+        self.index.complete()
+
+    def complete_index_in_background(self, on_progress: Callable[[Progress], None]) -> None:
+        """The same in other processes. `on_progress` and `on_notice` are called from another thread."""
+        self.index.start_background(on_progress)
+
+    def rebuild_index(self) -> None:
+        """Forget everything and scan again."""
+        self.index.rebuild()
+
+    @staticmethod
+    def matcher(expression: str, ignore_case: bool = False, *, whole: bool = False) -> Callable[[str], bool]:
+        """A test for a user's regular expression, in a text or as the `whole` of it. It may raise QueryError."""
+        from xnav.queries.text_search.patterns import Expression
+
+        compiled = Expression(expression, ignore_case)
+        return compiled.fits if whole else lambda text: bool(compiled.spans(text))
+
+    @staticmethod
+    def check_query(query: str) -> None:
+        """Raise QueryError if `search` could not read the query."""
+        from xnav.queries.text_search.query import parse
+
+        parse(query)
 
     def search(self, query: str) -> Iterator[list[Row]]:
         """A malformed query raises QueryError at the call."""
@@ -47,7 +100,7 @@ class Navigator(Core):
 
         return complete_name(self, prefix, limit)
 
-    def match_symbols(self, pattern: str, limit: int = 100, wait: bool = False) -> "list[Match]":
+    def match_symbols(self, pattern: str, limit: int = 100, wait: bool = False) -> list[Match]:
         """The best fuzzy matches so far. Ask again while `has_more_matches`, or `wait` for a sure first one."""
         return self._jump.match(pattern, limit, wait)
 
@@ -55,17 +108,17 @@ class Navigator(Core):
     def has_more_matches(self) -> bool:
         return self._jump.has_more
 
-    def match_rows(self, matches: "list[Match]") -> list[Row]:
+    def match_rows(self, matches: list[Match]) -> list[Row]:
         from xnav.queries.symbol_search.matching import match_row
 
         return [match_row(self, match) for match in matches]
 
-    def locate(self, match: "Match") -> Location:
+    def locate(self, match: Match) -> Location:
         from xnav.queries.symbol_search.matching import locate
 
         return locate(self, match)
 
-    def members(self, scope: str) -> "list[Match]":
+    def members(self, scope: str) -> list[Match]:
         """What a qualified namespace or class holds, as far as it has been read; "" is the top."""
         from xnav.queries.symbol_search.project_tree import members
 
@@ -115,6 +168,12 @@ class Navigator(Core):
         from xnav.queries.unused import unused
 
         return unused(self, paths)
+
+    def looks_unused(self, location: Location) -> bool:
+        """Whether the definition here is unused, by the rule of `unused`. False where finding out would take long."""
+        from xnav.queries.unused import looks_unused
+
+        return looks_unused(self, location)
 
     @cached_property
     def _catalogue(self) -> "Catalogue":

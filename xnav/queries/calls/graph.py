@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from xnav.model import Location, Row, Symbol
+from xnav.model import FUNCTION_KINDS, Location, Row, Symbol
+from xnav.model.rows import by_file, doubted, hit_span, is_call, meant, merge
 from xnav.queries.calls.pointers import VALUE_ROLES, Pointers, Work
 from xnav.queries.calls.stores import HOLDER_KINDS
 from xnav.queries.core import Core
-from xnav.queries.rows import FUNCTION_KINDS, by_file, doubted, hit_span, is_call, merge
-from xnav.queries.targets import meant, symbol_at, symbols_of
 
 # Listing a function's callees costs about as much as looking for its callers in this many files.
 _FILES_PER_BODY = 4
@@ -35,7 +34,7 @@ def callers(core: Core, symbol: Symbol, pointers: Pointers | None = None) -> Ite
         for batch in core.references(base):
             yield [_reaching(row, symbol, base) for row in _calls(batch) if _may_dispatch(row)]
 
-    bases = symbols_of(core, core.overridden(symbol)) if symbol.kind in _DISPATCHED_KINDS else []
+    bases = core.symbols_of(core.overridden(symbol)) if symbol.kind in _DISPATCHED_KINDS else []
     yield from merge([direct(), *map(virtual, bases)]) if bases else direct()
     if not uses or symbol.kind not in FUNCTION_KINDS:
         return
@@ -61,10 +60,10 @@ def callees(core: Core, symbol: Symbol, reach: bool) -> Iterator[list[Row]]:
 def caller(core: Core, row: Row) -> Symbol | None:
     """The function or macro in which a call stands."""
     if row.function:
-        return symbol_at(core, row.function)
+        return core.symbol_at(row.function)
     macros = (entry for entry in core.outline(row.path) if entry.row.kind == "macro")
     around = next((entry for entry in macros if entry.first_line <= row.line <= entry.last_line), None)
-    return symbol_at(core, around.row.location) if around else None
+    return core.symbol_at(around.row.location) if around else None
 
 
 def callee(core: Core, row: Row) -> Symbol | None:
@@ -168,7 +167,7 @@ def _reached(core: Core, row: Row, named: Symbol, pointers: Pointers) -> Work[li
     if named.kind in HOLDER_KINDS:
         return (yield from pointers.held(named))
     if named.kind in _DISPATCHED_KINDS and _may_dispatch(row) and named.location.path in core.index.paths():
-        return symbols_of(core, core.overrides(named))
+        return core.symbols_of(core.overrides(named))
     return []
 
 

@@ -8,11 +8,10 @@ import re
 from collections.abc import Generator
 from typing import TypeVar
 
-from xnav.model import Location, Row, Symbol
+from xnav.model import CLASS_KINDS, DECLARING_ROLES, FUNCTION_KINDS, Location, Row, Symbol
+from xnav.model.rows import split_name
 from xnav.queries.calls.stores import HOLDER_KINDS, Storing
 from xnav.queries.core import Core
-from xnav.queries.rows import CLASS_KINDS, DECLARING_ROLES, FUNCTION_KINDS, split_name
-from xnav.queries.targets import symbol_at, symbols_of
 
 T = TypeVar("T")
 Work = Generator[list[Row], None, T]
@@ -89,7 +88,7 @@ class Pointers:
         if store.callee.kind in HOLDER_KINDS:
             callees = yield from self.held(store.callee)
         else:
-            callees = [store.callee, *symbols_of(self._core, self._core.overrides(store.callee))]
+            callees = [store.callee, *self._core.symbols_of(self._core.overrides(store.callee))]
         return [parameter for callee in callees for parameter in self._storing.parameter(callee, store.argument)]
 
     def _sources(self, holder: Symbol) -> Work[list[Symbol]]:
@@ -118,17 +117,17 @@ class Pointers:
     def _named_by(self, row: Row) -> Symbol | None:
         """Asking by place reads the whole statement again, and a table's has thousands of names."""
         named = self._core.find(row.symbol) if row.exact and not row.function else []
-        return named[0] if len(named) == 1 else symbol_at(self._core, row.location)
+        return named[0] if len(named) == 1 else self._core.symbol_at(row.location)
 
     def _calls_of_owner(self, parameter: Symbol) -> Work[list[Row]]:
         row = self._core.row_at(parameter.location)
-        function = symbol_at(self._core, row.function) if row and row.function else None
+        function = self._core.symbol_at(row.function) if row and row.function else None
         if function is None:
             return []
         rows = []
         for callee in [
             function,
-            *symbols_of(self._core, self._core.overridden(function)),
+            *self._core.symbols_of(self._core.overridden(function)),
             *(yield from self.holders(function)),
         ]:
             rows += [row for row in (yield from self.references(callee)) if row.role == "call"]
@@ -160,7 +159,7 @@ class Pointers:
         code, start = self._storing.place(field)
         closing = code.closed(code.opener(code.text.find(b";", start)))
         trailing = self._storing.rows(code, closing, code.item_end(closing, b"{;"))
-        owners = symbols_of(self._core, (row for row in trailing if row.role in DECLARING_ROLES))
+        owners = self._core.symbols_of(row for row in trailing if row.role in DECLARING_ROLES)
         scope = split_name(field.qualified)[0]
         named = self._core.find(scope) if scope else []
         is_own = [any(site[0] == field.location.path for site in symbol.sites) for symbol in named]
@@ -172,4 +171,4 @@ class Pointers:
             return []
         rows = self._core.rows_in(type_row.path, type_row.line, type_row.line)
         declared = (row for row in rows if row.role in DECLARING_ROLES and row.kind in ("typedef", "macro", "field"))
-        return symbols_of(self._core, declared)
+        return self._core.symbols_of(declared)

@@ -5,11 +5,9 @@ from bisect import bisect_right
 from typing import NamedTuple
 
 from xnav.languages.cpp.lexical import CPP_KEYWORDS, WORD, to_text
-from xnav.model import Row, Symbol
+from xnav.model import CLASS_KINDS, FUNCTION_KINDS, Row, Symbol
 from xnav.queries.calls.brackets import Code
 from xnav.queries.core import Core
-from xnav.queries.rows import CLASS_KINDS, FUNCTION_KINDS
-from xnav.queries.targets import symbol_at
 
 HOLDER_KINDS = frozenset({"field", "variable", "parameter", "local"})
 
@@ -114,7 +112,7 @@ class Storing:
         name = self._name_before(code, opening)
         if name < 0:
             return self._store(code, opening, value, depth)
-        callee = symbol_at(self._core, code.location(name))
+        callee = self._core.symbol_at(code.location(name))
         if callee and callee.kind in HOLDER_KINDS:
             written = self._core.row_at(code.location(name))
             if written and written.role != "call":
@@ -130,7 +128,7 @@ class Storing:
     def _assigned(self, code: Code, equals: int, depth: int = 0) -> Symbol | None:
         name = self._name_before(code, equals)
         if name >= 0:
-            return symbol_at(self._core, code.location(name))
+            return self._core.symbol_at(code.location(name))
         # `[3] = value` in an array's braces.
         opening = self._around(code, equals)
         return self._aggregate(code, opening, depth + 1).holder if opening >= 0 else None
@@ -163,7 +161,7 @@ class Storing:
             return _Aggregate(None, self._fields_of(named, 0), code.text.count(b"[", code.opener(mark), mark))
         else:
             name = self._name_before(code, mark if code.at(mark) == b"=" else opening)
-            holder = symbol_at(self._core, code.location(name)) if name >= 0 else None
+            holder = self._core.symbol_at(code.location(name)) if name >= 0 else None
         if holder is None:
             return nothing
         declared, start = self.place(holder)
@@ -206,7 +204,7 @@ class Storing:
             outline = self._core.outline(code.path)
             entries = [each for each in outline if each.row.kind == "field" and opening < code.offset(each.row) < end]
             top = min((entry.depth for entry in entries), default=0)
-            symbols = (symbol_at(self._core, entry.row.location) for entry in entries if entry.depth == top)
+            symbols = (self._core.symbol_at(entry.row.location) for entry in entries if entry.depth == top)
             self._fields[code.path, opening] = [symbol for symbol in symbols if symbol]
         return self._fields[code.path, opening]
 
@@ -215,7 +213,7 @@ class Storing:
         start = code.offset(macro.location) + len(macro.name) if macro else code.introducer(end) + 1
         found = []
         for word in reversed(list(WORD.finditer(code.text, start, max(end, start)))):
-            if to_text(word[0]) not in CPP_KEYWORDS and (symbol := symbol_at(self._core, code.location(word.start()))):
+            if to_text(word[0]) not in CPP_KEYWORDS and (symbol := self._core.symbol_at(code.location(word.start()))):
                 if symbol.kind in CLASS_KINDS or symbol.kind == "typedef":
                     return symbol
                 found.append(symbol)

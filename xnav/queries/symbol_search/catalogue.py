@@ -10,12 +10,12 @@ import time
 import zlib
 from array import array
 from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
 
 from xnav.indexing.index import Index
 from xnav.languages.cpp.ir.facts import PUBLIC_KINDS, Facts
 from xnav.languages.cpp.lexical import to_text
 from xnav.model import Kind
+from xnav.model import Match as Match
 
 SCOPED, GLOBAL, MACRO = range(3)
 
@@ -31,14 +31,6 @@ _STASH_KEY = "catalogue 1"
 
 Shelf = tuple[int, str, int]
 """The names' fame, their first letter in lower case, and SCOPED, GLOBAL or MACRO."""
-
-
-class Match(NamedTuple):
-    qualified: str
-    kind: Kind
-    path: str
-    offset: int
-    is_definition: bool = True
 
 
 class Block:

@@ -4,8 +4,9 @@ import re
 from itertools import islice
 
 from xnav.languages.cpp.ir.facts import MEMBER, Facts
+from xnav.model import CLASS_KINDS
+from xnav.model.rows import split_name
 from xnav.queries.core import Core
-from xnav.queries.rows import CLASS_KINDS, split_name
 from xnav.queries.text_search.query import CHOICES, FIELDS
 
 _QUERY_CHOICES = 50

@@ -6,12 +6,12 @@ import re
 import time
 from collections.abc import Iterator
 
+from xnav.fuzzy import has_capital, score, subsequence
 from xnav.languages.cpp.lexical import to_bytes, to_text
-from xnav.model import Location, Role, Row, Symbol
+from xnav.model import Location, Match, Role, Row, Symbol
+from xnav.model.rows import last_name, split_name
 from xnav.queries.core import Core
-from xnav.queries.rows import last_name, split_name
-from xnav.queries.symbol_search.catalogue import MACRO, Block, Catalogue, Match, Shelf, without_repeats
-from xnav.queries.symbol_search.fuzzy import has_capital, score, subsequence
+from xnav.queries.symbol_search.catalogue import MACRO, Block, Catalogue, Shelf, without_repeats
 
 SLICE_SECONDS = 0.025
 

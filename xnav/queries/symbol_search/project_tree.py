@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from xnav.languages.cpp.lexical import to_bytes
-from xnav.queries.symbol_search.catalogue import GLOBAL, SCOPED, Block, Catalogue, Match, without_repeats
+from xnav.model import Match
+from xnav.model.rows import is_group as is_group
+from xnav.queries.symbol_search.catalogue import GLOBAL, SCOPED, Block, Catalogue, without_repeats
 
 # Linux has 1.6 million global names, and listing them takes 10 s and 500 MB. LLVM has 50,000.
 MOST_GLOBAL_NAMES = 100_000
@@ -25,10 +27,6 @@ def members(catalogue: Catalogue, scope: str) -> list[Match]:
     else:
         found = _top(catalogue)
     return sorted(without_repeats(found), key=lambda each: (_ORDER.get(each.kind, 2), each.qualified.lower(), each))
-
-
-def is_group(scope: str) -> bool:
-    return re.fullmatch(r"[^:]+\*", scope) is not None and not re.match(r"operator\W", scope)
 
 
 def _top(catalogue: Catalogue) -> Iterator[Match]:

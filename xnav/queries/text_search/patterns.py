@@ -8,8 +8,9 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
-from xnav.queries.symbol_search.fuzzy import has_capital
-from xnav.queries.text_search.query import QueryError, Term
+from xnav.fuzzy import has_capital
+from xnav.model import QueryError
+from xnav.queries.text_search.query import Term
 
 Span = tuple[int, int]
 Test = Callable[[str], bool]

@@ -3,7 +3,8 @@
 import re
 from typing import Literal, NamedTuple, get_args
 
-from xnav.model import Kind, Role, XnavError
+from xnav.model import Kind, Role
+from xnav.model import QueryError as QueryError
 
 MAX_LENGTH = 4000
 MAX_NESTING = 50
@@ -18,14 +19,6 @@ CHOICES: dict[str, tuple[str, ...]] = {
 }
 
 Form = Literal["word", "phrase", "wildcard", "regex", "fuzzy"]
-
-
-class QueryError(XnavError):
-    def __init__(self, reason: str, position: int) -> None:
-        super().__init__(f"bad query at column {position + 1}: {reason}")
-        self.reason = reason
-        self.position = position
-        """The index in the query of the character at fault."""
 
 
 class Term(NamedTuple):

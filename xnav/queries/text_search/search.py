@@ -7,9 +7,9 @@ from fnmatch import fnmatchcase
 from functools import cache, cached_property
 
 from xnav.languages.cpp.lexical import to_bytes, to_text
-from xnav.model import Row, XnavError
+from xnav.model import LOCAL_KINDS, Row, XnavError
+from xnav.model.rows import distinct, file_row, last_name, split_name
 from xnav.queries.core import Core
-from xnav.queries.rows import LOCAL_KINDS, distinct, file_row, last_name, split_name
 from xnav.queries.text_search import patterns
 from xnav.queries.text_search.patterns import WORD, Span
 from xnav.queries.text_search.query import HIT_FIELDS, ROW_FIELDS, Group, Node, Term, parse, terms

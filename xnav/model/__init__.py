@@ -6,13 +6,18 @@ Text holds bytes that are not UTF-8 as lone surrogates (`surrogateescape`).
 
 from typing import Literal, NamedTuple
 
-Role = Literal["definition", "declaration", "call", "write", "address", "read", "type", "use", "text"]
+Role = Literal["definition", "declaration", "call", "write", "address", "read", "type", "use", "text", "mutate"]
 Kind = Literal[
     "namespace", "class", "struct", "union", "enum", "enumerator", "typedef", "concept",
     "function", "method", "constructor", "destructor", "field", "variable", "parameter", "local",
     "label", "macro", "file", "unknown",
 ]  # fmt: skip
 Look = Literal["reference", "definition", "ambiguous", "unknown"]
+
+FUNCTION_KINDS = frozenset({"function", "method", "constructor", "destructor"})
+CLASS_KINDS = frozenset({"class", "struct", "union"})
+LOCAL_KINDS = frozenset({"parameter", "local", "label"})
+DECLARING_ROLES = frozenset({"definition", "declaration"})
 
 Site = tuple[str, int, str]
 """One declaration: its path, the byte offset of its name, and the name."""
@@ -22,8 +27,18 @@ class XnavError(Exception):
     """A fault that the user can act on. Its message is one line that names the cause."""
 
 
+class QueryError(XnavError):
+    """A search query or a regular expression that cannot be used."""
+
+    def __init__(self, reason: str, position: int) -> None:
+        super().__init__(f"bad query at column {position + 1}: {reason}")
+        self.reason = reason
+        self.position = position
+        """The index in the query of the character at fault."""
+
+
 class Cancelled(Exception):
-    """Raised by a progress callback to abandon the work that called it."""
+    """The caller no longer wants the answer. Any of the Navigator's callbacks may raise it."""
 
 
 class Location(NamedTuple):
@@ -54,6 +69,10 @@ class Row(NamedTuple):
     """Why a row is only possible."""
     condition: str = ""
     """The `#if` condition that a definition or declaration stands under."""
+    implicit: bool = False
+    """Whether this is a use that does not spell its symbol. The row then stands at the token that causes it."""
+    active: bool = True
+    """False in an `#if` arm that the build leaves out."""
 
     @property
     def location(self) -> Location:
@@ -103,6 +122,16 @@ class Info(NamedTuple):
     doc: str
     body: str
     """A macro's replacement text."""
+
+
+class Match(NamedTuple):
+    """A declaration that was found by its name alone. `Navigator.locate` gives its place."""
+
+    qualified: str
+    kind: Kind
+    path: str
+    offset: int
+    is_definition: bool = True
 
 
 class Progress(NamedTuple):

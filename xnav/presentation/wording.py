@@ -1,0 +1,62 @@
+"""What every front end says about a row."""
+
+from collections.abc import Sequence
+
+from xnav.model import DECLARING_ROLES, FUNCTION_KINDS, Row
+from xnav.model.rows import encoded_line, last_name, split_name
+from xnav.workspace.terminal import visible
+
+LONGEST_LINE = 10_000
+
+_CONTEXT_BYTES = 100
+
+
+def note(row: Row) -> str:
+    """The remark after a row's text: `in parse()`, `member in X`, `in parse() argument`."""
+    inside = f"in {last_name(row.scope)}()" if row.function else ""
+    return f"{inside} {declared_kind(row)}".strip()
+
+
+def line_note(rows: Sequence[Row]) -> str:
+    """One remark for all the hits of a line. A function's own name counts as inside it."""
+    functions = [last_name(row.scope) for row in rows if row.function]
+    functions += [last_name(row.symbol) for row in rows if row.role == "definition" and row.kind in FUNCTION_KINDS]
+    inside = f"in {functions[0]}()" if functions else ""
+    return f"{inside} {next(filter(None, map(declared_kind, rows)), '')}".strip()
+
+
+def declared_kind(row: Row) -> str:
+    """OpenGrok's word for what the row declares; empty if it declares nothing."""
+    if row.role not in DECLARING_ROLES or row.kind in ("file", "unknown"):
+        return ""
+    if row.kind == "field":
+        owner = split_name(row.symbol)[0]
+        return f"member in {owner}" if owner else "member"
+    if row.kind in FUNCTION_KINDS:
+        return "function"
+    return "argument" if row.kind == "parameter" else row.kind
+
+
+def marks(row: Row) -> list[str]:
+    """The words for what is unusual about a row, other than a doubt."""
+    return ["implicit"] * row.implicit + ["inactive"] * (not row.active)
+
+
+def vimgrep(row: Row, path: str | None = None) -> str:
+    """The row as a quickfix line. `path` replaces the row's own, to open from another folder."""
+    return f"{openable(path or row.path)}:{row.line}:{row.column}:{visible(excerpt(row))}"
+
+
+def excerpt(row: Row) -> str:
+    """The row's line, or the part around the name if a copy for each of its hits would be too much."""
+    if len(row.text) <= LONGEST_LINE:
+        return row.text
+    start = max(row.column - 1 - _CONTEXT_BYTES, 0)
+    return f"...{encoded_line(row.text)[start : row.column + _CONTEXT_BYTES].decode('utf-8', 'ignore')}..."
+
+
+def openable(path: str) -> str:
+    """A path without control characters that keeps the bytes which are not UTF-8, so that it still opens."""
+    if path.isprintable():
+        return path
+    return "".join(char if "\udc80" <= char <= "\udcff" else visible(char) for char in path)

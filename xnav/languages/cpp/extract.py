@@ -5,8 +5,19 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from xnav.languages.cpp.ir import facts
-from xnav.languages.cpp.ir.facts import BASE, CLASSES, MEMBER, OPENS, UNKNOWN, USING, Decl, Macros
+from xnav.languages.cpp.ir.declarations import (
+    CLASSES,
+    DEFINITION,
+    FUNCTIONS,
+    MADE,
+    OPEN,
+    TAKES_ARGUMENTS,
+    Decl,
+    is_member,
+)
+from xnav.languages.cpp.ir.facts import Macros, pack
+from xnav.languages.cpp.ir.terms import BASE, MEMBER, OPENS, USING, base_terms, default_base_terms, term
+from xnav.languages.cpp.ir.written import UNKNOWN
 from xnav.languages.cpp.lexical import WORD, Directive, blank_directive_noise, blank_noise, to_bytes, to_text
 from xnav.languages.cpp.parse.dialect import looks_like_cpp
 from xnav.languages.cpp.parse.reading import Reading
@@ -50,7 +61,7 @@ def _extract(path: str, data: bytes, surroundings: Surroundings) -> Extraction:
         reading.begin(rewrite(other, 0, table), ())
         read_declarations(reading, None)
     local = [] if reading.is_c else _local_classes(code, reading.decls)
-    packed = facts.pack(
+    packed = pack(
         reading.is_c,
         reading.decls,
         macros,
@@ -61,7 +72,7 @@ def _extract(path: str, data: bytes, surroundings: Surroundings) -> Extraction:
     )
     terms = {term for decl in reading.decls for term in _terms(decl)}.union(macros.names)
     terms.update(BASE + word for _, words in local for word in words)
-    terms.update(OPENS + facts.term(name) for name in _only_opened(reading.decls, macros.names))
+    terms.update(OPENS + term(name) for name in _only_opened(reading.decls, macros.names))
     return Extraction(packed, sorted(terms), len(reading.decls) + len(macros.names))
 
 
@@ -99,7 +110,7 @@ def _listed(decls: Sequence[Decl], table: MacroTable) -> dict[int, int]:
     entries: dict[int, dict[bytes, int]] = {}
     found = {}
     for decl in decls:
-        if decl.flags & facts.MADE and decl.name:
+        if decl.flags & MADE and decl.name:
             if decl.offset not in entries:
                 entries[decl.offset] = _entries(table, decl.offset)
             if (offset := entries[decl.offset].get(to_bytes(decl.name))) is not None:
@@ -134,7 +145,7 @@ def _is_in_body(offset: int, decls: Sequence[Decl], code: bytearray) -> bool:
 
 _CALL = re.compile(rb"(?<!\w)(\w++)\s*+\(([^()]*+)")
 _DERIVING = [re.compile(word + rb"\s++(\w++)\s*+(?:final\s*+)?:([^;{}:][^;{}]*+)\{") for word in (b"class", b"struct")]
-_WITH_BODY = facts.FUNCTIONS | {"variable"}
+_WITH_BODY = FUNCTIONS | {"variable"}
 
 
 def _macros(data: bytes, directives: Sequence[Directive]) -> tuple[Macros, Defines]:
@@ -150,7 +161,7 @@ def _macros(data: bytes, directives: Sequence[Directive]) -> tuple[Macros, Defin
         macros.names.append(to_text(name[0]))
         macros.offsets.append(name.start())
         macros.ends.append(end)
-        macros.flags.append(facts.DEFINITION | facts.TAKES_ARGUMENTS * data.startswith(b"(", name.end()))
+        macros.flags.append(DEFINITION | TAKES_ARGUMENTS * data.startswith(b"(", name.end()))
         defines.setdefault(name[0], []).append((name.end(), end))
     return macros, defines
 
@@ -164,13 +175,13 @@ def _only_opened(decls: Sequence[Decl], macro_names: list[str]) -> set[str]:
 
 
 def _terms(decl: Decl) -> Iterator[str]:
-    if decl.kind == "directive" or (decl.kind == "namespace" and decl.flags & facts.OPEN):
+    if decl.kind == "directive" or (decl.kind == "namespace" and decl.flags & OPEN):
         yield USING
     if decl.name:
-        yield (MEMBER if facts.is_member(decl) else "") + facts.term(decl.name)
+        yield (MEMBER if is_member(decl) else "") + term(decl.name)
     if decl.kind in CLASSES:
-        yield from (BASE + name for name in facts.default_bases(decl))
+        yield from (BASE + name for name in default_base_terms(decl))
         for base in decl.detail.bases:
-            yield from (BASE + name for name in facts.names_in(base))
+            yield from (BASE + name for name in base_terms(base))
     elif decl.kind in ("typedef", "using"):
-        yield from (BASE + name for name in facts.names_in(decl.detail.type))
+        yield from (BASE + name for name in base_terms(decl.detail.type))

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
 
-from xnav.languages.cpp.ir import facts
-from xnav.languages.cpp.ir.facts import DEFINITION, LOCAL, TAGS, Decl, Expr, Facts
+from xnav.languages.cpp.ir.declarations import DEFINITION, FUNCTIONS, LOCAL, TAGS, Decl
+from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.ir.occurrence import Occurrence
+from xnav.languages.cpp.ir.written import Expr, plain_name
 from xnav.languages.cpp.lexical import (
     WORD,
     WORD_BYTES,
@@ -25,6 +26,7 @@ from xnav.languages.cpp.preprocess.conditionals import drop_clashing_arms, group
 from xnav.languages.cpp.preprocess.macros import Defines, MacroTable
 from xnav.languages.cpp.preprocess.rewriting import rewrite
 from xnav.languages.surroundings import Surroundings
+from xnav.model import Role
 
 _REST_OF_LINE = re.compile(rb"(?>[^\n\\]++|\\.)*+", re.DOTALL)
 _PASTED = re.compile(rb"(?<![\w$])[\w$]++(?>\s*+\#\#\s*+[\w$]++)++")
@@ -151,7 +153,7 @@ class Source:
             read_declarations(reading, unit.parent)
         except RecursionError:
             reading.unparsed.append((0, len(reading.rewritten.text)))
-        if directives and unit.kind in facts.FUNCTIONS:
+        if directives and unit.kind in FUNCTIONS:
             self._join_parameters(reading, unit)
         return reading, unread
 
@@ -195,8 +197,8 @@ class Source:
         word = WORD.match(self.data, offset)
         for decl in self.facts.named(to_text(word[0])) if word else ():
             if decl.offset == offset and decl.kind != "using":
-                role = "definition" if decl.flags & DEFINITION else "declaration"
-                return Occurrence(offset, decl.name, role, decl.parent, declares=decl)  # type: ignore[arg-type]
+                role: Role = "definition" if decl.flags & DEFINITION else "declaration"
+                return Occurrence(offset, decl.name, role, decl.parent, declares=decl)
         return None
 
     def _in_directive(self, word: bytes, start: int, end: int, offsets: list[int]) -> list[Occurrence]:
@@ -222,7 +224,7 @@ class Source:
             if at == decl.offset:
                 found.append(Occurrence(at, decl.name, "definition", None, declares=decl))
             else:
-                found.append(Occurrence(at, decl.name, "read", None, ("name", ((decl, None),))))
+                found.append(Occurrence(at, decl.name, "read", None, plain_name(decl)))
         return found + self._in_macro_body(code[body:], start + body, list(words), list(parameters))
 
     def _in_macro_body(self, body: bytes, base: int, offsets: list[int], parameters: list[bytes]) -> list[Occurrence]:
@@ -250,9 +252,7 @@ class Source:
 
 def _unit(decl: Decl) -> Decl:
     """The outermost declaration that cannot be parsed apart from this one."""
-    while (
-        (parent := decl.parent) and parent.kind in facts.TAGS and (parent.kind == "enum" or parent.start == decl.start)
-    ):
+    while (parent := decl.parent) and parent.kind in TAGS and (parent.kind == "enum" or parent.start == decl.start):
         decl = parent
     return decl
 

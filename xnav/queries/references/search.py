@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from xnav.languages.cpp.ir import facts
-from xnav.languages.cpp.ir.facts import CLASSES, FUNCTIONS, LOCAL, TAGS, Decl
+from xnav.languages.cpp.ir.declarations import CLASSES, DEFINITION, FUNCTIONS, LOCAL, MADE, SPECIALISED, TAGS, Decl
+from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.ir.occurrence import Occurrence
+from xnav.languages.cpp.ir.terms import MEMBER, term
 from xnav.languages.cpp.lexical import WORD, to_bytes, to_text, word_offsets
 from xnav.languages.cpp.resolve.identity import is_internal
 from xnav.languages.cpp.resolve.program import word_of
@@ -110,7 +111,7 @@ class Search:
             {
                 decl.offset
                 for decl in self.program.named(path, self.first.name)
-                if decl.kind != "using" and not decl.flags & facts.MADE
+                if decl.kind != "using" and not decl.flags & MADE
             }
             if offsets
             else ()
@@ -135,11 +136,11 @@ class Search:
         visible = self.program.visible(path)
         if any(decl.path in visible for decl in self.decls) or not self.program.stands_alone(path):
             return False
-        if not self.program.seen_declaring(path, facts.MEMBER + facts.term(self.first.name)):
+        if not self.program.seen_declaring(path, MEMBER + term(self.first.name)):
             return False
         name = to_text(self._holder)
         if path not in self._spelling_holder or any(
-            decl.kind in CLASSES and decl.flags & facts.DEFINITION
+            decl.kind in CLASSES and decl.flags & DEFINITION
             for decl in self.resolver.seen(path, name).get(self.resolver.space_of(self.first), ())
         ):
             return True
@@ -181,7 +182,7 @@ class Search:
 
     def _is_specialised_by(self, decl: Decl) -> bool:
         first, home_of = self.first, self.resolver.home_of
-        is_instance = decl.flags & ~first.flags & facts.SPECIALISED and decl.kind in CLASSES and first.kind in CLASSES
+        is_instance = decl.flags & ~first.flags & SPECIALISED and decl.kind in CLASSES and first.kind in CLASSES
         return bool(is_instance) and home_of(decl) == home_of(first)
 
 
@@ -202,10 +203,10 @@ def role_of(occurrence: Occurrence, decl: Decl | None) -> Role:
         return "type"
     if role == "type":
         return "read"
-    return "address" if role == "read" and decl.kind in FUNCTIONS and not decl.flags & facts.LOCAL else role
+    return "address" if role == "read" and decl.kind in FUNCTIONS and not decl.flags & LOCAL else role
 
 
-def _steps(offsets: Iterable[int], stored: facts.Facts | None) -> Iterator[list[int]]:
+def _steps(offsets: Iterable[int], stored: Facts | None) -> Iterator[list[int]]:
     """A declaration is never split between steps, as each would parse it again."""
     step: list[int] = []
     for offset in offsets:
@@ -217,7 +218,7 @@ def _steps(offsets: Iterable[int], stored: facts.Facts | None) -> Iterator[list[
         yield step
 
 
-def _share_a_declaration(stored: facts.Facts | None, earlier: int, later: int) -> bool:
+def _share_a_declaration(stored: Facts | None, earlier: int, later: int) -> bool:
     around = stored.around(later) if stored else None
     around = around.parent if around and around.kind == "enumerator" else around
     return around is not None and around.kind not in (*CLASSES, "namespace") and around.start <= earlier

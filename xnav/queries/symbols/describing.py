@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from xnav.languages.cpp.ir import facts
-from xnav.languages.cpp.ir.facts import FUNCTIONS, LOCAL, PUBLIC_KINDS, TAGS, Decl, Expr
+from xnav.languages.cpp.ir.declarations import CONST, FUNCTIONS, LOCAL, PUBLIC_KINDS, TAGS, TAKES_ARGUMENTS, Decl
+from xnav.languages.cpp.ir.written import Expr, is_deduced
 from xnav.languages.cpp.lexical import blank_noise, to_bytes, to_text
 from xnav.languages.cpp.resolve.matching import flatten
 from xnav.languages.cpp.resolve.types import Context, Type
@@ -42,7 +42,7 @@ def info(places: Places, decls: Sequence[Decl]) -> Info:
     )
     if best.kind == "macro":
         rest = data[offset + len(to_bytes(best.name)) : best.end]
-        split = rest.find(b")") + 1 if best.flags & facts.TAKES_ARGUMENTS else 0
+        split = rest.find(b")") + 1 if best.flags & TAKES_ARGUMENTS else 0
         body = re.sub(rb"[ \t]*\\\n", b"\n", rest[split:]).strip()
         return Info(row, f"#define {best.name}{' '.join(to_text(rest[:split]).split())}", "", doc, to_text(body))
     is_whole = not best.flags & LOCAL and path == best.path
@@ -54,7 +54,7 @@ def info(places: Places, decls: Sequence[Decl]) -> Info:
     written = best.detail.type
     deduced = (
         places.resolver.declared_type(best, None, None, Context(best.parent, best.path, {}))
-        if facts.is_deduced(written)
+        if is_deduced(written)
         else None
     )
     return Info(row, signature, (deduced and _spell_resolved(places, deduced)) or spell(written), doc, "")
@@ -65,7 +65,7 @@ def spell(written: Expr) -> str:
     tag = written[0]
     if tag in ("name", "tag"):
         return "::".join(_spell_part(*part) for part in written[1])
-    if tag in ("prim", "value"):
+    if tag in ("builtin", "value"):
         return str(written[1])
     if tag == "const":
         return "const " + spell(written[1])
@@ -96,15 +96,15 @@ def _spell_resolved(places: Places, of: Type) -> str:
     if of.kind in ("class", "enum"):
         arguments = [_spell_resolved(places, each) or "?" for each in flatten(of.args or ())]
         return const + places.resolver.qualified_name(of.what[0]) + (f"<{', '.join(arguments)}>" if arguments else "")
-    return const + of.what if of.kind in ("prim", "value", "outside") else ""
+    return const + of.what if of.kind in ("builtin", "value", "outside") else ""
 
 
 def _detail(decl: Decl) -> str:
     if decl.kind in FUNCTIONS:
         parameters = [spell(written) for written, _ in decl.detail.parameters] + ["..."] * bool(
-            decl.flags & facts.TAKES_ARGUMENTS
+            decl.flags & TAKES_ARGUMENTS
         )
-        return f"({', '.join(parameters)})" + " const" * bool(decl.flags & facts.CONST)
+        return f"({', '.join(parameters)})" + " const" * bool(decl.flags & CONST)
     return "" if decl.kind in TAGS else spell(decl.detail.type)
 
 

@@ -5,9 +5,21 @@ from functools import lru_cache
 from typing import cast
 
 from xnav.indexing.index import Index
-from xnav.languages.cpp.ir import facts
-from xnav.languages.cpp.ir.facts import CLASSES, DEFINITION, FUNCTIONS, PUBLIC_KINDS, Decl
+from xnav.languages.cpp.ir.declarations import (
+    CLASSES,
+    DEFINITION,
+    FRIEND,
+    FUNCTIONS,
+    HOISTED,
+    LOCAL,
+    MADE,
+    OPEN,
+    PUBLIC_KINDS,
+    QUALIFIED,
+    Decl,
+)
 from xnav.languages.cpp.ir.occurrence import Occurrence
+from xnav.languages.cpp.ir.written import UNKNOWN
 from xnav.languages.cpp.lexical import WORD_BYTES, to_bytes
 from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.conversions import accepts
@@ -82,7 +94,7 @@ class Symbols:
         if (
             occurrence.role == "call"
             or self._follows_new(path, occurrence)
-            or (occurrence.expr[0] == "initialised" and found and found[0].kind != "field")
+            or (occurrence.reference[0] == "initialised" and found and found[0].kind != "field")
         ):
             constructors = self.resolver.constructors_called(path, occurrence, meaning)
             if len(constructors) == 1:
@@ -103,7 +115,7 @@ class Symbols:
 
     def entity(self, seeds: Sequence[Decl]) -> list[Decl]:
         key = tuple(decl.site for decl in seeds)
-        if seeds[0].kind == "namespace" and not seeds[0].flags & facts.LOCAL and seeds[0].detail.type == facts.UNKNOWN:
+        if seeds[0].kind == "namespace" and not seeds[0].flags & LOCAL and seeds[0].detail.type == UNKNOWN:
             key = (("", 0, self.resolver.qualified_name(seeds[0])),)
         if key not in self._entities:
             self._entities[key] = [decl for decl in self.resolver.entity(seeds) if decl.path != PRELUDE]
@@ -157,7 +169,7 @@ class Symbols:
         if stored is None:
             return []
         around = stored.around(offset)
-        if around and around.kind in FUNCTIONS and not around.flags & facts.MADE:
+        if around and around.kind in FUNCTIONS and not around.flags & MADE:
             is_operator = around.name.startswith("operator ")
             if (
                 around.offset
@@ -171,9 +183,9 @@ class Symbols:
         found = [
             decl
             for decl in stored.at(start)
-            if decl.name and decl.kind in PUBLIC_KINDS and (not decl.flags & facts.MADE or decl.offset != start)
+            if decl.name and decl.kind in PUBLIC_KINDS and (not decl.flags & MADE or decl.offset != start)
         ]
-        return found or [decl for decl in self._made_by_includers(path, start) if not decl.flags & facts.MADE]
+        return found or [decl for decl in self._made_by_includers(path, start) if not decl.flags & MADE]
 
     def _made_at(self, path: str, offset: int) -> list[Decl]:
         stored = self.program.facts(path)
@@ -206,16 +218,16 @@ class Symbols:
     def _fits(self, decl: Decl, scope: tuple[str, ...], is_rooted: bool) -> bool:
         if not scope and not is_rooted:
             return True
-        parent = None if decl.flags & (facts.FRIEND | facts.HOISTED) else decl.parent
+        parent = None if decl.flags & (FRIEND | HOISTED) else decl.parent
         written = (
             decl.detail.qualifier[-1][0]
-            if decl.flags & facts.QUALIFIED
-            else parent and not parent.flags & facts.OPEN and parent.name
+            if decl.flags & QUALIFIED
+            else parent and not parent.flags & OPEN and parent.name
         )
         if scope and written and written != scope[-1]:
             return False
         homes = [() if decl.kind == "macro" else self.resolver.home_of(decl)]
-        if decl.kind == "enumerator" and decl.parent and decl.parent.flags & facts.OPEN:
+        if decl.kind == "enumerator" and decl.parent and decl.parent.flags & OPEN:
             homes.append((*homes[0], decl.parent.name))
         return any(home == scope if is_rooted else home[-len(scope) :] == scope for home in homes)
 

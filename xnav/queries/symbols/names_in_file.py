@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 
-from xnav.languages.cpp.ir.facts import DEFINITION, LOCAL, QUALIFIED, STATIC
+from xnav.languages.cpp.ir.declarations import DEFINITION, LOCAL, QUALIFIED, STATIC
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.lexical import C_KEYWORDS, CPP_KEYWORDS, to_bytes, to_text, word_offsets
 from xnav.languages.cpp.prelude import PRELUDE

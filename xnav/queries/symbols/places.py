@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import cast
 
-from xnav.languages.cpp.ir.facts import DEFINITION, FUNCTIONS, LOCAL, TAGS, Decl
+from xnav.languages.cpp.ir.declarations import DEFINITION, FUNCTIONS, LOCAL, TAGS, Decl
 from xnav.languages.cpp.lexical import to_text
 from xnav.languages.cpp.preprocess.conditionals import conjoin
 from xnav.languages.cpp.resolve.resolver import Resolver

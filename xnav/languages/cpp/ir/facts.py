@@ -1,159 +1,41 @@
-"""One file's declarations, and how they are packed for the index.
-
-Types and expressions are kept as written, as nested tuples whose first item says what they are. They name nothing
-outside their file, so they stay true whatever happens to other files.
-
-    ("name", parts)  ("tag", parts)      `a::b<T>`, `struct a`; a part is (name, template arguments or None).
-                                         The first name may be "" for `::a`, a local `Decl`, or a `decltype`.
-    ("prim", text)  ("auto",)  ("decltype", E)  ("here", index)  a class or enum defined in place
-    ("ptr" | "ref" | "rref" | "array" | "const" | "pack", T)  ("fn", result, parameter types)  ("value", text)
-    ("constant", E)                      a template argument that is an expression
-
-    ("this",)  ("typed", T)  ("zero",)  ("member", E, through `->`, name)  ("call", E, arguments)  ("list", items)
-    ("index", E, E)  ("unary", operator, E)  ("binary", operator, E, E)  ("either", E, E)
-    ("unary", "x++", E)  the postfix form    ("lambda", E, n)  its result, and how many arguments it takes
-    ("element", E)  of a range    ("slot", E, n)  an aggregate's nth part    ("unknown",)
-    ("after", E, name, n)  an aggregate's nth part after the named one
-    ("argument", E, n)  a callee's nth parameter    ("result",)  the enclosing function's
-
-A file is found through its terms: a name declared in a namespace, `MEMBER + name` for one declared in a class or
-defined out of line, `BASE + name` for a name in a base list or an alias, and `USING` if it has using-directives.
-`OPENS + name` says that all it does with a name is to open the global namespace called that.
-"""
+"""One file's declarations, and how they are packed for the index."""
 
 import marshal
 import re
 import zlib
 from array import array
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
-from xnav.model import Kind, Site
+from xnav.languages.cpp.ir.declarations import (
+    CLASSES,
+    DEFINITION,
+    FRIEND,
+    FUNCTIONS,
+    HOISTED,
+    NO_DETAIL,
+    OPEN,
+    PUBLIC_KINDS,
+    QUALIFIED,
+    TAGS,
+    Decl,
+    DeclKind,
+)
+from xnav.languages.cpp.ir.terms import MEMBER
+from xnav.languages.cpp.ir.written import words_of
+from xnav.model import Kind
 
-Expr = tuple[Any, ...]
-UNKNOWN: Expr = ("unknown",)
+__all__ = ["CLASSES", "DEFINITION", "FUNCTIONS", "MEMBER", "PUBLIC_KINDS", "QUALIFIED", "Decl", "Facts"]
 
 Key = TypeVar("Key")
 
 SCANS_BEFORE_TABLE = 12
 """Most files are asked for a name or two, and a table of their names costs about this many scans."""
 
-MEMBER, BASE, USING, OPENS = "0", "1", "2using", "3"
-
-PUBLIC_KINDS: tuple[Kind, ...] = (
-    "namespace", "class", "struct", "union", "enum", "enumerator", "typedef", "concept",
-    "function", "method", "constructor", "destructor", "field", "variable", "macro",
-)  # fmt: skip
-KINDS = (*PUBLIC_KINDS, "using", "directive", "statement")
-CLASSES = frozenset({"class", "struct", "union"})
-TAGS = CLASSES | {"enum"}
-FUNCTIONS = frozenset({"function", "method", "constructor", "destructor"})
-
-DEFINITION = 1
-STATIC = 2
-VIRTUAL = 4
-CONST = 8
-OPEN = 16
-"""Its members are found in the scope around it: an inline namespace, a plain enum, an anonymous union."""
-FRIEND = 32
-MADE = 64
-"""A macro made the name, so the file does not spell it."""
-TAKES_ARGUMENTS = 128
-"""A function-like macro, or a function with `...`."""
-EXPLICIT = 256
-TRAILING = 512
-"""The result type is written after the parameters."""
-QUALIFIED = 1024
-LOCAL = 2048
-C_LINKAGE = 4096
-RVALUE = 8192
-HOISTED = 16384
-"""A tag or enumerator written inside a C struct, which C places at file scope."""
-SPECIALISED = 32768
-MUTABLE = 65536
-
-
-class Detail(NamedTuple):
-    type: Expr = UNKNOWN
-    """A variable's type, a function's result, or what an alias or using-declaration names."""
-    parameters: tuple[tuple[Expr, bool], ...] = ()
-    """Each parameter's type, and whether it has a default."""
-    template: tuple[tuple[str, int, str, Expr | None], ...] = ()
-    """Each template parameter's name, offset, sort ("type", "value" or "pack") and default."""
-    qualifier: tuple[Any, ...] = ()
-    bases: tuple[Expr, ...] = ()
-    value: Expr | None = None
-    specialises: tuple[Expr, ...] | None = None
-
-
-NO_DETAIL = Detail()
-
-
-class Decl:
-    """One declaration. `parent` is what encloses it in the text; `start` and `end` span its whole statement."""
-
-    __slots__ = (
-        "_children",
-        "_detail",
-        "end",
-        "facts",
-        "flags",
-        "index",
-        "kind",
-        "memo",
-        "name",
-        "offset",
-        "parent",
-        "path",
-        "start",
-    )
-
-    def __init__(self, path: str, name: str, kind: str, offset: int, flags: int, parent: "Decl | None") -> None:
-        self.path, self.name, self.kind, self.offset, self.flags, self.parent = path, name, kind, offset, flags, parent
-        self.start = self.end = offset
-        self.facts: Facts | None = None
-        self.index = -1
-        self._detail: Detail | bytes | Callable[[], Detail] = NO_DETAIL
-        self._children: list[Decl] | None = None
-        self.memo: Any = None
-        """For the resolver, which forgets it along with this object."""
-
-    def __repr__(self) -> str:
-        return f"<{self.kind} {self.name} {self.path}@{self.offset}>"
-
-    @property
-    def detail(self) -> Detail:
-        detail = self._detail
-        if isinstance(detail, Detail):
-            return detail
-        self._detail = NO_DETAIL
-        self._detail = found = Detail(*marshal.loads(detail)) if isinstance(detail, bytes) else detail()
-        return found
-
-    def describe(self, detail: Detail | Callable[[], Detail]) -> None:
-        if self.facts is None:
-            self._detail = detail
-
-    @property
-    def children(self) -> list["Decl"]:
-        if self._children is None:
-            self._children = self.facts.children(self.index) if self.facts else []
-        return self._children
-
-    @property
-    def site(self) -> Site:
-        return self.path, self.offset, self.name
-
-    @property
-    def written_at(self) -> tuple[str, int]:
-        """The file and offset of the name, which an included fragment may hold."""
-        return (
-            self.facts.written_at(self.facts.listed.get(self.index, self.offset))
-            if self.facts
-            else (self.path, self.offset)
-        )
+KINDS: tuple[DeclKind, ...] = (*PUBLIC_KINDS, "using", "directive", "statement")
+"""A kind is stored as its position here."""
 
 
 class Macros(NamedTuple):
@@ -184,14 +66,14 @@ def pack(
         [decl.parent.index if decl.parent else -1 for decl in decls],
     )
     shared: dict[bytes, bytes] = {}
-    details = (b"" if decl.detail is NO_DETAIL else marshal.dumps(tuple(decl.detail), 2) for decl in decls)
+    details = (b"" if decl.detail is NO_DETAIL else decl.detail.packed() for decl in decls)
     record = (
         is_c,
         "\n".join([decl.name for decl in decls] + macros.names),
         bytes([number[decl.kind] for decl in decls] + [number["macro"]] * len(macros.names)),
         [array("i", column).tobytes() for column in columns],
         [shared.setdefault(detail, detail) for detail in details],
-        {decl.index: spell_parts(decl.detail.qualifier) for decl in decls if decl.flags & QUALIFIED},
+        {decl.index: "::".join(words_of(decl.detail.qualifier)) for decl in decls if decl.flags & QUALIFIED},
         macros.undefs,
         conditions,
         fragments,
@@ -199,54 +81,6 @@ def pack(
         listed,
     )
     return zlib.compress(marshal.dumps(record), 1)
-
-
-def term(name: str) -> str:
-    """The one word under which a name is filed: an operator's or destructor's has other characters."""
-    if name.isidentifier():
-        return name
-    return "".join(each if each.isalnum() or each == "_" else f"_{ord(each):x}" for each in name)
-
-
-def is_member(decl: Decl) -> bool:
-    """Whether a declaration is filed under `MEMBER`: it is qualified, or a namespace does not hold it."""
-    while not decl.flags & QUALIFIED:
-        parent = decl.parent
-        if parent is None or parent.kind == "namespace" or decl.flags & (FRIEND | HOISTED):
-            return False
-        if not parent.flags & OPEN:
-            break
-        decl = parent
-    return True
-
-
-def is_deduced(written: Expr) -> bool:
-    while written[0] in ("const", "ref", "rref", "ptr"):
-        written = written[1]
-    return written == ("auto",)
-
-
-def names_in(written: Expr) -> Iterator[str]:
-    """The names that a type is made of, with those in its template arguments."""
-    if written[0] in ("name", "tag"):
-        for name, arguments in written[1]:
-            if name and isinstance(name, str):
-                yield term(name)
-            for argument in arguments or ():
-                yield from names_in(argument)
-    elif written[0] in ("const", "pack"):
-        yield from names_in(written[1])
-
-
-def default_bases(template: Decl) -> list[str]:
-    """The names in the defaults of those parameters that a class template derives from."""
-    detail = template.detail
-    defaults = (default for name, _, _, default in detail.template if ("name", ((name, None),)) in detail.bases)
-    return [name for default in defaults if default for name in names_in(default)]
-
-
-def spell_parts(parts: Sequence[Any]) -> str:
-    return "::".join(name for name, _ in parts if name and isinstance(name, str))
 
 
 class Facts:
@@ -305,7 +139,7 @@ class Facts:
                 found.append(self.decl(index))
         return found
 
-    def of_kind(self, *kinds: str) -> list[Decl]:
+    def of_kind(self, *kinds: DeclKind) -> list[Decl]:
         numbers = re.escape(bytes(map(KINDS.index, kinds)))
         return [self.decl(match.start()) for match in re.finditer(b"[" + numbers + b"]", self._kinds)]
 

@@ -1,9 +1,28 @@
 """One use or declaration of a name, with all that is needed to work out its meaning later."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
-from xnav.languages.cpp.ir.facts import UNKNOWN, Decl, Expr
+from xnav.languages.cpp.ir.declarations import Decl
+from xnav.languages.cpp.ir.written import (
+    UNKNOWN,
+    Expr,
+    Initialised,
+    Member,
+    Name,
+    QualifiedName,
+    Qualifier,
+    Tag,
+    Unknown,
+)
 from xnav.model import Role
+
+Imported: TypeAlias = tuple[Literal["imported"], QualifiedName]
+"""The name in a using-declaration."""
+MacroName: TypeAlias = tuple[Literal["macro"], str]
+"""A name in a directive, which can only be a macro's."""
+
+Reference: TypeAlias = Unknown | Name | Tag | Qualifier | Member | Initialised | Imported | MacroName
+"""How a name is written, up to and including itself. That decides how it is looked up."""
 
 
 class Occurrence(NamedTuple):
@@ -12,13 +31,13 @@ class Occurrence(NamedTuple):
     role: Role
     scope: Decl | None
     """Where lookup starts."""
-    expr: Expr = UNKNOWN
-    """A `name`, `tag` or `member` expression that ends at this name, `qualifier` before `::`, `initialised` in a
-    constructor's list, or `macro` in a directive."""
+    reference: Reference = UNKNOWN
     arguments: tuple[Expr, ...] | None = None
     """Set where the name is called, or names a type that is constructed."""
     declares: Decl | None = None
-    setting: str = ""
+    setting: Literal["", "unparsed", "macro"] = ""
     """`unparsed` in code that the parser could not read, `macro` in a macro's body."""
     sink: Expr | None = None
     """What the name's value goes into, which chooses among overloads that are not called."""
+    fault: str = ""
+    """What went wrong in xnav while it read the name, which then has no certain meaning."""

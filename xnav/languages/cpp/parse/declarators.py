@@ -6,13 +6,44 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from xnav.languages.cpp.ir import facts
-from xnav.languages.cpp.ir.facts import CLASSES, DEFINITION, LOCAL, UNKNOWN, Decl, Detail, Expr
+from xnav.languages.cpp.ir.declarations import (
+    CLASSES,
+    CONST,
+    DEFINITION,
+    EXPLICIT,
+    FRIEND,
+    FUNCTIONS,
+    LOCAL,
+    MUTABLE,
+    QUALIFIED,
+    RVALUE_ONLY,
+    SPECIALISED,
+    STATIC,
+    TAKES_ARGUMENTS,
+    TRAILING,
+    VIRTUAL,
+    Decl,
+    DeclKind,
+    Detail,
+    Parameter,
+    TemplateParameter,
+)
+from xnav.languages.cpp.ir.written import (
+    AUTO,
+    UNKNOWN,
+    Expr,
+    QualifiedName,
+    WrittenType,
+    is_deduced,
+    last_word,
+    plain_name,
+    template_arguments,
+)
 from xnav.languages.cpp.parse.expressions import ExpressionReader
-from xnav.languages.cpp.parse.names import IDENTIFIERS, SPECIFIERS, Parts, Scope, unwind
+from xnav.languages.cpp.parse.names import IDENTIFIERS, SPECIFIERS, Scope, unwind
 
 _FUNCTION_DECLARATORS = ("function_declarator", "abstract_function_declarator")
-_WORD_FLAGS = {b"static": facts.STATIC, b"virtual": facts.VIRTUAL, b"explicit": facts.EXPLICIT}
+_WORD_FLAGS = {b"static": STATIC, b"virtual": VIRTUAL, b"explicit": EXPLICIT}
 _SURELY_PARAMETERS = re.compile(
     rb"(?<![\w>)])\(\s*\)|[(,]\s*(?:const|struct|void|int|unsigned|char|bool|long|float|double)\b(?!\s*\()|[*&]\s*[,)]|\w\s+\w"
 )
@@ -27,9 +58,9 @@ class DeclaratorReader(ExpressionReader):
     @abstractmethod
     def function_body(self, node: Node, function: Decl) -> None: ...
 
-    def declare(self, node: Node, name: str, kind: str, flags: int, scope: Scope, visible_from: int = -1) -> Decl:
+    def declare(self, node: Node, name: str, kind: DeclKind, flags: int, scope: Scope, visible_from: int = -1) -> Decl:
         """Add a declaration whose name is `node`. One made inside a function is a local."""
-        parent = scope.parent if scope and scope.kind == "head" else scope
+        parent = scope.parent if scope and scope.kind == "template_head" else scope
         place = node.start_byte + self.delta
         if is_local(parent) or kind == "parameter":
             flags |= LOCAL
@@ -61,7 +92,7 @@ class DeclaratorReader(ExpressionReader):
         is_in_place = written is not None and written.type in SPECIFIERS and written.child_by_field_name("body")
         in_place = self.type(written, scope) if is_in_place else None
 
-        def base(arguments: tuple[Expr, ...] | None, noted: bool = True) -> Expr:
+        def base(arguments: tuple[Expr, ...] | None, noted: bool = True) -> WrittenType:
             found = in_place or (self.type(written, scope, arguments) if noted else self.unnoted_type(written, scope))
             return ("const", found) if b"const" in words else found
 
@@ -74,7 +105,7 @@ class DeclaratorReader(ExpressionReader):
                 wrappers, name = unwind(declarator)
             if name is None:
                 base(None)
-            elif b"extern" in words and base(None, False) == ("decltype", ("name", ((self.text(name), None),))):
+            elif b"extern" in words and base(None, False) == ("decltype", plain_name(self.text(name))):
                 # `extern typeof(x) x;` says nothing new of `x`, not even whether it is a function.
                 self.name(name, scope, "use")
                 self.mark_statement(node, scope)
@@ -97,7 +128,7 @@ class DeclaratorReader(ExpressionReader):
                 if extra.type == "bitfield_clause" or extra in node.children_by_field_name("default_value"):
                     self.expression(extra, scope)
 
-    def parameters(self, node: Node | None, scope: Scope, limit: int) -> tuple[tuple[Expr, bool], ...]:
+    def parameters(self, node: Node | None, scope: Scope, limit: int) -> tuple[Parameter, ...]:
         found = []
         outer_limit, self.limit = self.limit, limit
         for each in node.named_children if node else ():
@@ -109,27 +140,28 @@ class DeclaratorReader(ExpressionReader):
             base = self.type(written, scope)
             if b"const" in self.words_around(each, written, declarator or default):
                 base = ("const", base)
-            found.append((self.wrap(base, wrappers, scope), default is not None))
+            declared = self.wrap(base, wrappers, scope)
+            found.append(Parameter(declared, default is not None))
             if self.reading.marks:
-                self.expression(default, scope, "read", ("typed", found[-1][0]))
+                self.expression(default, scope, "read", ("typed", declared))
                 if name is not None:
-                    self.declare(name, self.text(name), "parameter", DEFINITION, scope).describe(Detail(found[-1][0]))
+                    self.declare(name, self.text(name), "parameter", DEFINITION, scope).describe(Detail(declared))
         self.limit = outer_limit
-        return () if found == [(("prim", "void"), False)] else tuple(found)
+        return () if found == [Parameter(("builtin", "void"), False)] else tuple(found)
 
     def mark_statement(self, node: Node, scope: Scope) -> None:
         """Mark out a statement that declares nothing, so that the names in it can be read again."""
         if self.reading.stored is None:
             self.declare(node, "", "statement", 0, scope)
 
-    def template_of(self, scope: Scope) -> tuple[tuple[str, int, str, Expr | None], ...]:
-        return scope.detail.template if scope and scope.kind == "head" else ()
+    def template_of(self, scope: Scope) -> tuple[TemplateParameter, ...]:
+        return scope.detail.template if scope and scope.kind == "template_head" else ()
 
-    def _split(self, name: Node, scope: Scope) -> tuple[Parts, str, tuple[Expr, ...] | None, Node]:
+    def _split(self, name: Node, scope: Scope) -> tuple[QualifiedName, str, tuple[WrittenType, ...] | None, Node]:
         if name.type in IDENTIFIERS:
             return (), self.text(name), None, name
         parts, last = self.parts(name, scope, None)
-        return parts[:-1], parts[-1][0], parts[-1][1], last
+        return parts[:-1], last_word(parts), template_arguments(parts), last
 
     def _variable(
         self,
@@ -137,7 +169,7 @@ class DeclaratorReader(ExpressionReader):
         name: Node,
         wrappers: list[Node],
         words: list[bytes],
-        base: Callable[..., Expr],
+        base: Callable[..., WrittenType],
         value: Node | None,
         scope: Scope,
         element_of: Expr | None,
@@ -146,24 +178,22 @@ class DeclaratorReader(ExpressionReader):
         qualifier, text, _, last = self._split(name, scope)
         kind, flags = _variable_kind(node, words, value is not None, visible_from >= 0 and not element_of, scope)
         if kind == "variable" and b"const" in words and not wrappers and not self.reading.is_c and not qualifier:
-            flags |= facts.CONST * (b"extern" not in words)
-        decl = self.declare(last, text, kind, flags | facts.QUALIFIED * bool(qualifier), scope, visible_from)
+            flags |= CONST * (b"extern" not in words)
+        decl = self.declare(last, text, kind, flags | QUALIFIED * bool(qualifier), scope, visible_from)
         inner = decl if qualifier else scope
 
         def build() -> Detail:
             if not self.reading.marks:
                 written = self.wrap(base(None), wrappers, scope)
-                matters = facts.is_deduced(written) or (
-                    kind == "variable" and ("prim", "bool") in (written, written[-1])
-                )
+                matters = is_deduced(written) or (kind == "variable" and ("builtin", "bool") in (written, written[-1]))
                 deduced = self.expression(value, inner) if value and matters else None
                 return Detail(written, (), self.template_of(scope), qualifier, (), deduced)
             written = self.wrap(base(None, False), wrappers, inner)
             decl.describe(Detail(written, (), self.template_of(scope), qualifier))
-            initial, arguments = self._initial(value, inner, ("name", ((decl, None),)))
+            initial, arguments = self._initial(value, inner, plain_name(decl))
             constructs = not wrappers and flags & DEFINITION and kind in ("local", "variable") and not element_of
             base(arguments if constructs else None)
-            if arguments and written[0] == "name" and written[1][-1][1] is None:
+            if arguments and written[0] == "name" and template_arguments(written[1]) is None:
                 # If the name is a class template's, these deduce its arguments.
                 initial = ("call", written, arguments)
             return Detail(written, (), self.template_of(scope), qualifier, (), element_of or initial)
@@ -189,7 +219,7 @@ class DeclaratorReader(ExpressionReader):
             decl = self.declare(
                 name, self.text(name), "local" if is_local(scope) else "variable", DEFINITION, scope, visible_from
             )
-            decl.describe(Detail(("auto",), value=("slot", whole, position)))
+            decl.describe(Detail(AUTO, value=("slot", whole, position)))
 
     def _is_expression(self, node: Node, written: Node, declarators: list[Node]) -> bool:
         """`a * b;`, `archive & field;` and `a < b || c > (d)` read as declarations, but start with a variable."""
@@ -207,7 +237,7 @@ class DeclaratorReader(ExpressionReader):
 
     def _refer_outwards(self, name: Node, scope: Scope) -> None:
         """Such a declaration makes no local, but lets an outer name through those that would hide it."""
-        outer = ("name", ((self.text(name), None),))
+        outer = plain_name(self.text(name))
         self.note(name, "declaration", scope, outer)
         through = Decl(self.reading.path, self.text(name), "using", 0, LOCAL, scope)
         through.describe(Detail(outer))
@@ -229,7 +259,7 @@ class DeclaratorReader(ExpressionReader):
             self._function(node, name, wrappers, words, self.type(cast.child_by_field_name("type"), scope), scope)
 
     def _function(
-        self, node: Node, name: Node, wrappers: list[Node], words: list[bytes], base: Expr | None, scope: Scope
+        self, node: Node, name: Node, wrappers: list[Node], words: list[bytes], base: WrittenType | None, scope: Scope
     ) -> None:
         qualifier, text, specialises, last = self._split(name, scope)
         last_part = node.named_children[-1]
@@ -237,25 +267,23 @@ class DeclaratorReader(ExpressionReader):
         has_body = node.type == "function_definition" or self.source.endswith(b"}", 0, last_part.end_byte)
         is_definition = has_body and last_part.type != "pure_virtual_clause"
         kind = self._function_kind(text, qualifier, scope)
-        if kind not in ("constructor", "destructor") and (base is None or base == ("name", (("_", None),))):
+        if kind not in ("constructor", "destructor") and (base is None or base == plain_name("_")):
             # `NAME(...)` with no result type is a macro from outside the tree, or else C's implicit `int`.
             text = text if is_definition and not text.isupper() else ""
             base = UNKNOWN
         declarator = wrappers[-1]
         written = declarator.child_by_field_name("parameters")
-        flags = DEFINITION * is_definition | facts.QUALIFIED * bool(qualifier) | self._suffix_flags(declarator, written)
+        flags = DEFINITION * is_definition | QUALIFIED * bool(qualifier) | self._suffix_flags(declarator, written)
         for word in words:
             flags |= _WORD_FLAGS.get(word, 0)
-        is_specialised = scope is not None and scope.kind == "head" and not scope.detail.template
-        decl = self.declare(
-            last, text, kind, flags | facts.SPECIALISED * (is_specialised or specialises is not None), scope
-        )
+        is_specialised = scope is not None and scope.kind == "template_head" and not scope.detail.template
+        decl = self.declare(last, text, kind, flags | SPECIALISED * (is_specialised or specialises is not None), scope)
         result = self.wrap(base or UNKNOWN, wrappers[:-1], scope)
         end = node.end_byte + self.delta
         inherited, self.inherited = self.inherited, 0
         self.reading.functions.append((node.start_byte + self.delta, end, decl))
         found = self.parameters(written, decl, end)
-        for suffix in declarator.named_children if flags & facts.TRAILING or self.reading.wanted else ():
+        for suffix in declarator.named_children if flags & TRAILING or self.reading.wanted else ():
             if suffix.type == "trailing_return_type":
                 result = self.type(suffix.named_child(0), decl)
             elif suffix.type in ("noexcept", "requires_clause", "throw_specifier"):
@@ -266,12 +294,12 @@ class DeclaratorReader(ExpressionReader):
             self.function_body(node, decl)
         self.inherited = inherited
 
-    def _function_kind(self, name: str, qualifier: Parts, scope: Scope) -> str:
-        parent = scope.parent if scope and scope.kind == "head" else scope
-        in_class = parent is not None and parent.kind in CLASSES and not self.inherited & facts.FRIEND
+    def _function_kind(self, name: str, qualifier: QualifiedName, scope: Scope) -> DeclKind:
+        parent = scope.parent if scope and scope.kind == "template_head" else scope
+        in_class = parent is not None and parent.kind in CLASSES and not self.inherited & FRIEND
         if name.startswith("~"):
             return "destructor"
-        if name == (qualifier[-1][0] if qualifier else in_class and parent and parent.name):
+        if name == (last_word(qualifier) if qualifier else in_class and parent and parent.name):
             return "constructor"
         return "method" if in_class else "function"
 
@@ -283,13 +311,13 @@ class DeclaratorReader(ExpressionReader):
             if self.source.count(b"...", written.start_byte, written.end_byte)
             else None
         )
-        flags = facts.TAKES_ARGUMENTS if last is not None and last.type in ("...", "variadic_parameter") else 0
+        flags = TAKES_ARGUMENTS if last is not None and last.type in ("...", "variadic_parameter") else 0
         if written.end_byte == declarator.end_byte:
             return flags
         suffix, arrow, result = self.source[written.end_byte : declarator.end_byte].partition(b"->")
         own = suffix.partition(b"(")[0]
-        flags |= facts.CONST * (b"const" in own) | facts.RVALUE * (b"&&" in own) | facts.TRAILING * bool(arrow)
-        return flags | facts.VIRTUAL * (b"override" in suffix or b"final" in suffix or result.endswith(b"override"))
+        flags |= CONST * (b"const" in own) | RVALUE_ONLY * (b"&&" in own) | TRAILING * bool(arrow)
+        return flags | VIRTUAL * (b"override" in suffix or b"final" in suffix or result.endswith(b"override"))
 
     def _old_style_parameters(self, node: Node, written: Node | None, function: Decl) -> None:
         listed = written.named_children if written else []
@@ -313,19 +341,21 @@ class DeclaratorReader(ExpressionReader):
 
 
 def is_local(scope: Scope) -> bool:
-    if scope is not None and scope.kind == "head":
+    if scope is not None and scope.kind == "template_head":
         scope = scope.parent
-    return scope is not None and (scope.kind in facts.FUNCTIONS or bool(scope.flags & LOCAL))
+    return scope is not None and (scope.kind in FUNCTIONS or bool(scope.flags & LOCAL))
 
 
-def _variable_kind(node: Node, words: list[bytes], has_value: bool, old_style: bool, scope: Scope) -> tuple[str, int]:
-    parent = scope.parent if scope and scope.kind == "head" else scope
-    static = facts.STATIC * (b"static" in words)
+def _variable_kind(
+    node: Node, words: list[bytes], has_value: bool, old_style: bool, scope: Scope
+) -> tuple[DeclKind, int]:
+    parent = scope.parent if scope and scope.kind == "template_head" else scope
+    static = STATIC * (b"static" in words)
     if node.type == "type_definition":
         return "typedef", DEFINITION
     if parent is not None and parent.kind in CLASSES:
         if not static:
-            return "field", DEFINITION | facts.MUTABLE * (b"mutable" in words)
+            return "field", DEFINITION | MUTABLE * (b"mutable" in words)
         return "variable", static | DEFINITION * (b"constexpr" in words or b"inline" in words)
     if b"extern" in words and not has_value:
         return "variable", 0

@@ -5,7 +5,16 @@ from abc import abstractmethod
 
 from tree_sitter import Node
 
-from xnav.languages.cpp.ir.facts import UNKNOWN, Expr
+from xnav.languages.cpp.ir.written import (
+    PACK_EXPANSION,
+    UNKNOWN,
+    Expr,
+    Member,
+    WrittenType,
+    last_word,
+    plain_name,
+    template_arguments,
+)
 from xnav.languages.cpp.lexical import CPP_KEYWORDS
 from xnav.languages.cpp.parse.names import NAMES, SPECIFIERS, NameReader, Scope
 from xnav.model import Role
@@ -14,14 +23,14 @@ LONGEST_CHAIN = 60
 """Past this many operators in a row the type of the whole is not worked out; the names in it still are."""
 
 _CASTS = frozenset({"static_cast", "dynamic_cast", "const_cast", "reinterpret_cast"})
-_STRING: Expr = ("typed", ("array", ("const", ("prim", "char"))))
+_STRING: Expr = ("typed", ("array", ("const", ("builtin", "char"))))
 _LITERALS: dict[str, Expr] = {
     "string_literal": _STRING,
     "raw_string_literal": _STRING,
-    "char_literal": ("typed", ("prim", "char")),
-    "true": ("typed", ("prim", "bool"), True),
-    "false": ("typed", ("prim", "bool"), False),
-    "null": ("typed", ("prim", "nullptr")),
+    "char_literal": ("typed", ("builtin", "char")),
+    "true": ("boolean", True),
+    "false": ("boolean", False),
+    "null": ("typed", ("builtin", "nullptr")),
     "this": ("this",),
 }
 
@@ -52,10 +61,10 @@ class ExpressionReader(NameReader):
         if kind == "number_literal":
             return _number(self.text(node).lower())
         if kind == "string_literal" and self.source[node.start_byte] == ord("L"):
-            return ("typed", ("array", ("const", ("prim", "wchar_t"))))
+            return ("typed", ("array", ("const", ("builtin", "wchar_t"))))
         if kind in _LITERALS:
             if kind != "this" and self.reading.wanted and self.text(node) not in CPP_KEYWORDS:
-                self.note(node, role, scope, ("name", ((self.text(node), None),)))
+                self.note(node, role, scope, plain_name(self.text(node)))
             return _LITERALS[kind]
         if kind in ("binary_expression", "comma_expression"):
             return self._chain(node, scope)
@@ -71,7 +80,7 @@ class ExpressionReader(NameReader):
         if kind == "co_await_expression":
             return ("call", ("member", self.expression(field("argument"), scope), False, (("await_resume", None),)), ())
         if kind == "user_defined_literal":
-            return ("call", ("name", (('operator""' + self.text(node.named_children[-1]), None),)), (UNKNOWN,))
+            return ("call", plain_name('operator""' + self.text(node.named_children[-1])), (UNKNOWN,))
         if kind in ("pointer_expression", "unary_expression", "update_expression"):
             operator = self._operator(node)
             inner: Role = "address" if operator == "&" else "write" if operator in ("++", "--") else "read"
@@ -94,7 +103,8 @@ class ExpressionReader(NameReader):
         if kind == "conditional_expression":
             return self._conditional(node, scope, sink)
         if kind == "cast_expression":
-            value, cast = field("value"), ("typed", self.type(field("type"), scope))
+            value = field("value")
+            cast: Expr = ("typed", self.type(field("type"), scope))
             self.expression(value, scope, "read", sink if value and value.type == "initializer_list" else cast)
             return cast
         if kind == "initializer_list":
@@ -114,8 +124,10 @@ class ExpressionReader(NameReader):
             if not (kind == "ERROR" and child.type in NAMES):
                 self.expression(child, scope)
         if kind in ("sizeof_expression", "alignof_expression"):
-            return ("typed", ("prim", "unsigned long"))
-        return _STRING if kind == "concatenated_string" else ("unknown", kind == "parameter_pack_expansion")
+            return ("typed", ("builtin", "unsigned long"))
+        if kind == "parameter_pack_expansion":
+            return PACK_EXPANSION
+        return _STRING if kind == "concatenated_string" else UNKNOWN
 
     def arguments(self, node: Node | None, scope: Scope, callee: Expr = UNKNOWN) -> tuple[Expr, ...]:
         """The items in brackets or braces that are given to `callee`."""
@@ -136,7 +148,7 @@ class ExpressionReader(NameReader):
         if field is None:
             return UNKNOWN
         parts, last = self.parts(field, scope, None)
-        expr = ("member", receiver, self._operator(node) == "->", parts)
+        expr: Member = ("member", receiver, self._operator(node) == "->", parts)
         self.note(last, role, scope, expr, arguments)
         return expr
 
@@ -147,7 +159,7 @@ class ExpressionReader(NameReader):
         if function is None:
             return UNKNOWN
         kind = function.type
-        callee = ("name", ((self.text(function), None),)) if kind == "identifier" else UNKNOWN
+        callee = plain_name(self.text(function)) if kind == "identifier" else UNKNOWN
         if kind == "template_function" and self.text(function).partition("<")[0].rstrip() in _CASTS:
             return self._named_cast(function, written, scope)
         arguments = self.arguments(written, scope, callee)
@@ -162,8 +174,9 @@ class ExpressionReader(NameReader):
         return ("call", self.name(function, scope, "call", arguments), arguments)
 
     def _named_cast(self, function: Node, arguments: Node | None, scope: Scope) -> Expr:
-        ((_, written),) = self.name(function, scope, "call", ())[1]
-        cast = ("typed", written[0]) if written else UNKNOWN
+        _, name = self.name(function, scope, "call", ())
+        written = template_arguments(name)
+        cast: Expr = ("typed", written[0]) if written else UNKNOWN
         for each in arguments.named_children if arguments else ():
             self.expression(each, scope, "read", cast)
         return cast
@@ -194,7 +207,7 @@ class ExpressionReader(NameReader):
         return result
 
     def _conditional(self, node: Node, scope: Scope, sink: Expr | None) -> Expr:
-        first = None
+        first: Expr | None = None
         rest: Node | None = node
         while rest is not None and rest.type == "conditional_expression":
             test = self.expression(rest.child_by_field_name("condition"), scope)
@@ -202,11 +215,12 @@ class ExpressionReader(NameReader):
             value = self.expression(consequence, scope, "read", sink) if consequence else test
             first = first or value
             rest = rest.child_by_field_name("alternative")
-        return ("either", first, self.expression(rest, scope, "read", sink))
+        return ("either", first or UNKNOWN, self.expression(rest, scope, "read", sink))
 
     def _creation(self, node: Node, scope: Scope) -> Expr:
         field = node.child_by_field_name
-        made: Expr = ("typed", self.unnoted_type(field("type"), scope))
+        written = self.unnoted_type(field("type"), scope)
+        made: Expr = ("typed", written)
         arguments = self.arguments(field("arguments") or field("value"), scope, made)
         if self.reading.wanted:
             self.type(field("type"), scope, arguments)
@@ -214,9 +228,9 @@ class ExpressionReader(NameReader):
             return made
         self.expression(field("placement"), scope)
         self.expression(field("declarator"), scope)
-        return ("typed", ("ptr", made[1]))
+        return ("typed", ("ptr", written))
 
-    def unnoted_type(self, node: Node | None, scope: Scope) -> Expr:
+    def unnoted_type(self, node: Node | None, scope: Scope) -> WrittenType:
         """A type, before the arguments that its occurrence needs have been read."""
         wanted, self.reading.wanted = self.reading.wanted, {}
         try:
@@ -225,7 +239,7 @@ class ExpressionReader(NameReader):
             self.reading.wanted = wanted
 
     def _initialisers(self, node: Node, scope: Scope, whole: Expr) -> tuple[Expr, ...]:
-        items = []
+        items: list[Expr] = []
         designated, since = "", 0
         children = node.named_children
         for position, item in enumerate(children):
@@ -237,9 +251,9 @@ class ExpressionReader(NameReader):
                     part = self._designate(designator, scope, part)
                 self.expression(item.child_by_field_name("value"), scope, "read", part)
                 items.append(UNKNOWN)
-                designated, since = (part[3][0][0] if part[:2] == ("member", whole) else ""), position
+                designated, since = _designated_field(part, whole), position
             else:
-                slot = ("after", whole, designated, position - since) if designated else ("slot", whole, position)
+                slot: Expr = ("after", whole, designated, position - since) if designated else ("slot", whole, position)
                 items.append(self.expression(item, scope, "read", slot))
         return tuple(items)
 
@@ -250,9 +264,17 @@ class ExpressionReader(NameReader):
         name = designator.named_child(0) if designator.named_child_count else designator
         if name is None:
             return UNKNOWN
-        expr = ("member", whole, False, ((self.text(name), None),))
+        expr: Member = ("member", whole, False, ((self.text(name), None),))
         self.note(name, "write", scope, expr)
         return expr
+
+
+def _designated_field(part: Expr, whole: Expr) -> str:
+    """The field that a designator names, if it is directly the aggregate's own."""
+    match part:
+        case ("member", holder, _, name) if holder == whole:
+            return last_word(name)
+    return ""
 
 
 def _made_by_factory(function: Node) -> Node | None:
@@ -274,7 +296,7 @@ def _number(text: str) -> Expr:
         return ("zero",)
     is_hex = text.lstrip("+-").startswith("0x")
     if "." in text or ("p" if is_hex else "e") in text:
-        return ("typed", ("prim", "float" if text.endswith("f") else "double"))
+        return ("typed", ("builtin", "float" if text.endswith("f") else "double"))
     suffix = text[len(text.rstrip("ul")) :]
     digits = text.rstrip("ulz").lstrip("+-").replace("'", "")
     value = (
@@ -287,4 +309,4 @@ def _number(text: str) -> Expr:
     is_unsigned = "u" in suffix or (is_hex and 1 << 31 <= value < 1 << 32 and "l" not in suffix)
     longs = suffix.count("l") or int(value >= 1 << (32 if is_unsigned else 31))
     words = ["unsigned"] * is_unsigned + (["long"] * longs or ["int"])
-    return ("typed", ("prim", " ".join(words)))
+    return ("typed", ("builtin", " ".join(words)))

@@ -3,12 +3,24 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Literal, Self
 
 from tree_sitter import Node
 
-from xnav.languages.cpp.ir.facts import UNKNOWN, Decl, Expr
-from xnav.languages.cpp.ir.occurrence import Occurrence
+from xnav.languages.cpp.ir.declarations import Decl, Parameter
+from xnav.languages.cpp.ir.occurrence import Occurrence, Reference
+from xnav.languages.cpp.ir.written import (
+    AUTO,
+    UNKNOWN,
+    Expr,
+    Modifier,
+    Name,
+    NamePart,
+    QualifiedName,
+    Qualifier,
+    Tag,
+    WrittenType,
+)
 from xnav.languages.cpp.lexical import CPP_KEYWORDS, TYPE_KEYWORDS, to_text
 from xnav.languages.cpp.parse.dialect import TYPEOF
 from xnav.languages.cpp.parse.parser import parse
@@ -16,18 +28,21 @@ from xnav.languages.cpp.parse.reading import Reading
 from xnav.model import Role
 
 Scope = Decl | None
-Parts = tuple[tuple[Any, tuple[Expr, ...] | None], ...]
+Sort = Literal["name", "tag", "qualifier"]
+"""Which declarations a name may mean: any, those of a tag, or those of a scope."""
 
 IDENTIFIERS = frozenset({"identifier", "type_identifier", "field_identifier", "namespace_identifier", "primitive_type"})
 TEMPLATES = frozenset({"template_type", "template_function", "template_method"})
 NAMES = IDENTIFIERS | TEMPLATES | {"qualified_identifier", "dependent_name", "destructor_name", "operator_name"}
 SPECIFIERS = frozenset({"struct_specifier", "class_specifier", "union_specifier", "enum_specifier"})
 
-_WRAPPERS = {
-    prefix + name + "_declarator": tag
-    for prefix in ("", "abstract_")
-    for name, tag in (("pointer", "ptr"), ("reference", "ref"), ("array", "array"), ("function", "fn"))
-} | {"variadic_declarator": "pack", "pointer_type_declarator": "ptr"}
+_WRAPPERS: dict[str, Modifier | Literal["fn"]] = {
+    "pointer_declarator": "ptr", "abstract_pointer_declarator": "ptr", "pointer_type_declarator": "ptr",
+    "reference_declarator": "ref", "abstract_reference_declarator": "ref",
+    "array_declarator": "array", "abstract_array_declarator": "array",
+    "function_declarator": "fn", "abstract_function_declarator": "fn",
+    "variadic_declarator": "pack",
+}  # fmt: skip
 _TRANSPARENT = frozenset({"parenthesized_declarator", "abstract_parenthesized_declarator", "attributed_declarator"})
 
 
@@ -46,10 +61,10 @@ class NameReader(ABC):
         """`sink` is what the value goes into, which gives a braced list its type."""
 
     @abstractmethod
-    def specifier(self, node: Node, scope: Scope, alone: bool = False) -> Expr: ...
+    def specifier(self, node: Node, scope: Scope, alone: bool = False) -> WrittenType: ...
 
     @abstractmethod
-    def parameters(self, node: Node | None, scope: Scope, limit: int) -> tuple[tuple[Expr, bool], ...]: ...
+    def parameters(self, node: Node | None, scope: Scope, limit: int) -> tuple[Parameter, ...]: ...
 
     def text(self, node: Node) -> str:
         return self.source[node.start_byte : node.end_byte].decode("utf-8", "surrogateescape")
@@ -73,14 +88,16 @@ class NameReader(ABC):
         node: Node,
         role: Role,
         scope: Scope,
-        expr: Expr,
+        reference: Reference,
         arguments: tuple[Expr, ...] | None = None,
         declares: Decl | None = None,
         sink: Expr | None = None,
     ) -> None:
         offset = self.reading.wanted.get(node.start_byte + self.delta + (node.type == "destructor_name"))
         if offset is not None:
-            self.reading.record(Occurrence(offset, self.text(node), role, scope, expr, arguments, declares, "", sink))
+            self.reading.record(
+                Occurrence(offset, self.text(node), role, scope, reference, arguments, declares, "", sink)
+            )
 
     def name(
         self,
@@ -88,18 +105,27 @@ class NameReader(ABC):
         scope: Scope,
         role: Role,
         arguments: tuple[Expr, ...] | None = None,
-        sort: str = "name",
         sink: Expr | None = None,
-    ) -> Expr:
-        parts, last = self.parts(node, scope, sort)
-        expr = (sort, parts)
+    ) -> Name:
+        parts, last = self.parts(node, scope, "name")
+        name: Name = ("name", parts)
         if self.reading.wanted:
-            self.note(last, role, scope, expr, arguments, None, sink)
-        return expr
+            self.note(last, role, scope, name, arguments, None, sink)
+        return name
 
-    def parts(self, node: Node, scope: Scope, sort: str | None) -> tuple[Parts, Node]:
+    def tag(self, node: Node, scope: Scope) -> Tag:
+        parts, last = self.parts(node, scope, "tag")
+        self.note(last, "type", scope, ("tag", parts))
+        return ("tag", parts)
+
+    def qualifier(self, node: Node, scope: Scope) -> Qualifier:
+        parts, last = self.parts(node, scope, "qualifier")
+        self.note(last, "use", scope, ("qualifier", parts))
+        return ("qualifier", parts)
+
+    def parts(self, node: Node, scope: Scope, sort: Sort | None) -> tuple[QualifiedName, Node]:
         """A name's parts and its last identifier. With no `sort`, it is not looked for among the locals."""
-        parts: list[tuple[Any, tuple[Expr, ...] | None]] = []
+        parts: list[NamePart] = []
         while node.type == "qualified_identifier":
             outer, inner = node.child_by_field_name("scope"), node.child_by_field_name("name")
             if inner is None:
@@ -107,7 +133,7 @@ class NameReader(ABC):
             if outer is None:
                 parts.append(("", None))
             elif outer.type == "decltype":
-                parts.append((self.type(outer, scope), None))
+                parts.append((("decltype", self.expression(outer.named_child(0), scope)), None))
             else:
                 part, word = self._part(outer, scope, None if parts else "qualifier")
                 parts.append(part)
@@ -116,17 +142,17 @@ class NameReader(ABC):
         part, word = self._part(node, scope, None if parts else sort)
         return (*parts, part), word
 
-    def type(self, node: Node | None, scope: Scope, arguments: tuple[Expr, ...] | None = None) -> Expr:
+    def type(self, node: Node | None, scope: Scope, arguments: tuple[Expr, ...] | None = None) -> WrittenType:
         if node is None:
             return UNKNOWN
         kind = node.type
         if kind in IDENTIFIERS:
             text = self.text(node)
             if text in TYPE_KEYWORDS or (text in CPP_KEYWORDS and not self.reading.is_c):
-                return ("prim", text)
+                return ("builtin", text)
             if text.startswith(TYPEOF):
                 return self._typeof(node, scope)
-            return ("auto",) if text == "Auto" and self.reading.is_c else self.name(node, scope, "type", arguments)
+            return AUTO if text == "Auto" and self.reading.is_c else self.name(node, scope, "type", arguments)
         if kind in NAMES:
             return self.name(node, scope, "type", arguments)
         if kind == "type_descriptor":
@@ -138,12 +164,12 @@ class NameReader(ABC):
         if kind in SPECIFIERS:
             return self.specifier(node, scope)
         if kind == "sized_type_specifier":
-            return ("prim", _sized(self.text(node).split()))
+            return ("builtin", _sized(self.text(node).split()))
         if kind == "placeholder_type_specifier":
             self.type(node.child_by_field_name("constraint"), scope)
-            return ("auto",)
+            return AUTO
         if kind == "decltype":
-            return ("decltype", self.expression(node.named_child(0), scope)) if node.named_child_count else ("auto",)
+            return ("decltype", self.expression(node.named_child(0), scope)) if node.named_child_count else AUTO
         if kind == "dependent_type":
             return self.type(node.named_child(0), scope, arguments)
         if kind == "parameter_pack_expansion":
@@ -151,13 +177,13 @@ class NameReader(ABC):
         value = self.expression(node, scope)
         return ("value", self.text(node)) if not node.named_child_count else ("constant", value)
 
-    def wrap(self, base: Expr, wrappers: list[Node], scope: Scope) -> Expr:
+    def wrap(self, base: WrittenType, wrappers: list[Node], scope: Scope) -> WrittenType:
         """Apply declarators, outermost first, to a type."""
         for node in wrappers:
             tag = _WRAPPERS[node.type]
             if tag == "fn":
                 found = self.parameters(node.child_by_field_name("parameters"), scope, node.end_byte + self.delta)
-                base = ("fn", base, tuple(written for written, _ in found))
+                base = ("fn", base, tuple(parameter.type for parameter in found))
                 continue
             if tag == "array" and self.reading.wanted:
                 self.expression(node.child_by_field_name("size"), scope)
@@ -181,7 +207,7 @@ class NameReader(ABC):
         arguments = opening and opening.parent
         return reader, arguments.named_children if arguments and arguments.type == "argument_list" else []
 
-    def _part(self, node: Node, scope: Scope, sort: str | None) -> tuple[tuple[Any, tuple[Expr, ...] | None], Node]:
+    def _part(self, node: Node, scope: Scope, sort: Sort | None) -> tuple[NamePart, Node]:
         arguments = None
         kind = node.type
         if kind not in IDENTIFIERS:
@@ -208,7 +234,7 @@ class NameReader(ABC):
             return " ".join(" ".join(words).partition("(")[0].split())
         return " ".join(words) if words[1:2] in (["new"], ["delete"]) else "".join(words)
 
-    def _typeof(self, node: Node, scope: Scope) -> Expr:
+    def _typeof(self, node: Node, scope: Scope) -> WrittenType:
         written = bytes(self.reading.rewritten.text[node.start_byte + self.delta : node.end_byte + self.delta + 1])
         opening = written.find(b"(") + 1
         inner = written[opening:-1]

@@ -3,8 +3,10 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from xnav.languages.cpp.ir.facts import LOCAL, MADE, TAGS, Decl, Expr, Facts
+from xnav.languages.cpp.ir.declarations import LOCAL, MADE, TAGS, Decl, DeclKind
+from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.ir.occurrence import Occurrence
+from xnav.languages.cpp.ir.written import Expr
 from xnav.languages.cpp.preprocess.rewritten import Rewritten
 
 # Locals are nearly always added in order. With this many of one name, the latest in scope is taken as the innermost.
@@ -49,7 +51,9 @@ class Reading:
         if other is None or _ROLE_WEIGHT.get(occurrence.role, 0) > _ROLE_WEIGHT.get(other.role, 0):
             self.found[occurrence.offset] = occurrence
 
-    def declare(self, place: int, name: str, kind: str, flags: int, parent: Decl | None, span: tuple[int, int]) -> Decl:
+    def declare(
+        self, place: int, name: str, kind: DeclKind, flags: int, parent: Decl | None, span: tuple[int, int]
+    ) -> Decl:
         origin = self.rewritten.origin(max(place, 0))
         offset = origin if origin >= 0 else ~origin
         decl = Decl(self.path, name, kind, offset, flags | (MADE if origin < 0 else 0), parent)

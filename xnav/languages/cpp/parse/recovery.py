@@ -6,7 +6,7 @@ from functools import partial
 
 from tree_sitter import Node
 
-from xnav.languages.cpp.ir.facts import CLASSES
+from xnav.languages.cpp.ir.declarations import CLASSES
 from xnav.languages.cpp.lexical import closing
 from xnav.languages.cpp.parse.declarators import is_local
 from xnav.languages.cpp.parse.dialect import repairs, smooth

@@ -1,16 +1,42 @@
 """Namespaces, classes, enums, templates and `using`: the declarations that open or join scopes."""
 
 import re
+from typing import Literal
 
 from tree_sitter import Node
 
-from xnav.languages.cpp.ir import facts
-from xnav.languages.cpp.ir.facts import CLASSES, DEFINITION, LOCAL, OPEN, UNKNOWN, Decl, Detail, Expr
+from xnav.languages.cpp.ir.declarations import (
+    C_LINKAGE,
+    CLASSES,
+    DEFINITION,
+    FRIEND,
+    HOISTED,
+    LOCAL,
+    OPEN,
+    QUALIFIED,
+    SPECIALISED,
+    Decl,
+    DeclKind,
+    Detail,
+    TemplateParameter,
+)
+from xnav.languages.cpp.ir.written import (
+    UNKNOWN,
+    QualifiedName,
+    Qualifier,
+    WrittenType,
+    last_word,
+    plain_name,
+    template_arguments,
+)
 from xnav.languages.cpp.parse.declarators import DeclaratorReader, is_local
 from xnav.languages.cpp.parse.names import NAMES, SPECIFIERS, Scope, unwind
 from xnav.languages.cpp.parse.parser import parse
 
 _BRACKETED_NAME = re.compile(rb"\w++\s*+\([\s*]*+\w++\s*+\)\s*+[(\[]")
+_TAG_KINDS: dict[str, DeclKind] = {
+    "class_specifier": "class", "struct_specifier": "struct", "union_specifier": "union", "enum_specifier": "enum",
+}  # fmt: skip
 
 DECLARATIONS = frozenset({"declaration", "field_declaration", "function_definition", "type_definition"})
 SCOPE_DECLARATIONS = SPECIFIERS | {
@@ -71,22 +97,20 @@ class ScopeReader(DeclaratorReader):
                 self.expression(node, scope)
         return scope
 
-    def specifier(self, node: Node, scope: Scope, alone: bool = False) -> Expr:
+    def specifier(self, node: Node, scope: Scope, alone: bool = False) -> WrittenType:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
         if body is None and not (alone and name):
-            return self.name(name, scope, "type", sort="tag") if name else UNKNOWN
-        kind = node.type.removesuffix("_specifier")
+            return self.tag(name, scope) if name else UNKNOWN
+        kind = _TAG_KINDS[node.type]
         parts, last = self.parts(name, scope, None) if name else ((("", None),), node)
-        text, specialises = parts[-1]
-        flags = (
-            DEFINITION * bool(body) | facts.QUALIFIED * (len(parts) > 1) | facts.SPECIALISED * (specialises is not None)
-        )
+        text, specialises = last_word(parts), template_arguments(parts)
+        flags = DEFINITION * bool(body) | QUALIFIED * (len(parts) > 1) | SPECIALISED * (specialises is not None)
         if kind == "enum":
             flags |= OPEN * all(each.type not in ("class", "struct") for each in node.children[:2])
         elif alone and not name:
             flags |= OPEN
         if self.reading.is_c and scope is not None and scope.kind in CLASSES and (name or kind == "enum"):
-            flags |= facts.HOISTED
+            flags |= HOISTED
         decl = self.declare(last, text, kind, flags, scope)
         written = [
             each
@@ -96,7 +120,7 @@ class ScopeReader(DeclaratorReader):
         ]
         outside = scope
         if len(parts) > 1:
-            outside = Decl(decl.path, "", "head", decl.offset, facts.QUALIFIED, decl.parent)
+            outside = Decl(decl.path, "", "template_head", decl.offset, QUALIFIED, decl.parent)
             outside.describe(Detail(template=self.template_of(scope), qualifier=parts[:-1]))
         bases = tuple(self.type(each, outside) for each in written if each.type in NAMES)
         underlying = self.type(node.child_by_field_name("base"), scope)
@@ -110,13 +134,21 @@ class ScopeReader(DeclaratorReader):
         if decl.flags & LOCAL and flags & OPEN and kind != "enum" and not (scope and scope.kind in CLASSES):
             for field in decl.children:
                 self.reading.add_local(field, node.start_byte + self.delta, self.limit)
-        return ("here", decl.index) if self.reading.stored is None else ("name", ((decl, None),))
+        return ("in_place", decl.index) if self.reading.stored is None else plain_name(decl)
 
     def template_head(self, node: Node | None, scope: Scope) -> Decl:
         """A scope that holds only template parameters, and is no declaration's parent."""
         found = list(self.template_of(scope))
-        head = Decl(self.reading.path, "", "head", 0, 0, scope.parent if scope and scope.kind == "head" else scope)
+        head = Decl(
+            self.reading.path,
+            "",
+            "template_head",
+            0,
+            0,
+            scope.parent if scope and scope.kind == "template_head" else scope,
+        )
         names = []
+        sort: Literal["type", "value", "pack"]
         for each in node.named_children if node else ():
             if each.type == "template_template_parameter_declaration":
                 each = each.named_children[-1]
@@ -130,13 +162,12 @@ class ScopeReader(DeclaratorReader):
                 self.type(each.child_by_field_name("type"), head)
             origin = self.reading.rewritten.origin((name or each).start_byte + self.delta)
             sort = "pack" if each.type.startswith("variadic") else sort
-            found.append(
-                (self.text(name) if name else "", max(origin, ~origin), sort, default and self.type(default, head))
-            )
+            written = self.type(default, head) if default else None
+            found.append(TemplateParameter(self.text(name) if name else "", max(origin, ~origin), sort, written))
             names += [name] if name else []
         head.describe(Detail(template=tuple(found)))
         for name in names:
-            self.note(name, "definition", head, ("name", ((self.text(name), None),)))
+            self.note(name, "definition", head, plain_name(self.text(name)))
         return head
 
     def reread(self, node: Node, scope: Scope, prefix: bytes) -> None:
@@ -177,8 +208,8 @@ class ScopeReader(DeclaratorReader):
             previous = name.end_byte
         self.members(node.child_by_field_name("body"), scope)
 
-    def _namespace_name(self, node: Node, scope: Scope) -> Expr:
-        parts: tuple[tuple[str, None], ...] = (("", None),) if self.source.startswith(b"::", node.start_byte) else ()
+    def _namespace_name(self, node: Node, scope: Scope) -> Qualifier:
+        parts: QualifiedName = (("", None),) if self.source.startswith(b"::", node.start_byte) else ()
         for word in _namespace_words(node):
             parts += ((self.text(word), None),)
             self.note(word, "use", scope, ("qualifier", parts))
@@ -189,14 +220,14 @@ class ScopeReader(DeclaratorReader):
             return scope
         written = node.named_children[-1]
         if node.children[1].type in ("namespace", "enum"):
-            detail = Detail(self.name(written, scope, "use", sort="qualifier"))
+            detail = Detail(self.qualifier(written, scope))
             directive = self.declare(node, "", "directive", 0, scope)
             directive.describe(detail)
             return directive if is_local(scope) else scope
         parts, last = self.parts(written, scope, None)
         self.note(last, "use", scope, ("imported", parts))
         wanted, self.reading.wanted = self.reading.wanted, {}
-        self.declare(last, parts[-1][0], "using", 0, scope).describe(Detail(("name", parts)))
+        self.declare(last, last_word(parts), "using", 0, scope).describe(Detail(("name", parts)))
         self.reading.wanted = wanted
         return scope
 
@@ -204,15 +235,13 @@ class ScopeReader(DeclaratorReader):
         inner = node.named_children[-1] if node.named_child_count else node
         if inner.type in NAMES:
             self.mark_statement(node, scope)
-            self.name(
-                inner,
-                scope,
-                "type",
-                sort="tag" if b"class" in self.source[node.start_byte : inner.start_byte] else "name",
-            )
+            if b"class" in self.source[node.start_byte : inner.start_byte]:
+                self.tag(inner, scope)
+            else:
+                self.name(inner, scope, "type")
             return
         outer = self.inherited
-        self.inherited |= facts.FRIEND if node.type == "friend_declaration" else facts.C_LINKAGE
+        self.inherited |= FRIEND if node.type == "friend_declaration" else C_LINKAGE
         if inner.type == "declaration_list":
             self.members(inner, scope)
         elif inner is not node:

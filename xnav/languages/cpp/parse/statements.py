@@ -4,7 +4,8 @@ import re
 
 from tree_sitter import Node
 
-from xnav.languages.cpp.ir.facts import DEFINITION, LOCAL, UNKNOWN, Decl, Detail, Expr
+from xnav.languages.cpp.ir.declarations import DEFINITION, LOCAL, Decl, Detail, Parameter
+from xnav.languages.cpp.ir.written import AUTO, UNKNOWN, Expr, Initialised, WrittenType, plain_name
 from xnav.languages.cpp.lexical import to_text
 from xnav.languages.cpp.parse.labels import find_label
 from xnav.languages.cpp.parse.names import NAMES, Scope
@@ -35,7 +36,8 @@ class Reader(ScopeReader):
         if self.hollows and self.fill(node, scope):
             return UNKNOWN
         outer, self.limit = self.limit, node.end_byte + self.delta
-        marks, value = self.reading.marks, UNKNOWN
+        marks = self.reading.marks
+        value: Expr = UNKNOWN
         last = marks[-1] - self.delta if marks else -1
         for each in node.named_children:
             if each.type == result:
@@ -79,14 +81,14 @@ class Reader(ScopeReader):
         captures, declarator, body = field("captures"), field("declarator"), field("body")
         for capture in captures.named_children if captures else ():
             if name := capture.child_by_field_name("left"):
-                detail = Detail(("auto",), value=self.expression(capture.child_by_field_name("right"), scope))
+                detail = Detail(AUTO, value=self.expression(capture.child_by_field_name("right"), scope))
                 self.declare(name, self.text(name), "local", DEFINITION, inner, capture.end_byte + self.delta).describe(
                     detail
                 )
             else:
                 self.expression(capture, scope)
-        result = None
-        taken: tuple[tuple[Expr, bool], ...] = ()
+        result: Expr | None = None
+        taken: tuple[Parameter, ...] = ()
         for each in declarator.named_children if declarator else ():
             if each.type == "parameter_list":
                 taken = self.parameters(each, inner, self.limit)
@@ -154,7 +156,10 @@ class Reader(ScopeReader):
         if self.reading.is_c or left is None or call is None or name is None or name.type != "identifier":
             self.expression(node, scope)
             return
-        written = ("ptr" if b"*" in self.source[left.end_byte : call.start_byte] else "ref", self.type(left, scope))
+        written: WrittenType = (
+            "ptr" if b"*" in self.source[left.end_byte : call.start_byte] else "ref",
+            self.type(left, scope),
+        )
         self.declare(name, self.text(name), "local", DEFINITION, scope).describe(Detail(written))
         self.arguments(call.child_by_field_name("arguments"), scope)
 
@@ -162,7 +167,7 @@ class Reader(ScopeReader):
         for each in node.named_children:
             if each.named_child_count >= 2 and self.wants(each):
                 parts, last = self.parts(each.named_children[0], scope, None)
-                expr = ("initialised", parts)
+                expr: Initialised = ("initialised", parts)
                 self.note(last, "write", scope, expr, self.arguments(each.named_children[-1], scope, expr))
 
     def label(self, name: Node | None, scope: Scope, role: Role = "use") -> None:
@@ -177,4 +182,4 @@ class Reader(ScopeReader):
             return
         origin = self.reading.rewritten.origin(place)
         label = Decl(self.reading.path, self.text(name), "label", max(origin, ~origin), LOCAL | DEFINITION, scope)
-        self.note(name, role, scope, ("name", ((label, None),)), declares=label if role == "definition" else None)
+        self.note(name, role, scope, plain_name(label), declares=label if role == "definition" else None)

@@ -1,9 +1,11 @@
 """Names that no parse reached: in arguments that a macro drops, in attributes, or in code that does not parse."""
 
 import re
+from typing import Literal
 
-from xnav.languages.cpp.ir.facts import UNKNOWN, Decl
-from xnav.languages.cpp.ir.occurrence import Occurrence
+from xnav.languages.cpp.ir.declarations import Decl
+from xnav.languages.cpp.ir.occurrence import Occurrence, Reference
+from xnav.languages.cpp.ir.written import UNKNOWN, plain_name
 from xnav.languages.cpp.lexical import WORD, WORD_BYTES, closing, to_text
 from xnav.languages.cpp.parse.reading import Reading
 from xnav.languages.cpp.parse.statements import Reader
@@ -25,22 +27,32 @@ def read_stray(reading: Reading, code: bytes | bytearray, base: int, offset: int
     name, end = (to_text(word[0]), word.end()) if word else ("", at)
     place = reading.rewritten.place_of_use(offset)
     kept = reading.places.get(offset)
-    setting = "unparsed" if kept is not None and any(start <= kept < end for start, end in reading.unparsed) else ""
+    is_unparsed = kept is not None and any(start <= kept < end for start, end in reading.unparsed)
+    setting: Literal["", "unparsed"] = "unparsed" if is_unparsed else ""
     place = place if kept is None else kept
     scope = (place is not None and reading.function_at(place)) or scope
     if _TAG.search(code, max(0, at - 20), at):
         return Occurrence(offset, name, "type", scope, ("tag", ((name, None),)))
-    expr_sort = "qualifier" if code.startswith(b"::", end) else "name"
+    is_qualifier = code.startswith(b"::", end)
     call = _CALL.match(code, end)
     call_end = closing(code[end : end + _REACH], call.end() - 1 - end) if call and call.end() - end < _REACH else -1
     start = _chain_start(code, at)
     for stop in [end + call_end] * (call_end > 0) + [end]:
         if found := _read_chain(reading, bytes(code[start:stop]), base + start, offset, place, scope):
-            expr = (expr_sort, found.expr[1]) if found.expr[0] == "name" else found.expr
-            return found._replace(expr=expr, setting=setting)
-    is_member = bytes(code[max(0, at - 20) : at]).rstrip().endswith(_LINKS[:2])
-    expr = ("member", UNKNOWN, False, ((name, None),)) if is_member else (expr_sort, ((name, None),))
-    return Occurrence(offset, name, "use", scope, expr, setting=setting)
+            return found._replace(
+                reference=_as_qualifier(found.reference) if is_qualifier else found.reference, setting=setting
+            )
+    reference: Reference = _as_qualifier(plain_name(name)) if is_qualifier else plain_name(name)
+    if bytes(code[max(0, at - 20) : at]).rstrip().endswith(_LINKS[:2]):
+        reference = ("member", UNKNOWN, False, ((name, None),))
+    return Occurrence(offset, name, "use", scope, reference, setting=setting)
+
+
+def _as_qualifier(reference: Reference) -> Reference:
+    match reference:
+        case ("name", name):
+            return ("qualifier", name)
+    return reference
 
 
 def _read_chain(

@@ -4,8 +4,8 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
-from xnav.languages.cpp.ir import facts
-from xnav.languages.cpp.ir.facts import FUNCTIONS, Decl, Expr
+from xnav.languages.cpp.ir.declarations import DEFINITION, FUNCTIONS, SPECIALISED, TRAILING, Decl
+from xnav.languages.cpp.ir.written import Expr, is_deduced
 from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.constants import Constants
 from xnav.languages.cpp.resolve.namespaces import MACROS
@@ -44,7 +44,7 @@ class Calls(Constants):
                 known[:] = [self.type_of(each, context) for each in arguments]
             return known
 
-        count = None if ("unknown", True) in arguments else len(arguments)
+        count = None if ("expansion",) in arguments else len(arguments)
         return Call(count, types, receiver, self.arguments_of(written, context), context.path)
 
     def candidates(self, callee: Expr, found: Found, call: Call) -> list[Function]:
@@ -87,12 +87,12 @@ class Calls(Constants):
             if decl.name == "get":
                 return self.part_of(whole, position, context)
             return pointer_to(self.part_of(whole.inner, position, context))
-        is_deduced = facts.is_deduced(decl.detail.type)
-        if is_deduced and (converted := self._cast_result(call, related=True)):
+        deduces = is_deduced(decl.detail.type)
+        if deduces and (converted := self._cast_result(call, related=True)):
             return converted
         arguments = self.deduce(function[0], call) if decl.detail.template else None
-        found = UNKNOWN_TYPE if is_deduced else self.declared_type(decl, owner, arguments, context)
-        if found.kind == "unknown" and (is_deduced or decl.flags & facts.TRAILING):
+        found = UNKNOWN_TYPE if deduces else self.declared_type(decl, owner, arguments, context)
+        if found.kind == "unknown" and (deduces or decl.flags & TRAILING):
             found = self._deduced_result(function, arguments)
         if found.kind == "unknown" or (found.kind == "ptr" and found.inner.kind == "unknown"):
             return self._cast_result(call, related=False) or found
@@ -118,7 +118,7 @@ class Calls(Constants):
         return pointer_to(target.qualified(target.const or (source.kind == "ptr" and source.inner.const), 0))
 
     def _deduced_result(self, function: Function, arguments: tuple[Type, ...] | None) -> Type:
-        decl, owner = next((hit for hit in function if hit[0].flags & facts.DEFINITION), function[0])
+        decl, owner = next((hit for hit in function if hit[0].flags & DEFINITION), function[0])
         key = (decl, owner and owner[:4], arguments)
         if key not in self._results:
             self._results[key] = UNKNOWN_TYPE
@@ -149,7 +149,7 @@ class Calls(Constants):
                 spaces |= {self.space_of(base.what[0]) for base, _ in family if base.kind in ("class", "enum")}
             pending += each.args or () if each.kind in ("ptr", "class") else ()
         decls = [decl for space in others if space in spaces for decl in others[space]]
-        return tuple((decl, None) for decl in decls if decl.kind == "function" and not decl.flags & facts.SPECIALISED)
+        return tuple((decl, None) for decl in decls if decl.kind == "function" and not decl.flags & SPECIALISED)
 
     def is_c(self, path: str) -> bool:
         stored = self.program.facts(path)

@@ -1,6 +1,7 @@
 """Conditions in template arguments, as far as they choose between specialisations."""
 
-from xnav.languages.cpp.ir.facts import VIRTUAL, Decl, Expr
+from xnav.languages.cpp.ir.declarations import VIRTUAL, Decl
+from xnav.languages.cpp.ir.written import Expr
 from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.instances import DEEPEST_EVALUATION
 from xnav.languages.cpp.resolve.overloads import Overloads
@@ -20,7 +21,7 @@ class Constants(Overloads):
     def standard_trait(self, trait: Type) -> bool | None:
         """The traits that no declaration can express, and that compilers too have built in."""
         name, subject = trait.what[0].name, trait.inner
-        if subject.kind not in ("class", "enum", "ptr", "prim"):
+        if subject.kind not in ("class", "enum", "ptr", "builtin"):
             return None
         if name == "__is_trivial":
             return self._is_trivial(subject, 0)
@@ -31,7 +32,7 @@ class Constants(Overloads):
                 for each, _ in self.ancestors(derived)
             )
         if name == "__is_integral":
-            return subject.kind == "prim" and subject.what.rpartition(" ")[2] in (
+            return subject.kind == "builtin" and subject.what.rpartition(" ")[2] in (
                 "int",
                 "long",
                 "short",
@@ -42,8 +43,8 @@ class Constants(Overloads):
         return {"__is_enum": subject.kind == "enum", "__is_class": subject.kind == "class"}.get(name)
 
     def _truth(self, expr: Expr, context: Context) -> bool | None:
-        if expr[0] == "typed":
-            return expr[2] if len(expr) > 2 else None
+        if expr[0] == "boolean":
+            return expr[1]
         if expr[0] == "name":
             value = self.evaluate(expr, context, "name")
             return {"true": True, "false": False}.get(value.what) if value.kind == "value" else None

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from xnav.languages.cpp.ir import facts
-from xnav.languages.cpp.ir.facts import Decl
+from xnav.languages.cpp.ir.declarations import CONST, EXPLICIT, OPEN, RVALUE_ONLY, SPECIALISED, TAKES_ARGUMENTS, Decl
+from xnav.languages.cpp.ir.written import Expr
 from xnav.languages.cpp.resolve.instances import Instances
 from xnav.languages.cpp.resolve.matching import (
     Deduced,
@@ -54,7 +54,7 @@ class Conversions(Instances):
     ) -> bool:
         """Whether two functions take the same parameters, however each spells them."""
         mine, theirs = one.detail.parameters, other.detail.parameters
-        if len(mine) != len(theirs) or (one.flags ^ other.flags) & (facts.CONST | facts.RVALUE | facts.TAKES_ARGUMENTS):
+        if len(mine) != len(theirs) or (one.flags ^ other.flags) & (CONST | RVALUE_ONLY | TAKES_ARGUMENTS):
             return False
         if one.parent is other.parent and [written for written, _ in mine] == [written for written, _ in theirs]:
             return True
@@ -93,7 +93,7 @@ class Conversions(Instances):
             return rank if is_lvalue and argument.const else rank + ADDS_CONST / 50
         return rank if is_lvalue and not argument.const else rank + UNLIKELY
 
-    def _parameter_type(self, written: facts.Expr, context: Context) -> Type:
+    def _parameter_type(self, written: Expr, context: Context) -> Type:
         found = self.evaluate(written, context)
         if found.kind == "pack":
             return found.inner if len(found.args or ()) == 1 else Type("unknown")
@@ -102,7 +102,7 @@ class Conversions(Instances):
     def _rank_deduced(self, parameter: Type, argument: Type, deduced: Deduced) -> Rank:
         if argument.kind == "list":
             return IMPOSSIBLE
-        value = Type("prim", "int") if argument.kind == "zero" else argument
+        value = Type("builtin", "int") if argument.kind == "zero" else argument
         deduced.setdefault(
             parameter.what, value.qualified(value.const and bool(parameter.ref) and not parameter.const, 0)
         )
@@ -121,7 +121,7 @@ class Conversions(Instances):
             return UNLIKELY if "class" in (to, source) or "ptr" in (to, source) else None
         if source == "list":
             return self._rank_list(parameter, argument, deduced, path)
-        if to == "prim":
+        if to == "builtin":
             return _rank_arithmetic(parameter.what, argument, self._underlying(argument))
         if to == "ptr":
             return self._rank_pointer(parameter.inner, argument, deduced, path)
@@ -134,7 +134,7 @@ class Conversions(Instances):
             return ""
         enum: Decl = of.what[0]
         found = self.declared_type(enum, None, None, Context(enum.parent, enum.path, {}))
-        return str(found.what) if found.kind == "prim" else "int"
+        return str(found.what) if found.kind == "builtin" else "int"
 
     def _rank_list(self, parameter: Type, argument: Type, deduced: Deduced, path: str) -> Rank:
         items = argument.args or ()
@@ -153,7 +153,7 @@ class Conversions(Instances):
         return USER if is_open or not constructors else UNLIKELY
 
     def _rank_pointer(self, target: Type, argument: Type, deduced: Deduced, path: str) -> Rank:
-        if argument.kind == "zero" or argument[:2] == ("prim", "nullptr"):
+        if argument.kind == "zero" or argument[:2] == ("builtin", "nullptr"):
             return IMPOSSIBLE if has_variables(target) else CONVERSION
         if argument.kind in ("fn", "lambda"):
             if target.kind == "fn":
@@ -174,7 +174,7 @@ class Conversions(Instances):
             return extra if target.const else EXACT
         if source.kind in VAGUE or target.kind in VAGUE:
             return None
-        if target[:2] == ("prim", "void") and source[:2] != target[:2]:
+        if target[:2] == ("builtin", "void") and source[:2] != target[:2]:
             return CONVERSION + 0.5 + extra
         if target.kind == source.kind == "class":
             rank = self._rank_class(target, source, deduced, path)
@@ -193,7 +193,7 @@ class Conversions(Instances):
                 verdict = UNLIKELY if each.kind in VAGUE or each.kind == "outside" else verdict
             elif same_class(parameter, each):
                 comparable = (
-                    parameter.args is not None and each.args is not None and not each.what[0].flags & facts.SPECIALISED
+                    parameter.args is not None and each.args is not None and not each.what[0].flags & SPECIALISED
                 )
                 if not comparable or unify_all(parameter.args or (), each.args or (), deduced) is not False:
                     return CONVERSION + distance / 100 if distance else EXACT
@@ -213,7 +213,7 @@ class Conversions(Instances):
         ranks = [IMPOSSIBLE]
         if parameter.kind == "class":
             for constructor, owner in self.constructors(self.complete(parameter, path)):
-                if not constructor.flags & facts.EXPLICIT and _takes(constructor, 1):
+                if not constructor.flags & EXPLICIT and _takes(constructor, 1):
                     first = self.parameter_types(constructor, owner)[:1]
                     rank = (
                         self.rank(first[0].qualified(first[0].const, 0), argument, {}, path, user=False)
@@ -240,9 +240,7 @@ class Conversions(Instances):
     def _conversion_functions(self, of: Type) -> list[Decl]:
         tables = [self.table(decl) for decl in of.what] if of.kind == "class" else []
         found = [each for table in tables for name in table if name.startswith("operator ") for each in table[name]]
-        return [
-            each for each in found if not each.flags & facts.EXPLICIT and each.name.split()[1] not in ("new", "delete")
-        ]
+        return [each for each in found if not each.flags & EXPLICIT and each.name.split()[1] not in ("new", "delete")]
 
 
 def _takes(function: Decl, count: int) -> bool:
@@ -259,24 +257,24 @@ def accepts(decls: Sequence[Decl], count: int) -> bool:
         parameters = decl.detail.parameters
         has_pack = bool(parameters) and _is_pack(parameters[-1][0])
         least = sum(not has_default for _, has_default in parameters) - has_pack
-        if least <= count and (count <= len(parameters) or has_pack or decl.flags & facts.TAKES_ARGUMENTS):
+        if least <= count and (count <= len(parameters) or has_pack or decl.flags & TAKES_ARGUMENTS):
             return True
     return False
 
 
-def _is_pack(written: facts.Expr) -> bool:
+def _is_pack(written: Expr) -> bool:
     return bool(written[0] == "pack")
 
 
 def _rank_arithmetic(to: str, argument: Type, underlying: str) -> float:
-    source = "int" if argument.kind == "zero" else argument.what if argument.kind == "prim" else None
+    source = "int" if argument.kind == "zero" else argument.what if argument.kind == "builtin" else None
     if source == to:
         return EXACT
     if to in ("void", "nullptr") or source in ("void", "nullptr"):
         return CONVERSION if argument.kind == "zero" else IMPOSSIBLE
     if source is not None:
         return PROMOTION if (to == "int" and source in _PROMOTED) or (to, source) == ("double", "float") else CONVERSION
-    if argument.kind == "enum" and argument.what[0].flags & facts.OPEN:
+    if argument.kind == "enum" and argument.what[0].flags & OPEN:
         return (
             PROMOTION
             if to == underlying

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from xnav.languages.cpp.ir import facts
-from xnav.languages.cpp.ir.facts import FUNCTIONS, TAGS, Decl, Expr
+from xnav.languages.cpp.ir.declarations import FUNCTIONS, MUTABLE, OPEN, TAGS, TAKES_ARGUMENTS, Decl
+from xnav.languages.cpp.ir.written import Expr, words_of
 from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.calls import Calls
 from xnav.languages.cpp.resolve.conversions import UNLIKELY
@@ -74,10 +74,10 @@ class Expressions(Calls):
         """The type of a macro that is a literal or another name. Others are expanded before parsing, if it matters."""
         start = macro.offset + len(macro.name.encode("utf-8", "surrogateescape"))
         body = re.split(rb"/[/*]", self.program.text(macro.path)[start : macro.end])[0].strip(b" \t\\\n()")
-        if macro.flags & facts.TAKES_ARGUMENTS or not body:
+        if macro.flags & TAKES_ARGUMENTS or not body:
             return UNKNOWN_TYPE
         if body.startswith(b'"'):
-            return pointer_to(Type("prim", "char", const=True))
+            return pointer_to(Type("builtin", "char", const=True))
         if re.fullmatch(rb"-?(?:0[xX][0-9a-fA-F]+|\d+)", body):
             return INT
         name = body.decode("utf-8", "surrogateescape")
@@ -96,6 +96,8 @@ class Expressions(Calls):
             return self._called(expr[1], expr[2], context)
         if tag == "typed":
             return self.evaluate(expr[1], context)
+        if tag == "boolean":
+            return BOOL
         if tag == "this":
             own = self.enclosing_class(context)
             return pointer_to(own) if own else UNKNOWN_TYPE
@@ -108,7 +110,7 @@ class Expressions(Calls):
             if whole.kind == "class":
                 return self.method_result(whole, "operator[]", context, (expr[2],))
             return self._unary(
-                "*", self.type_of(expr[2], context) if whole.kind in ("zero", "prim") else whole, context.path
+                "*", self.type_of(expr[2], context) if whole.kind in ("zero", "builtin") else whole, context.path
             )
         if tag == "either":
             return self._common(self.type_of(expr[1], context), self.type_of(expr[2], context), context.path)
@@ -151,7 +153,7 @@ class Expressions(Calls):
         for other, holder in found.hits[1:4] if value.kind in ("unknown", "outside") else ():
             value = self.declared_type(other, holder, None, context)
         inherits_const = decl.kind == "field" and receiver is not None and receiver.const and not value.ref
-        return value.qualified(value.const or (inherits_const and not decl.flags & facts.MUTABLE), LVALUE)
+        return value.qualified(value.const or (inherits_const and not decl.flags & MUTABLE), LVALUE)
 
     def object_of(self, value: Type, is_arrow: bool, path: str) -> Type:
         """The class whose member `.` or `->` names. A pointer too many or too few is forgiven."""
@@ -181,7 +183,7 @@ class Expressions(Calls):
                     return self.result(functions, call, context)
             value = self._value(callee, found, receiver, context)
             if not found.hits and callee[0] == "name" and value.kind == "unknown":
-                return Type("unknown", facts.spell_parts(callee[1]))
+                return Type("unknown", "::".join(words_of(callee[1])))
             if found.hits and (found.hits[0][0].kind in _TYPE_KINDS or is_template_parameter(found.hits[0][0])):
                 return self._constructed(value, arguments, context)
         else:
@@ -244,22 +246,22 @@ class Expressions(Calls):
             return left if operator == "<<" else left.plain
         if left.kind == "outside" and left.what.startswith("std::"):
             return left.plain
-        if operator in ("<<", ">>") and left.kind != "prim":
+        if operator in ("<<", ">>") and left.kind != "builtin":
             return INT if left.kind in ("zero", "enum") else left
         right = INT if operator in ("<<", ">>") else self.type_of(right_expr, context)
         if right.kind == "class":
             return right.plain
         if "ptr" in (left.kind, right.kind):
-            return Type("prim", "long") if left.kind == right.kind else (left if left.kind == "ptr" else right).plain
-        if not {left.kind, right.kind} <= {"prim", "zero", "enum"}:
+            return Type("builtin", "long") if left.kind == right.kind else (left if left.kind == "ptr" else right).plain
+        if not {left.kind, right.kind} <= {"builtin", "zero", "enum"}:
             return UNKNOWN_TYPE
-        if left.kind == right.kind == "enum" and not left.what[0].flags & facts.OPEN:
+        if left.kind == right.kind == "enum" and not left.what[0].flags & OPEN:
             return left.plain
-        names = [each.what for each in (left, right) if each.kind == "prim" and each.what in _ARITHMETIC]
-        return Type("prim", max(names, key=_ARITHMETIC.index, default="int"))
+        names = [each.what for each in (left, right) if each.kind == "builtin" and each.what in _ARITHMETIC]
+        return Type("builtin", max(names, key=_ARITHMETIC.index, default="int"))
 
     def _free_operator(self, operator: str, left: Type, right: Expr, context: Context) -> Type | None:
-        if left.kind not in ("class", "ptr") or (left.kind == "ptr" and left.inner[:2] != ("prim", "char")):
+        if left.kind not in ("class", "ptr") or (left.kind == "ptr" and left.inner[:2] != ("builtin", "char")):
             return None
         if left.kind == "class" and self.member(self.complete(left, context.path), "operator" + operator, "name").hits:
             return None
@@ -285,15 +287,13 @@ class Expressions(Calls):
         """The parts of a complete aggregate, in the order of its initialisers."""
         for holder, _ in self.ancestors(of):
             members = holder.what[0].children if holder.kind == "class" else ()
-            if own := [
-                each for each in members if each.kind == "field" or (each.flags & facts.OPEN and each.kind != "enum")
-            ]:
+            if own := [each for each in members if each.kind == "field" or (each.flags & OPEN and each.kind != "enum")]:
                 return [(each, holder) for each in own]
         return []
 
     def _common(self, first: Type, second: Type, path: str) -> Type:
         """The type of `test ? first : second`."""
-        is_null = first.kind == "zero" or first[:2] == ("prim", "nullptr")
+        is_null = first.kind == "zero" or first[:2] == ("builtin", "nullptr")
         if first.kind == "unknown" or is_null or (first.kind == "class" and first.what[0].name == "nullopt_t"):
             return second
         if first.kind == second.kind == "ptr" and first.inner.kind == second.inner.kind == "class":

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from xnav.languages.cpp.ir import facts
-from xnav.languages.cpp.ir.facts import BASE, CLASSES, DEFINITION, Decl, names_in, term
+from xnav.languages.cpp.ir.declarations import CLASSES, CONST, DEFINITION, SPECIALISED, STATIC, VIRTUAL, Decl
+from xnav.languages.cpp.ir.terms import BASE, base_terms, default_base_terms, term
 from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.identity import Identity
 from xnav.languages.cpp.resolve.matching import is_dependent
@@ -40,7 +40,7 @@ class Hierarchy(Identity):
 
     def overridden(self, method: Decl) -> list[Decl]:
         """The virtual methods of its bases that a method overrides, nearest first."""
-        if method.parent is None or method.parent.kind not in CLASSES or method.flags & facts.STATIC:
+        if method.parent is None or method.parent.kind not in CLASSES or method.flags & STATIC:
             return []
         family = [
             base
@@ -49,14 +49,14 @@ class Hierarchy(Identity):
         ]
         found = [each for base in family for each in self._matching(method, base)]
         # A method is virtual if it says so, or overrides one that does.
-        while found and not found[-1].flags & facts.VIRTUAL:
+        while found and not found[-1].flags & VIRTUAL:
             found.pop()
         return found
 
     def overriders(self, method: Decl) -> list[Decl]:
         if method.parent is None or method.parent.kind not in CLASSES:
             return []
-        if not method.flags & facts.VIRTUAL and not self.overridden(method):
+        if not method.flags & VIRTUAL and not self.overridden(method):
             return []
         classes = self.derived_classes([method.parent], direct=False, mixins=True)
         return [
@@ -76,7 +76,7 @@ class Hierarchy(Identity):
             each
             for holder in base.what
             for each in self._named_like(method, holder)
-            if len(each.detail.parameters) == count and not (each.flags ^ method.flags) & facts.CONST
+            if len(each.detail.parameters) == count and not (each.flags ^ method.flags) & CONST
         ]
         return [each for each in alike if self.same_parameters(each, method, base)]
 
@@ -90,7 +90,7 @@ class Hierarchy(Identity):
                         names.append(decl.name)
                 elif self._inherits(decl, parent, mixins):
                     yield decl
-                elif mixins and decl.name not in names and name in facts.default_bases(decl):
+                elif mixins and decl.name not in names and name in default_base_terms(decl):
                     names.append(decl.name)
 
     def _inherits(self, child: Decl, parent: Decl, at_any_depth: bool) -> bool:
@@ -110,7 +110,7 @@ class Hierarchy(Identity):
         chosen: Decl = base.what[0]
         if any(each.site == parent.site for each in base.what):
             return True
-        is_open = chosen.flags & ~parent.flags & facts.SPECIALISED and is_dependent(base)
+        is_open = chosen.flags & ~parent.flags & SPECIALISED and is_dependent(base)
         return bool(is_open) and chosen.name == parent.name and self.home_of(chosen) == self.home_of(parent)
 
     def _mentioning(self, name: str) -> Iterator[Decl]:
@@ -122,7 +122,7 @@ class Hierarchy(Identity):
             for decl in stored.of_kind(*CLASSES, "typedef") if stored else ():
                 written = decl.detail.bases if decl.kind in CLASSES else (decl.detail.type,)
                 if decl.flags & DEFINITION and (
-                    any(word in names_in(each) for each in written) or word in facts.default_bases(decl)
+                    any(word in base_terms(each) for each in written) or word in default_base_terms(decl)
                 ):
                     yield decl
             for offset, words in stored.local_classes if stored else ():

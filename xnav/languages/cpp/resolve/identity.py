@@ -2,8 +2,20 @@
 
 from collections.abc import Sequence
 
-from xnav.languages.cpp.ir import facts
-from xnav.languages.cpp.ir.facts import DEFINITION, FUNCTIONS, LOCAL, QUALIFIED, SPECIALISED, TAGS, Decl
+from xnav.languages.cpp.ir.declarations import (
+    CONST,
+    DEFINITION,
+    FRIEND,
+    FUNCTIONS,
+    LOCAL,
+    QUALIFIED,
+    RVALUE_ONLY,
+    SPECIALISED,
+    STATIC,
+    TAGS,
+    Decl,
+    is_member,
+)
 from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.expressions import Expressions
 from xnav.languages.cpp.resolve.lookup import is_template_parameter
@@ -49,9 +61,7 @@ class Identity(Expressions):
             return members
         count = len(decl.detail.parameters)
         members = [
-            each
-            for each in members
-            if len(each.detail.parameters) == count and not (each.flags ^ decl.flags) & facts.CONST
+            each for each in members if len(each.detail.parameters) == count and not (each.flags ^ decl.flags) & CONST
         ]
         if len(members) < 2:
             return members
@@ -144,7 +154,7 @@ class Identity(Expressions):
             for other in self.program.named(first.path, first.name)
             if other.kind == first.kind
             and other not in known
-            and not other.flags & (QUALIFIED | facts.FRIEND | SPECIALISED)
+            and not other.flags & (QUALIFIED | FRIEND | SPECIALISED)
             and other.parent is not None
             and (other.parent is holder or self._are_variants(other.parent, holder))
             and self.home_of(other) == home
@@ -152,7 +162,7 @@ class Identity(Expressions):
                 first.kind not in FUNCTIONS
                 or (
                     other.detail[1:3] == first.detail[1:3]
-                    and not (other.flags ^ first.flags) & (facts.CONST | facts.RVALUE)
+                    and not (other.flags ^ first.flags) & (CONST | RVALUE_ONLY)
                     and self._are_variants(other, first)
                 )
             )
@@ -187,7 +197,7 @@ class Identity(Expressions):
             for each in others
             if each.detail.specialises == first.detail.specialises
             and not (each.flags ^ first.flags) & SPECIALISED
-            and (each.flags & QUALIFIED or not facts.is_member(each))
+            and (each.flags & QUALIFIED or not is_member(each))
             and self.home_of(each) == home
         ]
         files = {decl.path for decl in known}
@@ -196,7 +206,7 @@ class Identity(Expressions):
         if first.kind in TAGS:
             return self._class_declarations(known, others)
         if first.kind in ("typedef", "enumerator", "concept"):
-            is_repeated = first.kind == "typedef" and first.detail.type[0] != "here"
+            is_repeated = first.kind == "typedef" and first.detail.type[0] != "in_place"
             return [
                 each
                 for each in others
@@ -280,7 +290,7 @@ def _family(decl: Decl) -> str:
 
 
 def is_internal(decl: Decl) -> bool:
-    if decl.flags & facts.STATIC or (decl.kind == "variable" and decl.flags & facts.CONST and not is_source(decl.path)):
+    if decl.flags & STATIC or (decl.kind == "variable" and decl.flags & CONST and not is_source(decl.path)):
         return True
     scope = decl.parent
     while scope is not None and (scope.name or scope.kind != "namespace"):

@@ -4,8 +4,19 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from xnav.languages.cpp.ir import facts
-from xnav.languages.cpp.ir.facts import DEFINITION, LOCAL, MEMBER, SPECIALISED, TAGS, UNKNOWN, Decl, Expr
+from xnav.languages.cpp.ir.declarations import (
+    DEFINITION,
+    LOCAL,
+    OPEN,
+    QUALIFIED,
+    SPECIALISED,
+    TAGS,
+    TRAILING,
+    Decl,
+    is_member,
+)
+from xnav.languages.cpp.ir.terms import MEMBER
+from xnav.languages.cpp.ir.written import UNKNOWN, Expr, is_deduced, words_of
 from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.lookup import Lookup, Part, is_template_parameter
 from xnav.languages.cpp.resolve.matching import Deduced, flatten, unify_all, variables_of, weight
@@ -57,8 +68,8 @@ class Instances(Lookup):
         tag = written[0]
         if tag in ("name", "tag", "qualifier"):
             return self._named(written[1], context, "tag" if tag == "tag" else sort)
-        if tag == "prim":
-            return Type("prim", written[1])
+        if tag == "builtin":
+            return Type("builtin", written[1])
         if tag in ("ptr", "array"):
             return pointer_to(self.evaluate(written[1], context))
         if tag in ("const", "ref", "rref"):
@@ -79,7 +90,7 @@ class Instances(Lookup):
             return UNKNOWN_TYPE if truth is None else Type("value", str(truth).lower())
         if tag == "decltype":
             return self.type_of(written[1], context)
-        if tag == "here" and (stored := self.program.facts(context.path)):
+        if tag == "in_place" and (stored := self.program.facts(context.path)):
             return self.own_type(stored.decl(written[1]), context.bindings)
         return UNKNOWN_TYPE
 
@@ -137,10 +148,10 @@ class Instances(Lookup):
         if arguments is not None and decl.detail.template:
             bindings = {**bindings, decl: self.with_defaults(decl, arguments, bindings)}
         if not bindings:
-            if decl.memo is None:
-                decl.memo = UNKNOWN_TYPE
-                decl.memo = self._written_type(decl, bindings)
-            return decl.memo  # type: ignore[no-any-return]
+            if decl.conclusions is None:
+                decl.conclusions = UNKNOWN_TYPE
+                decl.conclusions = self._written_type(decl, bindings)
+            return decl.conclusions  # type: ignore[no-any-return]
         if decl.flags & LOCAL:
             return self._written_type(decl, bindings)
         key = (decl, owner and owner[:4], arguments)
@@ -155,7 +166,7 @@ class Instances(Lookup):
             if of.args is not None and of.kind == "class":
                 for decl in of.what:
                     found[decl] = of.args
-            elif of.kind == "class" and of.what[0].flags & facts.QUALIFIED and of.outer and of.outer.args:
+            elif of.kind == "class" and of.what[0].flags & QUALIFIED and of.outer and of.outer.args:
                 # A member class defined outside its template repeats that template's parameters.
                 found[of.what[0]] = of.outer.args
             of = of.outer
@@ -229,7 +240,7 @@ class Instances(Lookup):
                     and self.home_of(decl) == home
                 ]
 
-            is_nested = facts.is_member(forward)
+            is_nested = is_member(forward)
             found = [] if is_nested else defining(self.seen(path, name).get(self.space_of(forward), ()))
             found = found or defining(
                 [decl for other in program.seen_declaring(path, MEMBER + name) for decl in program.named(other, name)]
@@ -254,9 +265,9 @@ class Instances(Lookup):
         if owner.kind == "namespace":
             return tuple(owner.what)
         if owner.kind not in ("class", "enum"):
-            return self.space_of(decl.parent) + tuple(facts.spell_parts(decl.detail.qualifier).split("::"))
+            return self.space_of(decl.parent) + tuple("::".join(words_of(decl.detail.qualifier)).split("::"))
         holder: Decl = owner.what[0]
-        return self.home_of(holder) + (() if holder.flags & facts.OPEN else (holder.name or _alias_name(holder),))
+        return self.home_of(holder) + (() if holder.flags & OPEN else (holder.name or _alias_name(holder),))
 
     def bases(self, of: Type) -> tuple[Type, ...]:
         key = of[:4]
@@ -293,8 +304,8 @@ class Instances(Lookup):
         self.depth += 1
         try:
             detail = decl.detail
-            context = Context(decl if decl.flags & facts.TRAILING else self.head_of(decl), decl.path, bindings)
-            if detail.value is not None and facts.is_deduced(detail.type):
+            context = Context(decl if decl.flags & TRAILING else self.head_of(decl), decl.path, bindings)
+            if detail.value is not None and is_deduced(detail.type):
                 return _deduce(detail.type, self.type_of(detail.value, context))
             found = self.evaluate(detail.type, context)
             if (
@@ -386,7 +397,7 @@ class Instances(Lookup):
 
     def _pattern(self, decl: Decl, primary: Decl) -> tuple[Type, ...]:
         if decl not in self._patterns:
-            self._patterns[decl] = (Type("prim", ""),)
+            self._patterns[decl] = (Type("builtin", ""),)
             context = Context(self.head_of(decl), decl.path, {decl: variables_of(decl)})
             written = self.arguments_of(decl.detail.specialises, context) or ()
             self._patterns[decl] = self.with_defaults(primary, written, {})

@@ -4,8 +4,21 @@ from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from xnav.languages.cpp.ir import facts
-from xnav.languages.cpp.ir.facts import CLASSES, DEFINITION, LOCAL, OPEN, QUALIFIED, TAGS, Decl, Detail, Expr
+from xnav.languages.cpp.ir.declarations import (
+    CLASSES,
+    CONST,
+    DEFINITION,
+    FRIEND,
+    FUNCTIONS,
+    HOISTED,
+    LOCAL,
+    OPEN,
+    QUALIFIED,
+    TAGS,
+    Decl,
+    Detail,
+)
+from xnav.languages.cpp.ir.written import Expr
 from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.matching import is_dependent
 from xnav.languages.cpp.resolve.namespaces import NamespaceLookup, Space, select
@@ -100,7 +113,7 @@ class Lookup(NamespaceLookup):
                 if child.flags & OPEN:
                     for name, members in self.table(child).items():
                         found.setdefault(name, []).extend(members if name else ())
-                if child.name and not child.flags & (facts.FRIEND | QUALIFIED) and child.kind != "parameter":
+                if child.name and not child.flags & (FRIEND | QUALIFIED) and child.kind != "parameter":
                     found.setdefault("" if child.kind == "constructor" else child.name, []).append(child)
             if not decl.flags & LOCAL:
                 self._tables[decl] = found
@@ -132,7 +145,7 @@ class Lookup(NamespaceLookup):
         """The class or namespace that a qualified declaration names, or the class that holds another."""
         if not decl.flags & QUALIFIED:
             parent = decl.parent
-            if parent is None or parent.kind not in TAGS or decl.flags & (facts.FRIEND | facts.HOISTED):
+            if parent is None or parent.kind not in TAGS or decl.flags & (FRIEND | HOISTED):
                 return None
             return Type("enum" if parent.kind == "enum" else "class", (parent,))
         if decl not in self._owners:
@@ -150,9 +163,9 @@ class Lookup(NamespaceLookup):
             parent = owner.what[0]
         if decl.kind == "parameter" or not decl.detail.template:
             return parent
-        head = Decl(decl.path, "", "head", decl.offset, 0, parent)
+        head = Decl(decl.path, "", "template_head", decl.offset, 0, parent)
         head.describe(Detail(template=decl.detail.template))
-        head.memo = decl
+        head.template = decl
         return head
 
     def enclosing_class(self, context: Context) -> Type | None:
@@ -162,8 +175,8 @@ class Lookup(NamespaceLookup):
         while scope is not None and scope.kind != "namespace":
             if scope.kind in CLASSES:
                 return self.own_type(scope, context.bindings).qualified(bool(const), 1)
-            if const is None and scope.kind in facts.FUNCTIONS:
-                const = bool(scope.flags & facts.CONST)
+            if const is None and scope.kind in FUNCTIONS:
+                const = bool(scope.flags & CONST)
             if scope.flags & QUALIFIED and (owner := self.owner(scope)):
                 if owner.kind != "class":
                     return None if owner.kind == "namespace" else Type("unknown")
@@ -253,7 +266,7 @@ def _template_parameter(scope: Decl, name: str) -> Decl | None:
     """A template parameter as a declaration whose parent is the template, and whose index is its position."""
     for position, (own_name, offset, _, _) in enumerate(scope.detail.template):
         if own_name == name:
-            template = scope.memo if scope.kind == "head" and scope.memo else scope
+            template = scope.template if scope.kind == "template_head" and scope.template else scope
             parameter = Decl(scope.path, name, "parameter", offset, LOCAL | DEFINITION, template)
             parameter.index = position
             return parameter

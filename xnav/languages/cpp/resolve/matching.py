@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from xnav.languages.cpp.ir.facts import HOISTED, Decl
+from xnav.languages.cpp.ir.declarations import HOISTED, Decl
 from xnav.languages.cpp.resolve.types import VAGUE, Type
 
 Deduced = dict[int, Type]

@@ -3,8 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 
-from xnav.languages.cpp.ir import facts
-from xnav.languages.cpp.ir.facts import TAGS, USING, Decl, Expr, is_member
+from xnav.languages.cpp.ir.declarations import OPEN, SPECIALISED, STATIC, TAGS, Decl, is_member
+from xnav.languages.cpp.ir.terms import USING
+from xnav.languages.cpp.ir.written import Expr
 from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.program import Program, nearest
 from xnav.languages.cpp.resolve.types import NOTHING, Context, Found, Hit, Type
@@ -174,7 +175,7 @@ class NamespaceLookup(ABC):
             self._resolving.add(path)
             try:
                 for decl in stored.of_kind("directive", "namespace") if stored else ():
-                    if decl.flags & facts.OPEN:
+                    if decl.flags & OPEN:
                         found.append((self.space_of(decl.parent), self.space_of(decl)))
                     elif decl.kind == "directive":
                         target = self.scope_type(decl.detail.type, Context(decl.parent, path, {}))
@@ -186,7 +187,7 @@ class NamespaceLookup(ABC):
 
 def select(decls: Sequence[Decl], sort: str, owner: Type | None) -> list[Hit]:
     """Of one scope's declarations of a name, those that this sort of lookup sees. Any other name hides a tag."""
-    usable = [decl for decl in decls if not decl.flags & facts.SPECIALISED]
+    usable = [decl for decl in decls if not decl.flags & SPECIALISED]
     tags = [decl for decl in usable if decl.kind in TAGS]
     if sort == "tag":
         chosen = tags or [decl for decl in usable if decl.kind == "using"]
@@ -198,4 +199,4 @@ def select(decls: Sequence[Decl], sort: str, owner: Type | None) -> list[Hit]:
 
 
 def _is_linked(decl: Decl) -> bool:
-    return decl.kind in ("function", "variable") and not decl.flags & facts.STATIC
+    return decl.kind in ("function", "variable") and not decl.flags & STATIC

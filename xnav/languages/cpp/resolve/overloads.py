@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from xnav.languages.cpp.ir import facts
-from xnav.languages.cpp.ir.facts import Decl
+from xnav.languages.cpp.ir.declarations import CONST, DEFINITION, FUNCTIONS, RVALUE_ONLY, STATIC, TAKES_ARGUMENTS, Decl
 from xnav.languages.cpp.resolve.conversions import (
     ADDS_CONST,
     ELLIPSIS,
@@ -132,8 +131,8 @@ class Overloads(Conversions):
 
     def _redeclares(self, one: Hit, other: Hit) -> bool:
         a, b = one[0], other[0]
-        if a.kind not in facts.FUNCTIONS or b.kind not in facts.FUNCTIONS:
-            return a.kind not in facts.FUNCTIONS and b.kind not in facts.FUNCTIONS
+        if a.kind not in FUNCTIONS or b.kind not in FUNCTIONS:
+            return a.kind not in FUNCTIONS and b.kind not in FUNCTIONS
         if one[1] is not None or other[1] is not None:
             # In one class, only `#if` arms declare a method twice.
             return (
@@ -145,7 +144,7 @@ class Overloads(Conversions):
             )
         if self.space_of(a) != self.space_of(b) or len(a.detail.template) != len(b.detail.template):
             return False
-        return self.same_parameters(a, b) and (not a.detail.template or not a.flags & b.flags & facts.DEFINITION)
+        return self.same_parameters(a, b) and (not a.detail.template or not a.flags & b.flags & DEFINITION)
 
     def _takes_template_arguments(self, decl: Decl, call: Call) -> bool:
         parameters, arguments = decl.detail.template, call.template_arguments or ()
@@ -153,7 +152,8 @@ class Overloads(Conversions):
             return False
         pairs = zip(parameters, arguments, strict=False)
         return not any(
-            (sort == "type" and given.kind == "value") or (sort == "value" and given.kind in ("class", "prim", "ptr"))
+            (sort == "type" and given.kind == "value")
+            or (sort == "value" and given.kind in ("class", "builtin", "ptr"))
             for (_, _, sort, _), given in pairs
         )
 
@@ -172,7 +172,7 @@ class Overloads(Conversions):
                 deduced.setdefault(parameter.what, Type("pack", None, tuple(each.plain for each in rest)))
                 ranks.append(EXACT)
             elif position >= len(parameters):
-                ranks.append(ELLIPSIS if decl.flags & facts.TAKES_ARGUMENTS else None)
+                ranks.append(ELLIPSIS if decl.flags & TAKES_ARGUMENTS else None)
             else:
                 if parameter.kind == "variable" and parameter.what < len(explicit):
                     parameter = explicit[parameter.what].qualified(parameter.const, parameter.ref)
@@ -219,12 +219,12 @@ def _is_deducible(function: Decl, call: Call) -> bool:
 
 
 def _rank_receiver(method: Decl, receiver: Type | None) -> float:
-    if method.flags & facts.STATIC or method.kind != "method":
+    if method.flags & STATIC or method.kind != "method":
         return EXACT
     if receiver is None:
-        return ADDS_CONST * bool(method.flags & facts.CONST)
-    if method.flags & facts.RVALUE:
+        return ADDS_CONST * bool(method.flags & CONST)
+    if method.flags & RVALUE_ONLY:
         return UNLIKELY if receiver.ref == 1 or receiver.const else -ADDS_CONST
-    if method.flags & facts.CONST:
+    if method.flags & CONST:
         return EXACT if receiver.const else ADDS_CONST
     return UNLIKELY if receiver.const else EXACT

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 
 from xnav.indexing.includes.graph import Group, Visible
 from xnav.indexing.index import Index
-from xnav.languages.cpp.ir.facts import MADE, MEMBER, OPENS, Decl, Facts, is_member, term
+from xnav.languages.cpp.ir.declarations import MADE, Decl, is_member
+from xnav.languages.cpp.ir.facts import Facts
+from xnav.languages.cpp.ir.terms import MEMBER, OPENS, term
 from xnav.languages.cpp.prelude import PRELUDE
 from xnav.workspace.file_kinds import is_source
 

@@ -2,9 +2,20 @@
 
 from typing import NamedTuple
 
-from xnav.languages.cpp.ir import facts
-from xnav.languages.cpp.ir.facts import FUNCTIONS, LOCAL, MEMBER, TAGS, Decl, term
+from xnav.languages.cpp.ir.declarations import (
+    DEFINITION,
+    FUNCTIONS,
+    LOCAL,
+    QUALIFIED,
+    SPECIALISED,
+    TAGS,
+    TAKES_ARGUMENTS,
+    Decl,
+    is_member,
+)
+from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.ir.occurrence import Occurrence
+from xnav.languages.cpp.ir.terms import MEMBER, term
 from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.conversions import accepts
 from xnav.languages.cpp.resolve.expressions import UNKNOWN_RECEIVER
@@ -51,7 +62,7 @@ class Resolver(Hierarchy):
             macros = self._macros_of_includers(path, occurrence.name) + macros
             if not macros and (included := self._as_included(path, occurrence)):
                 return included
-        if occurrence.expr[0] == "macro":
+        if occurrence.reference[0] == "macro":
             return Meaning((macros,)) if macros else self._distant_macro(path, occurrence)
         is_sure_macro = bool(macros) and not any(map(_is_conditional, macros))
         try:
@@ -60,7 +71,7 @@ class Resolver(Hierarchy):
             found = Meaning((), UNPARSED)
         if macros:
             is_near = any(
-                group[0].flags & LOCAL or group[0].path == macros[0].path or facts.is_member(group[0])
+                group[0].flags & LOCAL or group[0].path == macros[0].path or is_member(group[0])
                 for group in found.groups
             )
             if found.doubt or not found.groups or (is_sure_macro and not is_near):
@@ -69,7 +80,7 @@ class Resolver(Hierarchy):
         if found.groups:
             is_guess = occurrence.setting == "unparsed" and found.groups[0][0].kind not in _TYPES
             return found._replace(doubt=UNPARSED) if is_guess else found
-        if occurrence.expr[0] == "name" and len(occurrence.expr[1]) == 1:
+        if occurrence.reference[0] == "name" and len(occurrence.reference[1]) == 1:
             distant = self._distant_macro(path, occurrence)
             if distant.groups and occurrence.setting != "macro":
                 return distant
@@ -82,23 +93,19 @@ class Resolver(Hierarchy):
         if meaning.groups or not meaning.doubt or decl.kind in ("constructor", "destructor", "label"):
             return False
         if meaning.reach == "member":
-            return decl.kind != "macro" and facts.is_member(decl)
+            return decl.kind != "macro" and is_member(decl)
         return not decl.flags & LOCAL
 
     def seen_members(self, path: str, name: str) -> list[Decl]:
         paths = self.program.seen_declaring(path, MEMBER + term(name))
         decls = (decl for other in paths for decl in self.program.named(other, name))
-        return [
-            decl
-            for decl in decls
-            if facts.is_member(decl) and not decl.flags & facts.QUALIFIED and decl.kind != "using"
-        ]
+        return [decl for decl in decls if is_member(decl) and not decl.flags & QUALIFIED and decl.kind != "using"]
 
     def _as_included(self, path: str, occurrence: Occurrence) -> Meaning | None:
         """What a name outside any scope of a fragment's own means where the fragment is included."""
         if (
             occurrence.scope is not None
-            or occurrence.expr[0] not in ("name", "qualifier", "tag")
+            or occurrence.reference[0] not in ("name", "qualifier", "tag")
             or self.seen(path, occurrence.name)
         ):
             return None
@@ -111,7 +118,7 @@ class Resolver(Hierarchy):
         return None
 
     def _ordinary(self, path: str, occurrence: Occurrence) -> Meaning:
-        expr, context = occurrence.expr, Context(occurrence.scope, path, {})
+        expr, context = occurrence.reference, Context(occurrence.scope, path, {})
         receiver = None
         if expr[0] in ("tag", "qualifier"):
             found = self.find(expr[1], context, expr[0])
@@ -160,7 +167,7 @@ class Resolver(Hierarchy):
             return Meaning(groups, OVERLOADED if len(groups) > 1 else found.doubt)
         decls = tuple(decl for decl, _ in found.hits)
         if first.kind in TAGS:
-            decls = tuple(decl for decl in decls if decl.flags & facts.DEFINITION) or decls
+            decls = tuple(decl for decl in decls if decl.flags & DEFINITION) or decls
             written = expr[-1][-1][1]
             if written is not None:
                 named = self.named_type(found.hits, self.arguments_of(written, context), context)
@@ -173,14 +180,14 @@ class Resolver(Hierarchy):
             occurrence.arguments is None
             or not meaning.groups
             or meaning.doubt
-            or occurrence.expr[0] not in ("name", "initialised")
+            or occurrence.reference[0] not in ("name", "initialised")
         ):
             return []
         first = meaning.groups[0][0]
-        if first.kind not in _TYPES and occurrence.expr[0] != "initialised":
+        if first.kind not in _TYPES and occurrence.reference[0] != "initialised":
             return []
         context = Context(occurrence.scope, path, {})
-        made = self.complete(self.type_of(occurrence.expr, context), path)
+        made = self.complete(self.type_of(occurrence.reference, context), path)
         hits = self.constructors(made) if made.kind == "class" else []
         call = self.call(None, occurrence.arguments, None, context)
         functions = [
@@ -212,16 +219,16 @@ class Resolver(Hierarchy):
         if named.kind != "class" or not self.has_specialisations(named.what[0], path) or is_dependent(named):
             return ()
         chosen: Group = self.complete(named, path).what
-        return chosen if chosen[0].flags & facts.SPECIALISED else ()
+        return chosen if chosen[0].flags & SPECIALISED else ()
 
     def _primary(self, decls: Group) -> Group:
         """Inside a specialisation, its name with arguments is the template again."""
-        if not decls[0].flags & facts.SPECIALISED:
+        if not decls[0].flags & SPECIALISED:
             return decls
         return tuple(self.primary_of(decls[0])) or decls
 
     def _unresolved(self, found: Found, path: str, occurrence: Occurrence) -> Meaning:
-        is_member = occurrence.expr[0] in ("member", "initialised") or found.doubt in (
+        is_member = occurrence.reference[0] in ("member", "initialised") or found.doubt in (
             UNKNOWN_BASE,
             DEPENDENT_SCOPE,
             NO_SUCH_MEMBER,
@@ -237,7 +244,7 @@ class Resolver(Hierarchy):
                     functions = self.viable(functions, call)
                 if len(functions) == 1:
                     return Meaning((tuple(decl for decl, _ in functions[0]),))
-        if occurrence.role == "call" and occurrence.expr[0] == "name" and len(occurrence.expr[1]) == 1:
+        if occurrence.role == "call" and occurrence.reference[0] == "name" and len(occurrence.reference[1]) == 1:
             # An argument of unknown type may lead lookup to any namespace.
             seen = (decl for decls in self.seen(path, occurrence.name).values() for decl in decls)
             functions = self.functions([(decl, None) for decl in seen if decl.kind == "function"])
@@ -251,7 +258,7 @@ class Resolver(Hierarchy):
         seen = self.seen(path, occurrence.name).get(MACROS)
         if not seen:
             return ()
-        is_directive = occurrence.expr[0] == "macro"
+        is_directive = occurrence.reference[0] == "macro"
         stored = self.program.facts(path)
         undefs = stored.undefs.get(occurrence.name, ()) if stored else ()
         at = occurrence.offset
@@ -273,7 +280,7 @@ class Resolver(Hierarchy):
         text = self.program.text(path)
         end = at + len(occurrence.name.encode("utf-8", "surrogateescape"))
         if not is_directive and not text[end : end + 80].lstrip(b" \t\n\\").startswith(b"("):
-            plain = [decl for decl in live if not decl.flags & facts.TAKES_ARGUMENTS]
+            plain = [decl for decl in live if not decl.flags & TAKES_ARGUMENTS]
             live = (
                 plain if plain or len(self.seen(path, occurrence.name)) > 1 or not occurrence.name.isupper() else live
             )
@@ -310,9 +317,7 @@ def _groups(functions: list[Function]) -> tuple[Group, ...]:
 
 def _comes_later(decl: Decl, path: str, occurrence: Occurrence) -> bool:
     """A class's members are in scope throughout it; a namespace's only after they are declared."""
-    return (
-        decl.path == path and decl.offset > occurrence.offset and not facts.is_member(decl) and not occurrence.setting
-    )
+    return decl.path == path and decl.offset > occurrence.offset and not is_member(decl) and not occurrence.setting
 
 
 def _cannot_be_meant_as_type(decl: Decl, path: str, occurrence: Occurrence) -> bool:
@@ -338,7 +343,7 @@ def _is_undefined(macro: Decl) -> bool:
     return any(at > macro.offset and _is_unconditional_at(macro.facts, at) for at in _undefs(macro))
 
 
-def _is_unconditional_at(stored: facts.Facts | None, offset: int) -> bool:
+def _is_unconditional_at(stored: Facts | None, offset: int) -> bool:
     return stored is None or not stored.arms_at(offset)
 
 

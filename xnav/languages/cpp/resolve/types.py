@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from xnav.languages.cpp.ir.facts import Decl
+from xnav.languages.cpp.ir.declarations import Decl
 
 LVALUE, RVALUE = 1, 2
 
@@ -67,7 +67,7 @@ class Found(NamedTuple):
 NOTHING = Found()
 UNKNOWN_TYPE = Type("unknown")
 DEPENDENT = Type("dependent")
-BOOL, INT = Type("prim", "bool"), Type("prim", "int")
+BOOL, INT = Type("builtin", "bool"), Type("builtin", "int")
 VAGUE = frozenset({"unknown", "dependent"})
 
 

@@ -13,7 +13,6 @@ import pytest
 
 from xnav.cli.arguments import COMMANDS, FLAGS
 from xnav.cli.launch import starting_point
-from xnav.cli.main import main
 
 XNAV = [sys.executable, "-m", "xnav"]
 QUEUE = """\
@@ -45,17 +44,6 @@ def root(make_tree, monkeypatch):
     folder = make_tree(TREE)
     monkeypatch.chdir(folder)
     return folder
-
-
-@pytest.fixture
-def xnav(root, capsys):
-    def run(*arguments, status=0):
-        assert main(arguments) == status
-        captured = capsys.readouterr()
-        run.errors = captured.err.splitlines()
-        return captured.out
-
-    return run
 
 
 def places(output):
@@ -96,6 +84,27 @@ def test_pretty_format_puts_possible_rows_last(xnav):
     assert lines[4] == "   11  pending.clear();  [call in net::Worker::drain()]"
     assert lines[6:9] == ["Possible (1)", "", "tests/any.cpp"]
     assert lines[9].startswith("    2? template")
+
+
+def test_context_joins_stretches_that_touch(xnav):
+    lines = xnav("refs", "--context", "1", "Queue::pending", "JobList::clear", "--path", "queue").splitlines()
+    assert [line[:5].strip() for line in lines] == [
+        "src/q",
+        "3",
+        "4",
+        "5",
+        "6",
+        "7",
+        "8",
+        "",
+        "src/q",
+        "10",
+        "11",
+        "12",
+    ]
+    assert lines[3] == "    5    /// Hand over what waits."
+    apart = xnav("search", "--context", "1", "namespace OR Worker").splitlines()
+    assert [line[:5].strip() for line in apart[1:]] == ["1", "2", "3", "--", "8", "9", "10", "11"]
 
 
 def test_vimgrep_paths_open_from_the_current_folder(xnav, root, monkeypatch, tmp_path_factory):

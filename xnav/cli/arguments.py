@@ -26,11 +26,16 @@ def _positive(text: str) -> int:
     return int(text)
 
 
+def _count(text: str) -> int:
+    return 0 if text == "0" else _positive(text)
+
+
 FLAGS: dict[str, dict[str, Any]] = {
     "-C": {"dest": "directory", "metavar": "DIR", "help": "make DIR the root; relative paths start there"},
     "--json": {"dest": "format", "action": "store_const", "const": "json", "help": "print one JSON object a line"},
     "--format": {"choices": FORMATS, "help": "default: pretty on a terminal, vimgrep in a pipe"},
     "--color": {"choices": ("auto", "always", "never"), "default": "auto", "help": "colour in the pretty format"},
+    "--context": {"type": _count, "default": 0, "metavar": "N", "help": "show N lines around each row, in pretty"},
     "--exact": {"action": "store_true", "help": "leave out possible rows"},
     "--spelled": {"action": "store_true", "help": "leave out uses that do not spell the symbol"},
     "--active": {"action": "store_true", "help": "leave out rows in #if arms that the build leaves out"},
@@ -45,14 +50,25 @@ FLAGS: dict[str, dict[str, Any]] = {
     "--stdio": {"action": "store_true", "help": "accepted, as some editors pass it; there is no other transport"},
 }
 
-_LIST = ("--json", "--format", "--color", "--exact", "--spelled", "--active", "--role", "--path", "--no-tests")
+_LIST = (
+    "--json",
+    "--format",
+    "--color",
+    "--context",
+    "--exact",
+    "--spelled",
+    "--active",
+    "--role",
+    "--path",
+    "--no-tests",
+)
 COMMANDS = {
     command.name: command
     for command in (
         Command("open", "launch.navigator", "open the navigator, at TARGET or on a folder", "TARGET", "?"),
         Command("def", "lists.about_symbols", "definitions, best first", "TARGET", "+", _LIST),
         Command("refs", "lists.about_symbols", "every occurrence of a symbol", "TARGET", "+", _LIST),
-        Command("info", "lists.info", "signature, type, comment and counts", "TARGET", "+", _LIST),
+        Command("info", "details.info", "signature, type, comment and counts", "TARGET", "+", _LIST),
         Command("callers", "lists.about_symbols", "the calls of a function", "TARGET", "+", _LIST),
         Command("callees", "lists.about_symbols", "the calls that a function makes", "TARGET", "+", _LIST),
         Command("callpath", "lists.call_path", "a shortest call path between two functions", "TARGET", 2, _LIST),

@@ -26,11 +26,11 @@ def starting_point(directory: str | None, given: str | None) -> tuple[str, str |
     path = tree.existing(given)
     if path and os.path.isdir(path):
         return (Tree(path) if directory else Tree(None, path)).root, None
-    place = tree.split(given)
-    path = tree.existing(place[0]) if place else None
+    target = tree.parse(given)
+    path = tree.existing(target.path) if target.path else None
     if path and not directory and not os.path.abspath(path).startswith(os.path.join(tree.root, "")):
         tree = Tree(None, os.path.dirname(path))
-    return tree.root, tree.target(given)
+    return tree.root, str(tree.target(given))
 
 
 def cscope(options: Namespace) -> int:

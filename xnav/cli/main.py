@@ -10,6 +10,7 @@ from importlib import import_module
 
 from xnav.cli.arguments import parse
 from xnav.cli.messages import FAILED, say
+from xnav.faults import contain
 from xnav.model import XnavError
 
 _INTERRUPTED = 130
@@ -37,6 +38,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 0
     except OSError as error:
         say(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error))
+        _discard_output()
+        return FAILED
+    except Exception as error:
+        say(contain(error))
         _discard_output()
         return FAILED
     return status

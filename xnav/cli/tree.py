@@ -1,13 +1,13 @@
 """The tree that a command works on, and the translation between the user's paths and the root's."""
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from xnav.cli.messages import progress_bar, say
 from xnav.model import XnavError
+from xnav.model.targets import Target, parse_target
 from xnav.workspace.root import find_root
 
 if TYPE_CHECKING:
@@ -65,25 +65,17 @@ class Tree:
             raise XnavError(f"{given}: a folder, where a file is needed")
         return path
 
-    def split(self, target: str) -> tuple[str, list[str]] | None:
-        """The file and the numbers of `FILE[:LINE[:COLUMN]]`, whatever follows them. None for a name."""
-        places = list(re.finditer(r"(?<=[^:])(?=:([0-9]{1,30})(?::([0-9]{1,30}))?(?::|$))", target))
-        whole = target.removesuffix(":")
-        for place in places:
-            if self.existing(target[: place.start()]):
-                return target[: place.start()], [number for number in place.groups() if number]
-        if whole and os.path.isfile(self.existing(whole) or "") and not whole.isidentifier():
-            return whole, []
-        if places:
-            raise XnavError(f"{target[: places[0].start()]}: no such file")
-        if "operator" not in target and ("/" in target or "." in target):
-            return whole, []
-        return None
+    def parse(self, given: str) -> Target:
+        """A target with its path as the user spelled it."""
+        target = parse_target(given, lambda path: os.path.isfile(self.existing(path) or ""))
+        if target.line is not None and not self.existing(target.path):
+            raise XnavError(f"{target.path}: no such file")
+        return target
 
-    def target(self, given: str) -> str:
+    def target(self, given: str) -> Target:
         """A target as the Navigator takes it: a name, or a place whose path starts at the root."""
-        place = self.split(given)
-        return ":".join([self.file(place[0]), *place[1]]) if place else given
+        target = self.parse(given)
+        return target._replace(path=self.file(target.path)) if target.path else target
 
     def shown(self, path: str) -> str:
         """A path from the root, as it opens from the current folder."""

@@ -4,20 +4,20 @@ import os
 import time
 from argparse import Namespace
 
-from xnav.cli.formats import json_line
 from xnav.cli.messages import FOUND, NOTHING, say, show
 from xnav.cli.tree import Tree
-from xnav.indexing.cache_folder import list_indexes, remove_index
 from xnav.model import XnavError
+from xnav.presentation.formats import json_line
+from xnav.queries.navigator import Navigator
 from xnav.workspace.terminal import visible
 
 
 def index(options: Namespace) -> int:
     with Tree(options.directory).navigator(options.jobs, refresh=not options.rebuild) as navigator:
         if options.rebuild:
-            navigator.index.rebuild()
-        navigator.index.complete()
-        state = navigator.index.status()
+            navigator.rebuild_index()
+        navigator.complete_index()
+        state = navigator.status()
     skipped = f"; {len(state.skipped):,} skipped, see `xnav status`" if state.skipped else ""
     if state.files:
         say(f"indexed {state.files:,} files, {state.declarations:,} declarations{skipped}")
@@ -28,7 +28,7 @@ def index(options: Namespace) -> int:
 
 def status(options: Namespace) -> int:
     with Tree(options.directory).navigator() as navigator:
-        state = navigator.index.status()
+        state = navigator.status()
     if options.format == "json":
         show(json_line(state._asdict() | {"skipped": [each._asdict() for each in state.skipped]}))
         return FOUND
@@ -46,7 +46,7 @@ def status(options: Namespace) -> int:
 
 
 def indexes(options: Namespace) -> int:
-    known = list_indexes()
+    known = Navigator.cached_indexes()
     given = {os.path.realpath(os.path.join(options.directory or "", each)): each for each in options.operands}
     if options.remove and not given:
         root = Tree(options.directory).root
@@ -58,7 +58,7 @@ def indexes(options: Namespace) -> int:
     if options.remove or options.prune:
         orphans = [each for each in known if options.prune and each.is_orphan]
         for each in dict.fromkeys((chosen if options.remove else []) + orphans):
-            remove_index(each)
+            Navigator.remove_cached_index(each)
             say(f"removed the index of {each.root or each.path} ({_size(each.size)})")
         return FOUND
     for each in chosen or known:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from multiprocessing.connection import Connection
 from typing import Any
 
+from xnav.faults import contain
 from xnav.indexing.opening import maker
 from xnav.model import Cancelled, Progress, XnavError
 from xnav.processes.child import Child
@@ -60,4 +61,6 @@ def _main(connection: "Connection[Any, Any]", parent: bytes, complete: Any, argu
         complete(*arguments, connection.send, connection.send)
     except XnavError as error:
         connection.send(str(error))
+    except Exception as error:
+        connection.send(f"indexing in the background stopped: {contain(error)}")
     connection.send(None)

@@ -73,6 +73,8 @@ class Row(NamedTuple):
     """Whether this is a use that does not spell its symbol. The row then stands at the token that causes it."""
     active: bool = True
     """False in an `#if` arm that the build leaves out."""
+    depth: int = 0
+    """In a walk of a graph, how many steps the row is from the start. 0 in any other answer."""
 
     @property
     def location(self) -> Location:

@@ -16,6 +16,10 @@ class Target(NamedTuple):
     line: int | None = None
     column: int | None = None
 
+    def __str__(self) -> str:
+        """A spelling that reads back as the same target."""
+        return self.name or ":".join(str(part) for part in (self.path, self.line, self.column) if part is not None)
+
 
 def parse_target(text: str, is_file: Callable[[str], bool] = lambda _: False) -> Target:
     """Read `NAME`, `FILE`, `FILE:LINE` or `FILE:LINE:COLUMN`.

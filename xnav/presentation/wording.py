@@ -55,6 +55,11 @@ def excerpt(row: Row) -> str:
     return f"...{encoded_line(row.text)[start : row.column + _CONTEXT_BYTES].decode('utf-8', 'ignore')}..."
 
 
+def clipped(line: str) -> str:
+    """A line that is shown only as context."""
+    return line if len(line) <= LONGEST_LINE else f"{line[: 2 * _CONTEXT_BYTES]}..."
+
+
 def openable(path: str) -> str:
     """A path without control characters that keeps the bytes which are not UTF-8, so that it still opens."""
     if path.isprintable():

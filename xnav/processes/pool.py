@@ -8,6 +8,7 @@ from collections.abc import Callable, Generator, Iterable
 from multiprocessing.connection import Connection, wait
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from xnav.faults import for_another_process
 from xnav.model import XnavError
 from xnav.processes.child import Child
 
@@ -171,4 +172,4 @@ def _work(
             connection.send(results)
     except Exception as error:
         # A fault of the index itself, not of one file.
-        connection.send(error)
+        connection.send(for_another_process(error))

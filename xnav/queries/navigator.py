@@ -13,6 +13,7 @@ from xnav.model import Location, Match, Progress, Row, Status, Symbol
 from xnav.queries.core import Core
 
 if TYPE_CHECKING:
+    from xnav.indexing.cache_folder import CachedIndex
     from xnav.queries.symbol_search.catalogue import Catalogue
     from xnav.queries.symbol_search.matching import Jump
 
@@ -63,6 +64,19 @@ class Navigator(Core):
     def rebuild_index(self) -> None:
         """Forget everything and scan again."""
         self.index.rebuild()
+
+    @staticmethod
+    def cached_indexes() -> "list[CachedIndex]":
+        """The indexes of all trees."""
+        from xnav.indexing.cache_folder import list_indexes
+
+        return list_indexes()
+
+    @staticmethod
+    def remove_cached_index(cached: "CachedIndex") -> None:
+        from xnav.indexing.cache_folder import remove_index
+
+        remove_index(cached)
 
     @staticmethod
     def matcher(expression: str, ignore_case: bool = False, *, whole: bool = False) -> Callable[[str], bool]:

@@ -1,0 +1,51 @@
+"""The files beside this one are as the first release wrote or read them. Never edit them to make a test pass."""
+
+import shutil
+from pathlib import Path
+
+import platformdirs
+
+from xnav.workspace.userdata import Mark, UserData
+from xnav.workspace.userdata_settings import load_user_settings
+
+HERE = Path(__file__).parent
+
+
+def install(name, folder):
+    folder.mkdir(parents=True, exist_ok=True)
+    shutil.copy(HERE / name, folder)
+
+
+def test_user_data_version_1_is_found_whole_and_survives_a_change():
+    # The file's name is part of the format: it comes from the root's path.
+    install("8fc28f2dc2db56b6da27.json", platformdirs.user_data_path("xnav"))
+    data = UserData("/projects/relay")
+    data.add_history("find", "sink")
+    saved = data.load()
+    assert saved.bookmarks == [
+        Mark("src/broker.cpp", 32, 13, "int Broker::run() {", "relay::Broker"),
+        Mark("caf\udce9.c", 3, 5, "int größe;"),
+    ]
+    assert saved.last_place == Mark("src/main.cpp", 7, 1, "int main() {")
+    assert saved.history == {"search": ["defs:run*", '"a phrase"'], "find": ["queue", "sink"]}
+
+
+def test_settings_version_1():
+    install("settings.toml", platformdirs.user_config_path("xnav"))
+    settings = load_user_settings()
+    assert (settings.theme, settings.mouse, settings.ascii) == ("dark", False, True)
+    assert settings.keys == {"back": ["ctrl+o", "ctrl+t"], "search": ["f3"]}
+    assert settings.styles == {"comment": "italic green", "occurrence": "on grey30"}
+
+
+def test_tree_settings(open_tree):
+    sources = ["a.cu", "b.cuh", "c.ino", "generated.h", "d.pb.h", "third_party/e.c"]
+    navigator = open_tree(
+        {
+            ".xnav.toml": (HERE / "dot-xnav.toml").read_bytes(),
+            ".gitignore": "generated.h\n",
+            **dict.fromkeys(sources, "// 表\n".encode("shift_jis")),
+        }
+    )
+    assert list(navigator.paths()) == sources[:4]
+    assert navigator.lines("a.cu") == ["// 表"]

@@ -1,0 +1,46 @@
+"""The commands that describe a symbol in text."""
+
+from argparse import Namespace
+from collections import Counter
+from itertools import chain
+
+from xnav.cli.invocation import Invocation, answer_each, operands
+from xnav.cli.messages import show
+from xnav.model import Info
+from xnav.model.rows import doubted
+from xnav.presentation.formats import json_line, row_object
+from xnav.workspace.terminal import visible
+
+
+def info(options: Namespace) -> int:
+    def answer(run: Invocation, target: str) -> int:
+        printer, navigator = run.printer, run.navigator
+        described = [(symbol, navigator.info(symbol)) for symbol in run.symbols(target)]
+        if options.format in ("vimgrep", "lines"):
+            return printer.print(target, [[doubted(about.row, symbol.doubt) for symbol, about in described]])
+        count = 0
+        for symbol, about in described:
+            about = about._replace(row=doubted(about.row, symbol.doubt))
+            if printer.keeps(about.row):
+                rows = chain.from_iterable(navigator.references(symbol))
+                counts = dict(Counter(row.role if row.exact else "possible" for row in rows).most_common())
+                show(_describe(run, target, about, counts))
+                count += 1
+        return count
+
+    return answer_each(options, operands(options), answer)
+
+
+def _describe(run: Invocation, target: str, about: Info, counts: dict[str, int]) -> str:
+    printer, row = run.printer, about.row
+    details = {"signature": about.signature, "type": about.type, "condition": row.condition, "body": about.body}
+    details |= {"doc": about.doc, "doubt": row.doubt}
+    if printer.format == "json":
+        return json_line(row_object(target, row) | details | {"counts": counts})
+    details = {row.role: f"{run.tree.shown(row.path)}:{row.line}:{row.column}"} | details
+    details["counts"] = ", ".join(f"{count} {role}" for role, count in counts.items())
+    lines = [printer.formats.heading("title", f"{row.kind} {row.symbol}")]
+    for label, text in details.items():
+        for number, line in enumerate(text.split("\n") if text else ()):
+            lines.append(f"  {printer.formats.paint('note', ('' if number else label).ljust(12))}{visible(line)}\n")
+    return "".join(lines)

@@ -1,0 +1,85 @@
+"""One run of a command that answers with rows: reading its operands, and answering each in turn."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Iterable, Iterator
+
+from xnav.cli.messages import FAILED, FOUND, NOTHING, say
+from xnav.cli.printer import Printer
+from xnav.cli.tree import Tree
+from xnav.model import Symbol, XnavError
+from xnav.model.rows import meant
+from xnav.queries.navigator import Navigator
+
+_ABSENT = {
+    "def": "no definition", "refs": "no references", "callers": "no callers", "callees": "no calls",
+    "bases": "no base classes", "derived": "no derived classes", "overrides": "no overrides",
+    "overridden": "overrides nothing", "outline": "no declarations", "includes": "includes nothing",
+    "includers": "nothing includes it", "unused": "nothing unused", "members": "no members",
+    "callpath": "no call path",
+}  # fmt: skip
+
+
+class NoAnswer(Exception):
+    """The operand is well formed, and there is nothing to list. The message is the whole line to say."""
+
+
+class Invocation:
+    """What one run of a command works with."""
+
+    def __init__(self, options: Namespace, tree: Tree, navigator: Navigator) -> None:
+        self.options, self.tree, self.navigator = options, tree, navigator
+        self.printer = Printer(options, tree, navigator.lines)
+
+    def symbols(self, given: str, *, one_meaning: bool = False) -> list[Symbol]:
+        """With `one_meaning`, a place such as `Foo(1)` gives the constructor alone, and not its class too."""
+        target = self.tree.target(given)
+        if target.path and target.column is None:
+            raise XnavError(f"{given}: give a name, or FILE:LINE:COLUMN")
+        found = self.navigator.find(str(target))
+        if not found:
+            raise NoAnswer(f"{given}: {'no known symbol there' if target.path else 'no such symbol'}")
+        return meant(found) if target.path and one_meaning else found
+
+    def source_file(self, given: str) -> str:
+        path = self.tree.file(given)
+        if not self.navigator.is_indexed(path):
+            reasons = dict(self.navigator.status().skipped)
+            raise XnavError(f"{given}: not indexed ({reasons.get(path, 'ignored, or not a C or C++ file')})")
+        return path
+
+
+def answer_each(options: Namespace, operands: Iterable[str], answer: Callable[[Invocation, str], int]) -> int:
+    """`answer` returns how many rows it printed. An operand that fails or has none gets a line, and the rest go on."""
+    tree = Tree(options.directory)
+    has_rows = has_failed = False
+    with tree.navigator() as navigator:
+        run = Invocation(options, tree, navigator)
+        for operand in operands:
+            run.printer.hidden = 0
+            try:
+                if answer(run, operand):
+                    has_rows = True
+                elif run.printer.hidden:
+                    say(f"{operand}: the flags leave none of its {run.printer.hidden} rows")
+                else:
+                    say(f"{operand or '.'}: {_ABSENT.get(options.command, 'no matches')}")
+            except NoAnswer as absent:
+                say(str(absent))
+            except XnavError as error:
+                say(str(error))
+                has_failed = True
+        if not (has_failed or navigator.paths()):
+            say(f"no C or C++ files under {tree.root}; -C DIR picks another root")
+    if has_rows:
+        return FOUND
+    return FAILED if has_failed else NOTHING
+
+
+def operands(options: Namespace) -> Iterator[str]:
+    """A `-` stands for the lines of standard input."""
+    for operand in options.operands:
+        if operand == "-":
+            yield from filter(None, (line.lstrip("\ufeff").strip() for line in sys.stdin))
+        else:
+            yield operand

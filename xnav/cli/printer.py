@@ -1,0 +1,91 @@
+"""Narrowing a command's rows by its flags, and printing them in the format that was asked for."""
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Iterator, Sequence
+
+from xnav.cli.messages import show
+from xnav.cli.tree import Tree
+from xnav.model import Row
+from xnav.model.rows import is_test_path
+from xnav.presentation.formats import Batches, Formats, Layout
+
+_LAYOUTS = {
+    "callees": Layout(names_symbols=True, splits_lines=True),
+    "callpath": Layout(names_symbols=True, keeps_order=True, is_sequence=True),
+    "bases": Layout(names_symbols=True),
+    "derived": Layout(names_symbols=True),
+    "overrides": Layout(names_symbols=True),
+    "overridden": Layout(names_symbols=True),
+    "unused": Layout(names_symbols=True),
+    "includes": Layout(names_symbols=True),
+    "symbols": Layout(keeps_order=True),
+    "members": Layout(keeps_order=True),
+}
+
+
+class Printer:
+    """Holds for one run of a command."""
+
+    def __init__(self, options: Namespace, tree: Tree, lines_of: Callable[[str], Sequence[str]]) -> None:
+        self._options = options
+        on_terminal = sys.stdout.isatty()
+        self.format: str = options.format or ("pretty" if on_terminal or options.context else "vimgrep")
+        wants_colour = on_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        coloured = options.color == "always" or (options.color == "auto" and wants_colour)
+        layout = _LAYOUTS.get(options.command, Layout())
+        if getattr(options, "depth", None) or getattr(options, "family", False):
+            layout = layout._replace(names_symbols=True)
+        self.formats = Formats(layout, tree.shown, coloured=coloured)
+        self.formats.show_context(options.context, lines_of)
+        self.hidden = 0
+        """How many rows the narrowing flags have left out."""
+
+    def print(self, target: str, batches: Batches) -> int:
+        """Print one target's answer as it arrives, and return the number of rows."""
+        count = 0
+
+        def narrowed() -> Iterator[list[Row]]:
+            nonlocal count
+            for batch in batches:
+                kept = [row for row in batch if self.keeps(row)]
+                count += len(kept)
+                self.hidden += len(batch) - len(kept)
+                if kept:
+                    yield kept
+
+        for text in self._formatted(target, narrowed()):
+            show(text)
+            sys.stdout.flush()
+        return count
+
+    def keeps(self, row: Row) -> bool:
+        options = self._options
+        return self.follows(row) and (not options.role or row.role in options.role) and self.keeps_path(row.path)
+
+    def follows(self, row: Row) -> bool:
+        """Whether a graph goes on through a row. It does go through those that `--path` or `--role` leave out."""
+        options = self._options
+        return (
+            (row.exact or not options.exact)
+            and not (options.spelled and row.implicit)
+            and (row.active or not options.active)
+            and not (options.no_tests and is_test_path(row.path))
+        )
+
+    def keeps_path(self, path: str) -> bool:
+        if self._options.path and not any(text in path for text in self._options.path):
+            return False
+        return not (self._options.no_tests and is_test_path(path))
+
+    def _formatted(self, target: str, batches: Batches) -> Iterator[str]:
+        if self.format == "json":
+            return self.formats.json(target, batches)
+        if self.format == "vimgrep":
+            return self.formats.vimgrep(batches)
+        if self.format == "lines":
+            command = self._options.command
+            field = "defs" if command == "def" else command
+            return self.formats.lines(target if command == "search" else f"{field}:{target}", batches)
+        return self.formats.pretty(batches)

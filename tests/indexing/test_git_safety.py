@@ -35,6 +35,17 @@ def test_commit_words_are_whole_and_stay_text(repository):
     assert touched("Leak") == touched("l..k") == touched("--all") == touched("[") == set()
 
 
+def test_commit_words_are_sought_in_submodules_and_in_clones_side_by_side(repository, make_tree):
+    library = make_tree({"deep/lib.c": ""})
+    commit_all(library, "Plug a leak")
+    git(repository, "submodule", "add", "-q", str(library), "library")
+    paths = ["b.c", "src/a.c", "library/deep/lib.c"]
+    assert files_with_commit_word(str(repository), "leak", paths) == {"src/a.c", "library/deep/lib.c"}
+    assert files_with_commit_word(str(library.parent), "plug", [f"{library.name}/deep/lib.c"]) == {
+        f"{library.name}/deep/lib.c"
+    }
+
+
 def test_without_a_repository_or_git(make_tree, monkeypatch):
     root = str(make_tree({"a.c": ""}))
     with pytest.raises(XnavError, match=r"^git: "):

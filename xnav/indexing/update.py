@@ -74,6 +74,9 @@ def _what_to_read(old: View, difference: Difference, reporter: Reporter) -> tupl
     if difference.listing is not None:
         return before.paths, difference.listing, touched
     files, listing = old.source.discover(lambda count: reporter.report("discover", count, 0))
+    for path, warning in listing.warnings:
+        if (path, warning) not in before.listing.warnings:
+            reporter.notice(f"{path}: {warning}")
     paths = [PRELUDE, *files]
     if listing.settings.encoding != before.listing.settings.encoding:
         return paths, listing, paths

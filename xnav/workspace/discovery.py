@@ -3,10 +3,12 @@
 import os
 import sys
 from collections.abc import Callable
+from typing import NamedTuple
 
+from xnav.model import XnavError
 from xnav.workspace.file_kinds import EXTENSIONS
-from xnav.workspace.git import personal_ignore_file
-from xnav.workspace.ignores import Rules, is_ignored
+from xnav.workspace.git.files import configuration_environment, ignore_configuration
+from xnav.workspace.ignores import Rules, TooManyPatterns, ignore_file_lines, is_ignored
 from xnav.workspace.listing import (
     CONTENT,
     FOLDER,
@@ -14,6 +16,7 @@ from xnav.workspace.listing import (
     LINK,
     Listing,
     entries_digest,
+    names_digest,
     relevant_entries,
     tracked_though_ignored,
     witness_digest,
@@ -21,7 +24,7 @@ from xnav.workspace.listing import (
 from xnav.workspace.root import folders_upward, is_work_tree
 from xnav.workspace.settings import SETTINGS_FILE, Settings, load_settings
 from xnav.workspace.stamps import stamp_to_keep
-from xnav.workspace.text import Unreadable, describe, read_text
+from xnav.workspace.text import Unreadable, describe, read_bytes, read_text
 
 _REPOSITORY_FOLDERS = (".hg/", ".svn/", ".jj/")
 
@@ -36,6 +39,12 @@ def discover(root: str, on_found: Callable[[int], None] = lambda count: None) ->
     return sorted(walk.files), walk.listing
 
 
+class _RulesInForce(NamedTuple):
+    rules: tuple[Rules, ...] = ()
+    ignore_case: bool = False
+    """The repository's `core.ignoreCase`."""
+
+
 class _Walk:
     def __init__(self, root: str, on_found: Callable[[int], None]) -> None:
         self._root = root
@@ -48,22 +57,26 @@ class _Walk:
         self.listing = self.listing._replace(settings=load_settings(root))
         self._settings = self.listing.settings
         self._extensions = EXTENSIONS + self._settings.extensions
-        self._excludes = [Rules(self._base, self._settings.exclude)] if self._settings.exclude else []
-        self._git_folders: list[str] = []
-        self._personal_file: str | None = None
+        self._excludes = exclusion_rules(self._base, self._settings)
+        self._repositories: dict[str, str] = {}
+        self._warnings: dict[str, str] = {}
 
     def run(self, *, obey_top: bool) -> None:
         self.listing.skipped.clear()
         self._links.clear()
-        pending = [("", self._outer_rules() if obey_top else [])]
+        outer_rules = self._outer_rules()
+        pending = [("", outer_rules if obey_top else _RulesInForce())]
         while pending:
-            folder, rules = pending.pop()
-            pending += self._visit(folder, rules, obey=self._settings.gitignore and (obey_top or folder != ""))
+            folder, in_force = pending.pop()
+            pending += self._visit(folder, in_force, obey=self._settings.gitignore and (obey_top or folder != ""))
             self._on_found(len(self.files))
+        self.listing = self.listing._replace(repositories=tuple(self._repositories.items()))
         self._add_tracked()
         self._add_links()
+        self.listing = self.listing._replace(warnings=tuple(self._warnings.items()))
+        self.listing.skipped.extend(self.listing.warnings)
 
-    def _visit(self, folder: str, rules: list[Rules], *, obey: bool) -> list[tuple[str, list[Rules]]]:
+    def _visit(self, folder: str, in_force: _RulesInForce, *, obey: bool) -> list[tuple[str, _RulesInForce]]:
         """Take the files of one folder, and return its subfolders."""
         base = self._base + folder
         names = self._list(folder)
@@ -72,9 +85,10 @@ class _Walk:
             if folder and os.path.exists(os.path.join(git_folder, "commondir")):
                 self.listing.skipped.append((folder, "a separate git work tree"))
                 return []
-            rules = self._repository_rules(base) if obey else []
+            self._repositories[os.path.join(git_folder, "index")] = folder
+            in_force = self._repository_rules(base) if obey else _RulesInForce()
         if obey and ".gitignore" in names:
-            rules = rules + self._rules(base, folder + ".gitignore")
+            in_force = self._with_gitignore(in_force, base)
         subfolders = []
         for name in names:
             path = folder + name.removesuffix("\0")
@@ -82,10 +96,10 @@ class _Walk:
                 continue
             if self._excludes and is_ignored(self._excludes, self._base + path):
                 continue
-            if rules and is_ignored(rules, self._base + path):
+            if in_force.rules and is_ignored(in_force.rules, self._base + path):
                 self.listing.ignored.append(path)
             elif name.endswith("/"):
-                subfolders.append((path, rules))
+                subfolders.append((path, in_force))
             elif name.endswith("\0"):
                 self._links.append(path)
             else:
@@ -104,45 +118,59 @@ class _Walk:
         self._note(path, FOLDER, stamp, entries_digest(names))
         return names
 
-    def _outer_rules(self) -> list[Rules]:
+    def _outer_rules(self) -> _RulesInForce:
         """The rules that reach the root from a work tree that holds it."""
-        if not self._settings.gitignore:
-            return []
         folders = folders_upward(self._root)
         top = next((depth for depth, folder in enumerate(folders) if is_work_tree(folder)), 0)
         bases = [os.path.join(folder, "") for folder in folders[top:0:-1]]
-        rules = self._repository_rules(bases[0]) if bases else []
+        if bases:
+            self._repositories[os.path.join(_git_folder(bases[0]), "index")] = ""
+        if not bases or not self._settings.gitignore:
+            return _RulesInForce()
+        in_force = self._repository_rules(bases[0])
         for base in bases:
-            rules += self._rules(base, base + ".gitignore")
-        return rules
+            in_force = self._with_gitignore(in_force, base)
+        return in_force
 
-    def _repository_rules(self, base: str) -> list[Rules]:
+    def _repository_rules(self, base: str) -> _RulesInForce:
         git_folder = _git_folder(base)
-        self._git_folders.append(git_folder)
         shared = os.path.join(git_folder, _first_line(git_folder, "commondir"))
-        if self._personal_file is None:
-            self._personal_file, configurations = personal_ignore_file(base)
-            for path in configurations:
-                self._watch(path, CONTENT)
-        return self._rules(base, self._personal_file) + self._rules(base, os.path.join(shared, "info", "exclude"))
+        configuration = ignore_configuration(base)
+        self.listing = self.listing._replace(git_environment=configuration_environment())
+        for path in configuration.configuration_files:
+            self._watch(path, CONTENT)
+        in_force = self._with_file(_RulesInForce((), configuration.ignore_case), base, configuration.excludes_file)
+        return self._with_file(in_force, base, os.path.join(shared, "info", "exclude"))
 
-    def _rules(self, base: str, path: str) -> list[Rules]:
+    def _with_gitignore(self, in_force: _RulesInForce, base: str) -> _RulesInForce:
+        path = base.removeprefix(self._base) + ".gitignore"
+        if os.path.islink(base + ".gitignore"):
+            self._watch(path, LINK)
+            return in_force  # Git does not follow such a link.
+        return self._with_file(in_force, base, path)
+
+    def _with_file(self, in_force: _RulesInForce, base: str, path: str) -> _RulesInForce:
         self._watch(path, CONTENT)
         try:
-            return [Rules(base, os.fsdecode(read_text(self._root, path)).split("\n"))]
+            rules = Rules(base, ignore_file_lines(read_bytes(self._root, path)), ignore_case=in_force.ignore_case)
         except Unreadable:
-            return []
+            return in_force
+        except TooManyPatterns as error:
+            self._warnings[path.removeprefix(self._base)] = f"not obeyed, since {error}"
+            return in_force
+        return in_force._replace(rules=(*in_force.rules, rules))
 
     def _add_tracked(self) -> None:
-        if not self._git_folders or not self.listing.ignored:
-            return
-        indexes = [os.path.join(folder, "index") for folder in self._git_folders]
-        stamps = [stamp_to_keep(self._root, index) for index in indexes]
-        digest = witness_digest(self._root, indexes[0], GIT_INDEX, self.listing)
-        for index, stamp in zip(indexes, stamps, strict=True):
-            self._note(index, GIT_INDEX, stamp, digest)
-        if digest:
-            self.files.update(p for p in tracked_though_ignored(self._root, self.listing) if not self._is_excluded(p))
+        for index, folder in self._repositories.items() if self.listing.ignored else ():
+            stamp = stamp_to_keep(self._root, index)
+            try:
+                tracked = tracked_though_ignored(self._root, folder, self.listing)
+            except XnavError as error:
+                self._warnings[folder + ".git"] = f"tracked files that match an ignore rule are left out ({error})"
+                self._note(index, GIT_INDEX, stamp, -1)
+                continue
+            self._note(index, GIT_INDEX, stamp, names_digest(tracked))
+            self.files.update(path for path in tracked if not self._is_excluded(path))
 
     def _is_excluded(self, path: str) -> bool:
         ends = [position + 1 for position, letter in enumerate(path) if letter == "/"]
@@ -178,6 +206,13 @@ class _Walk:
         self.listing.kinds.append(kind)
         self.listing.stamps.append(stamp)
         self.listing.digests.append(digest)
+
+
+def exclusion_rules(base: str, settings: Settings) -> list[Rules]:
+    try:
+        return [Rules(base, settings.exclude)] if settings.exclude else []
+    except TooManyPatterns as error:
+        raise XnavError(f"{SETTINGS_FILE}: in exclude, {error}") from None
 
 
 def _git_folder(work_tree: str) -> str:

@@ -6,8 +6,8 @@ import zlib
 from typing import NamedTuple
 
 from xnav.model import XnavError
-from xnav.workspace import git
 from xnav.workspace.file_kinds import EXTENSIONS
+from xnav.workspace.git import files as git
 from xnav.workspace.settings import Settings
 from xnav.workspace.stamps import current_stamps, differing, stamp_to_keep
 from xnav.workspace.text import Unreadable, read_bytes
@@ -31,11 +31,19 @@ class Listing(NamedTuple):
     stamps: list[int]
     digests: list[int]
     name_encoding: str
+    git_environment: tuple[str, ...] = ()
+    """The variables that chose git's configuration files, if any was read."""
+    repositories: tuple[tuple[str, str], ...] = ()
+    """Each git work tree's index file, and its folder under the root: empty, or with a last slash."""
+    warnings: tuple[tuple[str, str], ...] = ()
+    """Why the list may differ from git's, each with the path that is the cause."""
 
 
 def confirm(root: str, listing: Listing) -> Listing | None:
     """The same listing if no witness was touched, a restamped one if none changed in substance, else None."""
     if listing.name_encoding != sys.getfilesystemencoding():
+        return None
+    if listing.git_environment and listing.git_environment != git.configuration_environment():
         return None
     touched = differing(listing.stamps, current_stamps(root, listing.witnesses))
     if not touched:
@@ -61,7 +69,10 @@ def witness_digest(root: str, path: str, kind: int, listing: Listing) -> int:
         return -1
     if kind == LINK:
         return names_digest([os.path.realpath(full), str(os.path.isdir(full))])
-    return names_digest(tracked_though_ignored(root, listing))
+    try:
+        return names_digest(tracked_though_ignored(root, dict(listing.repositories)[path], listing))
+    except XnavError:
+        return -1
 
 
 def relevant_entries(folder: str, settings: Settings) -> list[str]:
@@ -82,21 +93,18 @@ def relevant_entries(folder: str, settings: Settings) -> list[str]:
     return names
 
 
-def tracked_though_ignored(root: str, listing: Listing) -> list[str]:
-    """Source files that a pattern hides but git tracks, for which the pattern does not count."""
-    if not listing.ignored:
+def tracked_though_ignored(root: str, repository: str, listing: Listing) -> list[str]:
+    """Source files that a pattern hides but the repository in a folder tracks, so that the pattern does not count."""
+    ignored = {path for path in listing.ignored if path.startswith(repository)}
+    if not ignored:
         return []
-    try:
-        tracked = git.tracked_files(root)
-    except XnavError:
-        return []
+    tracked = [repository + path for path in git.tracked_files(os.path.join(root, repository))]
     extensions = EXTENSIONS + listing.settings.extensions
-    files = set(listing.ignored)
-    folders = tuple(path for path in listing.ignored if path.endswith("/"))
+    folders = tuple(path for path in ignored if path.endswith("/"))
     return [
         path
         for path in tracked
-        if (path in files or path.startswith(folders)) and path.lower().endswith(extensions) and "/../" not in path
+        if (path in ignored or path.startswith(folders)) and path.lower().endswith(extensions) and "/../" not in path
     ]
 
 

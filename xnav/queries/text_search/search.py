@@ -81,7 +81,7 @@ class _Search:
             if term.field == "hist":
                 from xnav.workspace.git import files_with_commit_word
 
-                self._chosen[term] = files_with_commit_word(self._core.root, term.text)
+                self._chosen[term] = files_with_commit_word(self._core.root, term.text, self._core.index.paths())
         candidates = yield from self._candidates(self._tree)
         known = self._core.index.paths()
         paths = sorted(known if candidates is None else (path for path in candidates if path in known))

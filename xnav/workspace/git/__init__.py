@@ -1,7 +1,6 @@
 """All that xnav asks of git. Nothing here writes to a repository, or fetches."""
 
 from xnav.workspace.git.blaming import BlameLine, blame
-from xnav.workspace.git.files import personal_ignore_file, tracked_files
 from xnav.workspace.git.log import files_with_commit_word
 
-__all__ = ["BlameLine", "blame", "files_with_commit_word", "personal_ignore_file", "tracked_files"]
+__all__ = ["BlameLine", "blame", "files_with_commit_word"]

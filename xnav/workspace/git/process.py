@@ -98,6 +98,8 @@ def unquoted(name: str) -> str:
 def _failure(complaint: bytes, status: int) -> XnavError:
     lines = [line for line in os.fsdecode(complaint).strip().split("\n") if not line.startswith("warning: ")]
     cause = lines[0].removeprefix("fatal: ") if lines else ""
+    if cure := next((line.strip() for line in lines if "--add safe.directory" in line), None):
+        cause += f"; if you trust it, run `{cure}`"
     return XnavError(f"git: {cause or f'failed with status {status}'}")
 
 

@@ -48,7 +48,7 @@ def main():
     parser.add_argument("--queries", type=int, default=200)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        os.environ["XDG_DATA_HOME"] = scratch
+        os.environ.update(XDG_DATA_HOME=scratch, XNAV_STRICT="1")
         press_keys(options.tree, random.Random(options.seed), options.keys)
         run_queries(options.tree, random.Random(options.seed), options.queries)
     print(f"{options.keys} keys and {options.queries} queries: {faults.total()} faults of {len(faults)} kinds")
@@ -61,40 +61,41 @@ def press_keys(tree, chance, count):
     }
     nav = Headless(tree, table=table)
     session, recent = nav.session, []
-    session.report = lambda error: note(error, f"at {session.source.location} after {recent[-12:]}")
+    # With XNAV_STRICT, a fault is handed to the terminal as a reason to stop.
+    nav.stop = lambda error=None: error and note(error, f"at {session.source.location} after {recent[-12:]}")
     every_key = [key for name in session.keymap.actions for key in session.keymap.keys(name)] + FAVOURITES
 
     async def press(key):
         recent.append(key)
         nav.controller.key(key)
-        await asyncio.wait([session.tasks["keys"]], timeout=PATIENCE_SECONDS)
-        if "keys" in session.tasks and not session.tasks["keys"].done():
+        await session.tasks.wait_at_most("keys", PATIENCE_SECONDS)
+        if session.tasks.is_running("keys"):
             nav.controller.key("ctrl+c")
-            await session.finish("keys")
+            await session.tasks.finish("keys")
         await asyncio.sleep(chance.choice([0, 0, 0, 0.002, 0.06]))
         try:
             check_screen(nav)
         except Exception as error:
-            session.report(error)
+            session.display.report(error)
 
     nav.run(asyncio.sleep(0.1))
-    nav.run(session.finish("scan"))
+    nav.run(session.tasks.finish("scan"))
     while len(recent) < count:
         name = session.source.name or "main"
         stories = [
-            f"<escape>o{chance.choice(session.paths or [''])}:{chance.randrange(1, 300)}<enter>",
+            f"<escape>o{chance.choice(session.project.paths or [''])}:{chance.randrange(1, 300)}<enter>",
             f"<escape>s{name[: chance.randrange(1, 12)]}<enter>",
             f"<escape>S{chance.choice(QUERY_FORMS).format(name, name[:3])}<enter>",
         ]
         if chance.random() < 0.1:
-            nav.controller.size = chance.choice(SIZES)
+            nav.session.layout.size = chance.choice(SIZES)
         for key in split_keys(chance.choice(stories)) + chance.choices(every_key, k=40):
             nav.run(press(key))
     nav.close()
 
 
 def check_screen(nav):
-    width, height = nav.controller.size
+    width, height = nav.session.layout.size
     screen = nav.screen
     assert [cell_len(line) for line in screen.split("\n")] == [width] * height, "a row has the wrong width"
     assert not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]", screen), "a control character is on screen"

@@ -13,7 +13,7 @@ from pathlib import Path
 import resvg_py
 
 from tests.tui.headless import SAMPLE, finish_index, split_keys
-from xnav.tui.app import NavigatorApp
+from xnav.tui.terminal.app import NavigatorApp
 from xnav.workspace.userdata_settings import UserSettings
 
 WIDE, SMALL = (120, 36), (80, 24)

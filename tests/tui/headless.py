@@ -5,11 +5,11 @@ import re
 from pathlib import Path
 
 from xnav.indexing.index import Index
-from xnav.tui import frame
 from xnav.tui.actions import TABLE
 from xnav.tui.controller import Controller
 from xnav.tui.keymap import Keymap
-from xnav.tui.session import Session
+from xnav.tui.screen import frame
+from xnav.tui.state.session import Session
 from xnav.tui.target import starting_point
 
 SAMPLE = Path(__file__).parents[2] / "sample"
@@ -46,7 +46,7 @@ class Headless:
         try:
             return self._runner.run(asyncio.wait_for(work, PATIENCE_SECONDS))
         except TimeoutError:
-            raise TimeoutError(f"still running: {list(self.session.tasks)}\n{self.screen}") from None
+            raise TimeoutError(f"still running: {self.session.tasks.names()}\n{self.screen}") from None
 
     def press(self, keys=""):
         """Type the keys in one burst, and wait until everything that they started is done."""
@@ -57,6 +57,8 @@ class Headless:
             await self.controller.settled()
 
         self.run(burst())
+        if isinstance(self.stopped, BaseException):
+            raise self.stopped
         return self
 
     def wait_until(self, condition):
@@ -71,13 +73,16 @@ class Headless:
         async def close():
             self.controller.close()
 
-        if not self.session.worker.closing:
+        if not self.session.navigator_thread.closing:
             self.run(close())
             self._runner.close()
 
     @property
     def frame(self):
-        return frame.draw(self.session, *self.controller.size)
+        lines = frame.draw(self.session)
+        if isinstance(self.stopped, BaseException):
+            raise self.stopped
+        return lines
 
     @property
     def screen(self):
@@ -85,7 +90,7 @@ class Headless:
 
     @property
     def message(self):
-        return self.session.message[0] if self.session.message else ""
+        return self.session.display.message[0] if self.session.display.message else ""
 
     @property
     def here(self):

@@ -117,7 +117,7 @@ def test_symbols_files_and_lines_by_typing(browse):
 
 def test_enter_takes_the_choice_on_screen_without_asking_again(browse, monkeypatch):
     nav = browse().press("sQueue::pop")
-    nav.session.dialog.first_since -= 1
+    nav.session.dialog.first_choice_at -= 1
     monkeypatch.delattr(nav.session.dialog, "search")
     assert nav.press("<enter>").here == "src/queue.cpp: Message Queue::|pop() {"
 
@@ -135,20 +135,20 @@ def test_bad_targets(browse):
 
 def test_the_outline_and_the_status_line_follow_the_cursor(browse):
     nav = browse("src/queue.cpp:29")
-    assert nav.session.tree.current.name == "Queue::pop"
+    assert nav.session.sidebar.tree.current.name == "Queue::pop"
     assert "src/queue.cpp:29:3  relay::Queue::pop" in nav.screen
 
 
 @pytest.mark.parametrize(("tab", "selected"), [("2", "pop"), ("3", "queue.cpp")])
 def test_the_other_trees_follow_too(browse, tab, selected):
-    assert browse("src/main.cpp").press(f"{tab}<tab>sQueue::pop<enter>").session.tree.current.name == selected
+    assert browse("src/main.cpp").press(f"{tab}<tab>sQueue::pop<enter>").session.sidebar.tree.current.name == selected
 
 
 def test_the_project_tree_follows_into_groups_of_names(browse, monkeypatch):
     monkeypatch.setattr("xnav.queries.symbol_search.project_tree.MOST_GLOBAL_NAMES", 1)
     nav = browse("Exit", {"a.c": "void enter(void) {}\nvoid Exit(void) {}\nint go;\n"}).press("2")
-    assert [node.name for node in nav.session.tree.items] == ["e*", "enter", "Exit", "g*"]
-    assert nav.session.tree.current.name == "Exit"
+    assert [node.name for node in nav.session.sidebar.tree.items] == ["e*", "enter", "Exit", "g*"]
+    assert nav.session.sidebar.tree.current.name == "Exit"
     assert nav.press("j<enter>j<enter>").here == "a.c: int |go;"
 
 
@@ -159,7 +159,7 @@ def test_trees_filter_as_you_type(browse, keys):
 
 def test_the_files_tree_opens_lazily(browse):
     nav = browse()
-    assert [node.name for node in nav.session.tree.items] == ["include/", "src/", "tests/"]
+    assert [node.name for node in nav.session.sidebar.tree.items] == ["include/", "src/", "tests/"]
     assert nav.press("jlj<enter>").here.startswith("src/broker.cpp")
 
 

@@ -7,9 +7,9 @@ import threading
 
 import pytest
 
-from xnav.tui.commands.outside import editor_command
-from xnav.tui.document import relocate
-from xnav.tui.worker import Priority
+from xnav.tui.commands.other_programs import editor_command
+from xnav.tui.panes.document import relocate
+from xnav.tui.state.navigator_thread import Priority
 
 TEXT = "int count;\nvoid up(void) {\n  count++;\n}\n"
 
@@ -33,7 +33,7 @@ def test_a_new_file_is_in_the_next_answer(browse):
 @pytest.mark.parametrize("keys", ["<enter>", "sup<enter>"])
 def test_a_jump_into_a_file_that_changed_since_the_last_look_lands_on_the_name(browse, keys):
     nav = browse("b.c:2:16", {"a.c": TEXT, "b.c": "void up(void);\nvoid f(void) { up(); }\n"})
-    nav.session.refresh_cost = 60
+    nav.session.project.last_refresh.seconds = 60
     (nav.root / "a.c").write_text("// new\n\n" + TEXT)
     assert nav.press(keys).here == "a.c: void |up(void) {"
 
@@ -126,7 +126,7 @@ def test_a_list_can_be_used_and_stopped_while_it_still_fills(browse, monkeypatch
     async def type_slowly(keys):
         for key in keys:
             nav.controller.key(key)
-            await nav.session.finish("keys")
+            await nav.session.tasks.finish("keys")
 
     async def until_listed():
         while not nav.listed:

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.tui.headless import finish_index, split_keys
-from xnav.tui.app import NavigatorApp
+from xnav.tui.terminal.app import NavigatorApp
 from xnav.workspace.userdata_settings import UserSettings
 
 STORIES = {

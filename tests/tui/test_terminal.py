@@ -154,6 +154,6 @@ def codes(output):
 
 
 def test_the_first_paint_waits_for_no_parser_or_database():
-    script = "import sys, xnav.tui.main, xnav.tui.app; print(*sys.modules)"
+    script = "import sys, xnav.tui.main, xnav.tui.terminal.app; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert not {"tree_sitter", "sqlite3", "sqlite_utils", "xnav.queries.navigator"} & set(loaded)

@@ -5,44 +5,56 @@ An action's name is a promise: users' settings files refer to it.
 
 from functools import partial as bind
 
-from xnav.tui import freshness, streaming
-from xnav.tui.commands import details, graphs, guide, lists, moves, outside, pickers, prompts
-from xnav.tui.dialogs import MAX_INPUT, Field
+from xnav.tui.background import file_watching, list_filling
+from xnav.tui.commands import (
+    details,
+    following,
+    graphs,
+    help_screen,
+    lists,
+    movement,
+    narrowing,
+    other_programs,
+    pane_switching,
+    pickers,
+    prompts,
+    saving,
+)
 from xnav.tui.keymap import Action, Table
-from xnav.tui.results import Narrowing
-from xnav.tui.session import Session
+from xnav.tui.panes.dialogs import MAX_INPUT, InputField
+from xnav.tui.state.session import Session
 
 LISTS = "list graph"
 PANES = f"source tree {LISTS}"
-SCROLLS = f"{PANES} sheet"
+SCROLLS = f"{PANES} box"
 TYPING = "prompt picker"
 
 
 async def _cancel(session: Session) -> None:
     if session.dialog:
         await prompts.dismiss(session)
-    elif not streaming.stop(session):
+    elif not list_filling.stop(session):
         session.say(f"Nothing to cancel. {session.keymap.key('quit')} quits.")
 
 
 async def _redraw(session: Session) -> None:
-    session.host.redraw(everything=True)
-    await freshness.refresh(session)
+    session.terminal.redraw(everything=True)
+    await file_watching.refresh(session)
 
 
 # The footer shows actions in the order of this table, as far as they fit.
 # fmt: off
 TABLE: Table = {
     "Names": (
-        Action("follow", "enter", "source", lists.follow, "Follow the name or #include under the cursor", "follow"),
-        Action("open", "enter", f"tree {LISTS}", lists.open_selection, "Go to the selected row", "go"),
+        Action("follow", "enter", "source", following.follow, "Follow the name or #include under the cursor", "follow"),
+        Action("open", "enter", f"tree {LISTS}", following.open_selection, "Go to the selected row", "go"),
         Action("references", "r", PANES, lists.references, "List references", "refs", "source tree"),
-        Action("declaration", "d", PANES, lists.declaration, "Go to the declaration"),
+        Action("declaration", "d", PANES, following.declaration, "Go to the declaration"),
         Action("symbol", "s", PANES, pickers.jump_to_symbol, "Jump to a symbol", "symbol", "source tree"),
         Action("open_file", "o", PANES, pickers.open_file, "Open a file", "file", "source"),
         Action("search", "S", PANES, pickers.search, "Search the tree with a query", "search", "source"),
-        Action("back", "ctrl+o backspace", PANES, bind(moves.travel, direction=-1), "Go back", "back"),
-        Action("forward", "ctrl+n", PANES, bind(moves.travel, direction=1), "Go forward"),
+        Action("back", "ctrl+o backspace", PANES, bind(movement.travel, direction=-1), "Go back", "back"),
+        Action("forward", "ctrl+n", PANES, bind(movement.travel, direction=1), "Go forward"),
         Action("peek", "K", PANES, details.peek, "Peek: signature, comment and counts", "peek", "source"),
         Action("pin", "p", PANES, details.pin, "Pin the symbol in a colour, or unpin it"),
         Action("clear_pins", "P", PANES, details.clear_pins, "Clear all pins"),
@@ -59,88 +71,88 @@ TABLE: Table = {
         Action("includers", "I", PANES, bind(graphs.inclusion, upward=True), "Show what includes this file"),
     ),
     "Lists": (
-        Action("next_row", "]", PANES, bind(moves.step_through_list, direction=1), "Go to the list's next row"),
-        Action("previous_row", "[", PANES, bind(moves.step_through_list, direction=-1),
+        Action("next_row", "]", PANES, bind(movement.step_through_list, direction=1), "Go to the list's next row"),
+        Action("previous_row", "[", PANES, bind(movement.step_through_list, direction=-1),
                "Go to the list's previous row"),
-        Action("unfold", "l right", f"tree {LISTS}", bind(moves.fold, opened=True), "Unfold", "expand", "tree graph"),
-        Action("fold", "h left", f"tree {LISTS}", bind(moves.fold, opened=False), "Fold, or go to the parent",
+        Action("unfold", "l right", f"tree {LISTS}", bind(movement.fold, opened=True), "Unfold", "expand", "tree graph"),
+        Action("fold", "h left", f"tree {LISTS}", bind(movement.fold, opened=False), "Fold, or go to the parent",
                "fold", "graph"),
-        Action("toggle_fold", "space", f"tree {LISTS}", moves.fold, "Fold or unfold"),
-        Action("fold_all", "-", LISTS, bind(moves.fold_all, opened=False), "Fold everything"),
-        Action("unfold_all", "+ =", LISTS, bind(moves.fold_all, opened=True),
+        Action("toggle_fold", "space", f"tree {LISTS}", movement.fold, "Fold or unfold"),
+        Action("fold_all", "-", LISTS, bind(movement.fold_all, opened=False), "Fold everything"),
+        Action("unfold_all", "+ =", LISTS, bind(movement.fold_all, opened=True),
                "Unfold every file, or one more level of a graph", "level", "graph"),
-        Action("only_writes", "w", LISTS, bind(lists.only, role="write"), "Show only writes", "writes", "list"),
-        Action("only_calls", "a", LISTS, bind(lists.only, role="call"), "Show only calls", "calls", "list"),
-        Action("only_reads", "v", LISTS, bind(lists.only, role="read"), "Show only reads", "reads", "list"),
-        Action("hide_possible", "x", LISTS, lists.hide_possible, "Hide possible rows", "exact"),
-        Action("hide_tests", "t", LISTS, lists.hide_tests, "Hide tests", "no tests"),
-        Action("keep_to_path", "/", LISTS, lists.keep_to_path, "Keep to a path", "path"),
-        Action("show_all", "0", LISTS, bind(lists.narrow, narrowing=Narrowing()), "Show all rows again"),
-        Action("save_quickfix", "W", PANES, outside.save_quickfix, "Write the list to a quickfix file"),
+        Action("only_writes", "w", LISTS, bind(narrowing.only, role="write"), "Show only writes", "writes", "list"),
+        Action("only_calls", "a", LISTS, bind(narrowing.only, role="call"), "Show only calls", "calls", "list"),
+        Action("only_reads", "v", LISTS, bind(narrowing.only, role="read"), "Show only reads", "reads", "list"),
+        Action("hide_possible", "x", LISTS, narrowing.hide_possible, "Hide possible rows", "exact"),
+        Action("hide_tests", "t", LISTS, narrowing.hide_tests, "Hide tests", "no tests"),
+        Action("keep_to_path", "/", LISTS, narrowing.keep_to_path, "Keep to a path", "path"),
+        Action("show_all", "0", LISTS, narrowing.show_all, "Show all rows again"),
+        Action("save_quickfix", "W", PANES, saving.save_quickfix, "Write the list to a quickfix file"),
     ),
     "Moving": (
-        Action("down", "j down", SCROLLS, bind(moves.vertically, rows=1), "Move down", "scroll", "sheet"),
-        Action("up", "k up", SCROLLS, bind(moves.vertically, rows=-1), "Move up"),
-        Action("half_page_down", "ctrl+d", SCROLLS, bind(moves.vertically, pages=0.5), "Move down half a page"),
-        Action("half_page_up", "ctrl+u", SCROLLS, bind(moves.vertically, pages=-0.5), "Move up half a page"),
-        Action("page_down", "pagedown ctrl+f", SCROLLS, bind(moves.vertically, pages=1), "Move down a page",
-               "page", "sheet"),
-        Action("page_up", "pageup ctrl+b", SCROLLS, bind(moves.vertically, pages=-1), "Move up a page"),
-        Action("top", "g", SCROLLS, bind(moves.vertically, rows=-moves.FAR), "Move to the top"),
-        Action("bottom", "G", SCROLLS, bind(moves.vertically, rows=moves.FAR), "Move to the bottom"),
+        Action("down", "j down", SCROLLS, bind(movement.vertically, rows=1), "Move down", "scroll", "box"),
+        Action("up", "k up", SCROLLS, bind(movement.vertically, rows=-1), "Move up"),
+        Action("half_page_down", "ctrl+d", SCROLLS, bind(movement.vertically, pages=0.5), "Move down half a page"),
+        Action("half_page_up", "ctrl+u", SCROLLS, bind(movement.vertically, pages=-0.5), "Move up half a page"),
+        Action("page_down", "pagedown ctrl+f", SCROLLS, bind(movement.vertically, pages=1), "Move down a page",
+               "page", "box"),
+        Action("page_up", "pageup ctrl+b", SCROLLS, bind(movement.vertically, pages=-1), "Move up a page"),
+        Action("top", "g", SCROLLS, bind(movement.vertically, rows=-movement.FAR), "Move to the top"),
+        Action("bottom", "G", SCROLLS, bind(movement.vertically, rows=movement.FAR), "Move to the bottom"),
         Action("next_name", "l w right", "source", lambda s: s.source.step(1), "Move to the next name"),
         Action("previous_name", "h b left", "source", lambda s: s.source.step(-1), "Move to the previous name"),
         Action("first_name", "0 ^ home", "source", lambda s: s.source.move_to_cell(0), "Move to the line's first name"),
-        Action("last_name", "$ end", "source", lambda s: s.source.move_to_cell(moves.FAR),
+        Action("last_name", "$ end", "source", lambda s: s.source.move_to_cell(movement.FAR),
                "Move to the line's last name"),
         Action("scroll_right", "L", "source", lambda s: s.source.move_sideways(1), "Move half a screen to the right"),
         Action("scroll_left", "H", "source", lambda s: s.source.move_sideways(-1), "Move half a screen to the left"),
-        Action("next_occurrence", "*", "source", bind(lists.next_occurrence, direction=1),
+        Action("next_occurrence", "*", "source", bind(following.next_occurrence, direction=1),
                "Move to this symbol's next occurrence in the file"),
-        Action("previous_occurrence", "#", "source", bind(lists.next_occurrence, direction=-1),
+        Action("previous_occurrence", "#", "source", bind(following.next_occurrence, direction=-1),
                "Move to its previous occurrence"),
-        Action("next_definition", "}", "source", bind(moves.next_definition, direction=1),
+        Action("next_definition", "}", "source", bind(movement.next_definition, direction=1),
                "Move to the outline's next entry"),
-        Action("previous_definition", "{", "source", bind(moves.next_definition, direction=-1),
+        Action("previous_definition", "{", "source", bind(movement.next_definition, direction=-1),
                "Move to the outline's previous entry"),
-        Action("go_to_line", ":", PANES, moves.go_to_line, "Go to a line"),
-        Action("find", "/", "source", moves.find_in_file, "Find text in this file", "find"),
-        Action("find_next", "n", "source", bind(moves.find_again, direction=1), "Move to the next match"),
-        Action("find_previous", "N", "source", bind(moves.find_again, direction=-1), "Move to the previous match"),
+        Action("go_to_line", ":", PANES, movement.go_to_line, "Go to a line"),
+        Action("find", "/", "source", movement.find_in_file, "Find text in this file", "find"),
+        Action("find_next", "n", "source", bind(movement.find_again, direction=1), "Move to the next match"),
+        Action("find_previous", "N", "source", bind(movement.find_again, direction=-1), "Move to the previous match"),
     ),
     "Panes": (
-        Action("filter", "/", "tree", moves.filter_tree, "Filter the tree", "filter"),
-        Action("next_pane", "tab", PANES, bind(moves.next_pane, direction=1), "Move to the next pane", "pane"),
-        Action("previous_pane", "shift+tab", PANES, bind(moves.next_pane, direction=-1), "Move to the previous pane"),
-        Action("show_outline", "1", PANES, bind(moves.show_tab, tab="outline"), "Show the file's outline",
+        Action("filter", "/", "tree", pane_switching.filter_tree, "Filter the tree", "filter"),
+        Action("next_pane", "tab", PANES, bind(pane_switching.next_pane, direction=1), "Move to the next pane", "pane"),
+        Action("previous_pane", "shift+tab", PANES, bind(pane_switching.next_pane, direction=-1), "Move to the previous pane"),
+        Action("show_outline", "1", PANES, bind(pane_switching.show_tab, tab="outline"), "Show the file's outline",
                "outline", "tree"),
-        Action("show_symbols", "2", PANES, bind(moves.show_tab, tab="symbols"), "Show the project's symbols",
+        Action("show_symbols", "2", PANES, bind(pane_switching.show_tab, tab="symbols"), "Show the project's symbols",
                "symbols", "tree"),
-        Action("show_files", "3", PANES, bind(moves.show_tab, tab="files"), "Show the files", "files", "tree"),
-        Action("toggle_tree", "\\", PANES, moves.toggle_tree, "Hide or show the tree"),
-        Action("zoom", "z", PANES, moves.zoom, "Zoom the pane, or restore it", "zoom", LISTS),
-        Action("escape", "escape", PANES, moves.escape, "Return to the source; there, close the list"),
+        Action("show_files", "3", PANES, bind(pane_switching.show_tab, tab="files"), "Show the files", "files", "tree"),
+        Action("toggle_tree", "\\", PANES, pane_switching.toggle_tree, "Hide or show the tree"),
+        Action("zoom", "z", PANES, pane_switching.zoom, "Zoom the pane, or restore it", "zoom", LISTS),
+        Action("escape", "escape", PANES, pane_switching.escape, "Return to the source; there, close the list"),
     ),
     "Tools": (
-        Action("edit", "e", PANES, outside.edit, "Open $VISUAL or $EDITOR here", "edit", "source"),
-        Action("copy_location", "y", PANES, outside.copy_location, "Copy the location"),
-        Action("copy_name", "Y", PANES, outside.copy_name, "Copy the qualified name"),
-        Action("copy_line", "ctrl+y", PANES, outside.copy_line, "Copy the line"),
+        Action("edit", "e", PANES, other_programs.edit, "Open $VISUAL or $EDITOR here", "edit", "source"),
+        Action("copy_location", "y", PANES, other_programs.copy_location, "Copy the location"),
+        Action("copy_name", "Y", PANES, other_programs.copy_name, "Copy the qualified name"),
+        Action("copy_line", "ctrl+y", PANES, other_programs.copy_line, "Copy the line"),
         Action("bookmark", "m", PANES, pickers.toggle_bookmark, "Bookmark the line, or remove its bookmark"),
         Action("bookmarks", "'", PANES, pickers.bookmarks, "Go to a bookmark"),
         Action("blame", "A", PANES, details.toggle_blame, "Show or hide git blame"),
         Action("status", "!", PANES, details.status, "Show the index and the skipped files"),
         Action("redraw", "ctrl+l", PANES, _redraw, "Redraw, and look for changed files now"),
         Action("cancel", "ctrl+c", f"{SCROLLS} {TYPING}", _cancel, "Cancel what is running, and the keys typed ahead"),
-        Action("suspend", "ctrl+z", PANES, outside.suspend, "Suspend to the shell"),
-        Action("palette", "ctrl+p", PANES, guide.palette, "Run a command by name"),
-        Action("help", "? f1", PANES, guide.show_help, "Show all keys, and what the looks mean", "help"),
-        Action("quit", "q", PANES, lambda s: s.host.stop(), "Quit", "quit"),
+        Action("suspend", "ctrl+z", PANES, other_programs.suspend, "Suspend to the shell"),
+        Action("palette", "ctrl+p", PANES, help_screen.palette, "Run a command by name"),
+        Action("help", "? f1", PANES, help_screen.show_help, "Show all keys, and what the looks mean", "help"),
+        Action("quit", "q", PANES, lambda s: s.terminal.stop(), "Quit", "quit"),
     ),
     "Prompts and boxes": (
         Action("accept", "enter", TYPING, prompts.accept, "Accept", "accept"),
         Action("dismiss", "escape", TYPING, prompts.dismiss, "Leave the prompt", "cancel"),
-        Action("close", "escape q ? K enter space", "sheet", prompts.close, "Close the help or the peek", "close"),
+        Action("close", "escape q ? K enter space", "box", prompts.close, "Close the help or the peek", "close"),
         Action("complete", "tab", "prompt", bind(prompts.complete, direction=1), "Complete", "complete"),
         Action("complete_previous", "shift+tab", "prompt", bind(prompts.complete, direction=-1), "Complete, backward"),
         Action("next_choice", "down ctrl+n", TYPING, bind(prompts.move, rows=1), "Next choice, or later history",
@@ -160,7 +172,7 @@ TABLE: Table = {
         Action("erase_word", "ctrl+w", TYPING, bind(prompts.edit, change=lambda f: f.erase(r"[\w.]*\W*")),
                "Erase a word"),
         Action("erase_all", "ctrl+u", TYPING, bind(prompts.edit, change=lambda f: f.erase(".*")), "Erase to the start"),
-        Action("delete", "delete", TYPING, bind(prompts.edit, change=Field.delete), "Erase under the cursor"),
+        Action("delete", "delete", TYPING, bind(prompts.edit, change=InputField.delete), "Erase under the cursor"),
     ),
 }
 # fmt: on

@@ -10,12 +10,13 @@ from functools import partial
 from typing import NamedTuple
 
 from xnav.model import Location, XnavError
-from xnav.tui import freshness, looks, mouse
-from xnav.tui.commands import lists, pickers, prompts
-from xnav.tui.dialogs import Prompt, Question, Sheet
+from xnav.tui import mouse
+from xnav.tui.background import decorations, file_watching
+from xnav.tui.commands import following, pickers, prompts
 from xnav.tui.keymap import canonical, perform
-from xnav.tui.layout import Box, arrange
-from xnav.tui.session import SLOW_SECONDS, Session
+from xnav.tui.panes.dialogs import Prompt, Question, TextBox
+from xnav.tui.state.activity import SLOW_SECONDS
+from xnav.tui.state.session import Session
 from xnav.workspace.root import needs_consent
 
 
@@ -27,8 +28,6 @@ class _Input(NamedTuple):
 class Controller:
     def __init__(self, session: Session, target: Location | str | None) -> None:
         self.session = session
-        self.size = (80, 24)
-        session.size_panes = self._arrange
         self._target = target
         self._inputs: deque[_Input] = deque()
         self._current: asyncio.Future[None] | None = None
@@ -37,7 +36,7 @@ class Controller:
     def key(self, key: str) -> None:
         key = canonical(key)
         action = self.session.keymap.lookup(self.session.context, key)
-        waiting = time.monotonic() > self.session.busy_since + SLOW_SECONDS
+        waiting = self.session.current_key.is_slow
         # Escape stops only what the user can see waiting. Otherwise it takes its turn like any key.
         stops = action and (action.name == "cancel" or (key == "escape" and waiting and not self._inputs))
         if stops and self._current:
@@ -53,73 +52,64 @@ class Controller:
         self._queue(lambda: prompts.edit(self.session, lambda field: field.insert(line)))
 
     def click(self, x: int, y: int) -> None:
-        self._queue(lambda: mouse.click(self.session, self._arrange(), x, y))
+        self._queue(lambda: mouse.click(self.session, x, y))
 
     def wheel(self, x: int, y: int, direction: int) -> None:
-        self._queue(lambda: mouse.wheel(self.session, self._arrange(), x, y, direction))
+        self._queue(lambda: mouse.wheel(self.session, x, y, direction))
 
     def resize(self, width: int, height: int) -> None:
-        self.size = width, height
-        self._arrange()
-        looks.wake(self.session)
+        self.session.layout.size = width, height
+        self.session.arrange_panes()
+        decorations.update(self.session)
 
     async def settled(self) -> None:
         """Wait until nothing is left to do but watch for changes."""
         tasks = self.session.tasks
-        while busy := [task for name, task in tasks.items() if name != "watch"]:
-            await asyncio.wait(busy)
+        while busy := [name for name in tasks.names() if name != "watch"]:
+            await tasks.finish(busy[0])
             await asyncio.sleep(0)
 
     def close(self) -> None:
         session = self.session
-        for name in list(session.tasks):
-            session.cancel(name)
+        for name in session.tasks.names():
+            session.tasks.cancel(name)
         if self._current:
             self._current.cancel()
-        if mark := session.mark():
+        if mark := session.mark_at_cursor():
             with suppress(XnavError):
-                session.user_data.save_place(mark)
-        session.worker.close()
+                session.saved.save_place(mark)
+        session.navigator_thread.close()
 
     def _queue(self, work: Callable[[], Awaitable[None]]) -> None:
         self._inputs.append(_Input(time.monotonic(), work))
-        if "keys" not in self.session.tasks or self.session.tasks["keys"].done():
-            self.session.spawn("keys", self._run())
+        if not self.session.tasks.is_running("keys"):
+            self.session.tasks.start("keys", self._run())
 
     async def _run(self) -> None:
         session = self.session
         while self._inputs:
-            session.key_time, work = self._inputs.popleft()
-            session.busy_since = time.monotonic()
-            session.cancel("preview")
-            self._arrange()
+            session.current_key.typed_at, work = self._inputs.popleft()
+            session.current_key.started_at = time.monotonic()
+            session.tasks.cancel("preview")
+            self.session.arrange_panes()
             self._current = current = asyncio.ensure_future(work())
             while not (await asyncio.wait([current], timeout=SLOW_SECONDS / 2 + 0.01))[0]:
-                session.host.redraw()
-            self._current, session.busy_since = None, math.inf
+                session.terminal.redraw()
+            self._current, session.current_key.started_at = None, math.inf
             if not current.cancelled() and (error := current.exception()):
-                session.report(error)
-        session.host.redraw()
-        looks.wake(session)
-
-    def _arrange(self) -> dict[str, Box]:
-        """Panes need their sizes to move by pages, even before they are drawn."""
-        boxes = arrange(self.session, *self.size)
-        if box := boxes.get("source"):
-            self.session.source.width, self.session.source.height = box.width, max(box.height - 1, 1)
-        if (box := boxes.get("list")) and self.session.results:
-            self.session.results.height = box.height - 1
-        return boxes
+                session.display.report(error)
+        session.terminal.redraw()
+        decorations.update(session)
 
     async def _press(self, key: str) -> None:
         session, dialog = self.session, self.session.dialog
-        session.message = None
+        session.display.message = None
         if isinstance(dialog, Question):
             session.dialog = None
             return await dialog.answer(key in ("y", "Y"))
         action = session.keymap.lookup(session.context, key)
         if (
-            isinstance(dialog, Sheet)
+            isinstance(dialog, TextBox)
             and dialog.beside_cursor
             and not (action and _is_for_peek(action.name, key, dialog))
         ):
@@ -135,8 +125,8 @@ class Controller:
             await self._press(key.removeprefix("alt+"))
 
     async def _cancelled(self) -> None:
-        if not self.session.started:
-            return self.session.host.stop()
+        if not self.session.project.may_be_read:
+            return self.session.terminal.stop()
         await prompts.dismiss(self.session)
         self.session.say("Cancelled.", "warning")
 
@@ -150,11 +140,11 @@ class Controller:
     async def _start(self, agreed: bool) -> None:
         session, target = self.session, self._target
         if not agreed:
-            return session.host.stop()
+            return session.terminal.stop()
         try:
-            session.saved = session.user_data.load()
+            session.saved.load()
         except XnavError as error:
-            session.report(error)
+            session.display.report(error)
         try:
             if isinstance(target, Location):
                 await session.go(target)
@@ -165,17 +155,17 @@ class Controller:
             # The scan would compete with the first paint for the interpreter.
             await asyncio.shield(self._scan_once_painted())
         if isinstance(target, str):
-            await session.finish("scan")
-            if not await lists.go_to_name(session, target):
+            await session.tasks.finish("scan")
+            if not await following.go_to_name(session, target):
                 raise XnavError(f"No symbol is called {target}. {session.keymap.key('symbol')} finds similar names.")
         elif session.source.document is None:
-            session.set_focus("tree")
+            session.layout.set_focus("tree")
 
     async def _scan_once_painted(self) -> None:
-        await self.session.host.painted()
-        freshness.start(self.session)
+        await self.session.terminal.painted()
+        file_watching.start(self.session)
 
 
-def _is_for_peek(action: str, key: str, sheet: Sheet) -> bool:
+def _is_for_peek(action: str, key: str, box: TextBox) -> bool:
     """A peek is in nobody's way: a key that it has no use for closes it, and then acts."""
-    return (action == "close" and key != "enter") or (action != "close" and sheet.overflows)
+    return (action == "close" and key != "enter") or (action != "close" and box.overflows)

@@ -9,7 +9,7 @@ from xnav.workspace.userdata_settings import load_user_settings
 SWITCH_SECONDS = 0.0005
 """A key crosses several threads' turns on its way to the screen. Python's usual 5 ms a turn would be felt."""
 GC_THRESHOLDS = 2000, 5, 2000
-"""Young collections small enough for a key not to notice. Full ones wait for a pause: see `freshness`."""
+"""Young collections small enough for a key not to notice. Full ones wait for a pause: see `file_watching`."""
 
 
 def run(root: str, target: str | None) -> int:
@@ -18,7 +18,7 @@ def run(root: str, target: str | None) -> int:
     start = starting_point(root, target)
     # Imports make many objects and no garbage.
     gc.disable()
-    from xnav.tui.app import NavigatorApp
+    from xnav.tui.terminal.app import NavigatorApp
 
     gc.freeze()
     gc.set_threshold(*GC_THRESHOLDS)

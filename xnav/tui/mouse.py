@@ -1,18 +1,19 @@
 """Clicks and the wheel. Everything they do has a key too."""
 
-from xnav.tui.commands import lists, moves, prompts
-from xnav.tui.dialogs import Prompt, Question
-from xnav.tui.layout import Box
-from xnav.tui.session import Session
+from xnav.tui.commands import following, movement, prompts
+from xnav.tui.panes.dialogs import Prompt, Question
+from xnav.tui.state.layout import Pane
+from xnav.tui.state.session import Session
 
 WHEEL_ROWS = 3
 
 
-async def click(session: Session, boxes: dict[str, Box], x: int, y: int) -> None:
+async def click(session: Session, x: int, y: int) -> None:
     """Select what is there; if it is selected already, follow it."""
     if session.dialog:
         return None if isinstance(session.dialog, Question) else await prompts.dismiss(session)
-    if not (pane := _focus(session, boxes, x, y)):
+    boxes = session.arrange_panes()
+    if not (pane := _focus(session, x, y)):
         return
     box, source = boxes[pane], session.source
     row = y - box.y - 1
@@ -22,30 +23,30 @@ async def click(session: Session, boxes: dict[str, Box], x: int, y: int) -> None
             source.line = source.visible_lines[row]
             source.move_to_cell(max(x - box.x - source.gutter_width(box.width) + source.left, 0))
             if source.location == before:
-                await lists.follow(session)
-    elif rows := session.tree if pane == "tree" else session.results:
-        row -= bool(session.tree.filter) if pane == "tree" else any(session.narrowing)
+                await following.follow(session)
+    elif rows := session.sidebar.tree if pane == "tree" else session.results:
+        row -= bool(session.sidebar.tree.filter) if pane == "tree" else any(session.list_pane.narrowing)
         if 0 <= row < len(rows.items) - rows.top:
-            before_node, session.tree.steered = rows.current, pane == "tree"
+            before_node, session.sidebar.tree.moved_by_user = rows.current, pane == "tree"
             rows.move_to(rows.top + row)
             if rows.current is before_node:
-                await lists.open_selection(session)
+                await following.open_selection(session)
             else:
-                await moves.vertically(session)
+                await movement.vertically(session)
 
 
-async def wheel(session: Session, boxes: dict[str, Box], x: int, y: int, direction: int) -> None:
+async def wheel(session: Session, x: int, y: int, direction: int) -> None:
     if isinstance(session.dialog, Prompt):
         await prompts.move(session, direction)
-    elif session.dialog is None and _focus(session, boxes, x, y) == "source":
+    elif session.dialog is None and _focus(session, x, y) == "source":
         session.source.move_lines(direction * WHEEL_ROWS, scroll=True)
     elif not isinstance(session.dialog, Question):
-        await moves.vertically(session, direction)
+        await movement.vertically(session, direction)
 
 
-def _focus(session: Session, boxes: dict[str, Box], x: int, y: int) -> str | None:
-    pane = next((name for name, box in boxes.items() if box.holds(x, y)), None)
+def _focus(session: Session, x: int, y: int) -> Pane | None:
+    pane = next((name for name, box in session.arrange_panes().items() if box.holds(x, y)), None)
     if pane and pane != session.focus:
         session.keep_preview()
-        session.set_focus(pane)
+        session.layout.set_focus(pane)
     return pane

@@ -5,13 +5,12 @@ import textwrap
 from collections import Counter
 
 from xnav.model import Info, Symbol, XnavError
-from xnav.tui.commands import ask_for
-from xnav.tui.dialogs import Sheet
-from xnav.tui.document import TextLine
-from xnav.tui.session import Session
-from xnav.tui.source import identity
-from xnav.tui.spans import Line, plural
-from xnav.tui.themes import PINS
+from xnav.tui.commands import selection
+from xnav.tui.panes.dialogs import TextBox
+from xnav.tui.panes.document import TextLine
+from xnav.tui.panes.source import PINS, identity
+from xnav.tui.panes.spans import Line, plural
+from xnav.tui.state.session import Session
 
 _LABEL_WIDTH = 10
 _LONGEST = 4000
@@ -19,9 +18,9 @@ _LONGEST = 4000
 
 
 async def peek(session: Session) -> None:
-    symbols = await ask_for.symbols(session)
+    symbols = await selection.symbols(session)
     if not symbols:
-        raise ask_for.no_symbol(session)
+        raise selection.no_symbol(session)
     symbol = symbols[0]
     info = await session.ask(lambda nav: nav.info(symbol))
     node = session.results.current if session.results and session.focus == "list" else None
@@ -35,41 +34,41 @@ async def peek(session: Session) -> None:
 
     async def count() -> None:
         roles: Counter[str] = Counter()
-        async for batches in session.worker.stream(lambda nav: nav.references(symbol)):
+        async for batches in session.navigator_thread.stream(lambda nav: nav.references(symbol)):
             roles.update(row.role if row.exact else "possible" for batch in batches for row in batch)
             uses[0] = f"{_summary(roles)}, counting…"
-            session.changed()
+            session.display.redraw_soon()
         uses[0] = _summary(roles)
-        session.host.redraw()
+        session.terminal.redraw()
 
-    session.dialog = Sheet(f"{symbol.kind} {symbol.qualified}", content, beside_cursor=True)
-    session.spawn("sheet", count())
+    session.dialog = TextBox(f"{symbol.kind} {symbol.qualified}", content, beside_cursor=True)
+    session.tasks.start("box", count())
 
 
 async def pin(session: Session) -> None:
-    subject = await ask_for.subject(session)
+    subject = await selection.subject(session)
     colour = _colour_of(session, subject.symbol)
     if colour is not None:
-        return session.pin(colour, None)
-    free = [colour for colour in range(1, PINS + 1) if colour not in session.pinned]
+        del session.source.pins[colour]
+        return
+    free = [colour for colour in range(1, PINS + 1) if colour not in session.source.pins]
     if not free:
         raise XnavError(f"All {PINS} pins are in use. {session.keymap.key('clear_pins')} clears them.")
-    session.pin(free[0], subject)
+    session.source.pins[free[0]] = subject
 
 
 def clear_pins(session: Session) -> None:
-    for colour in list(session.pinned):
-        session.pin(colour, None)
+    session.source.pins.clear()
 
 
 def toggle_blame(session: Session) -> None:
-    document = ask_for.document(session)
+    document = selection.document(session)
     document.blame = None
     session.source.show_blame = not session.source.show_blame
 
 
 async def status(session: Session) -> None:
-    now = session.status = await session.ask(lambda nav: nav.index.status())
+    now = session.project.status = await session.ask(lambda nav: nav.index.status())
     facts = {
         "root": now.root,
         "index": f"{now.index} ({now.index_bytes / 1e6:.1f} MB)",
@@ -78,12 +77,12 @@ async def status(session: Session) -> None:
         "skipped": plural(len(now.skipped), "file"),
     }
     skipped: list[Line] = [[(f"  {path}", "path"), (f": {reason}", "")] for path, reason in now.skipped]
-    session.dialog = Sheet("Index", lambda width: _table(facts, width) + skipped)
+    session.dialog = TextBox("Index", lambda width: _table(facts, width) + skipped)
 
 
 def _colour_of(session: Session, symbol: Symbol) -> int | None:
     pins = session.source.pins
-    return next((colour for colour, pinned in pins.items() if identity(pinned) == identity(symbol)), None)
+    return next((colour for colour, pinned in pins.items() if identity(pinned.symbol) == identity(symbol)), None)
 
 
 def _describe(info: Info, facts: dict[str, str], width: int) -> list[Line]:

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 from xnav.model import Location, Row, Symbol, XnavError
 from xnav.queries.rows import CLASS_KINDS, DECLARING_ROLES, FUNCTION_KINDS, split_name
 from xnav.queries.targets import symbol_at
-from xnav.tui import streaming, trees
-from xnav.tui.commands import ask_for, pickers
-from xnav.tui.graph import Graph, Relation, Root
-from xnav.tui.results import Subject
-from xnav.tui.session import Session
+from xnav.tui.background import list_filling, tree_loading
+from xnav.tui.commands import pickers, selection
+from xnav.tui.panes.graph import Graph, GraphRoot, Relation
+from xnav.tui.panes.tracked_symbol import TrackedSymbol
+from xnav.tui.state.session import Session
 
 if TYPE_CHECKING:
     from xnav.queries.navigator import Navigator
@@ -39,11 +39,11 @@ async def call_path(session: Session) -> None:
         symbol = await session.ask(lambda nav: symbol_at(nav, location))
         if symbol is None or symbol.kind not in _CALLABLE_KINDS:
             raise XnavError("A call path must end at a function.")
-        target = await ask_for.subject_of(session, symbol)
+        target = await selection.subject_of(session, symbol)
         root = _root(source, lambda nav, start: nav.call_path(start, target.symbol))
         title = f"Call path from {source.symbol.name} to {symbol.name}"
         empty = f"No chain of calls was found. Try {session.keymap.key('callers')} on {symbol.name}."
-        streaming.show(session, Graph(title, root, _CALLEES, empty, subjects=[source, target], chain=True))
+        list_filling.show(session, Graph(title, root, _CALLEES, empty, subjects=[source, target], chain=True))
 
     pickers.pick_symbol(session, f"Call path from {source.symbol.qualified} to", chosen)
 
@@ -71,15 +71,15 @@ async def inclusion(session: Session, *, upward: bool) -> None:
     def identity(navigator: "Navigator", row: Row) -> str | None:
         return name(row) if name(row) in navigator.index.paths() else None
 
-    path = (await ask_for.location(session)).path
-    root = Root(path, lambda nav: nav.text_row(path, 1, 1, ""), lambda _: path, lambda nav: ask(nav, path))
+    path = (await selection.location(session)).path
+    root = GraphRoot(path, lambda nav: nav.text_row(path, 1, 1, ""), lambda _: path, lambda nav: ask(nav, path))
     relation = Relation("file", lambda nav, row: ask(nav, name(row)), name, identity)
     key = session.keymap.key
     if upward:
         title, empty = "Files that include", f"Nothing includes it. {key('includes')} shows what it includes."
     else:
         title, empty = "Included by", f"It includes nothing. {key('includers')} shows what includes it."
-    streaming.show(session, Graph(f"{title} {path}", root, relation, empty))
+    list_filling.show(session, Graph(f"{title} {path}", root, relation, empty))
 
 
 def _relation(noun: str, ask: _Ask, lead: _Lead, name: Callable[[Row], str]) -> Relation:
@@ -111,36 +111,38 @@ _CALLERS = _relation("call", _callers, lambda nav, row: nav.caller(row), lambda 
 _CALLEES = _relation("call", _callees, lambda nav, row: nav.callee(row), lambda row: row.symbol or row.name)
 
 
-def _root(subject: Subject, ask: _Ask) -> Root:
+def _root(subject: TrackedSymbol, ask: _Ask) -> GraphRoot:
     def row(navigator: "Navigator") -> Row:
         return navigator.text_row(*subject.symbol.location, subject.symbol.name)
 
-    return Root(subject.symbol.qualified, row, lambda _: subject.symbol.location, lambda nav: ask(nav, subject.symbol))
+    return GraphRoot(
+        subject.symbol.qualified, row, lambda _: subject.symbol.location, lambda nav: ask(nav, subject.symbol)
+    )
 
 
-def _show(session: Session, title: str, subject: Subject, ask: _Ask, relation: Relation, empty: str) -> None:
+def _show(session: Session, title: str, subject: TrackedSymbol, ask: _Ask, relation: Relation, empty: str) -> None:
     title = f"{title} {subject.symbol.qualified}"
-    streaming.show(session, Graph(title, _root(subject, ask), relation, empty, subjects=[subject]))
+    list_filling.show(session, Graph(title, _root(subject, ask), relation, empty, subjects=[subject]))
 
 
-async def _function(session: Session, *, pointers: bool) -> Subject:
+async def _function(session: Session, *, pointers: bool) -> TrackedSymbol:
     """A variable or a field counts where it is called or declared, since it may point to a function."""
-    here = await ask_for.location(session)
+    here = await selection.location(session)
     row = await session.ask(lambda nav: nav.row_at(here) if here.path in nav.index.paths() else None)
     pointer = pointers and row and row.role in ("call", *DECLARING_ROLES)
     return await _of_kind(session, _CALLABLE_KINDS + (("field", "variable") if pointer else ()), "function")
 
 
-async def _of_kind(session: Session, kinds: tuple[str, ...], noun: str) -> Subject:
+async def _of_kind(session: Session, kinds: tuple[str, ...], noun: str) -> TrackedSymbol:
     """The symbol in focus if it is of the right kind, else the nearest one around the cursor that is."""
-    found = [symbol for symbol in await ask_for.symbols(session) if symbol.kind in kinds]
+    found = [symbol for symbol in await selection.symbols(session) if symbol.kind in kinds]
     if not found:
-        outline = await trees.outline(session, ask_for.document(session))
+        outline = await tree_loading.outline(session, selection.document(session))
         rows = [node.rows[0] for node in outline.around(session.source.line)]
         found = await session.ask(lambda nav: [symbol for row in rows for symbol in _named(nav, row, kinds)])
     if not found:
         raise XnavError(f"Put the cursor on a {noun}, or inside one.")
-    return await ask_for.subject_of(session, found[0])
+    return await selection.subject_of(session, found[0])
 
 
 def _named(navigator: "Navigator", row: Row, kinds: tuple[str, ...]) -> list[Symbol]:

@@ -6,19 +6,19 @@ from typing import TYPE_CHECKING
 
 from xnav.model import Location, XnavError
 from xnav.queries.symbol_search import fuzzy
-from xnav.tui import freshness, looks, streaming
-from xnav.tui.commands import ask_for, lists, moves, prompts
-from xnav.tui.dialogs import Picker, Prompt
-from xnav.tui.nodes import Node
-from xnav.tui.session import Session
-from xnav.tui.source import Place
-from xnav.tui.spans import Line
+from xnav.tui.background import decorations, file_watching, list_filling
+from xnav.tui.commands import lists, movement, prompts, selection
+from xnav.tui.panes.dialogs import Choice, Picker, Prompt
+from xnav.tui.panes.source import Place
+from xnav.tui.panes.spans import Line
+from xnav.tui.state.navigator_thread import Priority, in_turn
+from xnav.tui.state.session import Session
 from xnav.tui.target import split_place
-from xnav.tui.worker import Priority, in_turn
 from xnav.workspace.userdata import Mark
 
 if TYPE_CHECKING:
     from xnav.queries.navigator import Navigator
+    from xnav.queries.symbol_search.catalogue import Match
 
 CHOICES = 100
 _SEARCH_HINT: list[Line] = [
@@ -33,53 +33,57 @@ def jump_to_symbol(session: Session) -> None:
 
 
 def pick_symbol(session: Session, label: str, chosen: Callable[[Location], Awaitable[None]]) -> None:
-    def matches(text: str, final: bool, navigator: "Navigator") -> tuple[list[Node], bool]:
-        found = navigator.match_symbols(text, CHOICES, wait=final)
-        nodes = [Node(match, match.qualified, kind=match.kind, detail=match.path, value=match) for match in found]
-        return nodes, navigator.has_more_matches
+    def find(text: str, final: bool, navigator: "Navigator") -> tuple[list["Match"], bool]:
+        return navigator.match_symbols(text, CHOICES, wait=final), navigator.has_more_matches
 
-    async def search(text: str, final: bool) -> AsyncIterator[list[Node]]:
+    async def search(text: str, final: bool) -> AsyncIterator[list[Choice]]:
         if final:
-            await freshness.before_question(session)
+            await file_watching.before_question(session)
         more = bool(text.strip())
         if not more:
             yield []
         shown = None
         while more:
-            nodes, more = await session.ask(partial(matches, text.strip(), final))
-            picker.note = "still indexing: more may appear" if session.indexing else ""
+            matches, more = await session.ask(partial(find, text.strip(), final))
+            picker.note = "still indexing: more may appear" if session.project.indexing.progress else ""
             # Painting takes its time from the search.
-            if (found := [node.key for node in nodes]) != shown:
-                shown = found
-                yield nodes
+            if matches != shown:
+                shown = matches
+                yield [
+                    Choice(match, match.qualified, partial(choose, match), kind=match.kind, detail=match.path)
+                    for match in matches
+                ]
 
-    async def choose(node: Node) -> None:
-        if await freshness.was_outdated(session, node.value.path):
-            again = await session.ask(lambda nav: matches(node.name, True, nav)[0])
-            same = [other for other in again if other.name == node.name]
-            if not same:
-                raise XnavError(f"{node.name} is no longer there")
-            node = min(same, key=lambda other: other.detail != node.detail)
-        await chosen(await session.ask(lambda nav: nav.locate(node.value)))
+    async def choose(match: "Match") -> None:
+        if await file_watching.was_outdated(session, match.path):
+            again, _ = await session.ask(partial(find, match.qualified, True))
+            namesakes = [other for other in again if other.qualified == match.qualified]
+            if not namesakes:
+                raise XnavError(f"{match.qualified} is no longer there")
+            match = next((other for other in namesakes if other.path == match.path), namesakes[0])
+        await chosen(await session.ask(lambda nav: nav.locate(match)))
 
     def empty(text: str) -> str:
         if not text.strip():
             return "Type a name, part of one, or its initials."
         return f"No symbol fits '{text}'. {session.keymap.key('search')} searches the text."
 
-    picker = Picker(label, search, choose, empty)
+    picker = Picker(label, search, empty)
     prompts.open_picker(session, picker)
 
 
 def open_file(session: Session) -> None:
-    async def search(text: str, _: bool) -> AsyncIterator[list[Node]]:
-        await session.finish("scan")
+    async def search(text: str, _: bool) -> AsyncIterator[list[Choice]]:
+        await session.tasks.finish("scan")
         pattern, line, column = split_place(text.strip())
-        recent = [visit.place.location.path for visit in reversed(session.past) if visit.place and not pattern]
-        paths = await in_turn(lambda: fuzzy.rank(pattern, session.paths, CHOICES))
-        yield [Node(path, path, value=Location(path, line, column)) for path in dict.fromkeys(recent + paths)]
+        recent = [visit.place.location.path for visit in reversed(session.history.past) if visit.place and not pattern]
+        paths = await in_turn(lambda: fuzzy.rank(pattern, session.project.paths, CHOICES))
+        yield [
+            Choice(path, path, partial(session.go, Location(path, line, column)))
+            for path in dict.fromkeys(recent + paths)
+        ]
 
-    picker = Picker("File", search, lambda node: session.go(node.value), lambda text: f"No file fits '{text}'.")
+    picker = Picker("File", search, lambda text: f"No file fits '{text}'.")
     prompts.open_picker(session, picker)
 
 
@@ -90,7 +94,7 @@ def search(session: Session) -> None:
 
         if not query.strip():
             return
-        await freshness.before_question(session)
+        await file_watching.before_question(session)
         try:
             await session.ask(lambda nav: nav.search(query))
         except QueryError as error:
@@ -99,69 +103,66 @@ def search(session: Session) -> None:
             session.dialog = prompt
             return
         lists.show_search(session, query)
-        ask_for.keep_in_history(session, "search", query)
-        session.spawn("preview", _preview_first(session))
+        prompts.keep_in_history(session, "search", query)
+        session.tasks.start("preview", _preview_first(session))
 
     async def complete(text: str, cursor: int) -> list[str]:
-        return await session.ask(lambda nav: nav.complete_query(text, cursor), Priority.LOOKS)
+        return await session.ask(lambda nav: nav.complete_query(text, cursor), Priority.DECORATION)
 
-    history = session.saved.history.get("search", ())
+    history = session.saved.prompt_history("search")
     session.dialog = prompt = Prompt("Search", accept, history=history, hint=_SEARCH_HINT, complete=complete)
 
 
 def toggle_bookmark(session: Session) -> None:
-    ask_for.document(session)
-    session.saved = session.user_data.load()
-    here = [mark for line, mark in session.marks_here() if line == session.source.line]
+    document = selection.document(session)
+    # Another navigator on this tree may have changed them.
+    session.saved.load()
+    here = [mark for line, mark in session.saved.bookmarks_in(document) if line == session.source.line]
     for mark in here:
-        session.user_data.remove_bookmark(mark)
-    if not here and (new := session.mark()):
-        session.user_data.add_bookmark(new)
-    _load_bookmarks(session)
+        session.saved.remove_bookmark(mark)
+    if not here and (new := session.mark_at_cursor()):
+        session.saved.add_bookmark(new)
+    session.show_bookmarks()
     session.say("Bookmark removed." if here else f"Bookmarked. {session.keymap.key('bookmarks')} lists bookmarks.")
 
 
 def bookmarks(session: Session) -> None:
-    async def search(text: str, _: bool) -> AsyncIterator[list[Node]]:
+    async def search(text: str, _: bool) -> AsyncIterator[list[Choice]]:
         marks = {f"{_title(mark)}  {mark.path}:{mark.line}": mark for mark in reversed(session.saved.bookmarks)}
-        chosen = [marks[line] for line in fuzzy.rank(text, marks, len(marks))]
-        yield [Node(mark, _title(mark), detail=f"{mark.path}:{mark.line}", value=mark) for mark in chosen]
+        yield [choice(marks[line]) for line in fuzzy.rank(text, marks, len(marks))]
 
-    async def choose(node: Node) -> None:
-        await go_to_mark(session, node.value)
+    def choice(mark: Mark) -> Choice:
+        go = partial(go_to_mark, session, mark)
+        return Choice(mark, _title(mark), go, detail=f"{mark.path}:{mark.line}", remove=partial(remove, mark))
 
-    async def remove(node: Node) -> None:
-        session.user_data.remove_bookmark(node.value)
-        _load_bookmarks(session)
+    def remove(mark: Mark) -> None:
+        session.saved.remove_bookmark(mark)
+        session.show_bookmarks()
 
     def empty(text: str) -> str:
         return "No bookmark fits." if text else f"No bookmarks yet. {session.keymap.key('bookmark')} marks a line."
 
-    _load_bookmarks(session)
-    prompts.open_picker(session, Picker("Bookmark", search, choose, empty, remove=remove))
+    session.saved.load()
+    session.show_bookmarks()
+    prompts.open_picker(session, Picker("Bookmark", search, empty))
 
 
 async def go_to_mark(session: Session, mark: Mark) -> None:
-    await session.document(mark.path)
+    await session.documents.open(mark.path)
     session.remember()
-    session.origin = None
+    session.history.preview_origin = None
     await session.return_to(Place(Location(*mark[:3]), mark.text, session.source.height // 3))
-    session.set_focus("source")
+    session.layout.set_focus("source")
 
 
 def _title(mark: Mark) -> str:
     return f"{mark.scope}  {mark.text.strip()[:60]}".strip()
 
 
-def _load_bookmarks(session: Session) -> None:
-    session.saved = session.user_data.load()
-    session.mark_lines()
-
-
 async def _preview_first(session: Session) -> None:
     """Dropped by the next key, so that it never moves the source under one."""
     if results := session.results:
-        await streaming.reach(session, results, 0)
-        await moves.preview_row(session)
-        looks.wake(session)
-        session.host.redraw()
+        await list_filling.wait_for_row(session, results, 0)
+        await movement.preview_row(session)
+        decorations.update(session)
+        session.terminal.redraw()

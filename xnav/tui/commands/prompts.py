@@ -4,17 +4,18 @@ import math
 import time
 from collections.abc import Callable
 
-from xnav.tui import trees
-from xnav.tui.dialogs import Field, Picker, Prompt
-from xnav.tui.session import REACTION_SECONDS, Session
+from xnav.model import XnavError
+from xnav.tui.background import tree_loading
+from xnav.tui.panes.dialogs import InputField, Picker, Prompt
+from xnav.tui.state.session import Session
 
 
 def open_picker(session: Session, picker: Picker) -> None:
     session.dialog = picker
-    session.spawn("choices", _search(session, picker, final=False))
+    session.tasks.start("choices", _search(session, picker, final=False))
 
 
-async def edit(session: Session, change: Callable[[Field], None]) -> None:
+async def edit(session: Session, change: Callable[[InputField], None]) -> None:
     prompt = session.dialog
     if isinstance(prompt, Prompt):
         before = prompt.field.text
@@ -31,9 +32,9 @@ async def move(session: Session, rows: int = 0, pages: int = 0) -> None:
         return await edit(session, lambda _: prompt.recall(rows + pages))
     # The choices on screen may still be those of an earlier text.
     if not isinstance(prompt, Picker):
-        await trees.steer(session)
-    elif session.key_time < prompt.first_since + REACTION_SECONDS:
-        await session.finish("choices")
+        await tree_loading.ready_for_key(session)
+    elif session.current_key.was_typed_ahead_of(prompt.first_choice_at):
+        await session.tasks.finish("choices")
     prompt.list.move_to(prompt.list.cursor + rows + pages * prompt.list.height)
 
 
@@ -42,7 +43,7 @@ async def complete(session: Session, direction: int) -> None:
     if not (isinstance(prompt, Prompt) and prompt.complete):
         return
     field = prompt.field
-    session.cancel("choices")
+    session.tasks.cancel("choices")
     if prompt.completion < 0:
         prompt.completions = await prompt.complete(field.text, field.cursor)
     if prompt.completions:
@@ -56,12 +57,12 @@ async def accept(session: Session) -> None:
     prompt = session.dialog
     if isinstance(prompt, Picker):
         # What the user has seen is what they mean. A key typed ahead means the best there is.
-        if not (prompt.choices.moved or session.key_time > prompt.first_since + REACTION_SECONDS):
-            session.cancel("choices")
+        if not prompt.choices.moved and session.current_key.was_typed_ahead_of(prompt.first_choice_at):
+            session.tasks.cancel("choices")
             await _search(session, prompt, final=True)
         close(session)
-        if choice := prompt.choices.current:
-            await prompt.choose(choice)
+        if choice := prompt.choice:
+            await choice.choose()
         else:
             session.say(prompt.empty(prompt.field.text), "warning")
     elif isinstance(prompt, Prompt):
@@ -70,10 +71,10 @@ async def accept(session: Session) -> None:
 
 
 async def remove_choice(session: Session) -> None:
-    await session.finish("choices")
+    await session.tasks.finish("choices")
     picker = session.dialog
-    if isinstance(picker, Picker) and picker.remove and (choice := picker.choices.current):
-        await picker.remove(choice)
+    if isinstance(picker, Picker) and picker.choice and picker.choice.remove:
+        picker.choice.remove()
         await _search(session, picker, final=False)
 
 
@@ -86,17 +87,17 @@ async def dismiss(session: Session) -> None:
 
 def close(session: Session) -> None:
     session.dialog = None
-    session.cancel("choices")
-    session.cancel("sheet")
+    session.tasks.cancel("choices")
+    session.tasks.cancel("box")
 
 
 async def _changed(session: Session, prompt: Prompt) -> None:
     prompt.error, prompt.completion = None, -1
     if isinstance(prompt, Picker):
-        prompt.choices.moved, prompt.first_since = False, math.inf
-        session.spawn("choices", _search(session, prompt, final=False))
+        prompt.choices.moved, prompt.first_choice_at = False, math.inf
+        session.tasks.start("choices", _search(session, prompt, final=False))
     elif prompt.complete:
-        session.spawn("choices", _suggest(session, prompt))
+        session.tasks.start("choices", _suggest(session, prompt))
     if prompt.change:
         await prompt.change(prompt.field.text)
 
@@ -105,19 +106,26 @@ async def _search(session: Session, picker: Picker, *, final: bool) -> None:
     text = picker.field.text
     picker.searching = True
     # The typed character shows before the search competes for the interpreter.
-    await session.host.painted()
+    await session.terminal.painted()
     async for choices in picker.search(text, final):
         picker.choices.pattern = text
-        picker.choices.set_items(choices)
+        picker.choices.set_items([*choices])
         if choices:
-            picker.first_since = min(picker.first_since, time.monotonic())
-        session.host.redraw()
+            picker.first_choice_at = min(picker.first_choice_at, time.monotonic())
+        session.terminal.redraw()
     picker.searching = False
-    session.host.redraw()
+    session.terminal.redraw()
 
 
 async def _suggest(session: Session, prompt: Prompt) -> None:
     text = prompt.field.text
     found = await prompt.complete(text, prompt.field.cursor) if prompt.complete and text else []
     prompt.completions = [completion for completion in found if completion.strip() != text.strip()]
-    session.host.redraw()
+    session.terminal.redraw()
+
+
+def keep_in_history(session: Session, prompt: str, text: str) -> None:
+    try:
+        session.saved.add_to_prompt_history(prompt, text)
+    except XnavError as error:
+        session.display.report(error)

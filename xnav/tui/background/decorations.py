@@ -1,0 +1,208 @@
+"""What is drawn over the source once it is known: the styles of names, occurrences, and the tree's selection.
+
+It is worked out between keys, and the most useful comes first.
+"""
+
+import asyncio
+import math
+import time
+from collections.abc import Awaitable, Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from rich.cells import set_cell_size
+
+from xnav.model import Location, Row, Symbol, XnavError
+from xnav.queries.rows import DECLARING_ROLES, character_index
+from xnav.tui.background import list_filling, tree_loading
+from xnav.tui.panes.document import Document
+from xnav.tui.state.navigator_thread import Priority, in_thread
+from xnav.tui.state.session import Session
+from xnav.workspace import git
+from xnav.workspace.file_kinds import is_source
+
+if TYPE_CHECKING:
+    from xnav.queries.navigator import Navigator
+
+REST_SECONDS = 0.05
+"""Occurrences light up once the cursor rests this long. A held key repeats sooner, and so sends fewer bytes."""
+LINES_AT_ONCE = 24
+NAMES_AT_ONCE = 16
+LONGEST_STYLED_LINE = 10_000
+"""A longer line gets no styles: a one-line table of a megabyte has 170,000 names, and shows twenty."""
+FILES_WHILE_INDEXING = 3
+MOST_FILES_SEARCHED = 140
+"""Beyond about this many, a search for references starts other processes, which scrolling should not do."""
+_STYLES = {"unknown": "name"}
+
+
+def update(session: Session) -> None:
+    """Have the decorations catch up with the screen. One task does it, and goes round again if asked meanwhile."""
+    session.source.decorations_are_stale = True
+    if session.project.may_be_read and not session.tasks.is_running("decorations"):
+        session.tasks.start("decorations", _work(session))
+
+
+async def _work(session: Session) -> None:
+    await session.tasks.finish("scan")
+    while session.source.decorations_are_stale and session.project.generation:
+        # A parse can hold the interpreter for a while, so what the key did is shown first.
+        await session.terminal.painted()
+        session.source.decorations_are_stale = False
+        await _style_lines(session, session.source.visible_lines)
+        await _update_tree(session)
+        await _style_lines_nearby(session)
+        if (rest := session.current_key.typed_at + REST_SECONDS - time.monotonic()) > 0:
+            await asyncio.sleep(rest)
+        await session.tasks.finish("keys")
+        while (
+            not session.source.decorations_are_stale
+            and not session.tasks.is_running("keys")
+            and (step := _next_step(session))
+        ):
+            await step
+            session.terminal.redraw()
+
+
+async def _update_tree(session: Session) -> None:
+    session.terminal.redraw()
+    await session.tasks.finish("keys")
+    if document := session.source.document:
+        await tree_loading.outline(session, document, Priority.DECORATION)
+    if session.layout.tree_shown:
+        await tree_loading.load(session, Priority.DECORATION)
+        await tree_loading.follow(session)
+    session.terminal.redraw()
+
+
+async def _style_lines_nearby(session: Session) -> None:
+    """Lines that the next scroll will show, so that it paints them once."""
+    shown = session.source.visible_lines
+    await _style_lines(session, range(shown.stop, shown.stop + len(shown)))
+    await _style_lines(session, range(shown.start - len(shown), shown.start))
+
+
+async def _style_lines(session: Session, lines: range) -> None:
+    document = session.source.document
+    if document is None:
+        return
+    styles = document.name_styles
+    for first in range(lines.start - (lines.start - 1) % LINES_AT_ONCE, lines.stop, LINES_AT_ONCE):
+        block = range(first, min(first + LINES_AT_ONCE, len(document.lines) + 1))
+        if first > 0 and block and first not in styles and document is session.source.document:
+            await session.tasks.finish("keys")
+            styles.update({line: {} for line in block})
+            styles.update(await session.ask(partial(_name_styles, document, block), Priority.DECORATION))
+
+
+def _name_styles(document: Document, block: range, navigator: "Navigator") -> dict[int, dict[int, str]]:
+    styles: dict[int, dict[int, str]] = {}
+    runs = [
+        list(run)
+        for short, run in groupby(block, lambda line: len(document.lines[line - 1]) <= LONGEST_STYLED_LINE)
+        if short
+    ]
+    # A file that was skipped, or has just gone, is still shown, only without styles.
+    with suppress(XnavError):
+        for name in (name for run in runs for name in navigator.names(document.path, run[0], run[-1])):
+            if name.line in block:
+                index = character_index(document.lines[name.line - 1], name.column) + name.name.startswith("~")
+                styles.setdefault(name.line, {})[index] = _STYLES.get(name.look, name.look)
+    return styles
+
+
+def _next_step(session: Session) -> Awaitable[None] | None:
+    source, document = session.source, session.source.document
+    if document is None:
+        return None
+    if source.show_blame and document.blame is None:
+        document.blame = []
+        session.tasks.start("blame", _blame(session, document))
+    lit = source.lit_spellings()
+    unknown = [(line, index) for line, index, name in source.visible_names() if name in lit]
+    unknown = [place for place in unknown if place not in document.symbols]
+    if unknown:
+        return _resolve(session, document, sorted(unknown, key=lambda at: abs(at[0] - source.line))[:NAMES_AT_ONCE])
+    if list_filling.is_filling(session):
+        return session.tasks.wait_at_most("stream", REST_SECONDS)
+    for line, index, _ in source.visible_names():
+        if document.name_styles.get(line, {}).get(index) == "definition" and document.usage_checks.get(
+            (line, index), True
+        ):
+            return _check_usage(session, document, line, index)
+    return None
+
+
+async def _resolve(session: Session, document: Document, places: list[tuple[int, int]]) -> None:
+    symbols = document.symbols
+    locations = [document.location(*place) for place in places]
+    found = await session.ask(lambda nav: [_symbols_at(nav, location) for location in locations], Priority.DECORATION)
+    symbols.update(zip(places, found, strict=True))
+
+
+async def _check_usage(session: Session, document: Document, line: int, index: int) -> None:
+    """One slice of the search for a use, so that keys can come between."""
+    styles, checks, location = document.name_styles, document.usage_checks, document.location(line, index)
+    check = checks.get((line, index)) or session.navigator_thread.stream(partial(_until_used, location), Priority.IDLE)
+    checks[line, index] = None
+    signs = await anext(check, None)
+    if signs is None:
+        styles[line][index] = "unreferenced"
+    elif not any(signs):
+        checks[line, index] = check
+
+
+def _until_used(location: Location, navigator: "Navigator") -> Iterator[bool]:
+    for sign in _signs_of_use(location, navigator):
+        yield sign
+        if sign:
+            return
+
+
+def _signs_of_use(location: Location, navigator: "Navigator") -> Iterator[bool]:
+    """Anything true means that the definition is not to be drawn as unreferenced. The cheapest signs come first."""
+    symbols = _symbols_at(navigator, location)
+    # What runs without being named is not called unreferenced.
+    if not symbols or symbols[0].kind in ("namespace", "destructor") or symbols[0].qualified == "main":
+        yield True
+        return
+    symbol, index = symbols[0], navigator.index
+    yield symbol.kind == "method" and bool(navigator.overridden(symbol))
+    yield from map(_has_use, navigator.references(symbol, [location.path]))
+    # A long search would hold up the keys. While files are still to be indexed, this is asked again once they are.
+    is_private = is_source(location.path) and all(site[0] == location.path for site in symbol.sites)
+    if symbol.kind not in ("local", "parameter", "label"):
+        most_files = FILES_WHILE_INDEXING if not index.is_complete else math.inf if is_private else MOST_FILES_SEARCHED
+        yield index.word_count(symbol.name) > most_files
+    yield from map(_has_use, navigator.references(symbol))
+
+
+def _has_use(rows: list[Row]) -> bool:
+    return any(row.role not in DECLARING_ROLES for row in rows)
+
+
+def _symbols_at(navigator: "Navigator", location: Location) -> list[Symbol]:
+    try:
+        row = navigator.row_at(location)
+        if row and row.kind == "namespace":
+            # Gathering every file that opens `llvm` takes half a second, and its name is enough to tell it apart.
+            return [Symbol(row.name, row.symbol, row.kind, location, ())]
+        return navigator.symbols_at(location)
+    except XnavError:
+        return []
+
+
+async def _blame(session: Session, document: Document) -> None:
+    try:
+        document.blame = await in_thread(lambda: [_who(line) for line in git.blame(session.root, document.path)])
+    finally:
+        session.display.redraw_soon()
+
+
+def _who(line: git.BlameLine) -> str:
+    if not line.commit:
+        return "not committed"
+    # A narrow gutter loses the end.
+    return f"{time.strftime('%Y-%m-%d', time.gmtime(line.time))} {set_cell_size(line.author, 12)} {line.commit[:7]}"

@@ -1,0 +1,142 @@
+"""The first scan, and noticing what changes on disk.
+
+Changes are found by polling, which works on network file systems and needs no watch for each folder.
+"""
+
+import asyncio
+import gc
+import math
+import time
+from typing import TYPE_CHECKING
+
+from xnav.model import XnavError
+from xnav.tui.background import decorations, indexing, list_filling
+from xnav.tui.panes.document import stamp_of
+from xnav.tui.state.navigator_thread import Priority
+from xnav.tui.state.session import Session
+
+if TYPE_CHECKING:
+    from xnav.queries.navigator import Navigator
+
+POLL_SECONDS = 0.4
+"""For the open file. The whole tree is looked at less often, to take a small share of one core."""
+TREE_POLL_SECONDS = 1.0
+POLLS_SHARE = 0.04
+QUIET_SECONDS = 0.5
+COLLECT_AFTER = 100
+CLOCK_TICK_NANOSECONDS = 20_000_000
+"""File times come from a coarser clock than `time_ns`."""
+CHEAP_SECONDS = 0.015
+"""A tree that takes less than this to look at is looked at before every question."""
+
+
+def start(session: Session) -> None:
+    session.project.may_be_read = True
+    session.navigator_thread.start()
+    session.tasks.start("scan", _first_scan(session))
+
+
+async def refresh(session: Session, *, quiet: bool = False) -> None:
+    """Catch up with the files on disk."""
+    # Shielded, since the Navigator reports each change only once.
+    await asyncio.shield(_refresh(session, quiet))
+
+
+def refresh_soon(session: Session) -> None:
+    session.project.last_refresh.ended_at = -math.inf
+
+
+async def before_question(session: Session) -> None:
+    await session.tasks.finish("scan")
+    is_cheap = (
+        session.project.last_refresh.seconds < CHEAP_SECONDS
+        and session.project.last_refresh.ended_at < session.current_key.started_at
+    )
+    if is_cheap or _open_file_changed(session):
+        await refresh(session)
+
+
+async def was_outdated(session: Session, path: str) -> bool:
+    """Whether an answer came from before the last change to its file. The next one will not."""
+    stamp, generation = stamp_of(session.root, path), session.project.generation
+    if stamp is None or session.project.last_refresh.started_at_file_time < stamp[2] <= time.time_ns():
+        await refresh(session)
+    return session.project.generation != generation
+
+
+async def _first_scan(session: Session) -> None:
+    try:
+        await _refresh(session, quiet=False)
+    except Exception as error:
+        return session.terminal.stop(error)
+    session.tasks.start("watch", _watch(session))
+
+
+async def _refresh(session: Session, quiet: bool) -> None:
+    def look(navigator: "Navigator") -> list[str] | None:
+        began = time.monotonic()
+        session.project.last_refresh.is_silent = quiet
+        try:
+            changed = navigator.refresh()
+        finally:
+            session.project.last_refresh.is_silent = False
+        if session.project.generation and not changed:
+            session.project.last_refresh.seconds = time.monotonic() - began
+            return None
+        # What a scan costs says nothing of what a look costs.
+        session.project.last_refresh.seconds = (
+            session.project.last_refresh.seconds or len(navigator.index.paths()) * 1e-5
+        )
+        return sorted(navigator.index.paths())
+
+    clock = time.time_ns() - CLOCK_TICK_NANOSECONDS
+    paths = await session.ask(look, Priority.STREAM if quiet else Priority.KEY)
+    session.project.last_refresh.ended_at, session.project.last_refresh.started_at_file_time = time.monotonic(), clock
+    await session.reload_source()
+    if paths is not None:
+        session.project.paths = paths
+        session.project.generation += 1
+        if session.project.generation > 1:
+            for document in filter(None, {*session.documents, session.source.document}):
+                document.forget()
+            list_filling.attach(session, session.results)
+            session.tasks.start("pins", _find_pins_again(session))
+        elif session.results:
+            session.results.generation = session.project.generation
+        session.tasks.start("index", indexing.finish_index(session))
+    decorations.update(session)
+
+
+async def _watch(session: Session) -> None:
+    complaint = ""
+    while True:
+        await asyncio.sleep(POLL_SECONDS)
+        now = time.monotonic()
+        # A full collection stops every thread, so `main` leaves it to a pause in the typing.
+        if gc.get_count()[2] >= COLLECT_AFTER and session.current_key.has_rested(4 * QUIET_SECONDS):
+            gc.collect()
+        interval = max(TREE_POLL_SECONDS, session.project.last_refresh.seconds / POLLS_SHARE)
+        overdue = (now - session.project.last_refresh.ended_at) / interval
+        if _open_file_changed(session) or overdue > (1 if session.current_key.has_rested(QUIET_SECONDS) else 5):
+            try:
+                await refresh(session, quiet=True)
+                complaint = ""
+            except Exception as error:
+                session.project.last_refresh.ended_at = now
+                if str(error) != complaint:
+                    session.display.report(error)
+                complaint = str(error)
+
+
+def _open_file_changed(session: Session) -> bool:
+    document = session.source.document
+    return document is not None and session.documents.is_outdated(document)
+
+
+async def _find_pins_again(session: Session) -> None:
+    for colour, pin in list(session.source.pins.items()):
+        try:
+            await session.ask(pin.find_again)
+        except XnavError:
+            session.source.pins.pop(colour, None)
+    decorations.update(session)

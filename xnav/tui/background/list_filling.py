@@ -1,0 +1,96 @@
+"""Filling the list pane while the keys go on."""
+
+import time
+
+from xnav.model import XnavError
+from xnav.tui.panes.results import Results
+from xnav.tui.state.display import TICK_SECONDS
+from xnav.tui.state.session import Session
+
+LONG_LIST = 2000
+RECENT_VISITS = 6
+"""Further back than this, a long list gives up its rows, and is asked for again if the user returns to it."""
+
+
+def show(session: Session, results: Results) -> None:
+    """Open a new list. Narrowing carries over from the last one, except to a role."""
+    session.keep_preview()
+    session.remember()
+    results.narrowing = session.list_pane.narrowing._replace(role=None)
+    results.generation = session.project.generation
+    results.restart()
+    session.layout.set_focus("list")
+    attach(session, results)
+    recent = [visit.results for visit in session.history.past[-RECENT_VISITS:]]
+    for _, old, _, _ in session.history.past:
+        if old and old not in recent and len(old.items) > LONG_LIST:
+            old.restart()
+            old.generation = -1
+
+
+def attach(session: Session, results: Results | None) -> None:
+    """Put a list in the pane and fill it. It starts again if it was left unfinished, or files have changed since."""
+    if results is not session.results and stop(session) and session.results:
+        session.results.generation = -1
+    session.list_pane.results = results
+    if results is None:
+        return
+    session.list_pane.narrowing = results.narrowing
+    if results.generation != session.project.generation:
+        results.generation = session.project.generation
+        results.restart()
+        session.tasks.start("stream", _fill(session, results, again=True))
+    elif results.streams and not is_filling(session):
+        session.tasks.start("stream", _fill(session, results, again=False))
+
+
+def is_filling(session: Session) -> bool:
+    return session.tasks.is_running("stream")
+
+
+def stop(session: Session) -> bool:
+    if not (session.results and is_filling(session)):
+        return False
+    session.tasks.cancel("stream")
+    _cut_short(session.results, "stopped")
+    return True
+
+
+async def wait_for_row(session: Session, results: Results, index: float) -> None:
+    """Wait until a key that was typed ahead would act just as it would on the whole list."""
+    if results.items and not session.current_key.was_typed_ahead_of(results.shown_at):
+        return
+    while is_filling(session) and not (index < len(results.items) and results.is_settled_at(int(index))):
+        await session.tasks.wait_at_most("stream", 0.005)
+
+
+def _cut_short(results: Results, reason: str) -> None:
+    results.streams.clear()
+    results.stopped = reason
+    results.rebuild()
+
+
+async def _fill(session: Session, results: Results, *, again: bool) -> None:
+    drawn = 0.0
+    try:
+        if again:
+            results.stopped = ""
+            for subject in results.subjects:
+                await session.ask(subject.find_again)
+        while results.streams:
+            stream = results.streams[0]
+            async for batches in session.navigator_thread.stream(stream.produce):
+                for batch in filter(None, batches):
+                    stream.accept(batch)
+                filled = len(results.items) > results.cursor + results.height
+                if any(batches) and (not filled or time.monotonic() > drawn + TICK_SECONDS):
+                    drawn = time.monotonic()
+                    results.rebuild()
+                    session.terminal.redraw()
+            del results.streams[0]
+            results.rebuild()
+    except Exception as error:
+        _cut_short(results, str(error) if isinstance(error, XnavError) else "failed")
+        raise
+    finally:
+        session.terminal.redraw()

@@ -1,0 +1,142 @@
+"""Loading the tree pane, and keeping it on the source cursor."""
+
+from typing import TYPE_CHECKING
+
+from xnav.queries.rows import split_name
+from xnav.queries.symbol_search import fuzzy
+from xnav.tui.panes import sidebar
+from xnav.tui.panes.document import Document, Outline
+from xnav.tui.panes.nodes import Node
+from xnav.tui.panes.sidebar import Tab, Tree
+from xnav.tui.state.navigator_thread import Priority, in_turn
+from xnav.tui.state.session import Session
+
+if TYPE_CHECKING:
+    from xnav.queries.navigator import Navigator
+
+FILTERED_ROWS = 200
+
+
+async def outline(session: Session, document: Document, priority: Priority = Priority.KEY) -> Outline:
+    def build(navigator: "Navigator") -> Outline:
+        indexed = document.path in navigator.index.paths()
+        return sidebar.outline_of(navigator.outline(document.path) if indexed else [])
+
+    generation = session.project.generation
+    made = document.outline or await session.ask(build, priority)
+    if generation in (0, session.project.generation):
+        document.outline = document.outline or made
+    return document.outline or made
+
+
+async def load(session: Session, priority: Priority = Priority.KEY) -> None:
+    """Bring the tab on show up to date."""
+    tab, tree, document = session.sidebar.tab, session.sidebar.tree, session.source.document
+    pattern = tree.filter
+    if tab == "outline":
+        made = await outline(session, document, priority) if document else Outline([], [])
+        version: object = document and made, pattern
+    else:
+        await session.tasks.finish("scan")
+        version = session.project.generation, pattern, tab == "symbols" and session.project.symbols_read_at
+    if tree.version == version:
+        return
+    if tab == "outline":
+        roots = sidebar.filtered_outline(made, pattern) if pattern else made.roots
+    elif pattern:
+        roots = await _filtered(session, tab, pattern, priority)
+    else:
+        roots = await _children(session, tab, None, priority)
+    if tree.filter == pattern and tree.version != version:
+        tree.version, tree.roots, tree.followed = version, roots, None
+        tree.rebuild()
+        session.display.redraw_soon()
+
+
+async def ready_for_key(session: Session) -> Tree:
+    """The tree, ready for a key that moves its cursor."""
+    await load(session)
+    await follow(session)
+    session.sidebar.tree.moved_by_user = True
+    return session.sidebar.tree
+
+
+async def set_open(session: Session, node: Node, opened: bool, priority: Priority = Priority.KEY) -> None:
+    tab, tree = session.sidebar.tab, session.sidebar.tree
+    if opened and node.children is None:
+        node.children = await _children(session, tab, node, priority)
+    tree.set_open(node, opened)
+    tree.rebuild()
+
+
+async def follow(session: Session) -> None:
+    """Select what holds the source cursor."""
+    tree, document = session.sidebar.tree, session.source.document
+    if document:
+        await outline(session, document, Priority.DECORATION)
+    if not document or tree.filter or (session.focus == "tree" and (tree.moved_by_user or session.dialog)):
+        return
+    if session.sidebar.tab == "outline":
+        around = document.outline.around(session.source.line) if document.outline else []
+        shown = [node for node in around if all(parent.open for parent in node.lineage()[1:])]
+        if shown:
+            tree.select(shown[0])
+        return
+    place = document.path if session.sidebar.tab == "files" else session.source.scope
+    if tree.followed != place:
+        await _reveal(session, tree, _folders(place) if session.sidebar.tab == "files" else _scopes(place))
+        tree.followed = place
+
+
+async def _reveal(session: Session, tree: Tree, keys: list[str]) -> None:
+    nodes = tree.roots
+    while keys:
+        node = next((node for node in nodes if keys[0] in (node.key, node.match and node.match.qualified)), None)
+        if node:
+            keys = keys[1:]
+        else:
+            # A crowd of names is divided into groups, such as `ex*`.
+            groups = (node for node in nodes if node.kind == "folder" and node.match)
+            node = next((node for node in groups if keys[0].lower().startswith(node.name[:-1])), None)
+        if node and keys and not node.open:
+            await set_open(session, node, True, Priority.DECORATION)
+        if node is None or session.sidebar.tree is not tree or (session.focus == "tree" and tree.moved_by_user):
+            return
+        tree.select(node)
+        nodes = node.children or []
+
+
+def _folders(path: str) -> list[str]:
+    return [path[: at + 1] for at, char in enumerate(path) if char == "/"] + [path]
+
+
+def _scopes(qualified: str) -> list[str]:
+    return [*_scopes(split_name(qualified)[0]), qualified] if qualified else []
+
+
+async def _children(session: Session, tab: Tab, parent: Node | None, priority: Priority) -> list[Node]:
+    if tab == "files":
+        nodes = sidebar.folder_nodes(session.project.paths, parent)
+    else:
+        scope = str(parent.key) if parent else ""
+        nodes = await session.ask(lambda nav: sidebar.symbol_nodes(nav.members(scope), parent), priority)
+    opened = session.sidebar.trees[tab].opened
+    for node in nodes:
+        if node.children is None and node.key in opened:
+            node.children, node.open = await _children(session, tab, node, priority), True
+    return nodes
+
+
+async def _filtered(session: Session, tab: Tab, pattern: str, priority: Priority) -> list[Node]:
+    if tab == "files":
+        paths = await in_turn(lambda: fuzzy.rank(pattern, session.project.paths, FILTERED_ROWS))
+        return [
+            Node(path, name, kind="file", detail=f" {top}") for path in paths for top, _, name in [path.rpartition("/")]
+        ]
+    matches = await session.ask(lambda nav: nav.match_symbols(pattern, FILTERED_ROWS), priority)
+    while await session.ask(lambda nav: nav.has_more_matches, priority):
+        matches = await session.ask(lambda nav: nav.match_symbols(pattern, FILTERED_ROWS), priority)
+    nodes = sidebar.symbol_nodes(matches, None)
+    for node, match in zip(nodes, matches, strict=True):
+        node.detail = f" {split_name(match.qualified)[0]}"
+    return nodes

@@ -1,0 +1,130 @@
+"""Going to what a name or a row leads to, or listing the choices if there are several."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby, islice
+from typing import TYPE_CHECKING
+
+from xnav.model import Location, Row, Symbol, XnavError
+from xnav.queries.rows import distinct, doubted
+from xnav.queries.targets import each_definition, meant
+from xnav.tui.background import file_watching, list_filling
+from xnav.tui.commands import lists, movement, selection
+from xnav.tui.panes.listing import Listing, RowSource
+from xnav.tui.panes.tracked_symbol import TrackedSymbol
+from xnav.tui.state.session import Session
+
+if TYPE_CHECKING:
+    from xnav.queries.navigator import Navigator
+
+
+async def follow(session: Session) -> None:
+    """Enter, in the source pane."""
+    here = await selection.location(session)
+    name = session.source.name
+    included = await session.ask(lambda nav: nav.include_at(here) if here.path in nav.index.paths() else [])
+    if included:
+        return await _open_one_of(session, name, included)
+    if (token := session.source.token) and token.kind == "header":
+        raise XnavError(f"{name} is not in this tree.")
+    symbols = await selection.symbols(session)
+    if not symbols:
+        raise selection.no_symbol(session)
+    row = await session.ask(lambda nav: nav.row_at(here))
+    if row and row.role == "definition":
+        return await lists.list_uses(session, await selection.subject_of(session, symbols[0]))
+    rows = await session.ask(lambda nav: _first_definitions(nav, meant(symbols)))
+    if rows and await file_watching.was_outdated(session, rows[0].path):
+        await follow(session)
+    elif row and (not rows or (row.role == "declaration" and all(other.role != "definition" for other in rows))):
+        await lists.list_uses(session, await selection.subject_of(session, symbols[0]))
+    else:
+        await _go_or_list(session, "Definitions", meant(symbols), rows, each_definition)
+
+
+async def open_selection(session: Session) -> None:
+    """Enter, in the tree or the list."""
+    if session.focus == "tree":
+        there = await selection.tree_location(session)
+        return await session.go(there) if there else await movement.fold(session)
+    if results := session.results:
+        await list_filling.wait_for_row(session, results, results.cursor)
+        if (node := results.current) and node.kind == "file":
+            await movement.fold(session, opened=True)
+        elif node:
+            results.moved = True
+            await session.go(node.rows[0].location)
+
+
+async def go_to_name(session: Session, name: str) -> bool:
+    symbols = await session.ask(lambda nav: nav.find(name))
+    rows = await session.ask(lambda nav: _first_definitions(nav, symbols))
+    if len(rows) > 1:
+        await session.go(rows[0].location)
+    if rows:
+        await _go_or_list(session, "Definitions", symbols, rows, each_definition)
+    return bool(rows)
+
+
+async def declaration(session: Session) -> None:
+    symbols = meant(await selection.symbols(session))
+    if not symbols:
+        raise selection.no_symbol(session)
+    rows = await session.ask(lambda nav: _declarations(nav, symbols))
+    if not rows:
+        raise XnavError(f"{symbols[0].qualified} has no declaration apart from its definition.")
+    await _go_or_list(session, "Declarations", symbols, rows, _declarations)
+
+
+async def next_occurrence(session: Session, direction: int) -> None:
+    subject, document = await selection.subject(session), selection.document(session)
+    batches = await session.ask(lambda nav: list(nav.references(subject.symbol, [document.path])))
+    places = sorted({(row.line, row.column) for batch in batches for row in batch})[::direction]
+    token = session.source.token
+    here = document.location(session.source.line, token.start if token else session.source.index)[1:]
+    # A destructor's name starts one column before the cursor does.
+    beyond = [at for at in places if (at > here if direction > 0 else at < (here[0], here[1] - 1))]
+    if places:
+        line, column = (beyond or places)[0]
+        session.source.show(document, line, column)
+        session.say(f"{sorted(places).index((line, column)) + 1} of {len(places)} in this file", "")
+
+
+async def _go_or_list(
+    session: Session,
+    noun: str,
+    symbols: list[Symbol],
+    rows: list[Row],
+    ask: Callable[["Navigator", Iterable[Symbol]], Iterable[Row]],
+) -> None:
+    if len(rows) == 1:
+        await session.go(rows[0].location)
+        if rows[0].doubt:
+            session.say(f"Only possible: {rows[0].doubt}", "warning")
+        return
+    subjects = await session.ask(lambda nav: [TrackedSymbol(nav, symbol) for symbol in symbols])
+    part = RowSource(lambda nav: _in_order(ask(nav, [subject.symbol for subject in subjects])), lambda _: "")
+    title = f"{noun} of {symbols[0].name}"
+    list_filling.show(session, Listing(title, [part], "There are none.", detail="best first", subjects=subjects))
+    if rows:
+        await session.preview(rows[0].location)
+
+
+async def _open_one_of(session: Session, spelled: str, paths: list[str]) -> None:
+    if len(paths) == 1:
+        return await session.go(Location(paths[0]))
+    part = RowSource(lambda nav: ([nav.text_row(path, 1, 1, "")] for path in paths), lambda _: "")
+    list_filling.show(session, Listing(f"Files that {spelled} may name", [part], "There are none."))
+    await session.preview(Location(paths[0]))
+
+
+def _declarations(navigator: "Navigator", symbols: Iterable[Symbol]) -> list[Row]:
+    return distinct(doubted(row, symbol.doubt) for symbol in symbols for row in navigator.declarations(symbol))
+
+
+def _first_definitions(navigator: "Navigator", symbols: Iterable[Symbol]) -> list[Row]:
+    """Enough of each symbol's to choose between going there and listing them."""
+    return distinct(row for symbol in symbols for row in islice(each_definition(navigator, [symbol]), 2))
+
+
+def _in_order(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    return (list(batch) for _, batch in groupby(rows, key=lambda row: row.path))

@@ -1,0 +1,41 @@
+"""Hiding some rows of a list."""
+
+from typing import TYPE_CHECKING
+
+from xnav.model import Role
+from xnav.tui.panes.dialogs import Prompt
+from xnav.tui.panes.results import Narrowing
+from xnav.tui.state.session import Session
+
+if TYPE_CHECKING:
+    pass
+
+
+def only(session: Session, role: Role) -> None:
+    session.list_pane.narrow(
+        session.list_pane.narrowing._replace(role=None if session.list_pane.narrowing.role == role else role)
+    )
+
+
+def hide_possible(session: Session) -> None:
+    session.list_pane.narrow(
+        session.list_pane.narrowing._replace(exact_only=not session.list_pane.narrowing.exact_only)
+    )
+
+
+def hide_tests(session: Session) -> None:
+    session.list_pane.narrow(session.list_pane.narrowing._replace(no_tests=not session.list_pane.narrowing.no_tests))
+
+
+def keep_to_path(session: Session) -> None:
+    before = session.list_pane.narrowing.path
+
+    async def change(text: str) -> None:
+        session.list_pane.narrow(session.list_pane.narrowing._replace(path=text))
+
+    hint = [[(" RowSource of a path. Start with ! to hide that path instead.", "note")]]
+    session.dialog = Prompt("Path", change, text=before, change=change, cancel=lambda _: change(before), hint=hint)
+
+
+def show_all(session: Session) -> None:
+    session.list_pane.narrow(Narrowing())

@@ -1,0 +1,94 @@
+"""Handing things to other programs: the editor, the shell and the clipboard."""
+
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+
+from xnav.model import Location, XnavError
+from xnav.tui.background import file_watching
+from xnav.tui.commands import selection
+from xnav.tui.state.session import Session
+from xnav.workspace.terminal import visible
+from xnav.workspace.text import describe
+
+# Each editor's way to name a place. Vim counts columns in bytes; the others count characters.
+_PLACE_ARGUMENTS = {
+    "vim nvim gvim mvim view vim.basic vim.nox vim.gtk3": ("+call cursor({line},{byte})", "{path}"),
+    "nano pico": ("+{line},{column}", "{path}"),
+    "emacs emacsclient emacs-nox kak micro gedit": ("+{line}:{column}", "{path}"),
+    "hx helix subl zed": ("{path}:{line}:{column}",),
+    "code codium code-insiders cursor": ("--goto", "{path}:{line}:{column}"),
+}
+
+
+async def edit(session: Session) -> None:
+    there = await _place_in_focus(session)
+    path = os.path.abspath(os.path.join(session.root, there.path))
+    if not os.path.isfile(path):
+        raise XnavError(f"{there.path} is not a file on disk.")
+    command = editor_command(path, there.line, there.column, session.source.index + 1)
+    faults: list[str] = []
+
+    def run() -> None:
+        # Ctrl+C is meant for the editor, but reaches every process of the terminal.
+        before = signal.signal(signal.SIGINT, lambda *_: None)
+        try:
+            if status := subprocess.run(command, check=False).returncode:
+                faults.append(f"{command[0]} ended with status {status}.")
+        except OSError as error:
+            faults.append(f"Cannot run {command[0]}: {describe(error)}. Set $VISUAL or $EDITOR.")
+        finally:
+            signal.signal(signal.SIGINT, before)
+
+    session.terminal.hand_over(run)
+    await file_watching.refresh(session)
+    if faults:
+        raise XnavError(faults[0])
+
+
+def editor_command(path: str, line: int, byte: int, column: int) -> list[str]:
+    try:
+        words = shlex.split(os.environ.get("VISUAL") or os.environ.get("EDITOR") or "") or ["vi"]
+    except ValueError as error:
+        raise XnavError(f"$VISUAL or $EDITOR is not a command: {error}") from error
+    # `vi` and `editor` are usually links to one that can do better than a line number.
+    names = {os.path.basename(name) for name in (words[0], os.path.realpath(shutil.which(words[0]) or words[0]))}
+    known = (forms for editors, forms in _PLACE_ARGUMENTS.items() if names & set(editors.split()))
+    forms = next(known, ("+{line}", "{path}"))
+    return words + [form.format(path=path, line=line, byte=byte, column=column) for form in forms]
+
+
+async def copy_location(session: Session) -> None:
+    there = await _place_in_focus(session)
+    _copy(session, f"{there.path}:{there.line}:{there.column}")
+
+
+async def copy_name(session: Session) -> None:
+    symbols = await selection.symbols(session)
+    if not (symbols or session.source.name):
+        raise selection.no_symbol(session)
+    _copy(session, symbols[0].qualified if symbols else session.source.name)
+
+
+async def copy_line(session: Session) -> None:
+    await _place_in_focus(session)
+    _copy(session, session.source.text_line.text.strip())
+
+
+def suspend(session: Session) -> None:
+    session.terminal.hand_over(lambda: os.killpg(0, signal.SIGSTOP))
+
+
+async def _place_in_focus(session: Session) -> Location:
+    """The source cursor needs no index, so these keys work during the first scan."""
+    if session.focus != "source":
+        return await selection.location(session)
+    return selection.document(session).location(session.source.line, session.source.index)
+
+
+def _copy(session: Session, text: str) -> None:
+    # Pasted into a shell, a control character would act. And a terminal may drop the copy unseen, so it is shown too.
+    session.terminal.copy(visible(text))
+    session.say(f"Copied {text}")

@@ -1,0 +1,148 @@
+"""An open file: its lines, and what has been learnt about the names in it."""
+
+import os
+from bisect import bisect_right
+from collections.abc import AsyncIterator, Sequence
+from functools import lru_cache
+from itertools import accumulate
+
+from rich.cells import cell_len
+
+from xnav.languages.cpp import highlight
+from xnav.languages.cpp.highlight import Token
+from xnav.model import Location, Symbol
+from xnav.queries.rows import byte_column
+from xnav.tui.panes.nodes import Node
+from xnav.tui.panes.spans import Line, shown_character
+
+TAB_WIDTH = 8
+Stamp = tuple[int, int, int] | None
+
+
+class TextLine:
+    """One line, and the screen cells that its characters take."""
+
+    def __init__(self, text: str, closer: str = "", cxx: bool = True) -> None:
+        self.text = text
+        self.tokens = highlight.tokens(text, closer, cxx=cxx)
+        self.names = [token for token in self.tokens if token.kind in ("name", "header")]
+        self._glyphs: list[str] = []
+        self._cells: Sequence[int] = range(len(text) + 1)
+        if not (text.isascii() and text.isprintable()):
+            self._lay_out()
+
+    def cell(self, index: int) -> int:
+        return self._cells[min(index, len(self.text))]
+
+    def index(self, cell: int) -> int:
+        return bisect_right(self._cells, cell) - 1
+
+    def name_at(self, index: int) -> Token | None:
+        before = bisect_right(self.names, index, key=lambda token: token.start) - 1
+        return self.names[before] if before >= 0 and index < self.names[before].end else None
+
+    def spelling(self, token: Token) -> str:
+        return self.text[token.start : token.end]
+
+    def tokens_within(self, start: int, end: int) -> list[Token]:
+        first = bisect_right(self.tokens, start, key=lambda token: token.end)
+        return self.tokens[first : bisect_right(self.tokens, end, key=lambda token: token.start)]
+
+    def painted(self, start: int, end: int, ranges: Sequence[tuple[int, int, str]]) -> Line:
+        """The characters from `start` to `end`, in the style of the last range that covers each."""
+        end = min(end, len(self.text))
+        edges = sorted({start, end, *(edge for item in ranges for edge in item[:2] if start < edge < end)})
+        if start >= end:
+            return []
+        styles = [""] * len(edges)
+        order = {edge: number for number, edge in enumerate(edges)}
+        for first, last, style in ranges:
+            if first < end and last > start:
+                for number in range(order[max(first, start)], order[min(last, end)]):
+                    styles[number] = style
+        return [(self._slice(edges[n], edges[n + 1]), styles[n]) for n in range(len(edges) - 1)]
+
+    def _slice(self, start: int, end: int) -> str:
+        return "".join(self._glyphs[start:end]) if self._glyphs else self.text[start:end]
+
+    def _lay_out(self) -> None:
+        cell = 0
+        widths = []
+        for char in self.text:
+            glyph = " " * (TAB_WIDTH - cell % TAB_WIDTH) if char == "\t" else shown_character(char)
+            self._glyphs.append(glyph)
+            widths.append(len(glyph) if glyph.isascii() else cell_len(glyph))
+            cell += widths[-1]
+        self._cells = list(accumulate(widths, initial=0))
+
+
+class Outline:
+    """A file's declarations as a tree, and which of them holds a line."""
+
+    def __init__(self, roots: list[Node], spans: list[tuple[int, int, Node]]) -> None:
+        self.roots = roots
+        self._spans = sorted(spans, key=lambda span: span[0])
+        self._last_lines = {node: last for _, last, node in spans}
+        self.nodes = [node for _, _, node in self._spans]
+
+    def around(self, line: int) -> list[Node]:
+        """The declarations that hold the line, innermost first."""
+        before = bisect_right(self._spans, line, key=lambda span: span[0])
+        lineage = self.nodes[before - 1].lineage() if before else []
+        return [node for node in lineage if self._last_lines[node] >= line]
+
+
+class Document:
+    def __init__(self, path: str, text: str, stamp: Stamp) -> None:
+        self.path = path
+        self.stamp = stamp
+        self.size = len(text)
+        self.lines = lines = text.removesuffix("\n").split("\n")
+        closers = highlight.continuations(text)
+        cxx = highlight.looks_like_cxx(path, text)
+        self.line = lru_cache(maxsize=512)(lambda number: TextLine(lines[number - 1], closers.get(number, ""), cxx))
+        self.blame: list[str] | None = None
+        self.forget()
+
+    def forget(self) -> None:
+        """Drop what depends on other files."""
+        self.outline: Outline | None = None
+        self.name_styles: dict[int, dict[int, str]] = {}
+        """For each line that was asked about, the style of the name at each index."""
+        self.symbols: dict[tuple[int, int], list[Symbol]] = {}
+        """By line and index."""
+        self.usage_checks: dict[tuple[int, int], AsyncIterator[list[bool]] | None] = {}
+        """For a definition, the search for a use of it; None once that is over."""
+
+    def location(self, line: int, index: int) -> Location:
+        return Location(self.path, line, byte_column(self.lines[line - 1], index))
+
+
+def stamp_of(root: str, path: str) -> Stamp:
+    try:
+        status = os.stat(os.path.join(root, path))
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def relocate(line: int, old: Sequence[str], new: Sequence[str]) -> int:
+    """Where a line of the old text is in the new: the one whose neighbours agree best, then the nearest."""
+    here = min(line, len(old)) - 1
+    neighbours = range(max(here - 6, 0), min(here + 7, len(old)))
+    shifts_by_text: dict[str, list[int]] = {}
+    for number in neighbours:
+        if old[number].strip():
+            shifts_by_text.setdefault(old[number], []).append(here - number)
+    votes: dict[int, float] = {}
+    for number, text in enumerate(new):
+        for shift in shifts_by_text.get(text, ()):
+            votes[number + shift] = votes.get(number + shift, 0) + len(text.strip()) ** 0.5 / (1 + abs(shift)) ** 2
+    best = max(votes, key=lambda number: (round(votes[number], 6), -abs(number - here)), default=here)
+    return max(1, min(best + 1, len(new)))
+
+
+def find_line(text: str, near: int, lines: Sequence[str]) -> int:
+    """The line with this text that is nearest to where it last was."""
+    same = (number for number, other in enumerate(lines, 1) if other == text)
+    return min(same, key=lambda number: abs(number - near), default=min(near, len(lines)))

@@ -1,0 +1,185 @@
+"""Trees of calls, classes and includes, which grow one level at a time."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, NamedTuple
+
+from xnav.model import Location, Row
+from xnav.queries.rows import is_test_path
+from xnav.tui.panes.nodes import Node, flattened
+from xnav.tui.panes.results import Producer, Results, Stream, excerpt
+from xnav.tui.panes.spans import Line, between, fit, plural, tail
+from xnav.tui.panes.tracked_symbol import TrackedSymbol
+
+if TYPE_CHECKING:
+    from xnav.queries.navigator import Navigator
+
+MAX_INDENT = 16
+FEW_TARGETS = 4
+"""A call that may reach more functions than this keeps them folded under the one that it names."""
+
+
+class Relation(NamedTuple):
+    """How to get from one node to the next."""
+
+    noun: str
+    expand: Callable[["Navigator", Row], Iterable[list[Row]]]
+    name: Callable[[Row], str]
+    identity: Callable[["Navigator", Row], Hashable]
+    """What a row leads to. Meeting it again among its ancestors is recursion."""
+
+
+class GraphRoot(NamedTuple):
+    name: str
+    row: Callable[["Navigator"], Row]
+    identity: Callable[["Navigator"], Hashable]
+    children: Producer
+
+
+class Graph(Results):
+    def __init__(
+        self,
+        title: str,
+        root: GraphRoot,
+        relation: Relation,
+        empty: str,
+        *,
+        subjects: Sequence[TrackedSymbol] = (),
+        chain: bool = False,
+    ) -> None:
+        """In a chain, each of the root's rows hangs from the one before."""
+        super().__init__(title, "", empty, subjects)
+        self._root = root
+        self._relation = relation
+        self._chain = chain
+        self._roots: list[Node] = []
+        self._opened: set[Hashable] = set()
+        self._identities: dict[Row, Hashable] = {}
+        """Filled on the Navigator's thread, before the rows are handed over."""
+        self._root_identity: Hashable = None
+        self._resume: Hashable = None
+
+    def restart(self) -> None:
+        if self.moved and self.current:
+            self._resume = self.current.key
+        self.moved = False
+        self._roots = []
+        self._identities = {}
+        self.streams = [Stream(self._root_row, self._plant)]
+        self.rebuild()
+
+    def rebuild(self) -> None:
+        self.hidden = 0
+        self.set_items(flattened(self._roots, self._admits))
+        if self._resume and not self.streams:
+            again = [node for node in self.items if node.key == self._resume]
+            self._resume = None
+            if again and not self.moved:
+                self.select(again[0])
+
+    def identity_of(self, node: Node) -> Hashable:
+        """What the node stands for: the location of a function or class, or the path of a file."""
+        return self._identities.get(node.rows[0]) if node.parent else self._root_identity
+
+    def count(self) -> list[str]:
+        counts = [plural(max(len(self.items) - 1, 0), self._relation.noun)]
+        possible = sum(not node.rows[0].exact for node in self.items[1:])
+        return [*counts, f"{possible:,} possible"] if possible else counts
+
+    def rows(self) -> Iterator[Row]:
+        return (node.rows[0] for node in self.items)
+
+    def is_settled_at(self, index: int) -> bool:
+        return not self.streams or (self.items[:1] == [self.current] and index < len(self.items))
+
+    def set_open(self, node: Node, opened: bool) -> None:
+        if not opened and not (node.open and node.children) and node.parent:
+            return self.select(node.parent)
+        self._open(node, opened)
+        self.moved = True
+        self.rebuild()
+
+    def set_all_open(self, opened: bool) -> None:
+        """Opens one more level: a call graph has no end."""
+        for node in self.items[not opened :]:
+            self._open(node, opened)
+        self.rebuild()
+
+    def draw(self, width: int, height: int, focused: bool) -> list[Line]:
+        lines = super().draw(width, height, focused)
+        if len(self.items) == 1 and not self.streams and not self.hidden:
+            lines.append([(f"     {self.empty}", "note")])
+        return lines
+
+    def label(self, node: Node, width: int) -> Line:
+        row = node.rows[0]
+        indent = "  " * min(node.depth, MAX_INDENT, width // 8)
+        doubt = "" if row.exact or not node.parent else "? "
+        recursive = node.kind == "recursive"
+        column = width * 4 // 9 if width >= 100 else width * 2 // 3
+        left: Line = [(" ", ""), (indent, ""), (f"{'↺' if recursive else node.marker} ", "key"), (doubt, "warning")]
+        remark = " recursive" if recursive else f" +{len(node.rows) - 1} possible" if len(node.rows) > 1 else ""
+        room = column - len(indent) - len(doubt) - len(remark) - 4
+        outermost = self._root.name.partition("::")[0]
+        name = node.name if len(node.name) <= room else node.name.removeprefix(f"{outermost}::")
+        left += [(tail(name, max(room, 8)), "strong" if row.exact else ""), (remark, "warning")]
+        where = f" {row.path.rpartition('/')[2]}:{row.line} "
+        code = excerpt([row], width - column - len(where)) if width >= 100 and node.parent else []
+        return between(fit(left, column) + code, [(tail(where, width // 3), "note")], width)
+
+    def _admits(self, node: Node) -> bool:
+        narrowing = self.narrowing
+        # A callee's row is the call, but the callee itself may be a test's.
+        target = self.identity_of(node)
+        in_test = narrowing.no_tests and isinstance(target, Location) and is_test_path(target.path)
+        admitted = node.parent is None or (narrowing.admits(node.rows[0]) and not in_test)
+        self.hidden += not admitted
+        return admitted
+
+    def _root_row(self, navigator: "Navigator") -> Iterator[list[Row]]:
+        row = self._root.row(navigator)
+        self._root_identity = self._root.identity(navigator)
+        yield [row]
+
+    def _plant(self, rows: list[Row]) -> None:
+        root = Node((), self._root.name, rows=rows, branch=True)
+        self._roots = [root]
+        self._open(root, True)
+
+    def _open(self, node: Node, opened: bool) -> None:
+        node.open = opened
+        (self._opened.add if opened else self._opened.discard)(node.key)
+        if opened and node.children is None:
+            node.children = []
+            for row in node.rows[1:]:
+                self._add(node, [row])
+            self.streams.append(Stream(lambda nav: self._children(nav, node), lambda rows: self._adopt(node, rows)))
+
+    def _children(self, navigator: "Navigator", node: Node) -> Iterator[list[Row]]:
+        batches = self._relation.expand(navigator, node.rows[0]) if node.parent else self._root.children(navigator)
+        for batch in batches:
+            self._identities.update({row: self._relation.identity(navigator, row) for row in batch})
+            yield batch
+
+    def _adopt(self, parent: Node, rows: list[Row]) -> None:
+        for _, same_place in groupby(rows, key=lambda row: row.location):
+            group = list(same_place)
+            for some in [group] if len(group) > FEW_TARGETS else [[row] for row in group]:
+                while self._chain and parent.children:
+                    parent = parent.children[0]
+                self._add(parent, some)
+
+    def _add(self, parent: Node, rows: list[Row]) -> None:
+        row = rows[0]
+        name, identity = self._relation.name(row), self._identities[row]
+        recursive = identity is not None and any(
+            identity == self.identity_of(ancestor) for ancestor in parent.lineage()
+        )
+        grows = len(rows) > 1 or not (recursive or self._chain or identity is None)
+        key = (parent.key, name, row.path, row.text)
+        node = Node(key, name, kind="recursive" * recursive, rows=rows, parent=parent, branch=grows)
+        if parent.children is not None:
+            parent.children.append(node)
+        parent.open |= self._chain
+        if key in self._opened:
+            self._open(node, True)

@@ -1,0 +1,211 @@
+"""A list of source lines, under sections and files."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from xnav.model import Row
+from xnav.queries.rows import (
+    DECLARING_ROLES,
+    FUNCTION_KINDS,
+    by_line,
+    last_name,
+    line_note,
+    split_name,
+)
+from xnav.tui.panes.nodes import Node
+from xnav.tui.panes.results import Narrowing, Producer, Results, Stream, excerpt
+from xnav.tui.panes.spans import Line, between, plural, tail
+from xnav.tui.panes.tracked_symbol import TrackedSymbol
+
+if TYPE_CHECKING:
+    pass
+
+
+POSSIBLE = "Possible references"
+
+
+class _LineNode(Node):
+    """Its `rows` are the hits that the narrowing admits."""
+
+    __slots__ = ("hits",)
+
+    def __init__(self, file: Node, hits: list[Row]) -> None:
+        super().__init__((file.key, hits[0].line), kind="line", parent=file)
+        self.hits = hits
+
+
+class _FileNode(Node):
+    """Its `children` are the lines that the narrowing admits."""
+
+    __slots__ = ("lines",)
+
+    def __init__(self, section: Node, path: str, rows: list[Row]) -> None:
+        super().__init__((section.name, path), path, kind="file", parent=section)
+        self.lines = [_LineNode(self, hits) for hits in by_line(rows)]
+
+
+class RowSource(NamedTuple):
+    produce: Producer
+    section: Callable[[Row], str | None] = lambda row: "" if row.exact else POSSIBLE
+    """The heading that a row goes under; None leaves it out."""
+
+
+class Listing(Results):
+    """Rows under sections and files. A file's line is skipped by the cursor unless it is folded."""
+
+    def __init__(
+        self,
+        title: str,
+        parts: Sequence[RowSource],
+        empty: str,
+        *,
+        detail: str = "",
+        headings: Sequence[str] = ("", POSSIBLE),
+        subjects: Sequence[TrackedSymbol] = (),
+    ) -> None:
+        super().__init__(title, detail, empty, subjects)
+        self._parts = parts
+        self._sections = {heading: Node(heading, heading, kind="section") for heading in headings}
+        self._folded: set[str] = set()
+        self._fold_new = False
+        self._resume: tuple[Node, int] | None = None
+
+    def restart(self) -> None:
+        if self.moved and self.current:
+            self._resume = self.current, self.cursor
+        self.moved = False
+        for section in self._sections.values():
+            section.children = []
+        self.hidden = 0
+        self.streams = [self._stream(part) for part in self._parts]
+        self.rebuild()
+
+    def rebuild(self) -> None:
+        items: list[Node] = []
+        for section in self._sections.values():
+            files = [file for file in section.children or () if file.children]
+            if files and section.name:
+                section.detail = f"{sum(len(file.children or ()) for file in files):,}"
+                items.append(section)
+            for file in files:
+                items.append(file)
+                if file.open:
+                    items += file.children or ()
+        self.set_items(items)
+        if self._resume and not self.streams:
+            self._return_to(*self._resume)
+
+    def narrow(self, narrowing: Narrowing) -> None:
+        self.narrowing = narrowing
+        self.hidden = 0
+        for file in self._files():
+            self._apply_narrowing(file)
+        self.rebuild()
+
+    def count(self) -> list[str]:
+        files = [file for file in self._files() if file.children]
+        lines = plural(sum(len(file.children or ()) for file in files), "line")
+        counts = [f"{lines} in {plural(len({file.name for file in files}), 'file')}"]
+        doubtful = self._sections.get(POSSIBLE)
+        if doubtful and (possible := sum(len(file.children or ()) for file in doubtful.children or ())):
+            counts.append(f"{possible:,} possible")
+        return counts
+
+    def rows(self) -> Iterator[Row]:
+        return (row for file in self._files() for line in file.children or () for row in line.rows)
+
+    def can_select(self, node: Node) -> bool:
+        return node.kind == "line" or (node.kind == "file" and not node.open)
+
+    def is_settled_at(self, index: int) -> bool:
+        if not self.streams or index >= len(self.items) - 1:
+            return not self.streams
+        return self.items[index].lineage()[-1].name != POSSIBLE
+
+    def set_open(self, node: Node, opened: bool) -> None:
+        file = node.parent if node.kind == "line" else node
+        if file and file.open != opened:
+            file.open = opened
+            (self._folded.discard if opened else self._folded.add)(file.name)
+            self.rebuild()
+            self.select(file.children[0] if opened and file.children else file)
+
+    def set_all_open(self, opened: bool) -> None:
+        current = self.current
+        self._fold_new = not opened
+        self._folded.clear()
+        for file in self._files():
+            file.open = opened
+        self.rebuild()
+        if current and current.kind == "line" and current.parent and not opened:
+            self.select(current.parent)
+
+    def draw(self, width: int, height: int, focused: bool) -> list[Line]:
+        lines = super().draw(width, height, focused)
+        if height > 5 and self.cursor > self.top and (first := self.items[self.top]).kind == "line" and first.parent:
+            lines[0] = self.label(first.parent, width)
+        return lines
+
+    def label(self, node: Node, width: int) -> Line:
+        if node.kind == "section":
+            return [(" ", ""), (node.name, "heading"), (f" {node.detail}", "faint")]
+        if node.kind == "file":
+            count = f" {len(node.children or ()):,}"
+            return [(" ", ""), (f"{node.marker} ", "faint"), (tail(node.name, width - 10), "path"), (count, "faint")]
+        row = node.rows[0]
+        remark = _remark(node.rows)
+        if len(remark) > width // 2:
+            remark = re.sub(r"\w+::", "", remark)
+        right: Line = [(f" {tail(remark, width // 2)} ", "note")] if remark else []
+        left: Line = [(" ", ""), (" " if row.exact else "?", "warning"), (f"{row.line:>6} ", "faint")]
+        return between(left + excerpt(node.rows, width - 9 - sum(len(text) for text, _ in right)), right, width)
+
+    def _files(self) -> Iterator[_FileNode]:
+        children = (child for section in self._sections.values() for child in section.children or ())
+        return (child for child in children if isinstance(child, _FileNode))
+
+    def _stream(self, part: RowSource) -> Stream:
+        def accept(batch: list[Row]) -> None:
+            groups: dict[tuple[str, str], list[Row]] = {}
+            for row in batch:
+                if (heading := part.section(row)) is not None:
+                    groups.setdefault((heading, row.path), []).append(row)
+            for (heading, path), rows in groups.items():
+                self._add_file(self._sections[heading], path, rows)
+
+        return Stream(part.produce, accept)
+
+    def _add_file(self, section: Node, path: str, rows: list[Row]) -> None:
+        file = _FileNode(section, path, rows)
+        file.open = not self._fold_new and path not in self._folded
+        self._apply_narrowing(file)
+        if section.children is not None:
+            section.children.append(file)
+
+    def _apply_narrowing(self, file: _FileNode) -> None:
+        everything = not any(self.narrowing)
+        for line in file.lines:
+            line.rows = line.hits if everything else list(filter(self.narrowing.admits, line.hits))
+        file.children = [line for line in file.lines if line.rows]
+        file.rows = file.children[0].rows if file.children else []
+        self.hidden += len(file.lines) - len(file.children)
+
+    def _return_to(self, old: Node, index: int) -> None:
+        """After the files changed, find the row that the cursor was on, by its text."""
+        self._resume = None
+        if not self.moved and old.rows:
+            wanted = old.rows[0].path, old.rows[0].text
+            rows = ((at, node.rows[0]) for at, node in enumerate(self.items) if self.can_select(node))
+            same = (at for at, row in rows if (row.path, row.text) == wanted)
+            self.move_to(min(same, key=lambda at: abs(at - index), default=index))
+
+
+def _remark(rows: Sequence[Row]) -> str:
+    row = rows[0]
+    remark = line_note(rows)
+    if row.kind in FUNCTION_KINDS and row.role in DECLARING_ROLES and not row.function:
+        owner = last_name(split_name(row.symbol)[0])
+        remark = f"{row.role} in {owner}" if owner else row.role
+    written = any(hit.role == "write" for hit in rows)
+    return " · ".join(filter(None, [remark, "write" * written, row.condition and f"#if {row.condition}"]))

@@ -1,0 +1,131 @@
+"""What the list pane shows: an answer that streams in, and can be narrowed and asked again."""
+
+import math
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from xnav.model import Role, Row
+from xnav.queries.rows import (
+    hit_span,
+    is_test_path,
+)
+from xnav.tui.panes.document import TextLine
+from xnav.tui.panes.nodes import Node, NodeList
+from xnav.tui.panes.spans import Line
+from xnav.tui.panes.tracked_symbol import TrackedSymbol
+
+if TYPE_CHECKING:
+    from xnav.queries.navigator import Navigator
+
+Producer = Callable[["Navigator"], Iterable[list[Row]]]
+"""A question whose answer comes in batches of rows."""
+_is_test_path = lru_cache(maxsize=4096)(is_test_path)
+
+
+class Narrowing(NamedTuple):
+    role: Role | None = None
+    exact_only: bool = False
+    no_tests: bool = False
+    path: str = ""
+    """Text that the path must hold, or after `!` must not."""
+
+    def admits(self, row: Row) -> bool:
+        return (
+            self.role in (None, row.role)
+            and (row.exact or not self.exact_only)
+            and not (self.no_tests and _is_test_path(row.path))
+            and (self.path in ("", "!") or (self.path.removeprefix("!") in row.path) != self.path.startswith("!"))
+        )
+
+    def describe(self) -> list[str]:
+        words = (f"only {self.role}s", "no possible rows", "no tests", f"path:{self.path}")
+        return [word for word, setting in zip(words, self, strict=True) if setting]
+
+
+class Stream(NamedTuple):
+    produce: Producer
+    accept: Callable[[list[Row]], None]
+
+
+class Results(NodeList):
+    def __init__(self, title: str, detail: str, empty: str, subjects: Sequence[TrackedSymbol]) -> None:
+        super().__init__()
+        self.title = title
+        self.detail = detail
+        self.empty = empty
+        """What to say if nothing is found."""
+        self.subjects = subjects
+        self.narrowing = Narrowing()
+        self.streams: list[Stream] = []
+        self.stopped = ""
+        """Why the answer is not whole."""
+        self.hidden = 0
+        self.counts: list[str] = []
+        self.generation = -1
+        """The state of the files that the rows are true for."""
+        self.shown_at = math.inf
+        """When the first rows appeared."""
+
+    def restart(self) -> None:
+        """Forget the rows, and queue the streams that bring them."""
+        raise NotImplementedError
+
+    def rebuild(self) -> None:
+        """Bring the items up to date with the rows and the folds."""
+        raise NotImplementedError
+
+    def count(self) -> list[str]:
+        raise NotImplementedError
+
+    def rows(self) -> Iterator[Row]:
+        """Every row that is not hidden, folded or not."""
+        raise NotImplementedError
+
+    def set_open(self, node: Node, opened: bool) -> None:
+        raise NotImplementedError
+
+    def set_all_open(self, opened: bool) -> None:
+        raise NotImplementedError
+
+    def narrow(self, narrowing: Narrowing) -> None:
+        self.narrowing = narrowing
+        self.rebuild()
+
+    def is_settled_at(self, index: int) -> bool:
+        """Whether the item at this index will stay what it is."""
+        return not self.streams
+
+    def set_items(self, items: list[Node]) -> None:
+        super().set_items(items)
+        self.counts = self.count()
+        if items or not self.streams:
+            self.shown_at = min(self.shown_at, time.monotonic())
+
+
+class ListPane:
+    """The list on show, and the settings that carry over to the next."""
+
+    def __init__(self) -> None:
+        self.results: Results | None = None
+        self.narrowing = Narrowing()
+
+    def narrow(self, narrowing: Narrowing) -> None:
+        if self.results:
+            self.narrowing = narrowing
+            self.results.narrow(narrowing)
+
+
+def excerpt(rows: Sequence[Row], width: int) -> Line:
+    """The rows' line without its indentation, with the hits marked, and cut so that the first one shows."""
+    text = rows[0].text
+    first, last = hit_span(rows[0])
+    start = min(len(text) - len(text.lstrip()), first)
+    cut = last - start > width - 2
+    if cut:
+        start = max(first - width // 3, start)
+    line = TextLine(text[start : start + 2 * max(width, 1)].replace("\t", " "), cxx=not rows[0].path.endswith(".c"))
+    ranges: list[tuple[int, int, str]] = [] if cut else list(line.tokens)
+    ranges += [(begin - start, end - start, "hit") for begin, end in map(hit_span, rows[:40])]
+    return [("…" * cut, "faint"), *line.painted(0, len(line.text), ranges)]

@@ -1,0 +1,255 @@
+"""The source pane: a cursor that steps from name to name, and the lines around it."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from xnav.languages.cpp.highlight import Token
+from xnav.model import Location, Symbol
+from xnav.queries.rows import character_index
+from xnav.tui.panes.document import Document, TextLine, relocate
+from xnav.tui.panes.nodes import scrolled
+from xnav.tui.panes.spans import Line, crop, fit
+from xnav.tui.panes.tracked_symbol import TrackedSymbol
+
+BLAME_WIDTH = 32
+PINS = 5
+
+
+class Place(NamedTuple):
+    """Enough to put the pane back as it was, even after the file is edited."""
+
+    location: Location
+    text: str
+    row: int
+    """How far down the pane the cursor was."""
+
+
+class SourcePane:
+    def __init__(self) -> None:
+        self.document: Document | None = None
+        self.line = 1
+        self.index = 0
+        self.top = 0
+        self.left = 0
+        self.width = 80
+        self.height = 20
+        self.pattern: re.Pattern[str] | None = None
+        """What `find` last looked for."""
+        self.show_pattern = False
+        self.show_blame = False
+        self.pins: dict[int, TrackedSymbol] = {}
+        """By the number of their colour."""
+        self.bookmarked_lines: set[int] = set()
+        self.decorations_are_stale = False
+        """Whether the view has changed since the styles of its names were last worked out."""
+        self._goal = 0
+        """The cell that moving up and down aims for."""
+
+    @property
+    def text_line(self) -> TextLine:
+        return self.document.line(self.line) if self.document else TextLine("")
+
+    @property
+    def token(self) -> Token | None:
+        return self.text_line.name_at(self.index)
+
+    @property
+    def name(self) -> str:
+        return self.text_line.spelling(token) if (token := self.token) else ""
+
+    @property
+    def location(self) -> Location | None:
+        return self.document.location(self.line, self.index) if self.document else None
+
+    @property
+    def place(self) -> Place | None:
+        location = self.location
+        return Place(location, self.text_line.text, self.line - 1 - self.top) if location else None
+
+    @property
+    def symbol(self) -> Symbol | None:
+        """The symbol under the cursor, once it is known."""
+        token = self.token
+        symbols = self.document.symbols.get((self.line, token.start)) if self.document and token else None
+        return symbols[0] if symbols else None
+
+    @property
+    def scope(self) -> str:
+        """The qualified name of the function, class or namespace around the cursor, once the outline is known."""
+        around = self.document.outline.around(self.line) if self.document and self.document.outline else []
+        scopes = (node for node in around if node.kind not in ("field", "variable", "enumerator", "typedef"))
+        return next((node.rows[0].symbol for node in scopes), "")
+
+    @property
+    def visible_lines(self) -> range:
+        count = len(self.document.lines) if self.document else 0
+        self.top = scrolled(self.top, self.line - 1, self.height, count)
+        return range(self.top + 1, min(self.top + self.height, count) + 1)
+
+    def show(self, document: Document, line: int, column: int, row: int | None = None) -> None:
+        """Put the cursor somewhere. The view stays still if that is already on screen."""
+        stay = document is self.document and line in self.visible_lines
+        self.document = document
+        self.line = max(1, min(line, len(document.lines)))
+        if row is not None or not stay:
+            self.top = max(self.line - 1 - (self.height // 3 if row is None else row), 0)
+        text = self.text_line.text
+        self.put(self.line, min(character_index(text, max(column, 1)), max(len(text) - 1, 0)))
+        # The name of a destructor starts at its tilde, and column 1 is what a line number alone gives.
+        if self.token is None and (column <= 1 or text[self.index : self.index + 1] in ("~", " ", "\t", "")):
+            self._snap(self._goal)
+
+    def show_new_version(self, document: Document) -> None:
+        """Swap in the edited file, and keep the cursor on the same name of the same line of code."""
+        place, name = self.place, self.name
+        if not (place and self.document):
+            return
+        number = relocate(self.line, self.document.lines, document.lines)
+        line = document.line(number)
+        namesakes = [token for token in line.names if line.spelling(token) == name]
+        token = min(namesakes, key=lambda token: abs(token.start - self.index), default=None)
+        self.show(
+            document,
+            number,
+            document.location(number, token.start).column if token else place.location.column,
+            place.row,
+        )
+
+    def put(self, line: int, index: int) -> None:
+        self.line, self.index = line, index
+        self._goal = self.text_line.cell(index)
+
+    def move_lines(self, count: int, *, scroll: bool = False) -> None:
+        if self.document:
+            self.line = max(1, min(self.line + count, len(self.document.lines)))
+            self.top += count if scroll else 0
+            self._snap(self._goal)
+
+    def move_to_cell(self, cell: int) -> None:
+        self._snap(cell)
+        self.put(self.line, self.index)
+
+    def move_sideways(self, direction: int) -> None:
+        """By half a screen, name or no name: the way to the end of a long comment or string."""
+        line = self.text_line
+        index = line.index(max(line.cell(self.index) + direction * self.width // 2, 0))
+        self.put(self.line, min(index, max(len(line.text) - 1, 0)))
+
+    def step(self, direction: int) -> None:
+        """To the next or previous name, on whichever line."""
+        for line, token in self.names_beyond(direction):
+            return self.put(line, token.start)
+
+    def names_beyond(self, direction: int) -> Iterator[tuple[int, Token]]:
+        if not self.document:
+            return
+        here = self.token.start if self.token else self.index
+        for line in range(self.line, len(self.document.lines) + 1 if direction > 0 else 0, direction):
+            for token in self.document.line(line).names[::direction]:
+                if line != self.line or (token.start - here) * direction > 0:
+                    yield line, token
+
+    def find(self, direction: int, *, inclusive: bool = False) -> bool:
+        """To the next match of the pattern, around the end of the file if need be."""
+        if not (self.document and self.pattern):
+            return False
+        lines = self.document.lines
+        for distance in range(len(lines) + 1):
+            number = (self.line - 1 + distance * direction) % len(lines)
+            if self.pattern.search(lines[number]):
+                for start in [match.start() for match in self.pattern.finditer(lines[number])][::direction]:
+                    if distance or (start - self.index) * direction >= (0 if inclusive else 1):
+                        self.put(number + 1, start)
+                        return True
+        return False
+
+    def lit_spellings(self) -> set[str]:
+        """Only names spelled like these can be the symbol under the cursor, or a pinned one."""
+        return {self.name, *(pin.symbol.name.lstrip("~") for pin in self.pins.values())}
+
+    def visible_names(self) -> Iterator[tuple[int, int, str]]:
+        """Each with its line and index."""
+        if not self.document:
+            return
+        for number in self.visible_lines:
+            line = self.document.line(number)
+            for token in line.tokens_within(line.index(self.left), line.index(self.left + self.width)):
+                if token.kind == "name":
+                    yield number, token.start, line.spelling(token)
+
+    def gutter_width(self, width: int) -> int:
+        digits = max(len(str(len(self.document.lines))), 3) if self.document else 0
+        return digits + 2 + self._blame_width(width)
+
+    def draw(self, width: int, height: int, focused: bool) -> list[Line]:
+        self.width, self.height = width, height
+        if not (document := self.document):
+            return []
+        gutter, blame = self.gutter_width(width), self._blame_width(width)
+        room = max(width - gutter, 1)
+        self._scroll_sideways(room)
+        lit = self.lit_spellings()
+        lines = []
+        for number in self.visible_lines:
+            line: Line = [(f"{number:>{gutter - blame - 1}}", "key" if number == self.line else "faint")]
+            line.append(("●", "warning") if number in self.bookmarked_lines else (" ", ""))
+            if blame:
+                who = document.blame[number - 1] if document.blame and number <= len(document.blame) else ""
+                line[:0] = [*crop(fit([(who, "note")], BLAME_WIDTH), 0, blame - 1), (" ", "")]
+            lines.append(line + self._code(document, number, room, lit, focused))
+        return lines
+
+    def _code(self, document: Document, number: int, room: int, lit: set[str], focused: bool) -> Line:
+        line = document.line(number)
+        start, end = line.index(self.left), line.index(self.left + room) + 1
+        name_styles = document.name_styles.get(number, {})
+        ranges = []
+        for token in line.tokens_within(start, end):
+            style: str = token.kind
+            if style == "name":
+                style = name_styles.get(token.start, style)
+                if line.spelling(token) in lit:
+                    style += self._light(document.symbols.get((number, token.start), []))
+            ranges.append((token.start, token.end, style))
+        if self.pattern and self.show_pattern:
+            matches = self.pattern.finditer(line.text, max(start - 80, 0), end + 80)
+            ranges += [(*match.span(), "found") for match in matches]
+        if number == self.line:
+            if not line.text:
+                return [(" ", "cursor" if focused else "")]
+            first, last, _ = self.token or (self.index, self.index + 1, "")
+            ranges.append((first, last, f"{name_styles.get(first, '')} cursor"))
+        painted = line.painted(start, end, ranges)
+        if painted and (overhang := self.left - line.cell(start)):
+            painted[0] = (painted[0][0][overhang:], painted[0][1])
+        return painted
+
+    def _light(self, symbols: list[Symbol]) -> str:
+        meanings = {identity(symbol) for symbol in symbols[:1] + [other for other in symbols if not other.doubt]}
+        for colour, pinned in self.pins.items():
+            if identity(pinned.symbol) in meanings:
+                return f" pin{colour}"
+        return " occurrence" if (symbol := self.symbol) and identity(symbol) in meanings else ""
+
+    def _snap(self, cell: int) -> None:
+        line = self.text_line
+        index = line.index(cell)
+        nearest = min(line.names, key=lambda name: max(name.start - index, index - name.end + 1), default=None)
+        indent = len(line.text) - len(line.text.lstrip())
+        self.index = nearest.start if nearest else min(indent, max(len(line.text) - 1, 0))
+
+    def _scroll_sideways(self, room: int) -> None:
+        start, end, _ = self.token or (self.index, self.index + 1, "")
+        first, last = self.text_line.cell(start), self.text_line.cell(end)
+        if last < room:
+            self.left = 0
+        elif first < self.left or last >= self.left + room:
+            self.left = min(first, last - room * 2 // 3)
+
+    def _blame_width(self, width: int) -> int:
+        return min(BLAME_WIDTH, width // 3) if self.show_blame else 0
+
+
+def identity(symbol: Symbol) -> tuple[str, Location | None]:
+    return symbol.qualified, None if symbol.kind == "namespace" else symbol.location

@@ -1,0 +1,44 @@
+"""A symbol that a list or a pin is about, kept through changes to the files."""
+
+from typing import TYPE_CHECKING
+
+from xnav.model import Location, Symbol, XnavError
+from xnav.queries.rows import (
+    DECLARING_ROLES,
+)
+
+if TYPE_CHECKING:
+    from xnav.queries.navigator import Navigator
+
+
+class TrackedSymbol:
+    """A Symbol holds only until a file changes, so this finds it again."""
+
+    def __init__(self, navigator: "Navigator", symbol: Symbol) -> None:
+        self.symbol = symbol
+        self._text = _text_at(navigator, symbol.location)
+
+    def find_again(self, navigator: "Navigator") -> None:
+        old = self.symbol
+        path = old.location.path
+        candidates = navigator.find(old.qualified) if old.kind not in ("local", "parameter", "label") else []
+        if not candidates and path in navigator.index.paths():
+            rows = navigator.rows_in(path, names=[old.name])
+            declaring = [row.location for row in rows if row.role in DECLARING_ROLES]
+            candidates = [symbol for location in declaring for symbol in navigator.symbols_at(location)]
+        candidates = [symbol for symbol in candidates if symbol.qualified == old.qualified]
+        if not candidates:
+            raise XnavError(f"{old.qualified} is no longer there")
+        self.symbol = min(
+            candidates,
+            key=lambda symbol: (
+                _text_at(navigator, symbol.location) != self._text,
+                symbol.location.path != path,
+                abs(symbol.location.line - old.location.line),
+            ),
+        )
+        self._text = _text_at(navigator, self.symbol.location)
+
+
+def _text_at(navigator: "Navigator", location: Location) -> str:
+    return "".join(navigator.lines(location.path)[location.line - 1 : location.line])

@@ -1,0 +1,36 @@
+"""What the navigator knows of the tree as a whole, and how fresh that is."""
+
+from xnav.model import Status
+from xnav.tui.state.activity import ProgressBar
+
+
+class Project:
+    def __init__(self) -> None:
+        self.may_be_read = False
+        """False until the first paint, and until the user agrees to have a home folder read."""
+        self.paths: list[str] = []
+        """Sorted."""
+        self.status: Status | None = None
+        self.generation = 0
+        """Goes up when files change. It is 0 until the first scan ends."""
+        self.symbols_read_at = 0.0
+        """When the project's tree was last told to take in new symbols."""
+        self.indexing = ProgressBar()
+        self.last_refresh = Refresh()
+
+    @property
+    def is_scanned(self) -> bool:
+        return self.generation > 0
+
+
+class Refresh:
+    """A check of the whole tree for changed files."""
+
+    def __init__(self) -> None:
+        self.started_at_file_time = 0
+        """In nanoseconds, to compare with the times of files."""
+        self.ended_at = 0.0
+        self.seconds = 0.0
+        """What it costs when nothing has changed."""
+        self.is_silent = False
+        """Whether one is running that no key asked for, and whose search for files is therefore not announced."""

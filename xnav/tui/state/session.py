@@ -1,0 +1,151 @@
+"""The parts of a running navigator, and the moves that involve several of them. It knows nothing of Textual."""
+
+from xnav.model import Location, Progress, XnavError
+from xnav.tui.keymap import Keymap
+from xnav.tui.panes.dialogs import Dialog
+from xnav.tui.panes.document import Document, find_line, stamp_of
+from xnav.tui.panes.graph import Graph
+from xnav.tui.panes.results import ListPane, Results
+from xnav.tui.panes.sidebar import Sidebar
+from xnav.tui.panes.source import Place, SourcePane
+from xnav.tui.state.activity import CurrentKey, ProgressBar
+from xnav.tui.state.display import Display, Terminal
+from xnav.tui.state.documents import DocumentCache
+from xnav.tui.state.history import History, Visit
+from xnav.tui.state.layout import Box, Layout, Pane
+from xnav.tui.state.navigator_thread import NavigatorThread
+from xnav.tui.state.project import Project
+from xnav.tui.state.saved import SavedState
+from xnav.tui.state.tasks import Tasks
+from xnav.workspace.userdata import Mark
+
+
+class Session:
+    def __init__(self, root: str, keymap: Keymap, terminal: Terminal) -> None:
+        self.root = root
+        self.keymap = keymap
+        self.terminal = terminal
+        self.display = Display(terminal)
+        self.say = self.display.say
+
+        self.layout = Layout()
+        self.sidebar = Sidebar()
+        self.source = SourcePane()
+        self.list_pane = ListPane()
+        self.dialog: Dialog | None = None
+
+        self.current_key = CurrentKey()
+        self.tasks = Tasks(self.display.report)
+        self.question_progress = ProgressBar()
+        self.navigator_thread = NavigatorThread(root, self._on_progress, self._on_notice)
+        self.ask = self.navigator_thread.ask
+
+        self.project = Project()
+        self.documents = DocumentCache(root, self.navigator_thread)
+        self.history = History()
+        self.saved = SavedState(root)
+
+    @property
+    def focus(self) -> Pane:
+        return self.layout.focus
+
+    @property
+    def results(self) -> Results | None:
+        return self.list_pane.results
+
+    @property
+    def context(self) -> str:
+        """Which keys apply, in the words of the table of actions."""
+        if self.dialog:
+            return self.dialog.context
+        return "graph" if self.focus == "list" and isinstance(self.results, Graph) else self.focus
+
+    def arrange_panes(self) -> dict[Pane, Box]:
+        """Panes need their sizes to move by pages, even before they are drawn."""
+        boxes = self.layout.arrange(has_list=self.results is not None)
+        if box := boxes.get("source"):
+            self.source.width, self.source.height = box.width, max(box.height - 1, 1)
+        if (box := boxes.get("list")) and self.results:
+            self.results.height = box.height - 1
+        return boxes
+
+    async def go(self, location: Location) -> None:
+        """Jump there, so that going back returns here."""
+        document = await self.documents.open(location.path)
+        self.remember()
+        self.history.preview_origin = None
+        self._show(document, location)
+        self.layout.set_focus("source")
+
+    async def preview(self, location: Location) -> None:
+        document = await self.documents.open(location.path)
+        self.history.preview_origin = self.history.preview_origin or self.source.place
+        self._show(document, location)
+
+    async def end_preview(self) -> None:
+        """Return to where the cursor was before the preview."""
+        place, self.history.preview_origin = self.history.preview_origin, None
+        if place:
+            await self.return_to(place)
+
+    def keep_preview(self) -> None:
+        """Stay at what is previewed, as if it had been jumped to."""
+        if self.history.preview_origin not in (None, self.source.place):
+            self.remember()
+        self.history.preview_origin = None
+
+    async def return_to(self, place: Place) -> None:
+        document = await self.documents.open(place.location.path)
+        line = find_line(place.text, place.location.line, document.lines)
+        self._show(document, place.location._replace(line=line), place.row)
+
+    def visit(self) -> Visit:
+        list_cursor = self.results.cursor if self.results else 0
+        return Visit(self.history.preview_origin or self.source.place, self.results, list_cursor, self.focus)
+
+    def remember(self) -> None:
+        self.history.record(self.visit())
+
+    async def reload_source(self) -> None:
+        """Show the open file as it now is, with the cursor on the same line of code."""
+        old = self.source.document
+        if old is None or not self.documents.is_outdated(old):
+            return
+        try:
+            new = await self.documents.open(old.path)
+        except XnavError as error:
+            old.stamp = stamp_of(self.root, old.path)
+            return self.say(f"{error}; showing it as it last was", "warning")
+        if self.source.document is old:
+            self.source.show_new_version(new)
+            self.show_bookmarks()
+            self.display.redraw_soon()
+
+    def mark_at_cursor(self) -> Mark | None:
+        place = self.source.place
+        return Mark(*place.location, place.text, self.source.scope) if place else None
+
+    def show_bookmarks(self) -> None:
+        if document := self.source.document:
+            self.source.bookmarked_lines = {line for line, _ in self.saved.bookmarks_in(document)}
+
+    def _show(self, document: Document, location: Location, row: int | None = None) -> None:
+        is_another_file = document is not self.source.document
+        # A list may have opened since the last paint.
+        self.arrange_panes()
+        self.source.show(document, location.line, location.column, row)
+        if is_another_file:
+            self.show_bookmarks()
+        if not self.sidebar.tab_was_chosen:
+            self.sidebar.tab = "outline"
+
+    def _on_progress(self, progress: Progress | None) -> None:
+        is_silent = self.project.last_refresh.is_silent and progress is not None and not progress.total
+        if progress != self.question_progress.progress and not is_silent:
+            self.question_progress.update(progress)
+            self.display.redraw_soon()
+
+    def _on_notice(self, text: str) -> None:
+        # It may say that the background job has ended. If not, its next report brings the bar back.
+        self.project.indexing.update(None)
+        self.say(text, "warning")

@@ -104,7 +104,7 @@ def check_screen(nav):
 def run_queries(tree, chance, count):
     navigator = Navigator(tree)
     navigator.refresh()
-    paths = sorted(navigator.index.paths())
+    paths = sorted(navigator.paths())
     slowest = (0.0, "")
     for _ in range(count):
         path = chance.choice(paths)

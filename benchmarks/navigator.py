@@ -135,7 +135,7 @@ def some_references(options):
 def indexed_paths(tree):
     navigator = Navigator(tree)
     navigator.refresh()
-    paths = list(navigator.index.paths())
+    paths = list(navigator.paths())
     navigator.close()
     return paths
 

@@ -4,6 +4,7 @@ import asyncio
 import subprocess
 import sys
 import threading
+import time
 
 import pytest
 
@@ -121,7 +122,8 @@ def test_a_list_can_be_used_and_stopped_while_it_still_fills(browse, monkeypatch
     def endless(navigator, query):
         yield [navigator.text_row("a.c", line, 1, "") for line in (1, 2, 3)]
         while True:
-            yield []
+            navigator.checkpoint()
+            time.sleep(0.001)
 
     async def type_slowly(keys):
         for key in keys:

@@ -165,3 +165,20 @@ def test_the_keys_page_is_the_table_of_actions(request):
     if request.config.getoption("--snapshot-update"):
         page.write_text(wanted)
     assert page.read_text() == wanted
+
+
+@pytest.mark.parametrize("broken", ["xnav.queries.navigator.Navigator.info", "xnav.tui.screen.overlays._text_box"])
+def test_a_fault_costs_one_answer_and_says_where(browse, monkeypatch, broken):
+    nav = browse("Queue::pop")
+    monkeypatch.delenv("XNAV_STRICT")
+    monkeypatch.setattr(broken, lambda *_: 1 / 0)
+    assert re.search(r"internal error at xnav/tui/\S+\.py:\d+: ZeroDivisionError", nav.press("K").screen)
+    assert "Lines matching refs:pop" in nav.press("r").screen
+    assert not nav.stopped
+
+
+def test_in_strict_mode_a_fault_ends_the_navigator(browse, monkeypatch):
+    nav = browse("Queue::pop")
+    monkeypatch.setattr("xnav.queries.navigator.Navigator.info", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        nav.press("K")

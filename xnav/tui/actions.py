@@ -71,7 +71,8 @@ TABLE: Table = {
         Action("includers", "I", PANES, bind(graphs.inclusion, upward=True), "Show what includes this file"),
     ),
     "Lists": (
-        Action("next_row", "]", PANES, bind(movement.step_through_list, direction=1), "Go to the list's next row"),
+        Action("next_row", "]", PANES, bind(movement.step_through_list, direction=1),
+               "Go to the list's next row"),
         Action("previous_row", "[", PANES, bind(movement.step_through_list, direction=-1),
                "Go to the list's previous row"),
         Action("unfold", "l right", f"tree {LISTS}", bind(movement.fold, opened=True), "Unfold", "expand", "tree graph"),
@@ -123,7 +124,8 @@ TABLE: Table = {
     "Panes": (
         Action("filter", "/", "tree", pane_switching.filter_tree, "Filter the tree", "filter"),
         Action("next_pane", "tab", PANES, bind(pane_switching.next_pane, direction=1), "Move to the next pane", "pane"),
-        Action("previous_pane", "shift+tab", PANES, bind(pane_switching.next_pane, direction=-1), "Move to the previous pane"),
+        Action("previous_pane", "shift+tab", PANES, bind(pane_switching.next_pane, direction=-1),
+               "Move to the previous pane"),
         Action("show_outline", "1", PANES, bind(pane_switching.show_tab, tab="outline"), "Show the file's outline",
                "outline", "tree"),
         Action("show_symbols", "2", PANES, bind(pane_switching.show_tab, tab="symbols"), "Show the project's symbols",

@@ -4,9 +4,8 @@ It is worked out between keys, and the most useful comes first.
 """
 
 import asyncio
-import math
 import time
-from collections.abc import Awaitable, Iterator
+from collections.abc import Awaitable
 from contextlib import suppress
 from functools import partial
 from itertools import groupby
@@ -14,14 +13,14 @@ from typing import TYPE_CHECKING
 
 from rich.cells import set_cell_size
 
-from xnav.model import Location, Row, Symbol, XnavError
-from xnav.queries.rows import DECLARING_ROLES, character_index
+from xnav.model import Location, Symbol, XnavError
+from xnav.model.rows import character_index
 from xnav.tui.background import list_filling, tree_loading
 from xnav.tui.panes.document import Document
-from xnav.tui.state.navigator_thread import Priority, in_thread
+from xnav.tui.state.navigator_thread import Priority
 from xnav.tui.state.session import Session
+from xnav.tui.state.threads import in_thread
 from xnav.workspace import git
-from xnav.workspace.file_kinds import is_source
 
 if TYPE_CHECKING:
     from xnav.queries.navigator import Navigator
@@ -32,9 +31,6 @@ LINES_AT_ONCE = 24
 NAMES_AT_ONCE = 16
 LONGEST_STYLED_LINE = 10_000
 """A longer line gets no styles: a one-line table of a megabyte has 170,000 names, and shows twenty."""
-FILES_WHILE_INDEXING = 3
-MOST_FILES_SEARCHED = 140
-"""Beyond about this many, a search for references starts other processes, which scrolling should not do."""
 _STYLES = {"unknown": "name"}
 
 
@@ -128,9 +124,8 @@ def _next_step(session: Session) -> Awaitable[None] | None:
     if list_filling.is_filling(session):
         return session.tasks.wait_at_most("stream", REST_SECONDS)
     for line, index, _ in source.visible_names():
-        if document.name_styles.get(line, {}).get(index) == "definition" and document.usage_checks.get(
-            (line, index), True
-        ):
+        is_definition = document.name_styles.get(line, {}).get(index) == "definition"
+        if is_definition and (line, index) not in document.checked_for_use:
             return _check_usage(session, document, line, index)
     return None
 
@@ -143,44 +138,19 @@ async def _resolve(session: Session, document: Document, places: list[tuple[int,
 
 
 async def _check_usage(session: Session, document: Document, line: int, index: int) -> None:
-    """One slice of the search for a use, so that keys can come between."""
-    styles, checks, location = document.name_styles, document.usage_checks, document.location(line, index)
-    check = checks.get((line, index)) or session.navigator_thread.stream(partial(_until_used, location), Priority.IDLE)
-    checks[line, index] = None
-    signs = await anext(check, None)
-    if signs is None:
-        styles[line][index] = "unreferenced"
-    elif not any(signs):
-        checks[line, index] = check
-
-
-def _until_used(location: Location, navigator: "Navigator") -> Iterator[bool]:
-    for sign in _signs_of_use(location, navigator):
-        yield sign
-        if sign:
-            return
-
-
-def _signs_of_use(location: Location, navigator: "Navigator") -> Iterator[bool]:
-    """Anything true means that the definition is not to be drawn as unreferenced. The cheapest signs come first."""
-    symbols = _symbols_at(navigator, location)
-    # What runs without being named is not called unreferenced.
-    if not symbols or symbols[0].kind in ("namespace", "destructor") or symbols[0].qualified == "main":
-        yield True
-        return
-    symbol, index = symbols[0], navigator.index
-    yield symbol.kind == "method" and bool(navigator.overridden(symbol))
-    yield from map(_has_use, navigator.references(symbol, [location.path]))
-    # A long search would hold up the keys. While files are still to be indexed, this is asked again once they are.
-    is_private = is_source(location.path) and all(site[0] == location.path for site in symbol.sites)
-    if symbol.kind not in ("local", "parameter", "label"):
-        most_files = FILES_WHILE_INDEXING if not index.is_complete else math.inf if is_private else MOST_FILES_SEARCHED
-        yield index.word_count(symbol.name) > most_files
-    yield from map(_has_use, navigator.references(symbol))
-
-
-def _has_use(rows: list[Row]) -> bool:
-    return any(row.role not in DECLARING_ROLES for row in rows)
+    styles, checked, location = document.name_styles, document.checked_for_use, document.location(line, index)
+    answer = session.ask(lambda nav: nav.looks_unused(location), Priority.IDLE)
+    # The search may be long, and whatever a key changes on screen comes before it.
+    try:
+        while not (answer.done() or session.source.decorations_are_stale):
+            await asyncio.wait([answer], timeout=REST_SECONDS)
+    finally:
+        answer.cancel()
+    if not answer.cancelled():
+        checked.add((line, index))
+        with suppress(XnavError):
+            if answer.result():
+                styles[line][index] = "unreferenced"
 
 
 def _symbols_at(navigator: "Navigator", location: Location) -> list[Symbol]:

@@ -84,13 +84,11 @@ async def _refresh(session: Session, quiet: bool) -> None:
             session.project.last_refresh.seconds = time.monotonic() - began
             return None
         # What a scan costs says nothing of what a look costs.
-        session.project.last_refresh.seconds = (
-            session.project.last_refresh.seconds or len(navigator.index.paths()) * 1e-5
-        )
-        return sorted(navigator.index.paths())
+        session.project.last_refresh.seconds = session.project.last_refresh.seconds or len(navigator.paths()) * 1e-5
+        return sorted(navigator.paths())
 
     clock = time.time_ns() - CLOCK_TICK_NANOSECONDS
-    paths = await session.ask(look, Priority.STREAM if quiet else Priority.KEY)
+    paths = await session.ask(look, Priority.BESIDE_LIST if quiet else Priority.KEY)
     session.project.last_refresh.ended_at, session.project.last_refresh.started_at_file_time = time.monotonic(), clock
     await session.reload_source()
     if paths is not None:

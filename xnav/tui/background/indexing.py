@@ -30,23 +30,23 @@ async def finish_index(session: Session) -> None:
     for name in ("keys", "stream", "decorations"):
         await session.tasks.wait_at_most(name, HEAD_START_SECONDS)
     try:
-        await session.ask(lambda nav: nav.index.start_background(on_progress), Priority.STREAM)
+        await session.ask(lambda nav: nav.complete_index_in_background(on_progress), Priority.BESIDE_LIST)
         await _update_status(session)
         pause = 0.01
-        while not await session.ask(lambda nav: nav.index.is_complete, Priority.STREAM):
+        while not await session.ask(lambda nav: nav.is_index_complete, Priority.BESIDE_LIST):
             await asyncio.sleep(pause := min(2 * pause, 0.5))
             await _read_catalogue(session, time.monotonic() + pause)
     finally:
         session.project.indexing.update(None)
         session.display.redraw_soon()
     for document in session.documents:
-        document.usage_checks = {}
+        document.checked_for_use = set()
     await _update_status(session)
     await _read_catalogue(session)
 
 
 async def _update_status(session: Session) -> None:
-    session.project.status = await session.ask(lambda nav: nav.index.status(), Priority.STREAM)
+    session.project.status = await session.ask(lambda nav: nav.status(), Priority.BESIDE_LIST)
     session.display.redraw_soon()
 
 

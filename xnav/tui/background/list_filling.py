@@ -80,10 +80,10 @@ async def _fill(session: Session, results: Results, *, again: bool) -> None:
         while results.streams:
             stream = results.streams[0]
             async for batches in session.navigator_thread.stream(stream.produce):
-                for batch in filter(None, batches):
+                for batch in batches:
                     stream.accept(batch)
                 filled = len(results.items) > results.cursor + results.height
-                if any(batches) and (not filled or time.monotonic() > drawn + TICK_SECONDS):
+                if not filled or time.monotonic() > drawn + TICK_SECONDS:
                     drawn = time.monotonic()
                     results.rebuild()
                     session.terminal.redraw()

@@ -2,14 +2,15 @@
 
 from typing import TYPE_CHECKING
 
-from xnav.queries.rows import split_name
-from xnav.queries.symbol_search import fuzzy
+from xnav import fuzzy
+from xnav.model.rows import split_name
 from xnav.tui.panes import sidebar
 from xnav.tui.panes.document import Document, Outline
 from xnav.tui.panes.nodes import Node
 from xnav.tui.panes.sidebar import Tab, Tree
-from xnav.tui.state.navigator_thread import Priority, in_turn
+from xnav.tui.state.navigator_thread import Priority
 from xnav.tui.state.session import Session
+from xnav.tui.state.threads import in_turn
 
 if TYPE_CHECKING:
     from xnav.queries.navigator import Navigator
@@ -19,7 +20,7 @@ FILTERED_ROWS = 200
 
 async def outline(session: Session, document: Document, priority: Priority = Priority.KEY) -> Outline:
     def build(navigator: "Navigator") -> Outline:
-        indexed = document.path in navigator.index.paths()
+        indexed = navigator.is_indexed(document.path)
         return sidebar.outline_of(navigator.outline(document.path) if indexed else [])
 
     generation = session.project.generation

@@ -5,11 +5,13 @@ import textwrap
 from collections import Counter
 
 from xnav.model import Info, Symbol, XnavError
+from xnav.presentation.highlighting import excerpt_tokens
 from xnav.tui.commands import selection
 from xnav.tui.panes.dialogs import TextBox
 from xnav.tui.panes.document import TextLine
 from xnav.tui.panes.source import PINS, identity
 from xnav.tui.panes.spans import Line, plural
+from xnav.tui.state.navigator_thread import Priority
 from xnav.tui.state.session import Session
 
 _LABEL_WIDTH = 10
@@ -34,7 +36,7 @@ async def peek(session: Session) -> None:
 
     async def count() -> None:
         roles: Counter[str] = Counter()
-        async for batches in session.navigator_thread.stream(lambda nav: nav.references(symbol)):
+        async for batches in session.navigator_thread.stream(lambda nav: nav.references(symbol), Priority.BESIDE_LIST):
             roles.update(row.role if row.exact else "possible" for batch in batches for row in batch)
             uses[0] = f"{_summary(roles)}, counting…"
             session.display.redraw_soon()
@@ -68,7 +70,7 @@ def toggle_blame(session: Session) -> None:
 
 
 async def status(session: Session) -> None:
-    now = session.project.status = await session.ask(lambda nav: nav.index.status())
+    now = session.project.status = await session.ask(lambda nav: nav.status())
     facts = {
         "root": now.root,
         "index": f"{now.index} ({now.index_bytes / 1e6:.1f} MB)",
@@ -88,7 +90,7 @@ def _colour_of(session: Session, symbol: Symbol) -> int | None:
 def _describe(info: Info, facts: dict[str, str], width: int) -> list[Line]:
     row = info.row
     body = textwrap.indent(inspect.cleandoc(info.body), "  ")
-    lines = _code(info.signature, width) + _code(body, width)
+    lines = _code(row.path, info.signature, width) + _code(row.path, body, width)
     if info.doc:
         lines += [[], *([(text, "")] for text in _wrapped(info.doc, width))]
     where = "defined" if row.role == "definition" else "declared"
@@ -114,9 +116,9 @@ def _table(facts: dict[str, str], width: int) -> list[Line]:
     ]
 
 
-def _code(text: str, width: int) -> list[Line]:
+def _code(path: str, text: str, width: int) -> list[Line]:
     lines = map(TextLine, _wrapped(text, width, indent="    "))
-    return [line.painted(0, len(line.text), line.tokens) for line in lines]
+    return [line.painted(0, len(line.text), excerpt_tokens(path, line.text)) for line in lines]
 
 
 def _wrapped(text: str, width: int, indent: str = "") -> list[str]:

@@ -5,8 +5,7 @@ from itertools import groupby, islice
 from typing import TYPE_CHECKING
 
 from xnav.model import Location, Row, Symbol, XnavError
-from xnav.queries.rows import distinct, doubted
-from xnav.queries.targets import each_definition, meant
+from xnav.model.rows import distinct, doubted, meant
 from xnav.tui.background import file_watching, list_filling
 from xnav.tui.commands import lists, movement, selection
 from xnav.tui.panes.listing import Listing, RowSource
@@ -21,7 +20,7 @@ async def follow(session: Session) -> None:
     """Enter, in the source pane."""
     here = await selection.location(session)
     name = session.source.name
-    included = await session.ask(lambda nav: nav.include_at(here) if here.path in nav.index.paths() else [])
+    included = await session.ask(lambda nav: nav.include_at(here) if nav.is_indexed(here.path) else [])
     if included:
         return await _open_one_of(session, name, included)
     if (token := session.source.token) and token.kind == "header":
@@ -38,7 +37,7 @@ async def follow(session: Session) -> None:
     elif row and (not rows or (row.role == "declaration" and all(other.role != "definition" for other in rows))):
         await lists.list_uses(session, await selection.subject_of(session, symbols[0]))
     else:
-        await _go_or_list(session, "Definitions", meant(symbols), rows, each_definition)
+        await _go_or_list(session, "Definitions", meant(symbols), rows, _definitions)
 
 
 async def open_selection(session: Session) -> None:
@@ -61,7 +60,7 @@ async def go_to_name(session: Session, name: str) -> bool:
     if len(rows) > 1:
         await session.go(rows[0].location)
     if rows:
-        await _go_or_list(session, "Definitions", symbols, rows, each_definition)
+        await _go_or_list(session, "Definitions", symbols, rows, _definitions)
     return bool(rows)
 
 
@@ -117,13 +116,17 @@ async def _open_one_of(session: Session, spelled: str, paths: list[str]) -> None
     await session.preview(Location(paths[0]))
 
 
+def _definitions(navigator: "Navigator", symbols: Iterable[Symbol]) -> Iterable[Row]:
+    return navigator.each_definition_of(symbols)
+
+
 def _declarations(navigator: "Navigator", symbols: Iterable[Symbol]) -> list[Row]:
     return distinct(doubted(row, symbol.doubt) for symbol in symbols for row in navigator.declarations(symbol))
 
 
 def _first_definitions(navigator: "Navigator", symbols: Iterable[Symbol]) -> list[Row]:
     """Enough of each symbol's to choose between going there and listing them."""
-    return distinct(row for symbol in symbols for row in islice(each_definition(navigator, [symbol]), 2))
+    return distinct(row for symbol in symbols for row in islice(navigator.each_definition_of([symbol]), 2))
 
 
 def _in_order(rows: Iterable[Row]) -> Iterator[list[Row]]:

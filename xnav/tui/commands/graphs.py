@@ -3,9 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from xnav.model import Location, Row, Symbol, XnavError
-from xnav.queries.rows import CLASS_KINDS, DECLARING_ROLES, FUNCTION_KINDS, split_name
-from xnav.queries.targets import symbol_at
+from xnav.model import CLASS_KINDS, DECLARING_ROLES, FUNCTION_KINDS, Location, Row, Symbol, XnavError
+from xnav.model.rows import split_name
 from xnav.tui.background import list_filling, tree_loading
 from xnav.tui.commands import pickers, selection
 from xnav.tui.panes.graph import Graph, GraphRoot, Relation
@@ -36,7 +35,7 @@ async def call_path(session: Session) -> None:
     source = await _function(session, pointers=False)
 
     async def chosen(location: Location) -> None:
-        symbol = await session.ask(lambda nav: symbol_at(nav, location))
+        symbol = await session.ask(lambda nav: nav.symbol_at(location))
         if symbol is None or symbol.kind not in _CALLABLE_KINDS:
             raise XnavError("A call path must end at a function.")
         target = await selection.subject_of(session, symbol)
@@ -53,7 +52,7 @@ async def hierarchy(session: Session, *, upward: bool) -> None:
         return [(navigator.bases if upward else navigator.derived)(symbol, direct=True)]
 
     subject = await _of_kind(session, tuple(CLASS_KINDS), "class")
-    relation = _relation("class", ask, lambda nav, row: symbol_at(nav, row.location), lambda row: row.symbol)
+    relation = _relation("class", ask, lambda nav, row: nav.symbol_at(row.location), lambda row: row.symbol)
     key = session.keymap.key
     if upward:
         _show(session, "Bases of", subject, ask, relation, f"It has no bases. {key('derived')} shows derived classes.")
@@ -69,7 +68,7 @@ async def inclusion(session: Session, *, upward: bool) -> None:
         return row.path if upward else row.symbol
 
     def identity(navigator: "Navigator", row: Row) -> str | None:
-        return name(row) if name(row) in navigator.index.paths() else None
+        return name(row) if navigator.is_indexed(name(row)) else None
 
     path = (await selection.location(session)).path
     root = GraphRoot(path, lambda nav: nav.text_row(path, 1, 1, ""), lambda _: path, lambda nav: ask(nav, path))
@@ -96,11 +95,8 @@ def _relation(noun: str, ask: _Ask, lead: _Lead, name: Callable[[Row], str]) -> 
 
 def _callees(navigator: "Navigator", symbol: Symbol) -> Iterable[list[Row]]:
     """In source order, each call followed by the other functions that it may reach."""
-    rows: list[Row] = []
-    for batch in navigator.callees(symbol):
-        rows += batch
-        yield []
-    yield sorted(rows, key=lambda row: row.location)
+    rows = (row for batch in navigator.callees(symbol) for row in batch)
+    return [sorted(rows, key=lambda row: row.location)]
 
 
 def _callers(navigator: "Navigator", symbol: Symbol) -> Iterable[list[Row]]:
@@ -128,7 +124,7 @@ def _show(session: Session, title: str, subject: TrackedSymbol, ask: _Ask, relat
 async def _function(session: Session, *, pointers: bool) -> TrackedSymbol:
     """A variable or a field counts where it is called or declared, since it may point to a function."""
     here = await selection.location(session)
-    row = await session.ask(lambda nav: nav.row_at(here) if here.path in nav.index.paths() else None)
+    row = await session.ask(lambda nav: nav.row_at(here) if nav.is_indexed(here.path) else None)
     pointer = pointers and row and row.role in ("call", *DECLARING_ROLES)
     return await _of_kind(session, _CALLABLE_KINDS + (("field", "variable") if pointer else ()), "function")
 

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from functools import partial
 
-from xnav.queries.symbol_search import fuzzy
+from xnav import fuzzy
 from xnav.tui.commands import prompts
 from xnav.tui.keymap import perform
 from xnav.tui.panes.dialogs import Choice, Picker, TextBox

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from xnav.model import Row, Symbol, XnavError
-from xnav.queries.rows import CLASS_KINDS, by_file, split_name
+from xnav.model import CLASS_KINDS, Row, Symbol, XnavError
+from xnav.model.rows import by_file, split_name
 from xnav.tui.background import list_filling, tree_loading
 from xnav.tui.commands import selection
 from xnav.tui.panes.dialogs import Prompt

@@ -3,8 +3,8 @@
 import math
 import re
 
+from xnav.fuzzy import has_capital
 from xnav.model import Location, XnavError
-from xnav.queries.symbol_search.fuzzy import has_capital
 from xnav.tui.background import list_filling, tree_loading
 from xnav.tui.commands import prompts, selection
 from xnav.tui.panes.dialogs import Prompt, TextBox

@@ -4,21 +4,21 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from xnav.model import Location, XnavError
-from xnav.queries.symbol_search import fuzzy
+from xnav import fuzzy
+from xnav.model import Location, Match, QueryError, XnavError
+from xnav.model.targets import split_place
 from xnav.tui.background import decorations, file_watching, list_filling
 from xnav.tui.commands import lists, movement, prompts, selection
 from xnav.tui.panes.dialogs import Choice, Picker, Prompt
 from xnav.tui.panes.source import Place
 from xnav.tui.panes.spans import Line
-from xnav.tui.state.navigator_thread import Priority, in_turn
+from xnav.tui.state.navigator_thread import Priority
 from xnav.tui.state.session import Session
-from xnav.tui.target import split_place
+from xnav.tui.state.threads import in_turn
 from xnav.workspace.userdata import Mark
 
 if TYPE_CHECKING:
     from xnav.queries.navigator import Navigator
-    from xnav.queries.symbol_search.catalogue import Match
 
 CHOICES = 100
 _SEARCH_HINT: list[Line] = [
@@ -33,7 +33,7 @@ def jump_to_symbol(session: Session) -> None:
 
 
 def pick_symbol(session: Session, label: str, chosen: Callable[[Location], Awaitable[None]]) -> None:
-    def find(text: str, final: bool, navigator: "Navigator") -> tuple[list["Match"], bool]:
+    def find(text: str, final: bool, navigator: "Navigator") -> tuple[list[Match], bool]:
         return navigator.match_symbols(text, CHOICES, wait=final), navigator.has_more_matches
 
     async def search(text: str, final: bool) -> AsyncIterator[list[Choice]]:
@@ -54,7 +54,7 @@ def pick_symbol(session: Session, label: str, chosen: Callable[[Location], Await
                     for match in matches
                 ]
 
-    async def choose(match: "Match") -> None:
+    async def choose(match: Match) -> None:
         if await file_watching.was_outdated(session, match.path):
             again, _ = await session.ask(partial(find, match.qualified, True))
             namesakes = [other for other in again if other.qualified == match.qualified]
@@ -89,9 +89,6 @@ def open_file(session: Session) -> None:
 
 def search(session: Session) -> None:
     async def accept(query: str) -> None:
-        # Imported here, to keep the query parser out of the first paint.
-        from xnav.queries.text_search.query import QueryError
-
         if not query.strip():
             return
         await file_watching.before_question(session)

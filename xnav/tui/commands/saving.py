@@ -4,7 +4,8 @@ import os
 import shlex
 
 from xnav.model import Row, XnavError
-from xnav.queries.rows import by_line, vimgrep
+from xnav.model.rows import by_line
+from xnav.presentation.wording import vimgrep
 from xnav.tui.panes.dialogs import Prompt, Question
 from xnav.tui.panes.spans import plural
 from xnav.tui.state.session import Session

@@ -1,4 +1,4 @@
-"""What the focused pane points at: a file, a place or a symbol. Each raises XnavError, with advice, if there is none."""
+"""What the focused pane points at: a file, a place or a symbol. If there is none, XnavError gives advice."""
 
 from typing import TYPE_CHECKING
 
@@ -53,7 +53,7 @@ async def symbols(session: Session) -> list[Symbol]:
         # A node of a call tree stands for a function, though its row is a call.
         named = results.identity_of(node)
         there = named if isinstance(named, Location) else there
-    return await session.ask(lambda nav: nav.symbols_at(there) if there.path in nav.index.paths() else [])
+    return await session.ask(lambda nav: nav.symbols_at(there) if nav.is_indexed(there.path) else [])
 
 
 async def subject(session: Session) -> TrackedSymbol:

@@ -2,16 +2,15 @@
 
 import os
 from bisect import bisect_right
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
 
 from rich.cells import cell_len
 
-from xnav.languages.cpp import highlight
-from xnav.languages.cpp.highlight import Token
 from xnav.model import Location, Symbol
-from xnav.queries.rows import byte_column
+from xnav.model.rows import byte_column
+from xnav.presentation.highlighting import Token, highlighter
 from xnav.tui.panes.nodes import Node
 from xnav.tui.panes.spans import Line, shown_character
 
@@ -22,9 +21,9 @@ Stamp = tuple[int, int, int] | None
 class TextLine:
     """One line, and the screen cells that its characters take."""
 
-    def __init__(self, text: str, closer: str = "", cxx: bool = True) -> None:
+    def __init__(self, text: str, tokens: Sequence[Token] = ()) -> None:
         self.text = text
-        self.tokens = highlight.tokens(text, closer, cxx=cxx)
+        self.tokens = tokens
         self.names = [token for token in self.tokens if token.kind in ("name", "header")]
         self._glyphs: list[str] = []
         self._cells: Sequence[int] = range(len(text) + 1)
@@ -44,7 +43,7 @@ class TextLine:
     def spelling(self, token: Token) -> str:
         return self.text[token.start : token.end]
 
-    def tokens_within(self, start: int, end: int) -> list[Token]:
+    def tokens_within(self, start: int, end: int) -> Sequence[Token]:
         first = bisect_right(self.tokens, start, key=lambda token: token.end)
         return self.tokens[first : bisect_right(self.tokens, end, key=lambda token: token.start)]
 
@@ -98,9 +97,10 @@ class Document:
         self.stamp = stamp
         self.size = len(text)
         self.lines = lines = text.removesuffix("\n").split("\n")
-        closers = highlight.continuations(text)
-        cxx = highlight.looks_like_cxx(path, text)
-        self.line = lru_cache(maxsize=512)(lambda number: TextLine(lines[number - 1], closers.get(number, ""), cxx))
+        tokens_of = highlighter(path, text)
+        self.line = lru_cache(maxsize=512)(
+            lambda number: TextLine(lines[number - 1], tokens_of(number, lines[number - 1]))
+        )
         self.blame: list[str] | None = None
         self.forget()
 
@@ -111,8 +111,8 @@ class Document:
         """For each line that was asked about, the style of the name at each index."""
         self.symbols: dict[tuple[int, int], list[Symbol]] = {}
         """By line and index."""
-        self.usage_checks: dict[tuple[int, int], AsyncIterator[list[bool]] | None] = {}
-        """For a definition, the search for a use of it; None once that is over."""
+        self.checked_for_use: set[tuple[int, int]] = set()
+        """The line and index of each definition of which it was asked whether anything uses it."""
 
     def location(self, line: int, index: int) -> Location:
         return Location(self.path, line, byte_column(self.lines[line - 1], index))

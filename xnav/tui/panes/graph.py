@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from xnav.model import Location, Row
-from xnav.queries.rows import is_test_path
+from xnav.model.rows import is_test_path
 from xnav.tui.panes.nodes import Node, flattened
 from xnav.tui.panes.results import Producer, Results, Stream, excerpt
 from xnav.tui.panes.spans import Line, between, fit, plural, tail

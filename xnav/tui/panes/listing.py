@@ -4,15 +4,9 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from xnav.model import Row
-from xnav.queries.rows import (
-    DECLARING_ROLES,
-    FUNCTION_KINDS,
-    by_line,
-    last_name,
-    line_note,
-    split_name,
-)
+from xnav.model import DECLARING_ROLES, FUNCTION_KINDS, Row
+from xnav.model.rows import by_line, last_name, split_name
+from xnav.presentation.wording import line_note
 from xnav.tui.panes.nodes import Node
 from xnav.tui.panes.results import Narrowing, Producer, Results, Stream, excerpt
 from xnav.tui.panes.spans import Line, between, plural, tail

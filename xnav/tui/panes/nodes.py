@@ -1,13 +1,9 @@
 """The virtualised list under the tree, the reference list and the pickers: only the rows on screen are drawn."""
 
 from collections.abc import Callable, Hashable, Iterable
-from typing import TYPE_CHECKING
 
-from xnav.model import Row
+from xnav.model import Match, Row
 from xnav.tui.panes.spans import Line, fit, restyled
-
-if TYPE_CHECKING:
-    from xnav.queries.symbol_search.catalogue import Match
 
 
 class Node:
@@ -21,7 +17,7 @@ class Node:
         kind: str = "",
         detail: str = "",
         rows: list[Row] | None = None,
-        match: "Match | None" = None,
+        match: Match | None = None,
         parent: "Node | None" = None,
         branch: bool = False,
     ) -> None:

@@ -7,10 +7,8 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from xnav.model import Role, Row
-from xnav.queries.rows import (
-    hit_span,
-    is_test_path,
-)
+from xnav.model.rows import hit_span, is_test_path
+from xnav.presentation.highlighting import excerpt_tokens
 from xnav.tui.panes.document import TextLine
 from xnav.tui.panes.nodes import Node, NodeList
 from xnav.tui.panes.spans import Line
@@ -125,7 +123,7 @@ def excerpt(rows: Sequence[Row], width: int) -> Line:
     cut = last - start > width - 2
     if cut:
         start = max(first - width // 3, start)
-    line = TextLine(text[start : start + 2 * max(width, 1)].replace("\t", " "), cxx=not rows[0].path.endswith(".c"))
-    ranges: list[tuple[int, int, str]] = [] if cut else list(line.tokens)
+    line = TextLine(text[start : start + 2 * max(width, 1)].replace("\t", " "))
+    ranges: list[tuple[int, int, str]] = [] if cut else [*excerpt_tokens(rows[0].path, line.text)]
     ranges += [(begin - start, end - start, "hit") for begin, end in map(hit_span, rows[:40])]
     return [("…" * cut, "faint"), *line.painted(0, len(line.text), ranges)]

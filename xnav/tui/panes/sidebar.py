@@ -2,17 +2,14 @@
 
 from bisect import bisect_left
 from collections.abc import Hashable, Iterable, Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from xnav.model import Entry
-from xnav.queries.rows import CLASS_KINDS, last_name, split_name
-from xnav.queries.symbol_search import fuzzy
+from xnav import fuzzy
+from xnav.model import CLASS_KINDS, Entry, Match
+from xnav.model.rows import is_group, last_name, split_name
 from xnav.tui.panes.document import Outline
 from xnav.tui.panes.nodes import Node, NodeList, flattened
 from xnav.tui.panes.spans import Line, marked
-
-if TYPE_CHECKING:
-    from xnav.queries.symbol_search.catalogue import Match
 
 Tab = Literal["outline", "symbols", "files"]
 TABS: tuple[Tab, ...] = ("outline", "symbols", "files")
@@ -117,10 +114,7 @@ def filtered_outline(outline: Outline, pattern: str) -> list[Node]:
     ]
 
 
-def symbol_nodes(matches: Iterable["Match"], parent: Node | None) -> list[Node]:
-    # Imported here, to keep the index out of the first paint.
-    from xnav.queries.symbol_search.project_tree import is_group
-
+def symbol_nodes(matches: Iterable[Match], parent: Node | None) -> list[Node]:
     return [
         Node(
             match.qualified if match.kind in SCOPE_KINDS else match,

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from xnav.languages.cpp.highlight import Token
 from xnav.model import Location, Symbol
-from xnav.queries.rows import character_index
+from xnav.model.rows import character_index
+from xnav.presentation.highlighting import Token
 from xnav.tui.panes.document import Document, TextLine, relocate
 from xnav.tui.panes.nodes import scrolled
 from xnav.tui.panes.spans import Line, crop, fit

@@ -2,10 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from xnav.model import Location, Symbol, XnavError
-from xnav.queries.rows import (
-    DECLARING_ROLES,
-)
+from xnav.model import DECLARING_ROLES, Location, Symbol, XnavError
 
 if TYPE_CHECKING:
     from xnav.queries.navigator import Navigator
@@ -22,7 +19,7 @@ class TrackedSymbol:
         old = self.symbol
         path = old.location.path
         candidates = navigator.find(old.qualified) if old.kind not in ("local", "parameter", "label") else []
-        if not candidates and path in navigator.index.paths():
+        if not candidates and navigator.is_indexed(path):
             rows = navigator.rows_in(path, names=[old.name])
             declaring = [row.location for row in rows if row.role in DECLARING_ROLES]
             candidates = [symbol for location in declaring for symbol in navigator.symbols_at(location)]

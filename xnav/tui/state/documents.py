@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from xnav.tui.panes.document import Document, stamp_of
-from xnav.tui.state.navigator_thread import NavigatorThread, in_thread
+from xnav.tui.state.navigator_thread import NavigatorThread
+from xnav.tui.state.threads import in_thread
 from xnav.workspace.settings import load_settings
 from xnav.workspace.text import read_text
 
@@ -26,7 +27,7 @@ class DocumentCache:
         stamp = stamp_of(self._root, path)
         document = self._by_path.get(path)
         if document is None or document.stamp != stamp:
-            data = await self._navigator_thread.ask(lambda nav: nav.index.read(path)) if path == "<std>" else None
+            data = await self._navigator_thread.ask(lambda nav: nav.read(path)) if path == "<std>" else None
             document = await in_thread(lambda: Document(path, self._text(path, data), stamp))
         self._keep(document)
         return document

@@ -1,59 +1,63 @@
 """The one thread that talks to the Navigator, so that no key ever waits on the interface's own thread."""
 
 import asyncio
+import heapq
 import itertools
-import queue
 import threading
-import time
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import suppress
 from enum import IntEnum
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from xnav.model import Cancelled, Progress
+from xnav.tui.state.threads import settle
 
 if TYPE_CHECKING:
     from xnav.queries.navigator import Navigator
 
 T = TypeVar("T")
 
-SLICE_SECONDS = 0.02
-"""How long a streamed answer runs before short questions get their turn. A jump has 50 ms in all."""
 CLOSE_SECONDS = 0.3
 """Quitting waits no longer for a running question. The index survives being dropped at any moment."""
-_turn = threading.Lock()
 
 
 class Priority(IntEnum):
+    """Between its steps, a long question lets every more urgent one run."""
+
     KEY = 0
     DECORATION = 1
-    """If it has files to index, it gives way to a key's question, and is asked again afterwards."""
-    STREAM = 2
-    IDLE = 3
+    BESIDE_LIST = 2
+    """Work that should not wait for a long list to fill, such as the check for changed files."""
+    LIST = 3
+    IDLE = 4
 
 
 class _Job(NamedTuple):
     priority: Priority
     number: int
-    question: Callable[["Navigator"], Any]
-    answer: asyncio.Future[Any]
+    run: Callable[[], None]
+    is_cancelled: Callable[[], bool]
 
 
-class _GivingWay(Cancelled):
-    pass
+class _Postponed(Cancelled):
+    """Abandons a job that is to be run again later."""
 
 
 class NavigatorThread:
     def __init__(
         self, root: str, on_progress: Callable[[Progress | None], None], on_notice: Callable[[str], None]
     ) -> None:
-        """The callbacks run on the worker's thread. Progress is None once a question is answered."""
+        """The callbacks run on this thread. Progress is None once a question is answered."""
         self._root = root
         self._on_progress = on_progress
         self._on_notice = on_notice
-        self._jobs: queue.PriorityQueue[_Job] = queue.PriorityQueue()
+        self._waiting: list[_Job] = []
+        """A heap, guarded by `_arrival`."""
+        self._arrival = threading.Condition()
         self._numbers = itertools.count()
-        self._running: _Job | None = None
+        self._running: list[_Job] = []
+        """Each job here has given way to the next."""
         self._navigator: Navigator | None = None
         self.closing = False
         self._thread = threading.Thread(target=self._serve, name="xnav-navigator", daemon=True)
@@ -62,38 +66,91 @@ class NavigatorThread:
         self._thread.start()
 
     def ask(self, question: Callable[["Navigator"], T], priority: Priority = Priority.KEY) -> asyncio.Future[T]:
-        """Cancelling the future drops the question, or stops it at its next report of progress."""
+        """Cancelling the future drops the question, or stops it at its next step."""
         answer: asyncio.Future[T] = asyncio.get_running_loop().create_future()
-        self._jobs.put(_Job(priority, next(self._numbers), question, answer))
+
+        def run() -> None:
+            settle(answer, lambda: question(self._opened()), passing=_Postponed)
+
+        self._queue(_Job(priority, next(self._numbers), run, answer.cancelled))
         return answer
 
     async def stream(
-        self, produce: Callable[["Navigator"], Iterable[T]], priority: Priority = Priority.STREAM
-    ) -> AsyncIterator[list[T]]:
-        """A long answer, a few batches at a time."""
-        batches = _lazily(produce, self._opened)
-        while some := await self.ask(lambda _: self._next_slice(batches), priority):
-            yield some
+        self, produce: Callable[["Navigator"], Iterable[list[T]]], priority: Priority = Priority.LIST
+    ) -> AsyncIterator[list[list[T]]]:
+        """A long answer: each time, the batches that have been found since the last."""
+        loop = asyncio.get_running_loop()
+        found: deque[list[T]] = deque()
+        news = asyncio.Event()
+
+        def run(navigator: "Navigator") -> None:
+            for batch in produce(navigator):
+                if batch:
+                    found.append(batch)
+                    if not news.is_set():
+                        # The loop is closed if the user has quit meanwhile.
+                        with suppress(RuntimeError):
+                            loop.call_soon_threadsafe(news.set)
+                navigator.checkpoint()
+
+        end = self.ask(run, priority)
+        end.add_done_callback(lambda _: news.set())
+        try:
+            while found or not end.done():
+                if found:
+                    yield [found.popleft() for _ in range(len(found))]
+                else:
+                    await news.wait()
+                    news.clear()
+            end.result()
+        finally:
+            end.cancel()
 
     def close(self) -> None:
-        self.closing = True
+        with self._arrival:
+            self.closing = True
+            self._arrival.notify()
         if self._thread.is_alive():
-            self.ask(lambda _: None).cancel()
             self._thread.join(CLOSE_SECONDS)
+
+    def _queue(self, job: _Job) -> None:
+        with self._arrival:
+            heapq.heappush(self._waiting, job)
+            self._arrival.notify()
 
     def _serve(self) -> None:
         while True:
-            job = self._running = self._jobs.get()
-            if self.closing:
-                break
-            if not job.answer.cancelled():
-                try:
-                    _settle(job.answer, lambda: job.question(self._opened()))  # noqa: B023
-                except _GivingWay:
-                    self._jobs.put(job)
-                self._on_progress(None)
+            with self._arrival:
+                self._arrival.wait_for(lambda: self._waiting or self.closing)
+                if self.closing:
+                    break
+                job = heapq.heappop(self._waiting)
+            self._run(job)
         if self._navigator is not None:
             self._navigator.close()
+
+    def _run(self, job: _Job) -> None:
+        if job.is_cancelled():
+            return
+        self._running.append(job)
+        try:
+            job.run()
+        except _Postponed:
+            self._queue(job)
+        finally:
+            self._running.pop()
+            self._on_progress(None)
+
+    def _give_way(self) -> None:
+        while self._waiting and self._running and not self.closing:
+            with self._arrival:
+                if self._waiting[0].priority >= self._running[-1].priority:
+                    return
+                job = heapq.heappop(self._waiting)
+            self._run(job)
+
+    def _is_cancelled(self) -> bool:
+        return self.closing or any(job.is_cancelled() for job in self._running[-1:])
 
     def _opened(self) -> "Navigator":
         if self._navigator is None:
@@ -101,71 +158,22 @@ class NavigatorThread:
             from xnav.queries.navigator import Navigator
 
             self._navigator = Navigator(
-                self._root, on_progress=self._report, on_notice=self._on_notice, interactive=True
+                self._root,
+                on_progress=self._report,
+                on_notice=self._on_notice,
+                interactive=True,
+                is_cancelled=self._is_cancelled,
+                give_way=self._give_way,
             )
         return self._navigator
 
     def _report(self, progress: Progress) -> None:
-        job = self._running
-        if self.closing or (job and job.answer.cancelled()):
-            raise Cancelled
-        if job and job.priority is Priority.DECORATION and progress.phase == "extract" and self._key_is_waiting():
-            raise _GivingWay
+        # Indexing cannot give way in the middle. What nobody waits for is dropped instead, and asked again later.
+        can_wait = any(job.priority in (Priority.DECORATION, Priority.IDLE) for job in self._running[-1:])
+        if can_wait and progress.phase == "extract" and self._key_is_waiting():
+            raise _Postponed
         self._on_progress(progress)
 
     def _key_is_waiting(self) -> bool:
-        with self._jobs.mutex:
-            return any(job.priority is Priority.KEY and not job.answer.done() for job in self._jobs.queue)
-
-    def _next_slice(self, batches: Iterator[T]) -> list[T]:
-        deadline = time.monotonic() + SLICE_SECONDS
-        some = []
-        for batch in batches:
-            some.append(batch)
-            if time.monotonic() > deadline or not self._jobs.empty():
-                break
-        return some
-
-
-def in_thread(work: Callable[[], T]) -> asyncio.Future[T]:
-    """Run slow work that needs no Navigator. Unlike with `asyncio.to_thread`, quitting does not wait for it."""
-    answer: asyncio.Future[T] = asyncio.get_running_loop().create_future()
-    threading.Thread(target=_settle, args=(answer, work), daemon=True).start()
-    return answer
-
-
-def in_turn(work: Callable[[], T]) -> asyncio.Future[T]:
-    """Like `in_thread`, for work that each keystroke makes obsolete: one at a time, and not at all if cancelled."""
-
-    def when_free() -> T:
-        with _turn:
-            if answers and answers[0].cancelled():
-                raise Cancelled
-            return work()
-
-    answers: list[asyncio.Future[T]] = []
-    answers.append(in_thread(when_free))
-    return answers[0]
-
-
-def _lazily(produce: Callable[["Navigator"], Iterable[T]], navigator: Callable[[], "Navigator"]) -> Iterator[T]:
-    yield from produce(navigator())
-
-
-def _settle(answer: asyncio.Future[T], work: Callable[[], T]) -> None:
-    method: Callable[[Any], None]
-    outcome: object
-
-    def deliver() -> None:
-        if not answer.done():
-            method(outcome)
-
-    try:
-        method, outcome = answer.set_result, work()
-    except _GivingWay:
-        raise
-    except Exception as error:
-        method, outcome = answer.set_exception, error
-    # The loop is closed if the user has quit meanwhile.
-    with suppress(RuntimeError):
-        answer.get_loop().call_soon_threadsafe(deliver)
+        with self._arrival:
+            return any(job.priority is Priority.KEY and not job.is_cancelled() for job in self._waiting)

@@ -1,5 +1,16 @@
 """Colours and name positions for the lines of a file. It needs no index, so any thread may use it at any time."""
 
-from xnav.languages.cpp.highlight import Token, continuations, looks_like_cxx, tokens
+from xnav.languages.interface import Highlighter, Token
+from xnav.languages.registry import language_of
 
-__all__ = ["Token", "continuations", "looks_like_cxx", "tokens"]
+__all__ = ["Highlighter", "Token", "excerpt_tokens", "highlighter"]
+
+
+def highlighter(path: str, text: str) -> Highlighter:
+    return language_of(path).highlighter(path, text)
+
+
+def excerpt_tokens(path: str, line: str) -> list[Token]:
+    """The tokens of one line that is shown without the rest of its file."""
+    # One line cannot tell whether a header is C or C++, and C seldom uses the keywords of C++ as names.
+    return highlighter(f"{path}pp" if path.endswith(".h") else path, line)(1, line)

@@ -1,5 +1,6 @@
 import io
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -7,6 +8,8 @@ import sys
 import pytest
 
 from xnav.cli.main import main
+from xnav.queries.navigator import Navigator
+from xnav.workspace.root import find_root
 
 C_TREE = {
     "list.h": "#define LIMIT 8\nstruct list { int count; };\nint grow(struct list *l);\n",
@@ -72,7 +75,7 @@ def test_it_understands_classes(make_tree, cscope):
     database = make_tree(CPP_TREE) / "cscope.out"
     assert cscope("-dL", "-3", "File::open", "-f", database) == "a.cpp load 3 void load(File &f) { f.open(); }\n"
     assert cscope("-dL", "-1open", "-f", database).split()[1] in ("File::open", "Door::open")
-    assert cscope("-dL", "-9uses", "-f", database, "-P", "/top").startswith("/top/a.cpp File::open 1 ")
+    assert cscope("-dL", "-9uses", "-f", database, "-P", "/top").startswith("a.cpp File::open 1 ")
     assert cscope("-dL", "-2", "enter", "-f", database).startswith("a.cpp Door::open 4 ")
     assert cscope("-Idir", "-c", "-k", "-q", "-f", database, "-L", "-0", "nothing") == ""
 
@@ -101,6 +104,37 @@ def test_row_keeps_four_columns_and_fits_vim(make_tree, cscope):
     assert len(row.encode()) < 2048
 
 
+def test_the_commands_about_the_list_of_files_are_answered_as_by_cscope(make_tree, cscope, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.StringIO("C\nFlist.c\nr\n1LIMIT\n"))
+    assert cscope("-dl", "-f", make_tree(C_TREE) / "cscope.out") == (
+        ">> \n>> \n>> \n>> cscope: 1 lines\nlist.h LIMIT 1 #define LIMIT 8\n>> "
+    )
+
+
+def test_a_subfolder_with_no_database_does_not_become_a_root(make_tree, cscope, monkeypatch):
+    root = make_tree(C_TREE | {".git/HEAD": "", "sub/user.c": "int use(void) { return grow(0); }\n"})
+    monkeypatch.chdir(root / "sub")
+    rows = cscope("-f", "cscope.out", "-L", "-3", "grow")
+    assert [row.split()[0] for row in rows.splitlines()] == ["../main.c", "user.c"]
+    assert find_root(".") == str(root)
+    cscope("-b")
+    assert [row.split()[0] for row in cscope("-L", "-3", "grow").splitlines()] == ["user.c"]
+
+
+def test_line_protocol_goes_on_after_a_fault(make_tree, monkeypatch, capsys):
+    monkeypatch.setattr(Navigator, "grep", lambda *_: 1 / 0)
+    arguments = ["cscope", "-dl", "-f", str(make_tree(C_TREE) / "cscope.out")]
+    monkeypatch.setattr(sys, "stdin", io.StringIO("4wipe\n4wipe\n1LIMIT\n"))
+    with pytest.raises(ZeroDivisionError):
+        main(arguments)
+    capsys.readouterr()
+    monkeypatch.delenv("XNAV_STRICT")
+    assert main(arguments) == 0
+    output, errors = capsys.readouterr()
+    assert output.startswith(">> cscope: 0 lines\n>> cscope: 1 lines\n")
+    assert re.fullmatch(r"xnav: internal error at xnav/editors/\S+:\d+: ZeroDivisionError.*\n", errors)
+
+
 def test_link_named_cscope(make_tree, tmp_path):
     link = tmp_path / "cscope"
     link.symlink_to(os.path.join(os.path.dirname(sys.executable), "xnav"))
@@ -108,22 +142,32 @@ def test_link_named_cscope(make_tree, tmp_path):
     assert done.stdout.startswith("a.cpp Door::open 2 ")
 
 
-def test_vim_finds_the_callers_of_one_method(make_tree):
+def run_vim(folder, *script):
     need("vim")
     if b"+cscope" not in subprocess.run(["vim", "--version"], capture_output=True).stdout:
         pytest.skip("this Vim was built without cscope")
-    root = make_tree({"my dir/a.cpp": CPP_TREE["a.cpp"], "cscope.out": ""})
-    script = [
-        r"set csprg=xnav\ cscope",
+    environment = os.environ | {"PATH": os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]}
+    script = (r"set csprg=xnav\ cscope", *script, "qa!")
+    command = ["vim", "-Nesn", "-u", "NONE", "-i", "NONE", *(f"+{line}" for line in script)]
+    subprocess.run(command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, timeout=60)
+    return (folder / "found").read_text().splitlines()
+
+
+def test_vim_finds_the_callers_of_one_method(make_tree):
+    found = run_vim(
+        make_tree({"my dir/a.cpp": CPP_TREE["a.cpp"], "cscope.out": ""}),
         "cs add cscope.out",
         "cs find c File::open",
         "call writefile([expand('%:t'), getline('.')], 'found')",
         "set cscopequickfix=c-",
         "cs find c open",
         "call writefile(map(getqflist(), 'string(v:val.lnum)'), 'found', 'a')",
-        "qa!",
-    ]
-    environment = os.environ | {"PATH": os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]}
-    command = ["vim", "-Nesn", "-u", "NONE", "-i", "NONE", *(f"+{line}" for line in script)]
-    subprocess.run(command, cwd=root, env=environment, stdin=subprocess.DEVNULL, timeout=60)
-    assert (root / "found").read_text().splitlines() == ["a.cpp", "void load(File &f) { f.open(); }", "3", "4"]
+    )
+    assert found == ["a.cpp", "void load(File &f) { f.open(); }", "3", "4"]
+
+
+@pytest.mark.parametrize("adding", ["cs add ../cscope.out ..", "set cscoperelative | cs add ../cscope.out"])
+def test_vim_in_a_subfolder(make_tree, adding):
+    root = make_tree(C_TREE | {"cscope.out": "", "sub/a.c": ""})
+    found = run_vim(root / "sub", adding, "cs find g LIMIT", "call writefile([expand('%:p'), getline('.')], 'found')")
+    assert found == [str(root / "list.h"), "#define LIMIT 8"]

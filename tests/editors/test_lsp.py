@@ -31,10 +31,11 @@ CALL = 35
 class Client:
     """Just enough of an editor to send what no real one would."""
 
-    def __init__(self, root, capabilities):
+    def __init__(self, root, capabilities, server=SERVER, **params):
         self.root, self.notifications, self.count = root, [], 0
-        self.process = subprocess.Popen(SERVER, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        self.started = self.ask("initialize", processId=None, rootUri=root.as_uri(), capabilities=capabilities)
+        self.process = subprocess.Popen(server, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        params = {"processId": None, "rootUri": root.as_uri(), "capabilities": capabilities} | params
+        self.started = self.ask("initialize", **params)
         self.tell("initialized")
 
     def send(self, *messages):
@@ -76,8 +77,8 @@ class Client:
 def connect(make_tree):
     clients = []
 
-    def connect_(files=TREE, **capabilities):
-        clients.append(Client(make_tree(files), capabilities))
+    def connect_(files=TREE, params=(), **capabilities):
+        clients.append(Client(make_tree(files), capabilities, **dict(params)))
         return clients[-1]
 
     yield connect_
@@ -127,6 +128,55 @@ def test_position_encoding_is_negotiated(connect, encoding, character):
     client = connect(general={"positionEncodings": [encoding, "utf-16"]})
     assert client.started["capabilities"]["positionEncoding"] == encoding
     assert starts(client.at("documentHighlight", "my é.cpp", 5, character)) == [(1, 12), (5, character)]
+
+
+def test_columns_in_a_latin_1_file_are_the_same_whether_it_is_open_or_not(connect):
+    text = "/* é ü */ int size; /* ß */ int *p = &size;\n"
+    client = connect({"a.c": text.encode("latin-1")}, general={"positionEncodings": ["utf-8"]})
+    expected = [(0, text.encode().index(b"size")), (0, text.encode().rindex(b"size"))]
+    assert starts(client.at("documentHighlight", "a.c", *expected[1])) == expected
+    opened = client.document("a.c") | {"languageId": "c", "version": 1, "text": text}
+    client.tell("textDocument/didOpen", textDocument=opened)
+    assert starts(client.at("documentHighlight", "a.c", *expected[1])) == expected
+
+
+def test_unknown_values_are_passed_over_and_only_listed_kinds_are_sent(connect):
+    client = connect(
+        {"a.c": "struct lamp { int watts; };\nenum { LIT };\n"},
+        {"trace": "compact"},
+        workspace={"symbol": {"symbolKind": {"valueSet": [12, 13, 23, 999]}, "tagSupport": {"valueSet": [7]}}},
+        textDocument={"hover": {"contentFormat": ["html"]}, "completion": "odd"},
+    )
+    outline = client.ask("textDocument/documentSymbol", textDocument=client.document("a.c"))
+    kinds = {symbol["name"]: symbol["kind"] for symbol in outline}
+    assert (kinds["lamp"], kinds["watts"], kinds["LIT"]) == (5, 8, 14)
+    assert [client.ask("workspace/symbol", query=name)[0]["kind"] for name in ("lamp", "watts")] == [23, 13]
+
+
+def test_every_workspace_folder_is_served(connect, make_tree):
+    second, third = (make_tree({"a.c": f"int {name};\nint *p = &{name};\n"}) for name in ("item_two", "item_three"))
+    folders = [{"uri": folder.as_uri(), "name": folder.name} for folder in (second, third)]
+    client = connect({"a.c": "int item_one;"}, {"workspaceFolders": folders[:1]})
+
+    def items():
+        return sorted(symbol["name"] for symbol in client.ask("workspace/symbol", query="item"))
+
+    assert items() == ["item_one", "item_two"]
+    assert [each["uri"] for each in client.at("definition", second / "a.c", 1, 11)] == [(second / "a.c").as_uri()]
+    assert client.at("definition", third / "a.c", 1, 11) == []
+    client.tell("workspace/didChangeWorkspaceFolders", event={"added": folders[1:], "removed": folders[:1]})
+    assert starts(client.at("definition", third / "a.c", 1, 11)) == [(0, 4)]
+    assert items() == ["item_one", "item_three"]
+
+
+def test_a_fault_is_told_in_one_line_and_the_server_goes_on(connect, monkeypatch):
+    monkeypatch.delenv("XNAV_STRICT")
+    script = "from xnav.editors.lsp.server import serve; from xnav.queries.navigator import Navigator; "
+    client = connect(params={"server": [sys.executable, "-c", script + "Navigator.info = None; serve()"]})
+    assert client.at("hover", "my é.cpp", 5, CALL) == -32803
+    [told] = [each["params"]["message"] for each in client.notifications if each["method"] == "window/showMessage"]
+    assert told.startswith("xnav: internal error at xnav/editors/lsp/") and "\n" not in told
+    assert starts(client.at("definition", "my é.cpp", 5, CALL)) == [(1, 12)]
 
 
 def test_unsaved_text_counts_until_it_is_closed(connect):

@@ -9,10 +9,12 @@ from contextlib import closing, suppress
 
 from xnav import __version__
 from xnav.editors.cscope_queries import QUERIES, Hit, ask
+from xnav.faults import contain
 from xnav.model import XnavError
+from xnav.presentation.wording import openable
 from xnav.queries.navigator import Navigator
-from xnav.queries.rows import openable
 from xnav.workspace.cache import cache_folder
+from xnav.workspace.root import find_root, needs_consent
 from xnav.workspace.terminal import visible
 
 # Every flag of cscope 15.9. Most say how to build its database, and mean nothing here.
@@ -28,8 +30,7 @@ usage: xnav cscope [-f FILE] [-P DIR] [-C] -l | -L -N PATTERN | -b
   -L -N TEXT  answer one query: 0 symbol, 1 definition, 2 callees, 3 callers, 4 text,
               6 regular expression, 7 file, 8 includers, 9 assignments
   -b          finish the index, and create FILE empty if it is missing
-  -f FILE     the root is this file's folder (default: cscope.out)
-  -P DIR      put DIR before each path
+  -f FILE     paths start from this file's folder, the root if it exists (default: cscope.out)
   -C          ignore letter case
 
 cscope's other flags are accepted and ignored."""
@@ -48,16 +49,18 @@ def run(arguments: list[str], directory: str | None = None) -> int:
     if not flags.keys() & {"b", "l"} and query is None:
         raise XnavError("cscope: give -l, -b, or -L and a query; to browse, run xnav itself")
     database = os.path.join(directory or "", flags.get("f", "cscope.out"))
-    root = os.path.realpath(os.path.dirname(database))
-    if not os.path.isdir(root):
+    folder = os.path.realpath(os.path.dirname(database))
+    if not os.path.isdir(folder):
         raise XnavError(f"{os.path.dirname(database)}: no such folder")
+    is_chosen = directory or "b" in flags or os.path.exists(database) or os.path.exists(flags.get("i", ""))
+    root = folder if is_chosen else _root_around(folder)
     with closing(Navigator(root, on_notice=_complain)) as navigator:
-        session = _Session(navigator, flags.get("P", ""), "C" in flags)
+        session = _CscopeSession(navigator, folder, flags.get("P", ""), "C" in flags)
         if "b" in flags:
             if not os.path.lexists(database):
                 open(database, "x").close()
             navigator.refresh()
-            navigator.index.complete()
+            navigator.complete_index()
         elif query is not None and ("L" in flags or "l" not in flags):
             rows = session.answer(query)
             sys.stdout.write((f"cscope: {len(rows)} lines\n" if "v" in flags else "") + "".join(rows))
@@ -66,9 +69,17 @@ def run(arguments: list[str], directory: str | None = None) -> int:
     return 0
 
 
-class _Session:
-    def __init__(self, navigator: Navigator, prefix: str, ignores_case: bool) -> None:
-        self._navigator, self._prefix, self._ignores_case = navigator, prefix, ignores_case
+def _root_around(folder: str) -> str:
+    """An editor that finds no database runs cscope beside the open file. That folder must not become a root."""
+    root = find_root(folder)
+    return folder if needs_consent(root) else root
+
+
+class _CscopeSession:
+    def __init__(self, navigator: Navigator, database_folder: str, prefix: str, ignores_case: bool) -> None:
+        """As in cscope, rows leave the `prefix` out: the editor that passes it puts it before them."""
+        self._navigator, self._database_folder = navigator, database_folder
+        self._prefix, self._ignores_case = prefix, ignores_case
 
     def converse(self) -> None:
         while True:
@@ -83,9 +94,10 @@ class _Session:
             elif command[:1] in ("c", "\x03"):
                 self._ignores_case = not self._ignores_case
             elif command[:1] == "P":
-                print(self._prefix or self._navigator.root)
-            elif command[:1] in ("r", "R", "\x12"):
-                print()  # There is nothing to rebuild: each query sees the files as they are.
+                print(self._prefix or self._database_folder)
+            elif command[:1] in ("r", "R", "\x12", "C", "F"):
+                # There is nothing to rebuild, and no list of files to clear or add to: each query sees the tree.
+                print()
             elif command:
                 print(f"cscope: unknown command '{visible(command)}'", file=sys.stderr)
 
@@ -101,12 +113,15 @@ class _Session:
             return self.answer(query)
         except XnavError as error:
             _complain(str(error))
-            return []
+        except Exception as error:
+            _complain(contain(error))
+        return []
 
     def _row(self, hit: Hit) -> str:
-        path = os.path.join(self._prefix, hit.path)
+        absolute = os.path.join(self._navigator.root, hit.path)
+        path = hit.path if os.path.isabs(hit.path) else os.path.relpath(absolute, self._database_folder)
         if _UNFIT.search(path):
-            path = _linked(os.path.join(self._navigator.root, hit.path))
+            path = _linked(absolute)
         path = openable(path)
         head = f"{path} {'_'.join(visible(hit.scope).split())} {hit.line} "
         room = max(_MAX_ROW_BYTES - len(os.fsencode(head)), 1)

@@ -9,11 +9,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from xnav.model import Row, Symbol
-from xnav.queries import targets
+from xnav.model import FUNCTION_KINDS, LOCAL_KINDS, Row, Symbol
+from xnav.model.rows import by_line, hit_span, is_call, streamed
 from xnav.queries.navigator import Navigator
-from xnav.queries.rows import FUNCTION_KINDS, LOCAL_KINDS, by_line, hit_span, is_call
-from xnav.queries.text_search.patterns import Expression
 
 QUERIES = "012346789"
 
@@ -35,12 +33,12 @@ def ask(navigator: Navigator, query: str, pattern: str, ignore_case: bool) -> It
         return (Hit(row.path, "<unknown>", row.line, row.text) for row in chain.from_iterable(batches))
     pattern = pattern.strip()
     if query == "7":
-        paths = filter(Expression(pattern, ignore_case).spans, sorted(navigator.index.paths()))
+        paths = filter(navigator.matcher(pattern, ignore_case), navigator.paths())
         return (Hit(path, "<unknown>", 1, "<unknown>") for path in paths)
     if query == "8":
         return (_hit(row, "<global>") for row in _includers(navigator, pattern, ignore_case))
     if query == "1":
-        rows = targets.definitions(navigator, _symbols(navigator, pattern, ignore_case))
+        rows = navigator.definitions_of(_symbols(navigator, pattern, ignore_case))
         return (_hit(row, row.symbol) for row in rows)
     if query == "2":
         symbols = _symbols(navigator, pattern, ignore_case)
@@ -53,7 +51,7 @@ def _occurrences(navigator: Navigator, query: str, pattern: str, ignore_case: bo
     by_symbol = "::" in pattern and _NAME.fullmatch(pattern)
     if by_symbol:
         question = navigator.callers if query == "3" else navigator.references
-        batches = targets.streamed(question, _symbols(navigator, pattern, ignore_case))
+        batches = streamed(question, _symbols(navigator, pattern, ignore_case))
     else:
         batches = navigator.search(_term("refs", pattern, ignore_case))
     keeps = {"0": bool, "3": is_call, "9": _assigns}[query]
@@ -66,9 +64,10 @@ def _symbols(navigator: Navigator, pattern: str, ignore_case: bool) -> list[Symb
     if _NAME.fullmatch(pattern) and not ignore_case:
         return navigator.find(pattern)
     scope, _, name = pattern.rpartition("::")
-    owner = Expression(f"(?:.*::)?(?:{scope.removeprefix('::')})::[^:]*" if scope else ".*", ignore_case)
+    qualified = f"(?:.*::)?(?:{scope.removeprefix('::')})::[^:]*" if scope else ".*"
+    is_in_scope = navigator.matcher(qualified, ignore_case, whole=True)
     rows = chain.from_iterable(navigator.search(_term("refs", name, ignore_case) + " role:(definition OR declaration)"))
-    found = targets.symbols_of(navigator, (r for r in rows if r.kind not in LOCAL_KINDS and owner.fits(r.symbol)))
+    found = navigator.symbols_of(row for row in rows if row.kind not in LOCAL_KINDS and is_in_scope(row.symbol))
     return list({symbol.location: symbol for symbol in found}.values())
 
 
@@ -80,16 +79,13 @@ def _term(field: str, pattern: str, ignore_case: bool) -> str:
 
 
 def _includers(navigator: Navigator, pattern: str, ignore_case: bool) -> Iterator[Row]:
-    index = navigator.index
-    paths = set(index.paths())
+    paths = set(navigator.paths())
     if re.fullmatch(r"[\w./+-]+", pattern):
-        paths.intersection_update(*map(index.files_with_word, re.findall(r"\w+", pattern.rpartition("/")[2])))
+        paths.intersection_update(*map(navigator.paths_with_word, re.findall(r"\w+", pattern.rpartition("/")[2])))
         pattern = rf'(?:^|[/"<]){re.escape(pattern)}\b'
-    expression = Expression(pattern, ignore_case)
+    matches = navigator.matcher(pattern, ignore_case)
     for path in sorted(paths):
-        yield from (
-            row for row in navigator.includes(path) if expression.spans(row.name) or expression.spans(row.symbol)
-        )
+        yield from (row for row in navigator.includes(path) if matches(row.name) or matches(row.symbol))
 
 
 def _assigns(row: Row) -> bool:

@@ -1,21 +1,21 @@
-"""One method for each request. They run on the worker thread, after a refresh."""
+"""One method for each request. They run on the question thread, after a refresh."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
 from typing import Protocol, TypeVar
 
 from lsprotocol import types
 
-from xnav.editors.lsp.documents import SYMBOL_KINDS, Documents
-from xnav.model import Entry, Location, Row, Symbol
-from xnav.queries import targets
+from xnav.editors.lsp.client import ClientAbilities, SymbolKinds
+from xnav.editors.lsp.documents import Documents
+from xnav.model import CLASS_KINDS, DECLARING_ROLES, FUNCTION_KINDS, Entry, Location, Row, Symbol
+from xnav.model.rows import distinct, gathered, meant, split_name, streamed
 from xnav.queries.navigator import Navigator
-from xnav.queries.rows import CLASS_KINDS, DECLARING_ROLES, FUNCTION_KINDS, distinct, split_name
 
 Item = TypeVar("Item", types.CallHierarchyItem, types.TypeHierarchyItem)
 
-_MOST_WORKSPACE_SYMBOLS = 100
+MOST_WORKSPACE_SYMBOLS = 100
 _FILE_START = types.Range(types.Position(0, 0), types.Position(0, 0))
 
 
@@ -25,29 +25,22 @@ class AtPosition(Protocol):
 
 
 class Answers:
-    def __init__(
-        self, navigator: Navigator, documents: Documents, client: types.ClientCapabilities, check: Callable[[], None]
-    ) -> None:
-        """`check` raises Cancelled once the request in hand is no longer wanted."""
-        self._navigator, self._documents, self._check = navigator, documents, check
-        abilities = client.text_document or types.TextDocumentClientCapabilities()
-        outline = abilities.document_symbol
-        self._nests_symbols = bool(outline and outline.hierarchical_document_symbol_support)
-        self._reads_markdown = types.MarkupKind.Markdown in ((abilities.hover and abilities.hover.content_format) or ())
+    def __init__(self, navigator: Navigator, documents: Documents, client: ClientAbilities) -> None:
+        self._navigator, self._documents, self._client = navigator, documents, client
 
     def definition(self, params: AtPosition) -> list[types.Location]:
         place = self._place(params.text_document.uri, params.position)
         if place and (included := self._navigator.include_at(place)):
             return [types.Location(self._documents.uri(path), _FILE_START) for path in included]
-        return self._locations(targets.definitions(self._navigator, self._symbols(params)))
+        return self._locations(self._navigator.definitions_of(self._symbols(params)))
 
     def declaration(self, params: AtPosition) -> list[types.Location]:
-        symbols = targets.meant(self._symbols(params))
+        symbols = meant(self._symbols(params))
         rows = [row for symbol in symbols for row in self._navigator.declarations(symbol)]
         return self._locations(rows) or self.definition(params)
 
     def references(self, params: types.ReferenceParams) -> list[types.Location]:
-        rows = self._all(targets.streamed(self._navigator.references, targets.meant(self._symbols(params))))
+        rows = _all_rows(streamed(self._navigator.references, meant(self._symbols(params))))
         if not params.context.include_declaration:
             rows = [row for row in rows if row.role not in DECLARING_ROLES]
         return self._locations(sorted(rows, key=lambda row: not row.exact))
@@ -56,11 +49,11 @@ class Answers:
         def below(symbol: Symbol) -> list[Row]:
             return self._navigator.derived(symbol) if symbol.kind in CLASS_KINDS else self._navigator.overrides(symbol)
 
-        return self._locations(self._all(targets.gathered(below, self._symbols(params))))
+        return self._locations(_all_rows(gathered(below, self._symbols(params))))
 
     def hover(self, params: AtPosition) -> types.Hover | None:
         parts = []
-        for symbol in targets.meant(self._symbols(params))[:5]:
+        for symbol in meant(self._symbols(params))[:5]:
             about = self._navigator.info(symbol)
             code = "\n".join(filter(None, [about.signature, about.body if about.body not in about.signature else ""]))
             notes = [f"{symbol.kind} {symbol.qualified}", about.doc]
@@ -68,12 +61,12 @@ class Answers:
                 about.row.condition and f"Under: {about.row.condition}",
                 symbol.doubt and f"Possible: {symbol.doubt}",
             ]
-            if self._reads_markdown:
+            if self._client.reads_markdown:
                 fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", code)))
                 code = f"{fence}cpp\n{code}\n{fence}"
                 notes = [re.sub(r"([\\`*\[\]<>&#]|\b_|_\b)", r"\\\1", note) for note in notes]
             parts.append("\n\n".join(filter(None, [code, *notes])))
-        kind = types.MarkupKind.Markdown if self._reads_markdown else types.MarkupKind.PlainText
+        kind = types.MarkupKind.Markdown if self._client.reads_markdown else types.MarkupKind.PlainText
         return types.Hover(types.MarkupContent(kind, _as_unicode("\n\n---\n\n".join(parts)))) if parts else None
 
     def highlights(self, params: AtPosition) -> list[types.DocumentHighlight]:
@@ -81,7 +74,7 @@ class Answers:
         kinds = {"write": types.DocumentHighlightKind.Write, "read": types.DocumentHighlightKind.Read}
         return [
             types.DocumentHighlight(self._documents.range(row), kinds.get(row.role, types.DocumentHighlightKind.Text))
-            for row in self._all(targets.streamed(here, targets.meant(self._symbols(params))))
+            for row in _all_rows(streamed(here, meant(self._symbols(params))))
         ]
 
     def document_symbols(
@@ -91,8 +84,8 @@ class Answers:
         if path is None:
             return []
         entries, lines = self._navigator.outline(path), self._navigator.lines(path)
-        if not self._nests_symbols:
-            return [self._information(entry.row) for entry in entries]
+        if not self._client.nests_symbols:
+            return [self._information(entry.row, self._client.document_kinds) for entry in entries]
         top: list[types.DocumentSymbol] = []
         open_lists = [top]
         for entry in entries:
@@ -103,8 +96,11 @@ class Answers:
         return top
 
     def workspace_symbols(self, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
-        matches = self._navigator.match_symbols(params.query, _MOST_WORKSPACE_SYMBOLS, wait=True)
-        return [self._information(row) for row in distinct(self._navigator.match_rows(matches))]
+        matches = self._navigator.match_symbols(params.query, MOST_WORKSPACE_SYMBOLS, wait=True)
+        return [
+            self._information(row, self._client.workspace_kinds)
+            for row in distinct(self._navigator.match_rows(matches))
+        ]
 
     def prepare_calls(self, params: AtPosition) -> list[types.CallHierarchyItem]:
         symbols = (each for each in self._symbols(params) if each.kind in FUNCTION_KINDS | {"macro", "field"})
@@ -112,7 +108,7 @@ class Answers:
 
     def incoming_calls(self, params: types.CallHierarchyIncomingCallsParams) -> list[types.CallHierarchyIncomingCall]:
         sites: dict[Location, list[types.Range]] = {}
-        for row in self._all(targets.streamed(self._navigator.callers, self._item_symbols(params.item))):
+        for row in _all_rows(streamed(self._navigator.callers, self._item_symbols(params.item))):
             # The ranges must lie in the item's file, so a function with several definitions is named by this one.
             if place := row.function or ((macro := self._navigator.caller(row)) and macro.location):
                 sites.setdefault(place, []).append(self._documents.range(row))
@@ -124,8 +120,8 @@ class Answers:
 
     def outgoing_calls(self, params: types.CallHierarchyOutgoingCallsParams) -> list[types.CallHierarchyOutgoingCall]:
         sites: dict[Symbol, list[types.Range]] = {}
-        for row in self._all(targets.streamed(self._navigator.callees, self._item_symbols(params.item))):
-            self._check()
+        for row in _all_rows(streamed(self._navigator.callees, self._item_symbols(params.item))):
+            self._navigator.checkpoint()
             if row.path == self._documents.path(params.item.uri) and (callee := self._navigator.callee(row)):
                 sites.setdefault(callee._replace(doubt=""), []).append(self._documents.range(row))
         return [
@@ -148,7 +144,7 @@ class Answers:
 
     def _indexed(self, uri: str) -> str | None:
         path = self._documents.path(uri)
-        return path if path in self._navigator.index.paths() else None
+        return path if path and self._navigator.is_indexed(path) else None
 
     def _place(self, uri: str, position: types.Position) -> Location | None:
         path = self._indexed(uri)
@@ -167,15 +163,8 @@ class Answers:
         place = self._place(item.uri, item.selection_range.start)
         return self._navigator.symbols_at(place)[:1] if place else []
 
-    def _all(self, batches: Iterable[list[Row]]) -> list[Row]:
-        rows = []
-        for batch in batches:
-            self._check()
-            rows += batch
-        return rows
-
     def _in_tree(self, rows: Iterable[Row]) -> list[Row]:
-        return [row for row in rows if row.path in self._navigator.index.paths()]
+        return [row for row in rows if self._navigator.is_indexed(row.path)]
 
     def _homes(self, symbols: Iterable[Symbol]) -> list[Row]:
         return [row for symbol in symbols for row in self._navigator.definitions(symbol)[:1]]
@@ -187,7 +176,7 @@ class Answers:
         return [
             make(
                 name=_name(row),
-                kind=SYMBOL_KINDS[row.kind],
+                kind=self._client.document_kinds.nearest(row.kind),
                 uri=self._documents.uri(row.path),
                 range=self._documents.range(row),
                 selection_range=self._documents.range(row),
@@ -196,10 +185,10 @@ class Answers:
             for row in self._in_tree(rows)
         ]
 
-    def _information(self, row: Row) -> types.SymbolInformation:
+    def _information(self, row: Row, kinds: SymbolKinds) -> types.SymbolInformation:
         return types.SymbolInformation(
             name=_name(row),
-            kind=SYMBOL_KINDS[row.kind],
+            kind=kinds.nearest(row.kind),
             location=self._documents.location(row),
             container_name=_as_unicode(split_name(row.symbol)[0]) or None,
         )
@@ -212,12 +201,16 @@ class Answers:
         end = self._documents.position(last, lines[last - 1], len(lines[last - 1]))
         return types.DocumentSymbol(
             name=_name(row),
-            kind=SYMBOL_KINDS[row.kind],
+            kind=self._client.document_kinds.nearest(row.kind),
             range=types.Range(types.Position(first - 1, 0), end),
             selection_range=self._documents.range(row),
             detail=_as_unicode(entry.detail),
             children=children,
         )
+
+
+def _all_rows(batches: Iterable[list[Row]]) -> list[Row]:
+    return [row for batch in batches for row in batch]
 
 
 def _name(row: Row) -> str:

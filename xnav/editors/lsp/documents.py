@@ -7,22 +7,15 @@ from urllib.parse import unquote_to_bytes, urlsplit
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
-from xnav.model import Kind, Location, Row
-from xnav.queries.rows import byte_column, hit_span
+from xnav.model import Location, Row
+from xnav.model.rows import byte_column, hit_span
 
-_Kind = types.SymbolKind
-SYMBOL_KINDS: dict[Kind, types.SymbolKind] = {
-    "namespace": _Kind.Namespace, "class": _Kind.Class, "struct": _Kind.Struct, "union": _Kind.Struct,
-    "enum": _Kind.Enum, "enumerator": _Kind.EnumMember, "typedef": _Kind.Class, "concept": _Kind.Interface,
-    "function": _Kind.Function, "method": _Kind.Method, "constructor": _Kind.Constructor,
-    "destructor": _Kind.Method, "field": _Kind.Field, "variable": _Kind.Variable, "parameter": _Kind.Variable,
-    "local": _Kind.Variable, "label": _Kind.Key, "macro": _Kind.Constant, "file": _Kind.File, "unknown": _Kind.Null,
-}  # fmt: skip
+_ESCAPED_BYTES_AS_LATIN_1 = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
 
 
 class Documents:
     def __init__(self, root: str, editor_folder: str, codec: PositionCodec) -> None:
-        self._root, self._codec = root, codec
+        self.root, self._codec = root, codec
         # An editor that reached the tree through a link would take the real path for another file.
         spellings = (str(each) for each in (Path(editor_folder), *Path(editor_folder).parents))
         self._shown_root = next((each for each in spellings if os.path.realpath(each) == root), root)
@@ -30,7 +23,7 @@ class Documents:
     def path(self, uri: str) -> str | None:
         """The path from the root; None for what lies outside it."""
         if (file := file_of(uri)) is not None:
-            for spelling, root in ((file, self._shown_root), (os.path.realpath(file), self._root)):
+            for spelling, root in ((file, self._shown_root), (os.path.realpath(file), self.root)):
                 if spelling.startswith(os.path.join(root, "")):
                     return os.path.relpath(spelling, root)
         return None
@@ -42,11 +35,13 @@ class Documents:
         if position.line >= len(lines):
             return None
         text = lines[position.line]
-        at = self._codec.position_from_client_units([text + "\n"], types.Position(0, position.character))
+        at = self._codec.position_from_client_units(
+            [_as_the_editor_reads(text) + "\n"], types.Position(0, position.character)
+        )
         return Location(path, position.line + 1, byte_column(text, at.character))
 
     def position(self, line: int, text: str, index: int) -> types.Position:
-        before = text[:index]
+        before = _as_the_editor_reads(text[:index])
         return types.Position(line - 1, len(before) if before.isascii() else self._codec.client_num_units(before))
 
     def range(self, row: Row) -> types.Range:
@@ -55,6 +50,11 @@ class Documents:
 
     def location(self, row: Row) -> types.Location:
         return types.Location(self.uri(row.path), self.range(row))
+
+
+def _as_the_editor_reads(text: str) -> str:
+    """Editors read a file that is not UTF-8 as Latin-1, so each odd byte is a character of two bytes in UTF-8."""
+    return text if text.isascii() else text.translate(_ESCAPED_BYTES_AS_LATIN_1)
 
 
 def file_of(uri: str) -> str | None:

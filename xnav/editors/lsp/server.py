@@ -1,26 +1,29 @@
 """A language server over standard input and output."""
 
 import asyncio
-import itertools
 import logging
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from functools import partial
+from itertools import chain, zip_longest
 from typing import Any
 
 from lsprotocol import types
 from pygls import exceptions
 from pygls.lsp.server import LanguageServer
-from pygls.protocol import LanguageServerProtocol
 
 from xnav import __version__
-from xnav.editors.lsp.answers import Answers
+from xnav.editors.lsp.answers import MOST_WORKSPACE_SYMBOLS, Answers
 from xnav.editors.lsp.documents import Documents, file_of
-from xnav.editors.lsp.worker import Worker
-from xnav.model import Progress, XnavError
+from xnav.editors.lsp.progress import IndexingBar
+from xnav.editors.lsp.protocol import TolerantProtocol
+from xnav.editors.lsp.trees import Callbacks, QuestionThread, ServedTree
+from xnav.faults import contain
+from xnav.model import XnavError
 from xnav.workspace.root import find_root, needs_consent
 
-_REQUESTS: dict[str, Callable[[Answers, Any], object]] = {
+_DOCUMENT_REQUESTS: dict[str, Callable[[Answers, Any], object]] = {
     types.TEXT_DOCUMENT_DEFINITION: Answers.definition,
     types.TEXT_DOCUMENT_DECLARATION: Answers.declaration,
     types.TEXT_DOCUMENT_REFERENCES: Answers.references,
@@ -28,7 +31,6 @@ _REQUESTS: dict[str, Callable[[Answers, Any], object]] = {
     types.TEXT_DOCUMENT_HOVER: Answers.hover,
     types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT: Answers.highlights,
     types.TEXT_DOCUMENT_DOCUMENT_SYMBOL: Answers.document_symbols,
-    types.WORKSPACE_SYMBOL: Answers.workspace_symbols,
     types.TEXT_DOCUMENT_PREPARE_CALL_HIERARCHY: Answers.prepare_calls,
     types.CALL_HIERARCHY_INCOMING_CALLS: Answers.incoming_calls,
     types.CALL_HIERARCHY_OUTGOING_CALLS: Answers.outgoing_calls,
@@ -36,10 +38,11 @@ _REQUESTS: dict[str, Callable[[Answers, Any], object]] = {
     types.TYPE_HIERARCHY_SUPERTYPES: Answers.supertypes,
     types.TYPE_HIERARCHY_SUBTYPES: Answers.subtypes,
 }
+"""The requests that name a document, and go to the tree that holds it."""
 
 
 def serve(root: str | None = None) -> int:
-    """`root` overrides the folder that the editor names."""
+    """`root` overrides the folders that the editor names."""
     logging.basicConfig(level=logging.ERROR, format="xnav: %(message)s")
     server = _Server(root)
     try:
@@ -49,137 +52,139 @@ def serve(root: str | None = None) -> int:
     return 0 if server.was_shut_down else 1
 
 
-class _Protocol(LanguageServerProtocol):
-    """pygls leaves a request unanswered if it is malformed, or comes after `shutdown`."""
-
-    def structure_message(self, data: dict[str, Any]) -> Any:
-        try:
-            return super().structure_message(data)
-        except exceptions.JsonRpcException as error:
-            if isinstance(data.get("id"), int | str) and "method" in data:
-                self._send_response(data["id"], error=error.to_response_error())
-            raise
-
-    def handle_message(self, message: Any) -> None:
-        if self._shutdown and hasattr(message, "id") and hasattr(message, "method"):
-            refusal = exceptions.JsonRpcInvalidRequest("the server has been shut down")
-            self._send_response(message.id, error=refusal.to_response_error())
-        else:
-            super().handle_message(message)
-
-
 class _Server(LanguageServer):
-    def __init__(self, root: str | None) -> None:
+    protocol: TolerantProtocol
+
+    def __init__(self, fixed_root: str | None) -> None:
         # pygls applies incremental edits wrongly after a form feed, which it takes for a line end.
-        super().__init__("xnav", __version__, types.TextDocumentSyncKind.Full, protocol_cls=_Protocol)
+        super().__init__("xnav", __version__, types.TextDocumentSyncKind.Full, protocol_cls=TolerantProtocol)
         self.was_shut_down = False
-        self._root = root
-        self._worker: Worker | None = None
-        self._tokens = (f"xnav-indexing-{number}" for number in itertools.count())
-        self._progress: asyncio.Queue[Progress] = asyncio.Queue()
-        self._progress_task: asyncio.Task[None] | None = None
-        notifications: dict[str, Callable[[Any], object]] = {
-            types.INITIALIZE: self._initialize,
-            types.TEXT_DOCUMENT_DID_OPEN: self._buffer_changed,
-            types.TEXT_DOCUMENT_DID_CHANGE: self._buffer_changed,
-            types.TEXT_DOCUMENT_DID_CLOSE: self._buffer_changed,
-            types.SHUTDOWN: self._shut_down,
-        }
+        self._is_initialized = False
+        self._fixed_root = fixed_root
+        self._thread = QuestionThread()
+        self._root_of_folder: dict[str, str] = {}
+        self._trees: dict[str, ServedTree] = {}
+        self._bars: dict[str, IndexingBar] = {}
         # pygls sets attributes on a handler, which a bound method does not allow.
-        for method, handler in notifications.items():
-            self.feature(method)(_plain(handler))
-        for method, answer in _REQUESTS.items():
-            self.feature(method)(self._request_handler(answer))
-        self.feature(types.INITIALIZED)(self._start_indexing())
+        self.feature(types.INITIALIZE)(lambda params: self._initialize(params))
+        self.feature(types.SHUTDOWN)(lambda params: self._shut_down())
+        self._handle(types.INITIALIZED, self._start_indexing)
+        self._handle(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, self._change_folders)
+        self._handle(types.WORKSPACE_SYMBOL, self._workspace_symbols)
+        for method, answer in _DOCUMENT_REQUESTS.items():
+            self._handle(method, partial(self._answer_about_document, answer))
 
     def close(self) -> None:
-        if self._worker:
-            self._worker.close()
+        for tree in self._trees.values():
+            tree.close()
+        self._thread.close()
 
     def report_server_error(self, error: Exception, source: Any) -> None:
         """The editor has had an error reply, or sent something that needs none. pygls would add a pop-up."""
 
+    def _handle(self, method: str, respond: Callable[[Any], Awaitable[object]]) -> None:
+        async def handler(params: Any) -> object:
+            if not self._is_initialized:
+                raise exceptions.JsonRpcServerNotInitialized("send initialize first")
+            try:
+                return await respond(params)
+            except XnavError as error:
+                raise _failure(str(error)) from None
+            except Exception as error:
+                fault = contain(error)
+                self._tell(fault)
+                raise _failure(fault) from None
+
+        self.feature(method)(handler)
+
     def _initialize(self, params: types.InitializeParams) -> None:
-        if self._worker:
+        if self._is_initialized:
             raise exceptions.JsonRpcInvalidRequest("the server is already initialized")
         uris = [self.workspace.root_uri, *(folder.uri for folder in params.workspace_folders or ())]
-        folder = next(filter(None, (uri and file_of(uri) for uri in uris)), os.getcwd())
-        root = self._root or find_root(folder)
-        if not self._root and needs_consent(root):
-            raise _failure(f"{root} is or holds your home folder; put a .xnav.toml at the top of the project")
+        folders = [folder for uri in uris if uri and (folder := file_of(uri))]
+        refusals = self._add_folders(folders or [os.getcwd()])
+        if not self._trees:
+            raise _failure(refusals[0])
+        for refusal in refusals:
+            self._tell(refusal)
+        self._is_initialized = True
+
+    def _shut_down(self) -> None:
+        self.was_shut_down = True
+
+    async def _change_folders(self, params: types.DidChangeWorkspaceFoldersParams) -> None:
+        if self._fixed_root:
+            return
+        for removed in params.event.removed:
+            self._root_of_folder.pop(file_of(removed.uri) or "", None)
+        for refusal in self._add_folders([folder for each in params.event.added if (folder := file_of(each.uri))]):
+            self._tell(refusal)
+        for root in self._trees.keys() - self._root_of_folder.values():
+            self._trees.pop(root).close()
+            self._bars.pop(root).close()
+        await self._start_indexing(None)
+
+    def _add_folders(self, folders: list[str]) -> list[str]:
+        """Serve the tree of each folder. Return the reasons why some are not served."""
+        refusals = []
+        for folder in dict.fromkeys(folders):
+            root = self._fixed_root or find_root(folder)
+            if not self._fixed_root and needs_consent(root):
+                refusals.append(f"{root} is or holds your home folder; put a .xnav.toml at the top of the project")
+                continue
+            self._root_of_folder[folder] = root
+            if root not in self._trees:
+                self._add_tree(root, folder)
+        return refusals
+
+    def _add_tree(self, root: str, folder: str) -> None:
         loop = asyncio.get_running_loop()
 
         def soon(callback: Callable[[Any], object], value: object) -> None:
             if not loop.is_closed():
                 loop.call_soon_threadsafe(callback, value)
 
-        worker = Worker(root, lambda at: soon(self._progress.put_nowait, at), lambda text: soon(self._tell, text))
-        self._documents = Documents(root, folder, self.workspace.position_codec)
-        self._answers = Answers(worker.navigator, self._documents, params.capabilities, worker.check)
-        self._worker = worker
-        self._progress_task = loop.create_task(self._show_progress())
+        abilities = self.protocol.abilities
+        bar = self._bars[root] = IndexingBar(self.work_done_progress, root, is_wanted=abilities.shows_progress)
+        callbacks = Callbacks(on_progress=partial(soon, bar.report), on_notice=partial(soon, self._tell))
+        documents = Documents(root, folder, self.workspace.position_codec)
+        self._trees[root] = ServedTree(documents, abilities, self._thread, callbacks)
 
-    def _start_indexing(self) -> Callable[[Any], Any]:
-        async def handler(params: Any) -> None:
+    async def _start_indexing(self, params: object) -> None:
+        await self._ask_every_tree(lambda answers: [])
+
+    async def _answer_about_document(self, answer: Callable[[Answers, Any], object], params: Any) -> object:
+        uri = params.item.uri if hasattr(params, "item") else params.text_document.uri
+        holders = [root for root, tree in self._trees.items() if tree.documents.path(uri)]
+        root = max(holders, key=len) if holders else next(iter(self._trees), None)
+        if root is None:
+            return None
+        return await self._trees[root].ask(lambda answers: answer(answers, params), self._open_texts())
+
+    async def _workspace_symbols(self, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
+        rankings = await self._ask_every_tree(lambda answers: answers.workspace_symbols(params))
+        # A tree may lie inside another, and then both give its symbols.
+        in_turns = {repr(symbol.location): symbol for symbol in chain(*zip_longest(*rankings)) if symbol}
+        return list(in_turns.values())[:MOST_WORKSPACE_SYMBOLS]
+
+    async def _ask_every_tree(
+        self, question: Callable[[Answers], list[types.SymbolInformation]]
+    ) -> list[list[types.SymbolInformation]]:
+        """A tree that cannot be read costs only its own answer."""
+        answers = []
+        for root in list(self._trees):
             try:
-                if self._worker:
-                    await self._worker.run(lambda: None)
+                if tree := self._trees.get(root):
+                    answers.append(await tree.ask(question, self._open_texts()))
             except XnavError as error:
                 self._tell(str(error))
+        return answers
 
-        return handler
-
-    def _request_handler(self, answer: Callable[[Answers, Any], object]) -> Callable[[Any], Any]:
-        async def handler(params: Any) -> object:
-            if self._worker is None:
-                raise exceptions.JsonRpcServerNotInitialized("send initialize first")
-            try:
-                return await self._worker.run(lambda: answer(self._answers, params))
-            except XnavError as error:
-                raise _failure(str(error)) from None
-
-        return handler
-
-    def _buffer_changed(self, params: Any) -> None:
-        uri = params.text_document.uri
-        if self._worker is None or (path := self._documents.path(uri)) is None:
-            return
-        if isinstance(params, types.DidCloseTextDocumentParams):
-            self._worker.buffers.pop(path, None)
-        else:
-            self._worker.buffers[path] = self.workspace.get_text_document(uri).source
-
-    def _shut_down(self, params: Any) -> None:
-        self.was_shut_down = True
+    def _open_texts(self) -> dict[str, str]:
+        return {document.uri: document.source for document in self.workspace.text_documents.values()}
 
     def _tell(self, text: str) -> None:
         self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, f"xnav: {text}"))
-
-    async def _show_progress(self) -> None:
-        window = self.client_capabilities.window
-        is_wanted = bool(window and window.work_done_progress)
-        bar, token, shown = self.work_done_progress, None, -1
-        while True:
-            phase, done, total = await self._progress.get()
-            if token is None and is_wanted and done < total:
-                token = next(self._tokens)
-                try:
-                    await bar.create_async(token)
-                except exceptions.JsonRpcException:
-                    is_wanted, token = False, None
-                    continue
-                bar.begin(
-                    token, types.WorkDoneProgressBegin("Scanning" if phase == "scan" else "Indexing", percentage=0)
-                )
-            if token and done >= total:
-                bar.end(token, types.WorkDoneProgressEnd())
-                token = None
-            elif token and shown != (shown := 100 * done // total):
-                bar.report(token, types.WorkDoneProgressReport(message=f"{done}/{total} files", percentage=shown))
-
-
-def _plain(handler: Callable[[Any], object]) -> Callable[[Any], object]:
-    return lambda params: handler(params)
 
 
 def _failure(message: str) -> exceptions.JsonRpcException:

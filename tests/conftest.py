@@ -1,4 +1,5 @@
 import itertools
+import shutil
 
 import pytest
 
@@ -43,3 +44,24 @@ def open_tree(make_tree):
     yield open_
     for navigator in opened:
         navigator.close()
+
+
+@pytest.fixture
+def make_repository(make_tree):
+    """Makes a git repository with one commit for each set of files."""
+    from tests.repositories import Repository
+
+    if not shutil.which("git"):
+        pytest.skip("git is not installed")
+    made = []
+
+    def make(*commits):
+        made.append(Repository(make_tree({})))
+        made[-1].git("init", "-q", "--initial-branch=main")
+        for number, files in enumerate(commits, 1):
+            made[-1].commit(files, f"Commit {number}")
+        return made[-1]
+
+    yield make
+    for repository in made:
+        repository.close()

@@ -19,6 +19,9 @@ class InMemory(NamedTuple):
     def discover(self, on_found):
         return sorted(self.files), Listing(Settings(), {}, [], [], [], [], [], [], sys.getfilesystemencoding())
 
+    def would_index(self, paths, settings):
+        return paths
+
     def confirm(self, earlier):
         return None
 

@@ -29,7 +29,7 @@ _PATIENCE_SECONDS = 1.0  # a question does not wait for another process's long s
 class FactsCache:
     """Facts live in the index, but for those that are true only here, which are *private*.
 
-    Those are the facts of `unsaved` files, which depend on an editor's buffer, and any that were extracted
+    Those are the facts of `unsaved` files, which depend on an overlay, and any that were extracted
     after the disk or the index had moved on from this view.
     """
 
@@ -98,6 +98,11 @@ class FactsCache:
                 if (slot := self.view.slot(path)) is not None and (scans[slot] not in stored or path in self._unsaved)
             ]
         self.extract([path for path in dict.fromkeys(lacking) if path not in self.private])
+
+    def ensure_unsaved(self) -> None:
+        """Extract what no other process can. While others still work on the index, only the buffers are taken."""
+        if self._unsaved:
+            self.ensure(sorted(self._unsaved if self.all_stored() else self.view.buffers))
 
     def ensure_visible(self, paths: Iterable[str]) -> None:
         if self._all_stored and not self._unsaved:

@@ -10,7 +10,7 @@ from xnav.indexing.includes.graph import Visible
 from xnav.indexing.includes.search import Include
 from xnav.indexing.open_index import OpenIndex, recovering
 from xnav.indexing.progress import Reporter
-from xnav.indexing.view import View, read_source
+from xnav.indexing.view import View
 from xnav.languages.registry import PRELUDE
 from xnav.languages.surroundings import Surroundings
 from xnav.model import Progress, Skipped, Status
@@ -21,6 +21,7 @@ from xnav.workspace.text import clean_text
 
 if TYPE_CHECKING:
     from xnav.indexing.background import Background
+    from xnav.workspace.git.revisions import Revision
 
 __all__ = ["Include", "Index"]
 
@@ -56,10 +57,13 @@ class Index:
     @recovering
     def complete(self, *, nice: int = 0) -> None:
         """Extract every file that is left, on all cores."""
-        open_index = self._open_index
         self._stop_background()
-        if open_index.facts_cache.all_stored():
-            return
+        if not self._open_index.facts_cache.all_stored():
+            self._store_the_rest(nice)
+        self._open_index.facts_cache.ensure_unsaved()
+
+    def _store_the_rest(self, nice: int) -> None:
+        open_index = self._open_index
         waiting = open_index.reporter.waiting()
 
         def report_other_process() -> None:
@@ -118,8 +122,8 @@ class Index:
 
     @property
     def has_overlays(self) -> bool:
-        """Whether some answers rest on unsaved text, which another process cannot see."""
-        return bool(self._open_index.overlays)
+        """Whether some answers rest on unsaved text or a revision, which another process cannot see."""
+        return self._open_index.has_overlays
 
     @property
     def generation(self) -> int:
@@ -160,12 +164,32 @@ class Index:
 
     def read(self, path: str) -> bytes:
         """A file's text as it is now. This needs no refresh, so a file can be shown while the tree is scanned."""
-        if path in self._open_index.overlays:
-            return self._open_index.overlays[path]
-        settings = (
-            self._open_index.saved.snapshot.listing.settings if self._open_index.saved else self.source.settings()
-        )
-        return read_source(self.source, path, settings.encoding)
+        return self._open_index.read(path)
+
+    @property
+    def revision(self) -> "Revision | None":
+        """The state of the tree that is shown in place of the disk's."""
+        return self._open_index.revision.revision if self._open_index.revision else None
+
+    def show_revision(
+        self, revision: "Revision", focus: Collection[str] | None = None, beside: "Index | None" = None
+    ) -> None:
+        """Answer for another state of the tree, or with a `focus` for as much of it as those files see.
+
+        An index of the same tree, `beside`, lends what it knows of the disk and of git.
+        """
+        from xnav.indexing.revisions import RevisionFiles
+
+        open_index = self._open_index
+        lender = (beside or self)._open_index
+        open_index.revision = RevisionFiles(self.source, revision, focus, lender.revision)
+        open_index.drop_facts_cache()
+        if beside:
+            self._follow(beside)
+
+    @recovering
+    def _follow(self, other: "Index") -> None:
+        self._open_index.follow(other._open_index)
 
     def overlay(self, path: str, text: bytes | None) -> None:
         """Let unsaved text stand for a file, or with None stop doing so."""
@@ -232,6 +256,7 @@ class Index:
     @recovering
     def extracted(self) -> Mapping[str, int]:
         """The files that have facts now, each with a number that changes when they do and holds between runs."""
+        self._open_index.facts_cache.ensure_unsaved()
         found = self._open_index.facts_cache.extracted()
         found.pop(PRELUDE, None)
         return found
@@ -239,7 +264,8 @@ class Index:
     @recovering
     def stash(self, key: str, blob: bytes) -> None:
         """Keep something that is costly to derive until the index is rebuilt, unless the index is busy."""
-        self._open_index.database.put_if_free(f"stash {key}", seal(blob))
+        if not self.has_overlays:
+            self._open_index.database.put_if_free(f"stash {key}", seal(blob))
 
     @recovering
     def stashed(self, key: str) -> bytes | None:

@@ -4,20 +4,23 @@ import os
 import sqlite3
 from collections.abc import Callable
 from functools import wraps
-from typing import Concatenate, ParamSpec, Protocol, TypeVar
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, Protocol, TypeVar
 
 from xnav.indexing.facts_cache import FactsCache
 from xnav.indexing.freshness import compare
 from xnav.indexing.opening import DAMAGED, open_database, replace_database
 from xnav.indexing.progress import Reporter
 from xnav.indexing.snapshot import changed_paths, empty_snapshot, unpack
-from xnav.indexing.view import View
+from xnav.indexing.view import View, read_source
 from xnav.languages.registry import PRELUDE
 from xnav.model import XnavError
 from xnav.store import files
 from xnav.store.database import Database
 from xnav.workspace.file_source import FileSource
 from xnav.workspace.text import describe
+
+if TYPE_CHECKING:
+    from xnav.indexing.revisions import RevisionFiles
 
 SPARE_SCANS = 5000
 """When the past scans outnumber twice the tree's files by this many, a fresh index is much smaller."""
@@ -33,6 +36,8 @@ class OpenIndex:
         self.saved: View | None = None
         """The tree without unsaved text, as of the last `catch_up`."""
         self.overlays: dict[str, bytes] = {}
+        self.revision: RevisionFiles | None = None
+        """Lies over the saved tree, and under the overlays."""
         self._database: Database | None = None
         self._was_open = False
         self._serial = b""
@@ -59,15 +64,20 @@ class OpenIndex:
         if self._facts_cache is None:
             saved = self.saved or self.catch_up()
             view, unsaved = saved, set[str]()
-            if self.overlays:
+            if self.has_overlays:
                 from xnav.indexing.overlays import overlaid
 
-                view, unsaved = overlaid(saved, self.overlays)
+                revision_texts = self.revision.overlays(saved, self.reporter) if self.revision else {}
+                view, unsaved = overlaid(saved, revision_texts | self.overlays)
             self._facts_cache = FactsCache(view, saved.snapshot.version, unsaved, self.jobs, self.reporter)
             if self._dropped_facts_cache:
                 self._facts_cache.inherit(self._dropped_facts_cache)
                 self._dropped_facts_cache = None
         return self._facts_cache
+
+    @property
+    def has_overlays(self) -> bool:
+        return bool(self.overlays or self.revision)
 
     @property
     def growth(self) -> int:
@@ -91,6 +101,22 @@ class OpenIndex:
         if self._facts_cache and self._facts_cache.outdated():
             self.drop_facts_cache()
         return saved
+
+    def follow(self, other: "OpenIndex") -> None:
+        """Take the saved tree as another has just found it, which saves looking at every file again."""
+        if other.saved and other._serial == self.database.serial():
+            self._adopt(View(self.source, self.database, other.saved.snapshot), other._serial)
+
+    def read(self, path: str) -> bytes:
+        if path in self.overlays:
+            return self.overlays[path]
+        settings = self.saved.snapshot.listing.settings if self.saved else self.source.settings()
+        if self.revision is None or path == PRELUDE:
+            return read_source(self.source, path, settings.encoding)
+        facts_cache = self._facts_cache
+        if facts_cache and path in facts_cache.view.slots:
+            return facts_cache.view.read(path)
+        return self.revision.read(path, settings.encoding)
 
     def take_changes(self) -> set[str]:
         """The paths whose text or facts differ from what they were at the last call."""

@@ -1,4 +1,4 @@
-"""A view of the tree as it would be if an editor saved its buffers. Nothing of it is stored."""
+"""A view of the tree with other texts for some files: an editor's buffers, or a revision's. None of it is stored."""
 
 import zlib
 from collections.abc import Mapping
@@ -12,30 +12,36 @@ from xnav.store.database import ScanRow
 from xnav.workspace.file_kinds import is_fragment
 
 
-def overlaid(saved: View, texts: Mapping[str, bytes]) -> tuple[View, set[str]]:
-    """The view, and the files for which stored facts will not do."""
+def overlaid(saved: View, texts: Mapping[str, bytes | None]) -> tuple[View, set[str]]:
+    """The view, and the files for which stored facts will not do. A file whose text is None is left out."""
     before = saved.snapshot
     buffers: dict[str, Buffer] = {}
     rows: dict[str, ScanRow] = {}
+    removed = {path for path, text in texts.items() if text is None and path in saved.slots}
     for path, text in sorted(texts.items()):
+        if text is None:
+            continue
         digest = digest_of(text)
         if path not in saved.slots or before.digests[saved.slots[path]] != digest:
             buffers[path] = Buffer(-1 - len(buffers), text, language_of(path).scan(text))
             rows[path] = ScanRow(buffers[path].scan_id, 0, digest, len(text))
-    if not buffers:
+    changed = buffers.keys() | removed
+    if not changed:
         return saved, set()
     paths = before.paths
-    if not all(path in saved.slots for path in buffers):
-        paths = [paths[0], *sorted({*paths[1:], *buffers})]
+    if removed or not all(path in saved.slots for path in buffers):
+        paths = [paths[0], *sorted({*paths[1:], *buffers} - removed)]
     after = with_files(before, paths, rows, {})
-    after = with_includes_resolved(saved, View(saved.source, saved.database, after, buffers), buffers)
-    after = after._replace(version=hash((before.version, *(row.digest for row in rows.values()), _checksum([*rows]))))
-    view = View(saved.source, saved.database, after, buffers)
+    after = with_includes_resolved(saved, View(saved.source, saved.database, after, buffers), changed)
+    digests = (row.digest for row in rows.values())
+    after = after._replace(version=hash((before.version, *digests, _checksum(sorted(changed)))))
+    hidden = [before.scans[saved.slots[path]] for path in changed if path in saved.slots]
+    view = View(saved.source, saved.database, after, buffers, hidden)
 
-    extracted = {scan_id for _, scan_id in saved.database.facts_after(0)}
-    unsaved, answers_differ = effects(saved, view, buffers)
+    unsaved, answers_differ = effects(saved, view, changed)
     if answers_differ:
         # Only extracting a file shows what it asks for.
+        extracted = {scan_id for _, scan_id in saved.database.facts_after(0)}
         unsaved.update(path for scan_id, path in view.path_of_scan.items() if scan_id not in extracted)
     # Typing in a function changes nothing for other files, so their epochs depend only on what they can ask for.
     seen_by_others = _checksum(
@@ -43,6 +49,7 @@ def overlaid(saved: View, texts: Mapping[str, bytes]) -> tuple[View, set[str]]:
             (path, [include[0] for include in each.scan.includes], each.scan.macros, is_fragment(path) and each.text)
             for path, each in buffers.items()
         ]
+        + sorted(removed)
     )
     for path in unsaved:
         if (slot := view.slot(path)) is not None:

@@ -16,7 +16,7 @@ from xnav.workspace.file_source import FileSource
 
 
 class Buffer(NamedTuple):
-    """Unsaved text. It stands in the snapshot under a negative scan id."""
+    """Text that is not the disk's. It stands in the snapshot under a negative scan id."""
 
     scan_id: int
     text: bytes
@@ -25,12 +25,18 @@ class Buffer(NamedTuple):
 
 class View:
     def __init__(
-        self, source: FileSource, database: Database, snapshot: Snapshot, buffers: Mapping[str, Buffer] | None = None
+        self,
+        source: FileSource,
+        database: Database,
+        snapshot: Snapshot,
+        buffers: Mapping[str, Buffer] | None = None,
+        overlaid_scans: Collection[int] = (),
     ) -> None:
         self.source = source
         self.database = database
         self.snapshot = snapshot
         self.buffers = dict(buffers or {})
+        self._overlaid_scans = overlaid_scans
 
     @cached_property
     def slots(self) -> dict[str, int]:
@@ -114,9 +120,8 @@ class View:
 
     @cached_property
     def _hidden_scans(self) -> list[int]:
-        """Stored scans whose words are not the tree's: the prelude's, and those that a buffer hides."""
-        hidden = self.database.scans_of(self.buffers) if self.buffers else []
-        return [*self.snapshot.scans[:1], *hidden]
+        """Stored scans whose words are not the tree's: the prelude's, and those that overlays hide."""
+        return [*self.snapshot.scans[:1], *self._overlaid_scans]
 
     @cached_property
     def _buffer_words(self) -> dict[str, set[str]]:

@@ -12,6 +12,7 @@ Kind = Literal[
     "function", "method", "constructor", "destructor", "field", "variable", "parameter", "local",
     "label", "macro", "file", "unknown",
 ]  # fmt: skip
+ChangeKind = Literal["added", "removed", "signature", "body", ""]
 Look = Literal["reference", "definition", "ambiguous", "unknown"]
 
 FUNCTION_KINDS = frozenset({"function", "method", "constructor", "destructor"})
@@ -75,6 +76,13 @@ class Row(NamedTuple):
     """False in an `#if` arm that the build leaves out."""
     depth: int = 0
     """In a walk of a graph, how many steps the row is from the start. 0 in any other answer."""
+    change: ChangeKind = ""
+    """In a list of the symbols that a change touches, what happened to this one."""
+    commit: str = ""
+    """In a symbol's history, the whole hash of a commit. The row's place and the next three fields are of that time."""
+    date: str = ""
+    author: str = ""
+    subject: str = ""
 
     @property
     def location(self) -> Location:
@@ -113,6 +121,11 @@ class Entry(NamedTuple):
     last_line: int
     detail: str = ""
     """A function's parameters, or a variable's type."""
+    start: int = 0
+    end: int = 0
+    """The byte offsets between which its whole statement stands, in the file's text."""
+    is_file_local: bool = False
+    """Whether it is `static` or in an anonymous namespace, so that no other file can name it."""
 
 
 class Info(NamedTuple):

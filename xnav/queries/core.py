@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from itertools import filterfalse
-from typing import TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar, cast
 
 from xnav.indexing.index import Index
 from xnav.languages.cpp.ir.facts import CLASSES, DEFINITION, FUNCTIONS, QUALIFIED, Decl
@@ -17,6 +17,9 @@ from xnav.queries.references.parallel import OWN_FILES, OWN_ROWS, Workers
 from xnav.queries.references.search import Search
 from xnav.queries.symbols import names_in_file
 from xnav.queries.symbols.finder import Symbols
+
+if TYPE_CHECKING:
+    from xnav.workspace.git.revisions import Revision
 
 Answer = TypeVar("Answer")
 
@@ -36,18 +39,50 @@ class Core:
         interactive: bool = False,
         is_cancelled: Callable[[], bool] | None = None,
         give_way: Callable[[], None] | None = None,
+        revision: str | None = None,
     ) -> None:
         """An `interactive` process leaves long searches to others, so that it stays small and quick to answer.
 
         All long work asks `is_cancelled` as it goes, and raises Cancelled if it says yes. Between its steps it also
         calls `give_way`, which may put other questions to this navigator before it returns. That is how a front end
         with one worker thread lets short questions overtake a long one.
+
+        With a `revision`, under any name that git knows, every answer is for that commit and not for the disk.
         """
         self._on_progress, self._is_cancelled, self._give_way = on_progress, is_cancelled, give_way
         self.index = Index(root, jobs=jobs, on_progress=self._report, on_notice=on_notice)
         self.root = self.index.root
         self._current: Symbols | None = None
         self._workers = Workers(self.index, joins=not interactive)
+        self._on_notice = on_notice
+        self._open_another = partial(
+            type(self),
+            self.root,
+            jobs=jobs,
+            on_progress=on_progress,
+            on_notice=on_notice,
+            interactive=interactive,
+            is_cancelled=is_cancelled,
+            give_way=give_way,
+        )
+        if revision is not None:
+            from xnav.workspace.git.revisions import find_revision
+
+            self.index.show_revision(find_revision(self.root, revision))
+
+    def beside(self, revision: "Revision | None", focus: Collection[str] | None = None) -> Self:
+        """Another navigator, for a revision of this tree or with None for the disk. The caller closes it.
+
+        With a `focus` it is good only for the outlines of those files, which is much cheaper for an old revision.
+        """
+        other = self._open_another()
+        if revision:
+            other.index.show_revision(revision, focus, beside=self.index)
+        return cast(Self, other)
+
+    def notice(self, message: str) -> None:
+        if self._on_notice:
+            self._on_notice(message)
 
     def refresh(self) -> set[str]:
         """Catch up with the files. Returns the paths that changed."""

@@ -27,6 +27,17 @@ class Navigator(Core):
             self._catalogue.files_changed()
         return changed
 
+    def at(self, revision: str | None) -> "Navigator":
+        """Another navigator like this one, for a commit of this tree or with None for the disk. Close it after use."""
+        from xnav.workspace.git.revisions import find_revision
+
+        return self.beside(None if revision is None else find_revision(self.root, revision))
+
+    @property
+    def revision(self) -> str:
+        """What the user calls the state of the tree that this navigator answers for. Empty for the disk."""
+        return self.index.revision.name if self.index.revision else ""
+
     def paths(self) -> Collection[str]:
         """The indexed files, in sorted order."""
         return self.index.paths()

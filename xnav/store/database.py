@@ -124,10 +124,6 @@ class Database:
         rows = self._run("SELECT path, id, stamp, digest, size FROM scans WHERE id > ? ORDER BY id", (scan_id,))
         return [(_text(path), ScanRow(*rest)) for path, *rest in rows]
 
-    def scans_of(self, paths: Collection[str]) -> list[int]:
-        wanted = set(map(_bytes, paths))
-        return [scan_id for scan_id, path in self._run("SELECT id, path FROM scans") if path in wanted]
-
     def remove_scans(self, scan_ids: Collection[int]) -> None:
         self.remove_facts(scan_ids)
         if owners := self._macro_owners(scan_ids):

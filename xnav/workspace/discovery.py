@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from xnav.model import XnavError
@@ -170,11 +170,7 @@ class _Walk:
                 self._note(index, GIT_INDEX, stamp, -1)
                 continue
             self._note(index, GIT_INDEX, stamp, names_digest(tracked))
-            self.files.update(path for path in tracked if not self._is_excluded(path))
-
-    def _is_excluded(self, path: str) -> bool:
-        ends = [position + 1 for position, letter in enumerate(path) if letter == "/"]
-        return any(is_ignored(self._excludes, self._base + path[:end]) for end in (*ends, len(path)))
+            self.files.update(without_excluded(self._root, tracked, self._settings))
 
     def _add_links(self) -> None:
         """Follow links to files, but never index one file twice. Links to folders may loop, or lead to `/`."""
@@ -206,6 +202,18 @@ class _Walk:
         self.listing.kinds.append(kind)
         self.listing.stamps.append(stamp)
         self.listing.digests.append(digest)
+
+
+def without_excluded(root: str, paths: Iterable[str], settings: Settings) -> list[str]:
+    """Apply the settings' `exclude` to files that were not found by walking down through their folders."""
+    base = os.path.join(root, "")
+    rules = exclusion_rules(base, settings)
+
+    def is_excluded(path: str) -> bool:
+        ends = [position + 1 for position, letter in enumerate(path) if letter == "/"]
+        return any(is_ignored(rules, base + path[:end]) for end in (*ends, len(path)))
+
+    return [path for path in paths if not is_excluded(path)]
 
 
 def exclusion_rules(base: str, settings: Settings) -> list[Rules]:

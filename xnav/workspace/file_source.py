@@ -1,10 +1,11 @@
-"""Where the files of a tree come from. An editor's buffers lie over any source: see `xnav.indexing.overlays`."""
+"""Where the files of a tree come from. Buffers and revisions lie over any source: see `xnav.indexing.overlays`."""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, Protocol
 
 from xnav.workspace import listing, stamps
 from xnav.workspace.cache import index_path
+from xnav.workspace.file_kinds import EXTENSIONS
 from xnav.workspace.listing import Listing
 from xnav.workspace.settings import Settings, load_settings
 from xnav.workspace.text import read_text
@@ -30,6 +31,9 @@ class FileSource(Protocol):
 
     def discover(self, on_found: Callable[[int], None]) -> tuple[list[str], Listing]:
         """The files to index, sorted, with what `confirm` needs to tell that they are still the same."""
+
+    def would_index(self, paths: list[str], settings: Settings) -> list[str]:
+        """Those of a revision's paths that `discover` would list if they were tracked files on disk."""
 
     def confirm(self, earlier: Listing) -> Listing | None:
         """The very listing if nothing was touched, a restamped one if it still holds, and else None."""
@@ -60,6 +64,14 @@ class Disk(NamedTuple):
         from xnav.workspace.discovery import discover
 
         return discover(self.root, on_found)
+
+    def would_index(self, paths: list[str], settings: Settings) -> list[str]:
+        sources = [path for path in paths if path.lower().endswith(EXTENSIONS + settings.extensions)]
+        if not sources or not settings.exclude:
+            return sources
+        from xnav.workspace.discovery import without_excluded
+
+        return without_excluded(self.root, sources, settings)
 
     def confirm(self, earlier: Listing) -> Listing | None:
         return listing.confirm(self.root, earlier)

@@ -3,7 +3,16 @@
 import re
 from collections.abc import Sequence
 
-from xnav.languages.cpp.ir.declarations import CONST, FUNCTIONS, LOCAL, PUBLIC_KINDS, TAGS, TAKES_ARGUMENTS, Decl
+from xnav.languages.cpp.ir.declarations import (
+    CONST,
+    FUNCTIONS,
+    LOCAL,
+    PUBLIC_KINDS,
+    STATIC,
+    TAGS,
+    TAKES_ARGUMENTS,
+    Decl,
+)
 from xnav.languages.cpp.ir.written import Expr, is_deduced
 from xnav.languages.cpp.lexical import blank_noise, to_bytes, to_text
 from xnav.languages.cpp.resolve.matching import flatten
@@ -24,7 +33,8 @@ def outline(places: Places, path: str) -> list[Entry]:
         depths[decl] = depth + bool(decl.name)
         if decl.name:
             first, last = places.line_of(path, decl.start), places.line_of(path, max(decl.start, decl.end - 1))
-            entries.append(Entry(places.declaration_row(decl), depth, first, last, _detail(decl)))
+            row = places.declaration_row(decl)
+            entries.append(Entry(row, depth, first, last, _detail(decl), decl.start, decl.end, _is_file_local(decl)))
     return entries
 
 
@@ -97,6 +107,15 @@ def _spell_resolved(places: Places, of: Type) -> str:
         arguments = [_spell_resolved(places, each) or "?" for each in flatten(of.args or ())]
         return const + places.resolver.qualified_name(of.what[0]) + (f"<{', '.join(arguments)}>" if arguments else "")
     return const + of.what if of.kind in ("builtin", "value", "outside") else ""
+
+
+def _is_file_local(decl: Decl) -> bool:
+    if decl.flags & STATIC and not (decl.parent and decl.parent.kind in TAGS):
+        return True
+    outer = decl.parent
+    while outer and (outer.name or outer.kind != "namespace"):
+        outer = outer.parent
+    return outer is not None
 
 
 def _detail(decl: Decl) -> str:

@@ -41,8 +41,9 @@ class Differences(NamedTuple):
     """The submodules that are left as they are on disk, as their commit is not at hand."""
 
 
-def find_revision(root: str, name: str, objects: ObjectReader) -> Revision:
-    commit = resolve_commit(root, name, objects)
+def find_revision(root: str, name: str) -> Revision:
+    with ObjectReader() as objects:
+        commit = resolve_commit(root, name, objects)
     return Revision(name, commit, commit)
 
 

@@ -1,11 +1,13 @@
 import os
 import pathlib
 import random
+import re
 import shutil
 import sqlite3
 import stat
 import tempfile
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 
@@ -23,14 +25,16 @@ TREE = {f"{n}.c": f'#include "all.h"\nint name{n}; DECLARE\n' for n in range(30)
 WORDS = ["name7", "made", "declare"]
 
 
-def test_a_crash_or_an_error_costs_only_its_file(index_of, workers):
+def test_a_crash_or_an_error_costs_only_its_file(index_of, workers, monkeypatch):
+    monkeypatch.delenv("XNAV_STRICT")
     index = index_of(TREE | {"15a.c": "please_crash", "deep.c": "please_refuse", "odd.c": "please_raise"})
     index.complete()
     assert skipped(index) == {
         "15a.c": "crashed the process that read it (killed)",
         "deep.c": "nested too deeply",
-        "odd.c": "xnav failed to read it (KeyError: 'oops')",
+        "odd.c": ANY,
     }
+    assert re.fullmatch(r"internal error at xnav/\S+: KeyError: 'oops'", skipped(index)["odd.c"])
     assert index.is_complete and index.facts("15a.c") is None
     assert all(index.facts(path) for path in TREE)
 

@@ -8,6 +8,7 @@ from xnav import __version__
 from xnav.model import Role, XnavError
 
 FORMATS = ("pretty", "vimgrep", "lines", "json")
+GRAPH_FORMATS = ("tree", "dot", "mermaid")
 
 
 class Command(NamedTuple):
@@ -42,6 +43,11 @@ FLAGS: dict[str, dict[str, Any]] = {
     "--role": {"action": "append", "choices": get_args(Role), "metavar": "ROLE", "help": "keep rows with this role"},
     "--path": {"action": "append", "metavar": "TEXT", "help": "keep files whose path holds TEXT"},
     "--no-tests": {"action": "store_true", "help": "leave out test files"},
+    "--family": {"action": "store_true", "help": "with all that must change with it: overrides, constructors"},
+    "--depth": {"type": _positive, "metavar": "N", "help": "follow the graph for N steps"},
+    "--via": {"action": "append", "default": [], "metavar": "TARGET", "help": "pass through this function"},
+    "--avoid": {"action": "append", "default": [], "metavar": "TARGET", "help": "keep clear of this function"},
+    "--paths": {"type": _positive, "default": 1, "metavar": "N", "help": "list the best N paths (1)"},
     "--limit": {"type": _positive, "default": 100, "metavar": "N", "help": "how many of the best to list (100)"},
     "--rebuild": {"action": "store_true", "help": "discard the index first"},
     "-j": {"dest": "jobs", "type": _positive, "metavar": "N", "help": "use N processes (default: one a core)"},
@@ -62,23 +68,28 @@ _LIST = (
     "--path",
     "--no-tests",
 )
+_GRAPH = (*_LIST, "--depth")
+_CALL_PATH = (*_LIST, "--via", "--avoid", "--paths")
 COMMANDS = {
     command.name: command
     for command in (
         Command("open", "launch.navigator", "open the navigator, at TARGET or on a folder", "TARGET", "?"),
-        Command("def", "lists.about_symbols", "definitions, best first", "TARGET", "+", _LIST),
-        Command("refs", "lists.about_symbols", "every occurrence of a symbol", "TARGET", "+", _LIST),
+        Command("def", "lists.definitions", "definitions, best first", "TARGET", "+", _LIST),
+        Command("refs", "lists.references", "every occurrence of a symbol", "TARGET", "+", (*_LIST, "--family")),
         Command("info", "details.info", "signature, type, comment and counts", "TARGET", "+", _LIST),
-        Command("callers", "lists.about_symbols", "the calls of a function", "TARGET", "+", _LIST),
-        Command("callees", "lists.about_symbols", "the calls that a function makes", "TARGET", "+", _LIST),
-        Command("callpath", "lists.call_path", "a shortest call path between two functions", "TARGET", 2, _LIST),
-        Command("bases", "lists.about_symbols", "all classes above a class", "TARGET", "+", _LIST),
-        Command("derived", "lists.about_symbols", "all classes below a class", "TARGET", "+", _LIST),
-        Command("overrides", "lists.about_symbols", "the methods that override a method", "TARGET", "+", _LIST),
-        Command("overridden", "lists.about_symbols", "the methods that a method overrides", "TARGET", "+", _LIST),
+        Command("callers", "graphs.related", "the calls of a function", "TARGET", "+", _GRAPH),
+        Command("callees", "graphs.related", "the calls that a function makes", "TARGET", "+", _GRAPH),
+        Command("callpath", "graphs.call_path", "a shortest call path between two functions", "TARGET", 2, _CALL_PATH),
+        Command("bases", "graphs.related", "all classes above a class", "TARGET", "+", _GRAPH),
+        Command("derived", "graphs.related", "all classes below a class", "TARGET", "+", _GRAPH),
+        Command(
+            "overrides", "lists.overriding", "a method's overrides, or a pointer's functions", "TARGET", "+", _LIST
+        ),
+        Command("overridden", "lists.overriding", "the methods that a method overrides", "TARGET", "+", _LIST),
         Command("outline", "lists.outline", "what a file declares", "FILE", "+", _LIST),
-        Command("includes", "lists.about_files", "what a file includes", "FILE", "+", _LIST),
-        Command("includers", "lists.about_files", "what includes a file", "FILE", "+", _LIST),
+        Command("includes", "graphs.related", "what a file includes", "FILE", "+", _GRAPH),
+        Command("includers", "graphs.related", "what includes a file", "FILE", "+", _GRAPH),
+        Command("counterpart", "lists.counterpart", "a source file's header, or the reverse", "FILE", "+", _LIST),
         Command("search", "lists.search", "search in OpenGrok's syntax", "QUERY", "+", _LIST),
         Command("symbols", "lists.symbols", "fuzzy search of qualified names", "PATTERN", "+", (*_LIST, "--limit")),
         Command("members", "lists.members", "what a namespace or class holds", "SCOPE", "?", _LIST),
@@ -130,12 +141,19 @@ def command_position(arguments: list[str]) -> int:
     return position
 
 
+def settings_of(flag: str, command: Command | None) -> dict[str, Any]:
+    """The commands that walk a graph have more formats than the others."""
+    if flag == "--format" and command and command.handler == "graphs.related":
+        return FLAGS[flag] | {"choices": FORMATS + GRAPH_FORMATS}
+    return FLAGS[flag]
+
+
 def _parser(command: Command) -> Parser:
     operands = {"+": " {0}...", "*": " [{0}...]", "?": " [{0}]", 2: " FROM TO"}[command.arity]
     usage = f"xnav [-C DIR] {command.name} [options]{operands.format(command.operand) if command.operand else ''}"
     parser = Parser(f"xnav {command.name}", usage, command.summary, allow_abbrev=False, formatter_class=_formatter)
     for flag in ("-C", *command.flags):
-        parser.add_argument(flag, **FLAGS[flag])
+        parser.add_argument(flag, **settings_of(flag, command))
     if command.operand:
         parser.add_argument("operands", nargs=command.arity, metavar=command.operand, help=argparse.SUPPRESS)
     return parser
@@ -172,7 +190,8 @@ Browse and query a C or C++ tree, with no build. Without a command, open the nav
 commands:
 {commands}
 
-TARGET is a name (Write, DBImpl::Write), FILE:LINE:COLUMN, or - to read targets from
-standard input. The navigator also takes FILE and FILE:LINE.
+TARGET is a name (Write, DBImpl::Write, 'struct file', ops.read), FILE:LINE:COLUMN, FILE:LINE
+for the definition around that line, or - to read targets from standard input.
+The navigator also takes FILE.
 -C DIR makes DIR the root. `xnav COMMAND --help` lists a command's options.
 Exit status: 0 with results, 1 with none, 2 for an error."""

@@ -5,7 +5,7 @@ import shlex
 from argparse import Namespace
 from collections.abc import Iterable
 
-from xnav.cli.arguments import COMMANDS, FLAGS, command_position
+from xnav.cli.arguments import COMMANDS, FLAGS, command_position, settings_of
 from xnav.cli.messages import FOUND, show
 from xnav.cli.tree import Tree
 from xnav.model import XnavError
@@ -65,7 +65,9 @@ def choices(words: list[str]) -> list[str]:
     position = command_position(done)
     command = COMMANDS.get(done[position]) if position < len(done) else None
     if previous in FLAGS and FLAGS[previous].get("action") not in ("store_true", "store_const"):
-        return _starting(word, FLAGS[previous].get("choices", ()))
+        if FLAGS[previous].get("metavar") == "TARGET":
+            return _names(word, directory)
+        return _starting(word, settings_of(previous, command).get("choices", ()))
     if word.startswith("-"):
         return _starting(word, ("-C", "--help", *(command.flags if command else ("--version",))))
     if command is None:

@@ -16,7 +16,7 @@ _ABSENT = {
     "bases": "no base classes", "derived": "no derived classes", "overrides": "no overrides",
     "overridden": "overrides nothing", "outline": "no declarations", "includes": "includes nothing",
     "includers": "nothing includes it", "unused": "nothing unused", "members": "no members",
-    "callpath": "no call path",
+    "callpath": "no call path", "counterpart": "no matching header or source file",
 }  # fmt: skip
 
 
@@ -34,9 +34,11 @@ class Invocation:
     def symbols(self, given: str, *, one_meaning: bool = False) -> list[Symbol]:
         """With `one_meaning`, a place such as `Foo(1)` gives the constructor alone, and not its class too."""
         target = self.tree.target(given)
-        if target.path and target.column is None:
-            raise XnavError(f"{given}: give a name, or FILE:LINE:COLUMN")
+        if target.path and target.line is None:
+            raise XnavError(f"{given}: give a name, FILE:LINE or FILE:LINE:COLUMN")
         found = self.navigator.find(str(target))
+        if not found and target.may_be_missing_file:
+            raise XnavError(f"{given}: no such file")
         if not found:
             raise NoAnswer(f"{given}: {'no known symbol there' if target.path else 'no such symbol'}")
         return meant(found) if target.path and one_meaning else found

@@ -27,6 +27,8 @@ def starting_point(directory: str | None, given: str | None) -> tuple[str, str |
     if path and os.path.isdir(path):
         return (Tree(path) if directory else Tree(None, path)).root, None
     target = tree.parse(given)
+    if target.may_be_missing_file:
+        raise XnavError(f"{given}: no such file")
     path = tree.existing(target.path) if target.path else None
     if path and not directory and not os.path.abspath(path).startswith(os.path.join(tree.root, "")):
         tree = Tree(None, os.path.dirname(path))

@@ -4,46 +4,55 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import chain
 
 from xnav.cli.invocation import Invocation, answer_each, operands
 from xnav.cli.messages import FAILED, say, show
 from xnav.model import Location, QueryError, Row
-from xnav.model.rows import by_file, file_row, gathered, is_group, streamed
+from xnav.model.rows import file_row, gathered, identity, is_group, streamed
+from xnav.presentation.wording import through_bases
 from xnav.queries.navigator import Navigator
 from xnav.workspace.terminal import visible
 
 
-def about_symbols(options: Namespace) -> int:
+def definitions(options: Namespace) -> int:
     def answer(run: Invocation, target: str) -> int:
-        navigator, command = run.navigator, options.command
-        if command == "def" and (files := _included(run, target)):
-            return run.printer.print(target, [files])
-        symbols = run.symbols(target, one_meaning=command in ("refs", "callers", "callees"))
-        batches: Iterable[list[Row]]
-        if command == "def":
-            batches = [navigator.definitions_of(symbols)]
-        elif command == "refs":
-            narrows = options.path or options.no_tests
-            paths = list(filter(run.printer.keeps_path, navigator.paths())) if narrows else None
-            batches = streamed(partial(navigator.references, paths=paths), symbols)
-        elif command == "callers":
-            # Calls through pointers arrive last, and belong among their files' other rows.
-            batches = gathered(lambda symbol: list(chain.from_iterable(navigator.callers(symbol))), symbols)
-        elif command == "callees":
-            answers = (streamed(partial(navigator.callees, reach=not options.exact), [symbol]) for symbol in symbols)
-            batches = by_file(dict.fromkeys(row for answer in answers for batch in answer for row in batch))
-        else:
-            batches = gathered(getattr(navigator, command), symbols)
-        return run.printer.print(target, batches)
+        return run.printer.print(target, [_included(run, target) or run.navigator.definitions_of(run.symbols(target))])
 
     return answer_each(options, operands(options), answer)
 
 
-def about_files(options: Namespace) -> int:
+def references(options: Namespace) -> int:
+    def answer(run: Invocation, target: str) -> int:
+        navigator, symbols = run.navigator, run.symbols(target, one_meaning=True)
+        if options.family:
+            symbols = list({identity(each): each for symbol in symbols for each in navigator.family(symbol)}.values())
+        narrows = options.path or options.no_tests
+        paths = list(filter(run.printer.keeps_path, navigator.paths())) if narrows else None
+        count = run.printer.print(target, streamed(partial(navigator.references, paths=paths), symbols))
+        # Only a reader is told, as a script would pay for a second search and never see the line.
+        if run.printer.format == "pretty" and not options.family:
+            batches = streamed(navigator.calls_through_bases, symbols)
+            if calls := sum(run.printer.keeps_path(row.path) for batch in batches for row in batch):
+                say(f"{target}: {through_bases(calls)}; --family lists them too")
+        return count
+
+    return answer_each(options, operands(options), answer)
+
+
+def overriding(options: Namespace) -> int:
+    """`overrides` and `overridden`."""
+
+    def answer(run: Invocation, target: str) -> int:
+        ask = run.navigator.implementations if options.command == "overrides" else run.navigator.overridden
+        return run.printer.print(target, gathered(ask, run.symbols(target)))
+
+    return answer_each(options, operands(options), answer)
+
+
+def counterpart(options: Namespace) -> int:
     def answer(run: Invocation, given: str) -> int:
-        ask = getattr(run.navigator, options.command)
-        return run.printer.print(given, [ask(run.source_file(given))])
+        paths = run.navigator.counterparts(run.source_file(given))
+        return run.printer.print(given, [[file_row(path, run.navigator.lines(path)[0]) for path in paths]])
 
     return answer_each(options, operands(options), answer)
 
@@ -67,14 +76,6 @@ def outline(options: Namespace) -> int:
         return len(entries)
 
     return answer_each(options, operands(options), answer)
-
-
-def call_path(options: Namespace) -> int:
-    def answer(run: Invocation, title: str) -> int:
-        sources, goals = (run.symbols(target, one_meaning=True) for target in options.operands)
-        return run.printer.print(title, run.navigator.call_path(sources, goals, exact=options.exact))
-
-    return answer_each(options, [" -> ".join(options.operands)], answer)
 
 
 def search(options: Namespace) -> int:

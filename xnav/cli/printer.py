@@ -20,6 +20,7 @@ _LAYOUTS = {
     "overridden": Layout(names_symbols=True),
     "unused": Layout(names_symbols=True),
     "includes": Layout(names_symbols=True),
+    "counterpart": Layout(keeps_order=True),
     "symbols": Layout(keeps_order=True),
     "members": Layout(keeps_order=True),
 }

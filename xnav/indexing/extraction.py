@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
 
+from xnav.faults import contain
 from xnav.indexing.macros import MacroTable, RecordingSurroundings
 from xnav.indexing.scanning import digest_of
 from xnav.indexing.snapshot import Snapshot
@@ -54,7 +55,7 @@ def extract_file(extract: Extract, table: MacroTable, path: str) -> Extracted:
     except XnavError as error:
         facts = failure(str(error).removeprefix(f"{path}: ") or "cannot be parsed")
     except Exception as error:
-        facts = failure(f"xnav failed to read it ({type(error).__name__}: {error})".partition("\n")[0])
+        facts = failure(contain(error))
     texts = {path: data, **surroundings.fragments}
     is_current = all(view.snapshot.digests[view.slot(name) or 0] == digest_of(text) for name, text in texts.items())
     return Extracted(facts._replace(asked=surroundings.asked_beyond(data)), is_current and not surroundings.missed)

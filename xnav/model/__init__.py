@@ -4,6 +4,7 @@ Paths are relative to the root, with `/`. Lines and columns start at 1, and colu
 Text holds bytes that are not UTF-8 as lone surrogates (`surrogateescape`).
 """
 
+from collections.abc import Hashable
 from typing import Literal, NamedTuple
 
 Role = Literal["definition", "declaration", "call", "write", "address", "read", "type", "use", "text", "mutate"]
@@ -14,6 +15,7 @@ Kind = Literal[
 ]  # fmt: skip
 ChangeKind = Literal["added", "removed", "signature", "body", ""]
 Look = Literal["reference", "definition", "ambiguous", "unknown"]
+Relation = Literal["callers", "callees", "bases", "derived", "includes", "includers"]
 
 FUNCTION_KINDS = frozenset({"function", "method", "constructor", "destructor"})
 CLASS_KINDS = frozenset({"class", "struct", "union"})
@@ -137,6 +139,24 @@ class Info(NamedTuple):
     doc: str
     body: str
     """A macro's replacement text."""
+
+
+class Branch(NamedTuple):
+    """A node that a walk of a graph has reached, with those that it leads to."""
+
+    label: str
+    """A qualified name, or a path."""
+    key: Hashable
+    """Equal for the branches that are one node, and different for overloads."""
+    rows: list[Row]
+    """The calls, classes or `#include` lines that link it to its parent. The root has none."""
+    children: "list[Branch]"
+    is_repeat: bool = False
+    """Whether the walk had reached the node before. Only the first of its branches has children."""
+
+    @property
+    def is_exact(self) -> bool:
+        return not self.rows or any(row.exact for row in self.rows)
 
 
 class Match(NamedTuple):

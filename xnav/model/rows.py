@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import chain, groupby
 
-from xnav.model import DECLARING_ROLES, Row, Symbol
+from xnav.model import DECLARING_ROLES, Location, Row, Symbol
+
+Identity = Location | str
 
 _TEST_PATH = (
     r"(?i:(^|/)((unit_?)?tests?|testing|selftests|test_?suite|test_?data)/"
@@ -96,22 +98,15 @@ def by_line(rows: Iterable[Row]) -> Iterator[list[Row]]:
 
 
 def merge(answers: Iterable[Iterable[list[Row]]]) -> Iterator[list[Row]]:
-    """Join streamed answers into one, still a batch a file in path order.
+    """Join streamed answers into one, still a batch a file in path order."""
+    batches = heapq.merge(*(filter(None, answer) for answer in answers), key=lambda batch: batch[0].path)
+    for _, same_file in groupby(batches, key=lambda batch: batch[0].path):
+        yield sorted(distinct(chain.from_iterable(same_file)), key=_place)
 
-    Empty batches pass straight through, so the reader can stop as promptly as with a single answer.
-    """
-    batches = heapq.merge(*answers, key=lambda batch: batch[0].path if batch else "")
-    pending: list[list[Row]] = []
-    for batch in batches:
-        if batch and pending and pending[0][0].path != batch[0].path:
-            yield _joined(pending)
-            pending = []
-        else:
-            yield []
-        if batch:
-            pending.append(batch)
-    if pending:
-        yield _joined(pending)
+
+def identity(symbol: Symbol) -> Identity:
+    """What tells symbols apart, wherever each was found. A name from outside the tree has only its spelling."""
+    return symbol.location if symbol.sites else symbol.qualified
 
 
 def meant(symbols: list[Symbol]) -> list[Symbol]:
@@ -139,10 +134,6 @@ def encoded_line(text: str) -> bytes:
 
 def _with_doubt(batches: Iterator[list[Row]], doubt: str) -> Iterator[list[Row]]:
     return ([doubted(row, doubt) for row in batch] for batch in batches) if doubt else batches
-
-
-def _joined(batches: list[list[Row]]) -> list[Row]:
-    return sorted(distinct(chain.from_iterable(batches)), key=_place)
 
 
 def _place(row: Row) -> tuple[int, int]:

@@ -4,8 +4,14 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from xnav.model import CLASS_KINDS, FUNCTION_KINDS
+
 # Whatever follows a further colon is ignored, so that a compiler's message or a row of xnav's own will do.
 _NUMBERS = r"(?<=[^:])(?=:([0-9]{1,30})(?::([0-9]{1,30}))?(?::|$))"
+_ACCESS = r"[A-Za-z_][\w$:]*(?:(?:\[[^\]]*\])*(?:\.|->)(?:~?[A-Za-z_][\w$]*|$))+"
+_CALL = r"(.*?[\w$]|.*operator\W+?)\s*\((?:[^()]*\)(?:\s*const)?)?"
+_FILE_ENDING = r"(?i)\.(?:[ch](?:c|h|p|pp|xx|\+\+)?|inc|inl|def|txt)$"
+_TAGS = {"struct": CLASS_KINDS, "class": CLASS_KINDS, "union": CLASS_KINDS, "enum": frozenset({"enum"})}
 
 
 class Target(NamedTuple):
@@ -16,9 +22,40 @@ class Target(NamedTuple):
     line: int | None = None
     column: int | None = None
 
+    @property
+    def may_be_missing_file(self) -> bool:
+        """`box.h` is a member of `box` if there is one, and otherwise a file that is not there."""
+        return "." in self.name and re.search(_FILE_ENDING, self.name) is not None
+
     def __str__(self) -> str:
         """A spelling that reads back as the same target."""
         return self.name or ":".join(str(part) for part in (self.path, self.line, self.column) if part is not None)
+
+
+class TypedName(NamedTuple):
+    """A name as C programmers type it: `a::b`, `struct a`, `a.b`, `a->b` or `f()`."""
+
+    qualified: str
+    kinds: frozenset[str] = frozenset()
+    """The kinds that the spelling asks for, if it asks for any."""
+    tag: str = ""
+    is_access: bool = False
+    """Whether it has `.` or `->`, so that what stands before may be a variable."""
+
+
+def read_name(text: str) -> TypedName:
+    """It also takes a name that is half typed, such as `a->` or `f(`."""
+    name, kinds = text.strip(), frozenset[str]()
+    tag, _, rest = name.partition(" ")
+    if tag in _TAGS and rest:
+        inner = read_name(rest.removeprefix("class ").rstrip(" *"))
+        return inner if inner.is_access else TypedName(inner.qualified, _TAGS[tag], tag)
+    # The brackets of `operator()` are its name.
+    if "(" in name and (call := re.fullmatch(_CALL, name)) and not re.search(r"\boperator$", call[1]):
+        name, kinds = call[1], FUNCTION_KINDS | {"macro"}
+    if ("." in name or "->" in name) and "operator" not in name and re.fullmatch(_ACCESS, name):
+        return TypedName(re.sub(r"(?:\[[^\]]*\])*(?:\.|->)", "::", name), kinds, is_access=True)
+    return TypedName(name, kinds)
 
 
 def parse_target(text: str, is_file: Callable[[str], bool] = lambda _: False) -> Target:
@@ -36,7 +73,7 @@ def parse_target(text: str, is_file: Callable[[str], bool] = lambda _: False) ->
         return Target(path=whole)
     if places:
         return places[0]
-    if "operator" not in text and ("/" in text or "." in text):
+    if "operator" not in text and ("/" in text or "." in read_name(text).qualified):
         return Target(path=whole)
     return Target(name=text)
 
@@ -44,7 +81,7 @@ def parse_target(text: str, is_file: Callable[[str], bool] = lambda _: False) ->
 def split_place(text: str) -> tuple[str, int, int]:
     """The pattern, line and column of what is being typed into a list of files. The numbers default to 1."""
     target = parse_target(text)
-    return target.path or text.removesuffix(":"), target.line or 1, target.column or 1
+    return (target.path or text.removesuffix(":")).removeprefix("./"), target.line or 1, target.column or 1
 
 
 def _place(text: str, numbers: re.Match[str]) -> Target:

@@ -42,6 +42,11 @@ def marks(row: Row) -> list[str]:
     return ["implicit"] * row.implicit + ["inactive"] * (not row.active)
 
 
+def through_bases(calls: int) -> str:
+    """What the references to an override leave out."""
+    return f"{calls:,} more {'call' if calls == 1 else 'calls'} may arrive through a base method"
+
+
 def vimgrep(row: Row, path: str | None = None) -> str:
     """The row as a quickfix line. `path` replaces the row's own, to open from another folder."""
     return f"{openable(path or row.path)}:{row.line}:{row.column}:{visible(excerpt(row))}"

@@ -17,6 +17,7 @@ from xnav.queries.references.parallel import OWN_FILES, OWN_ROWS, Workers
 from xnav.queries.references.search import Search
 from xnav.queries.symbols import names_in_file
 from xnav.queries.symbols.finder import Symbols
+from xnav.queries.targets import symbols_around, symbols_named
 
 if TYPE_CHECKING:
     from xnav.workspace.git.revisions import Revision
@@ -53,7 +54,7 @@ class Core:
         self.index = Index(root, jobs=jobs, on_progress=self._report, on_notice=on_notice)
         self.root = self.index.root
         self._current: Symbols | None = None
-        self._workers = Workers(self.index, joins=not interactive)
+        self._workers = Workers(self.index, self.checkpoint, joins=not interactive)
         self._on_notice = on_notice
         self._open_another = partial(
             type(self),
@@ -112,11 +113,16 @@ class Core:
         return stored is not None and not stored.is_c
 
     def find(self, target: str) -> list[Symbol]:
-        """The symbols at `FILE:LINE:COLUMN`, or those that a name or the tail of a qualified name fits."""
+        """The symbols at `FILE:LINE:COLUMN`, the one defined around `FILE:LINE`, or those that a name fits.
+
+        A name may be the tail of a qualified name, or as C programmers type it: `struct a`, `a.b`, `a->b`, `f()`.
+        """
         parsed = parse_target(target, lambda path: path in self.index.paths())
         if parsed.line is not None and parsed.column is not None:
             return self.symbols_at(Location(parsed.path, parsed.line, parsed.column))
-        return self._guarded(lambda symbols: symbols.named(parsed.name))
+        if parsed.line is not None:
+            return symbols_around(self, parsed.path, parsed.line)
+        return symbols_named(self, parsed.name, lambda name: self._guarded(lambda symbols: symbols.named(name)))
 
     def symbols_at(self, location: Location) -> list[Symbol]:
         """Best first: several when in doubt, or a constructor and then its class."""
@@ -185,7 +191,7 @@ class Core:
         )
 
     def references(self, symbol: Symbol, paths: Iterable[str] | None = None, *, near: str = "") -> Iterator[list[Row]]:
-        """Every occurrence, declarations included: a batch a file, with empty batches between.
+        """Every occurrence, declarations included: a batch for each file that has any.
 
         Files come in path order, or outwards from the file `near`.
         """
@@ -203,10 +209,7 @@ class Core:
                 for first in range(done, len(candidates), _LOT) if not self.index.is_complete else ():
                     self._ensure_visible(candidates[first : first + _LOT])
                     self.checkpoint()
-                    yield []
-                for batch in self._workers.rows(symbol, candidates[done:], partial(self._rows_of, symbol)):
-                    self.checkpoint()
-                    yield batch
+                yield from self._workers.rows(symbol, candidates[done:], partial(self._rows_of, symbol))
                 return
             if done & (done - 1) == 0:
                 # Extracting in doubling lots uses every core, and still gives the first rows early.
@@ -216,11 +219,11 @@ class Core:
                 yield batch
 
     def expect_searches(self, path: str, names: Iterable[str]) -> Iterator[list[Row]]:
-        """Make the searches of a file for each of many names quicker. It gives only empty batches."""
+        """Make the searches of a file for each of many names quicker. It works when iterated, and gives no rows."""
         steps = self._symbols.recent.read_names(path, names)
         while self._guarded(lambda _: next(steps, True)) is None:
             self.checkpoint()
-            yield []
+        yield from ()
 
     def is_referenced(self, symbol: Symbol) -> bool:
         search = self._search(symbol)
@@ -328,8 +331,9 @@ class Core:
         search = self._search(symbol)
         batches = search.rows(path) if search and path in self.index.paths() else iter(())
         while (batch := self._guarded(lambda _: next(batches, None))) is not None:
+            if batch:
+                yield batch
             self.checkpoint()
-            yield batch
 
     def _ensure_visible(self, paths: list[str]) -> None:
         self.index.ensure_visible([path for path in paths if path in self.index.paths()])

@@ -9,11 +9,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from xnav.model import Location, Match, Progress, Row, Status, Symbol
+from xnav.model import Branch, Location, Match, Progress, Relation, Row, Status, Symbol
 from xnav.queries.core import Core
 
 if TYPE_CHECKING:
     from xnav.indexing.cache_folder import CachedIndex
+    from xnav.queries.calls.graph import CallGraph
     from xnav.queries.symbol_search.catalogue import Catalogue
     from xnav.queries.symbol_search.matching import Jump
 
@@ -162,32 +163,77 @@ class Navigator(Core):
         self._catalogue.load(math.inf)
 
     def callers(self, symbol: Symbol) -> Iterator[list[Row]]:
-        from xnav.queries.calls.graph import callers
+        return self._call_graph().callers(symbol)
 
-        return callers(self, symbol)
+    def calls_through_bases(self, symbol: Symbol) -> Iterator[list[Row]]:
+        """The calls of the methods that this one overrides, which may arrive at it. `references` has none of them."""
+        return self._call_graph().calls_through_bases(symbol)
 
     def callees(self, symbol: Symbol, *, reach: bool = True) -> Iterator[list[Row]]:
-        from xnav.queries.calls.graph import callees
-
-        return callees(self, symbol, reach)
+        return self._call_graph().callees(symbol, reach)
 
     def caller(self, row: Row) -> Symbol | None:
-        from xnav.queries.calls.graph import caller
-
-        return caller(self, row)
+        return self._call_graph().caller(row)
 
     def callee(self, row: Row) -> Symbol | None:
-        from xnav.queries.calls.graph import callee
-
-        return callee(self, row)
+        return self._call_graph().callee(row)
 
     def call_path(
         self, source: Symbol | Sequence[Symbol], target: Symbol | Sequence[Symbol], *, exact: bool = False
     ) -> Iterator[list[Row]]:
-        from xnav.queries.calls.graph import call_path
+        """The best of `call_paths`, with each call in a batch of its own."""
+        yield from ([row] for row in next(self.call_paths(source, target, exact=exact), []))
 
-        sources, goals = ([end] if isinstance(end, Symbol) else end for end in (source, target))
-        return call_path(self, sources, goals, exact)
+    def call_paths(
+        self,
+        source: Symbol | Sequence[Symbol],
+        target: Symbol | Sequence[Symbol],
+        *,
+        exact: bool = False,
+        via: Sequence[Symbol | Sequence[Symbol]] = (),
+        avoid: Sequence[Symbol] = (),
+    ) -> Iterator[list[Row]]:
+        """A batch for each path, found when it is asked for. Short ones that pass no error handler come first.
+
+        Each path passes all of `via` in order, and none of `avoid`. Where several symbols stand for one, any will do.
+        """
+        from xnav.queries.calls.paths import call_paths
+
+        sources, goals, *stops = ([each] if isinstance(each, Symbol) else each for each in (source, target, *via))
+        return call_paths(self, sources, goals, exact=exact, via=stops, avoid=avoid)
+
+    def walk(
+        self,
+        relation: Relation,
+        start: Symbol | str,
+        depth: int | None = None,
+        follows: Callable[[Row], bool] = lambda _: True,
+    ) -> Branch:
+        """The tree of a relation, from a symbol or, for includes, a path. It goes through the rows it `follows`."""
+        from xnav.queries.walks import walk
+
+        return walk(self, relation, start, depth, follows)
+
+    def implementations(self, symbol: Symbol) -> list[Row]:
+        """A method's overrides, or the definitions of the functions that are stored in a pointer."""
+        from xnav.queries.related import implementations
+
+        return implementations(self, symbol)
+
+    def family(self, symbol: Symbol) -> list[Symbol]:
+        """All that must change with a symbol, itself first.
+
+        That is a method's bases and overrides, a class's constructors and destructor, or a pointer's functions.
+        """
+        from xnav.queries.related import family
+
+        return family(self, symbol)
+
+    def counterparts(self, path: str) -> list[str]:
+        """The headers of a source file, or the source files of a header, the likeliest first."""
+        from xnav.queries.related import counterparts
+
+        return counterparts(self, path)
 
     def unused(self, paths: Iterable[str] = ()) -> Iterator[list[Row]]:
         from xnav.queries.unused import unused
@@ -199,6 +245,11 @@ class Navigator(Core):
         from xnav.queries.unused import looks_unused
 
         return looks_unused(self, location)
+
+    def _call_graph(self) -> "CallGraph":
+        from xnav.queries.calls.graph import CallGraph
+
+        return CallGraph(self)
 
     @cached_property
     def _catalogue(self) -> "Catalogue":

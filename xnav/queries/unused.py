@@ -33,7 +33,9 @@ def unused(core: Core, paths: Iterable[str]) -> Iterator[list[Row]]:
         entries = core.outline(path)
         rows = [entry.row for entry in entries if _may_be_unused(entry.row) and entry.row.kind not in LOCAL_KINDS]
         yield from core.expect_searches(path, [row.name for row in rows])
-        yield [row for row in rows if (symbol := _defined_by(core, row)) and _is_unused(core, symbol, row, entries)]
+        if found := [row for row in rows if (each := _defined_by(core, row)) and _is_unused(core, each, row, entries)]:
+            yield found
+        core.checkpoint()
 
 
 def looks_unused(core: Core, location: Location) -> bool:

@@ -5,17 +5,11 @@ Order and conditions are ignored, so whatever is found here is `possible`.
 """
 
 import re
-from collections.abc import Generator
-from typing import TypeVar
 
 from xnav.model import CLASS_KINDS, DECLARING_ROLES, FUNCTION_KINDS, Location, Row, Symbol
 from xnav.model.rows import split_name
 from xnav.queries.calls.stores import HOLDER_KINDS, Storing
 from xnav.queries.core import Core
-
-T = TypeVar("T")
-Work = Generator[list[Row], None, T]
-"""Yields empty batches, at which it may be abandoned, and returns its result."""
 
 VALUE_ROLES = frozenset({"address", "read", "use"})
 
@@ -35,27 +29,23 @@ class Pointers:
         self._held: dict[Location, list[Symbol]] = {}
         self._depth = 0
 
-    def references(self, symbol: Symbol) -> Work[list[Row]]:
+    def references(self, symbol: Symbol) -> list[Row]:
         if symbol.location not in self._references:
-            rows = []
-            for batch in self._core.references(symbol):
-                rows += batch
-                yield []
-            self._references[symbol.location] = rows
+            self._references[symbol.location] = [row for batch in self._core.references(symbol) for row in batch]
         return self._references[symbol.location]
 
-    def holders(self, function: Symbol, uses: list[Row] | None = None) -> Work[list[Symbol]]:
+    def holders(self, function: Symbol, uses: list[Row] | None = None) -> list[Symbol]:
         """The pointers that a function may be stored in. `uses` saves looking for its references again."""
         if uses is not None:
             self._references[function.location] = uses
         return self._closure(function, self._holders, forwards=True)
 
-    def held(self, holder: Symbol) -> Work[list[Symbol]]:
+    def held(self, holder: Symbol) -> list[Symbol]:
         """The functions that may be stored in a pointer."""
-        found = yield from self._closure(holder, self._held, forwards=False)
+        found = self._closure(holder, self._held, forwards=False)
         return [symbol for symbol in found if symbol.kind in FUNCTION_KINDS]
 
-    def _closure(self, start: Symbol, known: dict[Location, list[Symbol]], forwards: bool) -> Work[list[Symbol]]:
+    def _closure(self, start: Symbol, known: dict[Location, list[Symbol]], forwards: bool) -> list[Symbol]:
         if start.location in known or self._depth > MAX_HANDOVERS:
             return known.get(start.location, [])
         # Passing a pointer through a pointer asks the opposite question, which may lead back here.
@@ -65,7 +55,7 @@ class Pointers:
         for _ in range(MAX_HANDOVERS):
             reached: list[Symbol] = []
             for symbol in layer:
-                reached += yield from self._next_holders(symbol) if forwards else self._sources(symbol)
+                reached += self._next_holders(symbol) if forwards else self._sources(symbol)
             fresh = list({each.location: each for each in reached if each.location not in seen}.values())
             seen.update(symbol.location for symbol in fresh)
             found += fresh
@@ -73,32 +63,32 @@ class Pointers:
         self._depth -= 1
         return found
 
-    def _next_holders(self, value: Symbol) -> Work[list[Symbol]]:
+    def _next_holders(self, value: Symbol) -> list[Symbol]:
         found = []
-        for row in (yield from self.references(value)):
+        for row in self.references(value):
             if row.role in VALUE_ROLES and (row.exact or value.kind in FUNCTION_KINDS):
-                found += yield from self._receivers(row, value)
-                yield []
+                found += self._receivers(row, value)
+                self._core.checkpoint()
         return found
 
-    def _receivers(self, row: Row, value: Symbol) -> Work[list[Symbol]]:
+    def _receivers(self, row: Row, value: Symbol) -> list[Symbol]:
         store = self._storing.store(row, value)
         if store.callee is None:
             return list(store.holders)
         if store.callee.kind in HOLDER_KINDS:
-            callees = yield from self.held(store.callee)
+            callees = self.held(store.callee)
         else:
             callees = [store.callee, *self._core.symbols_of(self._core.overrides(store.callee))]
         return [parameter for callee in callees for parameter in self._storing.parameter(callee, store.argument)]
 
-    def _sources(self, holder: Symbol) -> Work[list[Symbol]]:
+    def _sources(self, holder: Symbol) -> list[Symbol]:
         """The functions and other pointers that are written into a pointer."""
-        places = [row for row in (yield from self.references(holder)) if row.role in ("write", "definition")]
+        places = [row for row in self.references(holder) if row.role in ("write", "definition")]
         spans = [(row, b",;") for row in places]
         if holder.kind == "parameter":
-            spans += [(row, b",;") for row in (yield from self._calls_of_owner(holder))]
+            spans += [(row, b",;") for row in self._calls_of_owner(holder)]
         elif holder.kind == "field":
-            spans += [(row, b";") for row in (yield from self._initialisers_of_owner(holder))]
+            spans += [(row, b";") for row in self._initialisers_of_owner(holder)]
         found = []
         for place, stops in spans:
             code, start = self._storing.place(place)
@@ -108,10 +98,10 @@ class Pointers:
                 is_value = row.role in VALUE_ROLES and row.kind in FUNCTION_KINDS | HOLDER_KINDS
                 value = self._named_by(row) if is_value else None
                 if value and (value.kind in FUNCTION_KINDS or self._storing.may_hold_function(value)):
-                    receivers = yield from self._receivers(row, value)
+                    receivers = self._receivers(row, value)
                     if any(receiver.location == holder.location for receiver in receivers):
                         found.append(value)
-            yield []
+            self._core.checkpoint()
         return found
 
     def _named_by(self, row: Row) -> Symbol | None:
@@ -119,7 +109,7 @@ class Pointers:
         named = self._core.find(row.symbol) if row.exact and not row.function else []
         return named[0] if len(named) == 1 else self._core.symbol_at(row.location)
 
-    def _calls_of_owner(self, parameter: Symbol) -> Work[list[Row]]:
+    def _calls_of_owner(self, parameter: Symbol) -> list[Row]:
         row = self._core.row_at(parameter.location)
         function = self._core.symbol_at(row.function) if row and row.function else None
         if function is None:
@@ -128,12 +118,12 @@ class Pointers:
         for callee in [
             function,
             *self._core.symbols_of(self._core.overridden(function)),
-            *(yield from self.holders(function)),
+            *self.holders(function),
         ]:
-            rows += [row for row in (yield from self.references(callee)) if row.role == "call"]
+            rows += [row for row in self.references(callee) if row.role == "call"]
         return rows
 
-    def _initialisers_of_owner(self, field: Symbol) -> Work[list[Row]]:
+    def _initialisers_of_owner(self, field: Symbol) -> list[Row]:
         """Where braces follow the field's class, under any of its names, or a class that holds it."""
         rows, seen = [], set()
         types = self._owners(field)
@@ -143,10 +133,10 @@ class Pointers:
                 continue
             seen.add(named.location)
             if named.kind in HOLDER_KINDS:
-                rows += [row for row in (yield from self.references(named)) if row.role in ("write", "definition")]
+                rows += [row for row in self.references(named) if row.role in ("write", "definition")]
                 types += self._owners(named) if named.kind == "field" else []
                 continue
-            for row in (yield from self.references(named)):
+            for row in self.references(named):
                 code, start = self._storing.place(row)
                 if row.role not in DECLARING_ROLES and _INITIALISED.match(code.text, start):
                     rows.append(row)

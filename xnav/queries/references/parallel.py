@@ -30,8 +30,8 @@ class Workers:
     loaded twice, but the later rows come all at once.
     """
 
-    def __init__(self, index: Index, joins: bool) -> None:
-        self._index, self.joins = index, joins
+    def __init__(self, index: Index, checkpoint: Callable[[], None], joins: bool) -> None:
+        self._index, self._checkpoint, self.joins = index, checkpoint, joins
         self._idle: Pool[list[Row] | None] | None = None
         self._is_busy = self._is_outdated = False
 
@@ -61,10 +61,10 @@ class Workers:
                     arrived.update((task[1], rows) for task, rows in some)
                     if self.joins and (taken := pool.take_back()):
                         arrived[taken[1]] = None
-                    yield []
+                    self._checkpoint()
                     while position < len(paths) and paths[position] in arrived:
                         rows = arrived.pop(paths[position])
-                        yield from [rows] if isinstance(rows, list) else own(paths[position])
+                        yield from filter(None, [rows]) if isinstance(rows, list) else own(paths[position])
                         position += 1
         finally:
             self._idle, self._is_busy = pool, False

@@ -14,8 +14,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from xnav.indexing.index import Index
 from xnav.languages.cpp.ir.facts import PUBLIC_KINDS, Facts
 from xnav.languages.cpp.lexical import to_text
-from xnav.model import Kind
-from xnav.model import Match as Match
+from xnav.model import Kind, Match
 
 SCOPED, GLOBAL, MACRO = range(3)
 

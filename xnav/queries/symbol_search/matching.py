@@ -10,6 +10,7 @@ from xnav.fuzzy import has_capital, score, subsequence
 from xnav.languages.cpp.lexical import to_bytes, to_text
 from xnav.model import Location, Match, Role, Row, Symbol
 from xnav.model.rows import last_name, split_name
+from xnav.model.targets import read_name
 from xnav.queries.core import Core
 from xnav.queries.symbol_search.catalogue import MACRO, Block, Catalogue, Shelf, without_repeats
 
@@ -42,7 +43,7 @@ class Jump:
         self.has_more = is_loading
         if wait and (is_loading or not self._core.index.is_complete):
             known = self._searched(pattern, limit, wait=False)
-            if known and f"::{known[0].qualified}".endswith("::" + pattern.removeprefix("::")):
+            if known and f"::{known[0].qualified}".endswith("::" + read_name(pattern).qualified.removeprefix("::")):
                 return known
             if named := self._named(pattern):
                 return (named + known)[:limit]
@@ -60,7 +61,7 @@ class Jump:
         return last.best()
 
     def _named(self, pattern: str) -> list[Match]:
-        if not re.fullmatch(r"(?:::)?(?:\w+::)*~?\w+", pattern):
+        if not re.fullmatch(r"(?:::)?(?:\w+::)*~?\w+", read_name(pattern).qualified):
             return []
         index = self._core.index
 
@@ -100,7 +101,9 @@ class _Search:
 
     def __init__(self, catalogue: Catalogue, pattern: str, limit: int, earlier: "_Search | None") -> None:
         self._catalogue, self.pattern, self.limit, self.version = catalogue, pattern, limit, catalogue.version
-        *others, self._word = pattern.split() or [""]
+        typed = read_name(pattern)
+        self._kinds = typed.kinds
+        *others, self._word = typed.qualified.split() or [""]
         self._others = {word: subsequence(word) for word in others}
         self._ranks: dict[Match, _Rank] = {}
         # A block in which a pass found nothing has nothing for that pass once more of the last name is typed.
@@ -185,7 +188,7 @@ class _Search:
             count = 0
             text = block.text.lower() if folds else bytes(block.text)
             for count, match in enumerate(self._catalogue.matches(block, text, pattern), 1):
-                if match not in self._ranks and all(other.match(match.qualified) for other in self._others.values()):
+                if match not in self._ranks and self._fits_the_rest(match):
                     self._ranks[match] = self._rank(match, closeness, fame)
                     names.add(match.qualified)
                     if len(names) >= most:
@@ -195,6 +198,12 @@ class _Search:
             if not count:
                 barren.add(block)
             yield
+
+    def _fits_the_rest(self, match: Match) -> bool:
+        """Whether a match for the pattern's last word has the other words, and a kind that was asked for."""
+        if self._kinds and match.kind not in self._kinds:
+            return False
+        return all(other.match(match.qualified) for other in self._others.values())
 
     def _rank(self, match: Match, closeness: int, fame: int) -> _Rank:
         qualified = match.qualified

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 
 from xnav.languages.cpp.lexical import to_bytes
 from xnav.model import Match
-from xnav.model.rows import is_group as is_group
+from xnav.model.rows import is_group
 from xnav.queries.symbol_search.catalogue import GLOBAL, SCOPED, Block, Catalogue, without_repeats
 
 # Linux has 1.6 million global names, and listing them takes 10 s and 500 MB. LLVM has 50,000.
 MOST_GLOBAL_NAMES = 100_000
 MOST_NAMES_IN_A_GROUP = 20_000
 
-_ORDER = {"namespace": 0, "class": 1, "struct": 1, "union": 1, "enum": 1}
+_ORDER = {"namespace": 0, "class": 1, "struct": 1, "union": 1, "enum": 1, "field": 2}
 _REST = rb"[^\n]*+"
 
 
@@ -26,7 +26,14 @@ def members(catalogue: Catalogue, scope: str) -> list[Match]:
         found = _matches(catalogue, _blocks(catalogue, SCOPED), pattern)
     else:
         found = _top(catalogue)
-    return sorted(without_repeats(found), key=lambda each: (_ORDER.get(each.kind, 2), each.qualified.lower(), each))
+    return sorted(without_repeats(found), key=_listing_order)
+
+
+def _listing_order(match: Match) -> tuple[int, str, int, Match]:
+    """Fields keep the order of their declarations, which is their order in memory and in braces."""
+    if match.kind == "field":
+        return _ORDER[match.kind], match.path, match.offset, match
+    return _ORDER.get(match.kind, 3), match.qualified.lower(), 0, match
 
 
 def _top(catalogue: Catalogue) -> Iterator[Match]:

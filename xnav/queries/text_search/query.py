@@ -3,8 +3,7 @@
 import re
 from typing import Literal, NamedTuple, get_args
 
-from xnav.model import Kind, Role
-from xnav.model import QueryError as QueryError
+from xnav.model import Kind, QueryError, Role
 
 MAX_LENGTH = 4000
 MAX_NESTING = 50

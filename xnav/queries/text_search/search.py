@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
 
@@ -20,8 +20,8 @@ MAX_WORD_LOOKUPS = 5000
 _PAUSE_SECONDS = 0.02
 _KIND_WORDS = {"member": "field", "argument": "parameter"}
 
-Narrowing = Generator[list[Row], None, set[str] | None]
-"""Yields empty batches while it works, then returns the candidate files; None stands for all of them."""
+Narrowing = set[str] | None
+"""The files that may match; None if any may."""
 
 
 def search(core: Core, query: str) -> Iterator[list[Row]]:
@@ -82,7 +82,7 @@ class _Search:
                 from xnav.workspace.git import files_with_commit_word
 
                 self._chosen[term] = files_with_commit_word(self._core.root, term.text, self._core.index.paths())
-        candidates = yield from self._candidates(self._tree)
+        candidates = self._candidates(self._tree)
         known = self._core.index.paths()
         paths = sorted(known if candidates is None else (path for path in candidates if path in known))
         resolves = any(term.field in ("defs", "refs") for term in terms(self._tree))
@@ -92,17 +92,17 @@ class _Search:
                 self._core.index.ensure_visible(paths[done : max(1, 2 * done)])
             file = _File(self._core, path)
             rows = self._judge(self._tree, file)
-            # A term such as `path:x` chooses a file and has no hit in it, so the file itself is the row.
-            yield [] if rows is None else _in_order(rows) or [file_row(path, file.text.partition("\n")[0])]
+            if rows is not None:
+                # A term such as `path:x` chooses a file and has no hit in it, so the file itself is the row.
+                yield _in_order(rows) or [file_row(path, file.text.partition("\n")[0])]
+            self._core.checkpoint()
 
     def _candidates(self, node: Node) -> Narrowing:
         if isinstance(node, Term):
-            return (yield from self._term_candidates(node))
+            return self._term_candidates(node)
         if node.operator == "not":
             return None
-        found = []
-        for part in node.parts:
-            found.append((yield from self._candidates(part)))
+        found = [self._candidates(part) for part in node.parts]
         sets = [paths for paths in found if paths is not None]
         if node.operator == "or":
             return set().union(*sets) if len(sets) == len(found) else None
@@ -130,7 +130,7 @@ class _Search:
                     return None
                 paths.update(index.files_with_word(word))
             if time.monotonic() > due:
-                yield []
+                self._core.checkpoint()
                 due = time.monotonic() + _PAUSE_SECONDS
         return paths
 

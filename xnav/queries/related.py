@@ -1,0 +1,107 @@
+"""What belongs together: the symbols that must change with one, and the header of a source file."""
+
+import os
+
+from xnav.model import CLASS_KINDS, Row, Symbol
+from xnav.model.rows import identity, split_name
+from xnav.queries.calls.pointers import Pointers
+from xnav.queries.calls.stores import HOLDER_KINDS
+from xnav.queries.core import Core
+from xnav.workspace.file_kinds import is_source
+
+_SAMPLED_DECLARATIONS = 24
+"""A file's counterpart is chosen by where this many of its functions are also declared or defined."""
+_INNER_SUFFIXES = ("-inl", "_inl", ".inl", "_impl", "-impl", "_p", "_priv", "_private", "_internal")
+
+
+def family(core: Core, symbol: Symbol) -> list[Symbol]:
+    """The symbol comes first."""
+    if symbol.kind == "method":
+        others = _virtual_family(core, symbol)
+    elif symbol.kind in CLASS_KINDS or symbol.kind in ("constructor", "destructor"):
+        others = _class_family(core, symbol)
+    else:
+        others = Pointers(core).held(symbol) if symbol.kind in HOLDER_KINDS else []
+    members = {identity(each): each._replace(doubt=symbol.doubt) for each in (symbol, *others)}
+    return list(members.values())
+
+
+def implementations(core: Core, symbol: Symbol) -> list[Row]:
+    if symbol.kind not in HOLDER_KINDS:
+        return core.overrides(symbol)
+    return [row for function in Pointers(core).held(symbol) for row in core.definitions(function)]
+
+
+def counterparts(core: Core, path: str) -> list[str]:
+    """The headers of a source file, or the source files of a header, the likeliest first.
+
+    Files of the same name come first, if one includes the other or they share a folder or declarations. Then come
+    those that declare what the file defines, or the reverse.
+    """
+    shared = _shared_functions(core, path)
+    linked = {row.symbol for row in core.includes(path)} if is_source(path) else set(core.index.includers(path))
+    namesakes = {each for each in core.index.paths() if _stem(each) == _stem(path) and _is_other_sort(each, path)}
+    near = {each for each in namesakes if each in linked or each in shared or _folder(each) == _folder(path)}
+
+    def unlikeliness(other: str) -> tuple[bool, int, bool, int, int, str]:
+        common = len(os.path.commonpath([f"/{other}", f"/{path}"]))
+        return other not in namesakes, -shared.get(other, 0), other not in linked, -common, len(other), other
+
+    return sorted(near | shared.keys() or namesakes, key=unlikeliness)
+
+
+def _virtual_family(core: Core, method: Symbol) -> list[Symbol]:
+    """With multiple inheritance, one override ties together the methods of bases that know nothing of each other."""
+    found, pending = {identity(method): method}, [method]
+    while pending:
+        core.checkpoint()
+        current = pending.pop()
+        for other in core.symbols_of(core.overridden(current) + core.overrides(current)):
+            if identity(other) not in found:
+                found[identity(other)] = other
+                pending.append(other)
+    return list(found.values())
+
+
+def _class_family(core: Core, symbol: Symbol) -> list[Symbol]:
+    qualified = symbol.qualified if symbol.kind in CLASS_KINDS else split_name(symbol.qualified)[0]
+    name = split_name(qualified)[1]
+    homes = {path for path, _, _ in symbol.sites}
+    classes = [symbol] if symbol.kind in CLASS_KINDS else _declared_in(homes, core.find(f"::{qualified}"))
+    homes.update(path for each in classes for path, _, _ in each.sites)
+    return classes + _declared_in(homes, core.find(f"::{qualified}::{name}") + core.find(f"::{qualified}::~{name}"))
+
+
+def _declared_in(paths: set[str], symbols: list[Symbol]) -> list[Symbol]:
+    """Other files may have classes of their own with the same name."""
+    return [symbol for symbol in symbols if any(path in paths for path, _, _ in symbol.sites)]
+
+
+def _shared_functions(core: Core, path: str) -> dict[str, int]:
+    """The files of the other sort that also declare or define some of this one's functions, with how many."""
+    role = "definition" if is_source(path) else "declaration"
+    rows = [entry.row for entry in core.outline(path)]
+    functions = [row for row in rows if row.role == role and row.kind in ("function", "method")]
+    counts: dict[str, int] = {}
+    for row in functions[:: len(functions) // _SAMPLED_DECLARATIONS + 1]:
+        core.checkpoint()
+        symbol = core.symbol_at(row.location)
+        if symbol is None:
+            continue
+        others = core.declarations(symbol) if is_source(path) else core.definitions(symbol)
+        for other in {each.path for each in others if each.role != role and _is_other_sort(each.path, path)}:
+            counts[other] = counts.get(other, 0) + 1
+    return counts
+
+
+def _is_other_sort(other: str, path: str) -> bool:
+    return is_source(other) != is_source(path)
+
+
+def _folder(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def _stem(path: str) -> str:
+    stem = path.rpartition("/")[2].rpartition(".")[0].lower()
+    return next((stem.removesuffix(suffix) for suffix in _INNER_SUFFIXES if stem.endswith(suffix)), stem)

@@ -132,3 +132,10 @@ def test_of_equal_names_the_least_buried_comes_first(open_tree):
     navigator = open_tree({"a/b/c.h": "#define LIMIT 1\n", "z/top.h": "#define LIMIT 2\n"})
     navigator.index.complete()
     assert [match.path for match in navigator.match_symbols("LIMIT", 10, wait=True)] == ["z/top.h", "a/b/c.h"]
+
+
+def test_initials_favour_a_name_that_they_reach_over_the_members_of_a_scope(open_tree):
+    users = {f"{n}.cpp": "int status;" for n in range(40)}
+    navigator = open_tree({"a.cpp": "struct JobQueue { void Drain(); struct Drainer { int status; }; };", **users})
+    navigator.load_catalogue()
+    assert navigator.match_symbols("jqdr", wait=True)[-1].qualified == "JobQueue::Drainer::status"

@@ -6,7 +6,7 @@ import re
 import time
 from collections.abc import Iterator
 
-from xnav.fuzzy import has_capital, score, subsequence
+from xnav.fuzzy import has_capital, positions, score, subsequence
 from xnav.languages.cpp.lexical import to_bytes, to_text
 from xnav.model import Location, Match, Role, Row, Symbol
 from xnav.model.rows import last_name, split_name
@@ -26,6 +26,8 @@ _VAST_BYTES = 8 << 20
 _WELL_KNOWN = 6
 # Taken off a name's fame: a constructor owes all of its to the class.
 _LESSER_KINDS = {"constructor": 12, "destructor": 12, "field": 2, "enumerator": 1, "macro": 1}
+# Taken off a member that fits only by its scope's letters: `dbiwr` means DBImpl::Write, not DBImpl::Writer::status.
+_NAME_UNTOUCHED = 100
 
 _Rank = tuple[int, ...]
 
@@ -213,6 +215,8 @@ class _Search:
         scope = split_name(qualified)[0]
         # A much-used name in an obscure class is not itself much used.
         worth += min(self._catalogue.fame(last_name(scope)), fame) if scope else fame - 1
+        if closeness == _SCATTERED and scope and max(positions(self._word, qualified), default=0) < len(scope):
+            worth -= _NAME_UNTOUCHED
         worth -= _LESSER_KINDS.get(match.kind, 0)
         apart = sum(word.lower() not in qualified.lower() for word in self._others)
         return apart, closeness, -worth, qualified.count("::"), len(qualified), match.path.count("/")

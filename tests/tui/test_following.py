@@ -1,5 +1,7 @@
 """Enter, the looks, jumping and coming back."""
 
+import asyncio
+
 import pytest
 
 from xnav.model import XnavError
@@ -168,3 +170,20 @@ def test_a_peek_gives_way_to_the_next_key(browse):
     for text in ("Status", "Add a message. Fails when the queue is full.", "src/queue.cpp:7", "calls, 1 definition"):
         assert text in nav.screen
     assert nav.press("<enter>").here.startswith("src/queue.cpp: Status Queue::|push(const Message")
+
+
+def test_while_indexing_runs_the_symbol_search_never_says_that_nothing_fits(browse, monkeypatch):
+    nav = browse()
+    monkeypatch.setattr("xnav.queries.navigator.Navigator.is_index_complete", False)
+
+    async def type_and_wait():
+        for key in "szzzz":
+            nav.controller.key(key)
+        while "still indexing" not in nav.screen or nav.session.dialog.field.text != "zzzz":
+            await asyncio.sleep(0.01)
+        await nav.session.tasks.wait_at_most("choices", 0.4)
+
+    nav.run(type_and_wait())
+    assert "searching…" in nav.screen
+    monkeypatch.setattr("xnav.queries.navigator.Navigator.is_index_complete", True)
+    assert "No symbol fits 'zzzz'" in nav.press().screen

@@ -143,8 +143,8 @@ def test_a_call_path(browse):
 
 def test_class_and_include_trees(browse):
     nav = browse("src/sink.cpp:41")
-    assert nav.press("Bjl").listed == ["relay::RotatingSink", "  relay::FileSink", "    relay::Sink"]
-    assert "    relay::RotatingSink" in nav.press("jD+").listed
+    assert nav.press("B").listed == ["relay::RotatingSink", "  relay::FileSink", "    relay::Sink"]
+    assert "    relay::RotatingSink" in nav.press("GD").listed
     assert nav.press("ocodec.c<enter>i").listed == ["src/codec.c", "  include/relay/codec.h", "  string.h"]
     assert nav.press("ocodec.h<enter>I").listed[1:] == ["  include/relay/sink.h", "  src/codec.c"]
 
@@ -170,3 +170,50 @@ def test_a_preview_is_placed_in_the_pane_that_its_list_leaves(browse):
     nav = browse("a.c:206:15", {"a.c": "\n" * 100 + definitions + "\n" * 100 + "int g(void) { f(); }\n"})
     assert "Definitions of f" in nav.press("<enter>").screen
     assert nav.session.source.place.row == nav.session.source.height // 3
+
+
+def test_context_lines_surround_each_row_and_carry_over(browse):
+    nav = browse("count", COUNTER).press("rwX")
+    listed = [line.rstrip() for line in nav.screen.partition("0 shows all")[2].split("\n")]
+    assert [line[2:26].rstrip() for line in listed[2:7]] == [
+        "     2 int count;",
+        "     3 void up(void) {",
+        "     4   count++;",
+        "     5 }",
+        "     6 int get(void) {",
+    ]
+    assert nav.press("j").here == "tests/t.c: |count = 0;"
+    assert "     4   count++;" in nav.press("sup<enter>r").screen
+    assert "     4   count++;" not in nav.press("X").screen.partition("Lines matching")[2]
+
+
+def test_only_writes_keeps_mutations_and_unusual_rows_are_marked(browse, monkeypatch):
+    def references(navigator, *_, **__):
+        row = navigator.text_row("a.c", 1, 5, "n")
+        unusual = [{"role": "read"}, {"role": "mutate"}, {"role": "write", "implicit": True, "active": False}]
+        return [[row._replace(line=line, **fields) for line, fields in enumerate(unusual, 1)]]
+
+    nav = browse("n", {"a.c": "int n;\n\n\n"})
+    monkeypatch.setattr("xnav.queries.navigator.Navigator.references", references)
+    notes = [text.strip() for text in nav.press("rw").styled("note")]
+    assert notes[-2:] == ["mutate", "write · implicit · inactive"]
+    assert "1 hidden: only writes" in nav.screen
+
+
+def test_a_path_filter_on_a_graph_keeps_the_ancestors_of_what_matches(browse):
+    files = {
+        "core.c": "void leaf(void) {}\nvoid middle(void) { leaf(); }\nvoid other(void) { leaf(); }\n",
+        "net/a.c": "void middle(void);\nvoid receive(void) { middle(); }\n",
+    }
+    nav = browse("leaf", files).press("c/net<enter>")
+    assert nav.listed == ["leaf"]
+    assert nav.press("+").listed == ["leaf", "  middle", "    receive"]
+    assert "middle" in nav.styled("faint")
+    assert "1 hidden: path:net" in nav.screen
+
+
+@pytest.mark.parametrize(("leaves", "shown"), [(3, 6), (50, 2)])
+def test_a_hierarchy_opens_whole_only_if_it_is_small(browse, leaves, shown):
+    text = "struct A {};\nstruct B : A {};\nstruct C : B {};\n"
+    text += "".join(f"struct Leaf{number} : C {{}};\n" for number in range(leaves))
+    assert len(browse("a.cpp:1:8", {"a.cpp": text}).press("D").listed) == shown

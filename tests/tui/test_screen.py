@@ -118,10 +118,6 @@ def test_a_users_keys_replace_the_defaults_everywhere(browse):
     assert re.search(r"f5 s +List references", nav.press("?").screen)
 
 
-def test_the_palette_runs_an_action_by_name(browse):
-    assert "Callers of relay::Queue::pop" in browse("Queue::pop").press("<ctrl+p>callers<enter>").screen
-
-
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
@@ -155,10 +151,10 @@ def test_the_keys_page_is_the_table_of_actions(request):
     for heading, actions in TABLE.items():
         tables += ["", f"## {heading}", "", "| Keys | Does | Where | Action |", "|---|---|---|---|"]
         for action in actions:
-            where = action.contexts.replace("box", "box")
+            where = action.contexts
             for contexts, place in places.items():
                 where = where.replace(contexts, place.replace(" ", "_"))
-            keys = " ".join(f"`{key}`" for key in action.keys.split())
+            keys = " ".join(f"`{key}`" for key in action.keys.split()) or "none"
             where = where.replace(" ", ", ").replace("_", " ")
             tables.append(f"| {keys} | {action.description} | {where} | `{action.name}` |")
     wanted = page.read_text().partition("\n## ")[0] + "\n".join(tables) + "\n"

@@ -26,7 +26,7 @@ from xnav.tui.state.session import Session
 
 LISTS = "list graph"
 PANES = f"source tree {LISTS}"
-SCROLLS = f"{PANES} box"
+SCROLLS = f"{PANES} box menu"
 TYPING = "prompt picker"
 
 
@@ -49,6 +49,7 @@ TABLE: Table = {
         Action("follow", "enter", "source", following.follow, "Follow the name or #include under the cursor", "follow"),
         Action("open", "enter", f"tree {LISTS}", following.open_selection, "Go to the selected row", "go"),
         Action("references", "r", PANES, lists.references, "List references", "refs", "source tree"),
+        Action("menu", ".", PANES, help_screen.menu, "Show what can be done with this name", "menu", "source"),
         Action("declaration", "d", PANES, following.declaration, "Go to the declaration"),
         Action("symbol", "s", PANES, pickers.jump_to_symbol, "Jump to a symbol", "symbol", "source tree"),
         Action("open_file", "o", PANES, pickers.open_file, "Open a file", "file", "source"),
@@ -83,12 +84,14 @@ TABLE: Table = {
         Action("fold_all", "-", LISTS, bind(movement.fold_all, opened=False), "Fold everything"),
         Action("unfold_all", "+ =", LISTS, bind(movement.fold_all, opened=True),
                "Unfold every file, or one more level of a graph", "level", "graph"),
-        Action("only_writes", "w", LISTS, bind(narrowing.only, role="write"), "Show only writes", "writes", "list"),
+        Action("only_writes", "w", LISTS, bind(narrowing.only, role="write"), "Show only writes and mutations",
+               "writes", "list"),
         Action("only_calls", "a", LISTS, bind(narrowing.only, role="call"), "Show only calls", "calls", "list"),
         Action("only_reads", "v", LISTS, bind(narrowing.only, role="read"), "Show only reads", "reads", "list"),
         Action("hide_possible", "x", LISTS, narrowing.hide_possible, "Hide possible rows", "exact"),
         Action("hide_tests", "t", LISTS, narrowing.hide_tests, "Hide tests", "no tests"),
         Action("keep_to_path", "/", LISTS, narrowing.keep_to_path, "Keep to a path", "path"),
+        Action("context", "X", "list", narrowing.toggle_context, "Show or hide the lines around each row", "context"),
         Action("show_all", "0", LISTS, narrowing.show_all, "Show all rows again"),
         Action("save_quickfix", "W", PANES, saving.save_quickfix, "Write the list to a quickfix file"),
     ),
@@ -102,8 +105,9 @@ TABLE: Table = {
         Action("page_up", "pageup ctrl+b", SCROLLS, bind(movement.vertically, pages=-1), "Move up a page"),
         Action("top", "g", SCROLLS, bind(movement.vertically, rows=-movement.FAR), "Move to the top"),
         Action("bottom", "G", SCROLLS, bind(movement.vertically, rows=movement.FAR), "Move to the bottom"),
-        Action("next_name", "l w right", "source", lambda s: s.source.step(1), "Move to the next name"),
-        Action("previous_name", "h b left", "source", lambda s: s.source.step(-1), "Move to the previous name"),
+        Action("next_name", "l w right", "source", bind(movement.next_name, direction=1), "Move to the next name"),
+        Action("previous_name", "h b left", "source", bind(movement.next_name, direction=-1),
+               "Move to the previous name"),
         Action("first_name", "0 ^ home", "source", lambda s: s.source.move_to_cell(0), "Move to the line's first name"),
         Action("last_name", "$ end", "source", lambda s: s.source.move_to_cell(movement.FAR),
                "Move to the line's last name"),
@@ -117,6 +121,7 @@ TABLE: Table = {
                "Move to the outline's next entry"),
         Action("previous_definition", "{", "source", bind(movement.next_definition, direction=-1),
                "Move to the outline's previous entry"),
+        Action("other_end", "%", "source", movement.other_end, "Move to the matching bracket, #else or #endif"),
         Action("go_to_line", ":", PANES, movement.go_to_line, "Go to a line"),
         Action("find", "/", "source", movement.find_in_file, "Find text in this file", "find"),
         Action("find_next", "n", "source", bind(movement.find_again, direction=1), "Move to the next match"),
@@ -134,6 +139,7 @@ TABLE: Table = {
         Action("show_files", "3", PANES, bind(pane_switching.show_tab, tab="files"), "Show the files", "files", "tree"),
         Action("toggle_tree", "\\", PANES, pane_switching.toggle_tree, "Hide or show the tree"),
         Action("zoom", "z", PANES, pane_switching.zoom, "Zoom the pane, or restore it", "zoom", LISTS),
+        Action("wrap", "Z", PANES, pane_switching.toggle_wrapping, "Wrap long lines, or stop wrapping them"),
         Action("escape", "escape", PANES, pane_switching.escape, "Return to the source; there, close the list"),
     ),
     "Tools": (
@@ -156,6 +162,9 @@ TABLE: Table = {
         Action("accept", "enter", TYPING, prompts.accept, "Accept", "accept"),
         Action("dismiss", "escape", TYPING, prompts.dismiss, "Leave the prompt", "cancel"),
         Action("close", "escape q ? K enter space", "box", prompts.close, "Close the help or the peek", "close"),
+        Action("search_box", "/", "box", prompts.search_box, "Search the help", "search"),
+        Action("choose", "enter", "menu", prompts.choose_from_menu, "Do what is selected in the menu", "choose"),
+        Action("close_menu", "escape q .", "menu", prompts.close, "Close the menu", "close"),
         Action("complete", "tab", "prompt", bind(prompts.complete, direction=1), "Complete", "complete"),
         Action("complete_previous", "shift+tab", "prompt", bind(prompts.complete, direction=-1), "Complete, backward"),
         Action("next_choice", "down ctrl+n", TYPING, bind(prompts.move, rows=1), "Next choice, or later history",

@@ -13,8 +13,8 @@ from xnav.model import Location, XnavError
 from xnav.tui import mouse
 from xnav.tui.background import decorations, file_watching
 from xnav.tui.commands import following, pickers, prompts
-from xnav.tui.keymap import canonical, perform
-from xnav.tui.panes.dialogs import Prompt, Question, TextBox
+from xnav.tui.keymap import Action, canonical, perform
+from xnav.tui.panes.dialogs import Menu, Prompt, Question, TextBox
 from xnav.tui.state.activity import SLOW_SECONDS
 from xnav.tui.state.session import Session
 from xnav.workspace.root import needs_consent
@@ -108,14 +108,13 @@ class Controller:
             session.dialog = None
             return await dialog.answer(key in ("y", "Y"))
         action = session.keymap.lookup(session.context, key)
-        if (
-            isinstance(dialog, TextBox)
-            and dialog.beside_cursor
-            and not (action and _is_for_peek(action.name, key, dialog))
-        ):
+        if isinstance(dialog, Menu) and not action:
             prompts.close(session)
-            action = session.keymap.lookup(session.context, key)
-        if action:
+            if choice := next((choice for choice in dialog.choices if choice.detail == key), None):
+                return await choice.choose()
+        elif isinstance(dialog, TextBox) and dialog.beside_cursor and not _is_for_peek(action, key, dialog):
+            prompts.close(session)
+        if action := session.keymap.lookup(session.context, key):
             await perform(action, session)
         elif isinstance(dialog, Prompt) and (len(key) == 1 or key == "space"):
             await prompts.edit(session, lambda field: field.insert(" " if key == "space" else key))
@@ -166,6 +165,8 @@ class Controller:
         file_watching.start(self.session)
 
 
-def _is_for_peek(action: str, key: str, box: TextBox) -> bool:
+def _is_for_peek(action: Action | None, key: str, peek: TextBox) -> bool:
     """A peek is in nobody's way: a key that it has no use for closes it, and then acts."""
-    return (action == "close" and key != "enter") or (action != "close" and box.overflows)
+    if action is None or action.name == "search_box":
+        return False
+    return key != "enter" if action.name == "close" else peek.overflows

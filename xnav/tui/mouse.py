@@ -18,10 +18,9 @@ async def click(session: Session, x: int, y: int) -> None:
     box, source = boxes[pane], session.source
     row = y - box.y - 1
     if pane == "source":
-        if source.document and 0 <= row < len(source.visible_lines):
+        if source.document and 0 <= row < len(source.screen_rows):
             before = source.location
-            source.line = source.visible_lines[row]
-            source.move_to_cell(max(x - box.x - source.gutter_width(box.width) + source.left, 0))
+            source.move_to_screen_cell(source.screen_rows[row], x - box.x)
             if source.location == before:
                 await following.follow(session)
     elif rows := session.sidebar.tree if pane == "tree" else session.results:

@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING
 
 from rich.cells import set_cell_size
 
-from xnav.model import Location, Symbol, XnavError
-from xnav.model.rows import character_index
+from xnav.model import Location, Name, Symbol, XnavError
 from xnav.tui.background import list_filling, tree_loading
 from xnav.tui.panes.document import Document
 from xnav.tui.state.navigator_thread import Priority
@@ -31,7 +30,6 @@ LINES_AT_ONCE = 24
 NAMES_AT_ONCE = 16
 LONGEST_STYLED_LINE = 10_000
 """A longer line gets no styles: a one-line table of a megabyte has 170,000 names, and shows twenty."""
-_STYLES = {"unknown": "name"}
 
 
 def update(session: Session) -> None:
@@ -47,6 +45,7 @@ async def _work(session: Session) -> None:
         # A parse can hold the interpreter for a while, so what the key did is shown first.
         await session.terminal.painted()
         session.source.decorations_are_stale = False
+        await list_filling.load_context(session)
         await _style_lines(session, session.source.visible_lines)
         await _update_tree(session)
         await _style_lines_nearby(session)
@@ -82,31 +81,36 @@ async def _style_lines_nearby(session: Session) -> None:
 
 async def _style_lines(session: Session, lines: range) -> None:
     document = session.source.document
-    if document is None:
-        return
-    styles = document.name_styles
-    for first in range(lines.start - (lines.start - 1) % LINES_AT_ONCE, lines.stop, LINES_AT_ONCE):
-        block = range(first, min(first + LINES_AT_ONCE, len(document.lines) + 1))
-        if first > 0 and block and first not in styles and document is session.source.document:
+    for line in range(lines.start - (lines.start - 1) % LINES_AT_ONCE, lines.stop, LINES_AT_ONCE):
+        if document and document is session.source.document and line not in document.name_styles:
             await session.tasks.finish("keys")
-            styles.update({line: {} for line in block})
-            styles.update(await session.ask(partial(_name_styles, document, block), Priority.DECORATION))
+            await learn_names(session, document, line)
 
 
-def _name_styles(document: Document, block: range, navigator: "Navigator") -> dict[int, dict[int, str]]:
-    styles: dict[int, dict[int, str]] = {}
-    runs = [
-        list(run)
-        for short, run in groupby(block, lambda line: len(document.lines[line - 1]) <= LONGEST_STYLED_LINE)
-        if short
-    ]
-    # A file that was skipped, or has just gone, is still shown, only without styles.
-    with suppress(XnavError):
-        for name in (name for run in runs for name in navigator.names(document.path, run[0], run[-1])):
-            if name.line in block:
-                index = character_index(document.lines[name.line - 1], name.column) + name.name.startswith("~")
-                styles.setdefault(name.line, {})[index] = _STYLES.get(name.look, name.look)
-    return styles
+async def learn_names(session: Session, document: Document, line: int) -> None:
+    """Have the document know the styles of the names around a line, and the overloaded operators there."""
+    first = line - (line - 1) % LINES_AT_ONCE
+    block = range(first, min(first + LINES_AT_ONCE, len(document.lines) + 1))
+    styles = document.name_styles
+    if first > 0 and block and first not in styles:
+        names: list[Name] = []
+        try:
+            names = await session.ask(partial(_names, document, block), Priority.DECORATION)
+        except Exception as error:
+            session.display.report(error)
+        # If files have changed meanwhile, the document has started afresh and the answer is out of date.
+        if styles is document.name_styles:
+            document.learn_names(block, names)
+
+
+def _names(document: Document, block: range, navigator: "Navigator") -> list[Name]:
+    runs = groupby(block, lambda line: len(document.lines[line - 1]) <= LONGEST_STYLED_LINE)
+    short_runs = [list(run) for is_short, run in runs if is_short]
+    try:
+        return [name for run in short_runs for name in navigator.names(document.path, run[0], run[-1])]
+    except XnavError:
+        # A file that was skipped, or has just gone, is still shown, only without styles.
+        return []
 
 
 def _next_step(session: Session) -> Awaitable[None] | None:

@@ -1,11 +1,18 @@
 """Filling the list pane while the keys go on."""
 
 import time
+from functools import partial
+from typing import TYPE_CHECKING
 
 from xnav.model import XnavError
+from xnav.tui.panes.listing import Listing
 from xnav.tui.panes.results import Results
 from xnav.tui.state.display import TICK_SECONDS
+from xnav.tui.state.navigator_thread import Priority
 from xnav.tui.state.session import Session
+
+if TYPE_CHECKING:
+    from xnav.queries.navigator import Navigator
 
 LONG_LIST = 2000
 RECENT_VISITS = 6
@@ -36,6 +43,7 @@ def attach(session: Session, results: Results | None) -> None:
     if results is None:
         return
     session.list_pane.narrowing = results.narrowing
+    results.show_context(session.list_pane.context_lines)
     if results.generation != session.project.generation:
         results.generation = session.project.generation
         results.restart()
@@ -87,10 +95,28 @@ async def _fill(session: Session, results: Results, *, again: bool) -> None:
                     drawn = time.monotonic()
                     results.rebuild()
                     session.terminal.redraw()
+                    await load_context(session)
             del results.streams[0]
             results.rebuild()
+        await load_context(session)
     except Exception as error:
         _cut_short(results, str(error) if isinstance(error, XnavError) else "failed")
         raise
     finally:
         session.terminal.redraw()
+
+
+async def load_context(session: Session) -> None:
+    """Read the files whose lines are to be shown around the rows on screen."""
+    listing = session.results
+    if isinstance(listing, Listing):
+        for path in listing.files_without_context():
+            listing.keep_text(path, await session.ask(partial(_lines_of, path), Priority.DECORATION))
+            session.terminal.redraw()
+
+
+def _lines_of(path: str, navigator: "Navigator") -> list[str]:
+    try:
+        return navigator.lines(path)
+    except XnavError:
+        return []

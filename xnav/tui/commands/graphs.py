@@ -118,7 +118,10 @@ def _root(subject: TrackedSymbol, ask: _Ask) -> GraphRoot:
 
 def _show(session: Session, title: str, subject: TrackedSymbol, ask: _Ask, relation: Relation, empty: str) -> None:
     title = f"{title} {subject.symbol.qualified}"
-    list_filling.show(session, Graph(title, _root(subject, ask), relation, empty, subjects=[subject]))
+    list_filling.show(
+        session,
+        Graph(title, _root(subject, ask), relation, empty, subjects=[subject], opens_whole=relation.noun == "class"),
+    )
 
 
 async def _function(session: Session, *, pointers: bool) -> TrackedSymbol:

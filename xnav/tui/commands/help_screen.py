@@ -1,16 +1,33 @@
-"""The help and the command palette, both made from the table of actions."""
+"""The help, the menu and the command palette, all made from the table of actions."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from functools import partial
+from itertools import count
 
 from xnav import fuzzy
-from xnav.tui.commands import prompts
-from xnav.tui.keymap import perform
-from xnav.tui.panes.dialogs import Choice, Picker, TextBox
+from xnav.model import CLASS_KINDS, FUNCTION_KINDS, Kind
+from xnav.tui.commands import prompts, selection
+from xnav.tui.keymap import Action, perform
+from xnav.tui.panes.dialogs import Choice, Menu, Picker, TextBox
 from xnav.tui.panes.spans import Line
 from xnav.tui.state.session import Session
 from xnav.workspace.userdata_settings import settings_file
 
+FIRST_KEYS = (
+    "symbol", "open_file", "follow", "references", "back", "search", "peek", "callers", "menu", "next_pane", "palette",
+    "quit",
+)  # fmt: skip
+FILE_MENU = ("includes", "includers", "unused", "blame", "wrap", "copy_location")
+MENU_BY_KIND: dict[str, Collection[str]] = {
+    "declaration": FUNCTION_KINDS | CLASS_KINDS | {"variable"},
+    "callers": FUNCTION_KINDS | {"macro", "field"},
+    "callees": FUNCTION_KINDS | {"macro"},
+    "call_path": FUNCTION_KINDS,
+    "overrides": ("method", "destructor"),
+    "derived": CLASS_KINDS,
+    "bases": CLASS_KINDS,
+}
+"""The actions that the menu offers only for some kinds of symbol."""
 LOOKS = (
     ("reference", "a reference or declaration", "goes to its definition"),
     ("definition", "a definition", "lists its uses and relatives"),
@@ -22,22 +39,49 @@ LOOKS = (
 def show_help(session: Session) -> None:
     keymap = session.keymap
 
+    def describe(action: Action, width: int) -> Line:
+        keys = " ".join(keymap.keys(action.name)) or f"in {keymap.key('palette')}"
+        if width <= 94:
+            return [(f"{keys:<17} ", "key"), (action.description, "")]
+        return [(f"{keys:<17} ", "key"), (f"{action.description:<58} ", ""), (action.name, "note")]
+
     def content(width: int) -> list[Line]:
-        lines: list[Line] = [[("How names look", "heading")]]
+        lines: list[Line] = [[("Start here", "heading")]]
+        lines += [describe(keymap.actions[name], width) for name in FIRST_KEYS]
+        lines += [[], [("How names look", "heading")]]
         for look, meaning, effect in LOOKS:
             enter = f"{keymap.key('follow')} {effect}" * (width > 84)
-            lines.append([(look, look), (" " * (20 - len(look)) + f"{meaning:<34}", ""), (enter, "note")])
-        lines.append([("occurrence", "occurrence"), (f"{'':<10}the same symbol as the one under the cursor", "")])
-        lines.append([(f"{'?':<20}", "warning"), ("a possible row: same name, but xnav cannot tell", "")])
+            lines.append([(look, look), (" " * (18 - len(look)) + f"{meaning:<34}", ""), (enter, "note")])
+        lines.append([("occurrence", "occurrence"), (f"{'':<8}the same symbol as the one under the cursor", "")])
+        lines.append([(f"{'?':<18}", "warning"), ("a possible row: same name, but xnav cannot tell", "")])
         for heading, actions in keymap.table.items():
-            lines += [[], [(heading, "heading")]]
-            for action in actions:
-                keys = " ".join(keymap.keys(action.name))
-                line = [(f"{keys:<19} ", "key"), (f"{action.description:<56} ", "")]
-                lines.append([*line, (action.name, "note")] if width > 94 else [line[0], (action.description, "")])
+            lines += [[], [(heading, "heading")], *(describe(action, width) for action in actions)]
         return [*lines, [], [("Keys and theme are set in ", "note"), (settings_file(), "")]]
 
     session.dialog = TextBox("Help", content)
+
+
+async def menu(session: Session) -> None:
+    """What can be done with the name in focus. An action that has no key gets a digit here."""
+    keymap, symbols = session.keymap, await selection.symbols(session)
+    if symbols:
+        title, names = f"{symbols[0].kind} {symbols[0].qualified}", _menu_for(symbols[0].kind)
+    elif (token := session.source.token) and token.kind == "name":
+        title, names = session.source.name, ["references", "copy_name"]
+    else:
+        title, names = selection.document(session).path, list(FILE_MENU)
+    digits = map(str, count(1))
+    actions = [keymap.actions[name] for name in names if session.context in keymap.actions[name].contexts.split()]
+    choices = []
+    for action in actions:
+        key = next((key for key in keymap.keys(action.name) if not keymap.lookup("menu", key)), None) or next(digits)
+        choices.append(Choice(action.name, action.description, partial(perform, action, session), detail=key))
+    session.dialog = Menu(title, choices)
+
+
+def _menu_for(kind: Kind) -> list[str]:
+    particular = [name for name, kinds in MENU_BY_KIND.items() if kind in kinds]
+    return ["references", "peek", *particular, "pin", "copy_name"]
 
 
 def palette(session: Session) -> None:

@@ -1,14 +1,19 @@
 """Moving within a pane, and through the history."""
 
+import asyncio
 import math
 import re
+from contextlib import suppress
 
 from xnav.fuzzy import has_capital
 from xnav.model import Location, XnavError
-from xnav.tui.background import list_filling, tree_loading
+from xnav.tui.background import decorations, list_filling, tree_loading
 from xnav.tui.commands import prompts, selection
-from xnav.tui.panes.dialogs import Prompt, TextBox
+from xnav.tui.panes import brackets
+from xnav.tui.panes.dialogs import Menu, Prompt, TextBox
+from xnav.tui.state.activity import SLOW_SECONDS
 from xnav.tui.state.session import Session
+from xnav.tui.state.threads import in_thread
 
 FAR = 10**9
 
@@ -17,6 +22,8 @@ async def vertically(session: Session, rows: int = 0, pages: float = 0) -> None:
     dialog, results = session.dialog, session.results
     if isinstance(dialog, TextBox):
         dialog.top = max(dialog.top + rows + int(pages * dialog.height), 0)
+    elif isinstance(dialog, Menu):
+        dialog.move_to(dialog.cursor + rows + int(pages * dialog.height))
     elif session.focus == "source":
         session.source.move_lines(rows + int(pages * session.source.height), scroll=bool(pages))
     elif session.focus == "tree":
@@ -30,6 +37,29 @@ async def vertically(session: Session, rows: int = 0, pages: float = 0) -> None:
         )
         results.move_to(results.cursor + count)
         await preview_row(session)
+
+
+async def next_name(session: Session, direction: int) -> None:
+    source = session.source
+    if source.document and session.project.is_scanned:
+        # Only the index knows which operators are overloaded. It gets a moment, but never holds the cursor up.
+        beyond = next((line for line, _ in source.names_beyond(direction)), source.line)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(SLOW_SECONDS):
+                for line in (source.line, beyond):
+                    await decorations.learn_names(session, source.document, line)
+    source.step(direction)
+
+
+async def other_end(session: Session) -> None:
+    document, source = selection.document(session), session.source
+    line, index = source.line, source.index
+    there = await in_thread(lambda: brackets.other_end(document, line, index))
+    if there is None:
+        raise XnavError("No bracket or #if here has another end.")
+    if document is source.document:
+        session.remember()
+        source.put(*there)
 
 
 async def preview_row(session: Session) -> None:

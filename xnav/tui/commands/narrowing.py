@@ -1,14 +1,17 @@
-"""Hiding some rows of a list."""
+"""Hiding some rows of a list, and showing the lines around them."""
 
 from typing import TYPE_CHECKING
 
 from xnav.model import Role
+from xnav.tui.background import list_filling
 from xnav.tui.panes.dialogs import Prompt
 from xnav.tui.panes.results import Narrowing
 from xnav.tui.state.session import Session
 
 if TYPE_CHECKING:
     pass
+
+CONTEXT_LINES = 2
 
 
 def only(session: Session, role: Role) -> None:
@@ -39,3 +42,11 @@ def keep_to_path(session: Session) -> None:
 
 def show_all(session: Session) -> None:
     session.list_pane.narrow(Narrowing())
+
+
+async def toggle_context(session: Session) -> None:
+    session.list_pane.context_lines = 0 if session.list_pane.context_lines else CONTEXT_LINES
+    if session.results:
+        session.results.show_context(session.list_pane.context_lines)
+        session.arrange_panes()
+        await list_filling.load_context(session)

@@ -9,7 +9,7 @@ from xnav.tui.state.session import Session
 
 def next_pane(session: Session, direction: int) -> None:
     session.keep_preview()
-    panes = [pane for pane in PANES if pane != "tree" or session.layout.tree_shown]
+    panes = [pane for pane in PANES if pane != "tree" or session.layout.tree_wanted is not False]
     session.layout.set_focus(panes[(panes.index(session.focus) + direction) % len(panes)])
     if session.focus == "tree":
         show_tab(session, session.sidebar.tab, chosen=session.sidebar.tab_was_chosen)
@@ -23,10 +23,16 @@ def show_tab(session: Session, tab: Tab, *, chosen: bool = True) -> None:
 
 
 def toggle_tree(session: Session) -> None:
-    session.layout.tree_shown = not session.layout.tree_shown
+    session.layout.tree_wanted = not session.layout.tree_shown
     if session.focus == "tree":
         session.keep_preview()
         session.layout.set_focus("source")
+
+
+def toggle_wrapping(session: Session) -> None:
+    viewport = session.source.viewport
+    viewport.wraps = not viewport.wraps
+    session.say("Long lines are wrapped." if viewport.wraps else "Long lines scroll sideways.")
 
 
 def zoom(session: Session) -> None:

@@ -1,8 +1,9 @@
 """Getting somewhere by typing: a symbol, a file, a query, a bookmark."""
 
+import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from xnav import fuzzy
 from xnav.model import Location, Match, QueryError, XnavError
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from xnav.queries.navigator import Navigator
 
 CHOICES = 100
+RETRY_SECONDS = 0.3
 _SEARCH_HINT: list[Line] = [
     [(" defs:NAME  refs:NAME  full:WORD  path:TEXT  type:c  hist:WORD", "key"), ("  choose files", "note")],
     [(" role:write  kind:method  in:parse*", "key"), ("  narrow the rows", "note")],
@@ -28,36 +30,51 @@ _SEARCH_HINT: list[Line] = [
 ]
 
 
+class _Found(NamedTuple):
+    matches: list[Match]
+    has_more: bool
+    is_index_complete: bool
+
+
 def jump_to_symbol(session: Session) -> None:
     pick_symbol(session, "Symbol", session.go)
 
 
 def pick_symbol(session: Session, label: str, chosen: Callable[[Location], Awaitable[None]]) -> None:
-    def find(text: str, final: bool, navigator: "Navigator") -> tuple[list[Match], bool]:
-        return navigator.match_symbols(text, CHOICES, wait=final), navigator.has_more_matches
+    def find(text: str, final: bool, navigator: "Navigator") -> _Found:
+        is_index_complete = navigator.is_index_complete
+        matches = navigator.match_symbols(text, CHOICES, wait=final)
+        return _Found(matches, navigator.has_more_matches, is_index_complete)
 
     async def search(text: str, final: bool) -> AsyncIterator[list[Choice]]:
         if final:
             await file_watching.before_question(session)
-        more = bool(text.strip())
-        if not more:
+        if not text.strip():
             yield []
-        shown = None
-        while more:
-            matches, more = await session.ask(partial(find, text.strip(), final))
-            picker.note = "still indexing: more may appear" if session.project.indexing.progress else ""
+            return
+        shown, is_thorough = None, final
+        while True:
+            found = await session.ask(partial(find, text.strip(), is_thorough))
+            picker.note = "" if found.is_index_complete else "still indexing: more may appear"
             # Painting takes its time from the search.
-            if matches != shown:
-                shown = matches
+            if found.matches != shown:
+                shown = found.matches
                 yield [
                     Choice(match, match.qualified, partial(choose, match), kind=match.kind, detail=match.path)
-                    for match in matches
+                    for match in shown
                 ]
+            if found.has_more:
+                continue
+            if found.matches or found.is_index_complete:
+                return
+            # The name may be in a file that has not been read yet, so it is too soon to say that nothing fits.
+            await asyncio.sleep(RETRY_SECONDS)
+            is_thorough = True
 
     async def choose(match: Match) -> None:
         if await file_watching.was_outdated(session, match.path):
-            again, _ = await session.ask(partial(find, match.qualified, True))
-            namesakes = [other for other in again if other.qualified == match.qualified]
+            again = await session.ask(partial(find, match.qualified, True))
+            namesakes = [other for other in again.matches if other.qualified == match.qualified]
             if not namesakes:
                 raise XnavError(f"{match.qualified} is no longer there")
             match = next((other for other in namesakes if other.path == match.path), namesakes[0])

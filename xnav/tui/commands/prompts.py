@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from xnav.model import XnavError
 from xnav.tui.background import tree_loading
-from xnav.tui.panes.dialogs import InputField, Picker, Prompt
+from xnav.tui.panes.dialogs import InputField, Menu, Picker, Prompt, TextBox
 from xnav.tui.state.session import Session
 
 
@@ -129,3 +129,25 @@ def keep_in_history(session: Session, prompt: str, text: str) -> None:
         session.saved.add_to_prompt_history(prompt, text)
     except XnavError as error:
         session.display.report(error)
+
+
+def search_box(session: Session) -> None:
+    """Keep to the lines of the box that hold what is typed."""
+    box = session.dialog
+    if not isinstance(box, TextBox):
+        return
+
+    async def change(text: str) -> None:
+        box.filter, box.top = text, 0
+
+    async def return_to_box(text: str) -> None:
+        await change(text)
+        session.dialog = box
+
+    session.dialog = Prompt("Find", return_to_box, change=change, cancel=lambda _: return_to_box(""), under=box)
+
+
+async def choose_from_menu(session: Session) -> None:
+    if isinstance(menu := session.dialog, Menu):
+        close(session)
+        await menu.choices[menu.cursor].choose()

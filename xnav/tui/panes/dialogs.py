@@ -1,15 +1,17 @@
-"""Prompts, pickers and boxes: what takes the keys away from the panes for a moment."""
+"""Prompts, pickers, menus and boxes: what takes the keys away from the panes for a moment."""
 
 import math
 import re
+import textwrap
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Sequence
 
 from xnav.tui.panes.nodes import Node, NodeList
 from xnav.tui.panes.sidebar import KIND_LETTERS, matches_marked
-from xnav.tui.panes.spans import Line, between, tail, width_of
+from xnav.tui.panes.spans import Line, between, crop, fit, tail, width_of
 
 Reaction = Callable[[str], Awaitable[None]]
 MAX_INPUT = 2000
+MAX_PROMPT_ROWS = 6
 
 
 class InputField:
@@ -41,8 +43,10 @@ class InputField:
         room = width - 2
         while room > 1 and width_of([(tail(before, room), "")]) > width - 2:
             room -= 1
-        under = self.text[self.cursor : self.cursor + 1] or " "
-        return [(tail(before, room), ""), (under, "cursor"), (self.text[self.cursor + 1 :], "")]
+        return [(tail(before, room), ""), *self.draw_from_cursor()]
+
+    def draw_from_cursor(self) -> Line:
+        return [(self.text[self.cursor : self.cursor + 1] or " ", "cursor"), (self.text[self.cursor + 1 :], "")]
 
 
 class Prompt:
@@ -62,6 +66,7 @@ class Prompt:
         hint: Sequence[Line] = (),
         complete: Callable[[str, int], Awaitable[list[str]]] | None = None,
         list_: NodeList | None = None,
+        under: "TextBox | None" = None,
     ) -> None:
         self.label = label
         self.field = InputField(text)
@@ -72,6 +77,8 @@ class Prompt:
         self.complete = complete
         self.list = list_
         """What the arrow keys move through, in place of the history."""
+        self.under = under
+        """The box that stays on show, since the prompt is about it."""
         self.completions: list[str] = []
         self.completion = -1
         self.error: tuple[int, str] | None = None
@@ -84,15 +91,23 @@ class Prompt:
         self._recalled = max(0, min(self._recalled + step, len(self._history) - 1))
         self.field.set(self._history[self._recalled])
 
-    def draw_line(self, width: int) -> Line:
-        label = f" {tail(self.label, width // 2)} "
-        return [(label, "focus"), (" ", ""), *self.field.draw(width - len(label) - 1)]
+    def draw_rows(self, width: int) -> list[Line]:
+        """One row, or as many as a long question or answer needs, up to a limit that keeps the cursor's in view."""
+        before = [(f" {self.label} ", "focus"), (" ", ""), (self.field.text[: self.field.cursor], "")]
+        line = before + self.field.draw_from_cursor()
+        cells = width_of(line)
+        line = fit(line, cells)
+        first_row = max(width_of(before) // width - MAX_PROMPT_ROWS + 1, 0)
+        starts = range(first_row * width, cells, width)[:MAX_PROMPT_ROWS]
+        return [crop(line, start, start + width) for start in starts]
 
     def draw_above(self, width: int) -> Sequence[Line]:
         if self.error:
             position, reason = self.error
-            column = min(len(self.label) + 3 + width_of([(self.field.text[:position], "")]), width - 2)
-            return [[(f" {reason}", "error")], [(" " * column, ""), ("▾", "error")]]
+            lines: list[Line] = [[(f" {part}", "error")] for part in textwrap.wrap(reason, max(width - 2, 1))]
+            column = len(self.label) + 3 + width_of([(self.field.text[:position], "")])
+            # On a later row of a long answer, the cursor alone marks the place.
+            return [*lines, [(" " * column, ""), ("▾", "error")]] if column < width else lines
         if not self.completions:
             return self.hint if not self.field.text else []
         first = max(self.completion - 5, 0)
@@ -174,6 +189,32 @@ class TextBox:
         self.top = 0
         self.height = 10
         self.overflows = False
+        self.filter = ""
+
+    def lines(self, width: int) -> list[Line]:
+        """The content, or those of its lines that hold every word of the filter."""
+        lines, words = self.content(width), self.filter.lower().split()
+        if not words:
+            return lines
+        by_text = {"".join(text for text, _ in line).lower(): line for line in lines}
+        found = [line for text, line in by_text.items() if all(word in text for word in words)]
+        return found or [[(f"No line holds '{self.filter}'.", "note")]]
+
+
+class Menu(NodeList):
+    """A few choices beside the cursor. Each has a key, as its `detail`, that chooses it at once."""
+
+    context = "menu"
+
+    def __init__(self, title: str, choices: Sequence[Choice]) -> None:
+        super().__init__()
+        self.title = title
+        self.choices = choices
+        self.set_items([*choices])
+
+    def label(self, node: Node, width: int) -> Line:
+        key_width = max(len(choice.detail) for choice in self.choices)
+        return [(" ", ""), (f" {node.detail:>{key_width}}  ", "key"), (f"{node.name} ", "")]
 
 
 class Question:
@@ -186,7 +227,7 @@ class Question:
         self.answer = answer
 
 
-Dialog = Prompt | TextBox | Question
+Dialog = Prompt | TextBox | Menu | Question
 
 
 async def _nothing(_: str) -> None:

@@ -1,20 +1,22 @@
 """An open file: its lines, and what has been learnt about the names in it."""
 
 import os
+import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import accumulate
 
 from rich.cells import cell_len
 
-from xnav.model import Location, Symbol
-from xnav.model.rows import byte_column
+from xnav.model import Location, Name, Symbol
+from xnav.model.rows import byte_column, character_index
 from xnav.presentation.highlighting import Token, highlighter
 from xnav.tui.panes.nodes import Node
 from xnav.tui.panes.spans import Line, shown_character
 
 TAB_WIDTH = 8
+_OPERATOR = re.compile(r"<=>|->\*?|\+\+|--|&&|\|\||(?:<<|>>|[-+*/%^&|<>=!])=?|[][(),~]")
 Stamp = tuple[int, int, int] | None
 
 
@@ -25,6 +27,8 @@ class TextLine:
         self.text = text
         self.tokens = tokens
         self.names = [token for token in self.tokens if token.kind in ("name", "header")]
+        self.indentation = len(text) - len(text.lstrip())
+        self._wrapped = (0, [0])
         self._glyphs: list[str] = []
         self._cells: Sequence[int] = range(len(text) + 1)
         if not (text.isascii() and text.isprintable()):
@@ -35,10 +39,6 @@ class TextLine:
 
     def index(self, cell: int) -> int:
         return bisect_right(self._cells, cell) - 1
-
-    def name_at(self, index: int) -> Token | None:
-        before = bisect_right(self.names, index, key=lambda token: token.start) - 1
-        return self.names[before] if before >= 0 and index < self.names[before].end else None
 
     def spelling(self, token: Token) -> str:
         return self.text[token.start : token.end]
@@ -60,6 +60,23 @@ class TextLine:
                 for number in range(order[max(first, start)], order[min(last, end)]):
                     styles[number] = style
         return [(self._slice(edges[n], edges[n + 1]), styles[n]) for n in range(len(edges) - 1)]
+
+    def hanging_indent(self, width: int) -> int:
+        """Where the second and later rows start, when the line is wrapped to this width."""
+        return min(self.cell(self.indentation) + 2, width // 3)
+
+    def row_starts(self, width: int) -> list[int]:
+        """The index at which each row starts when the line is wrapped, after a space or a comma if one is near."""
+        if self._wrapped[0] != width:
+            starts, room = [0], width
+            later_room = width - self.hanging_indent(width)
+            while (limit := max(self.index(self.cell(starts[-1]) + room), starts[-1] + 1)) < len(self.text):
+                earliest = max((starts[-1] + limit) // 2, self.indentation)
+                gap = max(self.text.rfind(char, earliest, limit) for char in " \t,(")
+                starts.append(gap + 1 if gap >= 0 else limit)
+                room = later_room
+            self._wrapped = width, starts
+        return self._wrapped[1]
 
     def _slice(self, start: int, end: int) -> str:
         return "".join(self._glyphs[start:end]) if self._glyphs else self.text[start:end]
@@ -109,10 +126,32 @@ class Document:
         self.outline: Outline | None = None
         self.name_styles: dict[int, dict[int, str]] = {}
         """For each line that was asked about, the style of the name at each index."""
+        self.operators: dict[int, list[Token]] = {}
+        """By line, the signs that call an overloaded operator. The cursor stops on them as on names."""
         self.symbols: dict[tuple[int, int], list[Symbol]] = {}
         """By line and index."""
         self.checked_for_use: set[tuple[int, int]] = set()
         """The line and index of each definition of which it was asked whether anything uses it."""
+
+    def learn_names(self, lines: range, names: Iterable[Name]) -> None:
+        """Take in what the Navigator says of the names on some lines."""
+        self.name_styles.update({line: {} for line in lines})
+        for line in lines:
+            self.operators.pop(line, None)
+        for name in (name for name in names if name.line in lines):
+            text = self.line(name.line)
+            index = character_index(text.text, name.column)
+            # The cursor stops on a destructor's name after its tilde.
+            index += name.name.startswith("~") and text.text.startswith("~", index)
+            self.name_styles[name.line][index] = "name" if name.look == "unknown" else name.look
+            is_a_word = any(token.start <= index < token.end for token in text.tokens_within(index, index))
+            if not is_a_word and (sign := _OPERATOR.match(text.text, index)):
+                self.operators.setdefault(name.line, []).append(Token(*sign.span(), "name"))
+
+    def cursor_stops(self, line: int) -> Sequence[Token]:
+        """The names of a line and its overloaded operators, in order."""
+        names = self.line(line).names
+        return sorted([*names, *self.operators[line]]) if line in self.operators else names
 
     def location(self, line: int, index: int) -> Location:
         return Location(self.path, line, byte_column(self.lines[line - 1], index))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from xnav.model import Location, Row
 from xnav.model.rows import is_test_path
+from xnav.presentation.wording import marks
 from xnav.tui.panes.nodes import Node, flattened
 from xnav.tui.panes.results import Producer, Results, Stream, excerpt
 from xnav.tui.panes.spans import Line, between, fit, plural, tail
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from xnav.queries.navigator import Navigator
 
 MAX_INDENT = 16
+SMALL_GRAPH = 40
+"""The most nodes of a hierarchy that opens whole."""
 FEW_TARGETS = 4
 """A call that may reach more functions than this keeps them folded under the one that it names."""
 
@@ -46,12 +49,17 @@ class Graph(Results):
         *,
         subjects: Sequence[TrackedSymbol] = (),
         chain: bool = False,
+        opens_whole: bool = False,
     ) -> None:
-        """In a chain, each of the root's rows hangs from the one before."""
+        """In a chain, each of the root's rows hangs from the one before. `opens_whole` applies if it proves small."""
         super().__init__(title, "", empty, subjects)
         self._root = root
         self._relation = relation
         self._chain = chain
+        self._is_being_measured = opens_whole
+        """Whether levels are being loaded unseen, to learn if the whole graph is small."""
+        self._only_ancestors: set[Node] = set()
+        """The nodes that the path filter keeps only for what lies under them."""
         self._roots: list[Node] = []
         self._opened: set[Hashable] = set()
         self._identities: dict[Row, Hashable] = {}
@@ -69,8 +77,9 @@ class Graph(Results):
         self.rebuild()
 
     def rebuild(self) -> None:
-        self.hidden = 0
-        self.set_items(flattened(self._roots, self._admits))
+        if self._is_being_measured and self._roots and not self.streams:
+            self._load_further_or_open()
+        self.set_items(self._shown_nodes())
         if self._resume and not self.streams:
             again = [node for node in self.items if node.key == self._resume]
             self._resume = None
@@ -90,7 +99,8 @@ class Graph(Results):
         return (node.rows[0] for node in self.items)
 
     def is_settled_at(self, index: int) -> bool:
-        return not self.streams or (self.items[:1] == [self.current] and index < len(self.items))
+        is_first_level = self.items[:1] == [self.current] and not self._is_being_measured
+        return not self.streams or (is_first_level and index < len(self.items))
 
     def set_open(self, node: Node, opened: bool) -> None:
         if not opened and not (node.open and node.children) and node.parent:
@@ -101,7 +111,8 @@ class Graph(Results):
 
     def set_all_open(self, opened: bool) -> None:
         """Opens one more level: a call graph has no end."""
-        for node in self.items[not opened :]:
+        # What the path filter hides is opened too, as that is how deeper matches come to light.
+        for node in flattened(self._roots, self._admits)[not opened :]:
             self._open(node, opened)
         self.rebuild()
 
@@ -118,23 +129,62 @@ class Graph(Results):
         recursive = node.kind == "recursive"
         column = width * 4 // 9 if width >= 100 else width * 2 // 3
         left: Line = [(" ", ""), (indent, ""), (f"{'↺' if recursive else node.marker} ", "key"), (doubt, "warning")]
-        remark = " recursive" if recursive else f" +{len(node.rows) - 1} possible" if len(node.rows) > 1 else ""
+        remarks = ["recursive"] * recursive + [f"+{len(node.rows) - 1} possible"] * (len(node.rows) > 1) + marks(row)
+        remark = "".join(f" {word}" for word in remarks)
         room = column - len(indent) - len(doubt) - len(remark) - 4
+        style = "faint" if node in self._only_ancestors else "strong" if row.exact else ""
         outermost = self._root.name.partition("::")[0]
         name = node.name if len(node.name) <= room else node.name.removeprefix(f"{outermost}::")
-        left += [(tail(name, max(room, 8)), "strong" if row.exact else ""), (remark, "warning")]
+        left += [(tail(name, max(room, 8)), style), (remark, "warning")]
         where = f" {row.path.rpartition('/')[2]}:{row.line} "
         code = excerpt([row], width - column - len(where)) if width >= 100 and node.parent else []
         return between(fit(left, column) + code, [(tail(where, width // 3), "note")], width)
 
+    def _shown_nodes(self) -> list[Node]:
+        unfolded = flattened(self._roots)
+        shown = flattened(self._roots, self._admits)
+        self._only_ancestors = set()
+        if self.narrowing.path:
+            matches = {node for node in self._loaded_nodes(self._admits) if self._is_in_wanted_path(node)}
+            self._only_ancestors = {ancestor for node in matches for ancestor in node.lineage()} - matches
+            shown = [node for node in shown if node in matches or node in self._only_ancestors]
+        self.hidden = len(unfolded) - len(shown)
+        return shown
+
+    def _loaded_nodes(self, keep: Callable[[Node], bool] = lambda _: True) -> list[Node]:
+        """Folded or not."""
+        nodes = list(self._roots)
+        for node in nodes:
+            nodes += filter(keep, node.children or ())
+        return nodes
+
     def _admits(self, node: Node) -> bool:
-        narrowing = self.narrowing
-        # A callee's row is the call, but the callee itself may be a test's.
+        """Whether the narrowing keeps the node, apart from its path filter."""
+        if node.parent is None:
+            return True
+        if self.narrowing.no_tests and any(map(is_test_path, self._paths_of(node))):
+            return False
+        return self.narrowing._replace(path="").admits(node.rows[0])
+
+    def _is_in_wanted_path(self, node: Node) -> bool:
+        return node.parent is None or self.narrowing.admits_paths(self._paths_of(node))
+
+    def _paths_of(self, node: Node) -> list[str]:
+        """The file of its row, and that of what it stands for: a callee's row is the call."""
         target = self.identity_of(node)
-        in_test = narrowing.no_tests and isinstance(target, Location) and is_test_path(target.path)
-        admitted = node.parent is None or (narrowing.admits(node.rows[0]) and not in_test)
-        self.hidden += not admitted
-        return admitted
+        if isinstance(target, Location):
+            target = target.path
+        return [node.rows[0].path, target] if isinstance(target, str) else [node.rows[0].path]
+
+    def _load_further_or_open(self) -> None:
+        nodes = self._loaded_nodes()
+        unloaded = [node for node in nodes if node.children is None]
+        self._is_being_measured = bool(unloaded) and len(nodes) <= SMALL_GRAPH
+        if self._is_being_measured:
+            self._load(unloaded[0])
+        elif len(nodes) <= SMALL_GRAPH:
+            for node in nodes:
+                self._open(node, True)
 
     def _root_row(self, navigator: "Navigator") -> Iterator[list[Row]]:
         row = self._root.row(navigator)
@@ -149,7 +199,11 @@ class Graph(Results):
     def _open(self, node: Node, opened: bool) -> None:
         node.open = opened
         (self._opened.add if opened else self._opened.discard)(node.key)
-        if opened and node.children is None:
+        if opened:
+            self._load(node)
+
+    def _load(self, node: Node) -> None:
+        if node.children is None:
             node.children = []
             for row in node.rows[1:]:
                 self._add(node, [row])

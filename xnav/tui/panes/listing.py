@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from xnav.model import DECLARING_ROLES, FUNCTION_KINDS, Row
 from xnav.model.rows import by_line, last_name, split_name
-from xnav.presentation.wording import line_note
+from xnav.presentation.wording import line_note, marks
 from xnav.tui.panes.nodes import Node
 from xnav.tui.panes.results import Narrowing, Producer, Results, Stream, excerpt
-from xnav.tui.panes.spans import Line, between, plural, tail
+from xnav.tui.panes.spans import Line, between, plural, tail, width_of
 from xnav.tui.panes.tracked_symbol import TrackedSymbol
 
 if TYPE_CHECKING:
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 
 POSSIBLE = "Possible references"
+SHARE_WITH_CONTEXT = 0.6
+TEXTS_KEPT = 16
 
 
 class _LineNode(Node):
@@ -32,11 +34,23 @@ class _LineNode(Node):
 class _FileNode(Node):
     """Its `children` are the lines that the narrowing admits."""
 
-    __slots__ = ("lines",)
+    __slots__ = ("lines", "with_context")
 
     def __init__(self, section: Node, path: str, rows: list[Row]) -> None:
         super().__init__((section.name, path), path, kind="file", parent=section)
         self.lines = [_LineNode(self, hits) for hits in by_line(rows)]
+        self.with_context: list[Node] | None = None
+        """The children and the lines around them, once they have been asked for."""
+
+
+class _ContextNode(Node):
+    """A line near a row. Its text is read only when it comes on screen."""
+
+    __slots__ = ("number",)
+
+    def __init__(self, file: Node, number: int) -> None:
+        super().__init__((file.key, -number), kind="context", parent=file)
+        self.number = number
 
 
 class RowSource(NamedTuple):
@@ -63,6 +77,9 @@ class Listing(Results):
         self._sections = {heading: Node(heading, heading, kind="section") for heading in headings}
         self._folded: set[str] = set()
         self._fold_new = False
+        self._context_lines = 0
+        self._texts: dict[str, list[str]] = {}
+        """The lines of the files whose context was shown lately."""
         self._resume: tuple[Node, int] | None = None
 
     def restart(self) -> None:
@@ -72,6 +89,7 @@ class Listing(Results):
         for section in self._sections.values():
             section.children = []
         self.hidden = 0
+        self._texts = {}
         self.streams = [self._stream(part) for part in self._parts]
         self.rebuild()
 
@@ -85,7 +103,7 @@ class Listing(Results):
             for file in files:
                 items.append(file)
                 if file.open:
-                    items += file.children or ()
+                    items += self._lines_of(file)
         self.set_items(items)
         if self._resume and not self.streams:
             self._return_to(*self._resume)
@@ -96,6 +114,25 @@ class Listing(Results):
         for file in self._files():
             self._apply_narrowing(file)
         self.rebuild()
+
+    def show_context(self, lines: int) -> None:
+        if lines != self._context_lines:
+            self._context_lines = self.least_margin = lines
+            self.share_of_height = SHARE_WITH_CONTEXT if lines else Results.share_of_height
+            for file in self._files():
+                file.with_context = None
+            self.rebuild()
+
+    def files_without_context(self) -> list[str]:
+        """The files that must be read to show the context of the rows within a pane's height of the cursor."""
+        near = self.items[max(self.cursor - self.height, 0) : self.cursor + self.height + 1]
+        paths = dict.fromkeys(node.parent.name for node in near if node.kind == "context" and node.parent)
+        return [path for path in paths if path not in self._texts]
+
+    def keep_text(self, path: str, lines: list[str]) -> None:
+        self._texts[path] = lines
+        if len(self._texts) > max(self.height, TEXTS_KEPT):
+            del self._texts[next(iter(self._texts))]
 
     def count(self) -> list[str]:
         files = [file for file in self._files() if file.children]
@@ -113,7 +150,7 @@ class Listing(Results):
         return node.kind == "line" or (node.kind == "file" and not node.open)
 
     def is_settled_at(self, index: int) -> bool:
-        if not self.streams or index >= len(self.items) - 1:
+        if not self.streams or index + 2 * self._context_lines >= len(self.items) - 1:
             return not self.streams
         return self.items[index].lineage()[-1].name != POSSIBLE
 
@@ -137,7 +174,12 @@ class Listing(Results):
 
     def draw(self, width: int, height: int, focused: bool) -> list[Line]:
         lines = super().draw(width, height, focused)
-        if height > 5 and self.cursor > self.top and (first := self.items[self.top]).kind == "line" and first.parent:
+        if (
+            height > 5
+            and self.cursor > self.top
+            and (first := self.items[self.top]).kind in ("line", "context")
+            and first.parent
+        ):
             lines[0] = self.label(first.parent, width)
         return lines
 
@@ -147,13 +189,34 @@ class Listing(Results):
         if node.kind == "file":
             count = f" {len(node.children or ()):,}"
             return [(" ", ""), (f"{node.marker} ", "faint"), (tail(node.name, width - 10), "path"), (count, "faint")]
+        if isinstance(node, _ContextNode):
+            return self._context_label(node, width)
         row = node.rows[0]
         remark = _remark(node.rows)
         if len(remark) > width // 2:
             remark = re.sub(r"\w+::", "", remark)
         right: Line = [(f" {tail(remark, width // 2)} ", "note")] if remark else []
         left: Line = [(" ", ""), (" " if row.exact else "?", "warning"), (f"{row.line:>6} ", "faint")]
-        return between(left + excerpt(node.rows, width - 9 - sum(len(text) for text, _ in right)), right, width)
+        if self._context_lines:
+            left.append((" " * _indent(row.text, width), ""))
+        return between(left + excerpt(node.rows, width - width_of(left + right)), right, width)
+
+    def _context_label(self, node: _ContextNode, width: int) -> Line:
+        texts = self._texts.get(node.lineage()[1].name, [])[node.number - 1 : node.number]
+        if not texts:
+            return [(" ", "")]
+        indent = " " * _indent(texts[0], width)
+        return [(" ", ""), (f" {node.number:>6} {indent}{texts[0].strip()[: 2 * width]}", "faint")]
+
+    def _lines_of(self, file: Node) -> list[Node]:
+        if not (self._context_lines and isinstance(file, _FileNode)):
+            return file.children or []
+        if file.with_context is None:
+            rows = {line.rows[0].line: line for line in file.children or ()}
+            around = range(-self._context_lines, self._context_lines + 1)
+            numbers = dict.fromkeys(row + step for row in rows for step in around if row + step > 0)
+            file.with_context = [rows.get(number) or _ContextNode(file, number) for number in numbers]
+        return file.with_context
 
     def _files(self) -> Iterator[_FileNode]:
         children = (child for section in self._sections.values() for child in section.children or ())
@@ -182,6 +245,7 @@ class Listing(Results):
         for line in file.lines:
             line.rows = line.hits if everything else list(filter(self.narrowing.admits, line.hits))
         file.children = [line for line in file.lines if line.rows]
+        file.with_context = None
         file.rows = file.children[0].rows if file.children else []
         self.hidden += len(file.lines) - len(file.children)
 
@@ -201,5 +265,12 @@ def _remark(rows: Sequence[Row]) -> str:
     if row.kind in FUNCTION_KINDS and row.role in DECLARING_ROLES and not row.function:
         owner = last_name(split_name(row.symbol)[0])
         remark = f"{row.role} in {owner}" if owner else row.role
-    written = any(hit.role == "write" for hit in rows)
-    return " · ".join(filter(None, [remark, "write" * written, row.condition and f"#if {row.condition}"]))
+    changes = [role for role in ("write", "mutate") if any(hit.role == role for hit in rows)]
+    # A line is implicit or inactive only if none of its hits is an ordinary one.
+    unusual = [mark for mark in marks(row) if all(mark in marks(hit) for hit in rows)]
+    return " · ".join(filter(None, [remark, *changes, *unusual, row.condition and f"#if {row.condition}"]))
+
+
+def _indent(text: str, width: int) -> int:
+    """Among their context, lines keep their indentation, but with narrow tabs so that deep code still shows."""
+    return min(len(text[: len(text) - len(text.lstrip())].expandtabs(2)), width // 4)

@@ -62,9 +62,14 @@ def flattened(roots: Iterable[Node], keep: Callable[[Node], bool] | None = None)
     return items
 
 
-def scrolled(top: int, cursor: int, height: int, count: int) -> int:
+def scroll_margin(height: int) -> int:
+    """How many rows stay in view above and below the cursor."""
+    return min(2, height // 6)
+
+
+def scrolled(top: int, cursor: int, height: int, count: int, least_margin: int = 0) -> int:
     """The first row to show. It moves by half a screen, since every scroll sends the whole pane to the terminal."""
-    margin = min(2, height // 6)
+    margin = max(scroll_margin(height), min(least_margin, (height - 1) // 2))
     last_top = max(count - height, 0)
     if (cursor < top + margin and top > 0) or (cursor >= top + height - margin and top < last_top):
         top = cursor - height // 2
@@ -77,6 +82,7 @@ class NodeList:
         self.cursor = 0
         self.top = 0
         self.height = 10
+        self.least_margin = 0
         self.moved = False
         """Until the cursor is moved it stays on the first row, whatever arrives before that."""
 
@@ -110,7 +116,7 @@ class NodeList:
 
     def draw(self, width: int, height: int, focused: bool) -> list[Line]:
         self.height = height
-        self.top = scrolled(self.top, self.cursor, height, len(self.items))
+        self.top = scrolled(self.top, self.cursor, height, len(self.items), self.least_margin)
         lines = [self.label(node, width) for node in self.items[self.top : self.top + height]]
         if 0 <= (row := self.cursor - self.top) < len(lines):
             # The arrow shows the cursor without relying on reverse video, and while another pane has the keys.

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 Producer = Callable[["Navigator"], Iterable[list[Row]]]
 """A question whose answer comes in batches of rows."""
+_COUNTS_AS: dict[Role, Role] = {"mutate": "write"}
 _is_test_path = lru_cache(maxsize=4096)(is_test_path)
 
 
@@ -31,11 +32,16 @@ class Narrowing(NamedTuple):
 
     def admits(self, row: Row) -> bool:
         return (
-            self.role in (None, row.role)
+            self.role in (None, row.role, _COUNTS_AS.get(row.role))
             and (row.exact or not self.exact_only)
             and not (self.no_tests and _is_test_path(row.path))
-            and (self.path in ("", "!") or (self.path.removeprefix("!") in row.path) != self.path.startswith("!"))
+            and self.admits_paths([row.path])
         )
+
+    def admits_paths(self, paths: Iterable[str]) -> bool:
+        """Whether the path filter keeps something that has to do with all these files."""
+        text = self.path.removeprefix("!")
+        return not text or any(text in path for path in paths) != self.path.startswith("!")
 
     def describe(self) -> list[str]:
         words = (f"only {self.role}s", "no possible rows", "no tests", f"path:{self.path}")
@@ -48,6 +54,8 @@ class Stream(NamedTuple):
 
 
 class Results(NodeList):
+    share_of_height = 0.4
+
     def __init__(self, title: str, detail: str, empty: str, subjects: Sequence[TrackedSymbol]) -> None:
         super().__init__()
         self.title = title
@@ -91,6 +99,9 @@ class Results(NodeList):
         self.narrowing = narrowing
         self.rebuild()
 
+    def show_context(self, lines: int) -> None:
+        """Show this many lines of source around each row, if the rows are lines of source."""
+
     def is_settled_at(self, index: int) -> bool:
         """Whether the item at this index will stay what it is."""
         return not self.streams
@@ -108,6 +119,7 @@ class ListPane:
     def __init__(self) -> None:
         self.results: Results | None = None
         self.narrowing = Narrowing()
+        self.context_lines = 0
 
     def narrow(self, narrowing: Narrowing) -> None:
         if self.results:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from xnav import fuzzy
 from xnav.model import CLASS_KINDS, Entry, Match
-from xnav.model.rows import is_group, last_name, split_name
+from xnav.model.rows import is_group, last_name
 from xnav.tui.panes.document import Outline
 from xnav.tui.panes.nodes import Node, NodeList, flattened
 from xnav.tui.panes.spans import Line, marked
@@ -60,11 +60,8 @@ class Tree(NodeList):
             line.append((letter, style))
         style = "strong" if node.kind == "folder" or node.kind in SCOPE_KINDS else ""
         room = width - node.depth - 4
-        # Of `Class::method`, the class gives way first.
-        owner, name = split_name(node.name)
-        spare = room - len(name) - 2
-        owner = owner if len(owner) <= spare else f"{owner[: spare - 1]}…" if spare > 1 else ""
-        text = f"{owner}::{name}" if owner else name
+        # Where `Class::method` does not fit, the method's own name is what tells it from its neighbours.
+        text = node.name if len(node.name) <= room else last_name(node.name)
         detail = node.detail[: max(room - len(text), 0)]
         return [*line, (" ", ""), *matches_marked(self.filter, text, style), (detail, "note")]
 

@@ -1,6 +1,7 @@
 """The source pane: a cursor that steps from name to name, and the lines around it."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -8,9 +9,8 @@ from xnav.model import Location, Symbol
 from xnav.model.rows import character_index
 from xnav.presentation.highlighting import Token
 from xnav.tui.panes.document import Document, TextLine, relocate
-from xnav.tui.panes.nodes import scrolled
-from xnav.tui.panes.spans import Line, crop, fit
 from xnav.tui.panes.tracked_symbol import TrackedSymbol
+from xnav.tui.panes.viewport import ScreenRow, Viewport
 
 BLAME_WIDTH = 32
 PINS = 5
@@ -30,10 +30,9 @@ class SourcePane:
         self.document: Document | None = None
         self.line = 1
         self.index = 0
-        self.top = 0
-        self.left = 0
+        self.viewport = Viewport()
         self.width = 80
-        self.height = 20
+        """With the gutter."""
         self.pattern: re.Pattern[str] | None = None
         """What `find` last looked for."""
         self.show_pattern = False
@@ -52,7 +51,9 @@ class SourcePane:
 
     @property
     def token(self) -> Token | None:
-        return self.text_line.name_at(self.index)
+        stops = self.document.cursor_stops(self.line) if self.document else ()
+        before = bisect_right(stops, self.index, key=lambda token: token.start) - 1
+        return stops[before] if before >= 0 and self.index < stops[before].end else None
 
     @property
     def name(self) -> str:
@@ -65,7 +66,7 @@ class SourcePane:
     @property
     def place(self) -> Place | None:
         location = self.location
-        return Place(location, self.text_line.text, self.line - 1 - self.top) if location else None
+        return Place(location, self.text_line.text, self.cursor_row) if location else None
 
     @property
     def symbol(self) -> Symbol | None:
@@ -82,10 +83,43 @@ class SourcePane:
         return next((node.rows[0].symbol for node in scopes), "")
 
     @property
+    def height(self) -> int:
+        return self.viewport.height
+
+    @property
+    def blame_width(self) -> int:
+        return min(BLAME_WIDTH, self.width // 3) if self.show_blame else 0
+
+    @property
+    def gutter_width(self) -> int:
+        digits = max(len(str(len(self.document.lines))), 3) if self.document else 0
+        return self.blame_width + digits + 2
+
+    @property
+    def code_width(self) -> int:
+        return max(self.width - self.gutter_width, 1)
+
+    @property
+    def screen_rows(self) -> list[ScreenRow]:
+        if not self.document:
+            return []
+        start, end, _ = self.token or (self.index, self.index + 1, "")
+        self.viewport.width = self.code_width
+        return self.viewport.rows(self.document, self.line, start, end)
+
+    @property
     def visible_lines(self) -> range:
-        count = len(self.document.lines) if self.document else 0
-        self.top = scrolled(self.top, self.line - 1, self.height, count)
-        return range(self.top + 1, min(self.top + self.height, count) + 1)
+        rows = self.screen_rows
+        return range(rows[0].line, rows[-1].line + 1) if rows else range(0)
+
+    @property
+    def cursor_row(self) -> int:
+        """How far down the pane the cursor is."""
+        rows = enumerate(self.screen_rows)
+        return max((at for at, row in rows if (row.line, row.start) <= (self.line, self.index)), default=0)
+
+    def resize(self, width: int, height: int) -> None:
+        self.width, self.viewport.height = width, height
 
     def show(self, document: Document, line: int, column: int, row: int | None = None) -> None:
         """Put the cursor somewhere. The view stays still if that is already on screen."""
@@ -93,7 +127,8 @@ class SourcePane:
         self.document = document
         self.line = max(1, min(line, len(document.lines)))
         if row is not None or not stay:
-            self.top = max(self.line - 1 - (self.height // 3 if row is None else row), 0)
+            self.viewport.width = self.code_width
+            self.viewport.put_on_row(document, self.line, self.height // 3 if row is None else row)
         text = self.text_line.text
         self.put(self.line, min(character_index(text, max(column, 1)), max(len(text) - 1, 0)))
         # The name of a destructor starts at its tilde, and column 1 is what a line number alone gives.
@@ -123,12 +158,22 @@ class SourcePane:
     def move_lines(self, count: int, *, scroll: bool = False) -> None:
         if self.document:
             self.line = max(1, min(self.line + count, len(self.document.lines)))
-            self.top += count if scroll else 0
+            self.viewport.top += count if scroll else 0
             self._snap(self._goal)
 
     def move_to_cell(self, cell: int) -> None:
         self._snap(cell)
         self.put(self.line, self.index)
+
+    def move_to_screen_cell(self, row: ScreenRow, x: int) -> None:
+        """To the name or operator at a cell of the pane, or else to the line's nearest name."""
+        self.line = row.line
+        cell = max(self.text_line.cell(row.start) - row.indent + x - self.gutter_width, 0)
+        self.index = self.text_line.index(cell)
+        if token := self.token:
+            self.put(self.line, token.start)
+        else:
+            self.move_to_cell(cell)
 
     def move_sideways(self, direction: int) -> None:
         """By half a screen, name or no name: the way to the end of a long comment or string."""
@@ -146,7 +191,7 @@ class SourcePane:
             return
         here = self.token.start if self.token else self.index
         for line in range(self.line, len(self.document.lines) + 1 if direction > 0 else 0, direction):
-            for token in self.document.line(line).names[::direction]:
+            for token in self.document.cursor_stops(line)[::direction]:
                 if line != self.line or (token.start - here) * direction > 0:
                     yield line, token
 
@@ -172,83 +217,17 @@ class SourcePane:
         """Each with its line and index."""
         if not self.document:
             return
-        for number in self.visible_lines:
-            line = self.document.line(number)
-            for token in line.tokens_within(line.index(self.left), line.index(self.left + self.width)):
+        for row in self.screen_rows:
+            line = self.document.line(row.line)
+            for token in (*line.tokens_within(row.start, row.end), *self.document.operators.get(row.line, ())):
                 if token.kind == "name":
-                    yield number, token.start, line.spelling(token)
-
-    def gutter_width(self, width: int) -> int:
-        digits = max(len(str(len(self.document.lines))), 3) if self.document else 0
-        return digits + 2 + self._blame_width(width)
-
-    def draw(self, width: int, height: int, focused: bool) -> list[Line]:
-        self.width, self.height = width, height
-        if not (document := self.document):
-            return []
-        gutter, blame = self.gutter_width(width), self._blame_width(width)
-        room = max(width - gutter, 1)
-        self._scroll_sideways(room)
-        lit = self.lit_spellings()
-        lines = []
-        for number in self.visible_lines:
-            line: Line = [(f"{number:>{gutter - blame - 1}}", "key" if number == self.line else "faint")]
-            line.append(("●", "warning") if number in self.bookmarked_lines else (" ", ""))
-            if blame:
-                who = document.blame[number - 1] if document.blame and number <= len(document.blame) else ""
-                line[:0] = [*crop(fit([(who, "note")], BLAME_WIDTH), 0, blame - 1), (" ", "")]
-            lines.append(line + self._code(document, number, room, lit, focused))
-        return lines
-
-    def _code(self, document: Document, number: int, room: int, lit: set[str], focused: bool) -> Line:
-        line = document.line(number)
-        start, end = line.index(self.left), line.index(self.left + room) + 1
-        name_styles = document.name_styles.get(number, {})
-        ranges = []
-        for token in line.tokens_within(start, end):
-            style: str = token.kind
-            if style == "name":
-                style = name_styles.get(token.start, style)
-                if line.spelling(token) in lit:
-                    style += self._light(document.symbols.get((number, token.start), []))
-            ranges.append((token.start, token.end, style))
-        if self.pattern and self.show_pattern:
-            matches = self.pattern.finditer(line.text, max(start - 80, 0), end + 80)
-            ranges += [(*match.span(), "found") for match in matches]
-        if number == self.line:
-            if not line.text:
-                return [(" ", "cursor" if focused else "")]
-            first, last, _ = self.token or (self.index, self.index + 1, "")
-            ranges.append((first, last, f"{name_styles.get(first, '')} cursor"))
-        painted = line.painted(start, end, ranges)
-        if painted and (overhang := self.left - line.cell(start)):
-            painted[0] = (painted[0][0][overhang:], painted[0][1])
-        return painted
-
-    def _light(self, symbols: list[Symbol]) -> str:
-        meanings = {identity(symbol) for symbol in symbols[:1] + [other for other in symbols if not other.doubt]}
-        for colour, pinned in self.pins.items():
-            if identity(pinned.symbol) in meanings:
-                return f" pin{colour}"
-        return " occurrence" if (symbol := self.symbol) and identity(symbol) in meanings else ""
+                    yield row.line, token.start, line.spelling(token)
 
     def _snap(self, cell: int) -> None:
         line = self.text_line
         index = line.index(cell)
         nearest = min(line.names, key=lambda name: max(name.start - index, index - name.end + 1), default=None)
-        indent = len(line.text) - len(line.text.lstrip())
-        self.index = nearest.start if nearest else min(indent, max(len(line.text) - 1, 0))
-
-    def _scroll_sideways(self, room: int) -> None:
-        start, end, _ = self.token or (self.index, self.index + 1, "")
-        first, last = self.text_line.cell(start), self.text_line.cell(end)
-        if last < room:
-            self.left = 0
-        elif first < self.left or last >= self.left + room:
-            self.left = min(first, last - room * 2 // 3)
-
-    def _blame_width(self, width: int) -> int:
-        return min(BLAME_WIDTH, width // 3) if self.show_blame else 0
+        self.index = nearest.start if nearest else min(line.indentation, max(len(line.text) - 1, 0))
 
 
 def identity(symbol: Symbol) -> tuple[str, Location | None]:

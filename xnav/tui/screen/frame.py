@@ -3,6 +3,8 @@
 import os
 import textwrap
 
+from xnav.tui.panes import source_drawing
+from xnav.tui.panes.dialogs import Prompt, Question
 from xnav.tui.panes.results import Results
 from xnav.tui.panes.sidebar import TABS
 from xnav.tui.panes.spans import Line, between, fit, plural, shown, tail, width_of
@@ -38,7 +40,7 @@ def _draw(session: Session) -> list[Line]:
     overlays.cover(session, rows, width, boxes)
     rows += [fit(status_lines.status(session, width), width), fit(status_lines.footer(session, width), width)]
     message = session.display.message
-    if message and not session.dialog and len(message.text) >= width - 1:
+    if message and not isinstance(session.dialog, Prompt | Question) and len(message.text) >= width - 1:
         return _with_message(session, rows[-height:])
     return rows[-height:]
 
@@ -86,7 +88,7 @@ def _empty_tree(session: Session) -> str:
 
 def _source(session: Session, box: Box, focused: bool) -> tuple[Line, list[Line]]:
     source = session.source
-    lines = source.draw(box.width, box.height - 1, focused)
+    lines = source_drawing.draw(source, focused)
     if source.document is None:
         return _title("xnav", focused), _welcome(session, box)
     right: Line = []

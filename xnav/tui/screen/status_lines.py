@@ -13,7 +13,7 @@ _PHASES = {"discover": "finding files", "scan": "scanning", "extract": "reading"
 def status(session: Session, width: int) -> Line:
     dialog = session.dialog
     if isinstance(dialog, Prompt) and not isinstance(dialog, Picker):
-        return dialog.draw_line(width)
+        return dialog.draw_rows(width)[-1]
     right = _activity(session)
     room = width - width_of(right)
     location = session.source.location
@@ -71,9 +71,20 @@ def _applies(session: Session, action: str) -> bool:
     if action == "remove_choice":
         return isinstance(dialog, Picker) and dialog.choice is not None and dialog.choice.remove is not None
     if isinstance(dialog, TextBox):
+        if action == "search_box":
+            return not dialog.beside_cursor
         return action == "close" or dialog.overflows
+    if dialog:
+        return True
     if action == "back":
         return bool(session.history.past)
-    if session.focus == "list" and not dialog:
+    if session.focus == "list":
         return session.results is not None or action in ("next_pane", "help", "quit")
-    return session.source.document is not None or action not in ("follow", "references", "callers", "peek", "edit")
+    return session.source.document is not None or action not in (
+        "follow",
+        "references",
+        "callers",
+        "peek",
+        "edit",
+        "menu",
+    )

@@ -7,7 +7,10 @@ PANES: tuple[Pane, ...] = ("tree", "source", "list")
 
 NARROW_COLUMNS = 80
 """Below this many columns, one pane shows at a time."""
+WIDE_COLUMNS = 116
+"""From this many columns, 80 are left for code beside the tree, which is therefore shown unasked."""
 SHORT_ROWS = 14
+TALL_ROWS = 30
 STATUS_ROWS = 2
 """The status line and the footer."""
 
@@ -29,23 +32,44 @@ class Layout:
         self.size = (80, 24)
         self.focus: Pane = "source"
         self.zoomed = False
-        self.tree_shown = True
+        self.tree_wanted: bool | None = None
+        """Whether the user asked for the tree or hid it. None leaves it to the width and the focus."""
+
+    @property
+    def tree_shown(self) -> bool:
+        if self.tree_wanted is None:
+            return self.focus == "tree" or self.size[0] >= WIDE_COLUMNS
+        return self.tree_wanted
 
     def set_focus(self, pane: Pane) -> None:
         self.focus = pane
-        self.tree_shown |= pane == "tree"
+        if pane == "tree" and not self.tree_wanted:
+            self.tree_wanted = None
 
-    def arrange(self, *, has_list: bool) -> dict[Pane, Box]:
-        """The panes on show."""
+    def arrange(self, list_share: float) -> dict[Pane, Box]:
+        """The panes on show. `list_share` is the part of the height that the list asks for: 0 if there is none."""
         width, height = self.size[0], max(self.size[1] - STATUS_ROWS, 1)
         if self.zoomed or width < NARROW_COLUMNS or self.size[1] < SHORT_ROWS:
             return {self.focus: Box(0, 0, width, height)}
-        upper = height - (max(height * 2 // 5, 7) if has_list else 2)
+        upper = height - self._list_height(height, list_share)
         boxes: dict[Pane, Box] = {}
         x = 0
         if self.tree_shown:
-            x = max(24, min(width // 4, 44)) + 1
-            boxes["tree"] = Box(0, 0, x - 1, upper)
+            boxes["tree"] = Box(0, 0, self._tree_width(), upper)
+            x = boxes["tree"].width + 1
         boxes["source"] = Box(x, 0, width - x, upper)
-        boxes["list"] = Box(0, upper, width, height - upper)
+        if upper < height:
+            boxes["list"] = Box(0, upper, width, height - upper)
         return boxes
+
+    def _list_height(self, height: int, share: float) -> int:
+        if share:
+            return max(int(height * share), 7)
+        # The empty pane only says how to fill it.
+        return 2 if self.focus == "list" or self.size[1] >= TALL_ROWS else 0
+
+    def _tree_width(self) -> int:
+        width = self.size[0]
+        if self.focus == "tree" and width < WIDE_COLUMNS:
+            return width // 2
+        return max(24, min(width // 4, 44))

@@ -62,9 +62,9 @@ class Session:
 
     def arrange_panes(self) -> dict[Pane, Box]:
         """Panes need their sizes to move by pages, even before they are drawn."""
-        boxes = self.layout.arrange(has_list=self.results is not None)
+        boxes = self.layout.arrange(self.results.share_of_height if self.results else 0)
         if box := boxes.get("source"):
-            self.source.width, self.source.height = box.width, max(box.height - 1, 1)
+            self.source.resize(box.width, max(box.height - 1, 1))
         if (box := boxes.get("list")) and self.results:
             self.results.height = box.height - 1
         return boxes

@@ -45,6 +45,7 @@ _MONO = {
     "ambiguous": "underline",
     "unreferenced": "bold underline",
     "cursor": "reverse",
+    "enclosing": "underline",
     "occurrence": "reverse dim",
     "found": "reverse italic",
     **{f"pin{number}": "reverse italic" for number in range(1, PINS + 1)},
@@ -99,9 +100,21 @@ def _coloured(palette: Mapping[str, str], **extra: str) -> dict[str, str]:
 
 THEMES = {
     "terminal": _coloured(_ANSI, selected="reverse not dim default"),
-    "dark": _coloured(_DARK, text="#dadada on #1c1c1c", selected="not dim on #005f87", status="on #3a3a3a", **_MARKERS),
+    "dark": _coloured(
+        _DARK,
+        text="#dadada on #1c1c1c",
+        selected="not dim on #005f87",
+        status="on #3a3a3a",
+        enclosing="on #303030",
+        **_MARKERS,
+    ),
     "light": _coloured(
-        _LIGHT, text="#262626 on #ffffff", selected="not dim on #afd7ff", status="on #dadada", **_MARKERS
+        _LIGHT,
+        text="#262626 on #ffffff",
+        selected="not dim on #afd7ff",
+        status="on #dadada",
+        enclosing="on #e4e4e4",
+        **_MARKERS,
     ),
     "mono": _MONO,
 }

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 from xnav.languages.cpp.ir.declarations import (
     CLASSES,
@@ -15,65 +16,112 @@ from xnav.languages.cpp.ir.declarations import (
     Decl,
     is_member,
 )
-from xnav.languages.cpp.ir.facts import Macros, pack
+from xnav.languages.cpp.ir.facts import Macros, Patch, Repairs, pack
 from xnav.languages.cpp.ir.terms import BASE, MEMBER, OPENS, USING, base_terms, default_base_terms, term
 from xnav.languages.cpp.ir.written import UNKNOWN
 from xnav.languages.cpp.lexical import WORD, Directive, blank_directive_noise, blank_noise, to_bytes, to_text
 from xnav.languages.cpp.parse.dialect import looks_like_cpp
 from xnav.languages.cpp.parse.reading import Reading
 from xnav.languages.cpp.parse.recovery import read_declarations
-from xnav.languages.cpp.preprocess.conditionals import conditions, drop_clashing_arms, groups
+from xnav.languages.cpp.preprocess.conditionals import Arm, conditions, drop_clashing_arms, groups, lopsided_arms
 from xnav.languages.cpp.preprocess.fragments import Fragments
 from xnav.languages.cpp.preprocess.macros import Defines, MacroTable
+from xnav.languages.cpp.preprocess.repairs import balance_brackets, close_runaway_text, patched
 from xnav.languages.cpp.preprocess.rewriting import rewrite
 from xnav.languages.cpp.preprocess.rewritten import Rewritten
 from xnav.languages.surroundings import Extraction, Surroundings
-from xnav.model import XnavError
 from xnav.workspace.file_kinds import is_c_source, is_fragment, is_source
 
 MOST_CONFIGURATIONS = 3
 """How many times a file is read, when its `#if` arms cannot all be parsed at once."""
 
 
+class FileDeclarations(NamedTuple):
+    """All that is stored of a file: the arguments of `facts.pack`."""
+
+    is_c: bool
+    decls: list[Decl]
+    macros: Macros
+    conditions: list[tuple[int, int, str]]
+    fragments: list[tuple[int, str]]
+    local_classes: list[tuple[int, list[str]]]
+    listed: dict[int, int]
+    repairs: Repairs
+
+
 def extract(path: str, data: bytes, surroundings: Surroundings) -> Extraction:
-    try:
-        return _extract(path, data, surroundings)
-    except RecursionError:
-        raise XnavError("a declaration nests too deeply") from None
+    return extraction_of(read_file(path, data, surroundings))
 
 
-def _extract(path: str, data: bytes, surroundings: Surroundings) -> Extraction:
+def read_file(path: str, data: bytes, surroundings: Surroundings) -> FileDeclarations:
+    text_patches = close_runaway_text(data)
+    data = bytes(patched(data, text_patches)) if text_patches else data
     code, directives = blank_noise(data)
     macros, defines = _macros(data, directives)
     table = MacroTable(path, data, defines, surroundings)
     fragments = Fragments(directives, table)
     arms = groups(directives, len(data))
-    first = bytearray(code)
-    dropped = drop_clashing_arms(first, data, arms)
-    reading = _read_in_its_language(path, rewrite(first, 0, table, (), fragments))
-    opening = {arm.start: group[0].start for group in arms for arm in group} if dropped else {}
-    for _ in range(MOST_CONFIGURATIONS - 1):
-        unread = sorted(start for start, _ in dropped if not _is_in_body(opening[start], reading.decls, first))
-        if not unread:
-            break
-        other = bytearray(code)
-        dropped = [arm for arm in drop_clashing_arms(other, data, arms, unread) if arm in dropped]
-        reading.begin(rewrite(other, 0, table), ())
-        read_declarations(reading, None)
-    local = [] if reading.is_c else _local_classes(code, reading.decls)
-    packed = pack(
+    configurations = _Configurations(code, arms, table)
+    reading = _read_configurations(path, configurations, fragments)
+    return FileDeclarations(
         reading.is_c,
         reading.decls,
         macros,
         conditions(data, directives, arms),
         fragments.placed,
-        local,
+        [] if reading.is_c else _local_classes(code, reading.decls),
         _listed(reading.decls, table),
+        Repairs(text_patches, configurations.patches),
     )
-    terms = {term for decl in reading.decls for term in _terms(decl)}.union(macros.names)
-    terms.update(BASE + word for _, words in local for word in words)
-    terms.update(OPENS + term(name) for name in _only_opened(reading.decls, macros.names))
-    return Extraction(packed, sorted(terms), len(reading.decls) + len(macros.names))
+
+
+def extraction_of(file: FileDeclarations) -> Extraction:
+    terms = {term for decl in file.decls for term in _terms(decl)}.union(file.macros.names)
+    terms.update(BASE + word for _, words in file.local_classes for word in words)
+    terms.update(OPENS + term(name) for name in _only_opened(file.decls, file.macros.names))
+    return Extraction(pack(*file), sorted(terms), len(file.decls) + len(file.macros.names))
+
+
+class _Configurations:
+    """A file's repaired code under different choices among the `#if` arms that clash."""
+
+    def __init__(self, code: bytearray, arms: list[list[Arm]], table: MacroTable) -> None:
+        self._code, self.arms, self.table = code, arms, table
+        self.patches: list[Patch] = []
+
+    def first(self) -> tuple[bytearray, list[tuple[int, int]]]:
+        code, dropped = self.choose(())
+        # An arm may clash only because it is half-typed, and is not repaired until it is chosen.
+        if dropped and (suspects := lopsided_arms(patched(self._code, self.patches), self.arms)):
+            self.choose(suspects)
+            return self.choose(())
+        return code, dropped
+
+    def choose(self, prefer: Sequence[int]) -> tuple[bytearray, list[tuple[int, int]]]:
+        """The code with the arms that start at `prefer`, and the spans of the arms that were left out."""
+        code = patched(self._code, self.patches)
+        dropped = drop_clashing_arms(code, self.table.data, self.arms, prefer)
+        if patches := balance_brackets(code, self.table.data, self.table):
+            self.patches += patches
+            code = patched(self._code, self.patches)
+            dropped = drop_clashing_arms(code, self.table.data, self.arms, prefer)
+        return code, dropped
+
+
+def _read_configurations(path: str, configurations: _Configurations, fragments: Fragments) -> Reading:
+    table = configurations.table
+    first, dropped = configurations.first()
+    reading = _read_in_its_language(path, rewrite(first, 0, table, (), fragments))
+    group_starts = {arm.start: group[0].start for group in configurations.arms for arm in group} if dropped else {}
+    for _ in range(MOST_CONFIGURATIONS - 1):
+        unread = sorted(start for start, _ in dropped if not _is_in_body(group_starts[start], reading.decls, first))
+        if not unread:
+            break
+        other, left_out = configurations.choose(unread)
+        dropped = [arm for arm in left_out if arm in dropped]
+        reading.begin(rewrite(other, 0, table), ())
+        read_declarations(reading, None)
+    return reading
 
 
 def _read_in_its_language(path: str, rewritten: Rewritten) -> Reading:

@@ -1,6 +1,7 @@
 """Telling code from comments, strings and directives, and matching brackets, without a parser."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 WORD = re.compile(rb"[\w$\x80-\xff]+")
@@ -45,6 +46,13 @@ def blank_noise(data: bytes) -> tuple[bytearray, list[Directive]]:
         elif first == _QUOTE:
             code[start : start + 3] = b"'x'"
     return code, directives
+
+
+def multiline_noise(data: bytes) -> Iterator[tuple[int, int]]:
+    """The spans of the block comments and raw strings that go past the end of a line."""
+    for match in _NOISE.finditer(data):
+        if (match[1] is not None or data.startswith(b"/*", match.start())) and b"\n" in match[0]:
+            yield match.span()
 
 
 def blank_directive_noise(text: bytes) -> bytes:

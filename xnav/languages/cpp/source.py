@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
 
+from xnav.faults import contain
 from xnav.languages.cpp.ir.declarations import DEFINITION, FUNCTIONS, LOCAL, TAGS, Decl
 from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.ir.occurrence import Occurrence
@@ -16,20 +17,23 @@ from xnav.languages.cpp.lexical import (
     Directive,
     blank_directive_noise,
     blank_noise,
+    closing,
     to_bytes,
     to_text,
 )
 from xnav.languages.cpp.parse.reading import Reading
 from xnav.languages.cpp.parse.recovery import read_declarations, read_statements
-from xnav.languages.cpp.parse.unparsed_names import read_stray
+from xnav.languages.cpp.parse.unparsed_names import read_unparsed_name, unread_name
 from xnav.languages.cpp.preprocess.conditionals import drop_clashing_arms, groups, parameter_in_each_arm
 from xnav.languages.cpp.preprocess.macros import Defines, MacroTable
+from xnav.languages.cpp.preprocess.repairs import patched
 from xnav.languages.cpp.preprocess.rewriting import rewrite
 from xnav.languages.surroundings import Surroundings
 from xnav.model import Role
 
 _REST_OF_LINE = re.compile(rb"(?>[^\n\\]++|\\.)*+", re.DOTALL)
 _PASTED = re.compile(rb"(?<![\w$])[\w$]++(?>\s*+\#\#\s*+[\w$]++)++")
+_CLASS_HEAD = re.compile(rb"\b(?:class|struct|union)\b[^;{}()=]{0,500}+\{")
 _LAST_WORD = re.compile(rb"(?<!\w)(\w++)\s*+\Z")
 _OPERAND_NAME = re.compile(rb'\w++\]\s*+"')
 _OPEN, _CLOSE, _SEMICOLON = b"();"
@@ -38,7 +42,8 @@ _MACRO_TESTS = (b"if", b"ifdef", b"ifndef", b"elif", b"elifdef", b"elifndef", b"
 
 class Source:
     def __init__(self, stored: Facts, data: bytes, surroundings: Surroundings) -> None:
-        self.facts, self.data, self.surroundings = stored, data, surroundings
+        self.facts, self.surroundings = stored, surroundings
+        self.data = bytes(patched(data, stored.repairs.text)) if stored.repairs.text else data
 
     def occurrences(self, offsets: Sequence[int]) -> list[Occurrence]:
         """The occurrences of the words that start at sorted `offsets`, leaving out comments and literals."""
@@ -91,10 +96,22 @@ class Source:
     def returned(self, function: Decl) -> list[tuple[Decl | None, Expr]]:
         """What a function's `return` statements give, each with its scope."""
         unit = _unit(function)
-        code, directives = blank_noise(self.data[unit.start : unit.end])
+        code, directives = self._code(unit.start, unit.end)
         offsets = [unit.start + match.start() for match in re.finditer(rb"\breturn\b", code)]
         reading = self._read(unit, code, directives, offsets)[0] if offsets else None
         return [each for each in reading.returned if each[0] and each[0].kind != "lambda"] if reading else []
+
+    def local_methods(self, function: Decl) -> list[Decl]:
+        """The methods that the classes inside a function define, outer ones first."""
+        if self.facts.is_c or not _CLASS_HEAD.search(self.data, function.offset, function.end):
+            return []
+        unit = _unit(function)
+        code, directives = self._code(unit.start, unit.end)
+        bodies = (head.end() - 1 for head in _CLASS_HEAD.finditer(code, function.offset - unit.start))
+        # A function is read only as far as its last wanted name, so those are the ends of the classes.
+        offsets = sorted(unit.start + end - 1 for body in bodies if (end := closing(code, body)) > 0)
+        reading = self._read(unit, code, directives, offsets)[0] if offsets else None
+        return [decl for _, _, decl in reading.functions if decl.flags & LOCAL and decl.name] if reading else []
 
     @cached_property
     def _table(self) -> MacroTable:
@@ -107,11 +124,16 @@ class Source:
             events[:] = sorted(events + [(offset, -1) for offset in offsets])
         return MacroTable(self.facts.path, self.data, defines, self.surroundings)
 
+    def _code(self, start: int, end: int) -> tuple[bytearray, list[Directive]]:
+        """A part of the file, blanked and repaired as it was when its declarations were read."""
+        code, directives = blank_noise(self.data[start:end])
+        return patched(code, self.facts.repairs.code, start) if self.facts.repairs.code else code, directives
+
     def _sift(
         self, start: int, end: int, offsets: list[int], found: list[Occurrence]
     ) -> tuple[bytearray, list[Directive], list[int]]:
         """Add the occurrences in directives to `found`, and return the code and the offsets that lie in it."""
-        code, directives = blank_noise(self.data[start:end])
+        code, directives = self._code(start, end)
         in_code = []
         by_directive: dict[Directive, list[int]] = {}
         for offset in offsets:
@@ -130,7 +152,10 @@ class Source:
         found: list[Occurrence] = []
         code, directives, offsets = self._sift(unit.start, unit.end, offsets, found)
         while offsets:
-            reading, unread = self._read(unit, code, directives, offsets)
+            try:
+                reading, unread = self._read(unit, code, directives, offsets)
+            except Exception as error:
+                return found + _lost_to(error, code, unit.start, offsets, unit.parent)
             if len(unread) == len(offsets):
                 unread = []
             found += self._collect(reading, code, unit.start, sorted(set(offsets).difference(unread)), unit.parent)
@@ -149,10 +174,7 @@ class Source:
             unread = [offset for offset in offsets if code[offset - unit.start] not in WORD_BYTES] if dropped else []
         reading = Reading(self.facts.path, self.facts.is_c, self.facts)
         reading.begin(rewrite(code, unit.start, self._table, offsets), offsets)
-        try:
-            read_declarations(reading, unit.parent)
-        except RecursionError:
-            reading.unparsed.append((0, len(reading.rewritten.text)))
+        read_declarations(reading, unit.parent)
         if directives and unit.kind in FUNCTIONS:
             self._join_parameters(reading, unit)
         return reading, unread
@@ -178,6 +200,8 @@ class Source:
         found = []
         for offset in offsets:
             occurrence = reading.found.get(offset) or self._declared(offset)
+            if occurrence is None and (fault := reading.fault_at(offset)):
+                occurrence = unread_name(code, base, offset, scope)._replace(fault=fault)
             if occurrence is None:
                 around = self.facts.around(offset)
                 is_in_class = (
@@ -186,7 +210,7 @@ class Source:
                     and around.offset < offset
                     and not (scope and scope.flags & LOCAL)
                 )
-                occurrence = read_stray(reading, code, base, offset, around if is_in_class else scope)
+                occurrence = read_unparsed_name(reading, code, base, offset, around if is_in_class else scope)
             found.append(occurrence)
         return found
 
@@ -225,7 +249,10 @@ class Source:
                 found.append(Occurrence(at, decl.name, "definition", None, declares=decl))
             else:
                 found.append(Occurrence(at, decl.name, "read", None, plain_name(decl)))
-        return found + self._in_macro_body(code[body:], start + body, list(words), list(parameters))
+        try:
+            return found + self._in_macro_body(code[body:], start + body, list(words), list(parameters))
+        except Exception as error:
+            return found + _lost_to(error, code, start, list(words), None)
 
     def _in_macro_body(self, body: bytes, base: int, offsets: list[int], parameters: list[bytes]) -> list[Occurrence]:
         code = bytearray(body)
@@ -243,11 +270,15 @@ class Source:
             reading.add_local(
                 Decl(self.facts.path, name, "parameter", base, LOCAL, scope), 0, len(reading.rewritten.text)
             )
-        try:
-            read_statements(reading, scope)
-        except RecursionError:
-            reading.unparsed.append((0, len(reading.rewritten.text)))
+        read_statements(reading, scope)
         return [each._replace(setting="macro") for each in self._collect(reading, code, base, offsets, scope)]
+
+
+def _lost_to(
+    error: Exception, code: bytes | bytearray, base: int, offsets: list[int], scope: Decl | None
+) -> list[Occurrence]:
+    fault = contain(error)
+    return [unread_name(code, base, offset, scope)._replace(fault=fault) for offset in offsets]
 
 
 def _unit(decl: Decl) -> Decl:

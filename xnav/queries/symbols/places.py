@@ -21,6 +21,7 @@ class Places:
         self.line_starts = lru_cache(maxsize=8)(self._line_starts)
         self._last = ("", 0, 0, 1)
         """The path, start, end and number of the line that was last located."""
+        self._methods: dict[Decl, list[Decl]] = {}
         self._scopes: dict[Decl, tuple[str, Location | None]] = {}
 
     def location(self, path: str, offset: int) -> Location:
@@ -78,6 +79,9 @@ class Places:
         decl = None if stored is None else stored.around(offset)
         if decl is None:
             return "", None
+        if decl.kind in FUNCTIONS:
+            methods = reversed(self._local_methods(decl))
+            decl = next((method for method in methods if method.offset < offset < method.end), decl)
         if decl not in self._scopes:
             if decl.kind in FUNCTIONS and decl.flags & DEFINITION and decl.name:
                 self._scopes[decl] = self.resolver.qualified_name(decl), self.location(*decl.written_at)
@@ -86,6 +90,12 @@ class Places:
             else:
                 self._scopes[decl] = "::".join(self.resolver.home_of(decl)), None
         return self._scopes[decl]
+
+    def _local_methods(self, function: Decl) -> list[Decl]:
+        if function not in self._methods:
+            source = self.program.source(function.path)
+            self._methods[function] = source.local_methods(function) if source else []
+        return self._methods[function]
 
     def _line_starts(self, path: str) -> "array[int]":
         """Where each line starts, and one more entry past the last."""

@@ -48,6 +48,21 @@ class Macros(NamedTuple):
     undefs: dict[str, list[int]]
 
 
+Patch = tuple[int, bytes]
+"""An offset, and the bytes that overwrite those there."""
+
+
+class Repairs(NamedTuple):
+    """What makes a half-typed file fit to parse."""
+
+    text: Sequence[Patch] = ()
+    code: Sequence[Patch] = ()
+    """These apply once comments, literals and directives are blanked."""
+
+
+NO_REPAIRS = Repairs()
+
+
 def pack(
     is_c: bool,
     decls: Sequence[Decl],
@@ -56,6 +71,7 @@ def pack(
     fragments: list[tuple[int, str]],
     local_classes: list[tuple[int, list[str]]],
     listed: dict[int, int],
+    repairs: Repairs = NO_REPAIRS,
 ) -> bytes:
     number = {kind: index for index, kind in enumerate(KINDS)}
     columns = (
@@ -79,6 +95,7 @@ def pack(
         fragments,
         local_classes,
         listed,
+        [list(patches) for patches in repairs],
     )
     return zlib.compress(marshal.dumps(record), 1)
 
@@ -102,6 +119,7 @@ class Facts:
         """For each class with bases inside a function: the offset of its name, and the words in its base list."""
         self.listed: dict[int, int] = record[10]
         """For each declaration made from an entry in a list macro, by index: the offset of that entry's name."""
+        self.repairs = Repairs(*record[11])
         self._decls: dict[int, Decl] = {}
         self._named: dict[str, list[Decl]] = {}
 

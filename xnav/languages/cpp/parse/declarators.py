@@ -76,7 +76,9 @@ class DeclaratorReader(ExpressionReader):
         written = node.child_by_field_name("type")
         declarators = [each for each in node.children_by_field_name("declarator") if not each.is_missing]
         if written is not None and self.reading.locals and self._is_expression(node, written, declarators):
-            reader, nodes = self.aside(node.start_byte, 0, (node.text or b"").rstrip(b";").replace(b"<", b"+"))
+            reader, nodes = self.parse_arguments(
+                node.start_byte, 0, (node.text or b"").rstrip(b";").replace(b"<", b"+")
+            )
             for each in nodes:
                 reader.expression(each, scope)
             return
@@ -206,7 +208,7 @@ class DeclaratorReader(ExpressionReader):
             return None, ()
         if value.type in _FUNCTION_DECLARATORS:
             written = value.child_by_field_name("parameters") or value
-            reader, nodes = self.aside(written.start_byte + 1, written.end_byte - 1)
+            reader, nodes = self.parse_arguments(written.start_byte + 1, written.end_byte - 1)
             arguments = tuple(reader.expression(each, scope) for each in nodes)
         elif value.type in ("argument_list", "initializer_list"):
             arguments = self.arguments(value, scope, variable)

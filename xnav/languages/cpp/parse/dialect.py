@@ -27,7 +27,7 @@ def smooth(text: bytearray, is_c: bool) -> bytes:
     return bytes(code)
 
 
-def repairs(statement: bytes) -> Iterator[bytes]:
+def without_unknown_macros(statement: bytes) -> Iterator[bytes]:
     """The statement without words that look like macros from outside the tree, likeliest guess first."""
     # An `#include` among a constructor's initialisers leaves commas with nothing between them.
     if b"," in statement[-200:]:

@@ -22,6 +22,9 @@ from xnav.model import Role
 LONGEST_CHAIN = 60
 """Past this many operators in a row the type of the whole is not worked out; the names in it still are."""
 
+LONGEST_CALL_CHAIN = 300
+"""The same for method calls in a row."""
+
 _CASTS = frozenset({"static_cast", "dynamic_cast", "const_cast", "reinterpret_cast"})
 _STRING: Expr = ("typed", ("array", ("const", ("builtin", "char"))))
 _LITERALS: dict[str, Expr] = {
@@ -46,14 +49,23 @@ class ExpressionReader(NameReader):
     def label(self, name: Node | None, scope: Scope, role: Role = "use") -> None: ...
 
     def expression(self, node: Node | None, scope: Scope, role: Role = "read", sink: Expr | None = None) -> Expr:
-        if node is None:
+        if node is None or not self.descend(node):
             return UNKNOWN
+        try:
+            return self._expression(node, scope, role, sink)
+        except Exception as error:
+            self.reading.contain(error, *self.span(node))
+            return UNKNOWN
+        finally:
+            self.reading.depth -= 1
+
+    def _expression(self, node: Node, scope: Scope, role: Role, sink: Expr | None) -> Expr:
         kind = node.type
-        field = node.child_by_field_name
         if kind == "destructor_name":
             return ("unary", "~", self.expression(node.named_child(0), scope))
         if kind in NAMES:
             return self.name(node, scope, role, sink=sink)
+        field = node.child_by_field_name
         if kind == "field_expression":
             return self._member(node, scope, role, None)
         if kind == "call_expression":
@@ -143,7 +155,28 @@ class ExpressionReader(NameReader):
         return operator.type if operator else ","
 
     def _member(self, node: Node, scope: Scope, role: Role, arguments: tuple[Expr, ...] | None) -> Expr:
-        receiver = self.expression(node.child_by_field_name("argument"), scope)
+        receiver = self._receiver(node.child_by_field_name("argument"), scope)
+        return self._member_of(receiver, node, scope, role, arguments)
+
+    def _receiver(self, node: Node | None, scope: Scope) -> Expr:
+        """The object before `.` or `->`. Calls in a row are read in a loop, because builders make hundreds."""
+        calls = []
+        while node is not None and node.type == "call_expression":
+            method = node.child_by_field_name("function")
+            if method is None or method.type != "field_expression":
+                break
+            calls.append((node, method))
+            node = method.child_by_field_name("argument")
+        value = self.expression(node, scope)
+        for count, (call, method) in enumerate(reversed(calls), 1):
+            arguments = self.arguments(call.child_by_field_name("arguments"), scope)
+            value = ("call", self._member_of(value, method, scope, "call", arguments), arguments)
+            value = value if count < LONGEST_CALL_CHAIN else UNKNOWN
+        return value
+
+    def _member_of(
+        self, receiver: Expr, node: Node, scope: Scope, role: Role, arguments: tuple[Expr, ...] | None
+    ) -> Expr:
         field = node.child_by_field_name("field")
         if field is None:
             return UNKNOWN

@@ -24,10 +24,12 @@ from xnav.languages.cpp.ir.written import (
 from xnav.languages.cpp.lexical import CPP_KEYWORDS, TYPE_KEYWORDS, to_text
 from xnav.languages.cpp.parse.dialect import TYPEOF
 from xnav.languages.cpp.parse.parser import parse
-from xnav.languages.cpp.parse.reading import Reading
+from xnav.languages.cpp.parse.reading import DEEPEST_NESTING, Reading
 from xnav.model import Role
 
 Scope = Decl | None
+DeferredBlocks = dict[int, Callable[[Scope], None]]
+"""The place of each `{` whose contents were left out of a parse, and what reads them."""
 Sort = Literal["name", "tag", "qualifier"]
 """Which declarations a name may mean: any, those of a tag, or those of a scope."""
 
@@ -53,8 +55,7 @@ class NameReader(ABC):
         self.reading, self.source, self.delta = reading, source, delta
         self.limit = 0
         """The place where a local that is declared now goes out of scope."""
-        self.hollows: dict[int, Callable[[Scope], None]] = {}
-        """The place of each `{` whose contents were left out of this parse, and what reads them."""
+        self.deferred_blocks: DeferredBlocks = {}
 
     @abstractmethod
     def expression(self, node: Node | None, scope: Scope, role: Role = "read", sink: Expr | None = None) -> Expr:
@@ -73,12 +74,24 @@ class NameReader(ABC):
         """A node's text before the grammar's gaps were smoothed over."""
         return to_text(self.reading.rewritten.text[node.start_byte + self.delta : node.end_byte + self.delta])
 
+    def span(self, node: Node) -> tuple[int, int]:
+        """The places where a node starts and ends."""
+        return node.start_byte + self.delta, node.end_byte + self.delta
+
+    def descend(self, node: Node) -> bool:
+        """Count one more level of nesting, unless the node lies too deep to be read."""
+        if self.reading.depth >= DEEPEST_NESTING:
+            self.reading.unparsed.append(self.span(node))
+            return False
+        self.reading.depth += 1
+        return True
+
     def wants(self, node: Node) -> bool:
         return self.reading.wants(node.start_byte + self.delta, node.end_byte + self.delta)
 
-    def fill(self, braces: Node, scope: Scope) -> bool:
+    def read_deferred(self, braces: Node, scope: Scope) -> bool:
         """Read what was left out of a pair of braces, if anything was."""
-        read = self.hollows.pop(braces.start_byte + self.delta, None)
+        read = self.deferred_blocks.pop(braces.start_byte + self.delta, None)
         if read:
             read(scope)
         return read is not None
@@ -143,8 +156,17 @@ class NameReader(ABC):
         return (*parts, part), word
 
     def type(self, node: Node | None, scope: Scope, arguments: tuple[Expr, ...] | None = None) -> WrittenType:
-        if node is None:
+        if node is None or not self.descend(node):
             return UNKNOWN
+        try:
+            return self._type(node, scope, arguments)
+        except Exception as error:
+            self.reading.contain(error, *self.span(node))
+            return UNKNOWN
+        finally:
+            self.reading.depth -= 1
+
+    def _type(self, node: Node, scope: Scope, arguments: tuple[Expr, ...] | None) -> WrittenType:
         kind = node.type
         if kind in IDENTIFIERS:
             text = self.text(node)
@@ -179,10 +201,12 @@ class NameReader(ABC):
 
     def wrap(self, base: WrittenType, wrappers: list[Node], scope: Scope) -> WrittenType:
         """Apply declarators, outermost first, to a type."""
-        for node in wrappers:
+        for node in wrappers[:DEEPEST_NESTING]:
             tag = _WRAPPERS[node.type]
             if tag == "fn":
-                found = self.parameters(node.child_by_field_name("parameters"), scope, node.end_byte + self.delta)
+                with self.reading.nested(*self.span(node)) as has_room:
+                    written = node.child_by_field_name("parameters") if has_room else None
+                    found = self.parameters(written, scope, node.end_byte + self.delta)
                 base = ("fn", base, tuple(parameter.type for parameter in found))
                 continue
             if tag == "array" and self.reading.wanted:
@@ -197,7 +221,7 @@ class NameReader(ABC):
         end = following.start_byte if following else node.end_byte
         return (self.source[node.start_byte : inner.start_byte] + b" " + self.source[inner.end_byte : end]).split()
 
-    def aside(self, start: int, end: int, text: bytes | None = None) -> tuple[Self, list[Node]]:
+    def parse_arguments(self, start: int, end: int, text: bytes | None = None) -> tuple[Self, list[Node]]:
         """Parse a part of this source, or `text` in its place, once more, as the arguments of a call."""
         prefix = b"int _=_("
         source = prefix + (self.source[start:end] if text is None else text) + b");"
@@ -242,9 +266,9 @@ class NameReader(ABC):
             return UNKNOWN
         words = to_text(inner).split()
         if words[:1] in (["struct"], ["union"], ["enum"], ["const"]) or inner.rstrip().endswith(b"*"):
-            reader, nodes = self.aside(node.start_byte + opening - 1, 0, b"(" + inner + b")_")
+            reader, nodes = self.parse_arguments(node.start_byte + opening - 1, 0, b"(" + inner + b")_")
         else:
-            reader, nodes = self.aside(node.start_byte + opening, 0, inner)
+            reader, nodes = self.parse_arguments(node.start_byte + opening, 0, inner)
         return ("decltype", reader.expression(nodes[0], scope)) if nodes else UNKNOWN
 
 

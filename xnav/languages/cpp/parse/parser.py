@@ -61,12 +61,26 @@ def statements(text: bytes, start: int, end: int) -> Iterator[Statement]:
         yield Statement(start, end, scope)
 
 
+def unindented_lines(source: bytes) -> Iterator[int]:
+    """Where a statement may hold the start of the next, because what comes before lacks its end.
+
+    Those are the lines before any `{` that are no deeper than the first, and follow a blank line or a `(`.
+    """
+    lines = list(_LINE_START.finditer(b"\n" + source.partition(b"{")[0]))
+    for line in lines[1:]:
+        before = source[: line.end() - 1]
+        follows_head = b"(" in before and not before.lstrip().startswith(b"template")
+        if len(line["indent"]) <= len(lines[0]["indent"]) and (line["blank"] or follows_head):
+            yield len(before)
+
+
 def _is_old_style(text: bytes, start: int, at: int, end: int) -> bool:
     """Whether a semicolon only ends the declaration of a K&R function's parameter."""
     return bool(_OLD_STYLE_HEAD.match(text, start, at) and _OLD_STYLE_REST.match(text, at, end))
 
 
 _local = threading.local()
+_LINE_START = re.compile(rb"\n(?P<blank>(?:[ \t]*+\n)*+)(?P<indent>[ \t]*+)(?=[\w~])")
 _MARK = re.compile(rb"[;{}(]")
 _BLOCK_HEAD = re.compile(rb'\bnamespace\b|"\s*\Z')
 _NEXT_DECLARATION = re.compile(rb"\s*+(?:struct|class|enum|namespace|template|typedef|void|int|static)\b")

@@ -1,13 +1,19 @@
 """What all the readers of one piece of text share."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
-from xnav.languages.cpp.ir.declarations import LOCAL, MADE, TAGS, Decl, DeclKind
+from xnav.faults import contain
+from xnav.languages.cpp.ir.declarations import FUNCTIONS, LOCAL, MADE, TAGS, Decl, DeclKind
 from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.ir.written import Expr
 from xnav.languages.cpp.preprocess.rewritten import Rewritten
+
+DEEPEST_NESTING = 120
+"""Declarations, statements, types and expressions inside one another. A level takes up to six of Python's frames.
+The names in what lies deeper are read from the tokens beside them."""
 
 # Locals are nearly always added in order. With this many of one name, the latest in scope is taken as the innermost.
 _MOST_COMPARED = 50
@@ -24,6 +30,9 @@ class Reading:
         self.returned: list[tuple[Decl | None, Expr]] = []
         self.unparsed: list[tuple[int, int]] = []
         """The places of the statements that had errors."""
+        self.faults: list[tuple[int, int, str]] = []
+        """The offsets between which xnav failed, and a line that says where."""
+        self.depth = 0
         self._known: dict[tuple[int, str, str], list[Decl]] = {}
         self.begin(Rewritten(), ())
 
@@ -45,6 +54,27 @@ class Reading:
         index = bisect_left(marks, start)
         return index < len(marks) and marks[index] < end
 
+    @contextmanager
+    def nested(self, start: int, end: int) -> Iterator[bool]:
+        """Go one level deeper, to read between two places. Gives False if that is too deep."""
+        has_room = self.depth < DEEPEST_NESTING
+        if not has_room:
+            self.unparsed.append((start, end))
+        self.depth += 1
+        try:
+            yield has_room
+        finally:
+            self.depth -= 1
+
+    def contain(self, error: Exception, start: int, end: int) -> None:
+        """Note an unexpected exception in reading between two places."""
+        line = contain(error)
+        first, last = self.rewritten.span(max(start, 0), end)
+        self.faults.append((max(first, ~first), max(last, ~last), line))
+
+    def fault_at(self, offset: int) -> str:
+        return next((line for start, end, line in self.faults if start <= offset < end), "")
+
     def record(self, occurrence: Occurrence) -> None:
         """Keep an occurrence. A macro's argument can be seen in several roles, of which the most telling stays."""
         other = self.found.get(occurrence.offset)
@@ -58,6 +88,8 @@ class Reading:
         offset = origin if origin >= 0 else ~origin
         decl = Decl(self.path, name, kind, offset, flags | (MADE if origin < 0 else 0), parent)
         if flags & LOCAL:
+            if kind in FUNCTIONS:
+                decl.start, decl.end = self.rewritten.span(*span)
             if parent is not None and parent.kind in TAGS:
                 parent.children.append(decl)
             return decl

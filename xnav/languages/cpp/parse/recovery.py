@@ -1,23 +1,27 @@
 """Parsing declarations so that one which the grammar cannot read costs no other."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 from tree_sitter import Node
 
 from xnav.languages.cpp.ir.declarations import CLASSES
 from xnav.languages.cpp.lexical import closing
 from xnav.languages.cpp.parse.declarators import is_local
-from xnav.languages.cpp.parse.dialect import repairs, smooth
-from xnav.languages.cpp.parse.names import Scope
-from xnav.languages.cpp.parse.parser import Statement, parse, statements
+from xnav.languages.cpp.parse.dialect import smooth, without_unknown_macros
+from xnav.languages.cpp.parse.names import DeferredBlocks, Scope
+from xnav.languages.cpp.parse.parser import Statement, parse, statements, unindented_lines
 from xnav.languages.cpp.parse.reading import Reading
 from xnav.languages.cpp.parse.statements import Reader
 from xnav.languages.cpp.preprocess.rewriting import opens_scope
 
 LONGEST_REPAIRED = 100
 """Words in a statement. Each guess parses it again, and long ones are rarely mended by any."""
+
+MOST_CUTS = 4
+"""How many of a statement's lines are tried as the start of the next statement."""
 
 _UNTYPED = re.compile(
     rb"\s*+(?:(?:static|extern)\s++\w++\s*+[;,=(]|\w++\s*+\([^(){};]*+\)\s*+(?>\w[^;{}()=]*+;\s*+)*+\{)"
@@ -32,7 +36,7 @@ def read_declarations(reading: Reading, scope: Scope) -> None:
     text = smooth(reading.rewritten.text, reading.is_c)
     reader, root = _parse(reading, text, 0, scope)
     if root.has_error:
-        _read_apart(reading, text, 0, len(text), scope)
+        _read_one_at_a_time(reading, text, 0, len(text), scope)
     else:
         _walk(reader, root, scope)
 
@@ -45,29 +49,38 @@ def read_statements(reading: Reading, scope: Scope) -> None:
 
 def _read_block(reading: Reading, text: bytes, start: int, end: int, scope: Scope) -> None:
     """Read a block a statement at a time. The blocks inside one that does not parse are read apart from it."""
-    for first, last, _ in statements(text, start, end):
-        if not reading.wants(first, end):
-            break
-        source = text[first:last]
-        reader = Reader(reading, _IN_FUNCTION + source + b"\n;}", first - len(_IN_FUNCTION))
-        root = parse(reader.source, reading.is_c)
-        if root.has_error:
-            shell, hollows = _hollowed(reading, text, first, source)
-            reader.source, reader.hollows = _IN_FUNCTION + shell + b"\n;}", hollows
-            root = parse(reader.source, reading.is_c) if hollows else root
-            for guess in _guesses(shell) if root.has_error and len(shell.split()) < LONGEST_REPAIRED else ():
-                if not (mended := parse(_IN_FUNCTION + guess + b"\n;}", reading.is_c)).has_error:
-                    reader.source, root = _IN_FUNCTION + guess + b"\n;}", mended
-                    break
-        if root.has_error:
-            reading.unparsed.append((first, last))
-        reader.limit = end
-        for node in _inside(root, _IN_FUNCTION).named_children:
-            scope = reader.statement(node, scope)
-        _fill_the_rest(reader, scope)
+    with reading.nested(start, end) as has_room:
+        for first, last, _ in statements(text, start, end) if has_room else ():
+            if not reading.wants(first, end):
+                break
+            reader, root = _parse_statement(reading, text, first, last)
+            if root.has_error:
+                reading.unparsed.append((first, last))
+            reader.limit = end
+            for node in _inside(root, _IN_FUNCTION).named_children:
+                scope = reader.statement(node, scope)
+            _read_remaining_blocks(reader, scope)
 
 
-def _guesses(statement: bytes) -> Iterator[bytes]:
+def _parse_statement(reading: Reading, text: bytes, start: int, end: int) -> tuple[Reader, Node]:
+    def parse_as(source: bytes) -> tuple[Reader, Node]:
+        reader = Reader(reading, _IN_FUNCTION + source + b"\n;}", start - len(_IN_FUNCTION))
+        return reader, parse(reader.source, reading.is_c)
+
+    reader, root = parse_as(text[start:end])
+    if not root.has_error:
+        return reader, root
+    outline, deferred = _without_blocks(reading, text, start, text[start:end])
+    if deferred:
+        reader, root = parse_as(outline)
+    if root.has_error and len(outline.split()) < LONGEST_REPAIRED:
+        guesses = map(parse_as, _statement_guesses(outline))
+        reader, root = next(((each, tree) for each, tree in guesses if not tree.has_error), (reader, root))
+    reader.deferred_blocks = deferred
+    return reader, root
+
+
+def _statement_guesses(statement: bytes) -> Iterator[bytes]:
     """A statement that starts with a macro from outside the tree, which loops or stands for an attribute."""
     if head := _LEADING_WORD.match(statement):
         end = closing(statement, head.end()) if statement.startswith(b"(", head.end()) else -1
@@ -77,69 +90,80 @@ def _guesses(statement: bytes) -> Iterator[bytes]:
             yield b" " * head.end() + statement[head.end() :]
 
 
-def _hollowed(
-    reading: Reading, text: bytes, start: int, source: bytes
-) -> tuple[bytes, dict[int, Callable[[Scope], None]]]:
+def _without_blocks(reading: Reading, text: bytes, start: int, source: bytes) -> tuple[bytes, DeferredBlocks]:
     """A statement with its blocks emptied, and what reads each of them."""
-    shell = bytearray(source)
-    hollows: dict[int, Callable[[Scope], None]] = {}
+    outline = bytearray(source)
+    deferred: DeferredBlocks = {}
     end = 0
     while (opening := source.find(b"{", end)) >= 0:
         end = closing(source, opening)
         end = end if end > 0 else len(source) + 1
         if source.find(b";", opening, end) >= 0 and not opens_scope(source[:opening][-200:].rpartition(b"}")[2]):
-            shell[opening + 1 : end] = b" " * (end - opening - 2) + b"}"
-            hollows[start + opening] = partial(_read_block, reading, text, start + opening + 1, start + end - 1)
-    return bytes(shell), hollows
+            outline[opening + 1 : end] = b" " * (end - opening - 2) + b"}"
+            deferred[start + opening] = partial(_read_block, reading, text, start + opening + 1, start + end - 1)
+    return bytes(outline), deferred
 
 
-def _fill_the_rest(reader: Reader, scope: Scope) -> None:
-    for place, read in sorted(reader.hollows.items()):
+def _read_remaining_blocks(reader: Reader, scope: Scope) -> None:
+    """Read the deferred blocks that the parse did not take for blocks."""
+    for place, read in sorted(reader.deferred_blocks.items()):
         read(scope if is_local(scope) else reader.reading.function_at(place) or scope)
 
 
-def _read_apart(reading: Reading, text: bytes, start: int, end: int, scope: Scope) -> None:
-    for statement in statements(text, start, end):
-        if reading.stored is None or reading.wants(statement.start, statement.end) or statement.scope:
-            _read_one(reading, text, statement, scope)
+def _read_one_at_a_time(reading: Reading, text: bytes, start: int, end: int, scope: Scope) -> None:
+    with reading.nested(start, end) as has_room:
+        for statement in statements(text, start, end) if has_room else ():
+            if reading.stored is None or reading.wants(statement.start, statement.end) or statement.scope:
+                _read_declaration(reading, text, statement, scope)
 
 
-def _read_one(reading: Reading, text: bytes, statement: Statement, scope: Scope) -> None:
+def _read_declaration(reading: Reading, text: bytes, statement: Statement, scope: Scope) -> None:
     source = text[statement.start : statement.end]
-    opening = statement.scope[0] - statement.start if statement.scope else 0
-    if b"namespace" not in source[:opening]:
+    head = source[: statement.scope[0] - statement.start] if statement.scope else b""
+    if b"namespace" not in head:
         reader, root = _parse(reading, source, statement.start, scope)
         if not root.has_error:
             _walk(reader, root, scope)
             return
-    if statement.scope is None or b"enum" in source[:opening].split():
-        shell, hollows = _hollowed(reading, text, statement.start, source)
+    start = statement.start
+    if statement.scope is None or b"enum" in head.split():
+        outline, deferred = _without_blocks(reading, text, start, source)
         # Old C leaves `int` out. The reader takes `_` for a type that is not written.
-        implied = b"_ " if reading.is_c and scope is None and _UNTYPED.match(shell) else b""
-        reader, root = _parse(
-            reading, _repaired(reading, implied + shell, scope), statement.start - len(implied), scope
-        )
-        reader.hollows, reader.first_place = hollows, statement.start
-        _walk(reader, root, scope)
-        _fill_the_rest(reader, scope)
+        if reading.is_c and scope is None and _UNTYPED.match(outline):
+            outline, start = b"_ " + outline, start - 2
+    else:
+        first, last = statement.scope
+        outline = head + b" " * (last - first) + (text[last : statement.end] or b"};")
+        deferred = {first - 1: partial(_read_one_at_a_time, reading, text, first, last)}
+    reader, root = _parse(reading, _with_head_repaired(reading, outline, scope), start, scope)
+    if root.has_error and (cut := _start_of_next_declaration(reading, outline, scope)):
+        _read_declaration(reading, text, Statement(statement.start, start + cut, None), scope)
+        _read_declaration(reading, text, statement._replace(start=start + cut), scope)
         return
-    first, last = statement.scope
-    ending = text[last : statement.end] or b"};"
-    shell = _repaired(reading, source[:opening] + b" " * (last - first) + ending, scope)
-    reader, root = _parse(reading, shell, statement.start, scope)
-    reader.hollows[first - 1] = partial(_read_apart, reading, text, first, last)
+    reader.deferred_blocks, reader.first_place = deferred, statement.start
     _walk(reader, root, scope)
-    _fill_the_rest(reader, scope)
+    _read_remaining_blocks(reader, scope)
 
 
-def _repaired(reading: Reading, source: bytes, scope: Scope) -> bytes:
+def _start_of_next_declaration(reading: Reading, source: bytes, scope: Scope) -> int | None:
+    """Where a whole declaration starts, in a statement that begins with a half-typed one."""
+    for cut in islice(unindented_lines(source), MOST_CUTS):
+        if not _parse(reading, _with_head_repaired(reading, source[cut:], scope), 0, scope)[1].has_error:
+            return cut
+    return None
+
+
+def _with_head_repaired(reading: Reading, source: bytes, scope: Scope) -> bytes:
     """The statement with its head mended, if a guess mends it. What its body holds must not sway the guess."""
     has_body = source.endswith(b"}") or source.partition(b"{")[0].rstrip().endswith(b"=")
     head, brace, body = source.partition(b"{") if has_body else (source, b"", b"")
-    ending = b"{}" if brace else b""
-    if len(head.split()) < LONGEST_REPAIRED and _parse(reading, head + ending, 0, scope)[1].has_error:
-        guesses = (guess for guess in repairs(head) if not _parse(reading, guess + ending, 0, scope)[1].has_error)
-        head = next(guesses, head)
+
+    def parses(guess: bytes) -> bool:
+        _, root = _parse(reading, guess + (b"{}" if brace else b""), 0, scope)
+        return not root.has_error
+
+    if len(head.split()) < LONGEST_REPAIRED and not parses(head):
+        head = next(filter(parses, without_unknown_macros(head)), head)
     return head + brace + body
 
 

@@ -32,6 +32,7 @@ from xnav.languages.cpp.ir.written import (
 from xnav.languages.cpp.parse.declarators import DeclaratorReader, is_local
 from xnav.languages.cpp.parse.names import NAMES, SPECIFIERS, Scope, unwind
 from xnav.languages.cpp.parse.parser import parse
+from xnav.languages.cpp.parse.reading import DEEPEST_NESTING
 
 _BRACKETED_NAME = re.compile(rb"\w++\s*+\([\s*]*+\w++\s*+\)\s*+[(\[]")
 _TAG_KINDS: dict[str, DeclKind] = {
@@ -51,7 +52,7 @@ class ScopeReader(DeclaratorReader):
     def members(self, body: Node | None, scope: Scope) -> None:
         if body is None:
             return
-        if body.type != "translation_unit" and self.fill(body, scope):
+        if body.type != "translation_unit" and self.read_deferred(body, scope):
             return
         outer = self.statement_span
         for node in body.named_children:
@@ -61,6 +62,19 @@ class ScopeReader(DeclaratorReader):
 
     def member(self, node: Node, scope: Scope) -> Scope:
         """Read one declaration. Returns the scope for what follows it in a block."""
+        if not self.descend(node):
+            self.mark_statement(node, scope)
+            return scope
+        try:
+            return self._member_declaration(node, scope)
+        except Exception as error:
+            self.reading.contain(error, *self.span(node))
+            self.mark_statement(node, scope)
+            return scope
+        finally:
+            self.reading.depth -= 1
+
+    def _member_declaration(self, node: Node, scope: Scope) -> Scope:
         kind = node.type
         field = node.child_by_field_name
         if kind == "function_definition" and scope is None and self.reading.is_c and _lacks_a_type(node):
@@ -174,7 +188,11 @@ class ScopeReader(DeclaratorReader):
         """Read a declaration that the grammar mistook, with a word in front that makes it plain."""
         source = prefix + self.source[node.start_byte : node.end_byte]
         reader = type(self)(self.reading, source, self.delta + node.start_byte - len(prefix))
-        reader.statement_span, reader.limit, reader.hollows = self.statement_span, self.limit, self.hollows
+        reader.statement_span, reader.limit, reader.deferred_blocks = (
+            self.statement_span,
+            self.limit,
+            self.deferred_blocks,
+        )
         for each in parse(source, self.reading.is_c).named_children[:1]:
             if each.type in DECLARATIONS:
                 reader.declaration(each, scope)
@@ -257,6 +275,11 @@ def _lacks_a_type(function: Node) -> bool:
 
 
 def _namespace_words(node: Node) -> list[Node]:
-    if node.type != "nested_namespace_specifier":
-        return [node]
-    return [word for each in node.named_children for word in _namespace_words(each)]
+    words, pending = [], [node]
+    while pending:
+        node = pending.pop()
+        if node.type == "nested_namespace_specifier":
+            pending += reversed(node.named_children)
+        else:
+            words.append(node)
+    return words[:DEEPEST_NESTING]

@@ -33,7 +33,7 @@ class Reader(ScopeReader):
 
     def block(self, node: Node, scope: Scope, result: str | None = None) -> Expr:
         """Read statements in a scope of their own. Returns the value of the last one whose type is `result`."""
-        if self.hollows and self.fill(node, scope):
+        if self.deferred_blocks and self.read_deferred(node, scope):
             return UNKNOWN
         outer, self.limit = self.limit, node.end_byte + self.delta
         marks = self.reading.marks
@@ -50,6 +50,18 @@ class Reader(ScopeReader):
         return value
 
     def statement(self, node: Node, scope: Scope) -> Scope:
+        """Returns the scope for what follows it in a block."""
+        if not self.descend(node):
+            return scope
+        try:
+            return self._statement(node, scope)
+        except Exception as error:
+            self.reading.contain(error, *self.span(node))
+            return scope
+        finally:
+            self.reading.depth -= 1
+
+    def _statement(self, node: Node, scope: Scope) -> Scope:
         kind = node.type
         if kind == "declaration" and self.source.startswith(b"__label__", node.start_byte):
             for each in node.children_by_field_name("declarator"):

@@ -1,7 +1,6 @@
 """Names that no parse reached: in arguments that a macro drops, in attributes, or in code that does not parse."""
 
 import re
-from typing import Literal
 
 from xnav.languages.cpp.ir.declarations import Decl
 from xnav.languages.cpp.ir.occurrence import Occurrence, Reference
@@ -20,32 +19,44 @@ _LINKS = (b".", b"->", b"::")
 _OPENING = {ord(")"): ord("("), ord("]"): ord("["), ord(">"): ord("<")}
 
 
-def read_stray(reading: Reading, code: bytes | bytearray, base: int, offset: int, scope: Decl | None) -> Occurrence:
+def read_unparsed_name(
+    reading: Reading, code: bytes | bytearray, base: int, offset: int, scope: Decl | None
+) -> Occurrence:
     """Read the chain of members, calls and qualifiers that ends at `offset`, with the locals of that place."""
+    place = reading.places.get(offset)
+    is_unparsed = place is not None and any(start <= place < end for start, end in reading.unparsed)
+    place = reading.rewritten.place_of_use(offset) if place is None else place
+    scope = (place is not None and reading.function_at(place)) or scope
+    alone = unread_name(code, base, offset, scope)
+    if alone.role == "type":
+        return alone
     at = offset - base
     word = WORD.match(code, at)
-    name, end = (to_text(word[0]), word.end()) if word else ("", at)
-    place = reading.rewritten.place_of_use(offset)
-    kept = reading.places.get(offset)
-    is_unparsed = kept is not None and any(start <= kept < end for start, end in reading.unparsed)
-    setting: Literal["", "unparsed"] = "unparsed" if is_unparsed else ""
-    place = place if kept is None else kept
-    scope = (place is not None and reading.function_at(place)) or scope
-    if _TAG.search(code, max(0, at - 20), at):
-        return Occurrence(offset, name, "type", scope, ("tag", ((name, None),)))
-    is_qualifier = code.startswith(b"::", end)
+    end = word.end() if word else at
     call = _CALL.match(code, end)
     call_end = closing(code[end : end + _REACH], call.end() - 1 - end) if call and call.end() - end < _REACH else -1
     start = _chain_start(code, at)
-    for stop in [end + call_end] * (call_end > 0) + [end]:
-        if found := _read_chain(reading, bytes(code[start:stop]), base + start, offset, place, scope):
-            return found._replace(
-                reference=_as_qualifier(found.reference) if is_qualifier else found.reference, setting=setting
-            )
-    reference: Reference = _as_qualifier(plain_name(name)) if is_qualifier else plain_name(name)
+    stops = [end + call_end, end] if call_end > 0 else [end]
+    chains = (_read_chain(reading, bytes(code[start:stop]), base + start, offset, place, scope) for stop in stops)
+    found = next(filter(None, chains), alone)
+    if code.startswith(b"::", end):
+        found = found._replace(reference=_as_qualifier(found.reference))
+    return found._replace(setting="unparsed" if is_unparsed else "")
+
+
+def unread_name(code: bytes | bytearray, base: int, offset: int, scope: Decl | None) -> Occurrence:
+    """What the token on either side of a name says of it, with no parsing."""
+    at = offset - base
+    word = WORD.match(code, at)
+    name, end = (to_text(word[0]), word.end()) if word else ("", at)
+    if _TAG.search(code, max(0, at - 20), at):
+        return Occurrence(offset, name, "type", scope, ("tag", ((name, None),)))
     if bytes(code[max(0, at - 20) : at]).rstrip().endswith(_LINKS[:2]):
-        reference = ("member", UNKNOWN, False, ((name, None),))
-    return Occurrence(offset, name, "use", scope, reference, setting=setting)
+        return Occurrence(offset, name, "use", scope, ("member", UNKNOWN, False, ((name, None),)))
+    reference = plain_name(name)
+    return Occurrence(
+        offset, name, "use", scope, _as_qualifier(reference) if code.startswith(b"::", end) else reference
+    )
 
 
 def _as_qualifier(reference: Reference) -> Reference:
@@ -65,7 +76,7 @@ def _read_chain(
     if place is not None:
         names = set(map(to_text, WORD.findall(text))).intersection(outer.locals)
         reading.locals, reading.pinned = {name: list(outer.locals[name]) for name in names}, place
-    reader, nodes = Reader(reading, text, 0).aside(0, len(text))
+    reader, nodes = Reader(reading, text, 0).parse_arguments(0, len(text))
     for node in nodes:
         reader.expression(node, scope)
     return reading.found.get(offset)

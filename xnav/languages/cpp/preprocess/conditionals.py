@@ -63,6 +63,15 @@ def drop_clashing_arms(
     return dropped
 
 
+def lopsided_arms(code: bytearray, all_groups: Sequence[list[Arm]]) -> list[int]:
+    """The start of each arm that is the only one of several whose brackets do not balance."""
+    found = []
+    for arms in all_groups:
+        unbalanced = [arm.start for arm in arms if not _is_balanced(code[arm.start : arm.end])] if len(arms) > 1 else []
+        found += unbalanced if len(unbalanced) == 1 else []
+    return sorted(found)
+
+
 def parameter_in_each_arm(heads: bytes, name: bytes) -> list[int]:
     """Where the arms that spell a function's head in different ways declare a parameter."""
     code, directives = blank_noise(heads)
@@ -97,10 +106,14 @@ def conjoin(terms: Sequence[str]) -> str:
     return " && ".join(f"({term})" if "||" in term and len(terms) > 1 and term[:2] != "!(" else term for term in terms)
 
 
+def _is_balanced(text: bytearray) -> bool:
+    return text.count(b"{") == text.count(b"}") and text.count(b"(") == text.count(b")")
+
+
 def _stands_alone(text: bytearray) -> bool:
     if not text:
         return True
-    if text.count(b"{") != text.count(b"}") or text.count(b"(") != text.count(b")"):
+    if not _is_balanced(text):
         return False
     if text.find(b"}") < text.find(b"{") or text.startswith((b"else", b"{", b":")):
         return False

@@ -2,9 +2,10 @@
 
 import os
 import re
+from bisect import bisect_left
 from collections.abc import Container
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from xnav.languages.cpp.lexical import C_KEYWORDS, CPP_KEYWORDS, WORD, WORD_BYTES, blank_directive_noise, blank_noise
@@ -55,6 +56,7 @@ class MacroTable:
         """Set while an included fragment is read."""
         self._outside: dict[bytes, Macro | None] = {}
         self._verdicts: dict[tuple[int, bool], tuple[Macro, bool]] = {}
+        self._surpluses: dict[Macro, int] = {}
         self._outside_names = surroundings.macro_names
         self._fallbacks = _fallback_macros()
         self._definable = _Definable(self._outside_names, defines)
@@ -67,19 +69,22 @@ class MacroTable:
     def find(self, name: bytes, at: int) -> Macro | None:
         if name in self.overrides:
             return self.overrides[name]
-        if name in self.defines and name not in _RESERVED and self.defines[name][0][0] <= at:
+        if name in self.defines and name not in _RESERVED and self._events_before(name, at):
             return self.own(name, at)
         if name not in self._outside:
             self._outside[name] = self._find_outside(name)
         return self._outside[name]
 
     def own(self, name: bytes, at: int) -> Macro | None:
-        live: list[tuple[int, int]] = []
-        for start, end in self.defines.get(name, ()):
-            if start > at:
-                break
-            live = [*live[-_MOST_VARIANTS:], (start, end)] if end >= 0 else []
-        return _most_telling(*[self.data[start:end] for start, end in reversed(live)])
+        """The macro as this file's own directives leave it. Definitions with no `#undef` between are variants."""
+        count = self._events_before(name, at)
+        latest = reversed(self.defines[name][max(0, count - _MOST_VARIANTS - 1) : count]) if count else ()
+        live = takewhile(lambda event: event[1] >= 0, latest)
+        return _most_telling(*[self.data[start:end] for start, end in live])
+
+    def _events_before(self, name: bytes, at: int) -> int:
+        """How many times the file has defined or undefined a name by an offset."""
+        return bisect_left(self.defines.get(name, ()), (at + 1,))
 
     def is_structural(self, macro: Macro, at: int) -> bool:
         """Whether a use would be misread if it were left as it is written."""
@@ -91,6 +96,17 @@ class MacroTable:
             or self._judge(macro, at, arguments=False)
             or self._judge(macro, at, arguments=True)
         )
+
+    def brace_surplus(self, name: bytes, at: int, depth: int = 0) -> int:
+        """How many more braces a use of a macro opens than it closes."""
+        macro = self.find(name, at)
+        if macro is None or depth > _DEEPEST_JUDGEMENT:
+            return 0
+        if macro not in self._surpluses:
+            self._surpluses[macro] = 0
+            inner = sum(self.brace_surplus(each, at, depth + 1) for each in macro.body if self.may_define(each))
+            self._surpluses[macro] = inner + macro.body.count(b"{") - macro.body.count(b"}")
+        return self._surpluses[macro]
 
     def _judge(self, macro: Macro, at: int, *, arguments: bool, depth: int = 0) -> bool:
         if macro.names_member if arguments else not macro.is_expression:

@@ -108,7 +108,8 @@ class _Slicer:
         """Each statement's start, the `{` of its block or -1, and its end."""
         code, first = self.code, at
         while first <= last_wanted and at < end:
-            at = _UP_TO_MARK.match(code, at, end).end()  # type: ignore[union-attr]
+            if plain := _UP_TO_MARK.match(code, at, end):
+                at = plain.end()
             mark = code[at : at + 1]
             after = at + 1 if mark == b";" else closing(code, at) if at < end else end
             after = after if 0 < after <= end else end

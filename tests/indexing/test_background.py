@@ -5,7 +5,7 @@ import subprocess
 
 from tests.indexing.index_support import is_alive, start_script, wait_until
 from xnav.indexing.index import Index
-from xnav.store import files
+from xnav.store import locks
 from xnav.workspace.cache import index_path
 
 
@@ -39,7 +39,10 @@ def test_the_job_completes_the_index_and_again_after_a_change(make_tree):
 def test_the_job_dies_with_its_parent(make_tree):
     root = make_tree({"a.c": "int a;"})
     script = "index = Index(sys.argv[1]); index.start_background(lambda _: None); print(flush=True); input()"
-    with files.locked(index_path(str(root)), "extract"), start_script(script, root, stdin=subprocess.PIPE) as parent:
+    with (
+        locks.locked(index_path(str(root)), "extract", print),
+        start_script(script, root, stdin=subprocess.PIPE) as parent,
+    ):
         parent.stdout.readline()
         [job] = subprocess.check_output(["pgrep", "-P", str(parent.pid)]).split()
         assert is_alive(int(job))

@@ -3,7 +3,6 @@ import pathlib
 import random
 import re
 import shutil
-import sqlite3
 import stat
 import tempfile
 from pathlib import Path
@@ -70,14 +69,15 @@ DIE_AT_STATEMENT = """
 from xnav.store import files
 scanning._COMMIT_SECONDS = facts_cache._STORE_SECONDS = 0
 left, connect = int(sys.argv[2]), files.connect
-def count(statement):
+def count(cursor, statement, bindings):
     global left
     left -= 1
     if not left:
         os.kill(os.getpid(), 9)
+    return True
 def traced(path):
     connection = connect(path)
-    connection.set_trace_callback(count)
+    connection.exec_trace = count
     return connection
 files.connect = traced
 Index(sys.argv[1]).complete()
@@ -102,8 +102,8 @@ def test_after_kill_at_any_moment_the_next_run_carries_on(make_tree, open_index)
 def test_interrupted_work_is_not_done_again(make_tree, open_index, settled, monkeypatch, interruption):
     monkeypatch.setattr("xnav.indexing.progress._INTERVAL_SECONDS", 0)
     scanned = []
-    scan = scanning.scan
-    monkeypatch.setattr(scanning, "scan", lambda text: scanned.append(text) or scan(text))
+    digest_of = scanning.digest_of
+    monkeypatch.setattr(scanning, "digest_of", lambda text: scanned.append(text) or digest_of(text))
 
     phases = {"scan", "extract"}
 
@@ -131,7 +131,7 @@ def overwrite(path, start, length):
 
 
 def run_sql(path, statement):
-    connection = sqlite3.connect(path, isolation_level=None)
+    connection = files.connect(path)
     connection.execute(statement)
     connection.close()
 
@@ -223,7 +223,7 @@ def test_a_question_is_answered_while_another_process_holds_the_write_lock(index
     monkeypatch.setattr("xnav.indexing.facts_cache._PATIENCE_SECONDS", 0)
     index = index_of(TREE)
     index.refresh()
-    writer = sqlite3.connect(index.status().index, isolation_level=None)
+    writer = files.connect(index.status().index)
     writer.execute("BEGIN IMMEDIATE")
     index.ensure(["7.c"])
     assert set(index.files_declaring("name7")) == {"7.c"}
@@ -238,7 +238,7 @@ def test_a_full_disk_is_named_and_loses_nothing(make_tree, open_index, monkeypat
 
     def cramped(path):
         connection = connect(path)
-        connection.execute("PRAGMA max_page_count = 1")
+        connection.execute("PRAGMA max_page_count = 1").fetchall()
         return connection
 
     with monkeypatch.context() as patch, pytest.raises(XnavError, match="no space left on device"):

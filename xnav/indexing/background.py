@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import select
 import threading
 from collections.abc import Callable
 from multiprocessing.connection import Connection
@@ -54,11 +55,16 @@ class Background:
 
 
 def _main(connection: "Connection[Any, Any]", parent: bytes, complete: Any, arguments: tuple[Any, ...]) -> None:
+    def report(progress: Progress) -> None:
+        # A suspended navigator reads nothing. Waiting for it would keep the index locked against other commands.
+        if progress.done == progress.total or select.select([], [connection], [], 0)[1]:
+            connection.send(progress)
+
     os.nice(_NICE)
     try:
         if parent != maker():
             raise XnavError("xnav was updated while it ran; start it again to finish the index")
-        complete(*arguments, connection.send, connection.send)
+        complete(*arguments, report, connection.send)
     except XnavError as error:
         connection.send(str(error))
     except Exception as error:

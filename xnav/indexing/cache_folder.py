@@ -2,12 +2,10 @@
 
 import contextlib
 import os
-import sqlite3
 from typing import NamedTuple
 
 from xnav.model import XnavError
 from xnav.store import files
-from xnav.store.database import Database
 from xnav.workspace.cache import cache_folder, is_index_name
 from xnav.workspace.text import describe
 
@@ -53,7 +51,6 @@ def remove_index(index: CachedIndex | str) -> None:
 
 def _root_of(path: str) -> str:
     try:
-        with contextlib.closing(Database(path)) as database:
-            return os.fsdecode(database.get("root") or b"")
-    except sqlite3.Error:
+        return os.fsdecode(files.read_root(path))
+    except files.DatabaseError:
         return ""

@@ -1,6 +1,5 @@
 """Extracting one file, in a worker or in the process that asked."""
 
-import sqlite3
 import zlib
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -15,7 +14,7 @@ from xnav.languages.registry import language_of
 from xnav.languages.surroundings import Extraction, Surroundings
 from xnav.model import XnavError
 from xnav.store.database import Database, FactsRow
-from xnav.store.files import Damaged
+from xnav.store.files import DatabaseError
 from xnav.workspace.file_source import FileSource
 from xnav.workspace.text import Unreadable
 
@@ -50,7 +49,7 @@ def extract_file(extract: Extract, table: MacroTable, path: str) -> Extracted:
         packed, terms, declarations = extract(path, data, surroundings)
         # Level 0 only adds a checksum: the extractor has compressed them.
         facts = FactsRow(zlib.compress(packed, 0), " ".join(terms), declarations, "", b"")
-    except (sqlite3.Error, Damaged, ImportError):
+    except (DatabaseError, ImportError):
         raise  # These are no fault of the file, and must not be stored as its outcome.
     except XnavError as error:
         facts = failure(str(error).removeprefix(f"{path}: ") or "cannot be parsed")

@@ -1,6 +1,5 @@
 """The facts of one view: which files have them, extracting those that lack them, and storing the results."""
 
-import sqlite3
 import time
 import zlib
 from collections.abc import Collection, Iterable, Iterator
@@ -11,7 +10,7 @@ from xnav.indexing.macros import FileSurroundings, MacroTable
 from xnav.indexing.progress import Reporter
 from xnav.indexing.view import View
 from xnav.store.database import FactsRow
-from xnav.store.files import Damaged, is_busy
+from xnav.store.files import Damaged, DatabaseError, is_busy
 
 if TYPE_CHECKING:
     from collections.abc import Generator
@@ -241,7 +240,7 @@ class FactsCache:
                     return False
                 for path, facts in found.items():
                     database.add_facts(scans[self.view.slot(path) or 0], facts)
-        except sqlite3.Error as error:
+        except DatabaseError as error:
             if is_busy(error):
                 return False
             raise

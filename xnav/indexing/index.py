@@ -1,7 +1,6 @@
 """The index of one tree: the only door from the layers above to files, words, includes, macros and facts."""
 
 import os
-import sqlite3
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -14,8 +13,8 @@ from xnav.indexing.view import View
 from xnav.languages.registry import PRELUDE
 from xnav.languages.surroundings import Surroundings
 from xnav.model import Progress, Skipped, Status
-from xnav.store import files
-from xnav.store.database import seal, unseal
+from xnav.store import files, locks
+from xnav.store.database import deserialised, serialised
 from xnav.workspace.file_source import Disk, FileSource
 from xnav.workspace.text import clean_text
 
@@ -66,11 +65,11 @@ class Index:
         open_index = self._open_index
         waiting = open_index.reporter.waiting()
 
-        def report_other_process() -> None:
+        def report_other_process(holder: str) -> None:
             open_index.reporter.report("extract", open_index.database.count_facts(), len(self._view.path_of_scan))
-            waiting()
+            waiting(holder)
 
-        with files.locked(open_index.path, "extract", report_other_process):
+        with locks.locked(open_index.path, "extract", report_other_process):
             for _ in range(_COMPLETION_ROUNDS):
                 saved = open_index.saved or open_index.catch_up()
                 FactsCache(saved, saved.snapshot.version, (), open_index.jobs, open_index.reporter).extract_the_rest(
@@ -265,12 +264,12 @@ class Index:
     def stash(self, key: str, blob: bytes) -> None:
         """Keep something that is costly to derive until the index is rebuilt, unless the index is busy."""
         if not self.has_overlays:
-            self._open_index.database.put_if_free(f"stash {key}", seal(blob))
+            self._open_index.database.put_if_free(f"stash {key}", serialised(blob))
 
     @recovering
     def stashed(self, key: str) -> bytes | None:
-        sealed = self._open_index.database.get(f"stash {key}")
-        return None if sealed is None else bytes(unseal(sealed))
+        stored = self._open_index.database.get(f"stash {key}")
+        return None if stored is None else bytes(deserialised(stored))
 
     @recovering
     def _words(self, prefix: str, at_least: int, after: str) -> tuple[list[tuple[str, int]], str]:
@@ -306,7 +305,7 @@ class _RecoveringSurroundings:
             return (
                 name in self._open_index.facts_cache.macros
             )  # without the decorator's cost: this is asked of every word
-        except (sqlite3.Error, files.Damaged):
+        except files.DatabaseError:
             return self._is_macro(name)
 
     @recovering

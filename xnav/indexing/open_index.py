@@ -1,7 +1,6 @@
 """Keeping the index of a tree open in one process: up to date with the files, and rebuilt if it is damaged."""
 
 import os
-import sqlite3
 from collections.abc import Callable
 from functools import wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Protocol, TypeVar
@@ -14,7 +13,7 @@ from xnav.indexing.snapshot import changed_paths, empty_snapshot, unpack
 from xnav.indexing.view import View, read_source
 from xnav.languages.registry import PRELUDE
 from xnav.model import XnavError
-from xnav.store import files
+from xnav.store import files, locks
 from xnav.store.database import Database
 from xnav.workspace.file_source import FileSource
 from xnav.workspace.text import describe
@@ -90,7 +89,7 @@ class OpenIndex:
         if difference := compare(self.source, saved.snapshot):
             from xnav.indexing.update import update
 
-            with files.locked(self.path, "scan", self.reporter.waiting()):
+            with locks.locked(self.path, "scan", self.reporter.waiting()):
                 if (latest := self._load()) is not saved:
                     saved, difference = latest, compare(self.source, latest.snapshot)
                 if difference:
@@ -156,10 +155,10 @@ class OpenIndex:
             self.close()
         if self.saved and self._serial == self.database.serial():
             return self.saved
-        serial, sealed = self.database.published()
-        if sealed is None:
+        serial, stored = self.database.published()
+        if stored is None:
             return View(self.source, self.database, empty_snapshot())
-        return self._adopt(View(self.source, self.database, unpack(sealed)), serial)
+        return self._adopt(View(self.source, self.database, unpack(stored)), serial)
 
     def _adopt(self, saved: View, serial: bytes) -> View:
         self._serial = serial
@@ -190,12 +189,12 @@ def recovering(
         try:
             try:
                 return method(self, *arguments, **options)
-            except (sqlite3.Error, files.Damaged) as error:
+            except files.DatabaseError as error:
                 if not files.is_damage(error):
                     raise
                 self._open_index.recover()
                 return method(self, *arguments, **options)
-        except (sqlite3.Error, files.Damaged, files.CacheError) as error:
+        except (files.DatabaseError, files.CacheError) as error:
             raise files.explain(self._open_index.path, error) from error
 
     return wrapper

@@ -1,14 +1,13 @@
 """Opening the index of a tree, and replacing one that cannot be used."""
 
 import os
-import sqlite3
 import zlib
 from functools import cache
 
 import xnav
 from xnav.indexing.progress import Reporter
 from xnav.model import XnavError
-from xnav.store import files
+from xnav.store import files, locks
 from xnav.store.database import Database
 
 DAMAGED = "the index was damaged; rebuilding it"
@@ -26,23 +25,23 @@ def open_database(root: str, path: str, reporter: Reporter, *, reopening: bool) 
                 try:
                     if (database.get("maker"), database.get("root")) == (maker(), os.fsencode(root)):
                         return database
-                except sqlite3.Error:
+                except files.DatabaseError:
                     database.close()
                     raise
                 database.close()
                 if reopening:
                     raise XnavError("another version of xnav has rebuilt the index; start this one again")
                 notice = OUTDATED
-            except sqlite3.Error as error:
+            except files.DatabaseError as error:
                 if not files.is_damage(error) and files.identity(path) == identity:
                     raise
-                notice = DAMAGED
+                notice = OUTDATED if files.is_of_another_format(error) else DAMAGED
         replace_database(root, path, identity, reporter, notice)
 
 
 def replace_database(root: str, path: str, identity: int | None, reporter: Reporter, notice: str = "") -> None:
     """Put an empty index in place of the one with this identity, unless another process just has."""
-    with files.locked(path, "create", reporter.waiting()):
+    with locks.locked(path, "create", reporter.waiting()):
         if files.identity(path) == identity:
             if notice:
                 reporter.notice(notice)

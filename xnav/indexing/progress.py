@@ -35,15 +35,15 @@ class Reporter:
         if self._on_notice:
             self._on_notice(message)
 
-    def waiting(self) -> Callable[[], None]:
+    def waiting(self) -> Callable[[str], None]:
         """What to call over and over while another process holds a lock."""
         deadline = time.monotonic() + _PATIENCE_SECONDS
 
-        def wait() -> None:
+        def wait(holder: str) -> None:
             nonlocal deadline
             self.repeat()
             if time.monotonic() > deadline:
                 deadline = float("inf")
-                self.notice("waiting for another xnav that is indexing this tree")
+                self.notice(f"waiting for {holder}, which is indexing this tree")
 
         return wait

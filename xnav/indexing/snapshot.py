@@ -8,7 +8,7 @@ from array import array
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from xnav.store.database import ScanRow, seal, unseal
+from xnav.store.database import ScanRow, deserialised, serialised
 from xnav.workspace.listing import Listing
 from xnav.workspace.settings import Settings
 
@@ -88,10 +88,10 @@ def changed_paths(old: Snapshot, new: Snapshot) -> set[str]:
 def pack(snapshot: Snapshot) -> bytes:
     listing = (tuple(snapshot.listing.settings), *snapshot.listing[1:])
     columns = [(column.typecode, column.tobytes()) for column in snapshot if isinstance(column, array)]
-    return seal((snapshot.version, listing, snapshot[2 : -len(columns)], columns))
+    return serialised((snapshot.version, listing, snapshot[2 : -len(columns)], columns))
 
 
-def unpack(sealed: bytes) -> Snapshot:
-    version, (settings, *listing), rest, columns = unseal(sealed)
+def unpack(stored: bytes) -> Snapshot:
+    version, (settings, *listing), rest, columns = deserialised(stored)
     arrays = [array(typecode, data) for typecode, data in columns]
     return Snapshot._make([version, Listing(Settings(*settings), *listing), *rest, *arrays])

@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -61,11 +62,23 @@ class Child:
 
 
 def serve(descriptor: int) -> None:
-    # When the parent ends, however it does, standard input closes and the kernel sends SIGIO. That kills even a
-    # process that is stuck in C code, where no Python thread could watch.
-    signal.signal(signal.SIGIO, signal.SIG_DFL)
-    fcntl.fcntl(0, fcntl.F_SETOWN, os.getpid())
-    fcntl.fcntl(0, fcntl.F_SETFL, fcntl.fcntl(0, fcntl.F_GETFL) | os.O_ASYNC)
+    _die_with_parent()
     connection: Connection[Any, Any] = Connection(descriptor)
     main, arguments = connection.recv()
     main(connection, *arguments)
+
+
+def _die_with_parent() -> None:
+    """When the parent ends, however it does, standard input closes."""
+
+    def exit_at_end_of_input() -> None:
+        os.read(0, 1)
+        os._exit(1)
+
+    threading.Thread(target=exit_at_end_of_input, daemon=True).start()
+    # That thread cannot run while C code holds the interpreter. Linux then kills the process with SIGIO. macOS and
+    # the BSDs discard that signal, so there a worker lasts until the C code returns or its processor time is up.
+    if sys.platform == "linux":
+        signal.signal(signal.SIGIO, signal.SIG_DFL)
+        fcntl.fcntl(0, fcntl.F_SETOWN, os.getpid())
+        fcntl.fcntl(0, fcntl.F_SETFL, fcntl.fcntl(0, fcntl.F_GETFL) | os.O_ASYNC)

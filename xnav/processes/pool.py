@@ -34,7 +34,7 @@ class Pool(Generic[Result]):
     def __init__(self, jobs: int, prepare: Callable[..., Callable[[str], Result]], *arguments: Any, nice: int = 0):
         self._jobs = jobs
         self._start = (prepare, arguments, nice, CPU_SECONDS_PER_FILE)
-        self._workers: dict[Connection[Any, Any], _Worker] = {}
+        self._workers: dict[Connection[Any, Any], _PoolMember] = {}
         self._waiting: deque[list[str]] = deque()
 
     def run(
@@ -66,7 +66,7 @@ class Pool(Generic[Result]):
     def _hand_out(self, waiting: deque[list[str]]) -> None:
         missing = min(self._jobs - len(self._workers), len(waiting))
         for child in [Child() for _ in range(missing)]:
-            self._workers[child.connection] = _Worker(child)
+            self._workers[child.connection] = _PoolMember(child)
             child.call(_work, *self._start)
         # A second batch keeps a worker busy while the first one's results are stored.
         for depth in (1, 2):
@@ -126,7 +126,7 @@ class _Retry(list[str]):
     """A file whose worker died once. That may have been another file's doing, or someone's `kill`."""
 
 
-class _Worker:
+class _PoolMember:
     def __init__(self, child: Child) -> None:
         self.child = child
         self.batches: deque[list[str]] = deque()

@@ -7,9 +7,7 @@ says which scans make up the tree, so a reader is not disturbed by the scans tha
 import contextlib
 import marshal
 import os
-import sqlite3
-import zlib
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from xnav.languages.interface import Scan
@@ -45,20 +43,23 @@ class Database:
         self.path = path
         self.identity = files.identity(path)
         self._connection = files.connect(path)
-        self._run = self._connection.execute
+        self._run: Callable[..., Any] = self._connection.execute
 
     def close(self) -> None:
-        self._connection.close()
+        # The last to close moves the log into the file. If that fails, the log stays for the next to open.
+        with contextlib.suppress(files.DatabaseError):
+            self._connection.close()
 
     @contextlib.contextmanager
     def writing(self, patience: float = files.BUSY_SECONDS) -> Iterator[None]:
-        self._run(f"PRAGMA busy_timeout={int(patience * 1000)}")
-        try:
+        with self._patience(patience):
             self._run("BEGIN IMMEDIATE")
-        finally:
-            self._run(f"PRAGMA busy_timeout={int(files.BUSY_SECONDS * 1000)}")
-        with self._connection:
+        try:
             yield
+            self._run("COMMIT")
+        finally:
+            if self._connection.in_transaction:
+                self._run("ROLLBACK")
 
     def commit_so_far(self) -> None:
         """Within `writing`, keep what was written even if the rest fails."""
@@ -67,10 +68,8 @@ class Database:
 
     def shrink_log(self) -> None:
         """Give back the write-ahead log's space, unless someone is reading from it."""
-        self._connection.executescript(
-            "PRAGMA busy_timeout=0; PRAGMA wal_checkpoint(TRUNCATE);"
-            f"PRAGMA busy_timeout={int(files.BUSY_SECONDS * 1000)}"
-        )
+        with self._patience(0):
+            self._connection.pragma("wal_checkpoint", "TRUNCATE")
 
     def get(self, key: str) -> bytes | None:
         row = self._run("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
@@ -83,7 +82,7 @@ class Database:
         try:
             with self.writing(patience=0.1):
                 self.put(key, value)
-        except sqlite3.Error as error:
+        except files.DatabaseError as error:
             if not files.is_busy(error):
                 raise
 
@@ -92,7 +91,7 @@ class Database:
         self.put("snapshot", snapshot)
         self.put("serial", os.urandom(8))
         self.put("version", b"%d" % version)
-        self.put("scans", b"%d" % self._run("SELECT count(*) FROM scans").fetchone())
+        self.put("scans", b"%d" % self._run("SELECT count(*) FROM scans").get)
 
     def published(self) -> tuple[bytes, bytes | None]:
         """The serial number and the snapshot."""
@@ -111,9 +110,9 @@ class Database:
         return self.get("scans") == b"%d" % self.count_facts() and self.get("version") == b"%d" % version
 
     def add_scan(self, path: str, stamp: int, digest: int, size: int, scan: Scan) -> ScanRow:
-        values = (_bytes(path), stamp, digest, size, len(scan.macros), seal(scan.includes))
-        scan_id = self._run("INSERT INTO scans VALUES (NULL, ?, ?, ?, ?, ?, ?)", values).lastrowid
-        assert scan_id is not None
+        values = (_bytes(path), stamp, digest, size, len(scan.macros), serialised(scan.includes))
+        self._run("INSERT INTO scans VALUES (NULL, ?, ?, ?, ?, ?, ?)", values)
+        scan_id = self._connection.last_insert_rowid()
         self._run("INSERT INTO words (rowid, text) VALUES (?, ?)", (scan_id, scan.words))
         if scan.macros:
             rows = [(name, scan_id, marshal.dumps(texts, 2)) for name, texts in scan.macros.items()]
@@ -132,18 +131,18 @@ class Database:
 
     def includes(self, scan_id: int) -> list[tuple[str, int, int]]:
         row = self._run("SELECT includes FROM scans WHERE id = ?", (scan_id,)).fetchone()
-        return unseal(row[0]) if row else []
+        return deserialised(row[0]) if row else []
 
     def macros_of(self, scan_ids: Collection[int]) -> dict[int, dict[bytes, list[bytes]]]:
         found: dict[int, dict[bytes, list[bytes]]] = {}
         if owners := self._macro_owners(scan_ids):
             for name, scan_id, texts in self._run(f"SELECT * FROM macros WHERE scan IN ({_listed(owners)})"):
-                found.setdefault(scan_id, {})[name] = _load(texts)
+                found.setdefault(scan_id, {})[name] = deserialised(texts)
         return found
 
     def macros_named(self, name: bytes) -> list[tuple[int, list[bytes]]]:
         rows = self._run("SELECT scan, texts FROM macros WHERE name = ?", (name,))
-        return [(scan_id, _load(texts)) for scan_id, texts in rows]
+        return [(scan_id, deserialised(texts)) for scan_id, texts in rows]
 
     def count_macros(self) -> int:
         return int(self._run("SELECT total(macros) FROM scans").fetchone()[0])
@@ -173,10 +172,11 @@ class Database:
 
     def add_facts(self, scan_id: int, facts: FactsRow) -> None:
         values = (scan_id, facts.declarations, _bytes(facts.problem), facts.asked)
-        cursor = self._run("INSERT OR IGNORE INTO facts VALUES (NULL, ?, ?, ?, ?)", values)
-        if cursor.rowcount and facts.packed is not None:
+        self._run("INSERT OR IGNORE INTO facts VALUES (NULL, ?, ?, ?, ?)", values)
+        facts_id = self._connection.last_insert_rowid()
+        if self._connection.changes() and facts.packed is not None:
             self._run("INSERT INTO packs VALUES (?, ?)", (scan_id, facts.packed))
-            self._run("INSERT INTO terms (rowid, text) VALUES (?, ?)", (cursor.lastrowid, _valid(facts.terms)))
+            self._run("INSERT INTO terms (rowid, text) VALUES (?, ?)", (facts_id, _valid(facts.terms)))
 
     def remove_facts(self, scan_ids: Collection[int]) -> None:
         self._run(f"DELETE FROM facts WHERE scan IN ({_listed(scan_ids)})")
@@ -209,24 +209,25 @@ class Database:
         statement = "SELECT scan FROM terms CROSS JOIN facts ON facts.id = terms.rowid WHERE terms MATCH ?"
         return [row[0] for row in self._run(statement, (_all_of([term]),))]
 
+    @contextlib.contextmanager
+    def _patience(self, seconds: float) -> Iterator[None]:
+        """How long to wait for another process's lock."""
+        self._connection.set_busy_timeout(int(seconds * 1000))
+        try:
+            yield
+        finally:
+            self._connection.set_busy_timeout(int(files.BUSY_SECONDS * 1000))
+
     def _macro_owners(self, scan_ids: Collection[int]) -> list[int]:
         """Those that define a macro. Asking first spares most edits a pass over the whole macro table."""
         return [row[0] for row in self._run(f"SELECT id FROM scans WHERE macros AND id IN ({_listed(scan_ids)})")]
 
 
-def seal(value: Any) -> bytes:
-    """Serialise plain data with a checksum. SQLite checks its own structure, but not what a row holds."""
-    data = marshal.dumps(value)
-    return zlib.crc32(data).to_bytes(4) + data
+def serialised(value: Any) -> bytes:
+    return marshal.dumps(value)
 
 
-def unseal(sealed: bytes) -> Any:
-    if not isinstance(sealed, bytes) or zlib.crc32(data := memoryview(sealed)[4:]).to_bytes(4) != sealed[:4]:
-        raise Damaged
-    return _load(data)
-
-
-def _load(data: bytes | memoryview) -> Any:
+def deserialised(data: bytes) -> Any:
     try:
         return marshal.loads(data)
     except (ValueError, EOFError, TypeError):

@@ -1,43 +1,67 @@
-"""An index as files in the cache: creating, opening, locking and removing it, and naming what went wrong."""
+"""An index as files in the cache: creating, opening and removing it, and naming what went wrong."""
 
 import contextlib
-import fcntl
 import os
-import sqlite3
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+
+import apsw
 
 from xnav.model import XnavError
+from xnav.store.page_checksums import PAGE_BYTES, SIGNATURE_BYTES, Unsigned, checking_file_system
+from xnav.store.page_checksums import Damaged as Damaged
 from xnav.workspace.text import describe
 
+DatabaseError = apsw.Error
+"""Whatever goes wrong with the index itself, `Damaged` included."""
+
 BUSY_SECONDS = 60.0
-_LOCK_POLL_SECONDS = 0.02
 _NEARLY_FULL_BYTES = 1 << 20
 _COMPANIONS = ("-wal", "-shm", "-journal")
 _LOCKS = ("create", "scan", "extract")
 _OPTIONS = "PRAGMA synchronous=NORMAL; PRAGMA cache_size=-32768; PRAGMA temp_store=MEMORY; PRAGMA cell_size_check=ON"
 
 
-class Damaged(Exception):
-    """The index fails a check of xnav's own."""
-
-
 class CacheError(Exception):
     """The system refused something in the cache folder. Other `OSError`s, a caller's broken pipe say, are not ours."""
 
 
-def connect(path: str) -> sqlite3.Connection:
+def connect(path: str) -> apsw.Connection:
     """Open an index that exists."""
-    escaped = "".join(f"%{byte:02x}" for byte in os.fsencode(path))
-    connection = sqlite3.connect(
-        f"file:{escaped}?mode=rw", uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
-    )
+    connection = _open(path, "mode=rw", is_checked=True)
     try:
-        connection.executescript(_OPTIONS)
-    except sqlite3.Error:
+        connection.set_busy_timeout(int(BUSY_SECONDS * 1000))
+        connection.execute(_OPTIONS)
+    except DatabaseError:
         connection.close()
         raise
     return connection
+
+
+def read_root(path: str) -> bytes:
+    """The root that an index of any version was made for. This writes nothing, so the disk may be read-only."""
+
+    def read(*, is_checked: bool) -> bytes:
+        with contextlib.closing(_open(path, "mode=ro&immutable=1", is_checked=is_checked)) as connection:
+            root = connection.execute("SELECT value FROM meta WHERE key = 'root'").get
+        if not isinstance(root, bytes):
+            raise Damaged
+        return root
+
+    try:
+        return read(is_checked=True)
+    except Unsigned:
+        return read(is_checked=False)
+
+
+def _open(path: str, parameters: str, *, is_checked: bool) -> apsw.Connection:
+    name = os.fsencode(os.path.realpath(path))
+    # apsw can hand a layer of ours only those names that are UTF-8.
+    is_checked = is_checked and name.decode("utf-8", "ignore").encode() == name
+    return apsw.Connection(
+        "file:" + "".join(f"%{byte:02x}" for byte in name) + "?" + parameters,
+        apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_URI,
+        checking_file_system().name if is_checked else None,
+    )
 
 
 def create(path: str, meta: dict[str, bytes]) -> None:
@@ -45,16 +69,19 @@ def create(path: str, meta: dict[str, bytes]) -> None:
     from xnav.store.schema import create_tables
 
     draft = path + ".new"
-    with _in_cache():
+    with cache_errors():
         _unlink(draft, ("", *_COMPANIONS))
         # SQLite gives its other files the same permissions.
         os.close(os.open(draft, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
     with contextlib.closing(connect(draft)) as connection:
-        connection.executescript("PRAGMA synchronous=OFF; PRAGMA journal_mode=MEMORY")
+        connection.pragma("page_size", PAGE_BYTES)
+        connection.reserve_bytes("main", SIGNATURE_BYTES)
+        connection.pragma("synchronous", "OFF")
+        connection.pragma("journal_mode", "MEMORY")
         create_tables(connection)
         connection.executemany("INSERT INTO meta VALUES (?, ?)", meta.items())
-        connection.execute("PRAGMA journal_mode=WAL")
-    with _in_cache():
+        connection.pragma("journal_mode", "WAL")
+    with cache_errors():
         # The old index goes first: SQLite would apply its log to the new one, or start another beside it.
         _unlink(path, ("", *_COMPANIONS))
         os.replace(draft, path)
@@ -62,7 +89,11 @@ def create(path: str, meta: dict[str, bytes]) -> None:
 
 def remove(path: str) -> None:
     _unlink(path + ".new", ("", *_COMPANIONS))
-    _unlink(path, ("", *_COMPANIONS, *(f".{name}-lock" for name in _LOCKS)))
+    _unlink(path, ("", *_COMPANIONS, *(lock_path("", job) for job in _LOCKS)))
+
+
+def lock_path(path: str, job: str) -> str:
+    return f"{path}.{job}-lock"
 
 
 def size_on_disk(path: str) -> int:
@@ -81,35 +112,18 @@ def identity(path: str) -> int | None:
         return None
 
 
-@contextlib.contextmanager
-def locked(path: str, name: str, while_waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
-    """Take turns with other processes at one job. The system frees the lock however its holder ends."""
-    with _in_cache():
-        os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-        descriptor = os.open(f"{path}.{name}-lock", os.O_CREAT | os.O_RDWR | os.O_NOFOLLOW, 0o600)
-    try:
-        while True:
-            try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                while_waiting()
-                time.sleep(_LOCK_POLL_SECONDS)
-        yield
-    finally:
-        os.close(descriptor)
-
-
 def is_damage(error: Exception) -> bool:
     """Whether rebuilding the index is the cure."""
-    if isinstance(error, Damaged) or (isinstance(error, sqlite3.OperationalError) and not _code(error)):
-        return True  # the second is text that is not UTF-8
     # The statements are fixed, so a plain error means that a table is not what it was.
-    return _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+    return isinstance(error, apsw.CorruptError | apsw.NotADBError | apsw.SQLError)
+
+
+def is_of_another_format(error: Exception) -> bool:
+    return isinstance(error, Unsigned)
 
 
 def is_busy(error: Exception) -> bool:
-    return _code(error) == sqlite3.SQLITE_BUSY
+    return isinstance(error, apsw.BusyError)
 
 
 def explain(path: str, error: Exception) -> XnavError:
@@ -121,9 +135,9 @@ def explain(path: str, error: Exception) -> XnavError:
         cause = str(error)
     elif is_damage(error):
         cause = "even a new one reads back damaged"
-    elif _code(error) == sqlite3.SQLITE_FULL or _is_nearly_full(folder):
+    elif isinstance(error, apsw.FullError) or _is_nearly_full(folder):
         cause = "no space left on device"
-    elif _code(error) in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN):
+    elif isinstance(error, apsw.ReadOnlyError | apsw.CantOpenError):
         cause = "permission denied, or a read-only file system"
     else:
         cause = str(error)
@@ -131,17 +145,13 @@ def explain(path: str, error: Exception) -> XnavError:
 
 
 @contextlib.contextmanager
-def _in_cache() -> Iterator[None]:
+def cache_errors() -> Iterator[None]:
     try:
         yield
     except FileExistsError:
         raise CacheError("not a directory") from None
     except OSError as error:
         raise CacheError(describe(error)) from None
-
-
-def _code(error: Exception) -> int:
-    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
 
 
 def _is_nearly_full(folder: str) -> bool:

@@ -11,8 +11,9 @@ from unittest.mock import ANY
 import pytest
 
 import xnav
+from tests.indexing import toy_extractor
 from tests.indexing.index_support import everything, is_alive, ordinary_user, skipped, start_script, wait_until
-from xnav.indexing import opening, scanning
+from xnav.indexing import extraction, opening, scanning
 from xnav.indexing.cache_folder import list_indexes, remove_index
 from xnav.model import Cancelled, XnavError
 from xnav.processes import pool
@@ -166,6 +167,19 @@ def test_damage_that_only_a_macro_lookup_meets(index_of):
     run_sql(index.status().index, "UPDATE macros SET texts = x'ff'")
     assert surroundings.macro_texts(b"DECLARE") == [b" int made"]
     assert (set(index.files_declaring("name7")), len(index.notices)) == ({"7.c"}, 1)
+
+
+def test_damage_that_a_reader_contains_is_not_stored_as_facts(index_of, monkeypatch):
+    def forgiving(path, data, surroundings):
+        try:
+            return toy_extractor.extract(path, data, surroundings)
+        except Exception:
+            return toy_extractor.extract(path, b"", surroundings)
+
+    monkeypatch.setattr(extraction, "declarations_of", forgiving)
+    index = index_of(TREE)
+    run_sql(index.status().index, "UPDATE macros SET texts = x'ff'")
+    assert (b"made" in index.facts("1.c"), len(index.notices)) == (True, 1)
 
 
 def test_an_index_from_another_version_is_rebuilt_once(make_tree, open_index, monkeypatch):

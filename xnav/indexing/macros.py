@@ -13,6 +13,7 @@ from xnav.indexing.includes.search import shared_folders
 from xnav.indexing.view import View
 from xnav.languages.registry import PRELUDE
 from xnav.languages.words import ascii_words, folded
+from xnav.store.files import DatabaseError
 from xnav.workspace.file_kinds import is_fragment, is_source
 from xnav.workspace.text import Unreadable
 
@@ -129,6 +130,8 @@ class RecordingSurroundings(FileSurroundings):
         super().__init__(table, path)
         self._asked: set[Any] = set()
         self.fragments: dict[str, bytes] = {}
+        self.index_error: DatabaseError | None = None
+        """A reader contains its faults, and so may swallow this. The facts are then not to be trusted."""
 
     @property
     def macro_names(self) -> Container[bytes]:
@@ -136,7 +139,18 @@ class RecordingSurroundings(FileSurroundings):
 
     def __contains__(self, name: object) -> bool:
         self._asked.add(name)
-        return name in self._table
+        try:
+            return name in self._table
+        except DatabaseError as error:
+            self.index_error = error
+            raise
+
+    def macro_texts(self, name: bytes) -> Sequence[bytes]:
+        try:
+            return super().macro_texts(name)
+        except DatabaseError as error:
+            self.index_error = error
+            raise
 
     def fragment(self, spelled: str) -> tuple[str, bytes] | None:
         self._asked.add(fragment_key(spelled))

@@ -3,7 +3,6 @@
 import contextlib
 import fcntl
 import os
-import threading
 import time
 from collections.abc import Callable, Iterator
 
@@ -51,6 +50,8 @@ def _acquire(descriptor: int, while_waiting: Callable[[str], None]) -> None:
 @contextlib.contextmanager
 def _showing_signs_of_life(descriptor: int) -> Iterator[None]:
     """Keep rewriting the lock's file. Unlike a process's state, that can be seen from another container too."""
+    import threading  # A warm query takes no lock.
+
     is_done = threading.Event()
 
     def beat() -> None:

@@ -12,6 +12,7 @@ class InMemory(NamedTuple):
     root: str
     index_path: str
     files: dict
+    group: str = "code"
 
     def settings(self):
         return Settings()

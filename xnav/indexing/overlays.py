@@ -4,10 +4,9 @@ import zlib
 from collections.abc import Mapping
 
 from xnav.indexing.invalidation import effects, with_includes_resolved
-from xnav.indexing.scanning import digest_of
+from xnav.indexing.scanning import digest_of, scan_text
 from xnav.indexing.snapshot import with_files
 from xnav.indexing.view import Buffer, View
-from xnav.languages.registry import language_of
 from xnav.store.database import ScanRow
 from xnav.workspace.file_kinds import is_fragment
 
@@ -22,9 +21,13 @@ def overlaid(saved: View, texts: Mapping[str, bytes | None]) -> tuple[View, set[
         if text is None:
             continue
         digest = digest_of(text)
-        if path not in saved.slots or before.digests[saved.slots[path]] != digest:
-            buffers[path] = Buffer(-1 - len(buffers), text, language_of(path).scan(text))
+        if path in saved.slots and before.digests[saved.slots[path]] == digest:
+            continue
+        if scan := scan_text(saved.source.group, path, text):
+            buffers[path] = Buffer(-1 - len(buffers), text, scan)
             rows[path] = ScanRow(buffers[path].scan_id, 0, digest, len(text))
+        elif path in saved.slots:
+            removed.add(path)
     changed = buffers.keys() | removed
     if not changed:
         return saved, set()

@@ -11,7 +11,9 @@ from xnav.indexing.snapshot import NO_SCAN
 from xnav.indexing.view import read_source
 from xnav.languages.interface import Scan
 from xnav.languages.registry import PRELUDE, PRELUDE_FILE, language_of
+from xnav.languages.words import file_words
 from xnav.store.database import Database, ScanRow
+from xnav.workspace.file_kinds import DOUBTFUL_KINDS, FileGroup, file_kind
 from xnav.workspace.file_source import FileSource
 from xnav.workspace.stamps import UNSETTLED
 from xnav.workspace.text import Unreadable
@@ -66,6 +68,14 @@ def scan_files(
     return rows, problems
 
 
+def scan_text(group: FileGroup, path: str, text: bytes) -> Scan | None:
+    """None for a file that was taken for code by its name, and is none."""
+    if group == "text":
+        return Scan(file_words(text), [], {})
+    language = language_of(path)
+    return language.scan(text) if language.recognises(text) else None
+
+
 def digest_of(text: bytes) -> int:
     return int.from_bytes(sha1(text, usedforsecurity=False).digest()[:8], signed=True)
 
@@ -79,9 +89,13 @@ def _scan_file(source: FileSource, encoding: str, digests: Mapping[str, int], pa
     try:
         text = read_source(source, path, encoding)
     except Unreadable as error:
-        return Scanned(UNSETTLED if error.passing else stamp, problem="" if error.missing else error.reason)
+        is_reported = not error.missing and source.group == "code" and file_kind(path) not in DOUBTFUL_KINDS
+        return Scanned(UNSETTLED if error.passing else stamp, problem=error.reason if is_reported else "")
     digest = digest_of(text)
-    return Scanned(stamp, digest, len(text), None if digests.get(path) == digest else language_of(path).scan(text))
+    if digests.get(path) == digest:
+        return Scanned(stamp, digest, len(text))
+    scan = scan_text(source.group, path, text)
+    return Scanned(stamp, problem="") if scan is None else Scanned(stamp, digest, len(text), scan)
 
 
 def _outcomes(

@@ -43,6 +43,10 @@ Highlighter = Callable[[int, str], list[Token]]
 class Language(ABC):
     """A method imports what it needs when it is called, since a warm query has no time for parsers and lexers."""
 
+    def recognises(self, text: bytes) -> bool:
+        """Whether a file that is named like one of this language is one. If not, it is plain text."""
+        return True
+
     @abstractmethod
     def scan(self, text: bytes) -> Scan:
         """Runs on every changed file before any answer, so it must not parse."""

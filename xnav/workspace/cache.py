@@ -26,3 +26,8 @@ def index_path(root: str) -> str:
     name = os.path.basename(real)[:40].decode("ascii", "ignore")
     label = "".join(letter for letter in name if letter.isalnum() or letter == "_") or "tree"
     return os.path.join(cache_folder(), f"{label}-{zlib.crc32(real):08x}{zlib.adler32(real):08x}{INDEX_SUFFIX}")
+
+
+def text_index_path(index: str) -> str:
+    """The file that holds the words of a tree's other text files, beside its index."""
+    return index + ".text"

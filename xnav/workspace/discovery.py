@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from xnav.model import XnavError
-from xnav.workspace.file_kinds import EXTENSIONS
+from xnav.workspace.file_kinds import FileGroup, is_c
 from xnav.workspace.git.files import configuration_environment, ignore_configuration
 from xnav.workspace.ignores import Rules, TooManyPatterns, ignore_file_lines, is_ignored
 from xnav.workspace.listing import (
@@ -29,14 +29,18 @@ from xnav.workspace.text import Unreadable, describe, read_bytes, read_text
 _REPOSITORY_FOLDERS = (".hg/", ".svn/", ".jj/")
 
 
-def discover(root: str, on_found: Callable[[int], None] = lambda count: None) -> tuple[list[str], Listing]:
-    """The sorted source files under `root`, which is an absolute path free of links."""
-    walk = _Walk(root, on_found)
+def discover(
+    root: str, on_found: Callable[[int], None] = lambda count: None, group: FileGroup = "code"
+) -> tuple[list[str], Listing]:
+    """The sorted files of a group under `root`, which is an absolute path free of links."""
+    walk = _Walk(root, on_found, group)
     walk.run(obey_top=True)
-    if not walk.files and walk.listing.ignored:
+    if not walk.has_found_c() and walk.listing.ignored:
         # Release tarballs and dotfile repositories often ignore everything. Nobody opens a tree to see nothing.
+        obedient = set(walk.files)
         walk.run(obey_top=False)
-    return sorted(walk.files), walk.listing
+        walk.files = walk.files if walk.has_found_c() else obedient
+    return sorted(filter(walk.listing.takes, walk.files)), walk.listing
 
 
 class _RulesInForce(NamedTuple):
@@ -46,17 +50,16 @@ class _RulesInForce(NamedTuple):
 
 
 class _Walk:
-    def __init__(self, root: str, on_found: Callable[[int], None]) -> None:
+    def __init__(self, root: str, on_found: Callable[[int], None], group: FileGroup) -> None:
         self._root = root
         self._base = os.path.join(root, "")
         self._on_found = on_found
         self._links: list[str] = []
         self.files: set[str] = set()
-        self.listing = Listing(Settings(), {}, [], [], [], [], [], [], sys.getfilesystemencoding())
+        self.listing = Listing(Settings(), {}, [], [], [], [], [], [], sys.getfilesystemencoding(), group=group)
         self._watch(SETTINGS_FILE, CONTENT)
         self.listing = self.listing._replace(settings=load_settings(root))
         self._settings = self.listing.settings
-        self._extensions = EXTENSIONS + self._settings.extensions
         self._excludes = exclusion_rules(self._base, self._settings)
         self._repositories: dict[str, str] = {}
         self._warnings: dict[str, str] = {}
@@ -76,6 +79,9 @@ class _Walk:
         self.listing = self.listing._replace(warnings=tuple(self._warnings.items()))
         self.listing.skipped.extend(self.listing.warnings)
 
+    def has_found_c(self) -> bool:
+        return any(is_c(path, self._settings.extensions) for path in self.files)
+
     def _visit(self, folder: str, in_force: _RulesInForce, *, obey: bool) -> list[tuple[str, _RulesInForce]]:
         """Take the files of one folder, and return its subfolders."""
         base = self._base + folder
@@ -92,7 +98,9 @@ class _Walk:
         subfolders = []
         for name in names:
             path = folder + name.removesuffix("\0")
-            if name in (".git", ".gitignore") or name in _REPOSITORY_FOLDERS:
+            if name == ".git" or name in _REPOSITORY_FOLDERS:
+                continue
+            if name == ".gitignore" and not self.listing.takes(name):
                 continue
             if self._excludes and is_ignored(self._excludes, self._base + path):
                 continue
@@ -110,7 +118,7 @@ class _Walk:
         path = folder or "./"
         stamp = stamp_to_keep(self._root, path)
         try:
-            names = relevant_entries(self._base + folder, self._settings)
+            names = relevant_entries(self._base + folder, self.listing)
         except OSError as error:
             self.listing.skipped.append((path, describe(error)))
             self._note(path, FOLDER, stamp, -1)
@@ -177,7 +185,7 @@ class _Walk:
         indexed_as: dict[str, str] = {}
         for path in sorted(self._links):
             is_folder = os.path.isdir(self._base + path)
-            if not is_folder and not path.lower().endswith(self._extensions):
+            if not is_folder and not self.listing.takes(path):
                 continue
             self._watch(path, LINK)
             target = os.path.realpath(self._base + path)
@@ -187,7 +195,8 @@ class _Walk:
                     self.listing.skipped.append((path, "a link to a folder outside the tree"))
             elif twin := relative if relative in self.files and relative != path else indexed_as.get(target):
                 self.listing.aliases[path] = twin
-                self.listing.skipped.append((path, f"the same file as {twin}"))
+                if is_c(path, self._settings.extensions):
+                    self.listing.skipped.append((path, f"the same file as {twin}"))
             else:
                 self.files.add(path)
                 if os.path.isfile(target):

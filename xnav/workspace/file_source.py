@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple, Protocol
 
 from xnav.workspace import listing, stamps
-from xnav.workspace.cache import index_path
-from xnav.workspace.file_kinds import EXTENSIONS
+from xnav.workspace.cache import index_path, text_index_path
+from xnav.workspace.file_kinds import FileGroup, is_in_group
 from xnav.workspace.listing import Listing
 from xnav.workspace.settings import Settings, load_settings
 from xnav.workspace.text import read_text
@@ -25,6 +25,13 @@ class FileSource(Protocol):
     @property
     def index_path(self) -> str:
         """The file that holds the index of these files. It need not exist yet."""
+
+    @property
+    def group(self) -> FileGroup:
+        """Which of the tree's files these are."""
+
+    def text_files(self) -> "FileSource":
+        """The same tree's group of text files."""
 
     def settings(self) -> Settings:
         """What the tree's `.xnav.toml` says now."""
@@ -52,10 +59,15 @@ class Disk(NamedTuple):
     """The files as they are saved."""
 
     root: str
+    group: FileGroup = "code"
 
     @property
     def index_path(self) -> str:
-        return index_path(self.root)
+        path = index_path(self.root)
+        return path if self.group == "code" else text_index_path(path)
+
+    def text_files(self) -> "Disk":
+        return Disk(self.root, "text")
 
     def settings(self) -> Settings:
         return load_settings(self.root)
@@ -63,10 +75,10 @@ class Disk(NamedTuple):
     def discover(self, on_found: Callable[[int], None]) -> tuple[list[str], Listing]:
         from xnav.workspace.discovery import discover
 
-        return discover(self.root, on_found)
+        return discover(self.root, on_found, self.group)
 
     def would_index(self, paths: list[str], settings: Settings) -> list[str]:
-        sources = [path for path in paths if path.lower().endswith(EXTENSIONS + settings.extensions)]
+        sources = [path for path in paths if is_in_group(path, self.group, settings.extensions)]
         if not sources or not settings.exclude:
             return sources
         from xnav.workspace.discovery import without_excluded

@@ -6,7 +6,7 @@ import zlib
 from typing import NamedTuple
 
 from xnav.model import XnavError
-from xnav.workspace.file_kinds import EXTENSIONS
+from xnav.workspace.file_kinds import FileGroup, is_in_group
 from xnav.workspace.git import files as git
 from xnav.workspace.settings import Settings
 from xnav.workspace.stamps import current_stamps, differing, stamp_to_keep
@@ -37,6 +37,11 @@ class Listing(NamedTuple):
     """Each git work tree's index file, and its folder under the root: empty, or with a last slash."""
     warnings: tuple[tuple[str, str], ...] = ()
     """Why the list may differ from git's, each with the path that is the cause."""
+    group: FileGroup = "code"
+
+    def takes(self, path: str) -> bool:
+        """Whether a file's name puts it in this list."""
+        return is_in_group(path, self.group, self.settings.extensions)
 
 
 def confirm(root: str, listing: Listing) -> Listing | None:
@@ -62,7 +67,7 @@ def witness_digest(root: str, path: str, kind: int, listing: Listing) -> int:
     full = os.path.join(root, path)
     try:
         if kind == FOLDER:
-            return entries_digest(relevant_entries(full, listing.settings))
+            return entries_digest(relevant_entries(full, listing))
         if kind == CONTENT:
             return zlib.crc32(read_bytes(root, path))
     except (OSError, Unreadable):
@@ -75,9 +80,11 @@ def witness_digest(root: str, path: str, kind: int, listing: Listing) -> int:
         return -1
 
 
-def relevant_entries(folder: str, settings: Settings) -> list[str]:
-    """The names in a folder that discovery acts on. A folder's name ends in `/`, and a link's in NUL."""
-    extensions = EXTENSIONS + settings.extensions
+def relevant_entries(folder: str, listing: Listing) -> list[str]:
+    """The names in a folder that discovery acts on. A folder's name ends in `/`, and a link's in NUL.
+
+    The walk for text files also meets the code, so that it sets ignore rules aside just where the code's walk does.
+    """
     names = []
     with os.scandir(folder) as entries:
         for entry in entries:
@@ -88,7 +95,7 @@ def relevant_entries(folder: str, settings: Settings) -> list[str]:
                 names.append(name + "/")
             elif entry.is_symlink():
                 names.append(name + "\0")
-            elif name.lower().endswith(extensions):
+            elif listing.group == "text" or listing.takes(name):
                 names.append(name)
     return names
 
@@ -99,12 +106,11 @@ def tracked_though_ignored(root: str, repository: str, listing: Listing) -> list
     if not ignored:
         return []
     tracked = [repository + path for path in git.tracked_files(os.path.join(root, repository))]
-    extensions = EXTENSIONS + listing.settings.extensions
     folders = tuple(path for path in ignored if path.endswith("/"))
     return [
         path
         for path in tracked
-        if (path in ignored or path.startswith(folders)) and path.lower().endswith(extensions) and "/../" not in path
+        if (path in ignored or path.startswith(folders)) and listing.takes(path) and "/../" not in path
     ]
 
 

@@ -1,5 +1,6 @@
 """Files into text: UTF-8 with LF line ends and no byte-order mark. Bytes that are not UTF-8 are kept."""
 
+import codecs
 import errno
 import os
 import stat
@@ -30,13 +31,20 @@ def read_text(root: str, path: str, encoding: str = "utf-8") -> bytes:
 
 def source_text(path: str, data: bytes, encoding: str) -> bytes:
     """The text of a file's bytes, wherever they came from."""
+    # Decoding a large binary is slow, so it is refused first. Only UTF-16 has NULs that decoding takes away.
+    if not (data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or encoding.startswith("utf-16")):
+        _refuse_binary(path, data)
     try:
         text = clean_text(data, encoding)
     except UnicodeError as error:
         raise Unreadable(path, f"not valid {getattr(error, 'encoding', encoding)} text") from None
-    if text.count(b"\0", 0, _BINARY_PROBE_BYTES) > _STRAY_NULS:
-        raise Unreadable(path, "holds NUL bytes: a binary file, or UTF-16 with no byte-order mark")
+    _refuse_binary(path, text)
     return text
+
+
+def _refuse_binary(path: str, data: bytes) -> None:
+    if data.count(b"\0", 0, _BINARY_PROBE_BYTES) > _STRAY_NULS:
+        raise Unreadable(path, "holds NUL bytes: a binary file, or UTF-16 with no byte-order mark")
 
 
 def clean_text(data: bytes, encoding: str = "utf-8") -> bytes:

@@ -6,8 +6,7 @@ Every function is pure, so any thread may call it.
 
 import re
 
-from xnav.languages.interface import Token as Token
-from xnav.languages.interface import TokenKind
+from xnav.languages.interface import Token, TokenKind
 
 
 def continuations(text: str) -> dict[int, str]:

@@ -1,5 +1,6 @@
 """C and C++, as a `Language`."""
 
+import re
 from typing import TYPE_CHECKING
 
 from xnav.languages.interface import Highlighter, Language, Scan
@@ -8,6 +9,19 @@ from xnav.languages.surroundings import Extraction, Surroundings
 if TYPE_CHECKING:
     from xnav.languages.cpp.ir.facts import Facts
     from xnav.languages.cpp.source import Source
+
+_SAMPLE_BYTES = 16_000
+# `#if`, `#include` and `#define` must have the form of C's, since scripts have comments that start with these words.
+_SIGN_OF_A_HEADER = (
+    rb"-\*- *+(?:mode: *+)?[Cc]\+\+"
+    rb'|(?m:^[ \t]*+#[ \t]*+(?:pragma[ \t]++once|include[ \t]*+[<"][^\s<>"]++[>"]))'
+    rb"|(?m:^[ \t]*+#[ \t]*+ifndef[ \t]++\w++\s++#[ \t]*+define\b)"
+    rb"|(?m:^(?:namespace[ \t]++[\w:]++\s*+\{|template[ \t]*+<|(?:class|struct)[ \t]++\w++[^\n;{}()=]*+\s*+\{))"
+)
+_START_OF_CODE = (
+    rb"(?:\s++|//.*|/\*(?s:.*?)\*/)*+"
+    rb"(?:\#[ \t]*+(?:if|include|define|pragma)|(?:namespace|template|class|struct|extern|typedef|using)\b)"
+)
 
 
 class Cpp(Language):
@@ -32,3 +46,12 @@ class Cpp(Language):
         closers = highlight.continuations(text)
         is_cxx = highlight.looks_like_cxx(path, text)
         return lambda number, line: highlight.tokens(line, closers.get(number, ""), cxx=is_cxx)
+
+
+class BareHeader(Cpp):
+    """A header with no extension, such as `Eigen/Core` or `vector`."""
+
+    def recognises(self, text: bytes) -> bool:
+        """Scripts and documents may quote C++, but they do not start with it."""
+        sample = text[:_SAMPLE_BYTES]
+        return bool(re.match(_START_OF_CODE, sample) and re.search(_SIGN_OF_A_HEADER, sample))

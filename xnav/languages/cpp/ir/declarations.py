@@ -46,6 +46,12 @@ HOISTED = 16384
 """A tag or enumerator written inside a C struct, which C places at file scope."""
 SPECIALISED = 32768
 MUTABLE = 65536
+UNTYPED = 1 << 24
+"""The assembler's or the linker's. It has only a name, so it links with any function or variable of that name."""
+CONFIGURED = 1 << 25
+"""A macro that configuring the build defines or leaves out. It needs no `#include` that the tree could show."""
+GENERATED = 1 << 26
+"""A generator may make a name of C from it, in a file that the tree lacks."""
 
 
 class Parameter(NamedTuple):

@@ -187,3 +187,27 @@ def test_while_indexing_runs_the_symbol_search_never_says_that_nothing_fits(brow
     assert "searching…" in nav.screen
     monkeypatch.setattr("xnav.queries.navigator.Navigator.is_index_complete", True)
     assert "No symbol fits 'zzzz'" in nav.press().screen
+
+
+def test_a_source_file_and_its_header_keep_their_places(browse):
+    nav = browse("Queue::pop")
+    assert nav.press("a").here.startswith("include/relay/queue.h")
+    assert nav.press("a").here == "src/queue.cpp: Message Queue::|pop() {"
+    assert browse("a.c", {"a.c": "int a;"}).press("a").message.startswith("No header or source file goes with a.c")
+
+
+@pytest.mark.parametrize(
+    ("keys", "here"),
+    [
+        ("sstruct file", "fs/open.c: struct |file { int flags; };"),
+        ("sfile->flags", "fs/open.c: struct file { int |flags; };"),
+        ("sfile()", "fs/open.c: int |file(void) { return 0; }"),
+        ("s./fs/open.c:3", "fs/open.c: int |flags;"),
+        ("o./fs/open.c:3", "fs/open.c: int |flags;"),
+        ("o../fs/open.c:3:5: error: x", "fs/open.c: int |flags;"),
+        ("o{root}/fs/open.c:3", "fs/open.c: int |flags;"),
+    ],
+)
+def test_targets_as_c_programmers_type_them(browse, keys, here):
+    nav = browse(None, {"fs/open.c": "struct file { int flags; };\nint file(void) { return 0; }\nint flags;\n"})
+    assert nav.press(keys.format(root=nav.root) + "<enter>").here == here

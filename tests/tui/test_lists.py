@@ -1,4 +1,6 @@
-"""The reference list, search, narrowing and graphs."""
+"""The reference list, search and narrowing."""
+
+from pathlib import Path
 
 import pytest
 
@@ -108,60 +110,15 @@ def test_unused_for_a_file_and_a_path_that_is_not_there(browse):
     assert "no source file or folder called nope" in nav.press("U<ctrl+u>nope<enter>").message
 
 
-def test_callers_expand_by_key_and_mark_recursion(browse):
-    nav = browse("leaf", {"a.c": "void leaf() {}\nvoid b();\nvoid a() { leaf(); b(); }\nvoid b() { a(); }\n"})
-    assert nav.press("cjljlj").listed == ["leaf", "  a", "    b", "      a"]
-    assert nav.styled("warning")[-1] == " recursive"
-    assert nav.here == "a.c: void a() { leaf(); |b(); }"
-    assert nav.press("lhh").listed == ["leaf", "  a", "    b"]
-
-
-def test_a_call_through_a_pointer_is_a_possible_caller(browse):
-    nav = browse("hex_encode").press("c")
-    assert nav.listed == ["hex_encode", "  relay::FileSink::write"]
-    assert nav.press("x").listed == ["hex_encode"]
-
-
-def test_the_many_targets_of_a_virtual_call_fold_under_it(browse):
-    derived = "".join(f"struct D{n} : B {{ void go() override {{}} }};\n" for n in range(4))
-    files = {
-        "b.h": "struct B { virtual void go() = 0; };\n",
-        "a.cpp": f'#include "b.h"\n{derived}void run(B &b) {{ b.go(); }}\n',
-        "tests/t.cpp": '#include "b.h"\nstruct Fake : B { void go() override {} };\n',
-    }
-    nav = browse("run", files).press("C")
-    assert nav.listed == ["run", "  B::go"]
-    assert "+5 possible" in nav.screen
-    assert "    Fake::go" in nav.press("jl").listed
-    assert nav.press("t").listed[2:] == [f"    D{n}::go" for n in range(4)]
-
-
-def test_a_call_path(browse):
-    names = [name.strip() for name in browse("main").press(">Queue::pop<enter>").listed]
-    assert names == ["main", "relay::Broker::run", "relay::Queue::drain", "relay::Queue::pop"]
-
-
-def test_class_and_include_trees(browse):
-    nav = browse("src/sink.cpp:41")
-    assert nav.press("B").listed == ["relay::RotatingSink", "  relay::FileSink", "    relay::Sink"]
-    assert "    relay::RotatingSink" in nav.press("GD").listed
-    assert nav.press("ocodec.c<enter>i").listed == ["src/codec.c", "  include/relay/codec.h", "  string.h"]
-    assert nav.press("ocodec.h<enter>I").listed[1:] == ["  include/relay/sink.h", "  src/codec.c"]
-
-
-def test_an_empty_graph_says_what_to_do_next(browse):
-    assert "Nothing calls it. r lists its other uses." in browse("is_wildcard").press("c").screen
-
-
 def test_a_list_is_saved_as_a_quickfix_file_without_overwriting_unasked(browse, monkeypatch):
     nav = browse("count", COUNTER)
     monkeypatch.chdir(nav.root / "lib")
     saved = nav.root / "lib/errors.err"
-    nav.press("rwW<enter>")
+    nav.press("rwW<ctrl+u>errors.err<enter>")
     assert saved.read_text() == "a.c:4:3:  count++;\n../tests/t.c:3:3:  count = 0;\n"
-    nav.press("tW<enter>n")
+    nav.press("tW<ctrl+u>errors.err<enter>n")
     assert saved.read_text().count("\n") == 2
-    nav.press("W<enter>y")
+    nav.press("W<ctrl+u>errors.err<enter>y")
     assert saved.read_text() == "a.c:4:3:  count++;\n"
 
 
@@ -200,20 +157,35 @@ def test_only_writes_keeps_mutations_and_unusual_rows_are_marked(browse, monkeyp
     assert "1 hidden: only writes" in nav.screen
 
 
-def test_a_path_filter_on_a_graph_keeps_the_ancestors_of_what_matches(browse):
-    files = {
-        "core.c": "void leaf(void) {}\nvoid middle(void) { leaf(); }\nvoid other(void) { leaf(); }\n",
-        "net/a.c": "void middle(void);\nvoid receive(void) { middle(); }\n",
-    }
-    nav = browse("leaf", files).press("c/net<enter>")
-    assert nav.listed == ["leaf"]
-    assert nav.press("+").listed == ["leaf", "  middle", "    receive"]
-    assert "middle" in nav.styled("faint")
-    assert "1 hidden: path:net" in nav.screen
+@pytest.mark.parametrize("home", ["", "lib", "/dev/null", ".."])
+def test_saving_suggests_no_file_inside_the_tree(browse, monkeypatch, home):
+    nav = browse("count", COUNTER)
+    monkeypatch.setenv("HOME", str(nav.root / home))
+    monkeypatch.chdir(nav.root)
+    suggested = Path(nav.press("rW").session.dialog.field.text).expanduser().resolve()
+    assert suggested.parent.is_dir()
+    assert not suggested.is_relative_to(nav.root)
 
 
-@pytest.mark.parametrize(("leaves", "shown"), [(3, 6), (50, 2)])
-def test_a_hierarchy_opens_whole_only_if_it_is_small(browse, leaves, shown):
-    text = "struct A {};\nstruct B : A {};\nstruct C : B {};\n"
-    text += "".join(f"struct Leaf{number} : C {{}};\n" for number in range(leaves))
-    assert len(browse("a.cpp:1:8", {"a.cpp": text}).press("D").listed) == shown
+SHAPES = """\
+struct Shape { virtual int area() = 0; };
+struct Square : Shape { int area() override { return 4; } };
+struct Circle : Shape { int area() override { return 3; } };
+int measure(Shape &shape) { return shape.area(); }
+int other() { return 0; }
+"""
+
+
+def test_an_overrides_references_tell_of_the_calls_through_its_base(browse):
+    nav = browse("Square::area", {"a.cpp": SHAPES}).press("r")
+    assert "1 more call may arrive through a base method: F shows them" in nav.screen
+    lines = SHAPES.splitlines()
+    assert nav.press("F").listed == ["Declarations", "a.cpp", *lines[:3], "References", "a.cpp", lines[3]]
+    assert "may arrive" not in nav.press("sShape::area<enter>r").screen
+
+
+def test_the_functions_stored_in_a_pointer_are_listed(browse):
+    text = "struct ops { int (*map)(void); };\nint disk_map(void) { return 1; }\nstruct ops disk = { disk_map };\n"
+    nav = browse("ops::map", {"a.c": text}).press("O")
+    assert nav.listed == ["a.c", "int disk_map(void) { return 1; }"]
+    assert "neither a method nor a function pointer" in nav.press("O").message

@@ -73,15 +73,15 @@ def test_the_editor_opens_at_the_line_and_the_view_is_current_on_return(browse, 
 @pytest.mark.parametrize(
     ("editor", "arguments"),
     [
-        ("nvim -p", ["-p", "+call cursor(3,9)", "/a {b}.c"]),
-        ("/opt/nano", ["+3,7", "/a {b}.c"]),
-        ("emacsclient", ["+3:7", "/a {b}.c"]),
-        ("hx", ["/a {b}.c:3:7"]),
+        ("nvim -p", ["-p", "+call cursor(3,6)", "/a {b}.c"]),
+        ("/opt/nano", ["+3,12", "/a {b}.c"]),
+        ("emacsclient", ["+3:12", "/a {b}.c"]),
+        ("hx", ["/a {b}.c:3:4"]),
     ],
 )
 def test_each_editor_gets_the_column_its_own_way(monkeypatch, editor, arguments):
     monkeypatch.setenv("EDITOR", editor)
-    assert editor_command("/a {b}.c", 3, 9, 7)[1:] == arguments
+    assert editor_command("/a {b}.c", 3, "\t漢 name", 3)[1:] == arguments
 
 
 def test_a_missing_editor_is_named(browse, monkeypatch):

@@ -48,7 +48,12 @@ def test_skipped_files_are_counted_and_listed(browse):
 def test_random_keys_at_random_sizes(browse, seed):
     chance = random.Random(seed)
     keymap = Keymap(TABLE, {})
-    keys = [key for name in keymap.actions for key in keymap.keys(name) if key not in ("e", "W", "ctrl+z", "ctrl+p")]
+    keys = [
+        key
+        for name in keymap.actions
+        for key in keymap.keys(name)
+        if key not in ("e", "W", "ctrl+e", "ctrl+z", "ctrl+p")
+    ]
     nav = browse("g", STRANGE) if seed == 0 else browse("Broker::run")
     for _ in range(25):
         nav.session.layout.size = chance.choice([(120, 40), (80, 24), (79, 24), (40, 10), (9, 5), (1, 1)])
@@ -146,7 +151,7 @@ def test_no_key_has_two_meanings_in_one_place():
 def test_the_keys_page_is_the_table_of_actions(request):
     """`pytest --snapshot-update` rewrites the page."""
     page = Path(__file__).parents[2] / "docs/keys.md"
-    places = {"source tree list graph": "any pane", "list graph": "list", "prompt picker": "prompt"}
+    places = {"source tree list graph path": "any pane", "list graph path": "list", "prompt picker": "prompt"}
     tables = []
     for heading, actions in TABLE.items():
         tables += ["", f"## {heading}", "", "| Keys | Does | Where | Action |", "|---|---|---|---|"]

@@ -2,6 +2,7 @@
 
 import base64
 import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -157,3 +158,45 @@ def test_the_first_paint_waits_for_no_parser_or_database():
     script = "import sys, xnav.tui.main, xnav.tui.terminal.app; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert not {"tree_sitter", "sqlite3", "sqlite_utils", "xnav.queries.navigator"} & set(loaded)
+
+
+def test_ctrl_bracket_is_escape_under_the_kitty_protocol(sample):
+    with start(sample, "Queue::pop") as terminal:
+        terminal.send("sjunk\x1b[91;5uY")
+        terminal.wait_for("Copied relay::Queue::pop")
+
+
+@pytest.mark.parametrize("by_key", [True, False])
+def test_suspending_without_a_shell_does_not_hang(sample, by_key):
+    with start(sample, "src/main.cpp") as terminal:
+        terminal.wait_for("a tiny message broker")
+        terminal.send("\x1a") if by_key else terminal.process.send_signal(signal.SIGTSTP)
+        terminal.wait_for("There is no shell to suspend to")
+        terminal.send("q")
+        assert terminal.wait_for_exit() == 0
+
+
+def test_suspending_to_a_shell_and_coming_back(sample):
+    with Terminal(["sh", "-i"], PS1="ready> ", ENV="") as terminal:
+        terminal.send(shlex.join([*XNAV, "-C", str(sample), "src/main.cpp"]) + "\r")
+        terminal.wait_for("a tiny message broker")
+        terminal.send("\x1a")
+        terminal.wait_for("Stopped")
+        terminal.show(b"\x1b[2J")
+        terminal.send("fg\r")
+        terminal.wait_for("a tiny message broker")
+        assert "no shell" not in terminal.screen
+        terminal.send("q")
+        terminal.wait_for(lambda: terminal.output.rpartition(LEAVE_SCREEN)[2].endswith(b"ready> "))
+
+
+def test_it_runs_with_no_home_folder(sample, monkeypatch):
+    for kind in ("CONFIG", "DATA", "STATE", "CACHE"):
+        monkeypatch.delenv(f"XDG_{kind}_HOME")
+    with start(sample, "Queue::pop", HOME="/dev/null") as terminal:
+        terminal.send("Spending\r")
+        terminal.wait_for("Lines matching pending")
+        terminal.send("\rm")
+        terminal.wait_for("cannot save /dev/null/")
+        terminal.send("q")
+        assert terminal.wait_for_exit() == 0

@@ -7,6 +7,7 @@ from functools import partial as bind
 
 from xnav.tui.background import file_watching, list_filling
 from xnav.tui.commands import (
+    call_paths,
     details,
     following,
     graphs,
@@ -24,7 +25,7 @@ from xnav.tui.keymap import Action, Table
 from xnav.tui.panes.dialogs import MAX_INPUT, InputField
 from xnav.tui.state.session import Session
 
-LISTS = "list graph"
+LISTS = "list graph path"
 PANES = f"source tree {LISTS}"
 SCROLLS = f"{PANES} box menu"
 TYPING = "prompt picker"
@@ -51,6 +52,8 @@ TABLE: Table = {
         Action("references", "r", PANES, lists.references, "List references", "refs", "source tree"),
         Action("menu", ".", PANES, help_screen.menu, "Show what can be done with this name", "menu", "source"),
         Action("declaration", "d", PANES, following.declaration, "Go to the declaration"),
+        Action("family", "F", PANES, lists.family, "List all that must change with it: its family's uses"),
+        Action("counterpart", "a", "source", following.counterpart, "Switch between a source file and its header"),
         Action("symbol", "s", PANES, pickers.jump_to_symbol, "Jump to a symbol", "symbol", "source tree"),
         Action("open_file", "o", PANES, pickers.open_file, "Open a file", "file", "source"),
         Action("search", "S", PANES, pickers.search, "Search the tree with a query", "search", "source"),
@@ -64,10 +67,16 @@ TABLE: Table = {
     "Graphs": (
         Action("callers", "c", PANES, graphs.callers, "Show callers", "callers", "source"),
         Action("callees", "C", PANES, graphs.callees, "Show callees"),
-        Action("call_path", ">", PANES, graphs.call_path, "Find a shortest call path to another function"),
+        Action("call_path", ">", PANES, call_paths.call_path, "Find a shortest call path to another function"),
+        Action("next_path", "n", "path", bind(call_paths.next_path, direction=1), "Show the next call path", "next"),
+        Action("previous_path", "N", "path", bind(call_paths.next_path, direction=-1), "Show the previous call path"),
+        Action("via", "V", "path", call_paths.via, "Lead the call path by way of a function", "via"),
+        Action("avoid", "X", "path", call_paths.avoid, "Lead the call path around the selected function", "avoid"),
         Action("derived", "D", PANES, bind(graphs.hierarchy, upward=False), "Show derived classes"),
         Action("bases", "B", PANES, bind(graphs.hierarchy, upward=True), "Show base classes"),
-        Action("overrides", "O", PANES, lists.overrides, "List what a method overrides, and its overrides"),
+        Action("overrides", "O", PANES, lists.overrides, "List overrides, or the functions stored in a pointer"),
+        Action("export", "ctrl+e", "graph path", saving.export_graph, "Save or copy the graph: a tree, DOT or Mermaid",
+               "export"),
         Action("includes", "i", PANES, bind(graphs.inclusion, upward=False), "Show what this file includes"),
         Action("includers", "I", PANES, bind(graphs.inclusion, upward=True), "Show what includes this file"),
     ),
@@ -88,9 +97,9 @@ TABLE: Table = {
                "writes", "list"),
         Action("only_calls", "a", LISTS, bind(narrowing.only, role="call"), "Show only calls", "calls", "list"),
         Action("only_reads", "v", LISTS, bind(narrowing.only, role="read"), "Show only reads", "reads", "list"),
-        Action("hide_possible", "x", LISTS, narrowing.hide_possible, "Hide possible rows", "exact"),
-        Action("hide_tests", "t", LISTS, narrowing.hide_tests, "Hide tests", "no tests"),
-        Action("keep_to_path", "/", LISTS, narrowing.keep_to_path, "Keep to a path", "path"),
+        Action("hide_possible", "x", LISTS, narrowing.hide_possible, "Hide possible rows", "exact", "list graph"),
+        Action("hide_tests", "t", LISTS, narrowing.hide_tests, "Hide tests", "no tests", "list graph"),
+        Action("keep_to_path", "/", LISTS, narrowing.keep_to_path, "Keep to a path", "path", "list graph"),
         Action("context", "X", "list", narrowing.toggle_context, "Show or hide the lines around each row", "context"),
         Action("show_all", "0", LISTS, narrowing.show_all, "Show all rows again"),
         Action("save_quickfix", "W", PANES, saving.save_quickfix, "Write the list to a quickfix file"),

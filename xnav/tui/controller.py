@@ -12,7 +12,7 @@ from typing import NamedTuple
 from xnav.model import Location, XnavError
 from xnav.tui import mouse
 from xnav.tui.background import decorations, file_watching
-from xnav.tui.commands import following, pickers, prompts
+from xnav.tui.commands import following, other_programs, pickers, prompts
 from xnav.tui.keymap import Action, canonical, perform
 from xnav.tui.panes.dialogs import Menu, Prompt, Question, TextBox
 from xnav.tui.state.activity import SLOW_SECONDS
@@ -56,6 +56,9 @@ class Controller:
 
     def wheel(self, x: int, y: int, direction: int) -> None:
         self._queue(lambda: mouse.wheel(self.session, x, y, direction))
+
+    def suspend(self) -> None:
+        other_programs.suspend(self.session)
 
     def resize(self, width: int, height: int) -> None:
         self.session.layout.size = width, height

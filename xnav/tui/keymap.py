@@ -6,7 +6,15 @@ from typing import Any, NamedTuple
 
 _NAMED_KEYS = "space|enter|tab|escape|backspace|delete|insert|up|down|left|right|home|end|pageup|pagedown|f[0-9]{1,2}"
 _KEY = f"(?:(?:alt|ctrl|shift)\\+)*(?:{_NAMED_KEYS})|ctrl\\+[a-z]|\\S"
-_SAME_AS = {"ctrl+i": "tab", "ctrl+m": "enter", "ctrl+j": "enter", "ctrl+h": "backspace", "ctrl+[": "escape"}
+# The kitty keyboard protocol tells these apart, but fingers that have learnt them on other terminals do not.
+_SAME_AS = {
+    "ctrl+i": "tab",
+    "ctrl+m": "enter",
+    "ctrl+j": "enter",
+    "ctrl+h": "backspace",
+    "ctrl+[": "escape",
+    "ctrl+left_square_bracket": "escape",
+}
 _TYPING = ("prompt", "picker")
 
 
@@ -15,7 +23,7 @@ class Action(NamedTuple):
     keys: str
     """Joined by spaces."""
     contexts: str
-    """Where it applies, joined by spaces: panes, `graph`, and kinds of dialog."""
+    """Where it applies, joined by spaces: panes, `graph`, `path`, and kinds of dialog."""
     run: Callable[[Any], Awaitable[None] | None]
     description: str
     footer: str = ""

@@ -72,7 +72,7 @@ class UserData:
             if data["version"] > VERSION:
                 raise XnavError(f"{self.file} is from a newer xnav, so it is left alone")
             _decode(data)
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):
             return {"version": VERSION, "root": self._root}
         except OSError as error:
             raise XnavError(f"cannot read {self.file}: {error.strerror}") from error

@@ -31,7 +31,7 @@ def load_user_settings() -> UserSettings:
     try:
         with open(path, "rb") as file:
             return _validated(_parsed(file.read()))
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return UserSettings()
     except OSError as error:
         raise XnavError(f"cannot read {path}: {error.strerror}") from error

@@ -5,7 +5,7 @@ from itertools import groupby, islice
 from typing import TYPE_CHECKING
 
 from xnav.model import Location, Row, Symbol, XnavError
-from xnav.model.rows import distinct, doubted, meant
+from xnav.model.rows import distinct, doubted, file_row, meant
 from xnav.tui.background import file_watching, list_filling
 from xnav.tui.commands import lists, movement, selection
 from xnav.tui.panes.listing import Listing, RowSource
@@ -21,8 +21,10 @@ async def follow(session: Session) -> None:
     here = await selection.location(session)
     name = session.source.name
     included = await session.ask(lambda nav: nav.include_at(here) if nav.is_indexed(here.path) else [])
+    if len(included) == 1:
+        return await session.go(Location(included[0]))
     if included:
-        return await _open_one_of(session, name, included)
+        return await _list_files(session, f"Files that {name} may name", included)
     if (token := session.source.token) and token.kind == "header":
         raise XnavError(f"{name} is not in this tree.")
     symbols = await selection.symbols(session)
@@ -74,6 +76,20 @@ async def declaration(session: Session) -> None:
     await _go_or_list(session, "Declarations", symbols, rows, _declarations)
 
 
+async def counterpart(session: Session) -> None:
+    """Switch between a source file and its header, to where the cursor last was there."""
+    path = (await selection.location(session)).path
+    paths = await session.ask(lambda nav: nav.counterparts(path))
+    if not paths:
+        raise XnavError(
+            f"No header or source file goes with {path}. {session.keymap.key('includes')} shows its includes."
+        )
+    if len(paths) > 1:
+        return await _list_files(session, f"Files that go with {path}", paths)
+    places = (visit.place for visit in reversed(session.history.past) if visit.place)
+    await session.go(next((place.location for place in places if place.location.path == paths[0]), Location(paths[0])))
+
+
 async def next_occurrence(session: Session, direction: int) -> None:
     subject, document = await selection.subject(session), selection.document(session)
     batches = await session.ask(lambda nav: list(nav.references(subject.symbol, [document.path])))
@@ -108,11 +124,11 @@ async def _go_or_list(
         await session.preview(rows[0].location)
 
 
-async def _open_one_of(session: Session, spelled: str, paths: list[str]) -> None:
-    if len(paths) == 1:
-        return await session.go(Location(paths[0]))
-    part = RowSource(lambda nav: ([nav.text_row(path, 1, 1, "")] for path in paths), lambda _: "")
-    list_filling.show(session, Listing(f"Files that {spelled} may name", [part], "There are none."))
+async def _list_files(session: Session, title: str, paths: list[str]) -> None:
+    first_lines = RowSource(
+        lambda nav: ([file_row(path, "".join(nav.lines(path)[:1]))] for path in paths), lambda _: ""
+    )
+    list_filling.show(session, Listing(title, [first_lines], "There are none."))
     await session.preview(Location(paths[0]))
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from xnav.model import CLASS_KINDS, DECLARING_ROLES, FUNCTION_KINDS, Location, Row, Symbol, XnavError
+from xnav.model import CLASS_KINDS, DECLARING_ROLES, FUNCTION_KINDS, Location, Relation, Row, Symbol, XnavError
 from xnav.model.rows import split_name
 from xnav.tui.background import list_filling, tree_loading
-from xnav.tui.commands import pickers, selection
-from xnav.tui.panes.graph import Graph, GraphRoot, Relation
+from xnav.tui.commands import selection
+from xnav.tui.panes.graph import Graph, GraphRoot, Links
 from xnav.tui.panes.tracked_symbol import TrackedSymbol
 from xnav.tui.state.session import Session
 
@@ -16,35 +16,19 @@ if TYPE_CHECKING:
 
 _Ask = Callable[["Navigator", Symbol], Iterable[list[Row]]]
 _Lead = Callable[["Navigator", Row], Symbol | None]
-_CALLABLE_KINDS = ("function", "method", "constructor", "destructor", "macro")
+CALLABLE_KINDS = ("function", "method", "constructor", "destructor", "macro")
 
 
 async def callers(session: Session) -> None:
-    subject = await _function(session, pointers=True)
+    subject = await function_in_focus(session, pointers=True)
     empty = f"Nothing calls it. {session.keymap.key('references')} lists its other uses."
-    _show(session, "Callers of", subject, _callers, _CALLERS, empty)
+    _show(session, "Callers of", subject, _callers, CALLERS, empty)
 
 
 async def callees(session: Session) -> None:
-    subject = await _function(session, pointers=False)
+    subject = await function_in_focus(session, pointers=False)
     empty = f"It calls nothing in this tree. {session.keymap.key('callers')} shows its callers."
-    _show(session, "Calls made by", subject, _callees, _CALLEES, empty)
-
-
-async def call_path(session: Session) -> None:
-    source = await _function(session, pointers=False)
-
-    async def chosen(location: Location) -> None:
-        symbol = await session.ask(lambda nav: nav.symbol_at(location))
-        if symbol is None or symbol.kind not in _CALLABLE_KINDS:
-            raise XnavError("A call path must end at a function.")
-        target = await selection.subject_of(session, symbol)
-        root = _root(source, lambda nav, start: nav.call_path(start, target.symbol))
-        title = f"Call path from {source.symbol.name} to {symbol.name}"
-        empty = f"No chain of calls was found. Try {session.keymap.key('callers')} on {symbol.name}."
-        list_filling.show(session, Graph(title, root, _CALLEES, empty, subjects=[source, target], chain=True))
-
-    pickers.pick_symbol(session, f"Call path from {source.symbol.qualified} to", chosen)
+    _show(session, "Calls made by", subject, _callees, CALLEES, empty)
 
 
 async def hierarchy(session: Session, *, upward: bool) -> None:
@@ -52,12 +36,18 @@ async def hierarchy(session: Session, *, upward: bool) -> None:
         return [(navigator.bases if upward else navigator.derived)(symbol, direct=True)]
 
     subject = await _of_kind(session, tuple(CLASS_KINDS), "class")
-    relation = _relation("class", ask, lambda nav, row: nav.symbol_at(row.location), lambda row: row.symbol)
+    links = _links(
+        "bases" if upward else "derived",
+        "class",
+        ask,
+        lambda nav, row: nav.symbol_at(row.location),
+        lambda row: row.symbol,
+    )
     key = session.keymap.key
     if upward:
-        _show(session, "Bases of", subject, ask, relation, f"It has no bases. {key('derived')} shows derived classes.")
+        _show(session, "Bases of", subject, ask, links, f"It has no bases. {key('derived')} shows derived classes.")
     else:
-        _show(session, "Derived from", subject, ask, relation, f"Nothing derives from it. {key('bases')} shows bases.")
+        _show(session, "Derived from", subject, ask, links, f"Nothing derives from it. {key('bases')} shows bases.")
 
 
 async def inclusion(session: Session, *, upward: bool) -> None:
@@ -72,16 +62,16 @@ async def inclusion(session: Session, *, upward: bool) -> None:
 
     path = (await selection.location(session)).path
     root = GraphRoot(path, lambda nav: nav.text_row(path, 1, 1, ""), lambda _: path, lambda nav: ask(nav, path))
-    relation = Relation("file", lambda nav, row: ask(nav, name(row)), name, identity)
+    links = Links("includers" if upward else "includes", "file", lambda nav, row: ask(nav, name(row)), name, identity)
     key = session.keymap.key
     if upward:
         title, empty = "Files that include", f"Nothing includes it. {key('includes')} shows what it includes."
     else:
         title, empty = "Included by", f"It includes nothing. {key('includers')} shows what includes it."
-    list_filling.show(session, Graph(f"{title} {path}", root, relation, empty))
+    list_filling.show(session, Graph(f"{title} {path}", root, links, empty))
 
 
-def _relation(noun: str, ask: _Ask, lead: _Lead, name: Callable[[Row], str]) -> Relation:
+def _links(relation: Relation, noun: str, ask: _Ask, lead: _Lead, name: Callable[[Row], str]) -> Links:
     def expand(navigator: "Navigator", row: Row) -> Iterable[list[Row]]:
         symbol = lead(navigator, row)
         return ask(navigator, symbol) if symbol else []
@@ -90,7 +80,7 @@ def _relation(noun: str, ask: _Ask, lead: _Lead, name: Callable[[Row], str]) -> 
         symbol = lead(navigator, row)
         return symbol.location if symbol else None
 
-    return Relation(noun, expand, name, identity)
+    return Links(relation, noun, expand, name, identity)
 
 
 def _callees(navigator: "Navigator", symbol: Symbol) -> Iterable[list[Row]]:
@@ -103,11 +93,11 @@ def _callers(navigator: "Navigator", symbol: Symbol) -> Iterable[list[Row]]:
     return navigator.callers(symbol)
 
 
-_CALLERS = _relation("call", _callers, lambda nav, row: nav.caller(row), lambda row: row.scope or row.path)
-_CALLEES = _relation("call", _callees, lambda nav, row: nav.callee(row), lambda row: row.symbol or row.name)
+CALLERS = _links("callers", "call", _callers, lambda nav, row: nav.caller(row), lambda row: row.scope or row.path)
+CALLEES = _links("callees", "call", _callees, lambda nav, row: nav.callee(row), lambda row: row.symbol or row.name)
 
 
-def _root(subject: TrackedSymbol, ask: _Ask) -> GraphRoot:
+def root_at(subject: TrackedSymbol, ask: _Ask) -> GraphRoot:
     def row(navigator: "Navigator") -> Row:
         return navigator.text_row(*subject.symbol.location, subject.symbol.name)
 
@@ -116,20 +106,20 @@ def _root(subject: TrackedSymbol, ask: _Ask) -> GraphRoot:
     )
 
 
-def _show(session: Session, title: str, subject: TrackedSymbol, ask: _Ask, relation: Relation, empty: str) -> None:
+def _show(session: Session, title: str, subject: TrackedSymbol, ask: _Ask, links: Links, empty: str) -> None:
     title = f"{title} {subject.symbol.qualified}"
     list_filling.show(
         session,
-        Graph(title, _root(subject, ask), relation, empty, subjects=[subject], opens_whole=relation.noun == "class"),
+        Graph(title, root_at(subject, ask), links, empty, subjects=[subject], opens_whole=links.noun == "class"),
     )
 
 
-async def _function(session: Session, *, pointers: bool) -> TrackedSymbol:
+async def function_in_focus(session: Session, *, pointers: bool) -> TrackedSymbol:
     """A variable or a field counts where it is called or declared, since it may point to a function."""
     here = await selection.location(session)
     row = await session.ask(lambda nav: nav.row_at(here) if nav.is_indexed(here.path) else None)
     pointer = pointers and row and row.role in ("call", *DECLARING_ROLES)
-    return await _of_kind(session, _CALLABLE_KINDS + (("field", "variable") if pointer else ()), "function")
+    return await _of_kind(session, CALLABLE_KINDS + (("field", "variable") if pointer else ()), "function")
 
 
 async def _of_kind(session: Session, kinds: tuple[str, ...], noun: str) -> TrackedSymbol:

@@ -17,13 +17,14 @@ FIRST_KEYS = (
     "symbol", "open_file", "follow", "references", "back", "search", "peek", "callers", "menu", "next_pane", "palette",
     "quit",
 )  # fmt: skip
-FILE_MENU = ("includes", "includers", "unused", "blame", "wrap", "copy_location")
+FILE_MENU = ("counterpart", "includes", "includers", "unused", "blame", "wrap", "copy_location")
 MENU_BY_KIND: dict[str, Collection[str]] = {
     "declaration": FUNCTION_KINDS | CLASS_KINDS | {"variable"},
     "callers": FUNCTION_KINDS | {"macro", "field"},
     "callees": FUNCTION_KINDS | {"macro"},
     "call_path": FUNCTION_KINDS,
-    "overrides": ("method", "destructor"),
+    "overrides": ("method", "destructor", "field"),
+    "family": CLASS_KINDS | {"method", "field"},
     "derived": CLASS_KINDS,
     "bases": CLASS_KINDS,
 }

@@ -4,18 +4,22 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from xnav.model import CLASS_KINDS, Row, Symbol, XnavError
-from xnav.model.rows import by_file, split_name
+from xnav.model import CLASS_KINDS, DECLARING_ROLES, Row, Symbol, XnavError
+from xnav.model.rows import by_file, gathered, split_name, streamed
+from xnav.presentation.wording import through_bases
 from xnav.tui.background import list_filling, tree_loading
 from xnav.tui.commands import selection
 from xnav.tui.panes.dialogs import Prompt
-from xnav.tui.panes.listing import POSSIBLE, Listing, RowSource
+from xnav.tui.panes.listing import POSSIBLE, Footnote, Listing, RowSource
+from xnav.tui.panes.spans import plural
 from xnav.tui.panes.tracked_symbol import TrackedSymbol
 from xnav.tui.state.session import Session
 
 if TYPE_CHECKING:
     from xnav.queries.navigator import Navigator
 
+POINTER_KINDS = frozenset({"field", "variable", "local", "parameter"})
+"""The kinds of symbol that may hold a function."""
 DERIVED, BASE_METHODS, OVERRIDERS = "Derived classes", "Overrides", "Overridden by"
 DECLARATIONS, REFERENCES = "Declarations", "References"
 
@@ -31,7 +35,7 @@ async def references(session: Session) -> None:
     subject = await selection.subject_of(session, symbols[0])
     near = session.source.document.path if session.source.document else ""
     part = RowSource(lambda nav: nav.references(subject.symbol, near=near))
-    list_filling.show(session, _listing_of(subject, [part], ("", POSSIBLE)))
+    list_filling.show(session, _listing_of(session, subject, [part], ("", POSSIBLE)))
     if len(symbols) > 1 and symbols[0].doubt:
         others = f"{session.keymap.key('follow')} on the name lists the others"
         session.say(f"This may be one of {len(symbols)} symbols. Showing {symbols[0].qualified}; {others}.", "warning")
@@ -39,12 +43,31 @@ async def references(session: Session) -> None:
 
 async def overrides(session: Session) -> None:
     subject = await selection.subject(session)
-    symbol = subject.symbol
-    if symbol.kind not in ("method", "destructor"):
-        raise XnavError(f"{symbol.qualified} is not a method.")
-    empty = f"It overrides nothing, and nothing overrides it. {session.keymap.key('callers')} shows its callers."
+    symbol, key = subject.symbol, session.keymap.key
+    if symbol.kind in ("method", "destructor"):
+        empty = f"It overrides nothing, and nothing overrides it. {key('callers')} shows its callers."
+        title = f"Overrides of {symbol.qualified}"
+        listing = Listing(title, _relatives(subject), empty, headings=_HEADINGS, subjects=[subject])
+    elif symbol.kind in POINTER_KINDS:
+        stored = RowSource(lambda nav: gathered(nav.implementations, [subject.symbol]), lambda _: "")
+        empty = f"No function is seen to be stored in it. {key('references')} lists its uses."
+        listing = Listing(f"Functions stored in {symbol.qualified}", [stored], empty, subjects=[subject], remark=_table)
+    else:
+        raise XnavError(f"{symbol.qualified} is neither a method nor a function pointer.")
+    list_filling.show(session, listing)
+
+
+async def family(session: Session) -> None:
+    subject = await selection.subject(session)
+    members = await session.ask(lambda nav: len(nav.family(subject.symbol)))
+    uses = RowSource(lambda nav: streamed(nav.references, nav.family(subject.symbol)), _section_by_role)
     listing = Listing(
-        f"Overrides of {symbol.qualified}", _relatives(subject), empty, headings=_HEADINGS, subjects=[subject]
+        f"Family of {subject.symbol.qualified}",
+        [uses],
+        "Nothing refers to it any more.",
+        detail=plural(members, "symbol"),
+        headings=_HEADINGS,
+        subjects=[subject],
     )
     list_filling.show(session, listing)
 
@@ -86,26 +109,42 @@ async def list_uses(session: Session, subject: TrackedSymbol) -> None:
         return not any(batch for part in _relatives(subject) for batch in part.produce(navigator))
 
     def section(row: Row) -> str | None:
-        if not row.exact:
-            return POSSIBLE
-        if row.role == "definition" and (row.path, row.text) == here:
-            return None
-        return DECLARATIONS if row.role in ("declaration", "definition") else REFERENCES
+        is_this_one = row.exact and row.role == "definition" and (row.path, row.text) == here
+        return None if is_this_one else _section_by_role(row)
 
     here = selection.document(session).path, session.source.text_line.text
     if await session.ask(is_alone):
         return session.say(f"{subject.symbol.qualified} is unreferenced: nothing in this tree uses it.", "warning")
     parts = [*_relatives(subject), RowSource(lambda nav: nav.references(subject.symbol, near=here[0]), section)]
-    list_filling.show(session, _listing_of(subject, parts, _HEADINGS))
+    list_filling.show(session, _listing_of(session, subject, parts, _HEADINGS))
 
 
-def _listing_of(subject: TrackedSymbol, parts: Sequence[RowSource], headings: Sequence[str]) -> Listing:
+def _listing_of(
+    session: Session, subject: TrackedSymbol, parts: Sequence[RowSource], headings: Sequence[str]
+) -> Listing:
     symbol = subject.symbol
     scope = split_name(symbol.qualified)[0]
     detail = f"{symbol.kind} in {scope}" if scope else symbol.kind
     empty = "Nothing refers to it any more."
     title = f"Lines matching refs:{symbol.name}"
-    return Listing(title, parts, empty, detail=detail, headings=headings, subjects=[subject])
+    footnote = None
+    if symbol.kind in ("method", "destructor"):
+        advice = f"{session.keymap.key('family')} shows them"
+        footnote = Footnote(
+            lambda nav: nav.calls_through_bases(subject.symbol), lambda n: f"{through_bases(n)}: {advice}"
+        )
+    return Listing(title, parts, empty, detail=detail, headings=headings, subjects=[subject], footnote=footnote)
+
+
+def _section_by_role(row: Row) -> str:
+    if not row.exact:
+        return POSSIBLE
+    return DECLARATIONS if row.role in DECLARING_ROLES else REFERENCES
+
+
+def _table(rows: Sequence[Row]) -> str:
+    """A stored function's row names, as its scope, the table or function that stores it."""
+    return ", ".join(dict.fromkeys(f"in {row.scope}" for row in rows if row.scope))
 
 
 def _relatives(subject: TrackedSymbol) -> list[RowSource]:

@@ -5,19 +5,27 @@ import shlex
 import shutil
 import signal
 import subprocess
+import time
 
 from xnav.model import Location, XnavError
+from xnav.model.rows import byte_column
 from xnav.tui.background import file_watching
 from xnav.tui.commands import selection
+from xnav.tui.panes.document import TextLine
 from xnav.tui.state.session import Session
 from xnav.workspace.terminal import visible
 from xnav.workspace.text import describe
 
-# Each editor's way to name a place. Vim counts columns in bytes; the others count characters.
+SIGNAL_SECONDS = 0.05
+"""Another thread may be the one that takes a signal, a moment after it was sent."""
+
+# Each editor's way to name a place. Vim counts columns in bytes, Emacs and nano in cells of the screen, with tabs
+# of 8, and the others in characters.
 _PLACE_ARGUMENTS = {
     "vim nvim gvim mvim view vim.basic vim.nox vim.gtk3": ("+call cursor({line},{byte})", "{path}"),
-    "nano pico": ("+{line},{column}", "{path}"),
-    "emacs emacsclient emacs-nox kak micro gedit": ("+{line}:{column}", "{path}"),
+    "nano pico": ("+{line},{cell}", "{path}"),
+    "emacs emacsclient emacs-nox emacs-gtk emacs-lucid": ("+{line}:{cell}", "{path}"),
+    "kak micro gedit": ("+{line}:{column}", "{path}"),
     "hx helix subl zed": ("{path}:{line}:{column}",),
     "code codium code-insiders cursor": ("--goto", "{path}:{line}:{column}"),
 }
@@ -28,7 +36,7 @@ async def edit(session: Session) -> None:
     path = os.path.abspath(os.path.join(session.root, there.path))
     if not os.path.isfile(path):
         raise XnavError(f"{there.path} is not a file on disk.")
-    command = editor_command(path, there.line, there.column, session.source.index + 1)
+    command = editor_command(path, there.line, session.source.text_line.text, session.source.index)
     faults: list[str] = []
 
     def run() -> None:
@@ -48,7 +56,8 @@ async def edit(session: Session) -> None:
         raise XnavError(faults[0])
 
 
-def editor_command(path: str, line: int, byte: int, column: int) -> list[str]:
+def editor_command(path: str, line: int, text: str, index: int) -> list[str]:
+    """The command that opens the user's editor at an index in the text of a line."""
     try:
         words = shlex.split(os.environ.get("VISUAL") or os.environ.get("EDITOR") or "") or ["vi"]
     except ValueError as error:
@@ -57,7 +66,8 @@ def editor_command(path: str, line: int, byte: int, column: int) -> list[str]:
     names = {os.path.basename(name) for name in (words[0], os.path.realpath(shutil.which(words[0]) or words[0]))}
     known = (forms for editors, forms in _PLACE_ARGUMENTS.items() if names & set(editors.split()))
     forms = next(known, ("+{line}", "{path}"))
-    return words + [form.format(path=path, line=line, byte=byte, column=column) for form in forms]
+    columns = {"byte": byte_column(text, index), "cell": TextLine(text).cell(index) + 1, "column": index + 1}
+    return words + [form.format(path=path, line=line, **columns) for form in forms]
 
 
 async def copy_location(session: Session) -> None:
@@ -78,7 +88,20 @@ async def copy_line(session: Session) -> None:
 
 
 def suspend(session: Session) -> None:
-    session.terminal.hand_over(lambda: os.killpg(0, signal.SIGSTOP))
+    continued: list[bool] = []
+
+    def stop() -> None:
+        # Unlike SIGSTOP, SIGTSTP is discarded where no shell could continue the process, as under `ssh -t host xnav`.
+        on_continue = signal.signal(signal.SIGCONT, lambda *_: continued.append(True))
+        try:
+            os.killpg(0, signal.SIGTSTP)
+            time.sleep(SIGNAL_SECONDS)
+        finally:
+            signal.signal(signal.SIGCONT, on_continue)
+
+    session.terminal.hand_over(stop)
+    if not continued:
+        session.say(f"There is no shell to suspend to. {session.keymap.key('quit')} quits.", "warning")
 
 
 async def _place_in_focus(session: Session) -> Location:

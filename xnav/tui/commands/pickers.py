@@ -1,13 +1,14 @@
 """Getting somewhere by typing: a symbol, a file, a query, a bookmark."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from xnav import fuzzy
 from xnav.model import Location, Match, QueryError, XnavError
-from xnav.model.targets import split_place
+from xnav.model.targets import parse_target, read_name, split_place
 from xnav.tui.background import decorations, file_watching, list_filling
 from xnav.tui.commands import lists, movement, prompts, selection
 from xnav.tui.panes.dialogs import Choice, Picker, Prompt
@@ -40,8 +41,12 @@ def jump_to_symbol(session: Session) -> None:
     pick_symbol(session, "Symbol", session.go)
 
 
-def pick_symbol(session: Session, label: str, chosen: Callable[[Location], Awaitable[None]]) -> None:
+def pick_symbol(
+    session: Session, label: str, chosen: Callable[[Location], Awaitable[None]], *, functions_only: bool = False
+) -> None:
     def find(text: str, final: bool, navigator: "Navigator") -> _Found:
+        # An opening bracket asks for functions.
+        text += "(" if functions_only and not read_name(text).kinds else ""
         is_index_complete = navigator.is_index_complete
         matches = navigator.match_symbols(text, CHOICES, wait=final)
         return _Found(matches, navigator.has_more_matches, is_index_complete)
@@ -51,6 +56,9 @@ def pick_symbol(session: Session, label: str, chosen: Callable[[Location], Await
             await file_watching.before_question(session)
         if not text.strip():
             yield []
+            return
+        if not functions_only and parse_target(text.strip()).path:
+            yield await _file_choices(session, text)
             return
         shown, is_thorough = None, final
         while True:
@@ -83,25 +91,36 @@ def pick_symbol(session: Session, label: str, chosen: Callable[[Location], Await
     def empty(text: str) -> str:
         if not text.strip():
             return "Type a name, part of one, or its initials."
+        if functions_only:
+            return f"No function fits '{text}'."
         return f"No symbol fits '{text}'. {session.keymap.key('search')} searches the text."
 
-    picker = Picker(label, search, empty)
+    picker = Picker(label, search, empty, letters_to_mark=lambda text: read_name(text).qualified)
     prompts.open_picker(session, picker)
 
 
 def open_file(session: Session) -> None:
     async def search(text: str, _: bool) -> AsyncIterator[list[Choice]]:
-        await session.tasks.finish("scan")
-        pattern, line, column = split_place(text.strip())
-        recent = [visit.place.location.path for visit in reversed(session.history.past) if visit.place and not pattern]
-        paths = await in_turn(lambda: fuzzy.rank(pattern, session.project.paths, CHOICES))
-        yield [
-            Choice(path, path, partial(session.go, Location(path, line, column)))
-            for path in dict.fromkeys(recent + paths)
-        ]
+        yield await _file_choices(session, text)
 
-    picker = Picker("File", search, lambda text: f"No file fits '{text}'.")
+    picker = Picker("File", search, lambda text: f"No file fits '{text}'.", lambda text: _place(session, text).path)
     prompts.open_picker(session, picker)
+
+
+async def _file_choices(session: Session, text: str) -> list[Choice]:
+    await session.tasks.finish("scan")
+    typed = _place(session, text)
+    recent = [visit.place.location.path for visit in reversed(session.history.past) if visit.place and not typed.path]
+    paths = await in_turn(lambda: fuzzy.rank(typed.path, session.project.paths, CHOICES))
+    return [
+        Choice(path, path, partial(session.go, typed._replace(path=path))) for path in dict.fromkeys(recent + paths)
+    ]
+
+
+def _place(session: Session, text: str) -> Location:
+    """A typed or pasted place. Its path is a pattern, without what says only where the tree or a build folder is."""
+    pattern, line, column = split_place(text.strip())
+    return Location(re.sub(r"^(?:\.\.?/)+", "", pattern.removeprefix(f"{session.root}/")), line, column)
 
 
 def search(session: Session) -> None:

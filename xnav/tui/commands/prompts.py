@@ -108,7 +108,7 @@ async def _search(session: Session, picker: Picker, *, final: bool) -> None:
     # The typed character shows before the search competes for the interpreter.
     await session.terminal.painted()
     async for choices in picker.search(text, final):
-        picker.choices.pattern = text
+        picker.choices.pattern = picker.letters_to_mark(text)
         picker.choices.set_items([*choices])
         if choices:
             picker.first_choice_at = min(picker.first_choice_at, time.monotonic())

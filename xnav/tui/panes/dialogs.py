@@ -159,12 +159,15 @@ class Picker(Prompt):
         label: str,
         search: Callable[[str, bool], AsyncIterator[list[Choice]]],
         empty: Callable[[str], str],
+        letters_to_mark: Callable[[str], str] = str,
     ) -> None:
         """`search` yields ever better choices. Its flag says that one is about to be taken, so it must finish."""
         self.choices = Choices()
         super().__init__(label, _nothing, list_=self.choices)
         self.search = search
         self.empty = empty
+        self.letters_to_mark = letters_to_mark
+        """The part of what is typed that the choices' names are matched with."""
         self.searching = False
         self.first_choice_at = math.inf
         """When the first choice for the present text appeared."""

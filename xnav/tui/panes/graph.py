@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
-from xnav.model import Location, Row
+from xnav.model import Branch, Location, Relation, Row
 from xnav.model.rows import is_test_path
 from xnav.presentation.wording import marks
 from xnav.tui.panes.nodes import Node, flattened
@@ -22,10 +22,12 @@ FEW_TARGETS = 4
 """A call that may reach more functions than this keeps them folded under the one that it names."""
 
 
-class Relation(NamedTuple):
+class Links(NamedTuple):
     """How to get from one node to the next."""
 
+    relation: Relation
     noun: str
+    """What the nodes are counted as."""
     expand: Callable[["Navigator", Row], Iterable[list[Row]]]
     name: Callable[[Row], str]
     identity: Callable[["Navigator", Row], Hashable]
@@ -40,11 +42,13 @@ class GraphRoot(NamedTuple):
 
 
 class Graph(Results):
+    context = "graph"
+
     def __init__(
         self,
         title: str,
         root: GraphRoot,
-        relation: Relation,
+        links: Links,
         empty: str,
         *,
         subjects: Sequence[TrackedSymbol] = (),
@@ -54,7 +58,7 @@ class Graph(Results):
         """In a chain, each of the root's rows hangs from the one before. `opens_whole` applies if it proves small."""
         super().__init__(title, "", empty, subjects)
         self._root = root
-        self._relation = relation
+        self.links = links
         self._chain = chain
         self._is_being_measured = opens_whole
         """Whether levels are being loaded unseen, to learn if the whole graph is small."""
@@ -91,12 +95,29 @@ class Graph(Results):
         return self._identities.get(node.rows[0]) if node.parent else self._root_identity
 
     def count(self) -> list[str]:
-        counts = [plural(max(len(self.items) - 1, 0), self._relation.noun)]
+        counts = [plural(max(len(self.items) - 1, 0), self.links.noun)]
         possible = sum(not node.rows[0].exact for node in self.items[1:])
         return [*counts, f"{possible:,} possible"] if possible else counts
 
     def rows(self) -> Iterator[Row]:
         return (node.rows[0] for node in self.items)
+
+    def branches(self) -> list[Branch]:
+        """What is on show, for saving. Calls from one function to another make one branch."""
+        by_node: dict[Node, Branch] = {}
+        by_link: dict[tuple[int, Hashable], Branch] = {}
+        for node in self.items:
+            key = self.identity_of(node) or node.name
+            if node.parent is None:
+                by_node[node] = Branch(node.name, key, [], [])
+                continue
+            parent = by_node[node.parent]
+            if (id(parent), key) not in by_link:
+                parent.children.append(Branch(node.name, key, [], [], is_repeat=node.kind == "recursive"))
+                by_link[id(parent), key] = parent.children[-1]
+            by_node[node] = by_link[id(parent), key]
+            by_node[node].rows.append(node.rows[0])
+        return [by_node[root] for root in self._roots]
 
     def is_settled_at(self, index: int) -> bool:
         is_first_level = self.items[:1] == [self.current] and not self._is_being_measured
@@ -210,9 +231,9 @@ class Graph(Results):
             self.streams.append(Stream(lambda nav: self._children(nav, node), lambda rows: self._adopt(node, rows)))
 
     def _children(self, navigator: "Navigator", node: Node) -> Iterator[list[Row]]:
-        batches = self._relation.expand(navigator, node.rows[0]) if node.parent else self._root.children(navigator)
+        batches = self.links.expand(navigator, node.rows[0]) if node.parent else self._root.children(navigator)
         for batch in batches:
-            self._identities.update({row: self._relation.identity(navigator, row) for row in batch})
+            self._identities.update({row: self.links.identity(navigator, row) for row in batch})
             yield batch
 
     def _adopt(self, parent: Node, rows: list[Row]) -> None:
@@ -225,7 +246,7 @@ class Graph(Results):
 
     def _add(self, parent: Node, rows: list[Row]) -> None:
         row = rows[0]
-        name, identity = self._relation.name(row), self._identities[row]
+        name, identity = self.links.name(row), self._identities[row]
         recursive = identity is not None and any(
             identity == self.identity_of(ancestor) for ancestor in parent.lineage()
         )

@@ -59,21 +59,32 @@ class RowSource(NamedTuple):
     """The heading that a row goes under; None leaves it out."""
 
 
+class Footnote(NamedTuple):
+    """Rows that are counted under the list, and not shown in it."""
+
+    produce: Producer
+    wording: Callable[[int], str]
+
+
 class Listing(Results):
     """Rows under sections and files. A file's line is skipped by the cursor unless it is folded."""
 
     def __init__(
         self,
         title: str,
-        parts: Sequence[RowSource],
+        sources: Sequence[RowSource],
         empty: str,
         *,
         detail: str = "",
         headings: Sequence[str] = ("", POSSIBLE),
         subjects: Sequence[TrackedSymbol] = (),
+        footnote: Footnote | None = None,
+        remark: Callable[[Sequence[Row]], str] | None = None,
     ) -> None:
         super().__init__(title, detail, empty, subjects)
-        self._parts = parts
+        self._sources = sources
+        self._footnote = footnote
+        self._remark = remark or _remark
         self._sections = {heading: Node(heading, heading, kind="section") for heading in headings}
         self._folded: set[str] = set()
         self._fold_new = False
@@ -90,7 +101,10 @@ class Listing(Results):
             section.children = []
         self.hidden = 0
         self._texts = {}
-        self.streams = [self._stream(part) for part in self._parts]
+        self.streams = [self._stream(source) for source in self._sources]
+        self.footnote = ""
+        if self._footnote:
+            self.streams.append(self._counting_stream(self._footnote))
         self.rebuild()
 
     def rebuild(self) -> None:
@@ -192,7 +206,7 @@ class Listing(Results):
         if isinstance(node, _ContextNode):
             return self._context_label(node, width)
         row = node.rows[0]
-        remark = _remark(node.rows)
+        remark = self._remark(node.rows)
         if len(remark) > width // 2:
             remark = re.sub(r"\w+::", "", remark)
         right: Line = [(f" {tail(remark, width // 2)} ", "note")] if remark else []
@@ -222,16 +236,26 @@ class Listing(Results):
         children = (child for section in self._sections.values() for child in section.children or ())
         return (child for child in children if isinstance(child, _FileNode))
 
-    def _stream(self, part: RowSource) -> Stream:
+    def _stream(self, source: RowSource) -> Stream:
         def accept(batch: list[Row]) -> None:
             groups: dict[tuple[str, str], list[Row]] = {}
             for row in batch:
-                if (heading := part.section(row)) is not None:
+                if (heading := source.section(row)) is not None:
                     groups.setdefault((heading, row.path), []).append(row)
             for (heading, path), rows in groups.items():
                 self._add_file(self._sections[heading], path, rows)
 
-        return Stream(part.produce, accept)
+        return Stream(source.produce, accept)
+
+    def _counting_stream(self, footnote: Footnote) -> Stream:
+        count = 0
+
+        def accept(batch: list[Row]) -> None:
+            nonlocal count
+            count += len(batch)
+            self.footnote = footnote.wording(count)
+
+        return Stream(footnote.produce, accept)
 
     def _add_file(self, section: Node, path: str, rows: list[Row]) -> None:
         file = _FileNode(section, path, rows)

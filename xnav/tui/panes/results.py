@@ -54,6 +54,8 @@ class Stream(NamedTuple):
 
 
 class Results(NodeList):
+    context = "list"
+    """Which keys apply while it has the focus."""
     share_of_height = 0.4
 
     def __init__(self, title: str, detail: str, empty: str, subjects: Sequence[TrackedSymbol]) -> None:
@@ -67,6 +69,8 @@ class Results(NodeList):
         self.streams: list[Stream] = []
         self.stopped = ""
         """Why the answer is not whole."""
+        self.footnote = ""
+        """What the list leaves out, and how to see that."""
         self.hidden = 0
         self.counts: list[str] = []
         self.generation = -1

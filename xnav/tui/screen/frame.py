@@ -124,7 +124,8 @@ def _list(session: Session, box: Box, focused: bool) -> tuple[Line, list[Line]]:
         advice = f" No list yet: {key('references')} on a name lists its references, and {key('search')} searches."
         return _title("References", focused), [[(advice, "note")]]
     above = [_narrowed(session, results)] if any(results.narrowing) else []
-    lines = results.draw(box.width, box.height - 1 - len(above), focused)
+    below: list[Line] = [[(f" {results.footnote}", "warning")]] if results.footnote else []
+    lines = results.draw(box.width, box.height - 1 - len(above) - len(below), focused)
     if not lines and not results.streams:
         hidden = f"Every row is hidden. {key('show_all')} shows them."
         lines = _advice(hidden if results.hidden else results.stopped or results.empty, box.width)
@@ -136,7 +137,7 @@ def _list(session: Session, box: Box, focused: bool) -> tuple[Line, list[Line]]:
     title = _title(results.title, focused)
     if results.detail and width_of(title + counts) + len(results.detail) + 4 < box.width:
         title.append((f" {results.detail} ", "note"))
-    return between(title, [*counts, RULE], box.width, RULE), above + lines
+    return between(title, [*counts, RULE], box.width, RULE), above + lines + below
 
 
 def _narrowed(session: Session, results: Results) -> Line:

@@ -43,7 +43,7 @@ def cover(session: Session, rows: list[Line], width: int, boxes: dict[Pane, Box]
 def _cursor_cell(session: Session, boxes: dict[Pane, Box]) -> _Cell | None:
     """Where a box about the name under the cursor goes: near the pane's left edge, on the cursor's row."""
     box = boxes.get("source")
-    return _Cell(box.x + 4, box.y + 1 + session.source.cursor_row) if box else None
+    return _Cell(box.x + session.source.gutter_width - 1, box.y + 1 + session.source.cursor_row) if box else None
 
 
 def _rows_beside(cursor: _Cell, wanted: int, height: int) -> range:

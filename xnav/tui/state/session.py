@@ -4,7 +4,6 @@ from xnav.model import Location, Progress, XnavError
 from xnav.tui.keymap import Keymap
 from xnav.tui.panes.dialogs import Dialog
 from xnav.tui.panes.document import Document, find_line, stamp_of
-from xnav.tui.panes.graph import Graph
 from xnav.tui.panes.results import ListPane, Results
 from xnav.tui.panes.sidebar import Sidebar
 from xnav.tui.panes.source import Place, SourcePane
@@ -58,7 +57,7 @@ class Session:
         """Which keys apply, in the words of the table of actions."""
         if self.dialog:
             return self.dialog.context
-        return "graph" if self.focus == "list" and isinstance(self.results, Graph) else self.focus
+        return self.results.context if self.focus == "list" and self.results else self.focus
 
     def arrange_panes(self) -> dict[Pane, Box]:
         """Panes need their sizes to move by pages, even before they are drawn."""

@@ -52,6 +52,10 @@ class NavigatorApp(App[BaseException | None], inherit_bindings=False):
         for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGINT, signal.SIGQUIT):
             asyncio.get_running_loop().add_signal_handler(number, self.stop)
 
+    def on_mount(self) -> None:
+        # The driver has just set its own handler, which turns SIGTSTP into a SIGSTOP that may never be undone.
+        signal.signal(signal.SIGTSTP, self._on_stop_signal)
+
     def on_unmount(self) -> None:
         if self.controller:
             self.controller.close()
@@ -94,13 +98,22 @@ class NavigatorApp(App[BaseException | None], inherit_bindings=False):
     def hand_over(self, work: Callable[[], None]) -> None:
         try:
             with self.suspend():
-                work()
+                # Ctrl+Z in an editor stops the whole job at once.
+                handler = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
+                try:
+                    work()
+                finally:
+                    signal.signal(signal.SIGTSTP, handler)
         except SuspendNotSupported as error:
             raise XnavError("This terminal cannot be handed to another program.") from error
         self.redraw(everything=True)
 
     def stop(self, error: BaseException | None = None) -> None:
         self.exit(error)
+
+    def _on_stop_signal(self, *_: object) -> None:
+        if self.controller:
+            asyncio.get_running_loop().call_soon_threadsafe(self.controller.suspend)
 
     def _draw(self) -> None:
         self._redraw_due = False

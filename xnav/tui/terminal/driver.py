@@ -8,6 +8,8 @@ import signal
 from contextlib import suppress
 
 from textual import events
+
+# Textual has no public parser of terminal input, so pyproject.toml pins the release that this was tested with.
 from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
 

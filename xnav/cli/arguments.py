@@ -33,6 +33,7 @@ def _count(text: str) -> int:
 
 FLAGS: dict[str, dict[str, Any]] = {
     "-C": {"dest": "directory", "metavar": "DIR", "help": "make DIR the root; relative paths start there"},
+    "--at": {"dest": "revision", "metavar": "REVISION", "help": "answer for that commit, with no checkout"},
     "--json": {"dest": "format", "action": "store_const", "const": "json", "help": "print one JSON object a line"},
     "--format": {"choices": FORMATS, "help": "default: pretty on a terminal, vimgrep in a pipe"},
     "--color": {"choices": ("auto", "always", "never"), "default": "auto", "help": "colour in the pretty format"},
@@ -48,6 +49,8 @@ FLAGS: dict[str, dict[str, Any]] = {
     "--via": {"action": "append", "default": [], "metavar": "TARGET", "help": "pass through this function"},
     "--avoid": {"action": "append", "default": [], "metavar": "TARGET", "help": "keep clear of this function"},
     "--paths": {"type": _positive, "default": 1, "metavar": "N", "help": "list the best N paths (1)"},
+    "--staged": {"action": "store_true", "help": "review what is staged"},
+    "--tests": {"action": "store_true", "help": "list the tests that reach the change, at any depth"},
     "--limit": {"type": _positive, "default": 100, "metavar": "N", "help": "how many of the best to list (100)"},
     "--rebuild": {"action": "store_true", "help": "discard the index first"},
     "-j": {"dest": "jobs", "type": _positive, "metavar": "N", "help": "use N processes (default: one a core)"},
@@ -68,6 +71,8 @@ _LIST = (
     "--path",
     "--no-tests",
 )
+_PAST = tuple(flag for flag in _LIST if flag != "--context")
+_IMPACT = (*_LIST, "--staged", "--depth", "--tests")
 _GRAPH = (*_LIST, "--depth")
 _CALL_PATH = (*_LIST, "--via", "--avoid", "--paths")
 COMMANDS = {
@@ -94,6 +99,9 @@ COMMANDS = {
         Command("symbols", "lists.symbols", "fuzzy search of qualified names", "PATTERN", "+", (*_LIST, "--limit")),
         Command("members", "lists.members", "what a namespace or class holds", "SCOPE", "?", _LIST),
         Command("unused", "lists.unused", "definitions with no use", "PATH", "*", _LIST),
+        Command("changes", "changes.changes", "the symbols that a change touches", "CHANGE", "?", (*_PAST, "--staged")),
+        Command("impact", "changes.impact", "the uses of those symbols, or their tests", "CHANGE", "?", _IMPACT),
+        Command("history", "changes.history", "the commits that changed a symbol", "TARGET", "+", _PAST),
         Command("index", "upkeep.index", "finish the whole index", flags=("--rebuild", "-j")),
         Command("status", "upkeep.status", "root, index file, counts and skipped files", flags=("--json",)),
         Command("indexes", "upkeep.indexes", "list or remove indexes", "ROOT", "*", ("--json", "--remove", "--prune")),
@@ -102,6 +110,9 @@ COMMANDS = {
         Command("completion", "completion.completion", "print the completion script for bash or zsh", "SHELL", "+"),
     )
 }
+
+
+_ONLY_ON_DISK = ("index", "indexes", "cscope", "lsp", "completion", "use", "export")
 
 
 class Parser(argparse.ArgumentParser):
@@ -130,14 +141,16 @@ def parse(arguments: list[str]) -> tuple[Command, argparse.Namespace]:
         options = parser.parse_args(before + after)
     else:
         options = parser.parse_intermixed_args(before + [_shielded(command, argument) for argument in after])
+    if options.revision is not None and command.name in _ONLY_ON_DISK:
+        raise XnavError(f"{command.name} works on the files on disk, so it takes no --at")
     options.command = command.name
     return command, options
 
 
 def command_position(arguments: list[str]) -> int:
     position = 0
-    while position < len(arguments) and arguments[position].startswith("-C"):
-        position += 2 if arguments[position] == "-C" else 1
+    while position < len(arguments) and arguments[position].startswith(("-C", "--at")):
+        position += 2 if arguments[position] in ("-C", "--at") else 1
     return position
 
 
@@ -152,7 +165,7 @@ def _parser(command: Command) -> Parser:
     operands = {"+": " {0}...", "*": " [{0}...]", "?": " [{0}]", 2: " FROM TO"}[command.arity]
     usage = f"xnav [-C DIR] {command.name} [options]{operands.format(command.operand) if command.operand else ''}"
     parser = Parser(f"xnav {command.name}", usage, command.summary, allow_abbrev=False, formatter_class=_formatter)
-    for flag in ("-C", *command.flags):
+    for flag in ("-C", "--at", *command.flags):
         parser.add_argument(flag, **settings_of(flag, command))
     if command.operand:
         parser.add_argument("operands", nargs=command.arity, metavar=command.operand, help=argparse.SUPPRESS)
@@ -171,7 +184,7 @@ def _shielded(command: Command, argument: str) -> str:
 
 
 def _refuse_misspelt_command(word: str, rest: list[str]) -> None:
-    if not rest or word.startswith("-") or rest[0].startswith("-C"):
+    if not rest or word.startswith("-") or rest[0].startswith(("-C", "--at")):
         return
     from difflib import get_close_matches
 
@@ -182,8 +195,8 @@ def _refuse_misspelt_command(word: str, rest: list[str]) -> None:
 def _overview() -> str:
     commands = "\n".join(f"  {command.name:12}{command.summary}" for command in COMMANDS.values())
     return f"""\
-usage: xnav [-C DIR] [TARGET]
-       xnav [-C DIR] COMMAND [options] ...
+usage: xnav [-C DIR] [--at REVISION] [TARGET]
+       xnav [-C DIR] [--at REVISION] COMMAND [options] ...
 
 Browse and query a C or C++ tree, with no build. Without a command, open the navigator.
 
@@ -193,5 +206,7 @@ commands:
 TARGET is a name (Write, DBImpl::Write, 'struct file', ops.read), FILE:LINE:COLUMN, FILE:LINE
 for the definition around that line, or - to read targets from standard input.
 The navigator also takes FILE.
--C DIR makes DIR the root. `xnav COMMAND --help` lists a command's options.
+CHANGE is nothing (the work tree against HEAD), a commit, A..B, A...B, --staged, or - for a diff.
+-C DIR makes DIR the root, and --at REVISION answers for a commit.
+`xnav COMMAND --help` lists a command's options.
 Exit status: 0 with results, 1 with none, 2 for an error."""

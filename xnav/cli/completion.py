@@ -69,7 +69,7 @@ def choices(words: list[str]) -> list[str]:
             return _names(word, directory)
         return _starting(word, settings_of(previous, command).get("choices", ()))
     if word.startswith("-"):
-        return _starting(word, ("-C", "--help", *(command.flags if command else ("--version",))))
+        return _starting(word, ("-C", "--at", "--help", *(command.flags if command else ("--version",))))
     if command is None:
         return _starting(word, COMMANDS) + (_files(word, directory) + _names(word, directory) if word else [])
     if command.operand == "SHELL":
@@ -78,6 +78,8 @@ def choices(words: list[str]) -> list[str]:
         return _files(word, directory)
     if command.operand == "TARGET":
         return _names(word, directory) or _files(word, directory)
+    if command.operand == "CHANGE":
+        return []
     return _names(word, directory, is_query=command.operand == "QUERY") if command.operand else []
 
 

@@ -16,7 +16,8 @@ _ABSENT = {
     "bases": "no base classes", "derived": "no derived classes", "overrides": "no overrides",
     "overridden": "overrides nothing", "outline": "no declarations", "includes": "includes nothing",
     "includers": "nothing includes it", "unused": "nothing unused", "members": "no members",
-    "callpath": "no call path", "counterpart": "no matching header or source file",
+    "callpath": "no call path", "history": "no commit has it yet",
+    "counterpart": "no matching header or source file",
 }  # fmt: skip
 
 
@@ -53,7 +54,7 @@ class Invocation:
 
 def answer_each(options: Namespace, operands: Iterable[str], answer: Callable[[Invocation, str], int]) -> int:
     """`answer` returns how many rows it printed. An operand that fails or has none gets a line, and the rest go on."""
-    tree = Tree(options.directory)
+    tree = Tree(options.directory, revision=options.revision)
     has_rows = has_failed = False
     with tree.navigator() as navigator:
         run = Invocation(options, tree, navigator)

@@ -10,6 +10,8 @@ from xnav.model import XnavError
 
 
 def navigator(options: Namespace) -> int:
+    if options.revision is not None:
+        raise XnavError("the navigator takes no --at")
     root, target = starting_point(options.directory, options.operands)
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise XnavError("the navigator needs a terminal; for a list, use a command such as `xnav refs NAME`")

@@ -9,6 +9,7 @@ from xnav.cli.messages import show
 from xnav.cli.tree import Tree
 from xnav.model import Row
 from xnav.model.rows import is_test_path
+from xnav.presentation import wording
 from xnav.presentation.formats import Batches, Formats, Layout
 
 _LAYOUTS = {
@@ -21,6 +22,9 @@ _LAYOUTS = {
     "unused": Layout(names_symbols=True),
     "includes": Layout(names_symbols=True),
     "counterpart": Layout(keeps_order=True),
+    "changes": Layout(names_symbols=True, splits_lines=True, summary=wording.change_summary),
+    "impact": Layout(names_symbols=True),
+    "history": Layout(keeps_order=True, summary=wording.commit_summary, is_log=True),
     "symbols": Layout(keeps_order=True),
     "members": Layout(keeps_order=True),
 }
@@ -31,15 +35,18 @@ class Printer:
 
     def __init__(self, options: Namespace, tree: Tree, lines_of: Callable[[str], Sequence[str]]) -> None:
         self._options = options
+        context = getattr(options, "context", 0)
         on_terminal = sys.stdout.isatty()
-        self.format: str = options.format or ("pretty" if on_terminal or options.context else "vimgrep")
+        self.format: str = options.format or ("pretty" if on_terminal or context else "vimgrep")
         wants_colour = on_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         coloured = options.color == "always" or (options.color == "auto" and wants_colour)
         layout = _LAYOUTS.get(options.command, Layout())
         if getattr(options, "depth", None) or getattr(options, "family", False):
             layout = layout._replace(names_symbols=True)
+        if getattr(options, "tests", False):
+            layout = Layout(names_symbols=True, summary=lambda row: row.symbol)
         self.formats = Formats(layout, tree.shown, coloured=coloured)
-        self.formats.show_context(options.context, lines_of)
+        self.formats.show_context(context, lines_of)
         self.hidden = 0
         """How many rows the narrowing flags have left out."""
 

@@ -1,7 +1,7 @@
 """The tree that a command works on, and the translation between the user's paths and the root's."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -15,8 +15,13 @@ if TYPE_CHECKING:
 
 
 class Tree:
-    def __init__(self, directory: str | None, start: str = ".") -> None:
-        """`directory` is the value of -C. Without it, the root is looked for from `start` upward."""
+    def __init__(self, directory: str | None, start: str = ".", revision: str | None = None) -> None:
+        """`directory` is the value of -C. Without it, the root is looked for from `start` upward.
+
+        With a `revision`, the value of --at, the files are that commit's once the navigator is open.
+        """
+        self.revision = revision
+        self._revision_paths: Collection[str] = ()
         if directory is not None and not os.path.isdir(directory):
             raise XnavError(f"{directory}: {'not a folder' if os.path.exists(directory) else 'no such folder'}")
         try:
@@ -35,10 +40,14 @@ class Tree:
         from xnav.queries.navigator import Navigator
 
         progress_bar.start()
-        navigator = Navigator(self.root, jobs=jobs, on_progress=progress_bar.update, on_notice=say)
+        navigator = Navigator(
+            self.root, jobs=jobs, on_progress=progress_bar.update, on_notice=say, revision=self.revision
+        )
         try:
             if refresh:
                 navigator.refresh()
+            if self.revision is not None:
+                self._revision_paths = navigator.paths()
             yield navigator
         finally:
             progress_bar.erase()
@@ -46,7 +55,16 @@ class Tree:
 
     def existing(self, given: str) -> str | None:
         """The absolute path of a file or folder that the user named."""
-        return next((path for base in self._bases if os.path.exists(path := os.path.join(base, given))), None)
+        paths = (os.path.join(base, given) for base in self._bases)
+        return next((path for path in paths if os.path.exists(path) or self._is_in_revision(path)), None)
+
+    def _is_in_revision(self, path: str) -> bool:
+        relative = os.path.relpath(path, self.root) if self._revision_paths else ""
+        return relative in self._revision_paths or any(each.startswith(relative + "/") for each in self._revision_paths)
+
+    def _is_file(self, given: str) -> bool:
+        path = self.existing(given)
+        return path is not None and (os.path.isfile(path) or os.path.relpath(path, self.root) in self._revision_paths)
 
     def relative(self, given: str) -> str:
         """The path from the root; empty for the root itself."""
@@ -67,7 +85,7 @@ class Tree:
 
     def parse(self, given: str) -> Target:
         """A target with its path as the user spelled it."""
-        target = parse_target(given, lambda path: os.path.isfile(self.existing(path) or ""))
+        target = parse_target(given, self._is_file)
         if target.line is not None and not self.existing(target.path):
             raise XnavError(f"{target.path}: no such file")
         return target

@@ -27,7 +27,7 @@ def index(options: Namespace) -> int:
 
 
 def status(options: Namespace) -> int:
-    with Tree(options.directory).navigator() as navigator:
+    with Tree(options.directory, revision=options.revision).navigator() as navigator:
         state = navigator.status()
     if options.format == "json":
         show(json_line(state._asdict() | {"skipped": [each._asdict() for each in state.skipped]}))

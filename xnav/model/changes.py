@@ -1,8 +1,8 @@
 """The plain records of commits and changes."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from xnav.model import Location
+from xnav.model import Entry, Location, Row
 
 
 class Commit(NamedTuple):
@@ -22,3 +22,43 @@ class BlameLine(NamedTuple):
     """The commit that last changed the line, or None if it is not committed."""
     origin: Location
     """Where the line stood in that commit."""
+
+
+class ChangeRequest(NamedTuple):
+    """Which change to review. With no field set, it is the work tree and its untracked files against HEAD."""
+
+    commits: str = ""
+    """A commit against its first parent, or `A..B` or `A...B` as `git diff` reads them."""
+    is_staged: bool = False
+    patch: bytes | None = None
+    """A unified diff that the work tree already holds."""
+
+
+class ChangedFile(NamedTuple):
+    path: str
+    """Its path on the new side, or on the old one if it was removed."""
+    old_path: str
+    status: Literal["added", "removed", "modified", "renamed"]
+
+
+class ChangedSymbol(NamedTuple):
+    row: Row
+    """Its `change` says what happened. It points into the new side, or into the old one if it was removed."""
+    old: Entry | None
+    new: Entry | None
+
+
+class Hunk(NamedTuple):
+    """Lines of the old side that gave way to lines of the new. Both are indexes from 0, and either may be empty."""
+
+    old: range
+    new: range
+
+
+class FileDiff(NamedTuple):
+    file: ChangedFile
+    old_lines: list[str]
+    new_lines: list[str]
+    hunks: list[Hunk]
+    problem: str = ""
+    """Why a side could not be read as text. Then there are no lines."""

@@ -25,6 +25,10 @@ class Layout(NamedTuple):
     """Possible rows keep their places too, as the steps of a call path must."""
     splits_lines: bool = False
     """Hits on one line lead to different places, so each keeps a row of its own."""
+    summary: Callable[[Row], str] | None = None
+    """What a quickfix line says in place of the source line."""
+    is_log: bool = False
+    """The rows are commits, of which the summary says more than the source line does."""
 
 
 class Formats:
@@ -57,7 +61,11 @@ class Formats:
     def vimgrep(self, batches: Batches) -> Iterator[str]:
         for batch in batches:
             # One call site may be a row for each function that it can reach, and here those look alike.
-            yield "".join(dict.fromkeys(wording.vimgrep(row, self._shown_path(row.path)) + "\n" for row in batch))
+            yield "".join(dict.fromkeys(map(self._quickfix_line, batch)))
+
+    def _quickfix_line(self, row: Row) -> str:
+        summary = self._layout.summary
+        return wording.vimgrep(row, self._shown_path(row.path), summary(row) if summary else None) + "\n"
 
     def lines(self, title: str, batches: Batches) -> Iterator[str]:
         """OpenGrok's "Lines Matching" page."""
@@ -70,6 +78,9 @@ class Formats:
             header = ""
 
     def pretty(self, batches: Batches) -> Iterator[str]:
+        if self._layout.is_log:
+            yield from self._log(batches)
+            return
         possible: list[list[Row]] = []
         for batch in self._files(batches):
             if now := [row for row in batch if row.exact or self._layout.is_sequence]:
@@ -79,6 +90,15 @@ class Formats:
         if possible:
             yield self.heading("doubt", f"Possible ({sum(map(len, possible))})")
             yield from map(self._pretty_file, possible)
+
+    def _log(self, batches: Batches) -> Iterator[str]:
+        last = None
+        for row in chain.from_iterable(batches):
+            if last != (row.path, row.symbol):
+                last = row.path, row.symbol
+                yield self.heading("path", f"{self._shown_path(row.path)}  {row.symbol}")
+            commit, about = wording.commit_summary(row).split(" ", 1)
+            yield f"{self.paint('number', f'{row.line:>5}')}  {self.paint('note', commit)} {visible(about)}\n"
 
     def _files(self, batches: Batches) -> Iterator[list[Row]]:
         if self._layout.keeps_order:
@@ -134,6 +154,8 @@ class Formats:
     def _remark(self, hits: list[Row]) -> str:
         first = hits[0]
         parts = [", ".join(dict.fromkeys(row.role for row in hits))]
+        if first.change:
+            return f"[{first.change}: {first.kind} {first.symbol}]"
         if first.role in DECLARING_ROLES or self._layout.names_symbols:
             parts.append("of " + ", ".join(dict.fromkeys(row.symbol for row in hits)))
         if first.scope and (first.function or first.role not in DECLARING_ROLES):
@@ -168,6 +190,10 @@ def row_object(target: str, row: Row) -> dict[str, object]:
         fields["implicit"] = True
     if not row.active:
         fields["active"] = False
+    if row.change:
+        fields["change"] = row.change
+    if row.commit:
+        fields |= {"commit": row.commit, "date": row.date, "author": row.author, "subject": row.subject}
     return fields
 
 

@@ -47,9 +47,18 @@ def through_bases(calls: int) -> str:
     return f"{calls:,} more {'call' if calls == 1 else 'calls'} may arrive through a base method"
 
 
-def vimgrep(row: Row, path: str | None = None) -> str:
+def change_summary(row: Row) -> str:
+    return f"{row.change}: {row.symbol}"
+
+
+def commit_summary(row: Row) -> str:
+    """Twelve digits name one commit even in Linux's history."""
+    return f"{row.commit[:12]} {row.date[:10]} {row.author}: {row.subject}"
+
+
+def vimgrep(row: Row, path: str | None = None, text: str | None = None) -> str:
     """The row as a quickfix line. `path` replaces the row's own, to open from another folder."""
-    return f"{openable(path or row.path)}:{row.line}:{row.column}:{visible(excerpt(row))}"
+    return f"{openable(path or row.path)}:{row.line}:{row.column}:{visible(excerpt(row) if text is None else text)}"
 
 
 def excerpt(row: Row) -> str:

@@ -81,6 +81,11 @@ class Core:
             other.index.show_revision(revision, focus, beside=self.index)
         return cast(Self, other)
 
+    def show_revision(self, revision: "Revision") -> None:
+        """Answer for another revision from now on."""
+        self.index.show_revision(revision)
+        self._current = None
+
     def notice(self, message: str) -> None:
         if self._on_notice:
             self._on_notice(message)

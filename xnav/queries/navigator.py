@@ -14,7 +14,9 @@ from xnav.queries.core import Core
 
 if TYPE_CHECKING:
     from xnav.indexing.cache_folder import CachedIndex
+    from xnav.model.changes import ChangeRequest
     from xnav.queries.calls.graph import CallGraph
+    from xnav.queries.changes.change import Change as Change
     from xnav.queries.symbol_search.catalogue import Catalogue
     from xnav.queries.symbol_search.matching import Jump
 
@@ -250,6 +252,18 @@ class Navigator(Core):
         from xnav.queries.calls.graph import CallGraph
 
         return CallGraph(self)
+
+    def change(self, request: "ChangeRequest") -> "Change":
+        """A change to review: its files, its symbols and what they affect. Close it after use."""
+        from xnav.queries.changes.change import open_change
+
+        return open_change(self, request)
+
+    def history(self, symbol: Symbol) -> Iterator[list[Row]]:
+        """The commits that changed a symbol's code, newest first, each with the symbol's place at that time."""
+        from xnav.queries.changes.history import history
+
+        return history(self, symbol)
 
     @cached_property
     def _catalogue(self) -> "Catalogue":

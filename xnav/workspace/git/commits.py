@@ -4,6 +4,7 @@ import os
 from collections.abc import Generator, Iterable
 
 from xnav.model.changes import Commit
+from xnav.workspace.git.objects import ObjectReader
 from xnav.workspace.git.process import GitProcess, run_git
 
 # `rev-list` reads none of the settings by which `log` runs programs or changes its output.
@@ -24,6 +25,15 @@ def describe_commits(repository: str, hashes: Iterable[str]) -> dict[str, Commit
         whole, short, parents, author, date, subject, body = fields[start : start + _FIELDS - 1]
         commits[whole] = Commit(whole, short, tuple(parents.split()), author, date, subject, body.strip())
     return commits
+
+
+def starting_commit(root: str, repository: str, commit: str, objects: ObjectReader) -> str | None:
+    """Where the history of a repository within a tree starts, when the tree is at a commit or, with none, on disk."""
+    if not commit:
+        return objects.find_commit(repository, "HEAD")
+    if repository == root:
+        return commit
+    return run_git(root, "rev-parse", f"{commit}:./{os.path.relpath(repository, root)}").strip()
 
 
 def recent_commits(repository: str, start: str, limit: int) -> list[Commit]:

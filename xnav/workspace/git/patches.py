@@ -1,6 +1,5 @@
 """A unified diff that the work tree already holds. Taking it back out, in memory, gives the old side."""
 
-import codecs
 import os
 import posixpath
 import re
@@ -12,6 +11,7 @@ from xnav.model import XnavError
 from xnav.workspace.git.comparisons import WORK_TREE, Comparison, revision_before
 from xnav.workspace.git.diffs import ON_DISK, Content, FileVersions
 from xnav.workspace.git.process import unquoted
+from xnav.workspace.git.revisions import content_of_text
 from xnav.workspace.text import MAX_FILE_BYTES, Unreadable, clean_text, read_text
 
 _NO_FILE = "/dev/null"
@@ -51,10 +51,7 @@ class _OldSide:
 
     def content(self, path: str) -> Content:
         text = self.texts[path]
-        if text is None:
-            return None
-        # The mark says that these bytes are UTF-8, whatever the encoding of the tree's files.
-        return codecs.BOM_UTF8 + text.encode("utf-8", "surrogateescape")
+        return None if text is None else content_of_text(text.encode("utf-8", "surrogateescape"))
 
     def take_back(self, patched: PatchedFile) -> None:
         old_name, new_name = unquoted(patched.source_file), unquoted(patched.target_file)

@@ -1,5 +1,6 @@
 """Other states of a tree than the one on disk, each told by how it differs from the disk."""
 
+import codecs
 import os
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
@@ -68,7 +69,8 @@ def differences_from_disk(root: str, base: str) -> Differences:
     staged = staged_files(root)
     diff = diff_work_tree(root, base, staged)
     files = {path: versions.old for path, versions in diff.files.items()}
-    return Differences(files, _tracked_paths(root, staged), diff.missing_submodules)
+    on_disk = [path for path in diff.missing_submodules if os.path.exists(os.path.join(root, path, ".git"))]
+    return Differences(files, _tracked_paths(root, staged), on_disk)
 
 
 def read_content(root: str, path: str, content: Content, objects: ObjectReader) -> bytes | None:
@@ -78,6 +80,11 @@ def read_content(root: str, path: str, content: Content, objects: ObjectReader) 
     if isinstance(content, str):
         return read_bytes(root, path)
     return content
+
+
+def content_of_text(text: bytes) -> Content:
+    """The mark says that a text is already UTF-8, whatever the encoding of the tree's files."""
+    return codecs.BOM_UTF8 + text
 
 
 def _tracked_paths(repository: str, staged: list[TrackedFile]) -> set[str]:

@@ -1,0 +1,70 @@
+import io
+import json
+
+import pytest
+
+OLD = {"a.c": "int f(void) { return 1; }\nint g(void) { return f(); }\n", "gone.c": "int gone;\n"}
+NEW = {"a.c": "int f(void) { return 2; }\nint g(void) { return f(); }\n", "gone.c": None}
+TEST = {"a_test.cc": "int g(void);\nTEST(Sums, Adds) { g(); }\n"}
+
+
+@pytest.fixture
+def repository(make_repository):
+    return make_repository(OLD | TEST, NEW)
+
+
+@pytest.fixture
+def root(repository, monkeypatch):
+    monkeypatch.chdir(repository.root)
+    return repository.root
+
+
+def objects(output, *fields):
+    return [tuple(map(json.loads(line).get, fields)) for line in output.splitlines()]
+
+
+def test_changes(xnav):
+    assert xnav("changes", "HEAD") == "a.c:1:5:body: f\ngone.c:1:5:removed: gone\n"
+    assert objects(xnav("--at", "HEAD", "changes", "--json"), "symbol", "change") == [
+        ("f", "body"),
+        ("gone", "removed"),
+    ]
+    assert "[body: function f]" in xnav("changes", "HEAD", "--format", "pretty")
+
+
+def test_a_diff_on_standard_input(xnav, repository, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(repository.git("show").encode())))
+    assert xnav("changes", "-") == xnav("changes", "HEAD")
+
+
+def test_no_change_is_status_1_and_a_bad_one_2(xnav, repository):
+    xnav("changes", status=1)
+    assert xnav.errors == ["xnav: uncommitted changes: no file changed"]
+    repository.write({"README": "Words\n"})
+    xnav("impact", status=1)
+    assert xnav.errors == ["xnav: uncommitted changes: no symbol changed in its 1 file"]
+    xnav("changes", "--", "--output=x", status=2)
+    assert xnav.errors == ["xnav: --output=x: no such commit"]
+    xnav("changes", "--staged", "HEAD", status=2)
+
+
+def test_impact(xnav):
+    assert objects(xnav("impact", "HEAD", "--json"), "scope", "depth") == [("g", 1)]
+    assert objects(xnav("impact", "HEAD", "--json", "--depth", "2"), "path", "depth") == [("a.c", 1), ("a_test.cc", 2)]
+    assert xnav("impact", "HEAD", "--tests").endswith(":Sums.Adds\n")
+
+
+def test_history(xnav, repository):
+    newest, oldest = repository.git("rev-list", "HEAD").split()
+    assert objects(xnav("history", "f", "--json"), "commit", "author", "subject", "path", "line") == [
+        (newest, "Test", "Commit 2", "a.c", 1),
+        (oldest, "Test", "Commit 1", "a.c", 1),
+    ]
+    assert xnav("history", "g").startswith(f"a.c:2:5:{oldest[:12]} 2020-")
+
+
+def test_any_query_at_a_revision(xnav):
+    assert xnav("--at", "HEAD^", "def", "gone") == xnav("--at=HEAD^", "outline", "gone.c") == "gone.c:1:5:int gone;\n"
+    assert xnav("--at", "HEAD^", "refs", "gone.c:1:5") == "gone.c:1:5:int gone;\n"
+    xnav("def", "gone", status=1)
+    xnav("--at", "HEAD^", "index", status=2)

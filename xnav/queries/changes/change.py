@@ -1,0 +1,207 @@
+"""One change under review: its files, their diffs, its symbols, and a navigator for each of its sides."""
+
+import os
+from collections.abc import Callable, Collection, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from xnav.model import Row, XnavError
+from xnav.model.changes import ChangedFile, ChangedSymbol, ChangeRequest, Commit, FileDiff
+from xnav.queries.changes import line_diffs
+from xnav.queries.changes.declarations import Declaration, declarations_of
+from xnav.queries.changes.matching import Pair
+from xnav.queries.changes.symbols import changed_symbols
+from xnav.workspace.git import comparisons
+from xnav.workspace.git.comparisons import WORK_TREE, Comparison
+from xnav.workspace.git.diffs import ON_DISK, Content, FileVersions
+from xnav.workspace.git.objects import ObjectReader
+from xnav.workspace.git.revisions import Revision, read_content
+from xnav.workspace.text import Unreadable, source_text
+
+if TYPE_CHECKING:
+    from xnav.queries.navigator import Navigator
+
+Follows = Callable[[Row], bool]
+
+
+def open_change(navigator: "Navigator", request: ChangeRequest) -> "Change":
+    root = navigator.root
+    with ObjectReader() as objects:
+        if request.patch is not None:
+            from xnav.workspace.git.patches import compare_patch
+
+            comparison = compare_patch(root, request.patch, navigator.index.source.settings().encoding)
+        elif request.is_staged:
+            comparison = comparisons.compare_staged(root, objects)
+        elif request.commits:
+            comparison = comparisons.compare_commits(root, request.commits, objects)
+        else:
+            comparison = comparisons.compare_work_tree(root, objects)
+    for message in comparison.notices:
+        navigator.notice(message)
+    return Change(navigator, comparison)
+
+
+class Change:
+    """Used from the thread of the navigator that opened it. It holds until a file changes; close it after use."""
+
+    def __init__(self, navigator: "Navigator", comparison: Comparison) -> None:
+        self.title = comparison.title
+        self._navigator = navigator
+        self._comparison = comparison
+        self._objects = ObjectReader()
+        self._opened: list[Navigator] = []
+        self._diffs: dict[str, FileDiff] = {}
+
+    def __enter__(self) -> "Change":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._objects.close()
+        while self._opened:
+            self._opened.pop().close()
+
+    @property
+    def is_on_disk(self) -> bool:
+        """Whether the new side is the work tree."""
+        return self._comparison.new == WORK_TREE
+
+    @cached_property
+    def commit(self) -> Commit | None:
+        """The commit whose change this is, if it is that of one."""
+        from xnav.workspace.git.commits import describe_commits
+
+        whole_hash = self._comparison.commit
+        return describe_commits(self._navigator.root, [whole_hash])[whole_hash] if whole_hash else None
+
+    @cached_property
+    def new(self) -> "Navigator":
+        """Answers for the whole tree as the change leaves it."""
+        return self._side(self._comparison.new, None, self._navigator)
+
+    @cached_property
+    def old(self) -> "Navigator":
+        return self._side(self._comparison.old, None, self.new)
+
+    @cached_property
+    def files(self) -> list[ChangedFile]:
+        """Every file that differs, source or not, in path order."""
+        versions = self._versions
+        removed = [path for path, each in versions.items() if each.new is None]
+        added = [path for path, each in versions.items() if each.old is None]
+        new_path_of = {}
+        if removed and added:
+            new_path_of = line_diffs.renames(
+                {path: self._text_or_nothing(path, versions[path].old) for path in removed},
+                {path: self._text_or_nothing(path, versions[path].new) for path in added},
+            )
+        old_path_of = {new: old for old, new in new_path_of.items()}
+        files = []
+        for path, (old, new) in versions.items():
+            if path in old_path_of:
+                files.append(ChangedFile(path, old_path_of[path], "renamed"))
+            elif path not in new_path_of:
+                files.append(ChangedFile(path, path, "added" if old is None else "modified" if new else "removed"))
+        return files
+
+    @cached_property
+    def symbols(self) -> list[ChangedSymbol]:
+        """Each symbol that is not local and whose code changed, once, in the order of paths and lines."""
+        versions = self._versions
+        new_paths = [path for path, each in versions.items() if each.new is not None]
+        old_paths = [path for path, each in versions.items() if each.old is not None]
+        if not versions:
+            return []
+        new_side = self._side(self._comparison.new, versions.keys(), self._navigator)
+        new = list(self._declarations(new_side, new_paths))
+        old = list(self._declarations(self._side(self._comparison.old, versions.keys(), new_side), old_paths))
+        new_path_of = {each.old_path: each.path for each in self.files if each.status == "renamed"}
+        return changed_symbols(old, new, new_path_of, self._is_declared_elsewhere)
+
+    def diff(self, file: ChangedFile) -> FileDiff:
+        if file.path not in self._diffs:
+            try:
+                old = self._lines(file.old_path, self._versions[file.old_path].old)
+                new = self._lines(file.path, self._versions[file.path].new)
+            except Unreadable as error:
+                return FileDiff(file, [], [], [], error.reason)
+            self._diffs[file.path] = FileDiff(file, old, new, line_diffs.hunks_between(old, new))
+        return self._diffs[file.path]
+
+    def impact(
+        self, depth: int = 1, symbols: list[ChangedSymbol] | None = None, follows: Follows = lambda _: True
+    ) -> Iterator[list[Row]]:
+        """The uses of the changed symbols, or of some of them, then the uses of the functions that hold those.
+
+        The walk goes on only through the rows that `follows` accepts.
+        """
+        from xnav.queries.changes.impact import uses_to_depth
+
+        return uses_to_depth(self, self.symbols if symbols is None else symbols, depth, follows)
+
+    def affected_tests(self, follows: Follows = lambda _: True) -> Iterator[list[Row]]:
+        """One row for each test that changed or reaches a changed symbol, under the name that its framework uses."""
+        from xnav.queries.changes.impact import affected_tests
+
+        return affected_tests(self, follows)
+
+    @cached_property
+    def _versions(self) -> dict[str, FileVersions]:
+        return {path: each for path, each in self._comparison.files.items() if not self._only_touched(path, each)}
+
+    @cached_property
+    def _encoding(self) -> str:
+        return self._navigator.index.source.settings().encoding
+
+    def _only_touched(self, path: str, versions: FileVersions) -> bool:
+        """git lists a file on disk whose time has changed, and one that only has other line ends."""
+        if versions.new != ON_DISK or versions.old is None:
+            return False
+        self._navigator.checkpoint()
+        try:
+            old, new = (read_content(self._navigator.root, path, each, self._objects) or b"" for each in versions)
+            return old == new or source_text(path, old, self._encoding) == source_text(path, new, self._encoding)
+        except Unreadable:
+            return False
+
+    def _text(self, path: str, content: Content) -> bytes:
+        self._navigator.checkpoint()
+        return source_text(
+            path, read_content(self._navigator.root, path, content, self._objects) or b"", self._encoding
+        )
+
+    def _text_or_nothing(self, path: str, content: Content) -> bytes:
+        try:
+            return self._text(path, content)
+        except Unreadable:
+            return b""
+
+    def _lines(self, path: str, content: Content) -> list[str]:
+        text = self._text(path, content).decode("utf-8", "surrogateescape")
+        return text.removesuffix("\n").split("\n") if text else []
+
+    def _side(self, revision: Revision, focus: Collection[str] | None, lender: "Navigator") -> "Navigator":
+        if revision == WORK_TREE and not self._navigator.revision:
+            return self._navigator
+        side = lender.beside(None if revision == WORK_TREE else revision, focus)
+        self._opened.append(side)
+        return side
+
+    def _declarations(self, side: "Navigator", paths: list[str]) -> Iterator[Declaration]:
+        sources = [path for path in paths if side.is_indexed(path)]
+        side.index.ensure(sources)
+        for path in sources:
+            side.checkpoint()
+            if side.index.facts(path) is None:
+                raise XnavError(f"{path} could not be parsed in {side.revision or 'the work tree'}")
+            yield from declarations_of(side.outline(path), side.read(path))
+
+    def _is_declared_elsewhere(self, pair: Pair) -> bool:
+        side, declaration = (self.new, pair.new) if pair.new else (self.old, pair.old)
+        assert declaration is not None
+        symbol = side.symbol_at(declaration.row.location)
+        paths = [path for path, _, _ in symbol.sites] if symbol else []
+        return any(path not in self._versions and not os.path.isabs(path) for path in paths)

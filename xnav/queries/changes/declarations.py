@@ -1,0 +1,235 @@
+"""The entries of an outline as things to compare: each with the tokens that are its own, as a head and a body."""
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+from itertools import accumulate
+
+from xnav.model import CLASS_KINDS, FUNCTION_KINDS, Entry
+from xnav.queries.changes.tokens import Token, outside_brackets, spellings, tokens_between
+
+TYPE_KINDS = CLASS_KINDS | {"enum"}
+
+_ACCESS = (b"public", b"protected", b"private")
+_CONDITIONAL = re.compile(rb"#[ \t]*(?:if|el|endif)(?:[^\n\\]|\\.)*", re.DOTALL)
+
+
+class Declaration:
+    """One declaration in one version of a file. Its tokens are read only if its text is not the same as another's."""
+
+    def __init__(self, entry: Entry, file_text: bytes, name_offset: int) -> None:
+        self.entry = entry
+        self.row = entry.row
+        self.file_text = file_text
+        self.name_offset = name_offset
+        self.start, self.end = entry.start, entry.end
+        if self.row.kind == "macro":
+            self.start = max(file_text.rfind(b"#", 0, entry.start), file_text.rfind(b"\n", 0, entry.start) + 1)
+        self.owner: Declaration | None = None
+        """The class, enum or statement that encloses it."""
+        self.members: list[Declaration] = []
+        self.statement: list[Declaration] = [self]
+        """All that its statement declares, as `int a, b;` declares two."""
+
+    @property
+    def text(self) -> bytes:
+        return self.file_text[self.start : self.end]
+
+    @property
+    def is_definition(self) -> bool:
+        return self.row.role == "definition"
+
+    @property
+    def is_made(self) -> bool:
+        """Whether a macro made its name, so that the text does not spell it."""
+        first_word = self.row.name.partition(" ")[0].encode("utf-8", "surrogateescape")
+        return not first_word.startswith((b"operator", b"~")) and not self.file_text.startswith(
+            first_word, self.name_offset
+        )
+
+    @cached_property
+    def name(self) -> tuple[str, str]:
+        """What stays the same from one version to the next: the qualified name, and the sort of thing that it is."""
+        kind = self.row.kind
+        for sort, kinds in (("function", FUNCTION_KINDS), ("type", TYPE_KINDS), ("variable", ("field", "variable"))):
+            if kind in kinds:
+                return self.row.symbol, sort
+        return self.row.symbol, kind
+
+    @property
+    def overload(self) -> str:
+        """What tells it from other functions of its name."""
+        return self.entry.detail if self.row.kind in FUNCTION_KINDS else ""
+
+    @cached_property
+    def all_tokens(self) -> tuple[bytes, ...]:
+        """With those of its members."""
+        if not self.members:
+            return spellings(self._own_tokens)
+        return spellings(self._own_declarator(tokens_between(self.file_text, self.start, self.end)))
+
+    @cached_property
+    def head(self) -> tuple[bytes, ...]:
+        """What its users rely on: all before a body or an initial value, less the names of parameters."""
+        tokens = self._own_tokens[: self._head_length]
+        if self.row.kind in FUNCTION_KINDS:
+            return _without_parameter_names(_without_qualifier(tokens, self.name_offset), self)
+        return spellings(token for token in tokens if token.text != b";")
+
+    @cached_property
+    def body(self) -> tuple[bytes, ...]:
+        """The rest of its own tokens. For a function, the names of its parameters belong here."""
+        tokens = self._own_tokens[self._head_length :]
+        if self.row.kind in FUNCTION_KINDS:
+            return spellings(token for token in self._own_tokens if token.offset >= self.name_offset)
+        if self.row.kind in TYPE_KINDS or self.members:
+            return self._between_members(tokens)
+        return spellings(token for token in tokens if token.text != b";" or self.row.kind == "macro")
+
+    @cached_property
+    def access(self) -> bytes:
+        """`public`, `protected` or `private`."""
+        if self.owner is None or self.row.kind == "macro":
+            return b"public"
+        labels = self.owner._access_labels
+        before = bisect_right(labels, self.start, key=lambda label: label.offset)
+        if before:
+            return labels[before - 1].text
+        return b"private" if self.owner.row.kind == "class" else b"public"
+
+    @cached_property
+    def _own_tokens(self) -> list[Token]:
+        tokens, start = [], self.start
+        for member in self.statement[0].members:
+            tokens += tokens_between(self.file_text, start, max(start, member.start))
+            start = max(start, member.end)
+        return self._own_declarator(tokens + tokens_between(self.file_text, start, self.end))
+
+    @cached_property
+    def _access_labels(self) -> list[Token]:
+        tokens = self._own_tokens[self._head_length :]
+        return [token for token in tokens if token.text in _ACCESS]
+
+    @cached_property
+    def _head_length(self) -> int:
+        tokens, kind = self._own_tokens, self.row.kind
+        if kind == "macro":
+            after_name = self.name_offset + len(self.row.name.encode("utf-8", "surrogateescape"))
+            if self.file_text.startswith(b"(", after_name):
+                return next((position + 1 for position, token in enumerate(tokens) if token.text == b")"), len(tokens))
+            return sum(token.offset < after_name for token in tokens)
+        if kind == "typedef":
+            return len(tokens)
+        endings = (b"{",) if kind in TYPE_KINDS else (b"{", b":") if kind in FUNCTION_KINDS else (b"{", b"=")
+        for position, token in outside_brackets(tokens):
+            if token.offset > self.name_offset and token.text in endings:
+                return position
+        return len(tokens)
+
+    def _own_declarator(self, tokens: list[Token]) -> list[Token]:
+        """Of `static int a = 1, *b;`, `b` has `static int *b`. Of `struct s {...} v;`, `s` has all but `v`."""
+        names = sorted({each.name_offset for each in self.statement})
+        if len(names) == 1:
+            return tokens
+        # A declarator starts after the last comma or closing brace that stands before its name.
+        starts = [0] * len(names)
+        for position, token in outside_brackets(tokens):
+            following = bisect_right(names, token.offset)
+            if token.text in (b",", b"}") and 0 < following < len(names):
+                starts[following] = position + 1
+        if not all(starts[1:]):
+            return tokens
+        number = names.index(self.name_offset)
+        own = tokens[starts[number] : starts[number + 1] if number + 1 < len(names) else None]
+        shared = [token for token in tokens if token.offset < names[0]] if number else []
+        while shared and shared[-1].text in (b"*", b"&", b"("):
+            shared.pop()
+        return shared + (own[:-1] if own and own[-1].text in (b",", b";") else own)
+
+    def _between_members(self, tokens: list[Token]) -> tuple[bytes, ...]:
+        """Without what comes and goes with a member, and is put down to it: separators, labels and `#if` lines."""
+        kept, skip_to = [], 0
+        for token in tokens:
+            if token.text == b"#" and (directive := _CONDITIONAL.match(self.file_text, token.offset)):
+                skip_to = directive.end()
+            if token.offset >= skip_to and token.text not in (b",", b";", b":", *_ACCESS):
+                kept.append(token.text)
+        return tuple(kept)
+
+
+def declarations_of(outline: list[Entry], file_text: bytes) -> list[Declaration]:
+    """In the order of the text. Namespaces only hold symbols, so they are left out."""
+    line_starts = list(accumulate((len(line) + 1 for line in file_text.split(b"\n")), initial=0))
+    declarations = [
+        Declaration(entry, file_text, line_starts[min(entry.row.line, len(line_starts)) - 1] + entry.row.column - 1)
+        for entry in outline
+        if entry.row.kind != "namespace"
+    ]
+    declarations = _without_helpers_of_macro_heads(declarations)
+    declarations.sort(key=lambda each: (each.start, -each.end, each.name_offset))
+    enclosing: list[Declaration] = []
+    for declaration in declarations:
+        while enclosing and enclosing[-1].end < max(declaration.end, declaration.start + 1):
+            enclosing.pop()
+        outer = enclosing[-1] if enclosing else None
+        if outer and (outer.start, outer.end) == (declaration.start, declaration.end):
+            outer.statement.append(declaration)
+            declaration.statement, declaration.owner = outer.statement, outer.owner
+            continue
+        if outer and (outer.row.kind not in FUNCTION_KINDS or declaration.row.kind == "macro"):
+            declaration.owner = outer
+            outer.members.append(declaration)
+        enclosing.append(declaration)
+    return declarations
+
+
+def _without_helpers_of_macro_heads(declarations: list[Declaration]) -> list[Declaration]:
+    """`TEST(a, b) {...}` may declare a class and a variable too, but its author wrote only the function."""
+    made_functions = [
+        each
+        for each in declarations
+        if each.row.kind in FUNCTION_KINDS and each.is_made and each.is_definition and b"{" in each.text
+    ]
+    written = {each.start: each for each in sorted(made_functions, key=lambda each: each.end)}
+    return [each for each in declarations if written.get(each.start, each) is each]
+
+
+def _without_qualifier(head: list[Token], name_offset: int) -> list[Token]:
+    """A method's head as it would read inside its class, so that moving it out of the class changes nothing."""
+    before = [token for token in head if token.offset < name_offset]
+    after = head[len(before) :]
+    if before and before[-1].text == b"~":
+        before.pop()
+    while before and before[-1].text == b"::":
+        before.pop()
+        depth = 0
+        while before:
+            spelled = before.pop().text
+            depth += (spelled == b">") - (spelled == b"<")
+            if depth <= 0 and spelled != b"<":
+                break
+    return [token for token in before + after if token.text not in (b"inline", b";")]
+
+
+def _without_parameter_names(head: list[Token], function: Declaration) -> tuple[bytes, ...]:
+    if function.is_made:
+        return spellings(head)  # A macro made the function, so these are the macro's arguments.
+    type_words = set(re.findall(rb"\w+", function.entry.detail.encode("utf-8", "surrogateescape"))) | {b"void"}
+    kept: list[bytes] = []
+    in_default = False
+    for token, following in zip(head, [*spellings(head[1:]), b""], strict=False):
+        is_name = (
+            token.offset > function.name_offset
+            and not in_default
+            and following in (b",", b")", b"=", b"[")
+            and kept[-1:] not in ([b"("], [b","])
+            and token.text.decode("latin-1").isidentifier()
+            and token.text not in type_words | _TYPE_KEYWORDS
+        )
+        in_default = token.text == b"=" or (in_default and token.text != b",")
+        if not is_name:
+            kept.append(token.text)
+    return tuple(kept)
+
+
+_TYPE_KEYWORDS = {b"const", b"volatile", b"int", b"long", b"short", b"char", b"double", b"noexcept", b"override"}

@@ -1,0 +1,298 @@
+"""The commits that changed one symbol.
+
+The walk goes back through the commits that changed the symbol's file. Most leave the symbol's lines as they were,
+which a search for those lines shows without parsing. Where the symbol is not in a parent's version of the file, the
+other files of that commit are searched for it, which follows both a renamed file and a symbol that moved.
+"""
+
+import heapq
+import os
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from itertools import count
+from typing import TYPE_CHECKING, NamedTuple
+
+from xnav.model import Row, Symbol, XnavError
+from xnav.model.changes import Commit
+from xnav.queries.changes.declarations import Declaration, declarations_of
+from xnav.queries.changes.matching import pair_up
+from xnav.queries.changes.symbols import is_unchanged
+from xnav.queries.changes.tokens import similarity
+from xnav.workspace.git.commits import describe_commits, file_history, starting_commit
+from xnav.workspace.git.diffs import ON_DISK, Content, diff_commits, diff_work_tree, staged_files
+from xnav.workspace.git.objects import Blob, ObjectReader
+from xnav.workspace.git.process import repository_of
+from xnav.workspace.git.revisions import Revision, content_of_text
+from xnav.workspace.text import Unreadable, source_text
+
+if TYPE_CHECKING:
+    from xnav.queries.navigator import Navigator
+
+_BATCH_SECONDS = 0.2
+_MOST_VERSIONS_HELD = 16
+_RENAMED_SIMILARITY = 0.7
+"""A symbol that a commit removed was renamed to one that it added if the two are this much alike."""
+_FEWEST_TOKENS_TO_TELL_A_RENAME = 12
+
+
+class _Version(NamedTuple):
+    """The symbol in one version of a file."""
+
+    declaration: Declaration
+    """As it was parsed in this version, or in a later one in which its lines are the same."""
+    path: str
+    """From the folder of the file's repository."""
+    file_text: bytes
+    name_offset: int
+
+
+def history(navigator: "Navigator", symbol: Symbol) -> Iterator[list[Row]]:
+    """Newest first. The definitions are followed, or the declarations if there are none."""
+    if symbol.kind in ("parameter", "local", "label", "namespace"):
+        raise XnavError(f"{symbol.name} is a {symbol.kind}, which has no history of its own")
+    definitions = [row for row in navigator.definitions(symbol) if not os.path.isabs(row.path)]
+    with ExitStack() as stack:
+        walks = [_Walk(navigator, row, stack).changes() for row in definitions]
+        found = heapq.merge(*walks, key=lambda change: -change[0])
+        batch: list[tuple[str, Row]] = []
+        listed: set[str] = set()
+        due = time.monotonic() + _BATCH_SECONDS
+        for _, repository, row in found:
+            if row.commit not in listed:
+                listed.add(row.commit)
+                batch.append((repository, row))
+            if time.monotonic() > due:
+                yield _described(batch)
+                batch, due = [], time.monotonic() + _BATCH_SECONDS
+        if batch:
+            yield _described(batch)
+
+
+class _FileLog:
+    """The commits that changed a file, read from git only as far as they are needed."""
+
+    def __init__(self, repository: str, start: str, path: str, stack: ExitStack) -> None:
+        self._entries = stack.enter_context(closing(file_history(repository, start, path)))
+        self._known: dict[str, tuple[int, list[str]]] = {}
+        self.latest = self._read_one()
+
+    def time_and_parents(self, commit: str) -> tuple[int, list[str]]:
+        while commit not in self._known:
+            if self._read_one() is None:
+                return 0, []
+        return self._known[commit]
+
+    def _read_one(self) -> str | None:
+        for commit, made, parents in self._entries:
+            self._known[commit] = made, parents
+            return commit
+        return None
+
+
+class _Origin(NamedTuple):
+    """Where the symbol was before a commit."""
+
+    version: _Version
+    log: _FileLog
+    commit: str
+    """The latest commit to have changed the file by then."""
+
+
+class _Walk:
+    def __init__(self, navigator: "Navigator", definition: Row, stack: ExitStack) -> None:
+        self._navigator = navigator
+        self._definition = definition
+        self._stack = stack
+        self._repository, self._first_path = repository_of(navigator.root, definition.path)
+        self._folder = definition.path.removesuffix(self._first_path)
+        self._encoding = navigator.index.source.settings().encoding
+        self._objects = stack.enter_context(ObjectReader())
+        self._parser: Navigator | None = None
+        self._parsed: dict[tuple[str, bytes], list[Declaration]] = {}
+
+    def changes(self) -> Iterator[tuple[int, str, Row]]:
+        """For each commit that changed the symbol: when it was made, its repository, and the symbol's row in it."""
+        order = count()
+        queue: list[tuple[int, int, _Origin]] = []
+        queued: set[str] = set()
+
+        def enqueue(origins: list[_Origin]) -> None:
+            for origin in origins:
+                if origin.commit not in queued:
+                    queued.add(origin.commit)
+                    heapq.heappush(queue, (-origin.log.time_and_parents(origin.commit)[0], next(order), origin))
+
+        enqueue(self._start())
+        while queue:
+            self._navigator.checkpoint()
+            made, _, (version, log, commit) = heapq.heappop(queue)
+            origins = self._origins(version, log, commit)
+            unchanged = [each for each in origins if is_unchanged(each.version.declaration, version.declaration)]
+            # A merge that took the symbol as one parent had it did not change it, and only that side led to it.
+            enqueue(unchanged[:1] or origins)
+            if not unchanged:
+                yield -made, self._repository, self._row(version, commit)
+
+    def _start(self) -> list[_Origin]:
+        navigator, definition, path = self._navigator, self._definition, self._first_path
+        revision = navigator.index.revision
+        head = starting_commit(navigator.root, self._repository, revision.commit if revision else "", self._objects)
+        text = navigator.read(definition.path)
+        declarations = self._parsed[path, text] = declarations_of(navigator.outline(definition.path), text)
+        ours = [each for each in declarations if each.row[:4] == definition[:4]]
+        if not ours or head is None:
+            return []
+        now = _Version(ours[0], path, text, ours[0].name_offset)
+        if committed := self._in_commit(now, head, path):
+            return self._origin_at(committed, head)
+        files = diff_work_tree(self._repository, head, staged_files(self._repository)).files
+        return self._moved_from(now, head, {other: each.old for other, each in files.items()})
+
+    def _origins(self, version: _Version, log: _FileLog, commit: str) -> list[_Origin]:
+        origins = []
+        for parent in log.time_and_parents(commit)[1]:
+            if earlier := self._in_commit(version, parent, version.path):
+                origins.append(_Origin(earlier, log, parent))
+                if is_unchanged(earlier.declaration, version.declaration):
+                    return origins
+        parents = self._objects.parents(self._repository, commit)
+        for parent in parents if len(parents) > len(origins) else ():
+            if not self._objects.find_commit(self._repository, parent):
+                self._navigator.notice(f"this shallow clone has no history before {commit[:12]}")
+            elif not self._in_commit(version, parent, version.path):
+                files = diff_commits(self._repository, parent, commit).files
+                origins += self._moved_from(version, parent, {path: each.old for path, each in files.items()}, commit)
+        return origins
+
+    def _moved_from(self, version: _Version, parent: str, files: dict[str, Content], commit: str = "") -> list[_Origin]:
+        """Look for the symbol among what left the other files of a commit, or of the work tree."""
+        name = version.declaration.row.name.encode("utf-8", "surrogateescape")
+        # A name that a macro made is not in the text, but the line at which it was made is.
+        telling = name if name in version.file_text else version.declaration.text.partition(b"\n")[0]
+        old: list[Declaration] = []
+        new: list[Declaration] = []
+        for path, blob in files.items():
+            if not isinstance(blob, Blob) or not self._is_source(path):
+                continue
+            self._navigator.checkpoint()
+            if telling in (text := self._text(path, blob)):
+                old += self._declarations(path, text)
+                if path != version.path:
+                    new += self._declarations(path, self._text_in(commit, path))
+        ours = self._declarations(version.path, version.file_text)
+        found = _counterpart(_among(version, ours), old, ours + new)
+        if found is None:
+            return []
+        path = found.row.path.removeprefix(self._folder)
+        return self._origin_at(_Version(found, path, found.file_text, found.name_offset), parent)
+
+    def _origin_at(self, version: _Version, commit: str) -> list[_Origin]:
+        log = _FileLog(self._repository, commit, version.path, self._stack)
+        return [_Origin(version, log, log.latest)] if log.latest else []
+
+    def _in_commit(self, version: _Version, commit: str, path: str) -> _Version | None:
+        """The symbol in an earlier version of its file."""
+        text = self._text_in(commit, path)
+        if not text:
+            return None
+        if (offset := _offset_of_same_lines(version, text)) is not None:
+            return version._replace(file_text=text, name_offset=offset)
+        ours, old = version.declaration, self._declarations(path, text)
+        namesakes = [each for each in old if each.name == ours.name and each.is_definition == ours.is_definition]
+        if len(namesakes) == 1 and namesakes[0].head == ours.head and namesakes[0].row.condition == ours.row.condition:
+            found: Declaration | None = namesakes[0]
+        else:
+            new = self._declarations(path, version.file_text)
+            ours = _among(version, new)
+            found = _counterpart(ours, old, new) or _renamed_from(ours, old, new)
+        return _Version(found, path, text, found.name_offset) if found else None
+
+    def _declarations(self, path: str, text: bytes) -> list[Declaration]:
+        """Of one version of a file, read with the headers of today."""
+        if not text:
+            return []
+        if (path, text) not in self._parsed:
+            whole_path = self._folder + path
+            revision = Revision("an earlier version", "", ON_DISK, {whole_path: content_of_text(text)})
+            if self._parser is None:
+                self._parser = self._navigator.beside(revision)
+                self._stack.callback(self._parser.close)
+            else:
+                self._parser.show_revision(revision)
+            outline = self._parser.outline(whole_path) if self._parser.is_indexed(whole_path) else []
+            if len(self._parsed) > _MOST_VERSIONS_HELD:
+                self._parsed.pop(next(iter(self._parsed)))
+            self._parsed[path, text] = declarations_of(outline, text)
+        return self._parsed[path, text]
+
+    def _is_source(self, path: str) -> bool:
+        source = self._navigator.index.source
+        return bool(source.would_index([self._folder + path], source.settings()))
+
+    def _text(self, path: str, blob: Blob) -> bytes:
+        try:
+            return source_text(path, self._objects.read(blob, path), self._encoding)
+        except Unreadable:
+            return b""
+
+    def _text_in(self, commit: str, path: str) -> bytes:
+        """Empty if there is no such text file. With no commit, the file on disk."""
+        try:
+            if not commit:
+                return self._navigator.read(self._folder + path)
+            found = self._objects.file_at(self._repository, commit, path)
+            return source_text(path, found[1], self._encoding) if found else b""
+        except Unreadable:
+            return b""
+
+    def _row(self, version: _Version, commit: str) -> Row:
+        text, offset = version.file_text, version.name_offset
+        line = text.count(b"\n", 0, offset) + 1
+        return version.declaration.row._replace(path=self._folder + version.path, line=line, commit=commit)
+
+
+def _offset_of_same_lines(version: _Version, earlier_text: bytes) -> int | None:
+    """Where the symbol's name stands in another text that has its very lines, and the line above, just once."""
+    text, declaration = version.file_text, version.declaration
+    shift = version.name_offset - declaration.name_offset
+    line_start = text.rfind(b"\n", 0, declaration.start + shift)
+    start = max(text.rfind(b"\n", 0, max(line_start, 0)), 0)
+    end = text.find(b"\n", declaration.end + shift - 1) + 1 or len(text)
+    lines = text[start:end]
+    found = earlier_text.find(lines)
+    if found < 0 or earlier_text.find(lines, found + 1) >= 0 or text.count(lines) > 1:
+        return None
+    return found + version.name_offset - start
+
+
+def _among(version: _Version, declarations: list[Declaration]) -> Declaration:
+    """The symbol among the declarations of its own version of the file."""
+    kind = version.declaration.name[1], version.declaration.is_definition
+    here = (each for each in declarations if each.name_offset == version.name_offset)
+    return next((each for each in here if (each.name[1], each.is_definition) == kind), version.declaration)
+
+
+def _counterpart(ours: Declaration, old: list[Declaration], new: list[Declaration]) -> Declaration | None:
+    old, new = ([each for each in side if each.name == ours.name] for side in (old, new))
+    pairs = pair_up(old, new, {})
+    return next((pair.old for pair in pairs if pair.new is ours), None)
+
+
+def _renamed_from(ours: Declaration, old: list[Declaration], new: list[Declaration]) -> Declaration | None:
+    """The symbol under the name that it had before, or in the class or namespace that it was in."""
+    names = {each.name for each in new}
+    gone = [each for each in old if each.name not in names and each.name[1] == ours.name[1]]
+    gone = [each for each in gone if each.is_definition == ours.is_definition]
+    if len(ours.all_tokens) < _FEWEST_TOKENS_TO_TELL_A_RENAME:
+        gone = [each for each in gone if each.row.name == ours.row.name]
+    best = max(gone, key=lambda each: similarity(each.all_tokens, ours.all_tokens), default=None)
+    return best if best and similarity(best.all_tokens, ours.all_tokens) >= _RENAMED_SIMILARITY else None
+
+
+def _described(batch: list[tuple[str, Row]]) -> list[Row]:
+    commits: dict[str, Commit] = {}
+    for repository in {repository for repository, _ in batch}:
+        commits |= describe_commits(repository, [row.commit for each, row in batch if each == repository])
+    described = ((row, commits[row.commit]) for _, row in batch)
+    return [row._replace(date=commit.date, author=commit.author, subject=commit.subject) for row, commit in described]

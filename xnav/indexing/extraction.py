@@ -31,6 +31,14 @@ def declarations_of(path: str, text: bytes, surroundings: Surroundings) -> Extra
     return language_of(path).declarations(path, text, surroundings)
 
 
+def packed_declarations(path: str, text: bytes, surroundings: Surroundings) -> bytes | None:
+    """For a file that is not indexed. None if it cannot be parsed."""
+    try:
+        return declarations_of(path, text, surroundings).packed
+    except XnavError:
+        return None
+
+
 def extractor(
     extract: Extract, source: FileSource, index: str, snapshot: Snapshot, buffers: Mapping[str, Buffer]
 ) -> Callable[[str], Extracted]:

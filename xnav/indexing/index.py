@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from xnav.indexing.compilation.in_force import BuildInForce
 from xnav.indexing.facts_cache import FactsCache
 from xnav.indexing.includes.graph import Visible
 from xnav.indexing.includes.search import Include
@@ -12,7 +13,7 @@ from xnav.indexing.progress import Reporter
 from xnav.indexing.view import View
 from xnav.languages.registry import PRELUDE
 from xnav.languages.surroundings import Surroundings
-from xnav.model import Progress, Skipped, Status
+from xnav.model import BuildOptions, Progress, Skipped, Status
 from xnav.store import files, locks
 from xnav.store.database import deserialised, serialised
 from xnav.workspace.file_source import Disk, FileSource
@@ -38,11 +39,15 @@ class Index:
         jobs: int | None = None,
         on_progress: Callable[[Progress], None] | None = None,
         on_notice: Callable[[str], None] | None = None,
+        build: BuildOptions | None = None,
     ) -> None:
         """`tree` is the top folder of files on disk, or any other source of files."""
         self.source: FileSource = Disk(os.path.realpath(tree)) if isinstance(tree, str) else tree
         self.root = self.source.root
-        self._open_index = OpenIndex(self.source, jobs or _cores(), Reporter(on_progress, on_notice))
+        self._open_index = OpenIndex(
+            self.source, jobs or _cores(), Reporter(on_progress, on_notice), build or BuildOptions()
+        )
+        self.build = BuildInForce(self._open_index)
         self._background: Background | None = None
         self._background_version = 0
         self._growth_by_other_processes = 0
@@ -228,10 +233,12 @@ class Index:
 
     @recovering
     def visible(self, path: str) -> Visible:
-        """The file, all that it includes at any depth, and the prelude."""
-        return self._view.visible([path])
+        """The file, all that it includes at any depth, and the prelude. The build can add files, and removes none."""
+        return self._view.visible([path, *self._open_index.compilation.additions(path).indexed])
 
     def surroundings(self, path: str) -> Surroundings:
+        if self.build.is_outside_header(path):
+            return self._open_index.compilation.surroundings(path)
         return _RecoveringSurroundings(self._open_index, path)
 
     def ensure(self, paths: Iterable[str]) -> None:
@@ -240,11 +247,13 @@ class Index:
 
     def ensure_visible(self, paths: Iterable[str]) -> None:
         """Extract all that the files see."""
-        self._ensure(FactsCache.ensure_visible, paths if isinstance(paths, Collection) else list(paths))
+        self._ensure(FactsCache.ensure_visible, self._with_additions(list(paths)))
 
     @recovering
     def facts(self, path: str) -> bytes | None:
         """A file's packed declarations, extracted now if need be. None if it failed or was skipped."""
+        if path not in self._view.slots and self._open_index.compilation.is_outside_header(path):
+            return self._open_index.compilation.outside_facts(path)
         return self._open_index.facts_cache.packed(path)
 
     @recovering
@@ -274,6 +283,13 @@ class Index:
     @recovering
     def _words(self, prefix: str, at_least: int, after: str) -> tuple[list[tuple[str, int]], str]:
         return self._view.words(prefix, at_least, after)
+
+    @recovering
+    def _with_additions(self, paths: list[str]) -> list[str]:
+        if self.is_complete and not self.has_overlays:
+            return paths
+        additions = self._open_index.compilation.additions
+        return [*paths, *(added for path in paths for added in additions(path).indexed)]
 
     @recovering
     def _ensure(self, how: Callable[[FactsCache, Collection[str]], None], paths: Collection[str]) -> None:

@@ -9,11 +9,11 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
-from xnav.indexing.includes.search import shared_folders
 from xnav.indexing.view import View
 from xnav.languages.registry import PRELUDE
 from xnav.languages.words import ascii_words, folded
 from xnav.store.files import DatabaseError
+from xnav.workspace.build.platforms import shared_folders
 from xnav.workspace.file_kinds import is_fragment, is_source
 from xnav.workspace.text import Unreadable
 
@@ -110,7 +110,7 @@ class FileSurroundings:
     def _seen_in_time(self) -> Container[str]:
         """What a header sees without the `#include` after all its code, if it has one."""
         view = self._table.view
-        includes = [] if is_source(self._path) else view.spelled_includes(self._path)
+        includes = [] if is_source(self._path) else [each for each in view.spelled_includes(self._path) if each[1]]
         with suppress(Unreadable):
             if len(includes) > 1 and not _CODE.search(view.read(self._path).split(b"\n", includes[-1][1])[-1]):
                 earlier = (view.include_search.resolve(self._path, spelled) for spelled, _, _ in includes[:-1])

@@ -5,6 +5,9 @@ from collections.abc import Callable
 from functools import wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Protocol, TypeVar
 
+from xnav.indexing.compilation.build import Build
+from xnav.indexing.compilation.compilation import Compilation
+from xnav.indexing.compilation.directives_cache import DirectivesCache
 from xnav.indexing.facts_cache import FactsCache
 from xnav.indexing.freshness import compare
 from xnav.indexing.opening import DAMAGED, open_database, replace_database
@@ -12,7 +15,7 @@ from xnav.indexing.progress import Reporter
 from xnav.indexing.snapshot import changed_paths, empty_snapshot, unpack
 from xnav.indexing.view import View, read_source
 from xnav.languages.registry import PRELUDE
-from xnav.model import XnavError
+from xnav.model import BuildOptions, XnavError
 from xnav.store import files, locks
 from xnav.store.database import Database
 from xnav.workspace.file_source import FileSource
@@ -26,8 +29,9 @@ SPARE_SCANS = 5000
 
 
 class OpenIndex:
-    def __init__(self, source: FileSource, jobs: int, reporter: Reporter) -> None:
+    def __init__(self, source: FileSource, jobs: int, reporter: Reporter, build_options: BuildOptions) -> None:
         self.source = source
+        self.build_options = build_options
         self.root = source.root
         self.path = source.index_path
         self.jobs = jobs
@@ -45,6 +49,10 @@ class OpenIndex:
         self._reported = empty_snapshot()
         self._unreported: set[str] = set()
         self._past_growth = 0
+        self._compilation: Compilation | None = None
+        self._directives_cache = DirectivesCache()
+        self._build_notices: set[str] = set()
+        self._build_has_changed = False
 
     @property
     def database(self) -> Database:
@@ -73,6 +81,19 @@ class OpenIndex:
                 self._facts_cache.inherit(self._dropped_facts_cache)
                 self._dropped_facts_cache = None
         return self._facts_cache
+
+    @property
+    def compilation(self) -> Compilation:
+        """The same tree as `facts_cache` has, under the build in force."""
+        facts_cache = self.facts_cache
+        if self._compilation is None or self._compilation.view is not facts_cache.view:
+            build = Build(facts_cache.view, self.build_options, self._notice_once)
+            self._compilation = Compilation(facts_cache.view, facts_cache.macros, build, self._directives_cache)
+        return self._compilation
+
+    def use_build(self, options: BuildOptions) -> None:
+        self.build_options = options
+        self._drop_compilation()
 
     @property
     def has_overlays(self) -> bool:
@@ -118,9 +139,14 @@ class OpenIndex:
         return self.revision.read(path, settings.encoding)
 
     def take_changes(self) -> set[str]:
-        """The paths whose text or facts differ from what they were at the last call."""
+        """The paths whose text or facts differ from what they were at the last call. If the build does, all."""
         snapshot = self.facts_cache.view.snapshot
         changed = changed_paths(self._reported, snapshot) | self._unreported
+        if self._compilation and not self._compilation.build.is_unchanged(self.build_options):
+            self._drop_compilation()
+        if self._build_has_changed:
+            changed.update(self.facts_cache.view.slots)
+            self._build_has_changed = False
         self._reported, self._unreported = snapshot, set()
         return changed - {PRELUDE}
 
@@ -147,7 +173,17 @@ class OpenIndex:
         self.drop_facts_cache()
         if self._database:
             self._database.close()
-        self._database = self.saved = self._dropped_facts_cache = None
+        self._database = self.saved = self._dropped_facts_cache = self._compilation = None
+
+    def _drop_compilation(self) -> None:
+        self._build_has_changed |= self._compilation is not None
+        self._compilation = None
+        self._build_notices.clear()
+
+    def _notice_once(self, message: str) -> None:
+        if message not in self._build_notices:
+            self._build_notices.add(message)
+            self.reporter.notice(message)
 
     def _load(self) -> View:
         """The stored snapshot, which another process may have changed, or an empty one."""

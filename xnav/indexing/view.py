@@ -81,6 +81,7 @@ class View:
         return [
             Include(spelled, line, column, self.include_search.resolve(path, spelled))
             for spelled, line, column in self.spelled_includes(path)
+            if line
         ]
 
     def spelled_includes(self, path: str) -> list[tuple[str, int, int]]:

@@ -169,6 +169,46 @@ class Match(NamedTuple):
     is_definition: bool = True
 
 
+class BuildOptions(NamedTuple):
+    """What chooses a build. Each path starts at the root, or is absolute."""
+
+    path: str = ""
+    """A `compile_commands.json`, a Kconfig `.config`, a folder that holds either, or `none`."""
+    defines: tuple[str, ...] = ()
+    """As after `-D`: `NAME` or `NAME=VALUE`."""
+    undefines: tuple[str, ...] = ()
+    include_folders: tuple[str, ...] = ()
+    prefer: tuple[str, ...] = ()
+    """Of parallel folders, such as `arch/*`, these."""
+
+
+class BuildStatus(NamedTuple):
+    """The build in force."""
+
+    label: str
+    """A few words, for a status line."""
+    kind: str
+    """`compile_commands`, `kconfig`, `compile_commands and kconfig`, or `none`."""
+    path: str
+    origin: str
+    """Why it is this one."""
+    platform: str
+    options: BuildOptions
+    """Those of all places together."""
+    problem: str
+    """Why a build that was named or found is not used."""
+    arguments: tuple[tuple[str, tuple[str, ...]], ...]
+    """Each place that holds options, weakest first, with them as they are written on a command line."""
+
+
+class BuildChoice(NamedTuple):
+    """A build or a platform to switch to."""
+
+    label: str
+    options: BuildOptions
+    is_in_force: bool
+
+
 class Progress(NamedTuple):
     phase: Literal["discover", "scan", "extract"]
     done: int

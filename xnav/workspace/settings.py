@@ -1,9 +1,9 @@
-"""A tree's optional `.xnav.toml`. It only chooses and decodes files: it can name no program and no output."""
+"""A tree's optional `.xnav.toml`. It only says what to read and how: it can name no program and no output."""
 
 import os
 from typing import NamedTuple
 
-from xnav.model import XnavError
+from xnav.model import BuildOptions, XnavError
 from xnav.workspace.text import read_text
 
 SETTINGS_FILE = ".xnav.toml"
@@ -14,6 +14,14 @@ class Settings(NamedTuple):
     extensions: tuple[str, ...] = ()
     encoding: str = "utf-8"
     gitignore: bool = True
+    build: str = ""
+    define: tuple[str, ...] = ()
+    undefine: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()
+    prefer: tuple[str, ...] = ()
+
+    def build_options(self) -> BuildOptions:
+        return BuildOptions(self.build, self.define, self.undefine, self.include, self.prefer)
 
 
 def load_settings(root: str) -> Settings:
@@ -31,11 +39,19 @@ def load_settings(root: str) -> Settings:
     gitignore = table.get("gitignore", True)
     if not isinstance(gitignore, bool):
         raise _refusal("gitignore must be true or false")
+    build = table.get("build", "")
+    if not isinstance(build, str):
+        raise _refusal('build must be a path, such as "out/debug", or "none"')
     return Settings(
         exclude=_strings("exclude", table.get("exclude", []), '["build/", "*.pb.h"]'),
         extensions=tuple(map(_extension, _strings("extensions", table.get("extensions", []), '[".cu"]'))),
         encoding=_encoding(table.get("encoding", "utf-8")),
         gitignore=gitignore,
+        build=build,
+        define=_strings("define", table.get("define", []), '["NDEBUG", "LEVEL=2"]'),
+        undefine=_strings("undefine", table.get("undefine", []), '["NDEBUG"]'),
+        include=_strings("include", table.get("include", []), '["ports/posix"]'),
+        prefer=_strings("prefer", table.get("prefer", []), '["arch/arm64"]'),
     )
 
 

@@ -55,15 +55,15 @@ def clean_text(data: bytes, encoding: str = "utf-8") -> bytes:
     return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
 
 
-def read_bytes(root: str, path: str) -> bytes:
+def read_bytes(root: str, path: str, limit: int | None = None) -> bytes:
     """Read a regular file. Pipes and devices are not even opened, since that can block or have effects."""
-    full = os.path.join(root, path)
+    full, limit = os.path.join(root, path), limit or MAX_FILE_BYTES
     try:
         status = os.stat(full)
         if not stat.S_ISREG(status.st_mode):
             raise Unreadable(path, "not a regular file")
-        if status.st_size > MAX_FILE_BYTES:
-            raise Unreadable(path, f"larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+        if status.st_size > limit:
+            raise Unreadable(path, f"larger than the limit of {limit >> 20} MB")
         with open(full, "rb", buffering=0) as file:
             return file.read()
     except OSError as error:

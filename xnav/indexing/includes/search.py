@@ -4,6 +4,9 @@ import posixpath
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from xnav.workspace.build.kbuild import generic_header
+from xnav.workspace.build.platforms import platform_folders
+
 
 class Include(NamedTuple):
     spelled: str
@@ -24,6 +27,21 @@ class IncludeSearch:
         self._by_folder: dict[tuple[str, str], list[str]] = {}
 
     def resolve(self, includer: str, spelled: str) -> tuple[str, ...]:
+        found = self._nearest_namesakes(includer, spelled)
+        generic = generic_header(spelled) if "asm/" in spelled else None
+        if generic is None or not (fallback := self._nearest_namesakes(includer, generic)):
+            return found
+        own_folders = tuple(f"{folder}/" for folder in platform_folders(includer))
+        if own_folders:
+            return found if any(path.startswith(own_folders) for path in found) else fallback
+        # From common code, the generic header is that of every architecture that has none of its own.
+        return found if len(found) == 1 and not platform_folders(found[0]) else (*found, *fallback)
+
+    def namesakes(self, spelled: str) -> list[str]:
+        """All the files whose paths end with what an `#include` spells."""
+        return [self._aliases.get(path, path) for path in self._ending_with(spelled)]
+
+    def _nearest_namesakes(self, includer: str, spelled: str) -> tuple[str, ...]:
         found = self._by_spelling.get(spelled)
         if found is None:
             found = self._by_spelling[spelled] = self._ending_with(spelled)
@@ -54,16 +72,6 @@ class IncludeSearch:
         exact = [path for path in namesakes if ("/" + path).endswith(tail)]
         # Code written on Windows or macOS may spell a name in any case.
         return exact or [path for path in namesakes if ("/" + path.lower()).endswith(tail.lower())]
-
-
-def shared_folders(folders: list[str], path: str) -> int:
-    """How many of the leading `folders` a path has too."""
-    shared = 0
-    for ours, theirs in zip(folders, path.split("/")[:-1], strict=False):
-        if ours != theirs:
-            break
-        shared += 1
-    return shared
 
 
 def _nearest(folder: str, spelled: str, candidates: list[str]) -> list[str]:

@@ -8,7 +8,8 @@ from xnav.languages.words import file_words
 
 
 def scan(data: bytes) -> Scan:
-    includes = []
+    includes: list[tuple[str, int, int]] = []
+    header_macros: dict[bytes, list[str]] = {}
     macros: dict[bytes, list[bytes]] = {}
     undefined = set()
     text = b"\n" + data
@@ -20,14 +21,23 @@ def scan(data: bytes) -> Scan:
             line += text.count(b"\n", counted, start)
             counted = start
             includes.append((spelled.decode("utf-8", "surrogateescape"), line, start - text.rfind(b"\n", 0, start)))
+        elif computed := match["computed"]:
+            start = match.start("computed")
+            line += text.count(b"\n", counted, start)
+            counted = start
+            includes += [(each, line, start - text.rfind(b"\n", 0, start)) for each in header_macros.get(computed, ())]
         elif name:
+            if b"." in body and (header := re.fullmatch(_HEADER_NAME, body)):
+                header_macros.setdefault(name, []).append(header[1].decode("utf-8", "surrogateescape"))
             macros.setdefault(name, []).append(body)
             undefined.discard(name)
         else:
             undefined.add(removed)
     for name in undefined:
         macros.pop(name, None)
-    return Scan(file_words(data), includes, macros)
+    # A file that gives a header's name to a macro means some other file to include it, so it sees that header too.
+    named = {each for headers in header_macros.values() for each in headers}.difference(each[0] for each in includes)
+    return Scan(file_words(data), [(each, 0, 0) for each in sorted(named)] + includes, macros)
 
 
 def _directives(text: bytes) -> list[re.Match[bytes]]:
@@ -58,12 +68,15 @@ _CHARACTER = rb"'(?:[^'\\\n]|\\.[0-9a-fA-F]{0,8}+)'"
 _RAW_STRING = rb'R"(?P<delimiter>[^\s()\\"]{0,16}+)\((?s:.*?)(?:\)(?P=delimiter)"|\Z)'
 _NUMBER = rb"-?\d[\w.']*+"
 _NOTHING_MORE = rb"(?>[ \t]++|/\*(?>[^*\n]++|\*(?!/))*+(?:\*/)?)*+(?:\n|\Z|//)"
-_ONLY_A_LITERAL = rb"[ \t]++(?:%b|\(%b\)|%b)%b" % (_NUMBER, _NUMBER, _STRING, _NOTHING_MORE)
+_HEADER = rb"""["<]([\w./+-]+\.(?:h|hh|hpp|hxx|inc|inl|def))[">]"""
+_HEADER_NAME = rb"(?s)[ \t]++%b\s*+(?:/[/*].*)?" % _HEADER
+_ONLY_A_LITERAL = rb"[ \t]++(?:%b|\(%b\)|(?!%b)%b)%b" % (_NUMBER, _NUMBER, _HEADER, _STRING, _NOTHING_MORE)
 _BODY = rb"""(?>[^\n\\/"']++|\\[ \t]*+\n|%b|%b|%b|%b|.)*+""" % (_BLOCK_COMMENT, _LINE_COMMENT, _STRING, _CHARACTER)
 _DIRECTIVE = (
     rb"\n[ \t\f\v]*+#%b(?:" % _GAP
     + rb"define\b%b(?P<name>%b)(?!%b)(?P<body>%b)" % (_GAP, _NAME, _ONLY_A_LITERAL, _BODY)
     + rb'|(?:include(?:_next)?|import)%b(?:"|<)(?P<spelled>[^\n">]++)[">]' % _GAP
+    + rb"|include\b%b(?P<computed>%b)" % (_GAP, _NAME)
     + rb"|undef\b%b(?P<removed>%b))" % (_GAP, _NAME)
 )
 _SKIPPED = b"|" + b"|".join((_BLOCK_COMMENT, _LINE_COMMENT, _RAW_STRING, _STRING, _CHARACTER))

@@ -1,0 +1,237 @@
+"""The build in force: which files it compiles, for which platform, and with which flags."""
+
+import os
+import posixpath
+from bisect import bisect_left
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+from xnav.indexing.compilation.inputs import BuildInputs
+from xnav.indexing.view import View
+from xnav.model import BuildOptions, XnavError
+from xnav.workspace.build import finding, kbuild
+from xnav.workspace.build.compile_commands import CompileCommands, read_compile_commands
+from xnav.workspace.build.flags import Flags, macro_definition
+from xnav.workspace.build.kconfig import Configuration, read_configuration
+from xnav.workspace.build.options import NO_BUILD, combined, remembered_options, with_tree_paths
+from xnav.workspace.build.platforms import Viewpoint, platform_folders, this_machine, viewpoint
+from xnav.workspace.settings import SETTINGS_FILE
+from xnav.workspace.text import Unreadable
+
+
+class Command(NamedTuple):
+    """How one file is compiled, as far as that is known."""
+
+    flags: Flags
+    viewpoint: Viewpoint
+    is_complete: bool
+    """Whether the flags are all that the compiler gets."""
+    architecture: str
+    """The folder of the architecture, for a file that Kbuild compiles."""
+
+
+class Build:
+    def __init__(self, view: View, given: BuildOptions, notice: Callable[[str], None]) -> None:
+        self.inputs = BuildInputs(view)
+        self._view = view
+        self._root = view.source.root
+        self._notice = notice
+        self.problems: list[str] = []
+        self.layers = self._layers(given)
+        """The options from each place, by the name of that place, weakest first."""
+        self.options = BuildOptions()
+        for layer in self.layers.values():
+            self.options = combined(self.options, with_tree_paths(self._root, layer))
+        self.database: CompileCommands | None = None
+        self.configuration: Configuration | None = None
+        self.files: list[str] = []
+        """Those that describe the build, and could be read."""
+        self._found = self._find_files()
+        if self.options.path not in ("", NO_BUILD) and not self._found:
+            self._report(self.options.path, "holds no compile_commands.json and no .config, or does not exist")
+        for path in self._found:
+            self._load(path)
+        self.is_kbuild = kbuild.is_kbuild_tree(view.slots)
+        self._commands: dict[tuple[int | None, bool, bool, tuple[str, ...]], Command] = {}
+        self._default_values: dict[str, dict[str, str]] = {}
+        self._goals: dict[tuple[str, str], dict[str, bool]] = {}
+
+    def is_unchanged(self, given: BuildOptions) -> bool:
+        if self._layers(given) != self.layers or self._find_files() != self._found:
+            return False
+        return self.inputs.are_unchanged()
+
+    @cached_property
+    def output_folder(self) -> str:
+        """Where the build keeps what it generates."""
+        return posixpath.dirname(self.files[0]) if self.files else ""
+
+    def command(self, path: str, asking_path: str | None = None) -> Command:
+        """How a file is compiled. A header that asks through it chooses the platform, if it lies in one's folder."""
+        is_listed = self.database is not None and path in self.database.flags_of_file
+        is_target = self.is_kbuild and not kbuild.is_host_program(path)
+        folders = tuple(platform_folders(asking_path or path))
+        key = (self._flags_position(path), is_listed, is_target, folders)
+        if key not in self._commands:
+            self._commands[key] = self._command(*key)
+        return self._commands[key]
+
+    def configuration_for(self, command: Command) -> Configuration | None:
+        """A configuration holds for its own architecture only."""
+        return self.configuration if command.architecture in ("", self._configured_architecture) else None
+
+    def default_values(self, architecture: str) -> dict[str, str]:
+        """The options that an architecture's default configuration sets."""
+        if architecture not in self._default_values:
+            derive = lambda inputs: _default_values(inputs, architecture)  # noqa: E731
+            self._default_values[architecture] = self.inputs.derived(f"defaults {architecture}", derive)
+        return self._default_values[architecture]
+
+    def compiles(self, path: str) -> bool | None:
+        """Whether a source file is part of the build, or of the likeliest one. None if nothing says."""
+        if self.database is not None:
+            return path in self.database.flags_of_file
+        command = self.command(path)
+        configuration = self.configuration_for(command)
+        if configuration is None and not command.architecture:
+            return None
+        values = configuration.values if configuration else self.default_values(command.architecture)
+        verdict, goal = None, posixpath.splitext(path)[0] + ".o"
+        # A Makefile may name an object or a folder at any depth below it.
+        folder = path
+        while folder := posixpath.dirname(folder):
+            is_built = self._makefile_goals(folder, command.architecture, values).get(goal[len(folder) + 1 :])
+            if is_built is False:
+                return False
+            if is_built:
+                verdict, goal = True, folder + "/"
+        return verdict
+
+    @cached_property
+    def architectures(self) -> list[str]:
+        """The folders under `arch`."""
+        paths, found = self._view.snapshot.paths, []
+        position = bisect_left(paths, "arch/", lo=1)
+        while position < len(paths) and paths[position].startswith("arch/"):
+            folder, is_folder, _ = paths[position].removeprefix("arch/").partition("/")
+            found += [f"arch/{folder}"] if is_folder else []
+            # "0" is the character after "/", so this skips the rest of the folder.
+            position = bisect_left(paths, f"arch/{folder}0", lo=position + 1) if is_folder else position + 1
+        return found
+
+    def _layers(self, given: BuildOptions) -> dict[str, BuildOptions]:
+        try:
+            remembered = remembered_options(self._root)
+        except XnavError as error:
+            remembered = BuildOptions()
+            self._report("", str(error))
+        settings = self._view.snapshot.listing.settings
+        return {SETTINGS_FILE: settings.build_options(), "xnav use": remembered, "the command line": given}
+
+    def _find_files(self) -> list[str]:
+        if not self.options.path:
+            return finding.usual_build_files(self._root)
+        return [] if self.options.path == NO_BUILD else finding.build_files(self._root, self.options.path)
+
+    def _load(self, path: str) -> None:
+        try:
+            if finding.is_database(self._root, path):
+                flags, flags_of_file = self.inputs.derived(f"database {path}", lambda each: self._parse(each, path))
+                self.database = CompileCommands(list(map(Flags._make, flags)), flags_of_file)
+            else:
+                self.configuration = read_configuration(self.inputs.read(path).decode("utf-8", "surrogateescape"))
+            self.files.append(path)
+        except XnavError as error:
+            # Other programs keep a `.config` too, so one that was merely found need not be Kconfig's.
+            if self.options.path or not path.endswith(finding.CONFIGURATION_NAME):
+                self._report(path, error.reason if isinstance(error, Unreadable) else str(error))
+
+    def _parse(self, inputs: BuildInputs, path: str) -> tuple[list[tuple[object, ...]], dict[str, int]]:
+        inputs.watch(path)
+        found = read_compile_commands(os.path.join(self._root, path), self._root, self._view.slots, inputs.text)
+        return [tuple(each) for each in found.flags], found.flags_of_file
+
+    def _report(self, path: str, cause: str) -> None:
+        problem = f"{path}: {cause}" if path else cause
+        if problem not in self.problems:
+            self.problems.append(problem)
+            self._notice(f"{problem}; answering without it")
+
+    def _flags_position(self, path: str) -> int | None:
+        """A file that the database lacks borrows from its namesake or from a neighbour."""
+        if self.database is None:
+            return None
+        if path in self.database.flags_of_file:
+            return self.database.flags_of_file[path]
+        folder = path
+        while (folder := posixpath.dirname(folder)) not in self._flags_by_folder and folder not in ("", "/"):
+            continue
+        nearest = self._flags_by_folder.get(folder, 0)
+        return nearest if folder else self._flags_by_stem.get(_stem(path), nearest)
+
+    @cached_property
+    def _flags_by_folder(self) -> dict[str, int]:
+        found: dict[str, int] = {}
+        files = self.database.flags_of_file if self.database else {}
+        for path in sorted(files, key=lambda path: (path.count("/"), path)):
+            folder = path
+            while folder and (folder := folder[: max(folder.rfind("/"), 0)]) not in found:
+                found[folder] = files[path]
+        return found
+
+    @cached_property
+    def _flags_by_stem(self) -> dict[str, int]:
+        return {_stem(path): each for path, each in self.database.flags_of_file.items()} if self.database else {}
+
+    def _command(self, position: int | None, is_listed: bool, is_target: bool, own_folders: tuple[str, ...]) -> Command:
+        flags = Flags() if self.database is None or position is None else self.database.flags[position]
+        platform = this_machine().changed_by(flags.target)
+        folders = [*own_folders, *self.options.prefer, *filter(None, [self._configured_architecture])]
+        if not any(folder in self.architectures for folder in folders):
+            searched = (folder for each in flags.include_folders for folder in platform_folders(each + "/"))
+            folders += [folder for folder in searched if folder in self.architectures][:1]
+            folders += filter(None, [kbuild.architecture_folder(self.architectures, platform.processor)])
+        seen_from = viewpoint(platform, folders)
+        architecture = ""
+        if is_target:
+            architecture = next((each for each in seen_from.folders if each in self.architectures), "")
+            seen_from = seen_from._replace(platform=kbuild.target_platform(seen_from.platform, architecture))
+            if not is_listed:
+                flags = kbuild.kbuild_flags(architecture, self.output_folder, self._view.slots)
+        return Command(self._with_options(flags), seen_from, is_listed, architecture)
+
+    def _with_options(self, flags: Flags) -> Flags:
+        options = self.options
+        macros = (*map(macro_definition, options.defines), *((name, None) for name in options.undefines))
+        folders = (*("" if each == "." else each for each in options.include_folders), *flags.include_folders)
+        return flags._replace(macros=flags.macros + macros, include_folders=folders)
+
+    @cached_property
+    def _configured_architecture(self) -> str:
+        if self.configuration is None:
+            return ""
+        return kbuild.configured_architecture_folder(self.architectures, self.configuration)
+
+    def _makefile_goals(self, folder: str, architecture: str, values: dict[str, str]) -> dict[str, bool]:
+        if (folder, architecture) not in self._goals:
+            text = self.inputs.text(f"{folder}/Kbuild") or self.inputs.text(f"{folder}/Makefile")
+            self._goals[folder, architecture] = kbuild.makefile_goals(text, values)
+        return self._goals[folder, architecture]
+
+
+def _default_values(inputs: BuildInputs, architecture: str) -> dict[str, str]:
+    from xnav.workspace.build.kconfig_defaults import default_values
+
+    try:
+        chosen = read_configuration(inputs.text(kbuild.default_configuration_path(inputs.text, architecture))).values
+    except XnavError:
+        chosen = {}
+    try:
+        return default_values(inputs.text, architecture.removeprefix("arch/"), chosen)
+    except RecursionError:
+        return chosen
+
+
+def _stem(path: str) -> str:
+    return posixpath.basename(path).partition(".")[0]

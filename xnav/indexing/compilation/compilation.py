@@ -1,0 +1,143 @@
+"""The questions that the build in force answers about a view of the tree. Each is worked out when it is first asked."""
+
+from collections.abc import Iterable
+from functools import cached_property, lru_cache, partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from xnav.indexing.compilation.build import Build, Command
+from xnav.indexing.compilation.directives_cache import DirectivesCache
+from xnav.indexing.compilation.header_search import HeaderSearch
+from xnav.indexing.compilation.outside_headers import IncludeWalk, OutsideSurroundings, spells
+from xnav.indexing.compilation.visibility import Additions, CommandVisibility
+from xnav.indexing.macros import MacroTable
+from xnav.indexing.view import View
+from xnav.languages.directives.reading import header_name
+from xnav.languages.surroundings import Surroundings
+from xnav.workspace.build.platforms import Viewpoint
+from xnav.workspace.file_kinds import EXTENSIONS, is_c_source, is_source
+from xnav.workspace.text import Unreadable
+
+if TYPE_CHECKING:
+    from xnav.indexing.compilation.units import Units
+
+_OUTSIDE_TEXTS_HELD = 2000
+_CONFIGURATION_HEADERS = ("features.h", "sys/cdefs.h", "bits/c++config.h", "__config")
+"""The system's headers lean on the macros of these, often without including them."""
+
+
+class Searcher(NamedTuple):
+    search: HeaderSearch
+    walk: IncludeWalk
+    visibility: CommandVisibility
+
+
+class Compilation:
+    def __init__(self, view: View, macros: MacroTable, build: Build, directives_cache: DirectivesCache) -> None:
+        self.view = view
+        self.build = build
+        self.directives = partial(directives_cache.directives, view, build.inputs)
+        self._macros = macros
+        self._searchers: dict[tuple[Command, bool], Searcher] = {}
+        self._additions: dict[str, Additions] = {}
+        self._outside_facts: dict[str, bytes | None] = {}
+        self._outside_text = lru_cache(maxsize=_OUTSIDE_TEXTS_HELD)(self._read_outside)
+        self.surroundings = lru_cache(maxsize=8)(self._surroundings)
+
+    @cached_property
+    def units(self) -> "Units":
+        """All that takes running the preprocessor."""
+        from xnav.indexing.compilation.units import Units
+
+        return Units(self)
+
+    def viewpoint(self, path: str) -> Viewpoint:
+        return self.build.command(path).viewpoint
+
+    def additions(self, path: str) -> Additions:
+        """What the build lets a file see that the names in its includes do not."""
+        if path not in self._additions:
+            self._additions[path] = self._find_additions(path)
+        return self._additions[path]
+
+    def generated_spelling(self, path: str, word: str) -> list[str]:
+        """The headers outside the index that a file sees as its own, and that spell a word."""
+        return self.spelling(self.additions(path).generated, word)
+
+    def spelling(self, paths: Iterable[str], word: str) -> list[str]:
+        return [path for path in paths if spells(self._outside_text(path), word)]
+
+    def is_outside_header(self, path: str) -> bool:
+        """Whether a file that is not indexed can be read as C or C++ all the same."""
+        if path in self.view.slots or path in self.view.snapshot.problems:
+            return False
+        return (path.startswith("/") or path.lower().endswith(EXTENSIONS)) and self.build.inputs.is_file(path)
+
+    def outside_facts(self, path: str) -> bytes | None:
+        """The packed declarations of a header that is not indexed. They are kept in memory only."""
+        if path not in self._outside_facts:
+            from xnav.indexing.extraction import packed_declarations
+
+            self._outside_facts[path] = packed_declarations(path, self._outside_text(path), self.surroundings(path))
+        return self._outside_facts[path]
+
+    def searcher(self, command: Command, is_cpp: bool) -> Searcher:
+        # Commands that differ only in their macros find the same files.
+        key = (command._replace(flags=command.flags._replace(macros=())), is_cpp)
+        if key not in self._searchers:
+            search = HeaderSearch(self.view, self.build, command, is_cpp)
+            walk = IncludeWalk(search, self.directives, self.view.slots)
+            visibility = CommandVisibility(self.view, search, walk, bool(self.build.options.prefer))
+            self._searchers[key] = Searcher(search, walk, visibility)
+        return self._searchers[key]
+
+    def is_cpp(self, path: str, command: Command) -> bool:
+        if command.flags.language and command.is_complete:
+            return command.flags.language == "c++"
+        if is_source(path):
+            return not is_c_source(path)
+        return not command.architecture and (not path.endswith(".h") or "/c++/" in path or self._is_mostly_cpp)
+
+    @cached_property
+    def _is_mostly_cpp(self) -> bool:
+        sources = list(filter(is_source, self.view.slots))
+        return 2 * sum(map(is_c_source, sources)) <= len(sources)
+
+    def _find_additions(self, path: str) -> Additions:
+        command = self.build.command(path)
+        is_indexed = path in self.view.slots
+        if is_indexed and not any(command.flags[:4]) and not self.build.options.prefer:
+            return Additions()
+        search, _, visibility = self.searcher(command, is_cpp=not is_c_source(path))
+        # `-DCONFIG_FILE="board.h"` is for an `#include CONFIG_FILE` somewhere.
+        named = (header_name(text.strip()) for _, text in command.flags.macros if text and ".h" in text)
+        headers = [*search.forced_includes(), *(search.find(path, *name) for name in named if name)]
+        starts = [header.path for header in headers if header and not header.is_system]
+        if is_indexed and self._index_knows_the_includes:
+            return Additions(tuple(starts))
+        return visibility.additions([path, *starts])
+
+    @cached_property
+    def _index_knows_the_includes(self) -> bool:
+        """Kbuild's search path leads to no file that the index has not guessed, until headers are generated."""
+        build = self.build
+        if build.database or build.options.include_folders or not build.is_kbuild:
+            return False
+        return not build.inputs.is_file(f"{build.output_folder or '.'}/include/generated/autoconf.h")
+
+    def _read_outside(self, path: str) -> bytes:
+        try:
+            return self.build.inputs.read(path)
+        except Unreadable:
+            return b""
+
+    def _surroundings(self, path: str) -> Surroundings:
+        search, walk, _ = self.searcher(self.build.command(path), is_cpp=True)
+        basics = (search.find(path, spelled, False) for spelled in _CONFIGURATION_HEADERS if path.startswith("/"))
+        headers = walk.closure([path, *(header.path for header in basics if header)])[1:]
+        visible = self.view.visible(self.additions(path).indexed)
+
+        def tree_macros(name: bytes) -> list[bytes]:
+            definitions = self._macros.definitions(name) if self.additions(path).indexed else ()
+            return [text for definer, texts in sorted(definitions) if definer in visible for text in reversed(texts)]
+
+        return OutsideSurroundings(map(self.directives, headers), tree_macros)

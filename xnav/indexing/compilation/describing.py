@@ -1,0 +1,64 @@
+"""Saying which build is in force and why, and which others there are to choose."""
+
+import posixpath
+
+from xnav.indexing.compilation.build import Build
+from xnav.indexing.view import View
+from xnav.model import BuildChoice, BuildOptions, BuildStatus
+from xnav.workspace.build import finding, kbuild
+from xnav.workspace.build.options import NO_BUILD, as_arguments
+from xnav.workspace.build.platforms import platform_folders
+
+
+def build_status(build: Build) -> BuildStatus:
+    command = build.command(next(iter(build.database.flags_of_file)) if build.database else "")
+    folders = command.viewpoint.folders
+    platform = str(command.viewpoint.platform) + (f" ({', '.join(folders)})" if folders else "")
+    kinds = ("compile_commands",) * (build.database is not None) + ("kconfig",) * (build.configuration is not None)
+    label = build.files[0] if build.files else "no build"
+    return BuildStatus(
+        label=", ".join([posixpath.basename(label) if label.startswith("/") else label, *folders]),
+        kind=" and ".join(kinds) or "none",
+        path=" and ".join(build.files),
+        origin=_origin(build, command.architecture),
+        platform=platform,
+        options=build.options,
+        problem="; ".join(build.problems),
+        arguments=tuple((place, tuple(as_arguments(each))) for place, each in build.layers.items() if any(each)),
+    )
+
+
+def build_choices(view: View, build: Build, given: BuildOptions) -> list[BuildChoice]:
+    """Each keeps as much of the `given` options as it can."""
+    named = (layer.path for layer in build.layers.values() if layer.path != NO_BUILD)
+    paths = [each for path in named if path for each in finding.build_files(view.source.root, path)]
+    paths = list(dict.fromkeys([*build.files, *paths, *finding.build_files_to_offer(view.source.root)]))
+    choices = [BuildChoice(path, given._replace(path=path), path in build.files) for path in paths]
+    choices.append(BuildChoice("no build", given._replace(path=NO_BUILD), not build.files))
+    in_force = build.command("").viewpoint.folders
+    for folder in _parallel_folders(view, build):
+        others = (each for each in given.prefer if posixpath.dirname(each) != posixpath.dirname(folder))
+        choices.append(BuildChoice(f"prefer {folder}", given._replace(prefer=(folder, *others)), folder in in_force))
+    return choices
+
+
+def _origin(build: Build, architecture: str) -> str:
+    naming = [place for place, layer in build.layers.items() if layer.path]
+    if build.files:
+        return f"named by {naming[-1]}" if naming else "found in the tree"
+    if build.problems:
+        cause = "it could not be read"
+    else:
+        cause = f"switched off by {naming[-1]}" if naming else "none is in the root or in build/"
+    defaults = kbuild.default_configuration_path(build.inputs.text, architecture) if architecture else ""
+    return f"{cause}; assuming a current compiler" + (f" and {defaults}" if build.inputs.is_file(defaults) else "")
+
+
+def _parallel_folders(view: View, build: Build) -> list[str]:
+    if build.is_kbuild:
+        return build.architectures
+    families: dict[str, set[str]] = {}
+    for folder in {posixpath.dirname(path) for path in view.slots}:
+        for member in platform_folders(folder + "/")[:1]:
+            families.setdefault(posixpath.dirname(member), set()).add(member)
+    return sorted(member for family in families.values() if len(family) > 1 for member in family)

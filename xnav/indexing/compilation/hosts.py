@@ -1,0 +1,59 @@
+"""Choosing the source file through which a header is compiled."""
+
+import posixpath
+from collections.abc import Iterable
+
+from xnav.indexing.compilation.build import Build
+from xnav.indexing.view import View
+from xnav.workspace.build.platforms import Fit, is_of_another_program, shared_folders
+from xnav.workspace.file_kinds import is_source
+
+DEEPEST_SEARCH = 8
+HEADERS_FOLLOWED = 4
+"""At each step up, this many of the headers that include a file are followed to their own includers."""
+SOURCES_CHECKED = 12
+
+
+def host_of(view: View, build: Build, path: str) -> str:
+    """The likeliest source file that includes a file at any depth, or the file itself."""
+    if path not in view.slots or (is_source(path) and (build.database is None or build.compiles(path))):
+        return path
+    layer, seen, fallback = [path], {path}, None
+    for _ in range(DEEPEST_SEARCH):
+        slots = {includer for each in layer for includer in view.graph.includers(view.slots[each])}
+        includers = likeliest_users(build, path, {view.snapshot.paths[slot] for slot in slots} - seen)
+        seen.update(includers)
+        sources = [each for each in includers if is_source(each)]
+        if host := first_in_the_build(build, path, sources):
+            return host
+        fallback = fallback or next(iter(sources), None)
+        layer = [each for each in includers if not is_source(each)][:HEADERS_FOLLOWED]
+        if not layer:
+            break
+    return fallback or path
+
+
+def likeliest_users(build: Build, path: str, users: Iterable[str]) -> list[str]:
+    """The files that are likeliest to be compiled into one program with `path` come first."""
+    fit = build.command(path).viewpoint.fit
+    listed = build.database.flags_of_file if build.database else {}
+    folders, stem = path.split("/")[:-1], posixpath.basename(path).partition(".")[0]
+
+    def unlikeliness(user: str) -> tuple[bool, bool, bool, bool, int, int, str]:
+        is_namesake = posixpath.basename(user).partition(".")[0] == stem
+        is_apart = is_of_another_program(user, path)
+        nearness = shared_folders(folders, user)
+        return user not in listed, fit(user) is Fit.FOREIGN, is_apart, not is_namesake, -nearness, user.count("/"), user
+
+    return sorted(users, key=unlikeliness)
+
+
+def first_in_the_build(build: Build, path: str, sources: list[str]) -> str | None:
+    """The first of some `likeliest_users` that is for the same platform and program, and is not left out."""
+    fit = build.command(path).viewpoint.fit
+    for source in sources[:SOURCES_CHECKED]:
+        if build.database is None and (fit(source) is Fit.FOREIGN or is_of_another_program(source, path)):
+            break
+        if build.compiles(source) is not False:
+            return source
+    return None

@@ -1,0 +1,100 @@
+"""Reading the files that describe a build, and noticing when they change."""
+
+import os
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from xnav.indexing.view import View
+from xnav.store.database import deserialised, serialised
+from xnav.workspace.build.finding import tree_path
+from xnav.workspace.stamps import UNSETTLED
+from xnav.workspace.text import Unreadable
+
+Derived = TypeVar("Derived")
+
+
+class BuildInputs:
+    """Every file that has been read or looked for, other than the indexed ones, with its stamp at that time."""
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._stamps: dict[str, int] = {}
+        self._is_file: dict[str, bool] = {}
+        self._unsettled_version = time.time_ns()
+
+    def are_unchanged(self) -> bool:
+        if any(self._exists(path) != existed for path, existed in self._is_file.items()):
+            return False
+        return self._still_hold(self._stamps)
+
+    def watch(self, path: str) -> int:
+        """Note a file that is about to be read, and give a number that stands for its present contents."""
+        if path not in self._stamps:
+            self._stamps[path] = self._view.source.stamp_to_keep(self._located(path))
+        return self._stamps[path] if self._stamps[path] != UNSETTLED else self._unsettled_version
+
+    def is_file(self, path: str) -> bool:
+        if path not in self._is_file:
+            self._is_file[path] = self._exists(path)
+        return self._is_file[path]
+
+    def real_path(self, path: str) -> str:
+        return tree_path(self._view.source.root, os.path.realpath(self._located(path)))
+
+    def read(self, path: str) -> bytes:
+        """Raises `Unreadable`."""
+        if path in self._view.slots:
+            return self._view.read(path)
+        self.watch(path)
+        return self._view.source.read(self._located(path), self._view.snapshot.listing.settings.encoding)
+
+    def text(self, path: str) -> str:
+        """Empty if the file cannot be read."""
+        try:
+            return self.read(path).decode("utf-8", "surrogateescape")
+        except Unreadable:
+            return ""
+
+    def derived(self, key: str, derive: Callable[["BuildInputs"], Derived]) -> Derived:
+        """Plain data that is costly to work out, kept in the index for as long as the files that it read stay."""
+        database = self._view.database
+        if (stored := database.get(f"build {key}")) is not None:
+            stamps, digests, kept = deserialised(stored)
+            if self._still_hold(stamps) and all(self._digest(path) == digest for path, digest in digests.items()):
+                self._stamps |= stamps
+                value: Derived = kept
+                return value
+        inputs = _RecordingInputs(self._view)
+        try:
+            value = derive(inputs)
+        finally:
+            self._stamps |= inputs._stamps
+        digests = {path: self._digest(path) for path in inputs.indexed_files}
+        database.put_if_free(f"build {key}", serialised((inputs._stamps, digests, value)))
+        return value
+
+    def _digest(self, path: str) -> int | None:
+        slot = self._view.slots.get(path)
+        return None if slot is None else self._view.snapshot.digests[slot]
+
+    def _still_hold(self, stamps: dict[str, int]) -> bool:
+        return self._view.source.current_stamps(map(self._located, stamps)) == list(stamps.values())
+
+    def _exists(self, path: str) -> bool:
+        return os.path.isfile(self._located(path))
+
+    def _located(self, path: str) -> str:
+        """What a build makes is on the disk, even when the tree's own files are a revision's."""
+        return os.path.join(self._view.source.root, path)
+
+
+class _RecordingInputs(BuildInputs):
+    def __init__(self, view: View) -> None:
+        super().__init__(view)
+        self.indexed_files: set[str] = set()
+
+    def read(self, path: str) -> bytes:
+        if path in self._view.slots:
+            self.indexed_files.add(path)
+        return super().read(path)

@@ -1,0 +1,158 @@
+"""Running the preprocessor for a file, no further than a question needs."""
+
+from collections.abc import Iterator
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING
+
+from xnav.indexing.compilation.build import Command
+from xnav.indexing.compilation.environment import CommandEnvironment, SystemMacros
+from xnav.indexing.compilation.hosts import first_in_the_build, host_of, likeliest_users
+from xnav.languages.directives.conditions import Truth
+from xnav.languages.directives.point_of_use import PointOfUse, arms_around, macros_implied_by
+from xnav.languages.directives.predefined import Compiler
+from xnav.languages.directives.translation_unit import TranslationUnit, Visit
+from xnav.workspace.file_kinds import is_source
+
+if TYPE_CHECKING:
+    from xnav.indexing.compilation.compilation import Compilation
+
+UNITS_HELD = 16
+"""One of Linux's holds 30,000 macros, in about 3 MB."""
+FILES_HELD = 512
+
+
+class Units:
+    def __init__(self, compilation: "Compilation") -> None:
+        self._compilation = compilation
+        self._view, self._build = compilation.view, compilation.build
+        self._environments: dict[tuple[Command, bool, bool], CommandEnvironment] = {}
+        self.host = lru_cache(maxsize=None)(partial(host_of, self._view, self._build))
+        self._unit = lru_cache(maxsize=UNITS_HELD)(self._run)
+        self._alone = lru_cache(maxsize=FILES_HELD)(self._run_alone)
+        self._visits = lru_cache(maxsize=FILES_HELD)(lambda path: self._unit_reading(path, ()).visits[path])
+        self._spelling = lru_cache(maxsize=1024)(lambda name: sorted(self._view.files_with_word(name)))
+
+    def is_left_out(self, path: str, offset: int) -> bool:
+        """Whether a place stands in an arm that the build surely does not take."""
+        return self._truth(path, offset, guesses_configuration=False) is Truth.FALSE
+
+    def truth(self, path: str, offset: int) -> Truth:
+        """Whether the arms around a place are taken when its file is compiled."""
+        return self._truth(path, offset, guesses_configuration=True)
+
+    def left_out_spans(self, path: str) -> Iterator[tuple[int, int]]:
+        """The offsets at which each run of such arms starts and ends."""
+        file = self._compilation.directives(path)
+        position = 0
+        while position < len(file.directives):
+            closer = file.next_arm.get(position)
+            if closer is not None and self.is_left_out(path, start := file.directives[position][2]):
+                yield start, file.directives[closer][1]
+                position = closer
+            else:
+                position += 1
+
+    def point_of_use(self, path: str, offset: int) -> PointOfUse:
+        """Whoever asks from inside an arm wants to know what holds when that arm is taken."""
+        unit = self._unit_reading(path, ())
+        if all(visit.truth_at(offset) < Truth.LIKELY for visit in unit.visits[path]):
+            unit = self._unit_reading(path, tuple(arms_around(self._compilation.directives(path), offset)))
+        return PointOfUse(unit, path, offset)
+
+    def typical_user(self, word: str, defining_paths: list[str]) -> str | None:
+        """A file of the main program that spells a word. A question that names no place is asked from there."""
+        users = likeliest_users(self._build, "", self._view.files_with_word(word))
+        users.sort(key=lambda path: not is_source(path))
+        others = [path for path in users if path not in defining_paths and is_source(path)]
+        return first_in_the_build(self._build, "", others) or first_in_the_build(self._build, "", users)
+
+    def included_at(self, path: str, start: int, end: int) -> str | None:
+        """The file that the `#include` between two offsets leads to."""
+        directives = self._compilation.directives(path).directives
+        offset = next((at for kind, at, _, _ in directives if start <= at < end and kind.startswith("include")), None)
+        if offset is None:
+            return None
+        unit = self._unit_reading(path, ())
+        if (path, offset) not in unit.included:
+            unit = self._unit_reading(path, tuple(arms_around(self._compilation.directives(path), offset)))
+        return unit.included.get((path, offset))
+
+    def system_headers_spelling(self, path: str, offset: int, word: str) -> list[str]:
+        """Of the system headers that a place sees, those that spell a word, the nearest first."""
+        host = self.host(path)
+        command = self._build.command(host, path)
+        walk = self._compilation.searcher(command, self._compilation.is_cpp(host, command)).walk
+        direct = self.point_of_use(path, offset).system_headers
+        return self._compilation.spelling(walk.closure([path, *direct] if path.startswith("/") else direct), word)
+
+    def _truth(self, path: str, offset: int, guesses_configuration: bool) -> Truth:
+        """Most conditions are settled by the build and the file itself, and need none of its includes."""
+        if not arms_around(self._compilation.directives(path), offset):
+            return Truth.TRUE
+        visit, needs_includes = self._alone(path, guesses_configuration)
+        truth = visit.truth_at(offset)
+        if truth in (Truth.TRUE, Truth.FALSE) or not needs_includes:
+            return truth
+        return max(each.truth_at(offset) for each in self._visits(path))
+
+    def _run_alone(self, path: str, guesses_configuration: bool) -> tuple[Visit, bool]:
+        """A pass through one file, and whether its includes could tell more."""
+        host = self.host(path)
+        command = self._build.command(host, path)
+        is_set_in_headers = partial(self._is_set_elsewhere, host, path)
+        unit = self._start(self._environment(host, command).for_unit(is_set_in_headers, {}, guesses_configuration), ())
+        unit.unknown_names.clear()
+        if path not in unit.visits:
+            unit.read(path, follows_includes=False)
+        knows_more = command.is_complete or bool(self._compilation.additions(host).generated)
+        return unit.visits[path][0], knows_more or any(map(is_set_in_headers, unit.unknown_names))
+
+    def _unit_reading(self, path: str, assumed_arms: tuple[int, ...]) -> TranslationUnit:
+        """A unit that passes through a file. A header that its host leaves out is read after it."""
+        host = self.host(path)
+        command = self._build.command(host, path)
+        assumed = tuple((path, arm) for arm in assumed_arms)
+        unit = self._unit(host, command, assumed, None)
+        return unit if path in unit.visits else self._unit(host, command, assumed, path)
+
+    def _run(
+        self, host: str, command: Command, assumed_arms: tuple[tuple[str, int], ...], last_path: str | None
+    ) -> TranslationUnit:
+        assumed = {}
+        if assumed_arms:
+            file = self._compilation.directives(assumed_arms[0][0])
+            assumed = macros_implied_by(file, [arm for _, arm in assumed_arms])
+        is_set_in_headers = partial(self._is_set_elsewhere, host, host)
+        unit = self._start(self._environment(host, command).for_unit(is_set_in_headers, assumed, True), assumed_arms)
+        unit.read(host)
+        if last_path is not None:
+            unit.read(last_path)
+        return unit
+
+    def _start(self, environment: CommandEnvironment, assumed_arms: tuple[tuple[str, int], ...]) -> TranslationUnit:
+        unit = TranslationUnit(environment, assumed_arms)
+        for header in environment.forced_includes():
+            unit.read(header.path)
+        return unit
+
+    def _environment(self, host: str, command: Command) -> CommandEnvironment:
+        compilation = self._compilation
+        key = _, is_cpp, is_known = command, compilation.is_cpp(host, command), is_source(host)
+        if key not in self._environments:
+            flags = command.flags
+            # A file that borrows its flags may borrow them from one in the other language.
+            standard = flags.standard if ("++" in flags.standard) == is_cpp else ""
+            compiler = Compiler(command.viewpoint.platform, is_cpp, flags.compiler, standard, is_known)
+            search, walk, _ = compilation.searcher(command, is_cpp)
+            system_macros = SystemMacros(walk, compilation.directives)
+            self._environments[key] = CommandEnvironment(
+                self._build, command, compiler, search, system_macros, compilation.directives
+            )
+        return self._environments[key]
+
+    def _is_set_elsewhere(self, host: str, path: str, name: str) -> bool:
+        """Whether a file other than `path` that the host may include defines or undefines a macro."""
+        additions = self._compilation.additions(host)
+        visible = self._view.visible([host, path, *additions.indexed])
+        files = [each for each in self._spelling(name) if each in visible and each != path]
+        return any(self._compilation.directives(each).changes(name) for each in (*files, *additions.generated))

@@ -1,0 +1,198 @@
+"""Evaluating the condition of an `#if`. Where the result is unknown, it is still guessed."""
+
+import operator
+import re
+from collections.abc import Callable
+from enum import IntEnum
+from typing import NamedTuple
+
+from xnav.languages.directives.macro_values import MacroScope, Malformed, Token, expand, is_identifier
+
+_BITS = 64
+_DEEPEST_NESTING = 100
+
+
+class Truth(IntEnum):
+    """True, false, or unknown with a leaning. The lesser of two is their conjunction."""
+
+    FALSE = 0
+    UNLIKELY = 1
+    LIKELY = 2
+    TRUE = 3
+
+    @staticmethod
+    def of(holds: bool, is_certain: bool) -> "Truth":
+        if holds:
+            return Truth.TRUE if is_certain else Truth.LIKELY
+        return Truth.FALSE if is_certain else Truth.UNLIKELY
+
+    @property
+    def negated(self) -> "Truth":
+        return _NEGATIONS[self]
+
+
+_NEGATIONS = (Truth.TRUE, Truth.LIKELY, Truth.UNLIKELY, Truth.FALSE)
+
+
+def evaluate(condition: str, scope: MacroScope) -> Truth:
+    try:
+        number = _Parser(expand(condition, scope)).whole()
+    except Malformed:
+        return Truth.UNLIKELY
+    return Truth.of(number.value != 0, number.is_certain)
+
+
+class _Number(NamedTuple):
+    value: int
+    is_certain: bool
+    is_unsigned: bool = False
+
+
+class _Parser:
+    """Evaluates as it parses, by precedence climbing."""
+
+    def __init__(self, tokens: list[Token]) -> None:
+        self._pending = [Token(""), *reversed(tokens)]
+        self._depth = 0
+
+    def whole(self) -> _Number:
+        number = self._conditional()
+        self._expect("")
+        return number
+
+    def _conditional(self) -> _Number:
+        test = self._binary(1)
+        if self._pending[-1].text != "?":
+            return test
+        self._pending.pop()
+        if_true = self._nested(self._conditional)
+        self._expect(":")
+        if_false = self._nested(self._conditional)
+        chosen = if_true if test.value else if_false
+        return _wrapped(
+            chosen.value, chosen.is_certain and test.is_certain, if_true.is_unsigned or if_false.is_unsigned
+        )
+
+    def _binary(self, least_precedence: int) -> _Number:
+        left = self._unary()
+        while (precedence := _PRECEDENCE.get(_spelled(self._pending[-1]), 0)) >= least_precedence:
+            sign = _spelled(self._pending.pop())
+            left = _apply(sign, left, self._binary(precedence + 1))
+        return left
+
+    def _unary(self) -> _Number:
+        token = self._pending[-1]
+        text = _spelled(token)
+        self._expect(token.text or "an operand")
+        if text == "(":
+            inner = self._nested(self._conditional)
+            self._expect(")")
+            return inner
+        if text in _UNARY:
+            value, is_certain, is_unsigned = self._nested(self._unary)
+            return _wrapped(_UNARY[text](value), is_certain, is_unsigned and text != "!")
+        if text in ("true", "false"):
+            return _Number(text == "true", True)
+        if not is_identifier(text):
+            return _literal(token)
+        if self._pending[-1].text != "(":
+            return _Number(0, token.is_certain)
+        # No compiler would take the call of a macro that is not defined, so its definition has been missed.
+        self._skip_arguments()
+        return _Number(0, False)
+
+    def _nested(self, parse: Callable[[], _Number]) -> _Number:
+        self._depth += 1
+        if self._depth > _DEEPEST_NESTING:
+            raise Malformed
+        number = parse()
+        self._depth -= 1
+        return number
+
+    def _skip_arguments(self) -> None:
+        depth = 0
+        while text := self._pending[-1].text:
+            self._pending.pop()
+            depth += (text == "(") - (text == ")")
+            if not depth:
+                return
+        raise Malformed
+
+    def _expect(self, text: str) -> None:
+        if self._pending[-1].text != text:
+            raise Malformed
+        self._pending.pop()
+
+
+def _spelled(token: Token) -> str:
+    return _OPERATOR_WORDS.get(token.text, token.text)
+
+
+def _apply(sign: str, left: _Number, right: _Number) -> _Number:
+    if sign in ("&&", "||"):
+        truths = [Truth.of(each.value != 0, each.is_certain) for each in (left, right)]
+        truth = min(truths) if sign == "&&" else max(truths)
+        return _Number(truth >= Truth.LIKELY, truth in (Truth.TRUE, Truth.FALSE))
+    is_certain = left.is_certain and right.is_certain
+    if sign in ("<<", ">>"):
+        distance = min(max(right.value, 0), _BITS)
+        return _wrapped(
+            left.value << distance if sign == "<<" else left.value >> distance, is_certain, left.is_unsigned
+        )
+    is_unsigned = left.is_unsigned or right.is_unsigned
+    first, second = (_wrapped(each.value, True, is_unsigned).value for each in (left, right))
+    if sign in _COMPARISONS:
+        return _Number(_COMPARISONS[sign](first, second), is_certain)
+    if sign in _ARITHMETIC:
+        return _wrapped(_ARITHMETIC[sign](first, second), is_certain, is_unsigned)
+    if second == 0:
+        return _Number(0, False)
+    # C rounds a quotient towards zero.
+    quotient = abs(first) // abs(second) * (-1 if (first < 0) != (second < 0) else 1)
+    return _wrapped(quotient if sign == "/" else first - quotient * second, is_certain, is_unsigned)
+
+
+def _wrapped(value: int, is_certain: bool, is_unsigned: bool) -> _Number:
+    value %= 1 << _BITS
+    if not is_unsigned and value >> (_BITS - 1):
+        value -= 1 << _BITS
+    return _Number(value, is_certain, is_unsigned)
+
+
+def _literal(token: Token) -> _Number:
+    if token.text.endswith("'"):
+        return _Number(_character_code(token.text.partition("'")[2][:-1]), token.is_certain)
+    parts = re.fullmatch(r"(0x[\da-f]{1,32}|0b[01]{1,64}|\d{1,32})([ulz]*|u?i64)", token.text.lower().replace("'", ""))
+    if parts is None:
+        raise Malformed
+    digits, suffix = parts.groups()
+    try:
+        value = int(digits, 8 if digits.startswith("0") and digits.isdigit() else 0)
+    except ValueError:
+        raise Malformed from None
+    return _wrapped(value, token.is_certain, "u" in suffix or value >> (_BITS - 1) > 0)
+
+
+def _character_code(text: str) -> int:
+    if escape := re.fullmatch(r"\\(?:x([\da-fA-F]{1,8})|([0-7]{1,3}))", text):
+        return int(escape[1], 16) if escape[1] else int(escape[2], 8)
+    if len(text) == 2 and text[0] == "\\":
+        return ord(dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True)).get(text[1], text[1]))
+    return int.from_bytes(text.encode("latin-1", "replace")[-4:])
+
+
+_PRECEDENCE = {
+    sign: level
+    for level, signs in enumerate(("||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %"), 1)
+    for sign in signs.split()
+}
+_OPERATOR_WORDS = {
+    "and": "&&", "or": "||", "not": "!", "not_eq": "!=", "bitand": "&", "bitor": "|", "xor": "^", "compl": "~",
+}  # fmt: skip
+_UNARY: dict[str, Callable[[int], int]] = {"!": operator.not_, "-": operator.neg, "+": operator.pos, "~": operator.inv}
+_COMPARISONS: dict[str, Callable[[int, int], bool]] = {
+    "==": operator.eq, "!=": operator.ne, "<": operator.lt, ">": operator.gt, "<=": operator.le, ">=": operator.ge,
+}  # fmt: skip
+_ARITHMETIC: dict[str, Callable[[int, int], int]] = {
+    "+": operator.add, "-": operator.sub, "*": operator.mul, "&": operator.and_, "|": operator.or_, "^": operator.xor,
+}  # fmt: skip

@@ -1,0 +1,122 @@
+"""A file reduced to the directives that steer the preprocessor.
+
+Text is decoded as Latin-1, so that an offset into it is an offset into the file's bytes.
+"""
+
+import re
+from typing import Literal, NamedTuple
+
+DirectiveKind = Literal[
+    "define", "undef", "include", "include_next", "if", "ifdef", "ifndef", "elif", "else", "endif",
+]  # fmt: skip
+Directive = tuple[DirectiveKind, int, int, str]
+"""Its kind, the offsets of its start and end, and the text after its word. These are plain tuples, to be stored."""
+
+
+class Header(NamedTuple):
+    """The file that an `#include` leads to."""
+
+    path: str
+    is_system: bool
+    """It belongs to the compiler or to an installed library, and not to the tree or its build."""
+
+
+class Directives(NamedTuple):
+    directives: list[Directive]
+    definitions: dict[int, dict[str, str]]
+    """A run of `#define`s is one directive. For its position in the list, this has what follows each name."""
+    next_arm: dict[int, int]
+    """For the position of each directive that opens an arm, the position of the one that closes it."""
+    guard: str
+    """The macro of an include guard around all the rest."""
+    is_read_once: bool
+    """Whether the file says `#pragma once`."""
+
+    def defines(self, name: str) -> bool:
+        return any(name in run for run in self.definitions.values())
+
+    def changes(self, name: str) -> bool:
+        return self.defines(name) or any(kind == "undef" and text == name for kind, _, _, text in self.directives)
+
+
+NO_DIRECTIVES = Directives([], {}, {}, "", False)
+
+
+def read_directives(data: bytes) -> Directives:
+    directives: list[Directive] = []
+    definitions: dict[int, dict[str, str]] = {}
+    next_arm: dict[int, int] = {}
+    open_arms: list[int] = []
+    run: dict[str, str] | None = None
+    is_read_once = False
+    # The added line end lets a directive start the file. It shifts each offset by one.
+    for match in re.finditer(_NEXT_DIRECTIVE, "\n" + data.decode("latin-1")):
+        _, word, name, rest = match.groups()
+        if word == "define":
+            if run is None:
+                run = definitions[len(directives)] = {}
+                directives.append(("define", match.start(2) - 1, match.end() - 1, name))
+            run[name] = rest
+            continue
+        if word == "pragma":
+            is_read_once |= name == "once"
+        kind = _KINDS.get(word)
+        if kind is None:
+            continue
+        if kind in ("elif", "else", "endif"):
+            if not open_arms:
+                continue
+            next_arm[open_arms.pop()] = len(directives)
+        if kind in ("if", "ifdef", "ifndef", "elif", "else"):
+            open_arms.append(len(directives))
+        run = None
+        directives.append((kind, match.start(2) - 1, match.end() - 1, _operand(word, name, rest)))
+    for unclosed in reversed(open_arms):
+        next_arm[unclosed] = len(directives)
+        directives.append(("endif", len(data), len(data), ""))
+    return Directives(directives, definitions, next_arm, _guard(directives, definitions, next_arm), is_read_once)
+
+
+def header_name(text: str) -> tuple[str, bool] | None:
+    """The path that `"a.h"` or `<a.h>` spells, and whether it is quoted. None for anything else."""
+    closer = {'"': '"', "<": ">"}.get(text[:1])
+    if closer is None or (end := text.find(closer, 1)) < 2:
+        return None
+    return text[1:end].encode("latin-1", "replace").decode("utf-8", "surrogateescape"), closer == '"'
+
+
+def _operand(word: str, name: str, rest: str) -> str:
+    if word in ("ifdef", "ifndef", "undef"):
+        return name
+    if word == "elifdef":
+        return f"defined({name})"
+    if word == "elifndef":
+        return f"!defined({name})"
+    return name + rest
+
+
+def _guard(directives: list[Directive], definitions: dict[int, dict[str, str]], next_arm: dict[int, int]) -> str:
+    if next_arm.get(0) != len(directives) - 1:
+        return ""
+    kind, _, _, name = directives[0]
+    if kind == "if" and (test := re.fullmatch(r"!\s*defined\s*\(?\s*(\w+)\s*\)?\s*(?:/[/*].*)?", name)):
+        kind, name = "ifndef", test[1]
+    return name if kind == "ifndef" and name in definitions.get(1, ()) else ""
+
+
+_KINDS: dict[str, DirectiveKind] = {
+    "undef": "undef", "include": "include", "import": "include", "include_next": "include_next",
+    "if": "if", "ifdef": "ifdef", "ifndef": "ifndef", "elif": "elif", "elifdef": "elif", "elifndef": "elif",
+    "else": "else", "endif": "endif",
+}  # fmt: skip
+
+# One match passes over all the code before a directive, so that Python sees the directives alone. Every repetition is
+# possessive and the last match runs to the end of the file, so reading takes linear time.
+_COMMENT = r"/\*[^*]*+(?>\*(?!/)[^*]*+)*+(?:\*/)?|//[^\\\n]*+(?>\\\n?[^\\\n]*+)*+"
+_STRING = r'"[^"\\\n]*+(?>\\[\s\S][^"\\\n]*+)*+"?'
+_RAW_STRING = r'(?<=R)"([^\s()\\"]{0,16}+)\((?s:.*?)(?:\)\1"|\Z)'
+_CHARACTER = r"'(?:[^'\\\n]|\\.)'"
+_CODE = rf"""(?>[^\n/"']++|\n(?![ \t\f\v]*+\#)|{_COMMENT}|{_RAW_STRING}|{_STRING}|{_CHARACTER}|[/'])*+"""
+_GAP = r"(?>[ \t\f\v]++|\\\n|/\*[^*\n]*+\*/)*+"
+_REST = rf"""(?>[^\n\\/"']++|\\[ \t]*+\n|{_COMMENT}|{_STRING}|{_CHARACTER}|.)*+"""
+_NEXT_DIRECTIVE = rf"{_CODE}(?:\n[ \t\f\v]*+\#{_GAP}([a-z_]*+){_GAP}([\w$\x80-\xff]*+)({_REST})|\Z)"

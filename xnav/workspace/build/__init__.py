@@ -1,0 +1,1 @@
+"""Reading how a tree is built. Nothing that a build names is ever run."""

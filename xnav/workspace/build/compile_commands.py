@@ -1,0 +1,139 @@
+"""Reading a `compile_commands.json`, wherever it was made."""
+
+import os
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Callable, Container
+from functools import cache, partial
+from typing import NamedTuple
+
+from xnav.model import XnavError
+from xnav.workspace.build.finding import is_within, tree_path
+from xnav.workspace.build.flags import CommandFolder, Flags, parse_flags, split_command
+from xnav.workspace.text import clean_text, read_bytes
+
+MAX_DATABASE_BYTES = 256 << 20
+"""Parsing takes several times a database's size in memory. LLVM's has about 10 MB."""
+
+_SAMPLED_ENTRIES = 200
+
+
+class CompileCommands(NamedTuple):
+    flags: list[Flags]
+    """The distinct ones."""
+    flags_of_file: dict[str, int]
+    """For each of the tree's files that is compiled, a position in `flags`. Of several commands, the first counts."""
+
+
+class _Entry(NamedTuple):
+    directory: str
+    file: str
+    """Absolute, as the machine that made the database saw it."""
+    command: str | list[str]
+
+
+def read_compile_commands(
+    path: str, root: str, tree_files: Container[str], read: Callable[[str], str]
+) -> CompileCommands:
+    """`path` is absolute. `read` gives the text of a response file. Raises `XnavError` with the cause alone."""
+    entries = _entries(path)
+    relocation = _Relocation(entries, os.path.dirname(os.path.realpath(path)), root, tree_files)
+    read_once = cache(read)
+    exists = cache(lambda located: os.path.isfile(os.path.join(root, located)))
+    positions: dict[Flags, int] = {}
+    by_command: dict[tuple[str, ...], int] = {}
+    flags_of_file: dict[str, int] = {}
+    for directory, file, command in entries:
+        located = relocation.locate(directory, file)
+        if located in flags_of_file or located.startswith("/"):
+            continue
+        arguments = split_command(command, _is_windows(directory)) if isinstance(command, str) else command
+        # Neighbours' commands differ only in the names of their input and output, and are parsed once.
+        stem = posixpath.basename(file).rpartition(".")[0] + "."
+        key = (directory, *(each for each in arguments if stem not in each or _may_matter(each)))
+        if key not in by_command:
+            folder = CommandFolder(partial(relocation.locate, directory), exists, read_once)
+            by_command[key] = positions.setdefault(parse_flags(arguments, folder), len(positions))
+        flags_of_file[located] = by_command[key]
+    if not any(file in tree_files for file in flags_of_file):
+        raise XnavError("it names no file of this tree")
+    return CompileCommands(list(positions), flags_of_file)
+
+
+def _may_matter(argument: str) -> bool:
+    return argument.startswith(("-D", "-I", "-U", "/D", "/I", "/U")) or not re.search(_INPUT_OR_OUTPUT, argument)
+
+
+def _entries(path: str) -> list[_Entry]:
+    import json
+
+    data = read_bytes("", path, MAX_DATABASE_BYTES)
+    try:
+        document = json.loads(clean_text(data).decode("utf-8", "surrogateescape"), strict=False)
+    except (ValueError, RecursionError) as error:
+        raise XnavError(f"not valid JSON ({error})") from None
+    if not isinstance(document, list):
+        raise XnavError("not a list of commands")
+    folder = os.path.dirname(path)
+    return [_entry(item, number, folder) for number, item in enumerate(document, 1)]
+
+
+def _entry(item: object, number: int, database_folder: str) -> _Entry:
+    if not isinstance(item, dict):
+        raise XnavError(f"entry {number} is not an object")
+    directory, file, command = item.get("directory", ""), item.get("file"), item.get("arguments") or item.get("command")
+    if not isinstance(directory, str) or not isinstance(file, str):
+        raise XnavError(f'entry {number} lacks a "directory" or a "file"')
+    if not isinstance(command, str) and not (isinstance(command, list) and all(isinstance(x, str) for x in command)):
+        raise XnavError(f'entry {number} has neither a "command" nor a list of "arguments"')
+    directory = _joined(database_folder, directory)
+    return _Entry(directory, _joined(directory, file), command)
+
+
+class _Relocation:
+    """Maps the paths of the machine or container that made a database to those here."""
+
+    def __init__(self, entries: list[_Entry], database_folder: str, root: str, tree_files: Container[str]) -> None:
+        sample = entries[:: len(entries) // _SAMPLED_ENTRIES + 1]
+        old_root = _old_root(sample, root, tree_files)
+        self._root = root
+        self._moves = [(old_root, root)]
+        # A database lies at the top of its build folder, unless it was copied to the root.
+        old_build = posixpath.commonpath([entry.directory for entry in sample]) if sample else ""
+        if old_root != root and old_build and database_folder != root and not is_within(old_root, old_build):
+            is_at_hand = is_within(old_build, old_root) and os.path.isdir(root + old_build[len(old_root) :])
+            if not is_at_hand:
+                self._moves.insert(0, (old_build, database_folder))
+        self._located: dict[tuple[str, str], str] = {}
+
+    def locate(self, directory: str, written: str) -> str:
+        if (directory, written) not in self._located:
+            path = _joined(directory, written)
+            path = next((new + path[len(old) :] for old, new in self._moves if is_within(path, old)), path)
+            self._located[directory, written] = tree_path(self._root, path)
+        return self._located[directory, written]
+
+
+def _old_root(entries: list[_Entry], root: str, tree_files: Container[str]) -> str:
+    """The folder under which most of the entries' files have the paths that they have in the tree."""
+    votes: Counter[str] = Counter()
+    for entry in entries:
+        cuts = [position for position, letter in enumerate(entry.file) if letter == "/"]
+        votes.update(entry.file[:cut] for cut in cuts if entry.file[cut + 1 :] in tree_files)
+    return max(votes, key=lambda folder: (votes[folder], folder == root, -len(folder)), default=root)
+
+
+def _joined(folder: str, path: str) -> str:
+    """A drive becomes a top folder, so that Windows's paths need no rules of their own."""
+    path = path.replace("\\", "/")
+    if re.match(r"[A-Za-z]:/", path):
+        path = f"/{path[0].upper()}{path[1:]}"
+    return posixpath.normpath(posixpath.join(folder, path))
+
+
+def _is_windows(directory: str) -> bool:
+    return directory[2:3] == ":"
+
+
+_INPUT_OR_OUTPUT = r"(?i)\.(?:c|cc|cpp|cxx|o|obj|d|lo|tpo)$"

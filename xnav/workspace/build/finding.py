@@ -1,0 +1,56 @@
+"""Finding the files that describe a build."""
+
+import os
+import posixpath
+
+DATABASE_NAME = "compile_commands.json"
+CONFIGURATION_NAME = ".config"
+USUAL_FOLDERS = ("", "build")
+
+
+def tree_path(root: str, path: str) -> str:
+    """A path from the root if it lies in the tree, and else an absolute one."""
+    path = posixpath.normpath(posixpath.join(root, path))
+    return path[len(root) :].lstrip("/") if is_within(path, root) else path
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def build_files(root: str, path: str) -> list[str]:
+    """The file that a path names, or the database and the configuration that a folder holds."""
+    if not os.path.isdir(os.path.join(root, path)):
+        return [path] if os.path.exists(os.path.join(root, path)) else []
+    inside = (posixpath.normpath(posixpath.join(path, name)) for name in (DATABASE_NAME, CONFIGURATION_NAME))
+    return [each for each in inside if os.path.isfile(os.path.join(root, each))]
+
+
+def usual_build_files(root: str) -> list[str]:
+    """Those of the first usual folder that holds any."""
+    folders = (folder for folder in USUAL_FOLDERS if os.path.isdir(os.path.join(root, folder)))
+    return next(filter(None, (build_files(root, folder) for folder in folders)), [])
+
+
+def build_files_to_offer(root: str) -> list[str]:
+    """Those in the root, in its folders, and in the folders of `build` and `out`."""
+    folders = [""]
+    for parent in ("", "build", "out", "out/build"):
+        try:
+            with os.scandir(os.path.join(root, parent)) as entries:
+                folders += sorted(posixpath.join(parent, entry.name) for entry in entries if entry.is_dir())
+        except OSError:
+            continue
+    return [path for folder in folders for path in build_files(root, folder)]
+
+
+def is_database(root: str, path: str) -> bool:
+    """A database is known by its name or by its first character. Anything else is taken for a configuration."""
+    full = os.path.join(root, path)
+    if path.endswith(".json") or not os.path.isfile(full):
+        return path.endswith(".json")
+    try:
+        with open(full, "rb") as file:
+            return file.read(200).lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"[")
+    except OSError:
+        return False

@@ -1,0 +1,98 @@
+"""The options that choose a build: those of the command line, those that `xnav use` remembers, and the tree's own."""
+
+import os
+import re
+
+from xnav.model import BuildOptions, XnavError
+from xnav.workspace.build.finding import tree_path
+from xnav.workspace.cache import INDEX_SUFFIX, index_path
+from xnav.workspace.text import describe
+
+NO_BUILD = "none"
+_VERSION = 1
+
+
+def combined(weaker: BuildOptions, stronger: BuildOptions) -> BuildOptions:
+    """Both sets of options. Where they disagree, the stronger counts."""
+    overridden = {macro_name(each) for each in (*stronger.defines, *stronger.undefines)}
+    return BuildOptions(
+        path=stronger.path or weaker.path,
+        defines=(*(each for each in weaker.defines if macro_name(each) not in overridden), *stronger.defines),
+        undefines=(*(each for each in weaker.undefines if each not in overridden), *stronger.undefines),
+        include_folders=tuple(dict.fromkeys(stronger.include_folders + weaker.include_folders)),
+        prefer=tuple(dict.fromkeys(stronger.prefer + weaker.prefer)),
+    )
+
+
+def with_tree_paths(root: str, options: BuildOptions) -> BuildOptions:
+    """The options with each path in its one spelling, which for the root itself is `.`."""
+    return options._replace(
+        path=options.path and (options.path if options.path == NO_BUILD else tree_path(root, options.path) or "."),
+        include_folders=tuple(tree_path(root, each) or "." for each in options.include_folders),
+        prefer=tuple(tree_path(root, each) or "." for each in options.prefer),
+    )
+
+
+def macro_name(definition: str) -> str:
+    return definition.partition("=")[0].partition("(")[0]
+
+
+def check_macros(options: BuildOptions) -> None:
+    for name in (*map(macro_name, options.defines), *options.undefines):
+        if not re.fullmatch(r"(?!\d)[\w$]+", name):
+            raise XnavError(f"{name!r} is not the name of a macro")
+
+
+def as_arguments(options: BuildOptions) -> list[str]:
+    """The options as they are written on the command line."""
+    return [
+        *(("--build", options.path) if options.path else ()),
+        *(f"-D{each}" for each in options.defines),
+        *(f"-U{each}" for each in options.undefines),
+        *(f"-I{each}" for each in options.include_folders),
+        *(word for each in options.prefer for word in ("--prefer", each)),
+    ]
+
+
+def remembered_options(root: str) -> BuildOptions:
+    path = _remembered_file(root)
+    if not os.path.exists(path):
+        return BuildOptions()
+    import json
+
+    try:
+        with open(path, "rb") as file:
+            document = json.load(file)
+        if document["version"] > _VERSION:
+            raise XnavError(f"{path} is from a newer xnav; `xnav use --forget` removes it")
+        lists = (tuple(map(str, document[name])) for name in BuildOptions._fields[1:])
+        return BuildOptions(str(document["path"]), *lists)
+    except OSError as error:
+        raise XnavError(f"{path}: {describe(error)}") from None
+    except (ValueError, LookupError, TypeError, RecursionError):
+        raise XnavError(f"{path} is damaged; `xnav use --forget` removes it") from None
+
+
+def remember_options(root: str, options: BuildOptions) -> None:
+    """Empty options are remembered by forgetting."""
+    import json
+
+    path = _remembered_file(root)
+    try:
+        if not any(options):
+            if os.path.lexists(path):
+                os.remove(path)
+            return
+        os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+        with open(f"{path}.{os.getpid()}", "w", encoding="ascii") as file:
+            json.dump({"version": _VERSION, "root": root, **options._asdict()}, file, indent=1)
+        os.replace(file.name, path)
+    except OSError as error:
+        raise XnavError(f"cannot save {path}: {describe(error)}") from None
+
+
+def _remembered_file(root: str) -> str:
+    # Every query looks for this file, so its folder is not left to platformdirs, which is slow to import.
+    base = os.environ.get("XDG_DATA_HOME", "")
+    folder = os.path.join(base if os.path.isabs(base) else os.path.expanduser("~/.local/share"), "xnav", "builds")
+    return os.path.join(folder, os.path.basename(index_path(root)).removesuffix(INDEX_SUFFIX) + ".json")

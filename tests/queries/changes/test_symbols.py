@@ -139,6 +139,7 @@ def test_a_definition_that_goes_is_removed_though_its_prototype_stays(touched):
 
 
 def test_a_test_is_one_symbol(touched):
-    [row] = touched("", "TEST_F(Suite, Works) { int a; }")
+    assert len(touched("", "TEST_F(Suite, Works) { int a; }")) == 1
+    [row] = touched("", "TEST(Suite, Works) { int a; }")
     assert row.startswith("added")
     assert touched("TEST(Suite, Works) { f(1); }", "TEST(Suite, Works) { f(2); }") == [row.replace("added", "body")]

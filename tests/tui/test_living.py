@@ -25,6 +25,15 @@ def test_a_change_elsewhere_shows_and_keeps_the_cursor_and_the_list(browse):
     assert nav.styled("pin1") == [" count ", "count", "count"]
 
 
+def test_any_text_file_opens_and_is_searched(browse):
+    nav = browse(None, {"a.c": TEXT, "run.py": "import count\n"})
+    assert nav.press("orun<enter>").here.startswith("run.py: ")
+    assert nav.styled("keyword") == ["import"]
+    (nav.root / "NOTES").write_text("the count\n")
+    nav.wait_until(lambda: "NOTES" in nav.session.project.all_paths)
+    assert "the count" in nav.press("Scount<enter>").listed
+
+
 def test_a_new_file_is_in_the_next_answer(browse):
     nav = browse("count", {"a.c": TEXT})
     (nav.root / "b.c").write_text("extern int count;\n")

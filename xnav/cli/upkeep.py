@@ -17,6 +17,7 @@ def index(options: Namespace) -> int:
         if options.rebuild:
             navigator.rebuild_index()
         navigator.complete_index()
+        navigator.text_paths()  # This scans them, so that the first search need not.
         state = navigator.status()
     skipped = f"; {len(state.skipped):,} skipped, see `xnav status`" if state.skipped else ""
     if state.files:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from xnav.model import XnavError
 from xnav.store import files
-from xnav.workspace.cache import cache_folder, is_index_name
+from xnav.workspace.cache import cache_folder, is_index_name, text_index_path
 from xnav.workspace.text import describe
 
 
@@ -34,7 +34,7 @@ def list_indexes() -> list[CachedIndex]:
     found = []
     for path in paths:
         with contextlib.suppress(FileNotFoundError):
-            found.append(CachedIndex(_root_of(path), path, files.size_on_disk(path), os.path.getmtime(path)))
+            found.append(CachedIndex(_root_of(path), path, index_bytes(path), os.path.getmtime(path)))
     return sorted(found)
 
 
@@ -44,9 +44,15 @@ def remove_index(index: CachedIndex | str) -> None:
     if not is_index_name(os.path.basename(path)):
         raise XnavError(f"{path}: not an index of xnav's")
     try:
+        files.remove(text_index_path(path))
         files.remove(path)
     except OSError as error:
         raise XnavError(f"{path}: {describe(error)}") from None
+
+
+def index_bytes(path: str) -> int:
+    """With the words of the tree's text files, which are kept beside it."""
+    return files.size_on_disk(path) + files.size_on_disk(text_index_path(path))
 
 
 def _root_of(path: str) -> str:

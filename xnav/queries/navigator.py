@@ -14,6 +14,7 @@ from xnav.queries.core import Core
 
 if TYPE_CHECKING:
     from xnav.indexing.cache_folder import CachedIndex
+    from xnav.indexing.text_files import TextFiles
     from xnav.model.changes import ChangeRequest
     from xnav.queries.calls.graph import CallGraph
     from xnav.queries.changes.change import Change as Change
@@ -28,7 +29,14 @@ class Navigator(Core):
         changed = super().refresh()
         if changed and "_catalogue" in vars(self):
             self._catalogue.files_changed()
+        if "_text_files" in vars(self):
+            self._text_files.files_may_have_changed()
         return changed
+
+    def close(self) -> None:
+        if "_text_files" in vars(self):
+            self._text_files.close()
+        super().close()
 
     def at(self, revision: str | None) -> "Navigator":
         """Another navigator like this one, for a commit of this tree or with None for the disk. Close it after use."""
@@ -44,6 +52,14 @@ class Navigator(Core):
     def paths(self) -> Collection[str]:
         """The indexed files, in sorted order."""
         return self.index.paths()
+
+    def text_paths(self) -> list[str]:
+        """The tree's other text files, in sorted order. They have no symbols, and are scanned when first wanted."""
+        return self._text_files.paths()
+
+    def text_paths_if_ready(self) -> list[str] | None:
+        """The same without a long wait: None while they are scanned in the background."""
+        return self._text_files.paths_if_ready()
 
     def is_indexed(self, path: str) -> bool:
         return path in self.index.paths()
@@ -61,7 +77,10 @@ class Navigator(Core):
         self.index.overlay(path, text)
 
     def status(self) -> Status:
-        return self.index.status()
+        from xnav.indexing.cache_folder import index_bytes
+
+        status = self.index.status()
+        return status._replace(index_bytes=index_bytes(status.index))
 
     @property
     def is_index_complete(self) -> bool:
@@ -78,6 +97,7 @@ class Navigator(Core):
     def rebuild_index(self) -> None:
         """Forget everything and scan again."""
         self.index.rebuild()
+        self._text_files.rebuild()
 
     @staticmethod
     def cached_indexes() -> "list[CachedIndex]":
@@ -111,7 +131,7 @@ class Navigator(Core):
         """A malformed query raises QueryError at the call."""
         from xnav.queries.text_search.search import search
 
-        return search(self, query)
+        return search(self, self._text_files, query)
 
     def grep(self, expression: str, ignore_case: bool = False) -> Iterator[list[Row]]:
         from xnav.queries.text_search.search import grep
@@ -264,6 +284,12 @@ class Navigator(Core):
         from xnav.queries.changes.history import history
 
         return history(self, symbol)
+
+    @cached_property
+    def _text_files(self) -> "TextFiles":
+        from xnav.indexing.text_files import TextFiles
+
+        return TextFiles(self.index, self._report)
 
     @cached_property
     def _catalogue(self) -> "Catalogue":

@@ -2,10 +2,12 @@
 
 import re
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
 
+from xnav.indexing.index import Index
+from xnav.indexing.text_files import TextFiles
 from xnav.languages.cpp.lexical import to_bytes, to_text
 from xnav.model import LOCAL_KINDS, Row, XnavError
 from xnav.model.rows import distinct, file_row, last_name, split_name
@@ -13,7 +15,7 @@ from xnav.queries.core import Core
 from xnav.queries.text_search import patterns
 from xnav.queries.text_search.patterns import WORD, Span
 from xnav.queries.text_search.query import HIT_FIELDS, ROW_FIELDS, Group, Node, Term, parse, terms
-from xnav.workspace.file_kinds import is_fragment
+from xnav.workspace.file_kinds import file_kind, is_fragment
 
 # Past this many fitting words, asking the index for each one's files costs more than reading every file.
 MAX_WORD_LOOKUPS = 5000
@@ -24,26 +26,27 @@ Narrowing = set[str] | None
 """The files that may match; None if any may."""
 
 
-def search(core: Core, query: str) -> Iterator[list[Row]]:
+def search(core: Core, text_files: TextFiles, query: str) -> Iterator[list[Row]]:
     """A malformed query raises QueryError here, before any iterating."""
-    return _Search(core, parse(query)).run()
+    return _Search(core, parse(query)).run(text_files)
 
 
 def grep(core: Core, expression: str, ignore_case: bool) -> Iterator[list[Row]]:
-    """What a regular expression finds in the text of every file, word boundaries or not."""
+    """What a regular expression finds in the text of every file with symbols, word boundaries or not."""
     find = patterns.Expression(expression, ignore_case).spans
-    files = (_File(core, path) for path in sorted(core.index.paths()))
+    files = (_File(core, core.index, path) for path in sorted(core.index.paths()))
     return (file.text_rows(find(file.text)) for file in files)
 
 
 class _File:
-    def __init__(self, core: Core, path: str) -> None:
-        self._core, self.path = core, path
+    def __init__(self, core: Core, index: Index, path: str) -> None:
+        self._core, self._index, self.path = core, index, path
+        self.is_code = index is core.index
 
     @cached_property
     def text(self) -> str:
         try:
-            return to_text(self._core.index.read(self.path))
+            return to_text(self._index.read(self.path))
         except XnavError:
             return ""  # It has vanished since the refresh.
 
@@ -57,8 +60,17 @@ class _File:
                 line, column, counted = line + passed, 1, text.rfind("\n", counted, start) + 1
             column += len(to_bytes(text[counted:start]))
             counted = start
-            rows.append(self._core.text_row(self.path, line, column, text[start:end].partition("\n")[0]))
+            rows.append(self._row(line, column, text[start:end].partition("\n")[0]))
         return rows
+
+    def _row(self, line: int, column: int, hit: str) -> Row:
+        if self.is_code:
+            return self._core.text_row(self.path, line, column, hit)
+        return Row(self.path, line, column, hit, "", "unknown", "text", True, "", self._lines[line - 1])
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.text.split("\n")
 
 
 class _Search:
@@ -76,40 +88,44 @@ class _Search:
             elif term.field in ("defs", "refs", "in"):
                 self._tests[term] = cache(patterns.word_test(_unqualified(term)[1], ignore_case=False))
 
-    def run(self) -> Iterator[list[Row]]:
+    def run(self, text_files: TextFiles) -> Iterator[list[Row]]:
+        """The code comes first, so that its rows never wait for the other text files to be scanned."""
+        yield from self._run_in(self._core.index, self._core.index.paths())
+        if _may_choose_plain_text(self._tree):
+            yield from self._run_in(text_files.index(), set(text_files.paths()))
+
+    def _run_in(self, index: Index, known: Collection[str]) -> Iterator[list[Row]]:
         for term in terms(self._tree):
             if term.field == "hist":
                 from xnav.workspace.git import files_with_commit_word
 
-                self._chosen[term] = files_with_commit_word(self._core.root, term.text, self._core.index.paths())
-        candidates = self._candidates(self._tree)
-        known = self._core.index.paths()
+                self._chosen[term] = files_with_commit_word(self._core.root, term.text, known)
+        candidates = self._candidates(self._tree, index)
         paths = sorted(known if candidates is None else (path for path in candidates if path in known))
-        resolves = any(term.field in ("defs", "refs") for term in terms(self._tree))
+        resolves = index is self._core.index and any(term.field in ("defs", "refs") for term in terms(self._tree))
         for done, path in enumerate(paths):
             if resolves and candidates is not None and done & (done - 1) == 0:
                 # Extracting in doubling lots uses every core, and still gives the first rows early.
                 self._core.index.ensure_visible(paths[done : max(1, 2 * done)])
-            file = _File(self._core, path)
+            file = _File(self._core, index, path)
             rows = self._judge(self._tree, file)
             if rows is not None:
                 # A term such as `path:x` chooses a file and has no hit in it, so the file itself is the row.
                 yield _in_order(rows) or [file_row(path, file.text.partition("\n")[0])]
             self._core.checkpoint()
 
-    def _candidates(self, node: Node) -> Narrowing:
+    def _candidates(self, node: Node, index: Index) -> Narrowing:
         if isinstance(node, Term):
-            return self._term_candidates(node)
+            return self._term_candidates(node, index)
         if node.operator == "not":
             return None
-        found = [self._candidates(part) for part in node.parts]
+        found = [self._candidates(part, index) for part in node.parts]
         sets = [paths for paths in found if paths is not None]
         if node.operator == "or":
             return set().union(*sets) if len(sets) == len(found) else None
         return set.intersection(*sets) if sets else None
 
-    def _term_candidates(self, term: Term) -> Narrowing:
-        index = self._core.index
+    def _term_candidates(self, term: Term, index: Index) -> Narrowing:
         if term.field == "path":
             return set(filter(self._tests[term], index.paths()))
         if term.field not in HIT_FIELDS:
@@ -174,8 +190,10 @@ class _Search:
         if term.field == "full":
             return self._text_hits(term, file) or None
         if term.field in HIT_FIELDS:
-            return self._code_hits(term, file) or None
+            return (self._code_hits(term, file) or None) if file.is_code else None
         if term.field == "type":
+            if not file.is_code or file_kind(file.path) not in ("c", "bare", "text"):
+                return None
             # A fragment is in the language of whatever includes it.
             hosts = self._core.index.includers(file.path) if is_fragment(file.path) else []
             return [] if any(map(self._core.is_cpp, hosts or [file.path])) == (term.text != "c") else None
@@ -237,6 +255,16 @@ def _unqualified(term: Term) -> tuple[str, Term]:
 def _is_in_scope(qualified: str, scope: str) -> bool:
     owner = split_name(qualified)[0]
     return not scope or fnmatchcase(f"::{owner}::" if owner else "::", scope if scope[0] == ":" else f"*::{scope}")
+
+
+def _may_choose_plain_text(node: Node) -> bool:
+    """Whether a file with no symbols can match."""
+    if isinstance(node, Term):
+        return node.field in ("full", "path", "hist") or (node.field, node.text) == ("role", "text")
+    if node.operator == "not":
+        return True
+    verdicts = map(_may_choose_plain_text, node.parts)
+    return any(verdicts) if node.operator == "or" else all(verdicts)
 
 
 def _is_row_filter(node: Node) -> bool:

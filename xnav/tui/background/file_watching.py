@@ -22,6 +22,8 @@ POLL_SECONDS = 0.4
 """For the open file. The whole tree is looked at less often, to take a small share of one core."""
 TREE_POLL_SECONDS = 1.0
 POLLS_SHARE = 0.04
+TEXT_POLL_SECONDS = 10.0
+"""The longest pause between two looks at the files that have no symbols."""
 QUIET_SECONDS = 0.5
 COLLECT_AFTER = 100
 CLOCK_TICK_NANOSECONDS = 20_000_000
@@ -92,7 +94,7 @@ async def _refresh(session: Session, quiet: bool) -> None:
     session.project.last_refresh.ended_at, session.project.last_refresh.started_at_file_time = time.monotonic(), clock
     await session.reload_source()
     if paths is not None:
-        session.project.paths = paths
+        session.project.set_paths(paths, session.project.text_paths)
         session.project.generation += 1
         if session.project.generation > 1:
             for document in filter(None, {*session.documents, session.source.document}):
@@ -102,7 +104,23 @@ async def _refresh(session: Session, quiet: bool) -> None:
         elif session.results:
             session.results.generation = session.project.generation
         session.tasks.start("index", indexing.finish_index(session))
+    if session.project.text_check_due <= time.monotonic() and not session.tasks.is_running("text files"):
+        session.tasks.start("text files", _list_text_files(session))
     decorations.update(session)
+
+
+async def _list_text_files(session: Session) -> None:
+    def look(navigator: "Navigator") -> list[str] | None:
+        began = time.monotonic()
+        try:
+            return navigator.text_paths_if_ready()
+        finally:
+            session.project.text_check_due = began + min((time.monotonic() - began) / POLLS_SHARE, TEXT_POLL_SECONDS)
+
+    paths = await session.ask(look, Priority.BESIDE_LIST)
+    if paths is not None and paths != session.project.text_paths:
+        session.project.set_paths(session.project.paths, paths)
+        decorations.update(session)
 
 
 async def _watch(session: Session) -> None:

@@ -37,9 +37,11 @@ async def load(session: Session, priority: Priority = Priority.KEY) -> None:
     if tab == "outline":
         made = await outline(session, document, priority) if document else Outline([], [])
         version: object = document and made, pattern
+    elif tab == "files":
+        version = await all_paths(session), pattern
     else:
         await session.tasks.finish("scan")
-        version = session.project.generation, pattern, tab == "symbols" and session.project.symbols_read_at
+        version = session.project.generation, pattern, session.project.symbols_read_at
     if tree.version == version:
         return
     if tab == "outline":
@@ -52,6 +54,14 @@ async def load(session: Session, priority: Priority = Priority.KEY) -> None:
         tree.version, tree.roots, tree.followed = version, roots, None
         tree.rebuild()
         session.display.redraw_soon()
+
+
+async def all_paths(session: Session) -> list[str]:
+    """Every text file, but for those that take long to find, which join the list later."""
+    await session.tasks.finish("scan")
+    if not session.project.text_check_due:
+        await session.tasks.finish("text files")
+    return session.project.all_paths
 
 
 async def ready_for_key(session: Session) -> Tree:
@@ -117,7 +127,7 @@ def _scopes(qualified: str) -> list[str]:
 
 async def _children(session: Session, tab: Tab, parent: Node | None, priority: Priority) -> list[Node]:
     if tab == "files":
-        nodes = sidebar.folder_nodes(session.project.paths, parent)
+        nodes = sidebar.folder_nodes(session.project.all_paths, parent)
     else:
         scope = str(parent.key) if parent else ""
         nodes = await session.ask(lambda nav: sidebar.symbol_nodes(nav.members(scope), parent), priority)
@@ -130,7 +140,7 @@ async def _children(session: Session, tab: Tab, parent: Node | None, priority: P
 
 async def _filtered(session: Session, tab: Tab, pattern: str, priority: Priority) -> list[Node]:
     if tab == "files":
-        paths = await in_turn(lambda: fuzzy.rank(pattern, session.project.paths, FILTERED_ROWS))
+        paths = await in_turn(lambda: fuzzy.rank(pattern, session.project.all_paths, FILTERED_ROWS))
         return [
             Node(path, name, kind="file", detail=f" {top}") for path in paths for top, _, name in [path.rpartition("/")]
         ]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from xnav import fuzzy
 from xnav.model import Location, Match, QueryError, XnavError
 from xnav.model.targets import parse_target, read_name, split_place
-from xnav.tui.background import decorations, file_watching, list_filling
+from xnav.tui.background import decorations, file_watching, list_filling, tree_loading
 from xnav.tui.commands import lists, movement, prompts, selection
 from xnav.tui.panes.dialogs import Choice, Picker, Prompt
 from xnav.tui.panes.source import Place
@@ -108,10 +108,10 @@ def open_file(session: Session) -> None:
 
 
 async def _file_choices(session: Session, text: str) -> list[Choice]:
-    await session.tasks.finish("scan")
+    all_paths = await tree_loading.all_paths(session)
     typed = _place(session, text)
     recent = [visit.place.location.path for visit in reversed(session.history.past) if visit.place and not typed.path]
-    paths = await in_turn(lambda: fuzzy.rank(typed.path, session.project.paths, CHOICES))
+    paths = await in_turn(lambda: fuzzy.rank(typed.path, all_paths, CHOICES))
     return [
         Choice(path, path, partial(session.go, typed._replace(path=path))) for path in dict.fromkeys(recent + paths)
     ]

@@ -9,7 +9,12 @@ class Project:
         self.may_be_read = False
         """False until the first paint, and until the user agrees to have a home folder read."""
         self.paths: list[str] = []
-        """Sorted."""
+        """The files with symbols, sorted."""
+        self.text_paths: list[str] = []
+        self.all_paths: list[str] = []
+        """The two lists above as one, sorted."""
+        self.text_check_due = 0.0
+        """When the text files are next looked at. It is 0 until they first have been."""
         self.status: Status | None = None
         self.generation = 0
         """Goes up when files change. It is 0 until the first scan ends."""
@@ -17,6 +22,10 @@ class Project:
         """When the project's tree was last told to take in new symbols."""
         self.indexing = ProgressBar()
         self.last_refresh = Refresh()
+
+    def set_paths(self, paths: list[str], text_paths: list[str]) -> None:
+        self.paths, self.text_paths = paths, text_paths
+        self.all_paths = sorted({*paths, *text_paths})
 
     @property
     def is_scanned(self) -> bool:

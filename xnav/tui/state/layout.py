@@ -41,6 +41,11 @@ class Layout:
             return self.focus == "tree" or self.size[0] >= WIDE_COLUMNS
         return self.tree_wanted
 
+    @property
+    def usual_source_x(self) -> int:
+        """Where the source pane starts at this size, unless the user arranges things otherwise."""
+        return self._tree_width() + 1 if self.size[0] >= WIDE_COLUMNS else 0
+
     def set_focus(self, pane: Pane) -> None:
         self.focus = pane
         if pane == "tree" and not self.tree_wanted:

@@ -14,7 +14,7 @@ from xnav.tui.controller import Controller
 from xnav.tui.keymap import Keymap
 from xnav.tui.screen import frame
 from xnav.tui.state.session import Session
-from xnav.tui.terminal.canvas import Canvas
+from xnav.tui.terminal.canvas import Canvas, ColumnBreak
 from xnav.tui.terminal.driver import Driver
 from xnav.tui.terminal.themes import Theme, locale_is_utf8
 from xnav.workspace.userdata_settings import UserSettings, settings_file
@@ -28,7 +28,11 @@ class NavigatorApp(App[BaseException | None], inherit_bindings=False):
 
     TITLE = "xnav"
     ENABLE_COMMAND_PALETTE = False
-    CSS = "Screen { overflow: hidden; } Canvas { width: 100%; height: 100%; }"
+    CSS = """
+        Screen { overflow: hidden; layers: behind front; }
+        Canvas { layer: front; width: 100%; height: 100%; }
+        ColumnBreak { layer: behind; width: 100%; height: 100%; }
+    """
 
     def __init__(self, root: str, target: Location | str | None, settings: UserSettings) -> None:
         try:
@@ -41,10 +45,12 @@ class NavigatorApp(App[BaseException | None], inherit_bindings=False):
         self._root = root
         self._target = target
         self._canvas = Canvas(theme, not locale_is_utf8() if settings.ascii is None else settings.ascii)
+        self._column_break = ColumnBreak()
         self._redraw_due = False
         self.controller: Controller | None = None
 
     def compose(self) -> ComposeResult:
+        yield self._column_break
         yield self._canvas
 
     def on_load(self) -> None:
@@ -70,6 +76,7 @@ class NavigatorApp(App[BaseException | None], inherit_bindings=False):
             await super().on_event(event)
             if controller and isinstance(event, events.Resize):
                 controller.resize(*event.size)
+                self._column_break.styles.width = controller.session.layout.usual_source_x or event.size.width
                 self._draw()
         elif isinstance(event, events.Key) and not event.key.endswith(_MODIFIER_KEYS):
             printable = event.is_printable and event.key != "space" and "+" not in event.key.removeprefix("shift+")

@@ -1,7 +1,7 @@
 """The one widget. It shows the frame, and repaints only the cells of the rows that differ."""
 
 import asyncio
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -33,7 +33,8 @@ class Canvas(Widget):
         for y, (old, new) in enumerate(zip(self._lines, lines, strict=True)):
             if old != new:
                 self._strips[y] = self._strip(new, width)
-                changed.append(Region(0, y, width - _same_at_end(old, new), 1))
+                start = _same_at_start(old, new)
+                changed.append(Region(start, y, max(width - _same_at_end(old, new) - start, 1), 1))
         self._lines = lines
         if changed:
             self.painted.clear()
@@ -51,6 +52,19 @@ class Canvas(Widget):
         if self._ascii_only:
             segments = [Segment(to_ascii(segment.text), segment.style) for segment in segments]
         return Strip(segments, width)
+
+
+class ColumnBreak(Widget):
+    """Lies unseen behind the canvas, as wide as the tree.
+
+    Textual sends a changed row from the nearest edge of a widget, so this spares the tree's part of the rows in which
+    only the source has changed.
+    """
+
+
+def _same_at_start(old: Line, new: Line) -> int:
+    same = takewhile(lambda pair: pair[0] == pair[1], zip(old, new[:-1], strict=False))
+    return sum(cell_len(text) for (text, _), _ in same)
 
 
 def _same_at_end(old: Line, new: Line) -> int:

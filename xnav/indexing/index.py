@@ -273,7 +273,7 @@ class Index:
     def stash(self, key: str, blob: bytes) -> None:
         """Keep something that is costly to derive until the index is rebuilt, unless the index is busy."""
         if not self.has_overlays:
-            self._open_index.database.put_if_free(f"stash {key}", serialised(blob))
+            self._open_index.database.put_if_free({f"stash {key}": serialised(blob)})
 
     @recovering
     def stashed(self, key: str) -> bytes | None:

@@ -7,7 +7,7 @@ says which scans make up the tree, so a reader is not disturbed by the scans tha
 import contextlib
 import marshal
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from xnav.languages.interface import Scan
@@ -78,10 +78,11 @@ class Database:
     def put(self, key: str, value: bytes) -> None:
         self._run("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))
 
-    def put_if_free(self, key: str, value: bytes) -> None:
+    def put_if_free(self, values: Mapping[str, bytes]) -> None:
         try:
             with self.writing(patience=0.1):
-                self.put(key, value)
+                for key, value in values.items():
+                    self.put(key, value)
         except files.DatabaseError as error:
             if not files.is_busy(error):
                 raise

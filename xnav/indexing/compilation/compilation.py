@@ -13,8 +13,9 @@ from xnav.indexing.macros import MacroTable
 from xnav.indexing.view import View
 from xnav.languages.directives.reading import header_name
 from xnav.languages.surroundings import Surroundings
+from xnav.workspace.build.finding import may_be_header
 from xnav.workspace.build.platforms import Viewpoint
-from xnav.workspace.file_kinds import EXTENSIONS, is_c_source, is_source
+from xnav.workspace.file_kinds import is_c_source, is_source
 from xnav.workspace.text import Unreadable
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ class Compilation:
         self.view = view
         self.build = build
         self.directives = partial(directives_cache.directives, view, build.inputs)
+        self.store_directives = partial(directives_cache.store, view.database)
         self._macros = macros
         self._searchers: dict[tuple[Command, bool], Searcher] = {}
         self._additions: dict[str, Additions] = {}
@@ -70,7 +72,7 @@ class Compilation:
         """Whether a file that is not indexed can be read as C or C++ all the same."""
         if path in self.view.slots or path in self.view.snapshot.problems:
             return False
-        return (path.startswith("/") or path.lower().endswith(EXTENSIONS)) and self.build.inputs.is_file(path)
+        return may_be_header(path) and self.build.inputs.is_file(path)
 
     def outside_facts(self, path: str) -> bytes | None:
         """The packed declarations of a header that is not indexed. They are kept in memory only."""

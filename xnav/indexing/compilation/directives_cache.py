@@ -1,10 +1,14 @@
-"""The directives of the files that were read last. They outlast edits to other files, and changes of the build."""
+"""The directives of the files that questions have needed. They outlast edits to other files, and changes of the build.
+
+They are also stored in the index, since loading them takes a tenth of the time that reading them does.
+"""
 
 from collections import OrderedDict
 
 from xnav.indexing.compilation.inputs import BuildInputs
 from xnav.indexing.view import View
 from xnav.languages.directives.reading import NO_DIRECTIVES, Directives, read_directives
+from xnav.store.database import Database, deserialised, serialised
 from xnav.workspace.text import Unreadable
 
 FILES_HELD = 4000
@@ -14,16 +18,41 @@ FILES_HELD = 4000
 class DirectivesCache:
     def __init__(self) -> None:
         self._held: OrderedDict[tuple[str, int], Directives] = OrderedDict()
+        self._unstored: dict[str, bytes] = {}
 
     def directives(self, view: View, inputs: BuildInputs, path: str) -> Directives:
         key = (path, view.snapshot.digests[view.slots[path]] if path in view.slots else inputs.watch(path))
         found = self._held.get(key)
         if found is None:
-            try:
-                found = self._held[key] = read_directives(inputs.read(path))
-            except Unreadable:
-                return NO_DIRECTIVES
+            found = self._held[key] = self._load(view, inputs, *key)
             if len(self._held) > FILES_HELD:
                 self._held.popitem(last=False)
         self._held.move_to_end(key)
         return found
+
+    def store(self, database: Database) -> None:
+        """Keep what has been read for later processes, unless the index is busy."""
+        unstored, self._unstored = self._unstored, {}
+        if unstored:
+            database.put_if_free(unstored)
+
+    def _load(self, view: View, inputs: BuildInputs, path: str, version: int) -> Directives:
+        key = f"directives {path!a}"
+        if (stored := view.database.get(key)) is not None:
+            stored_version, fields = deserialised(stored)
+            if stored_version == version:
+                return Directives._make(fields)
+        try:
+            text = inputs.read(path)
+        except Unreadable:
+            return NO_DIRECTIVES
+        found = read_directives(text)
+        if path not in view.buffers and (path not in view.slots or _is_as_scanned(text, version)):
+            self._unstored[key] = serialised((version, tuple(found)))
+        return found
+
+
+def _is_as_scanned(text: bytes, digest: int) -> bool:
+    from xnav.indexing.scanning import digest_of
+
+    return digest_of(text) == digest

@@ -1,12 +1,14 @@
 """What the preprocessor knows under one command, before it has read any file."""
 
 from collections.abc import Callable, Collection, Mapping
+from copy import copy
+from operator import itemgetter
 
 from xnav.indexing.compilation.build import Build, Command
 from xnav.indexing.compilation.header_search import HeaderSearch
 from xnav.indexing.compilation.outside_headers import IncludeWalk
 from xnav.languages.directives import predefined
-from xnav.languages.directives.conditions import Truth
+from xnav.languages.directives.conditions import ConditionCache, Truth
 from xnav.languages.directives.macro_values import MacroValue
 from xnav.languages.directives.reading import Directives, Header
 from xnav.languages.directives.translation_unit import Gap, TranslationUnit
@@ -22,7 +24,7 @@ class SystemMacros:
         self._definers: dict[str, list[str]] = {}
         self._listed: set[str] = set()
         self._closures: dict[str, frozenset[str]] = {}
-        self._values: dict[tuple[str, str], str | None] = {}
+        self._values: dict[tuple[str, str], tuple[Truth, str]] = {}
 
     def value(self, name: str, headers: Collection[str], environment: "CommandEnvironment") -> MacroValue | None:
         """Always a guess, as each header's conditions are judged apart from the other headers."""
@@ -30,8 +32,9 @@ class SystemMacros:
         definers = [path for path in self._definers.get(name, ()) if any(path in each for each in closures)]
         if not definers:
             return None
-        texts = (self._text(name, path, environment) for path in sorted(definers))
-        return MacroValue(next((text for text in texts if text is not None), None), False)
+        truth, text = max((self._definition(name, path, environment) for path in sorted(definers)), key=itemgetter(0))
+        # Such headers test many switches of their own, which are on far more often than a tree's options are.
+        return MacroValue(None if truth is Truth.FALSE else text, False)
 
     def _list(self, header: str) -> frozenset[str]:
         closure = self._closures[header] = frozenset(self._walk.closure([header]))
@@ -41,7 +44,7 @@ class SystemMacros:
         self._listed |= closure
         return closure
 
-    def _text(self, name: str, path: str, environment: "CommandEnvironment") -> str | None:
+    def _definition(self, name: str, path: str, environment: "CommandEnvironment") -> tuple[Truth, str]:
         if (name, path) not in self._values:
             alone = TranslationUnit(environment.without_assumptions())
             alone.read(path, follows_includes=False)
@@ -52,8 +55,7 @@ class SystemMacros:
                 if name in run
             ]
             truth, _, text = max(definitions)
-            # Such headers test many switches of their own, which are on far more often than a tree's options are.
-            self._values[name, path] = None if truth is Truth.FALSE else text
+            self._values[name, path] = truth, text
         return self._values[name, path]
 
 
@@ -69,6 +71,7 @@ class CommandEnvironment:
         system_macros: SystemMacros,
         directives: Callable[[str], Directives],
     ) -> None:
+        self.conditions = ConditionCache()
         self._build = build
         self._command = command
         self._compiler = compiler
@@ -86,8 +89,6 @@ class CommandEnvironment:
         self, is_set_in_headers: Callable[[str], bool], assumed: Mapping[str, MacroValue], guesses_configuration: bool
     ) -> "CommandEnvironment":
         """`is_set_in_headers` says whether any header that the unit might include defines a macro."""
-        from copy import copy
-
         environment = copy(self)
         environment._is_set_in_headers = is_set_in_headers
         environment._assumed = assumed
@@ -120,9 +121,11 @@ class CommandEnvironment:
         return self._system_macros.value(name, system_headers, self)
 
     def is_surely_absent(self, name: str, gap: Gap) -> bool:
-        is_configured = self._configuration is not None and name.startswith(PREFIX)
-        is_commanded = self._command.is_complete and gap < Gap.UNKNOWN_HEADER and not predefined.is_reserved(name)
-        return (is_configured or is_commanded) and (gap is Gap.NONE or not self._is_set_in_headers(name))
+        if self._configuration is not None and name.startswith(PREFIX):
+            return gap < Gap.ALL_HEADERS or not self._is_set_in_headers(name)
+        if not self._command.is_complete or gap >= Gap.UNKNOWN_HEADER or predefined.is_reserved(name):
+            return False
+        return gap is Gap.NONE or not self._is_set_in_headers(name)
 
     def feature_test(self, name: str, argument: str) -> int:
         return predefined.feature_test(self._compiler, name, argument)

@@ -70,6 +70,8 @@ class HeaderSearch:
     def _find(self, includer: str, spelled: str, is_quoted: bool) -> Header | None:
         if header := self.named_by_the_command(includer, spelled, is_quoted):
             return header
+        if self._command.architecture and kbuild.is_always_on_the_search_path(spelled):
+            return None
         system = self._system_header(spelled)
         if system and (self._command.is_complete or includer.startswith("/")):
             return system
@@ -97,7 +99,9 @@ class HeaderSearch:
 
     def _system_header(self, spelled: str) -> Header | None:
         if spelled not in self._on_system_path:
-            self._on_system_path[spelled] = self._first(self._system_folders(), spelled)
+            paths = (posixpath.normpath(f"{folder}/{spelled}") for folder in self._system_folders())
+            found = next(filter(self._build.inputs.is_file, paths), None)
+            self._on_system_path[spelled] = None if found is None else Header(found, is_system=True)
         return self._on_system_path[spelled]
 
     def _system_folders(self) -> tuple[str, ...]:

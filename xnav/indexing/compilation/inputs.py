@@ -59,7 +59,7 @@ class BuildInputs:
     def derived(self, key: str, derive: Callable[["BuildInputs"], Derived]) -> Derived:
         """Plain data that is costly to work out, kept in the index for as long as the files that it read stay."""
         database = self._view.database
-        if (stored := database.get(f"build {key}")) is not None:
+        if (stored := database.get(f"build {key!a}")) is not None:
             stamps, digests, kept = deserialised(stored)
             if self._still_hold(stamps) and all(self._digest(path) == digest for path, digest in digests.items()):
                 self._stamps |= stamps
@@ -71,7 +71,7 @@ class BuildInputs:
         finally:
             self._stamps |= inputs._stamps
         digests = {path: self._digest(path) for path in inputs.indexed_files}
-        database.put_if_free(f"build {key}", serialised((inputs._stamps, digests, value)))
+        database.put_if_free({f"build {key!a}": serialised((inputs._stamps, digests, value))})
         return value
 
     def _digest(self, path: str) -> int | None:

@@ -127,6 +127,7 @@ class Units:
         unit.read(host)
         if last_path is not None:
             unit.read(last_path)
+        self._compilation.store_directives()
         return unit
 
     def _start(self, environment: CommandEnvironment, assumed_arms: tuple[tuple[str, int], ...]) -> TranslationUnit:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from enum import IntEnum
 from typing import NamedTuple
 
-from xnav.languages.directives.macro_values import MacroScope, Malformed, Token, expand, is_identifier
+from xnav.languages.directives.macro_values import MacroScope, MacroValue, Malformed, Token, expand, is_identifier
 
 _BITS = 64
 _DEEPEST_NESTING = 100
@@ -40,6 +40,46 @@ def evaluate(condition: str, scope: MacroScope) -> Truth:
     except Malformed:
         return Truth.UNLIKELY
     return Truth.of(number.value != 0, number.is_certain)
+
+
+class ConditionCache:
+    """The last result of each condition, which holds again wherever the macros that it read are the same."""
+
+    def __init__(self) -> None:
+        self._results: dict[str, tuple[_RecordingScope, Truth]] = {}
+
+    def evaluate(self, condition: str, scope: MacroScope) -> Truth:
+        known = self._results.get(condition)
+        if known is None or not known[0].agrees_with(scope):
+            recording = _RecordingScope(scope)
+            known = self._results[condition] = recording, evaluate(condition, recording)
+            del recording.scope  # A scope is a whole translation unit, which must not be kept alive.
+        return known[1]
+
+
+class _RecordingScope:
+    def __init__(self, scope: MacroScope) -> None:
+        self.scope = scope
+        self._values: dict[str, MacroValue | None] = {}
+        self._absences: dict[str, bool] = {}
+        self._has_tested_a_feature = False
+
+    def value(self, name: str) -> MacroValue | None:
+        found = self._values[name] = self.scope.value(name)
+        return found
+
+    def absence_is_certain(self, name: str) -> bool:
+        found = self._absences[name] = self.scope.absence_is_certain(name)
+        return found
+
+    def feature_test(self, name: str, argument: str) -> tuple[int, bool]:
+        self._has_tested_a_feature = True
+        return self.scope.feature_test(name, argument)
+
+    def agrees_with(self, scope: MacroScope) -> bool:
+        if self._has_tested_a_feature or any(scope.value(name) != was for name, was in self._values.items()):
+            return False
+        return all(scope.absence_is_certain(name) == was for name, was in self._absences.items())
 
 
 class _Number(NamedTuple):

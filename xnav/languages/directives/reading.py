@@ -4,6 +4,7 @@ Text is decoded as Latin-1, so that an offset into it is an offset into the file
 """
 
 import re
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 DirectiveKind = Literal[
@@ -32,11 +33,11 @@ class Directives(NamedTuple):
     is_read_once: bool
     """Whether the file says `#pragma once`."""
 
-    def defines(self, name: str) -> bool:
-        return any(name in run for run in self.definitions.values())
-
     def changes(self, name: str) -> bool:
-        return self.defines(name) or any(kind == "undef" and text == name for kind, _, _, text in self.directives)
+        """Whether any arm defines or undefines a macro."""
+        if any(name in run for run in self.definitions.values()):
+            return True
+        return any(kind == "undef" and text == name for kind, _, _, text in self.directives)
 
 
 NO_DIRECTIVES = Directives([], {}, {}, "", False)
@@ -77,6 +78,7 @@ def read_directives(data: bytes) -> Directives:
     return Directives(directives, definitions, next_arm, _guard(directives, definitions, next_arm), is_read_once)
 
 
+@lru_cache(maxsize=8192)
 def header_name(text: str) -> tuple[str, bool] | None:
     """The path that `"a.h"` or `<a.h>` spells, and whether it is quoted. None for anything else."""
     closer = {'"': '"', "<": ">"}.get(text[:1])

@@ -9,7 +9,7 @@ from collections.abc import Collection
 from enum import IntEnum
 from typing import Protocol
 
-from xnav.languages.directives.conditions import Truth, evaluate
+from xnav.languages.directives.conditions import ConditionCache, Truth
 from xnav.languages.directives.macro_values import MacroValue, Malformed, expand
 from xnav.languages.directives.reading import Directives, Header, header_name
 
@@ -28,11 +28,15 @@ class Gap(IntEnum):
     SKIPPED_HEADER = 1
     """An `#include` stood in an arm that is unlikely, but may be taken."""
     UNKNOWN_HEADER = 2
-    """A header that may define anything was not read."""
+    """A header that may define anything was not found."""
+    ALL_HEADERS = 3
+    """The run follows no `#include` at all."""
 
 
 class Environment(Protocol):
     """All that a run knows besides the directives that it has passed."""
+
+    conditions: ConditionCache
 
     def directives(self, path: str) -> Directives: ...
 
@@ -82,6 +86,7 @@ class TranslationUnit:
         self._assumed_arms = assumed_arms
         self._macros: dict[str, str | None] = {}
         self._doubtful: set[str] = set()
+        self._files: dict[str, Directives] = {}
         self._gap = Gap.NONE
         self._path = ""
         self._files_read = 0
@@ -114,7 +119,7 @@ class TranslationUnit:
         return header is not None, header is not None and not header.is_system
 
     def _enter(self, path: str, route: Moment, is_certain: bool, follows_includes: bool) -> None:
-        file = self._environment.directives(path)
+        file = self._files.get(path) or self._files.setdefault(path, self._environment.directives(path))
         visits = self.visits.get(path, [])
         if visits and (file.is_read_once or len(visits) >= MOST_VISITS):
             return
@@ -141,7 +146,7 @@ class TranslationUnit:
                 if follows_includes:
                     self._include(text, kind == "include_next", (*route, start), truth, is_certain)
                 else:
-                    self._gap = Gap.UNKNOWN_HEADER
+                    self._gap = Gap.ALL_HEADERS
             elif kind == "endif":
                 truth, _ = groups.pop()
                 visit.note(start, truth)
@@ -168,7 +173,7 @@ class TranslationUnit:
         if kind == "else":
             return Truth.TRUE
         if kind in ("if", "elif"):
-            return evaluate(text, self)
+            return self._environment.conditions.evaluate(text, self)
         value = self.value(text) or MacroValue(None, self.absence_is_certain(text))
         return Truth.of((value.text is not None) == (kind == "ifdef"), value.is_certain)
 
@@ -188,7 +193,7 @@ class TranslationUnit:
         if header is None:
             # A library that is not installed here is unlikely to define the tree's own options.
             is_own = not text.startswith("<") or "conf" in text.lower()
-            self._gap = Gap.UNKNOWN_HEADER if is_own else self._gap
+            self._gap = max(self._gap, Gap.UNKNOWN_HEADER if is_own else Gap.NONE)
             return
         self.included.setdefault((self._path, route[-1]), header.path)
         if header.is_system:

@@ -3,6 +3,8 @@
 import os
 import posixpath
 
+from xnav.workspace.file_kinds import file_kind, is_source
+
 DATABASE_NAME = "compile_commands.json"
 CONFIGURATION_NAME = ".config"
 USUAL_FOLDERS = ("", "build")
@@ -16,6 +18,11 @@ def tree_path(root: str, path: str) -> str:
 
 def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def may_be_header(path: str) -> bool:
+    """For a file outside the index. The standard C++ headers, and Qt's, have no extension."""
+    return (file_kind(path) == "c" and not is_source(path)) or (file_kind(path) == "bare" and "/include/" in path)
 
 
 def build_files(root: str, path: str) -> list[str]:

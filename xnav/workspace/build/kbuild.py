@@ -56,6 +56,11 @@ def generic_header(spelled: str) -> str | None:
     return f"{folder}-generic/{name}" if folder in ("asm", "uapi/asm") else None
 
 
+def is_always_on_the_search_path(spelled: str) -> bool:
+    """If such a header is not found there, it has not been generated yet, and no namesake will do."""
+    return spelled.startswith(("asm/", "generated/", "uapi/"))
+
+
 def architecture_folder(folders: Collection[str], name: str) -> str:
     """Of the folders under `arch`, the one for an architecture or processor. Empty if there is none."""
     if f"arch/{name}" in folders:

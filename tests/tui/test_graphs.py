@@ -119,3 +119,8 @@ def test_a_graph_is_copied_or_saved_with_its_doubts(browse, monkeypatch, tmp_pat
 def test_several_calls_from_one_function_are_one_branch(browse):
     nav = browse("f", {"a.c": "void f(void) {}\nvoid g(void) {\n f();\n f();\n}\n"})
     assert nav.press("c<ctrl+e>T").copied == ["f\n  g  a.c:3 and 1 more\n"]
+
+
+def test_a_long_call_path_gets_more_of_a_small_screen(browse):
+    text = "void f0(void) {}\n" + "".join(f"void f{n + 1}(void) {{ f{n}(); }}\n" for n in range(11))
+    assert "f0" in browse("f11", {"a.c": text}, size=(80, 24)).press(">f0<enter>").screen.split("\n")[-3]

@@ -71,6 +71,10 @@ class Graph(Results):
         self._root_identity: Hashable = None
         self._resume: Hashable = None
 
+    @property
+    def rows_wanted(self) -> int:
+        return len(self.items) + 1 if self._chain else 0
+
     def restart(self) -> None:
         if self.moved and self.current:
             self._resume = self.current.key

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 POSSIBLE = "Possible references"
-SHARE_WITH_CONTEXT = 0.6
+ROWS_WITH_CONTEXT = 24
 TEXTS_KEPT = 16
 
 
@@ -93,6 +93,10 @@ class Listing(Results):
         """The lines of the files whose context was shown lately."""
         self._resume: tuple[Node, int] | None = None
 
+    @property
+    def rows_wanted(self) -> int:
+        return ROWS_WITH_CONTEXT if self._context_lines else 0
+
     def restart(self) -> None:
         if self.moved and self.current:
             self._resume = self.current, self.cursor
@@ -132,7 +136,6 @@ class Listing(Results):
     def show_context(self, lines: int) -> None:
         if lines != self._context_lines:
             self._context_lines = self.least_margin = lines
-            self.share_of_height = SHARE_WITH_CONTEXT if lines else Results.share_of_height
             for file in self._files():
                 file.with_context = None
             self.rebuild()
@@ -207,8 +210,9 @@ class Listing(Results):
             return self._context_label(node, width)
         row = node.rows[0]
         remark = self._remark(node.rows)
-        if len(remark) > width // 2:
-            remark = re.sub(r"\w+::", "", remark)
+        if len(remark) > width // 2 or len(remark) + len(row.text.strip()) + 11 > width:
+            # The line itself shows that it declares something.
+            remark = re.sub(r"\w+::|^(?:definition|declaration) (?=in )", "", remark)
         right: Line = [(f" {tail(remark, width // 2)} ", "note")] if remark else []
         left: Line = [(" ", ""), (" " if row.exact else "?", "warning"), (f"{row.line:>6} ", "faint")]
         if self._context_lines:

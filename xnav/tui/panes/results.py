@@ -56,7 +56,6 @@ class Stream(NamedTuple):
 class Results(NodeList):
     context = "list"
     """Which keys apply while it has the focus."""
-    share_of_height = 0.4
 
     def __init__(self, title: str, detail: str, empty: str, subjects: Sequence[TrackedSymbol]) -> None:
         super().__init__()
@@ -77,6 +76,11 @@ class Results(NodeList):
         """The state of the files that the rows are true for."""
         self.shown_at = math.inf
         """When the first rows appeared."""
+
+    @property
+    def rows_wanted(self) -> int:
+        """How tall the pane should be, where its usual share of the screen would not do."""
+        return 0
 
     def restart(self) -> None:
         """Forget the rows, and queue the streams that bring them."""

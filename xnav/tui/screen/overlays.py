@@ -35,7 +35,7 @@ def cover(session: Session, rows: list[Line], width: int, boxes: dict[Pane, Box]
         lines = [[], *lines, []] if len(lines) + 4 <= height else lines[: height - 2]
         _paste(rows, _boxed("xnav", "", lines, inner), x, (height - len(lines) - 2) // 2, width)
     elif isinstance(dialog, Menu):
-        _menu(dialog, rows, width, _cursor_cell(session, boxes))
+        _menu(dialog, rows, width, _cursor_cell(session, boxes) if session.focus == "source" else None)
     else:
         _text_box(dialog, rows, width, inner, _cursor_cell(session, boxes) if dialog.beside_cursor else None)
 
@@ -70,9 +70,9 @@ def _above_status_line(prompt: Prompt, rows: list[Line], width: int) -> None:
 def _menu(menu: Menu, rows: list[Line], width: int, cursor: _Cell | None) -> None:
     inner = min(max(len(menu.title) + 4, *(width_of(menu.label(item, width)) for item in menu.items)), width - 2)
     wanted = len(menu.items) + 2
-    room = _rows_beside(cursor, wanted, len(rows)) if cursor else range(0)
+    room = _rows_beside(cursor, wanted, len(rows)) if cursor else _centred_rows(wanted, len(rows))
     x = cursor.x if cursor else (width - inner) // 2
-    if len(room) < wanted:
+    if cursor and len(room) < wanted:
         # To see every choice matters more than to see the start of the line, so the menu moves to the right.
         room, x = _centred_rows(wanted, len(rows)), width
     lines = menu.draw(inner, max(len(room) - 2, 1), focused=True)

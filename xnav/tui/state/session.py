@@ -61,7 +61,7 @@ class Session:
 
     def arrange_panes(self) -> dict[Pane, Box]:
         """Panes need their sizes to move by pages, even before they are drawn."""
-        boxes = self.layout.arrange(self.results.share_of_height if self.results else 0)
+        boxes = self.layout.arrange(self.results.rows_wanted if self.results else None)
         if box := boxes.get("source"):
             self.source.resize(box.width, max(box.height - 1, 1))
         if (box := boxes.get("list")) and self.results:

@@ -6,10 +6,8 @@ from itertools import filterfalse
 from typing import TYPE_CHECKING, Self, TypeVar, cast
 
 from xnav.indexing.index import Index
-from xnav.languages.cpp.ir.facts import CLASSES, DEFINITION, FUNCTIONS, QUALIFIED, Decl
+from xnav.languages.cpp.ir.declarations import FUNCTIONS, QUALIFIED, Decl
 from xnav.languages.cpp.lexical import to_text
-from xnav.languages.cpp.resolve.program import closeness
-from xnav.languages.cpp.resolve.types import Context
 from xnav.model import DECLARING_ROLES, Cancelled, Entry, Info, Location, Name, Progress, Row, Site, Symbol, XnavError
 from xnav.model.rows import doubted
 from xnav.model.targets import parse_target
@@ -18,6 +16,7 @@ from xnav.queries.references.search import Search
 from xnav.queries.symbols import names_in_file
 from xnav.queries.symbols.finder import Symbols
 from xnav.queries.targets import symbols_around, symbols_named
+from xnav.workspace.file_sets import closeness
 
 if TYPE_CHECKING:
     from xnav.workspace.git.revisions import Revision
@@ -56,6 +55,7 @@ class Core:
         self._current: Symbols | None = None
         self._workers = Workers(self.index, self.checkpoint, joins=not interactive)
         self._on_notice = on_notice
+        self._reported_faults: set[str] = set()
         self._open_another = partial(
             type(self),
             self.root,
@@ -114,7 +114,7 @@ class Core:
         return lines[:-1] if len(lines) > 1 and not lines[-1] else lines
 
     def is_cpp(self, path: str) -> bool:
-        stored = self._symbols.program.facts(path)
+        stored = self._symbols.context.facts(path)
         return stored is not None and not stored.is_c
 
     def find(self, target: str) -> list[Symbol]:
@@ -156,7 +156,7 @@ class Core:
 
     def site_location(self, site: Site) -> Location:
         path, offset, _ = site
-        stored = self._symbols.program.facts(path)
+        stored = self._symbols.context.facts(path)
         return self._symbols.places.location(*(stored.written_at(offset) if stored else (path, offset)))
 
     def scope_at(self, location: Location) -> str:
@@ -254,7 +254,7 @@ class Core:
             return []
         places = self._symbols.places
         span = (
-            (0, len(places.program.text(path)))
+            (0, len(places.context.text(path)))
             if first_line <= 1 and last_line is None
             else places.span(path, first_line, last_line)
         )
@@ -308,7 +308,7 @@ class Core:
 
     @property
     def _symbols(self) -> Symbols:
-        self._current = Symbols.renewed(self._current, self.index)
+        self._current = Symbols.renewed(self._current, self.index, self._report_fault)
         return self._current
 
     def _report(self, progress: Progress) -> None:
@@ -316,6 +316,12 @@ class Core:
         self._stop_if_cancelled()
         if self._on_progress:
             self._on_progress(progress)
+
+    def _report_fault(self, place: str, fault: str) -> None:
+        """One fault can cost thousands of names, and is told of once."""
+        if self._on_notice and fault not in self._reported_faults:
+            self._reported_faults.add(fault)
+            self._on_notice(f"{place}: {fault}")
 
     def _stop_if_cancelled(self) -> None:
         if self._is_cancelled and self._is_cancelled():
@@ -383,13 +389,7 @@ def _inheritable(symbols: Symbols, symbol: Symbol) -> list[Decl]:
 
 
 def _classes(symbols: Symbols, symbol: Symbol) -> list[Decl]:
-    """The definitions of a class, or of the class that an alias names."""
-    decls = symbols.declarations(symbol)
-    if decls and decls[0].kind == "typedef":
-        resolver, path = symbols.resolver, decls[0].path
-        named = resolver.complete(resolver.declared_type(decls[0], None, None, Context(None, path, {})), path)
-        decls = list(named.what) if named.kind == "class" else []
-    return [decl for decl in decls if decl.kind in CLASSES and decl.flags & DEFINITION]
+    return symbols.resolver.classes_named(symbols.declarations(symbol))
 
 
 def _methods(symbols: Symbols, symbol: Symbol, related: Callable[[Decl], list[Decl]]) -> list[Row]:

@@ -32,38 +32,67 @@ typedef decltype(nullptr) nullptr_t;
 
 #define __XNAV_TRAIT(name) template <class T> using name##_t = typename name<T>::type;
 #define __XNAV_SAME(name) template <class T> struct name { typedef T type; }; __XNAV_TRAIT(name)
-#define __XNAV_UNCONST(name) __XNAV_SAME(name) template <class T> struct name<const T> { typedef T type; };
-__XNAV_SAME(remove_reference) __XNAV_SAME(type_identity) __XNAV_SAME(add_lvalue_reference) __XNAV_SAME(remove_pointer)
-__XNAV_UNCONST(remove_const) __XNAV_UNCONST(remove_cv) __XNAV_UNCONST(remove_cvref) __XNAV_UNCONST(decay)
-template <class T> struct remove_pointer<T *> { typedef T type; };
+#define __XNAV_STRIPS(name, pattern) template <class T> struct name<pattern> { typedef T type; };
+__XNAV_SAME(type_identity) __XNAV_SAME(remove_volatile)
+__XNAV_SAME(remove_reference) __XNAV_STRIPS(remove_reference, T &) __XNAV_STRIPS(remove_reference, T &&)
+__XNAV_SAME(remove_const) __XNAV_STRIPS(remove_const, const T) __XNAV_SAME(remove_cv) __XNAV_STRIPS(remove_cv, const T)
+__XNAV_SAME(remove_pointer) __XNAV_STRIPS(remove_pointer, T *)
+template <class T> struct remove_cvref : remove_cv<remove_reference_t<T>> {}; __XNAV_TRAIT(remove_cvref)
+template <class T> struct decay : remove_cvref<T> {}; __XNAV_TRAIT(decay)
+template <class T> struct add_lvalue_reference { typedef T &type; }; __XNAV_TRAIT(add_lvalue_reference)
+template <class T> struct add_rvalue_reference { typedef T &&type; }; __XNAV_TRAIT(add_rvalue_reference)
 template <class T> struct add_pointer { typedef T *type; }; __XNAV_TRAIT(add_pointer)
 template <class T> struct add_const { typedef const T type; }; __XNAV_TRAIT(add_const)
 template <bool Test, class T = void> struct enable_if { typedef T type; };
-template <class T> struct enable_if<false, T> { typedef struct __disabled {} type; };
+template <class T> struct enable_if<false, T> {};
 template <bool Test, class T = void> using enable_if_t = typename enable_if<Test, T>::type;
 template <bool Test, class Yes, class No> struct conditional { typedef Yes type; };
 template <class Yes, class No> struct conditional<false, Yes, No> { typedef No type; };
 template <bool Test, class Yes, class No> using conditional_t = typename conditional<Test, Yes, No>::type;
 template <class...> using void_t = void;
-struct true_type { static constexpr auto value = true; };
-struct false_type { static constexpr auto value = false; };
+template <class T, T Value> struct integral_constant { static constexpr T value = Value; typedef integral_constant type; };
+template <bool Value> using bool_constant = integral_constant<bool, Value>;
+typedef bool_constant<true> true_type;
+typedef bool_constant<false> false_type;
+template <class T> struct negation : bool_constant<!T::value> {};
+template <class... T> struct conjunction : true_type {};
+template <class T, class... More> struct conjunction<T, More...> : bool_constant<T::value && conjunction<More...>::value> {};
+template <class... T> struct disjunction : false_type {};
+template <class T, class... More> struct disjunction<T, More...> : bool_constant<T::value || disjunction<More...>::value> {};
 template <class A, class B> struct is_same : false_type {};
 template <class A> struct is_same<A, A> : true_type {};
 template <class T> struct is_const : false_type {};
 template <class T> struct is_const<const T> : true_type {};
 template <class T> struct is_pointer : false_type {};
 template <class T> struct is_pointer<T *> : true_type {};
+template <class T> struct is_lvalue_reference : false_type {};
+template <class T> struct is_lvalue_reference<T &> : true_type {};
+template <class T> struct is_reference : is_lvalue_reference<T> {};
+template <class T> struct is_reference<T &&> : true_type {};
+template <class T> struct is_void : is_same<remove_cv_t<T>, void> {};
 #define __XNAV_VALUE(name) template <class... T> constexpr bool name##_v = name<T...>::value;
-__XNAV_VALUE(is_same) __XNAV_VALUE(is_const) __XNAV_VALUE(is_pointer)
+__XNAV_VALUE(is_same) __XNAV_VALUE(is_const) __XNAV_VALUE(is_pointer) __XNAV_VALUE(is_reference) __XNAV_VALUE(is_void)
+__XNAV_VALUE(is_lvalue_reference) __XNAV_VALUE(negation) __XNAV_VALUE(conjunction) __XNAV_VALUE(disjunction)
 // The resolver answers these by name.
 #define __XNAV_BUILT_IN(name) template <class T, class U = T> struct name { static constexpr bool value = __unknown; };
 __XNAV_BUILT_IN(__is_trivial) __XNAV_BUILT_IN(__is_enum) __XNAV_BUILT_IN(__is_class) __XNAV_BUILT_IN(__is_integral)
-__XNAV_BUILT_IN(__is_base_of)
+__XNAV_BUILT_IN(__is_base_of) __XNAV_BUILT_IN(__is_convertible) __XNAV_BUILT_IN(__is_floating_point)
+__XNAV_BUILT_IN(__is_unsigned)
 #define __XNAV_TEST(name, test) template <class T, class U = T> struct name : test<T, U> {}; __XNAV_VALUE(name)
 __XNAV_TEST(is_enum, __is_enum) __XNAV_TEST(is_class, __is_class) __XNAV_TEST(is_integral, __is_integral)
 __XNAV_TEST(is_base_of, __is_base_of) __XNAV_TEST(is_trivial, __is_trivial) __XNAV_TEST(is_pod, __is_trivial)
 __XNAV_TEST(is_trivially_copyable, __is_trivial) __XNAV_TEST(is_trivially_destructible, __is_trivial)
 __XNAV_TEST(is_trivially_copy_constructible, __is_trivial) __XNAV_TEST(is_trivially_move_constructible, __is_trivial)
+__XNAV_TEST(is_convertible, __is_convertible) __XNAV_TEST(is_floating_point, __is_floating_point)
+__XNAV_TEST(is_unsigned, __is_unsigned)
+template <class T> struct is_arithmetic : bool_constant<is_integral<T>::value || is_floating_point<T>::value> {};
+template <class T> struct is_signed : bool_constant<is_arithmetic<T>::value && !is_unsigned<T>::value> {};
+__XNAV_VALUE(is_arithmetic) __XNAV_VALUE(is_signed)
+template <class T> concept integral = is_integral<T>::value;
+template <class T> concept floating_point = is_floating_point<T>::value;
+template <class A, class B> concept same_as = is_same<A, B>::value;
+template <class A, class B> concept convertible_to = is_convertible<A, B>::value;
+template <class Derived, class Base> concept derived_from = is_base_of<Base, Derived>::value;
 
 template <class T> T &&declval();
 template <class T> T &&move(T &);
@@ -106,6 +135,8 @@ template <class T> struct iterator_traits<T *> {
 template <class T> struct __iterator {
     typedef T value_type; typedef T &reference; typedef T *pointer;
     T &operator*() const; T *operator->() const; T &operator[](long) const;
+    __iterator &operator++(); __iterator operator++(int); __iterator &operator--(); __iterator operator--(int);
+    __iterator operator+(long) const; __iterator operator-(long) const; long operator-(__iterator) const;
 };
 template <class It> struct reverse_iterator : __iterator<decltype(*declval<It>())> { It base() const; };
 template <class It> reverse_iterator<It> make_reverse_iterator(It);
@@ -186,6 +217,8 @@ struct string : __sequence<char> {
 struct string_view : __sequence<const char> {
     string_view(const char *); size_t length() const; string_view substr(...) const; size_t find(...) const;
 };
+string operator+(const string &, const string &); string operator+(const string &, const char *);
+string operator+(const char *, const string &); string operator+(const string &, char); string operator+(char, const string &);
 template <class T> string to_string(T);
 struct ostream { ostream &write(const char *, long); ostream &flush(); };
 struct istream { istream &read(char *, long); };

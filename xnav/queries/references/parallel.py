@@ -78,15 +78,21 @@ def _prepare(source: FileSource) -> Callable[[Any], list[Row] | None]:
     # Each function read leaves a cycle behind. Collected young, their memory is reused while it is still cached.
     gc.set_threshold(3_000, 20, 1_000)
     current: Symbols | None = None
+    faults: list[str] = []
 
     def rows(task: tuple[Symbol, str]) -> list[Row] | None:
         nonlocal current
         symbol, path = task
-        current = Symbols.renewed(current, index)
+        current = Symbols.renewed(current, index, lambda _, fault: faults.append(fault))
         try:
             search = current.search(symbol)
-            return [row for batch in search.rows(path) for row in batch] if search else None
+            found = [row for batch in search.rows(path) for row in batch] if search else None
         except XnavError:
             return None
+        if faults:
+            # The asking process searches this file itself, and so can tell the user.
+            faults.clear()
+            return None
+        return found
 
     return rows

@@ -8,10 +8,11 @@ from xnav.languages.cpp.ir.declarations import CLASSES, DEFINITION, FUNCTIONS, L
 from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.ir.terms import MEMBER, term
+from xnav.languages.cpp.ir.written import WrittenType, last_word
 from xnav.languages.cpp.lexical import WORD, to_bytes, to_text, word_offsets
-from xnav.languages.cpp.resolve.identity import is_internal
-from xnav.languages.cpp.resolve.program import word_of
-from xnav.languages.cpp.resolve.resolver import OVERLOADED, Meaning, Resolver
+from xnav.languages.cpp.resolve.context import word_of
+from xnav.languages.cpp.resolve.resolver import Resolver
+from xnav.languages.cpp.resolve.results import Meaning
 from xnav.model import Role, Row, Symbol
 from xnav.queries.symbols.places import Places
 from xnav.workspace.file_kinds import is_c_source, is_source
@@ -29,7 +30,7 @@ class Recent:
     """What the names in the last files searched mean. All the symbols of one name are searched for in step."""
 
     def __init__(self, resolver: Resolver) -> None:
-        self._resolver, self._program = resolver, resolver.program
+        self._resolver, self._context = resolver, resolver.context
         self._files: dict[str, Meanings] = {}
 
     def of(self, path: str) -> Meanings:
@@ -41,10 +42,10 @@ class Recent:
     def read(self, path: str, offsets: list[int], known: Meanings) -> Iterator[None]:
         """Add the words at sorted offsets to `known`, with a pause between steps."""
         unknown = [offset for offset in offsets if offset not in known]
-        for step, some in enumerate(_steps(unknown, self._program.facts(path) if unknown else None)):
+        for step, some in enumerate(_steps(unknown, self._context.facts(path) if unknown else None)):
             if step:
                 yield
-            source = self._program.source(path)
+            source = self._context.source(path)
             read = (each for each in (source.occurrences(some) if source else ()) if each.declares is None)
             meanings = {each.offset: (each, self._resolver.meaning(path, each)) for each in read}
             known.update((offset, meanings.get(offset)) for offset in some)
@@ -52,7 +53,7 @@ class Recent:
     def read_names(self, path: str, names: Iterable[str]) -> Iterator[None]:
         """Before a search for each of many names, so that a function which uses them all is parsed once."""
         wanted = set(map(to_bytes, names))
-        offsets = [word.start() for word in WORD.finditer(self._program.text(path)) if word[0] in wanted]
+        offsets = [word.start() for word in WORD.finditer(self._context.text(path)) if word[0] in wanted]
         return self.read(path, offsets, self.of(path))
 
 
@@ -61,29 +62,28 @@ class Search:
 
     def __init__(self, places: Places, symbol: Symbol, decls: Sequence[Decl], recent: Recent) -> None:
         self._recent = recent
-        self.places, self.resolver, self.program = places, places.resolver, places.program
+        self.places, self.resolver, self.context = places, places.resolver, places.context
         self.symbol, self.decls, self.sites = symbol, decls, set(symbol.sites)
         self.first = decls[0]
         self._declared: dict[str, list[Decl]] = {}
         for decl in decls:
             self._declared.setdefault(decl.written_at[0], []).append(decl)
         self._is_local = all(decl.flags & LOCAL for decl in decls)
-        owner = self.resolver.owner(self.first)
-        is_member = owner is not None and owner.kind == "class" and self.first.kind in ("field", "method", "function")
-        self._holder = to_bytes(owner.what[0].name) or None if owner and is_member else None
+        holder = self.resolver.class_of(self.first) if self.first.kind in ("field", "method", "function") else None
+        self._holder = to_bytes(holder.name) if holder and holder.name else None
         self._other_words: dict[str, set[str]] | None = None
 
     def paths(self) -> list[str]:
         """The files that may hold a reference."""
-        first, index = self.first, self.program.index
+        first = self.first
         if self._is_local:
             return [first.path]
-        found = set() if word_of(first.name) == "operator" else self.program.spelling(first.name)
+        found = set() if word_of(first.name) == "operator" else self.context.spelling(first.name)
         homes = {decl.path for decl in self.decls}
-        if all(map(is_source, homes)) and (first.kind == "macro" or all(map(is_internal, self.decls))):
+        if all(map(is_source, homes)) and (first.kind == "macro" or all(map(self.resolver.is_internal, self.decls))):
             # Only what is compiled together with a source file can name what is private to it.
-            includers = {path for home in homes for path in index.includers(home)}
-            seen = [index.visible(home) for home in homes | includers]
+            includers = {path for home in homes for path in self.context.includers(home)}
+            seen = [self.context.visible(home) for home in homes | includers]
             found = {path for path in found if any(path in each for each in seen) or (includers and is_source(path))}
         return sorted(found.union(self._declared, self.other_words()))
 
@@ -92,14 +92,13 @@ class Search:
         if self._other_words is None:
             self._other_words = {}
             name = self.first.name
-            holders = self.program.spelling(name) if self.first.kind == "constructor" else set()
-            self.program.index.ensure(holders)
-            for stored in filter(None, map(self.program.facts, sorted(holders))):
+            holders = self.context.spelling(name) if self.first.kind == "constructor" else set()
+            self.context.extract(holders)
+            for stored in filter(None, map(self.context.facts, sorted(holders))):
                 for decl in stored.of_kind("field", "typedef"):
-                    written = decl.detail.type[1] if decl.detail.type[0] == "const" else decl.detail.type
-                    if written[0] == "name" and written[1][-1][0] == name:
+                    if _class_word(decl.detail.type) == name:
                         beside = decl.parent.name if decl.parent and decl.parent.kind in CLASSES else ""
-                        for path in self.program.spelling(decl.name, beside):
+                        for path in self.context.spelling(decl.name, beside):
                             self._other_words.setdefault(path, set()).add(decl.name)
         return self._other_words
 
@@ -110,7 +109,7 @@ class Search:
         declared = (
             {
                 decl.offset
-                for decl in self.program.named(path, self.first.name)
+                for decl in self.context.named(path, self.first.name)
                 if decl.kind != "using" and not decl.flags & MADE
             }
             if offsets
@@ -133,46 +132,45 @@ class Search:
         """
         if self._holder is None or not is_source(path) or path in self._declared:
             return False
-        visible = self.program.visible(path)
-        if any(decl.path in visible for decl in self.decls) or not self.program.stands_alone(path):
+        visible = self.context.visible(path)
+        if any(decl.path in visible for decl in self.decls) or not self.context.stands_alone(path):
             return False
-        if not self.program.seen_declaring(path, MEMBER + term(self.first.name)):
+        if not self.context.visible_declaring(path, MEMBER + term(self.first.name)):
             return False
-        name = to_text(self._holder)
+        name, space_of = to_text(self._holder), self.resolver.space_of
         if path not in self._spelling_holder or any(
-            decl.kind in CLASSES and decl.flags & DEFINITION
-            for decl in self.resolver.seen(path, name).get(self.resolver.space_of(self.first), ())
+            decl.kind in CLASSES and decl.flags & DEFINITION and space_of(decl) == space_of(self.first)
+            for decl in self.resolver.visible(path, name)
         ):
             return True
-        data = self.program.text(path)
+        data = self.context.text(path)
         return not any(_AFTER_TYPE.match(data, at + len(self._holder)) for at in word_offsets(data, self._holder))
 
     @cached_property
     def _spelling_holder(self) -> set[str]:
-        return self.program.spelling(to_text(self._holder or b""))
+        return self.context.spelling(to_text(self._holder or b""))
 
     def _offsets(self, path: str) -> list[int]:
-        first, data = self.first, self.program.text(path)
+        first, data = self.first, self.context.text(path)
         start, end = 0, len(data)
-        if self._is_local and (stored := self.program.facts(path)):
+        if self._is_local and (stored := self.context.facts(path)):
             in_macro = first.parent if first.parent and first.parent.kind == "macro" else None
             if around := in_macro or stored.around(first.offset):
                 start, end = around.start, around.end
         words = {word_of(first.name)} - {"operator"} | self.other_words().get(path, set())
         offsets = sorted(offset for word in words for offset in word_offsets(data, to_bytes(word), start, end))
-        if first.kind == "field" and is_c_source(path) and (source := self.program.source(path)):
+        if first.kind == "field" and is_c_source(path) and (source := self.context.source(path)):
             return [offset for offset in offsets if source.may_be_member(offset)]
         return offsets
 
     def _row(self, path: str, occurrence: Occurrence, meaning: Meaning) -> Row | None:
         first, symbol = self.first, self.symbol
         if first.kind == "constructor":
-            groups = self.resolver.constructors_called(path, occurrence, meaning)
-            meaning = Meaning(tuple(groups), OVERLOADED if len(groups) > 1 else "")
+            meaning = self.resolver.constructors_called(path, occurrence, meaning)
         elif occurrence.name != first.name:
             return None
         is_named = any(decl.site in self.sites for group in meaning.groups for decl in group)
-        if not is_named and meaning.groups and self._is_specialised_by(meaning.groups[0][0]):
+        if not is_named and meaning.first and self._is_specialised_by(meaning.first):
             meaning, is_named = Meaning((), "it names a specialisation of this template"), True
         if not is_named and not self.resolver.could_be(meaning, first):
             return None
@@ -197,13 +195,21 @@ def role_of(occurrence: Occurrence, decl: Decl | None) -> Role:
         decl.kind == "parameter"
         and decl.index >= 0
         and decl.parent is not None
-        and decl.parent.detail.template[decl.index][2] != "value"
+        and decl.parent.detail.template[decl.index].sort != "value"
     )
     if decl.kind in TAGS or decl.kind == "typedef" or is_type_parameter:
         return "type"
     if role == "type":
         return "read"
     return "address" if role == "read" and decl.kind in FUNCTIONS and not decl.flags & LOCAL else role
+
+
+def _class_word(written: WrittenType) -> str:
+    """The class that a declaration holds by value, as it is written."""
+    match written:
+        case ("name", name) | ("const", ("name", name)):
+            return last_word(name)
+    return ""
 
 
 def _steps(offsets: Iterable[int], stored: Facts | None) -> Iterator[list[int]]:

@@ -12,7 +12,8 @@ from array import array
 from collections.abc import Iterable, Iterator, Mapping
 
 from xnav.indexing.index import Index
-from xnav.languages.cpp.ir.facts import PUBLIC_KINDS, Facts
+from xnav.languages.cpp.ir.declarations import PUBLIC_KINDS
+from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.lexical import to_text
 from xnav.model import Kind, Match
 

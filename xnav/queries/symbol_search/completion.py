@@ -3,7 +3,8 @@
 import re
 from itertools import islice
 
-from xnav.languages.cpp.ir.facts import MEMBER, Facts
+from xnav.languages.cpp.ir.facts import Facts
+from xnav.languages.cpp.ir.terms import MEMBER
 from xnav.model import CLASS_KINDS
 from xnav.model.rows import split_name
 from xnav.queries.core import Core

@@ -13,10 +13,8 @@ from xnav.languages.cpp.ir.declarations import (
     TAKES_ARGUMENTS,
     Decl,
 )
-from xnav.languages.cpp.ir.written import Expr, is_deduced
+from xnav.languages.cpp.ir.written import NamePart, WrittenType, is_deduced, last_word
 from xnav.languages.cpp.lexical import blank_noise, to_bytes, to_text
-from xnav.languages.cpp.resolve.matching import flatten
-from xnav.languages.cpp.resolve.types import Context, Type
 from xnav.model import Entry, Info
 from xnav.queries.symbols.places import Places
 
@@ -24,7 +22,7 @@ LONGEST_SIGNATURE = 2_000
 
 
 def outline(places: Places, path: str) -> list[Entry]:
-    stored = places.program.facts(path)
+    stored = places.context.facts(path)
     decls = [decl for decl in stored.of_kind(*PUBLIC_KINDS) if decl.written_at[0] == path] if stored else []
     depths: dict[Decl | None, int] = {None: 0}
     entries = []
@@ -41,12 +39,12 @@ def outline(places: Places, path: str) -> list[Entry]:
 def info(places: Places, decls: Sequence[Decl]) -> Info:
     best = decls[0]
     path, offset = best.written_at
-    data = places.program.text(path)
+    data = places.context.text(path)
     row = places.declaration_row(best)
     doc = next(
         filter(
             None,
-            (_comment(places.program.text(each.path), each) for each in decls[:8] if each.written_at[0] == each.path),
+            (_comment(places.context.text(each.path), each) for each in decls[:8] if each.written_at[0] == each.path),
         ),
         "",
     )
@@ -62,29 +60,29 @@ def info(places: Places, decls: Sequence[Decl]) -> Info:
         else row.text.strip()
     )
     written = best.detail.type
-    deduced = (
-        places.resolver.declared_type(best, None, None, Context(best.parent, best.path, {}))
-        if is_deduced(written)
-        else None
-    )
-    return Info(row, signature, (deduced and _spell_resolved(places, deduced)) or spell(written), doc, "")
+    deduced = places.resolver.deduced_type(best) if is_deduced(written) else ""
+    return Info(row, signature, deduced or spell(written), doc, "")
 
 
-def spell(written: Expr) -> str:
+def spell(written: WrittenType) -> str:
     """A type as its declaration writes it."""
-    tag = written[0]
-    if tag in ("name", "tag"):
-        return "::".join(_spell_part(*part) for part in written[1])
-    if tag in ("builtin", "value"):
-        return str(written[1])
-    if tag == "const":
-        return "const " + spell(written[1])
-    if tag == "fn":
-        return f"{spell(written[1])} ({', '.join(map(spell, written[2]))})"
-    if tag in _SUFFIXES:
-        inner = spell(written[1])
-        return inner + " " * (tag not in ("array", "pack") and inner[-1:] not in "*&") + _SUFFIXES[tag]
-    return {"auto": "auto", "decltype": "decltype(...)"}.get(tag, "")
+    match written:
+        case ("name" | "tag", name):
+            return "::".join(map(_spell_part, name))
+        case ("builtin" | "value", spelling):
+            return spelling
+        case ("const", inner):
+            return "const " + spell(inner)
+        case ("fn", result, parameters):
+            return f"{spell(result)} ({', '.join(map(spell, parameters))})"
+        case ("ptr" | "ref" | "rref" | "array" | "pack" as tag, inner):
+            text = spell(inner)
+            return text + " " * (tag not in ("array", "pack") and text[-1:] not in "*&") + _SUFFIXES[tag]
+        case ("auto",):
+            return "auto"
+        case ("decltype", _):
+            return "decltype(...)"
+    return ""
 
 
 _SUFFIXES = {"ptr": "*", "ref": "&", "rref": "&&", "array": "[]", "pack": "..."}
@@ -93,20 +91,10 @@ _COMMENT_AFTER = re.compile(rb"[,;]?[ \t]*(//[^\n]*|/\*[^\n]*?\*/)")
 _COMMENT_MARKS = re.compile(r"^[ \t]*(?://+[!<]*|/\*+[!<]*|\*+(?!/))[ ]?|[ \t]*\*+/[ \t]*$", re.MULTILINE)
 
 
-def _spell_part(name: object, arguments: tuple[Expr, ...] | None) -> str:
-    text = name if isinstance(name, str) else name.name if isinstance(name, Decl) else "decltype(...)"
+def _spell_part(part: NamePart) -> str:
+    identifier, arguments = part
+    text = "decltype(...)" if isinstance(identifier, tuple) else last_word((part,))
     return text if arguments is None else f"{text}<{', '.join(map(spell, arguments))}>"
-
-
-def _spell_resolved(places: Places, of: Type) -> str:
-    const = "const " * of.const
-    if of.kind == "ptr":
-        inner = _spell_resolved(places, of.inner)
-        return inner and inner + " *"
-    if of.kind in ("class", "enum"):
-        arguments = [_spell_resolved(places, each) or "?" for each in flatten(of.args or ())]
-        return const + places.resolver.qualified_name(of.what[0]) + (f"<{', '.join(arguments)}>" if arguments else "")
-    return const + of.what if of.kind in ("builtin", "value", "outside") else ""
 
 
 def _is_file_local(decl: Decl) -> bool:

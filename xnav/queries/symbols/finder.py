@@ -1,8 +1,7 @@
 """From a name or a position to symbols, and from a symbol back to its declarations."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
-from typing import cast
 
 from xnav.indexing.index import Index
 from xnav.languages.cpp.ir.declarations import (
@@ -19,16 +18,16 @@ from xnav.languages.cpp.ir.declarations import (
     Decl,
 )
 from xnav.languages.cpp.ir.occurrence import Occurrence
-from xnav.languages.cpp.ir.written import UNKNOWN
+from xnav.languages.cpp.ir.written import UNKNOWN, last_word
 from xnav.languages.cpp.lexical import WORD_BYTES, to_bytes
 from xnav.languages.cpp.prelude import PRELUDE
-from xnav.languages.cpp.resolve.conversions import accepts
-from xnav.languages.cpp.resolve.program import Program, closeness
-from xnav.languages.cpp.resolve.resolver import OVERLOADED, Meaning, Resolver
-from xnav.model import Kind, Site, Symbol
+from xnav.languages.cpp.resolve.resolver import Resolver
+from xnav.languages.cpp.resolve.results import Meaning
+from xnav.model import Site, Symbol
 from xnav.queries.references.search import Recent, Search
 from xnav.queries.symbols.places import Places
 from xnav.workspace.file_kinds import is_fragment
+from xnav.workspace.file_sets import closeness
 
 MOST_DECLARATIONS_HELD = 1_500_000
 """Past this many, what has been loaded and worked out is dropped between questions to bound memory."""
@@ -38,16 +37,21 @@ SAMPLED_USERS = 12
 class Symbols:
     """Holds until a file changes."""
 
-    def __init__(self, places: Places) -> None:
-        self.places, self.resolver, self.program = places, places.resolver, places.program
-        self._entities: dict[tuple[Site, ...], list[Decl]] = {}
+    def __init__(self, index: Index, on_fault: Callable[[str, str], None]) -> None:
+        self.index = index
+        self.resolver = Resolver(index, on_fault)
+        self.context = self.resolver.context
+        self.places = Places(self.resolver)
         self.recent = Recent(self.resolver)
         self.search = lru_cache(maxsize=1024)(self._search)
+        self._entities: dict[tuple[Site, ...], list[Decl]] = {}
+        self._declarations: dict[Site, Decl] = {}
+        """Those that no file stores, as locals, and that would have to be read again."""
 
     @staticmethod
-    def renewed(current: "Symbols | None", index: Index) -> "Symbols":
-        if current is None or current.program.loaded > MOST_DECLARATIONS_HELD:
-            return Symbols(Places(Resolver(Program(index))))
+    def renewed(current: "Symbols | None", index: Index, on_fault: Callable[[str, str], None]) -> "Symbols":
+        if current is None or current.context.loaded > MOST_DECLARATIONS_HELD:
+            return Symbols(index, on_fault)
         return current
 
     def _search(self, symbol: Symbol) -> Search | None:
@@ -59,13 +63,13 @@ class Symbols:
         scope, name = _split(target)
         if not name:
             return []
-        program, beside = self.program, scope[-1] if scope and scope[-1].isidentifier() else ""
-        decls = program.everywhere(name, member=True, beside=beside) + program.everywhere(
+        context, beside = self.context, scope[-1] if scope and scope[-1].isidentifier() else ""
+        decls = context.everywhere(name, member=True, beside=beside) + context.everywhere(
             name, member=False, beside=beside
         )
         if beside and not any(self._fits(decl, scope, False) for decl in decls):
             # A macro may open the namespace, so that the file does not spell it.
-            decls = decls + program.everywhere(name, member=False)
+            decls = decls + context.everywhere(name, member=False)
         if not decls:
             decls = self._made_nearby(name)
         decls = [decl for decl in decls if decl.kind in PUBLIC_KINDS]
@@ -86,10 +90,11 @@ class Symbols:
             return []
         meaning = self.resolver.meaning(path, occurrence)
         if not meaning.groups:
-            made = self._made_at(path, occurrence.offset)
-            if made:
-                return self._each_entity(([decl] for decl in made), path, "")
-            return self._each_entity(([decl] for decl in self._guesses(path, occurrence, meaning)), path, meaning.doubt)
+            if by_macro := self._made_at(path, occurrence.offset):
+                return self._each_entity(([decl] for decl in by_macro), path, "")
+            return self._each_entity(
+                ([decl] for decl in self._candidates(path, occurrence, meaning)), path, meaning.doubt
+            )
         found = self._each_entity(meaning.groups, path, meaning.doubt)
         if (
             occurrence.role == "call"
@@ -97,20 +102,18 @@ class Symbols:
             or (occurrence.reference[0] == "initialised" and found and found[0].kind != "field")
         ):
             constructors = self.resolver.constructors_called(path, occurrence, meaning)
-            if len(constructors) == 1:
-                return self._each_entity(constructors, path, "") + found
-            return found + self._each_entity(constructors, path, OVERLOADED)
+            made = self._each_entity(constructors.groups, path, constructors.doubt)
+            return found + made if constructors.doubt else made + found
         return found
 
     def occurrence_at(self, path: str, offset: int) -> Occurrence | None:
-        source = self.program.source(path)
-        start = _word_start(self.program.text(path), offset)
+        source = self.context.source(path)
+        start = _word_start(self.context.text(path), offset)
         return next(iter(source.occurrences([start])), None) if source and start is not None else None
 
     def declarations(self, symbol: Symbol) -> list[Decl]:
         """Best first."""
-        known = {decl.site: decl for decl in self._entities.get(symbol.sites, ())}
-        found = (known.get(site) or self._declaration(site) for site in symbol.sites)
+        found = (self._declarations.get(site) or self._declaration(site) for site in symbol.sites)
         return [decl for decl in found if decl is not None]
 
     def entity(self, seeds: Sequence[Decl]) -> list[Decl]:
@@ -134,8 +137,8 @@ class Symbols:
                 decls = self.resolver.ranked(decls, path or decls[0].path)
             best, sites = decls[0], tuple(dict.fromkeys(decl.site for decl in decls))
             covered.update(sites)
-            self._entities[sites] = decls
-            kind = cast(Kind, self.resolver.kind_of(best))
+            self._declarations.update((decl.site, decl) for decl in decls if decl.facts is None)
+            kind = self.resolver.kind_of(best)
             location = self.places.location(*best.written_at)
             symbols.append(Symbol(best.name, self.resolver.qualified_name(best), kind, location, sites, doubt))
         return symbols
@@ -144,28 +147,28 @@ class Symbols:
         """What has just that name comes before members of it, and what most of its users can see before the rest."""
         if len(symbols) < 2:
             return symbols
-        users = sorted(self.program.spelling(symbols[0].name))
-        sample = [self.program.visible(path) for path in users[:: len(users) // SAMPLED_USERS + 1]]
+        users = sorted(self.context.spelling(symbols[0].name))
+        sample = [self.context.visible(path) for path in users[:: len(users) // SAMPLED_USERS + 1]]
 
         def unlikeliness(symbol: Symbol) -> tuple[bool, bool, bool, int]:
             homes = {path for path, _, _ in symbol.sites[:SAMPLED_USERS]}
-            seers = sum(any(home in visible for home in homes) for visible in sample)
-            return symbol.kind == "constructor", symbol.qualified != target, symbol.kind == "field", -seers
+            seen_by = sum(any(home in visible for home in homes) for visible in sample)
+            return symbol.kind == "constructor", symbol.qualified != target, symbol.kind == "field", -seen_by
 
         return sorted(symbols, key=unlikeliness)
 
     def _declaration(self, site: Site) -> Decl | None:
         path, offset, name = site
-        if path not in self.program.index.paths():
+        if path not in self.index.paths():
             return None
-        stored = next((decl for decl in self.program.named(path, name) if decl.offset == offset), None)
+        stored = next((decl for decl in self.context.named(path, name) if decl.offset == offset), None)
         occurrence = None if stored else self.occurrence_at(path, offset)
         groups = self.resolver.meaning(path, occurrence).groups if occurrence else ()
         return stored or (groups[0][0] if groups else None)
 
     def _declared_at(self, path: str, offset: int) -> list[Decl]:
         """Declarations found without parsing: those that the file stores, or that its includers make of it."""
-        stored, data = self.program.facts(path), self.program.text(path)
+        stored, data = self.context.facts(path), self.context.text(path)
         if stored is None:
             return []
         around = stored.around(offset)
@@ -188,14 +191,14 @@ class Symbols:
         return found or [decl for decl in self._made_by_includers(path, start) if not decl.flags & MADE]
 
     def _made_at(self, path: str, offset: int) -> list[Decl]:
-        stored = self.program.facts(path)
+        stored = self.context.facts(path)
         own = [decl for decl in stored.at(offset) if decl.name and decl.kind in PUBLIC_KINDS] if stored else []
         return own or self._made_by_includers(path, offset)
 
     def _made_by_includers(self, path: str, offset: int) -> list[Decl]:
-        includers = self.program.index.includers(path) if is_fragment(path) else []
-        self.program.index.ensure(includers)
-        every = filter(None, map(self.program.facts, includers))
+        includers = self.context.includers(path) if is_fragment(path) else []
+        self.context.extract(includers)
+        every = filter(None, map(self.context.facts, includers))
         return [
             decl
             for each in every
@@ -207,20 +210,20 @@ class Symbols:
 
     def _made_nearby(self, name: str) -> list[Decl]:
         """A name that macros make is declared in something that its users include, if it has any."""
-        program = self.program
-        users = sorted(program.spelling(name))
+        context = self.context
+        users = sorted(context.spelling(name))
         for path in users[:20]:
-            seen = [decl for decls in self.resolver.seen(path, name).values() for decl in decls]
-            if found := [decl for decl in seen + self.resolver.seen_members(path, name) if decl.path != PRELUDE]:
+            seen = self.resolver.visible(path, name)
+            if found := [decl for decl in seen + self.resolver.visible_members(path, name) if decl.path != PRELUDE]:
                 return found
-        return [] if users else program.made_by_macros(name)
+        return [] if users else context.made_by_macros(name)
 
     def _fits(self, decl: Decl, scope: tuple[str, ...], is_rooted: bool) -> bool:
         if not scope and not is_rooted:
             return True
         parent = None if decl.flags & (FRIEND | HOISTED) else decl.parent
         written = (
-            decl.detail.qualifier[-1][0]
+            last_word(decl.detail.qualifier)
             if decl.flags & QUALIFIED
             else parent and not parent.flags & OPEN and parent.name
         )
@@ -235,25 +238,23 @@ class Symbols:
         holders = (
             [decl for symbol in self.named("::".join(scope)) for decl in self.declarations(symbol)] if scope else []
         )
-        types = [
-            self.resolver.own_type(decl, {}) for decl in holders if decl.kind in CLASSES and decl.flags & DEFINITION
-        ]
-        return [decl for each in types for decl, _ in self.resolver.member(each, name, "name").hits]
+        classes = (decl for decl in holders if decl.kind in CLASSES and decl.flags & DEFINITION)
+        return [member for decl in classes for member in self.resolver.members_named(decl, name)]
 
-    def _guesses(self, path: str, occurrence: Occurrence, meaning: Meaning) -> list[Decl]:
+    def _candidates(self, path: str, occurrence: Occurrence, meaning: Meaning) -> list[Decl]:
         """What a name that could not be resolved may be, likeliest first."""
         if not meaning.doubt:
             return []
-        name, program = occurrence.name, self.program
-        decls = [decl for decl in self.resolver.seen_members(path, name) if decl.path != PRELUDE]
-        decls = decls or program.everywhere(name, member=True)
+        name, context = occurrence.name, self.context
+        decls = [decl for decl in self.resolver.visible_members(path, name) if decl.path != PRELUDE]
+        decls = decls or context.everywhere(name, member=True)
         if meaning.reach != "member":
-            decls = program.everywhere(name, member=False) + decls
+            decls = context.everywhere(name, member=False) + decls
         arguments = occurrence.arguments if occurrence.role == "call" else None
 
         def unlikeliness(decl: Decl) -> tuple[bool, bool, int]:
             is_function = decl.kind in FUNCTIONS
-            misfits = is_function and arguments is not None and not accepts([decl], len(arguments))
+            misfits = is_function and arguments is not None and not self.resolver.accepts([decl], len(arguments))
             return is_function != (arguments is not None), misfits, -closeness(decl.path, path)
 
         possible = (decl for decl in decls if decl.kind in PUBLIC_KINDS and self.resolver.could_be(meaning, decl))
@@ -263,7 +264,7 @@ class Symbols:
         """Whether a type's name stands for a temporary, and not at the head of a declaration."""
         if occurrence.arguments is None:
             return False
-        data = self.program.text(path)
+        data = self.context.text(path)
         after = data[occurrence.offset + len(to_bytes(occurrence.name)) :][:80].lstrip()
         before = data[max(0, occurrence.offset - 80) : occurrence.offset].rstrip(b":").split()
         return after[:1] in (b"(", b"{", b">") or b"new" in (word.rpartition(b"(")[2] for word in before[-2:])

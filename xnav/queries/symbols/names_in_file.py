@@ -7,7 +7,7 @@ from xnav.languages.cpp.ir.declarations import DEFINITION, LOCAL, QUALIFIED, STA
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.lexical import C_KEYWORDS, CPP_KEYWORDS, to_bytes, to_text, word_offsets
 from xnav.languages.cpp.prelude import PRELUDE
-from xnav.languages.cpp.resolve.resolver import Meaning
+from xnav.languages.cpp.resolve.results import Meaning
 from xnav.model import Look, Name, Row
 from xnav.queries.references.search import role_of
 from xnav.queries.symbols.finder import Symbols
@@ -23,10 +23,9 @@ def rows_in(places: Places, path: str, start: int, end: int, names: Collection[s
 def row_of(places: Places, path: str, occurrence: Occurrence, meaning: Meaning) -> Row:
     if occurrence.declares is not None and occurrence.declares.name:
         return places.declaration_row(occurrence.declares)
-    decl = meaning.groups[0][0] if meaning.groups else None
-    symbol, kind = (
-        (places.resolver.qualified_name(decl), places.resolver.kind_of(decl)) if decl else (occurrence.name, "unknown")
-    )
+    decl = meaning.first
+    symbol = places.resolver.qualified_name(decl) if decl else occurrence.name
+    kind = places.resolver.kind_of(decl) if decl else "unknown"
     return places.row(
         path,
         occurrence.offset - occurrence.name.startswith("~"),
@@ -57,7 +56,7 @@ def _look(symbols: Symbols, occurrence: Occurrence, meaning: Meaning) -> Look:
         return "unknown"
     is_linked = first.kind in ("function", "variable") and not first.flags & (LOCAL | STATIC | QUALIFIED)
     # Definitions in files that this one does not see would take a search of the tree, unless the index has them all.
-    if is_linked and symbols.program.index.is_complete and len(symbols.program.declaring(first.name)) > 2:
+    if is_linked and symbols.index.is_complete and len(symbols.context.declaring(first.name)) > 2:
         group = tuple(symbols.entity(group))
     definitions = sum(bool(decl.flags & DEFINITION) for decl in group)
     return "ambiguous" if len(meaning.groups) > 1 or (definitions > 1 and first.kind != "namespace") else "reference"
@@ -66,7 +65,7 @@ def _look(symbols: Symbols, occurrence: Occurrence, meaning: Meaning) -> Look:
 def _meanings(
     places: Places, path: str, start: int, end: int, names: Collection[str] | None
 ) -> Iterator[tuple[Occurrence, Meaning]]:
-    source = places.program.source(path)
+    source = places.context.source(path)
     if source is None:
         return
     keywords = C_KEYWORDS if source.facts.is_c else CPP_KEYWORDS | {"override", "final"}

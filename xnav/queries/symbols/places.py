@@ -4,7 +4,6 @@ from array import array
 from bisect import bisect_right
 from functools import lru_cache
 from itertools import accumulate
-from typing import cast
 
 from xnav.languages.cpp.ir.declarations import DEFINITION, FUNCTIONS, LOCAL, TAGS, Decl
 from xnav.languages.cpp.lexical import to_text
@@ -17,7 +16,7 @@ class Places:
     """Holds until a file changes."""
 
     def __init__(self, resolver: Resolver) -> None:
-        self.resolver, self.program = resolver, resolver.program
+        self.resolver, self.context = resolver, resolver.context
         self.line_starts = lru_cache(maxsize=8)(self._line_starts)
         self._last = ("", 0, 0, 1)
         """The path, start, end and number of the line that was last located."""
@@ -26,7 +25,7 @@ class Places:
 
     def location(self, path: str, offset: int) -> Location:
         # Rows come in order, so counting on from the last one is cheaper than a table of each file's lines.
-        data = self.program.text(path)
+        data = self.context.text(path)
         last_path, start, end, line = self._last
         if last_path != path:
             start, end, line = 0, -1, 1
@@ -55,11 +54,11 @@ class Places:
             last if last_line is None else max(0, min(last_line, last))
         ]
 
-    def row(self, path: str, offset: int, name: str, symbol: str, kind: str, role: Role, doubt: str = "") -> Row:
+    def row(self, path: str, offset: int, name: str, symbol: str, kind: Kind, role: Role, doubt: str = "") -> Row:
         scope, function = self.scope(path, offset)
         _, line, column = self.location(path, offset)
-        text = _line_text(self.program.text(path), *self._last[1:3])
-        return Row(path, line, column, name, symbol, cast(Kind, kind), role, not doubt, scope, text, function, doubt)
+        text = _line_text(self.context.text(path), *self._last[1:3])
+        return Row(path, line, column, name, symbol, kind, role, not doubt, scope, text, function, doubt)
 
     def declaration_row(self, decl: Decl, doubt: str = "") -> Row:
         resolver = self.resolver
@@ -70,12 +69,12 @@ class Places:
         return row._replace(condition=self.condition(*decl.written_at))
 
     def condition(self, path: str, offset: int) -> str:
-        stored = self.program.facts(path)
+        stored = self.context.facts(path)
         return conjoin([text for _, _, text in stored.arms_at(offset) if text]) if stored else ""
 
     def scope(self, path: str, offset: int) -> tuple[str, Location | None]:
         """The enclosing function, class or namespace, and where a function's name stands."""
-        stored = self.program.facts(path)
+        stored = self.context.facts(path)
         decl = None if stored is None else stored.around(offset)
         if decl is None:
             return "", None
@@ -93,13 +92,13 @@ class Places:
 
     def _local_methods(self, function: Decl) -> list[Decl]:
         if function not in self._methods:
-            source = self.program.source(function.path)
+            source = self.context.source(function.path)
             self._methods[function] = source.local_methods(function) if source else []
         return self._methods[function]
 
     def _line_starts(self, path: str) -> "array[int]":
         """Where each line starts, and one more entry past the last."""
-        return array("i", accumulate((len(line) + 1 for line in self.program.text(path).split(b"\n")), initial=0))
+        return array("i", accumulate((len(line) + 1 for line in self.context.text(path).split(b"\n")), initial=0))
 
 
 @lru_cache(maxsize=1)

@@ -76,7 +76,6 @@ def test_partial_and_full_specialisations_have_their_own_members():
     """)
 
 
-@known_fault("arithmetic in template arguments is not evaluated")
 def test_specialisation_by_value():
     check("""
         enum Kind { ONE, TWO };
@@ -131,7 +130,6 @@ def test_nested_class_of_a_template():
     """)
 
 
-@known_fault("`requires` clauses do not choose between overloads")
 def test_overloads_chosen_by_enable_if_and_concepts():
     check("""
         template <class T> std::enable_if_t<std::is_pointer_v<T>> /*def:a*/f(T) {}

@@ -64,6 +64,8 @@ class TemplateParameter(NamedTuple):
     offset: int
     sort: Literal["type", "value", "pack"]
     default: WrittenType | None
+    type: WrittenType | None = None
+    """A value parameter's type."""
 
 
 class Detail(NamedTuple):
@@ -78,6 +80,8 @@ class Detail(NamedTuple):
     """A variable's first value, where its type or a template argument may depend on that."""
     specialises: tuple[WrittenType, ...] | None = None
     """The template arguments after the name of a specialisation."""
+    constraint: Expr | None = None
+    """What follows `requires`."""
 
     def packed(self) -> bytes:
         written, parameters, template, *rest = self

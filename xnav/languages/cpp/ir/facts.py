@@ -10,10 +10,8 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from xnav.languages.cpp.ir.declarations import (
-    CLASSES,
     DEFINITION,
     FRIEND,
-    FUNCTIONS,
     HOISTED,
     NO_DETAIL,
     OPEN,
@@ -23,11 +21,8 @@ from xnav.languages.cpp.ir.declarations import (
     Decl,
     DeclKind,
 )
-from xnav.languages.cpp.ir.terms import MEMBER
 from xnav.languages.cpp.ir.written import words_of
 from xnav.model import Kind
-
-__all__ = ["CLASSES", "DEFINITION", "FUNCTIONS", "MEMBER", "PUBLIC_KINDS", "QUALIFIED", "Decl", "Facts"]
 
 Key = TypeVar("Key")
 

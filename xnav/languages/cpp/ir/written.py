@@ -52,6 +52,8 @@ WrittenType: TypeAlias = (
 This: TypeAlias = tuple[Literal["this"]]
 Zero: TypeAlias = tuple[Literal["zero"]]
 """The literal 0, which is also a null pointer."""
+Number: TypeAlias = tuple[Literal["number"], int, str]
+"""Any other integer literal, with the spelling of its type."""
 Boolean: TypeAlias = tuple[Literal["boolean"], bool]
 Typed: TypeAlias = tuple[Literal["typed"], "WrittenType"]
 """A value whose type is plain to see: any other literal, a cast, or `new`."""
@@ -85,8 +87,8 @@ Result: TypeAlias = tuple[Literal["result"]]
 """The result of the enclosing function."""
 
 Expr: TypeAlias = (
-    Unknown | Name | This | Zero | Boolean | Typed | Member | Initialised | Call | BracedList | Subscript | Unary
-    | Binary | Conditional | Lambda | PackExpansion | Element | Slot | SlotAfter | Argument | Result
+    Unknown | Name | This | Zero | Number | Boolean | Typed | Member | Initialised | Call | BracedList | Subscript
+    | Unary | Binary | Conditional | Lambda | PackExpansion | Element | Slot | SlotAfter | Argument | Result
 )  # fmt: skip
 
 UNKNOWN: Unknown = ("unknown",)
@@ -97,6 +99,10 @@ PACK_EXPANSION: PackExpansion = ("expansion",)
 def plain_name(identifier: Identifier) -> Name:
     """A name with no qualifier and no template arguments."""
     return ("name", ((identifier, None),))
+
+
+def conjunction(earlier: Expr | None, condition: Expr) -> Expr:
+    return condition if earlier is None else ("binary", "&&", earlier, condition)
 
 
 def last_word(name: QualifiedName) -> str:

@@ -34,6 +34,7 @@ from xnav.languages.cpp.ir.written import (
     Expr,
     QualifiedName,
     WrittenType,
+    conjunction,
     is_deduced,
     last_word,
     plain_name,
@@ -41,6 +42,9 @@ from xnav.languages.cpp.ir.written import (
 )
 from xnav.languages.cpp.parse.expressions import ExpressionReader
 from xnav.languages.cpp.parse.names import IDENTIFIERS, SPECIFIERS, Scope, unwind
+
+LONGEST_CONSTANT = 600
+"""In bytes. A longer initialiser is data, and is not stored."""
 
 _FUNCTION_DECLARATORS = ("function_declarator", "abstract_function_declarator")
 _WORD_FLAGS = {b"static": STATIC, b"virtual": VIRTUAL, b"explicit": EXPLICIT}
@@ -159,6 +163,9 @@ class DeclaratorReader(ExpressionReader):
     def template_of(self, scope: Scope) -> tuple[TemplateParameter, ...]:
         return scope.detail.template if scope and scope.kind == "template_head" else ()
 
+    def constraint_of(self, scope: Scope) -> Expr | None:
+        return scope.detail.constraint if scope and scope.kind == "template_head" else None
+
     def _split(self, name: Node, scope: Scope) -> tuple[QualifiedName, str, tuple[WrittenType, ...] | None, Node]:
         if name.type in IDENTIFIERS:
             return (), self.text(name), None, name
@@ -187,7 +194,7 @@ class DeclaratorReader(ExpressionReader):
         def build() -> Detail:
             if not self.reading.marks:
                 written = self.wrap(base(None), wrappers, scope)
-                matters = is_deduced(written) or (kind == "variable" and ("builtin", "bool") in (written, written[-1]))
+                matters = is_deduced(written) or (kind == "variable" and self._may_be_constant(words, wrappers, value))
                 deduced = self.expression(value, inner) if value and matters else None
                 return Detail(written, (), self.template_of(scope), qualifier, (), deduced)
             written = self.wrap(base(None, False), wrappers, inner)
@@ -201,6 +208,12 @@ class DeclaratorReader(ExpressionReader):
             return Detail(written, (), self.template_of(scope), qualifier, (), element_of or initial)
 
         decl.describe(build if decl.flags & LOCAL and not self.wants(node) else build())
+
+    def _may_be_constant(self, words: list[bytes], wrappers: list[Node], value: Node | None) -> bool:
+        """Whether a template argument could take a variable's value."""
+        if self.reading.is_c or wrappers or value is None or value.type in ("initializer_list", "argument_list"):
+            return False
+        return (b"constexpr" in words or b"const" in words) and value.end_byte - value.start_byte < LONGEST_CONSTANT
 
     def _initial(self, value: Node | None, scope: Scope, variable: Expr) -> tuple[Expr | None, tuple[Expr, ...] | None]:
         """A variable's first value, and the arguments of its constructor."""
@@ -285,12 +298,16 @@ class DeclaratorReader(ExpressionReader):
         inherited, self.inherited = self.inherited, 0
         self.reading.functions.append((node.start_byte + self.delta, end, decl))
         found = self.parameters(written, decl, end)
-        for suffix in declarator.named_children if flags & TRAILING or self.reading.wanted else ():
+        constraint = self.constraint_of(scope)
+        is_constrained = self.source.find(b"requires", declarator.start_byte, declarator.end_byte) >= 0
+        for suffix in declarator.named_children if flags & TRAILING or is_constrained or self.reading.wanted else ():
             if suffix.type == "trailing_return_type":
                 result = self.type(suffix.named_child(0), decl)
-            elif suffix.type in ("noexcept", "requires_clause", "throw_specifier"):
+            elif suffix.type == "requires_clause":
+                constraint = conjunction(constraint, self.expression(suffix, decl))
+            elif suffix.type in ("noexcept", "throw_specifier"):
                 self.expression(suffix, decl)
-        decl.describe(Detail(result, found, self.template_of(scope), qualifier, (), None, specialises))
+        decl.describe(Detail(result, found, self.template_of(scope), qualifier, (), None, specialises, constraint))
         if is_definition and self.reading.marks and self.wants(node):
             self._old_style_parameters(node, written, decl)
             self.function_body(node, decl)

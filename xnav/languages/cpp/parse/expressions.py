@@ -1,6 +1,5 @@
 """Expressions, and the role that each name plays in them."""
 
-import re
 from abc import abstractmethod
 
 from tree_sitter import Node
@@ -105,9 +104,9 @@ class ExpressionReader(NameReader):
                 self.expression(field("argument"), scope, inner, sink if operator == "&" else None),
             )
         if kind == "assignment_expression":
-            left = self.expression(field("left"), scope, "write")
-            self.expression(field("right"), scope, "read", left)
-            return left
+            target = self.expression(field("left"), scope, "write")
+            self.expression(field("right"), scope, "read", target)
+            return target
         if kind == "subscript_expression":
             written = field("indices")
             indices = self.arguments(written, scope) if written else (self.expression(field("index"), scope),)
@@ -129,6 +128,12 @@ class ExpressionReader(NameReader):
             return self.block(node, scope, "expression_statement")
         if kind == "type_descriptor" or kind in SPECIFIERS:
             return ("typed", self.type(node, scope))
+        if kind == "requires_clause":
+            conditions = [self.expression(each, scope) for each in node.named_children]
+            return conditions[0] if len(conditions) == 1 else UNKNOWN
+        if kind in ("constraint_conjunction", "constraint_disjunction") and node.named_child_count == 2:
+            left, right = (self.expression(each, scope) for each in node.named_children)
+            return ("binary", "&&" if kind == "constraint_conjunction" else "||", left, right)
         if kind == "requires_expression":
             self.parameters(field("parameters"), scope, node.end_byte + self.delta)
             return self.expression(field("requirements"), scope)
@@ -332,14 +337,17 @@ def _number(text: str) -> Expr:
         return ("typed", ("builtin", "float" if text.endswith("f") else "double"))
     suffix = text[len(text.rstrip("ul")) :]
     digits = text.rstrip("ulz").lstrip("+-").replace("'", "")
-    value = (
-        int(digits, 16)
-        if re.fullmatch("0x[0-9a-f]{1,16}", digits)
-        else int(digits)
-        if re.fullmatch("[1-9][0-9]{0,19}", digits)
-        else 0
-    )
+    value = _integer(digits)
     is_unsigned = "u" in suffix or (is_hex and 1 << 31 <= value < 1 << 32 and "l" not in suffix)
     longs = suffix.count("l") or int(value >= 1 << (32 if is_unsigned else 31))
     words = ["unsigned"] * is_unsigned + (["long"] * longs or ["int"])
-    return ("typed", ("builtin", " ".join(words)))
+    return ("number", -value if text.startswith("-") else value, " ".join(words))
+
+
+def _integer(digits: str) -> int:
+    """The value of an integer literal, or 0 if it is malformed or has more than 64 bits."""
+    try:
+        value = int(digits[:70], 8 if digits.isdecimal() and digits.startswith("0") else 0)
+    except ValueError:
+        return 0
+    return value if value < 1 << 64 else 0

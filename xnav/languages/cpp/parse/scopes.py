@@ -96,8 +96,9 @@ class ScopeReader(DeclaratorReader):
             detail = Detail(self._namespace_name(node.named_children[-1], scope))
             self.declare(name, self.text(name), "namespace", DEFINITION, scope).describe(detail)
         elif kind == "concept_definition" and (name := field("name")):
-            self.declare(name, self.text(name), "concept", DEFINITION, scope)
-            self.expression(node.named_children[-1], scope)
+            concept = self.declare(name, self.text(name), "concept", DEFINITION, scope)
+            condition = self.expression(node.named_children[-1], scope)
+            concept.describe(Detail(template=self.template_of(scope), value=condition))
         elif kind in ("linkage_specification", "friend_declaration"):
             self._marked(node, scope)
         elif kind == "ERROR":
@@ -138,7 +139,8 @@ class ScopeReader(DeclaratorReader):
             outside.describe(Detail(template=self.template_of(scope), qualifier=parts[:-1]))
         bases = tuple(self.type(each, outside) for each in written if each.type in NAMES)
         underlying = self.type(node.child_by_field_name("base"), scope)
-        decl.describe(Detail(underlying, (), self.template_of(scope), parts[:-1], bases, None, specialises))
+        template, constraint = self.template_of(scope), self.constraint_of(scope)
+        decl.describe(Detail(underlying, (), template, parts[:-1], bases, None, specialises, constraint))
         if kind == "enum":
             self._enumerators(body, decl)
         else:
@@ -169,15 +171,17 @@ class ScopeReader(DeclaratorReader):
             if "type_parameter" in each.type:
                 name = each.child_by_field_name("name") or next(iter(each.named_children), None)
                 default, sort = each.child_by_field_name("default_type"), "type"
-                name = None if name == default else name
+                name, own_type = None if name == default else name, None
             else:
                 name = unwind(each.child_by_field_name("declarator"))[1]
                 default, sort = each.child_by_field_name("default_value"), "value"
-                self.type(each.child_by_field_name("type"), head)
+                own_type = self.type(each.child_by_field_name("type"), head)
             origin = self.reading.rewritten.origin((name or each).start_byte + self.delta)
             sort = "pack" if each.type.startswith("variadic") else sort
             written = self.type(default, head) if default else None
-            found.append(TemplateParameter(self.text(name) if name else "", max(origin, ~origin), sort, written))
+            found.append(
+                TemplateParameter(self.text(name) if name else "", max(origin, ~origin), sort, written, own_type)
+            )
             names += [name] if name else []
         head.describe(Detail(template=tuple(found)))
         for name in names:
@@ -201,18 +205,20 @@ class ScopeReader(DeclaratorReader):
         head = self.template_head(node.child_by_field_name("parameters"), scope)
         for each in node.named_children[1:]:
             if each.type == "requires_clause":
-                self.expression(each, head)
+                head.describe(head.detail._replace(constraint=self.expression(each, head)))
             else:
                 self.member(each, head)
 
     def _enumerators(self, body: Node | None, enum: Decl) -> None:
         outer = self.statement_span
+        # Older code computes with templates through enumerators. The values of others are not worth storing.
+        is_trait = enum.parent is not None and bool(enum.parent.detail.template or enum.parent.flags & SPECIALISED)
         for each in body.named_children if body else ():
             if name := each.child_by_field_name("name"):
                 self.statement_span = (each.start_byte + self.delta, each.end_byte + self.delta)
-                self.declare(name, self.text(name), "enumerator", DEFINITION, enum)
-                if self.reading.wanted:
-                    self.expression(each.child_by_field_name("value"), enum)
+                enumerator = self.declare(name, self.text(name), "enumerator", DEFINITION, enum)
+                if (value := each.child_by_field_name("value")) and (is_trait or self.reading.wanted):
+                    enumerator.describe(Detail(value=self.expression(value, enum)))
         self.statement_span = outer
 
     def _namespace(self, node: Node, scope: Scope) -> None:

@@ -1,0 +1,211 @@
+"""The resolver's only way to facts. They are loaded on demand, and are the same however much is indexed."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, Protocol
+
+from xnav.languages.cpp.ir.declarations import MADE, Decl, is_member
+from xnav.languages.cpp.ir.facts import Facts
+from xnav.languages.cpp.ir.terms import MEMBER, OPENS, term
+from xnav.languages.cpp.prelude import PRELUDE
+from xnav.languages.cpp.resolve.memo import Memo, cached
+from xnav.languages.registry import language_of
+from xnav.languages.surroundings import Surroundings
+from xnav.workspace.file_kinds import is_source
+from xnav.workspace.file_sets import FileGroup, Visible, closeness
+
+if TYPE_CHECKING:
+    from xnav.languages.cpp.source import Source
+
+FEW_FILES = 30
+"""With fewer files than this to test, asking about each beats making a bitmap of them."""
+FEW_OPENINGS = 8
+
+
+class Include(Protocol):
+    @property
+    def line(self) -> int: ...
+    @property
+    def targets(self) -> tuple[str, ...]: ...
+
+
+class IndexedTree(Protocol):
+    """What the resolver needs of an index."""
+
+    @property
+    def generation(self) -> int: ...
+    def read(self, path: str) -> bytes: ...
+    def facts(self, path: str) -> bytes | None: ...
+    def surroundings(self, path: str) -> Surroundings: ...
+    def visible(self, path: str) -> Visible: ...
+    def includes(self, path: str) -> Sequence[Include]: ...
+    def includers(self, path: str) -> list[str]: ...
+    def files_with_word(self, word: str) -> Collection[str]: ...
+    def files_declaring(self, term: str) -> Collection[str]: ...
+    def ensure(self, paths: Iterable[str]) -> None: ...
+    def ensure_visible(self, paths: Iterable[str]) -> None: ...
+    def complete(self) -> None: ...
+
+
+class Context:
+    """Holds until a file changes."""
+
+    def __init__(self, index: IndexedTree) -> None:
+        self._index = index
+        self.memo = Memo()
+        self.loaded = 0
+        """How many declarations are held, as a measure of memory."""
+        self.text = lru_cache(maxsize=32)(index.read)
+        self.source = lru_cache(maxsize=16)(self._source)
+        self._facts: dict[str, Facts | None] = {}
+        self._visible: dict[str, Visible] = {}
+        self._declaring: dict[str, list[str]] = {}
+        self._groups: dict[str, FileGroup] = {}
+        self._extracted_with_includes: set[str] = set()
+        self._generation = -1
+
+    # One file.
+
+    def facts(self, path: str) -> Facts | None:
+        if path not in self._facts:
+            packed = self._index.facts(path)
+            found = self._facts.setdefault(path, None if packed is None else Facts(path, packed))
+            self.loaded += found.count if found else 0
+        return self._facts[path]
+
+    def named(self, path: str, name: str) -> list[Decl]:
+        facts = self._facts.get(path) or self.facts(path)
+        return facts.named(name) if facts else []
+
+    def is_c(self, path: str) -> bool:
+        facts = self._facts.get(path) or self.facts(path)
+        return facts is not None and facts.is_c
+
+    def says_extern(self, path: str, name: str) -> bool:
+        """Whether a file may declare a name inside a function, where its stored facts do not look."""
+        pattern = rb"extern\s[^;(){}]*\b" + re.escape(name.encode("utf-8", "surrogateescape")) + rb"\b"
+        return bool(re.search(pattern, self.text(path)))
+
+    # Includes.
+
+    def visible(self, path: str) -> Visible:
+        """The file, all that it includes at any depth, and the prelude."""
+        found = self._visible.get(path)
+        if found is None:
+            found = self._visible[path] = self._index.visible(path)
+        return found
+
+    def includers(self, path: str) -> list[str]:
+        return self._index.includers(path)
+
+    @cached
+    def stands_alone(self, path: str) -> bool:
+        """Whether a file is compiled by itself, and all that it includes is spelled out."""
+        if not is_source(path) or re.search(rb"#\s*include\s+\w", self.text(path)):
+            return False
+        return not self.includers(path)
+
+    @cached
+    def inclusions(self, path: str) -> list[tuple[str, int]]:
+        """The files that include one, nearest first, each with the offset of its `#include`."""
+        includers = sorted(self.includers(path), key=lambda other: (-closeness(other, path), other))
+        self.extract(includers)
+        return [
+            (other, len(self.text(other)) - len(self.text(other).split(b"\n", include.line - 1)[-1]))
+            for other in includers
+            for include in self._index.includes(other)
+            if path in include.targets
+        ]
+
+    # What one file sees.
+
+    def visible_declaring(self, path: str, search_term: str) -> list[str]:
+        """The files that `path` sees and that are filed under a term."""
+        if path not in self._extracted_with_includes:
+            self._index.ensure_visible([path])
+            self._extracted_with_includes.add(path)
+        declaring, visible = self.declaring(search_term), self.visible(path)
+        if len(declaring) < FEW_FILES:
+            return [each for each in declaring if each in visible]
+        if search_term not in self._groups:
+            self._groups[search_term] = FileGroup(declaring)
+        return visible.among(self._groups[search_term])
+
+    def visible_naming(self, path: str, name: str) -> list[str]:
+        """The files that `path` sees and that declare a name outside any class.
+
+        Of those that only open a namespace of that name, one stands for all.
+        """
+        paths = self.visible_declaring(path, term(name))
+        if len(paths) < FEW_OPENINGS or not (opening := self.visible_declaring(path, OPENS + term(name))):
+            return paths
+        kept = next((each for each in opening if each != path and self.named(each, name)), path)
+        return sorted(set(paths).difference(set(opening) - {kept, path}))
+
+    def visible_members(self, path: str, name: str) -> list[Decl]:
+        """The declarations of a name that `path` sees in classes, or with a qualifier."""
+        paths = self.visible_declaring(path, MEMBER + term(name))
+        return [decl for other in paths for decl in self.named(other, name) if is_member(decl)]
+
+    # The whole tree.
+
+    def extract(self, paths: Iterable[str]) -> None:
+        """Have the facts of many files ready, using every core."""
+        self._index.ensure(paths)
+
+    def spelling(self, name: str, beside: str = "") -> set[str]:
+        """The files that may spell a name, and the word `beside` too."""
+        paths = set(self._index.files_with_word(word_of(name)))
+        return paths.intersection(self._index.files_with_word(beside)) if beside else paths
+
+    def declaring(self, search_term: str) -> list[str]:
+        """Of the files extracted so far, those that are filed under a term."""
+        if self._generation != (generation := self._index.generation):
+            self._generation, self._declaring, self._groups, self._visible = generation, {}, {}, {}
+        found = self._declaring.get(search_term)
+        if found is None:
+            found = self._declaring[search_term] = sorted(self._index.files_declaring(search_term))
+        return found
+
+    def declaring_among(self, paths: set[str], search_term: str) -> list[str]:
+        self.extract(paths)
+        return [path for path in self.declaring(search_term) if path in paths]
+
+    def everywhere(self, name: str, *, member: bool, beside: str = "") -> list[Decl]:
+        """Declarations of a name in the whole tree, in files that also hold the word `beside`.
+
+        One that a macro made counts only if its file spells the name too, so that an unfinished index finds the same.
+        """
+        return self._everywhere(name, member, beside)
+
+    @cached
+    def in_headers(self, name: str) -> list[Decl]:
+        """Namespace-level declarations of a name that some `#include` could bring in."""
+        headers = {path for path in self.spelling(name) if not is_source(path)}
+        paths = self.declaring_among(headers, term(name))
+        return [decl for path in paths for decl in self.named(path, name) if not is_member(decl)]
+
+    def made_by_macros(self, name: str) -> list[Decl]:
+        """Declarations whose files do not spell their name. Only the complete index knows them all."""
+        self._index.complete()
+        paths = {*self.declaring(term(name)), *self.declaring(MEMBER + term(name))} - {PRELUDE}
+        decls = (decl for path in sorted(paths) for decl in self.named(path, name))
+        return [decl for decl in decls if decl.flags & MADE or decl.written_at[0] != decl.path]
+
+    @cached
+    def _everywhere(self, name: str, member: bool, beside: str) -> list[Decl]:
+        paths = self.declaring_among(self.spelling(name, beside), (MEMBER if member else "") + term(name))
+        return [decl for path in paths for decl in self.named(path, name) if is_member(decl) == member]
+
+    def _source(self, path: str) -> "Source | None":
+        facts = self.facts(path)
+        if facts is None:
+            return None
+        return language_of(path).occurrences(facts, self.text(path), self._index.surroundings(path))
+
+
+def word_of(name: str) -> str:
+    """The word that stands in the text wherever a name is written."""
+    is_operator = name.startswith("operator") and not name.isidentifier()
+    return "operator" if is_operator else name.lstrip("~")

@@ -1,0 +1,109 @@
+"""Which declarations in different files are of one entity, in a tree that may hold several programs."""
+
+from xnav.languages.cpp.ir.declarations import DEFINITION, QUALIFIED, SPECIALISED, TAGS, Decl, is_member
+from xnav.languages.cpp.ir.written import last_word
+from xnav.languages.cpp.resolve.context import Context
+from xnav.languages.cpp.resolve.entities import identity
+from xnav.languages.cpp.resolve.inference import classes, signatures
+from xnav.languages.cpp.resolve.lookup import scopes
+from xnav.languages.cpp.resolve.results import Hit
+from xnav.workspace.file_kinds import is_c_source, is_source
+
+
+def namespace_declarations(context: Context, first: Decl, known: list[Decl]) -> list[Decl]:
+    """The other declarations of what `first`, which is among the `known` ones, declares outside any class."""
+    others = [each for each in _namesakes(context, first) if each not in known]
+    if first.kind == "namespace":
+        return others
+    if first.kind in TAGS:
+        return _class_declarations(context, known, others)
+    files = {decl.path for decl in known}
+    if first.kind in ("typedef", "enumerator", "concept"):
+        return [each for each in others if each.path in files or _repeats_typedef(context, each, first)]
+    others = [
+        each for each in others if not each.kind == first.kind == "function" or _is_same_function(context, first, each)
+    ]
+    own = known + [each for each in others if each.path in files]
+    if any(map(identity.is_internal, own)):
+        return [each for each in others if _are_related(context, each, first)]
+    private = {each.path for each in others if identity.is_internal(each)}
+    others = [each for each in others if each.path not in private]
+    if len({each.path for each in known + others if each.flags & DEFINITION}) < 2:
+        return others
+    return _of_one_program(context, own, others)
+
+
+def _namesakes(context: Context, first: Decl) -> list[Decl]:
+    """The declarations with the same qualified name, and of the same family."""
+    home = scopes.home_of(context, first)
+    decls = context.everywhere(first.name, member=False)
+    if home and first.kind not in ("namespace", "typedef", "enumerator"):
+        beside = context.everywhere(first.name, member=True, beside=home[-1])
+        decls = decls + [
+            each for each in beside if each.flags & QUALIFIED and last_word(each.detail.qualifier) == home[-1]
+        ]
+    kind = identity.kind_of(context, first)
+    return [
+        each
+        for each in dict.fromkeys(decls + context.named(first.path, first.name))
+        if (identity.family(each) == identity.family(first) or identity.kind_of(context, each) == kind)
+        and each.detail.specialises == first.detail.specialises
+        and not (each.flags ^ first.flags) & SPECIALISED
+        and (each.flags & QUALIFIED or not is_member(each))
+        and scopes.home_of(context, each) == home
+    ]
+
+
+def _repeats_typedef(context: Context, other: Decl, first: Decl) -> bool:
+    if first.kind != "typedef" or first.detail.type[0] == "in_place" or other.detail.type != first.detail.type:
+        return False
+    return bool(scopes.home_of(context, first)) or _are_related(context, other, first)
+
+
+def _of_one_program(context: Context, known: list[Decl], others: list[Decl]) -> list[Decl]:
+    """Several files define the name. Those that share a declaration are variants; the rest are other programs."""
+
+    def is_related_to_any(decl: Decl, decls: list[Decl]) -> bool:
+        return any(_are_related(context, decl, other) for other in decls)
+
+    if not any(decl.flags & DEFINITION or not is_source(decl.path) for decl in known):
+        return others
+    declarations = [each for each in known + others if not each.flags & DEFINITION]
+    shared = [each for each in declarations if is_related_to_any(each, known)]
+    definitions = [each for each in others if each.flags & DEFINITION]
+    kept = [each for each in definitions if is_related_to_any(each, known + shared)]
+    if not kept and not any(decl.flags & DEFINITION for decl in known):
+        return others
+    elsewhere = [each for each in definitions if each not in kept]
+    return kept + [each for each in declarations if each in shared or not is_related_to_any(each, elsewhere)]
+
+
+def _class_declarations(context: Context, known: list[Decl], others: list[Decl]) -> list[Decl]:
+    defining_files = {each.path for each in known + others if each.flags & DEFINITION}
+    if len(defining_files) < 2 and not any(map(identity.is_internal, known + others)):
+        return others
+    definitions = [each for each in known if each.flags & DEFINITION]
+    files = {each.path for each in definitions or classes.definitions_of(context, known[0], known[0].path)}
+
+    def is_defined_there(forward: Decl) -> bool:
+        return any(found.path in files for found in classes.definitions_of(context, forward, forward.path))
+
+    return [each for each in others if each.path in files or (not each.flags & DEFINITION and is_defined_there(each))]
+
+
+def _are_related(context: Context, one: Decl, other: Decl) -> bool:
+    """Whether the file of one declaration sees that of the other."""
+    return one.path == other.path or one.path in context.visible(other.path) or other.path in context.visible(one.path)
+
+
+def _is_same_function(context: Context, one: Decl, other: Decl) -> bool:
+    if is_c_source(one.path) or is_c_source(other.path):
+        cpp = other if is_c_source(one.path) else one
+        return not is_source(cpp.path) or is_c_source(cpp.path) or signatures.are_same(context, Hit(one), Hit(other))
+    is_elsewhere = one.path != other.path or identity.are_variants(one, other)
+    if context.is_c(one.path) and context.is_c(other.path) and is_elsewhere:
+        return True
+    if len(one.detail.template) != len(other.detail.template) or not signatures.are_same(context, Hit(one), Hit(other)):
+        return False
+    # Two definitions of a template in one file differ in their constraints.
+    return is_elsewhere or not (one.detail.template and one.flags & other.flags & DEFINITION)

@@ -1,0 +1,111 @@
+"""Every guess that the resolver makes. Each is tried only where the language's rules have given nothing.
+
+A guess leaves its reason in the memo, which passes it on to all that is worked out from it. A name that is resolved
+with its help is therefore only `possible`, and says why.
+"""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from xnav.languages.cpp.ir.declarations import FUNCTIONS
+from xnav.languages.cpp.ir.occurrence import Occurrence
+from xnav.languages.cpp.ir.written import mentions
+from xnav.languages.cpp.prelude import PRELUDE
+from xnav.languages.cpp.resolve.context import Context
+from xnav.languages.cpp.resolve.inference import aggregates, calls, classes, overloads
+from xnav.languages.cpp.resolve.inference.overloads import Call, Function
+from xnav.languages.cpp.resolve.lookup import members, scopes
+from xnav.languages.cpp.resolve.results import Found, Hit
+from xnav.languages.cpp.resolve.types import (
+    UNKNOWN_TYPE,
+    ClassType,
+    Dependent,
+    EnumType,
+    Environment,
+    Outside,
+    Pointer,
+    Type,
+    lvalue,
+    plain,
+    pointer_to,
+    qualified,
+)
+
+Guessed = TypeVar("Guessed")
+
+
+def only_visible_member(context: Context, path: str, occurrence: Occurrence) -> Function | None:
+    """Code that compiles names a member of a class that it can see. If only one has the name, it is likely that one."""
+    seen = members.visible(context, path, occurrence.name)
+    if not seen or len({decl.parent for decl in seen}) > 1 or seen[0].path == PRELUDE:
+        return None
+    owner = scopes.owner(context, seen[0])
+    holder = owner if isinstance(owner, (ClassType, EnumType)) else None
+    functions = overloads.functions(context, [Hit(decl, holder) for decl in seen])
+    if occurrence.arguments is not None and seen[0].kind in FUNCTIONS:
+        call = calls.call_of(context, occurrence.arguments, Environment(occurrence.scope, path, {}))
+        functions = overloads.viable(functions, call)
+    if len(functions) > 1:
+        return None
+    return _guessed(context, functions[0], "its object's type is not known, but only one class in sight has the name")
+
+
+def member_of_dependent_base(context: Context, found: Found) -> Found:
+    """Unqualified lookup skips a dependent base, but some compilers search it when nothing else has the name."""
+    return _guessed(context, found, "only a base that depends on a template argument has the name")
+
+
+def result_of_cast(context: Context, call: Call) -> Type | None:
+    """A call `f<Class>(x)` whose result could not be worked out converts `x`, as `dynamic_cast` does."""
+    if call.arity != 1 or call.template_arguments is None or len(call.template_arguments) != 1:
+        return None
+    (target,), source = call.template_arguments, call.types()[0]
+    if isinstance(target, Dependent):
+        return target
+    if isinstance(target, Pointer):
+        found: Type = plain(target)
+    elif not isinstance(target, ClassType):
+        return None
+    elif isinstance(source, ClassType) and classes.derives_from(
+        context, classes.complete(context, target, call.path), source
+    ):
+        found = qualified(target, target.const or source.const, "&")
+    else:
+        is_const = isinstance(source, Pointer) and source.target.const
+        found = pointer_to(qualified(target, target.const or is_const, ""))
+    return _guessed(context, found, "the result of a call was taken to be its template argument, as a cast's is")
+
+
+def pointee_of_outside_template(context: Context, value: Outside) -> Type:
+    """A template from outside the tree that has `*` or `->` is a smart pointer to, or an iterator of, its argument."""
+    if not value.arguments:
+        return UNKNOWN_TYPE
+    reason = f"`{value.name}` is not in the tree, and was taken to point to its first template argument"
+    return _guessed(context, lvalue(value.arguments[0]), reason)
+
+
+def view_of_container(context: Context, view: ClassType, source: Type, env: Environment) -> list[Type]:
+    """The template arguments of a view, such as a span, that is made from a container: the container's elements."""
+    if not isinstance(source, ClassType) or not aggregates.is_range(context, view):
+        return []
+    first = view.decl.detail.template[0].name
+    if not any(mentions(each.detail.type, first) for each in members.own(context, view, "data")):
+        return []
+    element = plain(aggregates.element(context, source, env))
+    return _guessed(context, [element], f"`{view.decl.name}` was taken to hold the elements of its argument")
+
+
+def result_of_operator(context: Context, sign: str, operands: Sequence[Type]) -> Type:
+    """An overloaded operator whose function was not found gives a value of its operand's class."""
+    operand = next(each for each in operands if isinstance(each, (ClassType, Outside)))
+    if sign == "*" and len(operands) == 1:
+        return UNKNOWN_TYPE
+    found = operand if sign in ("<<", ">>", "++", "--") else plain(operand)
+    if isinstance(operand, Outside):
+        return found if operand.is_standard or sign in ("<<", ">>") else UNKNOWN_TYPE
+    return _guessed(context, found, f"the result of `{sign.removeprefix('x')}` was taken to be of its operand's class")
+
+
+def _guessed(context: Context, guess: Guessed, reason: str) -> Guessed:
+    context.memo.guess = context.memo.guess or reason
+    return guess

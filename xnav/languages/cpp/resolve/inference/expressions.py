@@ -1,0 +1,265 @@
+"""The types of expressions."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from xnav.languages.cpp.ir.declarations import FUNCTIONS, MUTABLE, TAGS, TAKES_ARGUMENTS, Decl
+from xnav.languages.cpp.ir.written import (
+    Expr,
+    QualifiedName,
+    last_word,
+    plain_name,
+    template_arguments,
+    unqualified_word,
+    words_of,
+)
+from xnav.languages.cpp.resolve.context import Context
+from xnav.languages.cpp.resolve.inference import (
+    aggregates,
+    calls,
+    operators,
+    overloads,
+    signatures,
+    templates,
+    written_types,
+)
+from xnav.languages.cpp.resolve.lookup import macros, members, names, scopes
+from xnav.languages.cpp.resolve.memo import depth_limited
+from xnav.languages.cpp.resolve.results import DEPENDENT_SCOPE, NOTHING, UNKNOWN_RECEIVER, Found
+from xnav.languages.cpp.resolve.types import (
+    BOOL,
+    DEPENDENT,
+    ILL_FORMED,
+    INT,
+    UNKNOWN_TYPE,
+    BracedList,
+    Builtin,
+    ClassType,
+    Closure,
+    Constant,
+    Dependent,
+    EnumType,
+    Environment,
+    FunctionType,
+    Outside,
+    Pointer,
+    Type,
+    Unknown,
+    Zero,
+    plain,
+    pointer_to,
+    qualified,
+)
+
+LONGEST_LIST = 16
+"""How many items of a braced list are given a type."""
+
+_TYPE_KINDS = TAGS | {"typedef"}
+
+
+class Referent(NamedTuple):
+    """What a name or a member access finds."""
+
+    found: Found
+    receiver: Type | None = None
+    """The object that it is used on."""
+
+
+def type_of(context: Context, expr: Expr, env: Environment) -> Type:
+    match expr:
+        case ("name", name):
+            return _value(context, name, named(context, name, env), env)
+        case ("member" | "call" | "unary" | "binary" | "index" | "either" | "list" | "lambda", *_):
+            return _compound(context, expr, env)
+        case ("typed", written_type):
+            return written_types.evaluate(context, written_type, env)
+        case ("number", _, spelling):
+            return Builtin(spelling)
+        case ("this",):
+            own = scopes.enclosing_class(context, env)
+            return pointer_to(own) if own else UNKNOWN_TYPE
+        case ("zero",):
+            return Zero()
+        case ("boolean", _):
+            return BOOL
+        case ("initialised", name):
+            return _value(context, name, Referent(initialised(context, name, env)), env)
+    return _source_or_sink(context, expr, env)
+
+
+def decltype(context: Context, expr: Expr, env: Environment) -> Type:
+    """For a variable or a field, the type that it is declared with. For any other expression, its type and category."""
+    match expr:
+        case ("name", name):
+            referent = named(context, name, env)
+        case ("member", receiver, is_arrow, name):
+            referent = accessed(context, receiver, is_arrow, name, env)
+        case _:
+            found = type_of(context, expr, env)
+            return INT if isinstance(found, Zero) else found
+    if referent.found.hits and referent.found.first.kind in ("variable", "field", "local", "parameter"):
+        decl, owner = referent.found.hits[0]
+        if not scopes.is_template_parameter(decl):
+            return written_types.declared_type(context, decl, owner, None, env)
+    return _value(context, name, referent, env)
+
+
+def named(context: Context, name: QualifiedName, env: Environment) -> Referent:
+    found = names.find(context, name, env, "name")
+    is_member = bool(found.hits) and found.hits[0].owner is not None
+    return Referent(found, scopes.enclosing_class(context, env) if is_member else None)
+
+
+def initialised(context: Context, name: QualifiedName, env: Environment) -> Found:
+    """The member or base that a constructor's initialiser names."""
+    own = scopes.enclosing_class(context, env)
+    found = names.find_in(context, own, last_word(name), env.path, "name") if own and len(name) == 1 else NOTHING
+    return found if found.hits else names.find(context, name, env, "qualifier")
+
+
+def accessed(context: Context, of: Expr, is_arrow: bool, name: QualifiedName, env: Environment) -> Referent:
+    """The member after `.` or `->`."""
+    receiver = operators.object_of(context, type_of(context, of, env), is_arrow, env.path)
+    if len(name) > 1:
+        # The qualifier in `object.Base::member` is looked for in the object's class first.
+        inner = (
+            Environment(receiver.decl, env.path, templates.bindings_of(receiver))
+            if isinstance(receiver, ClassType)
+            else env
+        )
+        found = names.find(context, name, inner, "name")
+        return Referent(found if found.hits else names.find(context, name, env, "name"), receiver)
+    if isinstance(receiver, ClassType):
+        return Referent(members.expected(context, receiver, last_word(name), "name"), receiver)
+    if isinstance(receiver, Outside) and (receiver.is_standard or context.is_c(env.path)):
+        return Referent(NOTHING, receiver)
+    return Referent(Found((), DEPENDENT_SCOPE if isinstance(receiver, Dependent) else UNKNOWN_RECEIVER), receiver)
+
+
+@depth_limited(UNKNOWN_TYPE)
+def macro_type(context: Context, macro: Decl, env: Environment) -> Type:
+    """The type of a macro that is a literal or another name. Others are expanded before parsing, if it matters."""
+    start = macro.offset + len(macro.name.encode("utf-8", "surrogateescape"))
+    body = re.split(rb"/[/*]", context.text(macro.path)[start : macro.end])[0].strip(b" \t\\\n()")
+    if macro.flags & TAKES_ARGUMENTS or not body:
+        return UNKNOWN_TYPE
+    if body.startswith(b'"'):
+        return pointer_to(Builtin("char", const=True))
+    if re.fullmatch(rb"-?(?:0[xX][0-9a-fA-F]+|\d+)", body):
+        return INT
+    name = body.decode("utf-8", "surrogateescape")
+    return type_of(context, plain_name(name), env) if name.isidentifier() and name != macro.name else UNKNOWN_TYPE
+
+
+def is_type(decl: Decl) -> bool:
+    return decl.kind in _TYPE_KINDS or scopes.is_template_parameter(decl)
+
+
+@depth_limited(UNKNOWN_TYPE)
+def _compound(context: Context, expr: Expr, env: Environment) -> Type:
+    match expr:
+        case ("call", callee, arguments):
+            return _called(context, callee, arguments, env)
+        case ("member", receiver, is_arrow, name):
+            return _value(context, name, accessed(context, receiver, is_arrow, name, env), env)
+        case ("unary", sign, operand):
+            return operators.unary(context, sign, type_of(context, operand, env), env)
+        case ("binary", sign, left, right):
+            return operators.binary(context, sign, left, right, env)
+        case ("index", whole, index):
+            return operators.subscript(context, type_of(context, whole, env), index, env)
+        case ("either", first, second):
+            return operators.conditional(context, type_of(context, first, env), type_of(context, second, env), env.path)
+        case ("list", items):
+            known = [type_of(context, each, env) for each in items[:LONGEST_LIST]]
+            return BracedList(tuple(known))
+        case ("lambda", result, arity):
+            return Closure(plain(type_of(context, result, env)), arity)
+    return UNKNOWN_TYPE
+
+
+@depth_limited(UNKNOWN_TYPE)
+def _source_or_sink(context: Context, expr: Expr, env: Environment) -> Type:
+    match expr:
+        case ("element", whole):
+            return aggregates.element(context, type_of(context, whole, env), env)
+        case ("slot", whole, position):
+            return aggregates.part(context, type_of(context, whole, env), position, env)
+        case ("after", whole, designated, distance):
+            aggregate = type_of(context, whole, env)
+            place = aggregates.position_after(context, aggregate, designated, distance, env.path)
+            return UNKNOWN_TYPE if place is None else aggregates.part(context, aggregate, place, env)
+        case ("argument", ("name", name), position):
+            hits = [hit for hit in names.find(context, name, env, "name").hits if hit.decl.kind in FUNCTIONS]
+            functions = overloads.functions(context, hits) if hits else []
+            parameters = signatures.parameter_types(context, *functions[0][0]) if len(functions) == 1 else ()
+            return parameters[position] if position < len(parameters) else UNKNOWN_TYPE
+        case ("result",):
+            scope = env.scope
+            while scope is not None and scope.kind not in FUNCTIONS and scope.kind != "lambda":
+                scope = scope.parent
+            if scope is not None and scope.kind != "lambda":
+                return written_types.declared_type(context, scope, None, None, env)
+    return UNKNOWN_TYPE
+
+
+def _value(context: Context, name: QualifiedName, referent: Referent, env: Environment) -> Type:
+    found, receiver = referent
+    if not found.hits:
+        return _undeclared_value(context, name, referent, env)
+    decl, owner = found.hits[0]
+    if is_type(decl):
+        arguments = written_types.evaluate_arguments(context, template_arguments(name), env)
+        named_type = written_types.named_type(context, found.hits, arguments, env)
+        return UNKNOWN_TYPE if isinstance(named_type, Constant) else named_type
+    if decl.kind == "enumerator" and decl.parent:
+        return EnumType((decl.parent,))
+    value = written_types.declared_type(context, decl, owner, None, env)
+    if decl.kind in FUNCTIONS:
+        return FunctionType(value)
+    for other, holder in found.hits[1:4] if isinstance(value, (Unknown, Outside)) else ():
+        value = written_types.declared_type(context, other, holder, None, env)
+    inherits_const = decl.kind == "field" and receiver is not None and receiver.const and not value.ref
+    return qualified(value, value.const or (inherits_const and not decl.flags & MUTABLE), "&")
+
+
+def _undeclared_value(context: Context, name: QualifiedName, referent: Referent, env: Environment) -> Type:
+    found, receiver = referent
+    if found.doubt == DEPENDENT_SCOPE:
+        return DEPENDENT
+    if receiver is not None:
+        return ILL_FORMED if members.surely_lacks(context, receiver, last_word(name), env.path) else UNKNOWN_TYPE
+    word = unqualified_word(name)
+    defined = macros.visible(context, env.path, word) if word else None
+    return macro_type(context, defined[-1], env) if defined else UNKNOWN_TYPE
+
+
+def _called(context: Context, callee: Expr, arguments: Sequence[Expr], env: Environment) -> Type:
+    match callee:
+        case ("name", name):
+            referent, unqualified = named(context, name, env), unqualified_word(name)
+        case ("member", receiver, is_arrow, name):
+            referent, unqualified = accessed(context, receiver, is_arrow, name, env), None
+        case _:
+            return _value_called(context, type_of(context, callee, env), arguments, env)
+    found = referent.found
+    if not found.hits or found.first.kind in FUNCTIONS:
+        call = calls.call_of(context, arguments, env, referent.receiver, name)
+        if functions := calls.candidates(context, found.hits, call, unqualified):
+            return calls.result(context, functions, call, env)
+    value = _value(context, name, referent, env)
+    if not found.hits and isinstance(value, Unknown):
+        return Unknown("::".join(words_of(name))) if callee[0] == "name" else value
+    if found.hits and is_type(found.first):
+        return calls.constructed(context, value, arguments, env)
+    return _value_called(context, value, arguments, env)
+
+
+def _value_called(context: Context, value: Type, arguments: Sequence[Expr], env: Environment) -> Type:
+    if isinstance(value, ClassType):
+        return calls.method_result(context, value, "operator()", env, arguments)
+    value = value.target if isinstance(value, Pointer) else value
+    if isinstance(value, (FunctionType, Closure)):
+        return value.result
+    return value if isinstance(value, Dependent) else UNKNOWN_TYPE

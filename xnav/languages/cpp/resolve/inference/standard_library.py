@@ -1,0 +1,123 @@
+"""What the prelude cannot declare: the traits that compilers have built in, and the parts of a tuple."""
+
+from xnav.languages.cpp.ir.declarations import VIRTUAL, Decl
+from xnav.languages.cpp.ir.written import mentions
+from xnav.languages.cpp.prelude import PRELUDE
+from xnav.languages.cpp.resolve.context import Context
+from xnav.languages.cpp.resolve.inference import aggregates, classes, conversions, written_types
+from xnav.languages.cpp.resolve.inference.overloads import Call
+from xnav.languages.cpp.resolve.memo import memoized
+from xnav.languages.cpp.resolve.types import (
+    UNKNOWN_TYPE,
+    Builtin,
+    ClassType,
+    Closure,
+    Constant,
+    EnumType,
+    Environment,
+    FunctionType,
+    Pointer,
+    Type,
+    flattened,
+    pointer_to,
+    without_reference,
+)
+
+_INTEGERS = frozenset(
+    {"int", "long", "short", "char", "bool", "unsigned", "wchar_t", "char8_t", "char16_t", "char32_t"}
+)
+_TRIVIAL_CLASSES = frozenset({"pair", "optional", "array", "string_view", "reference_wrapper"})
+
+
+def is_standard(of: Type, *names: str) -> bool:
+    """Whether a type is one of the prelude's classes, by name."""
+    return isinstance(of, ClassType) and of.decl.path == PRELUDE and of.decl.name in names
+
+
+def is_stream(context: Context, of: ClassType) -> bool:
+    """Whether a class is one of the standard output streams, whose `<<` gives the stream whatever it is given."""
+    return of.decl.path == PRELUDE and any(is_standard(each, "ostream") for each, _ in classes.ancestors(context, of))
+
+
+def is_built_in(trait: ClassType) -> bool:
+    return trait.decl.name.startswith("__is_")
+
+
+def trait(context: Context, asked: ClassType) -> bool | None:
+    arguments = flattened(asked.arguments or ())
+    if not arguments or not all(map(_is_classified, arguments)):
+        return None
+    subject, other = arguments[0], arguments[-1]
+    spelling = subject.spelling if isinstance(subject, Builtin) and not subject.ref else ""
+    match asked.decl.name:
+        case "__is_trivial":
+            return _is_trivial(context, without_reference(subject))
+        case "__is_base_of":
+            return _is_base_of(context, subject, other)
+        case "__is_convertible":
+            return conversions.is_convertible(context, subject, other)
+        case "__is_integral":
+            return spelling.rpartition(" ")[2] in _INTEGERS
+        case "__is_floating_point":
+            return spelling.endswith(("float", "double"))
+        case "__is_unsigned":
+            return spelling.startswith(("unsigned", "bool"))
+        case "__is_enum":
+            return isinstance(subject, EnumType) and not subject.ref
+        case "__is_class":
+            return isinstance(subject, ClassType) and not subject.ref
+    return None
+
+
+def result_of(context: Context, function: Decl, call: Call, env: Environment) -> Type | None:
+    """The result of `std::get<1>(whole)` and `std::get_if<1>(&whole)`."""
+    explicit = call.template_arguments
+    if function.name not in ("get", "get_if") or not call.arity or not explicit:
+        return None
+    index, whole = explicit[0], call.types()[0]
+    if not isinstance(index, Constant):
+        return None
+    if not isinstance(index.value, int):
+        return UNKNOWN_TYPE
+    if function.name == "get_if" and isinstance(whole, Pointer):
+        return pointer_to(aggregates.part(context, whole.target, index.value, env))
+    return aggregates.part(context, whole, index.value, env)
+
+
+def _is_classified(of: Type) -> bool:
+    return isinstance(of, (ClassType, EnumType, Pointer, Builtin, FunctionType, Closure))
+
+
+def _is_base_of(context: Context, base: Type, derived: Type) -> bool | None:
+    if not isinstance(base, ClassType) or not isinstance(derived, ClassType):
+        return False
+    family = [each for each, _ in classes.ancestors(context, classes.complete(context, derived, derived.decl.path))]
+    if any(isinstance(each, ClassType) and classes.is_same(each, base) for each in family):
+        return True
+    return False if all(isinstance(each, ClassType) for each in family) else None
+
+
+@memoized(True)
+def _is_trivial(context: Context, of: Type) -> bool:
+    """Whether a type has no destructor, copying or virtual function of its own, nor a part that has."""
+    if not isinstance(of, ClassType) or of.ref:
+        return True
+    of = classes.complete(context, of, of.decl.path)
+    decl = of.decl
+    if decl.path == PRELUDE:
+        return decl.name in _TRIVIAL_CLASSES and all(_is_trivial(context, each) for each in of.arguments or ())
+    if any(each.flags & VIRTUAL or _is_user_provided(context, each, decl) for each in decl.children):
+        return False
+    fields = (written_types.declared_type(context, each, of) for each in decl.children if each.kind == "field")
+    return all(_is_trivial(context, part) for part in (*classes.bases(context, of), *fields))
+
+
+def _is_user_provided(context: Context, member: Decl, holder: Decl) -> bool:
+    """Whether a member is a destructor or a copy or move constructor that is not defaulted."""
+    if member.kind == "constructor":
+        parameters = member.detail.parameters
+        if len(parameters) != 1 or member.detail.template or not mentions(parameters[0].type, holder.name):
+            return False
+    elif member.kind != "destructor":
+        return False
+    return b"default" not in context.text(member.path)[member.offset : member.end]

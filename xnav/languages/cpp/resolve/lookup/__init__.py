@@ -1,0 +1,1 @@
+"""Name lookup: from a name and a scope to declarations."""

@@ -1,0 +1,103 @@
+"""Which `#define`s a name means where it stands."""
+
+from xnav.languages.cpp.ir.declarations import TAKES_ARGUMENTS, Decl
+from xnav.languages.cpp.ir.facts import Facts
+from xnav.languages.cpp.ir.occurrence import Occurrence
+from xnav.languages.cpp.resolve.context import Context
+from xnav.languages.cpp.resolve.entities import ranking
+from xnav.languages.cpp.resolve.lookup import namespaces
+from xnav.languages.cpp.resolve.memo import cached
+from xnav.languages.cpp.resolve.results import NOT_INCLUDED, Group, Meaning
+from xnav.workspace.file_kinds import is_source
+
+
+def visible(context: Context, path: str, name: str) -> list[Decl]:
+    """Every `#define` of a name in the files that `path` sees."""
+    return namespaces.visible(context, path, name).get(namespaces.MACROS, [])
+
+
+def in_force(context: Context, path: str, occurrence: Occurrence) -> Group:
+    """The `#define`s that are in force where a name stands, the likeliest first."""
+    seen = visible(context, path, occurrence.name)
+    if not seen:
+        return ()
+    is_directive = occurrence.reference[0] == "macro"
+    live = _defined_by(context, seen, path, occurrence)
+    if not live and (is_directive or occurrence.setting == "macro"):
+        later = [decl for decl in seen if decl.path == path and decl.offset > occurrence.offset]
+        live = variants(later[0]) if later else seen
+    if is_directive or _is_followed_by_parenthesis(context, path, occurrence):
+        return tuple(live)
+    object_like = [decl for decl in live if not decl.flags & TAKES_ARGUMENTS]
+    # The bare name of a function-like macro is no use of it, unless it is being passed to another macro.
+    is_passed = occurrence.name.isupper() and len(namespaces.visible(context, path, occurrence.name)) == 1
+    return tuple(live if is_passed and not object_like else object_like)
+
+
+@cached
+def set_up_by_includers(context: Context, path: str, name: str) -> Group:
+    """The `#define`s that files set up for a fragment just before they include it."""
+    found: list[Decl] = []
+    for includer, offset in context.inclusions(path):
+        earlier = [decl for decl in context.named(includer, name) if decl.kind == "macro" and decl.offset < offset]
+        found += [decl for decl in earlier[-1:] if not any(decl.offset < at < offset for at in _undefs(decl))]
+    return tuple(dict.fromkeys(found))
+
+
+def not_included(context: Context, path: str, name: str) -> Meaning:
+    """A macro that this file does not include. A header or fragment may get it from its includer."""
+    decls = context.in_headers(name) if is_source(path) else context.everywhere(name, member=False)
+    macros = tuple(ranking.nearest((decl for decl in decls if decl.kind == "macro"), path))
+    return Meaning((macros,), NOT_INCLUDED if context.stands_alone(path) else "") if macros else Meaning()
+
+
+def variants(macro: Decl) -> list[Decl]:
+    """The `#define`s of a name in one file that no `#undef` separates."""
+    if macro.facts is None:
+        return [macro]
+    undefs = _undefs(macro)
+    return [
+        other
+        for other in macro.facts.named(macro.name)
+        if other.kind == "macro"
+        and not any(min(macro.offset, other.offset) < at < max(macro.offset, other.offset) for at in undefs)
+    ]
+
+
+def is_conditional(macro: Decl) -> bool:
+    return not _is_unconditional_at(macro.facts, macro.offset)
+
+
+def _defined_by(context: Context, seen: list[Decl], path: str, occurrence: Occurrence) -> list[Decl]:
+    stored, at = context.facts(path), occurrence.offset
+    undefs = stored.undefs.get(occurrence.name, ()) if stored else ()
+    ended = max((each for each in undefs if each < at), default=-1)
+    live = [decl for decl in seen if decl.path == path and ended < decl.offset < at]
+    if ended < 0 or not (live or _is_unconditional_at(stored, ended)):
+        live += [decl for decl in seen if decl.path != path and not _is_undefined(decl)]
+
+    def unlikeliness(decl: Decl) -> tuple[bool, bool, bool]:
+        # A header that undefines the name first means to replace the includer's own definition.
+        is_own = decl.path == path
+        is_replaced = not is_own and any(at > decl.offset for at in _undefs(decl))
+        replaces = not is_own and any(at < decl.offset for at in _undefs(decl))
+        return is_replaced, not replaces, not is_own
+
+    return sorted(live, key=unlikeliness)
+
+
+def _is_followed_by_parenthesis(context: Context, path: str, occurrence: Occurrence) -> bool:
+    end = occurrence.offset + len(occurrence.name.encode("utf-8", "surrogateescape"))
+    return context.text(path)[end : end + 80].lstrip(b" \t\n\\").startswith(b"(")
+
+
+def _undefs(macro: Decl) -> list[int]:
+    return macro.facts.undefs.get(macro.name, []) if macro.facts else []
+
+
+def _is_undefined(macro: Decl) -> bool:
+    return any(at > macro.offset and _is_unconditional_at(macro.facts, at) for at in _undefs(macro))
+
+
+def _is_unconditional_at(stored: Facts | None, offset: int) -> bool:
+    return stored is None or not stored.arms_at(offset)

@@ -1,0 +1,113 @@
+"""Lookup in namespaces: what a file sees through its includes, and what it may count on without them."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from xnav.languages.cpp.ir.declarations import STATIC, TAGS, Decl, is_member
+from xnav.languages.cpp.prelude import PRELUDE
+from xnav.languages.cpp.resolve.context import Context
+from xnav.languages.cpp.resolve.entities import ranking
+from xnav.languages.cpp.resolve.lookup import directives, names, scopes
+from xnav.languages.cpp.resolve.memo import cached, memoized
+from xnav.languages.cpp.resolve.results import CIRCULAR, NOT_INCLUDED, NOTHING, Found, Hit, Sort
+from xnav.languages.cpp.resolve.types import Space
+from xnav.workspace.file_kinds import is_c_source, is_source
+
+MACROS: Space = ("#",)
+"""Macros belong to no namespace, and are filed under this one."""
+
+_Table = dict[Space, list[Decl]]
+_Levels = Callable[[], list[list[Space]]]
+
+
+@cached
+def visible(context: Context, path: str, name: str) -> _Table:
+    """The namespace-level declarations of a name that a file sees, by namespace."""
+    found: _Table = {}
+    for other in context.visible_naming(path, name):
+        for space, decls in _in_file(context, other, name).items():
+            found.setdefault(space, []).extend(decls)
+    return found
+
+
+@memoized(Found((), CIRCULAR))
+def unqualified(context: Context, space: Space, name: str, path: str, sort: Sort, in_blocks: Sequence[Space]) -> Found:
+    """Look a name up from a namespace outwards. `in_blocks` are nominated by directives inside the function."""
+
+    def levels() -> list[list[Space]]:
+        return directives.unqualified_levels(directives.in_force(context, path), space, in_blocks)
+
+    return _search(context, levels, space, name, path, sort)
+
+
+def qualified(context: Context, space: Space, name: str, path: str, sort: Sort) -> Found:
+    """Look a name up after `space::`."""
+
+    def levels() -> list[list[Space]]:
+        return directives.qualified_levels(directives.in_force(context, path), space)
+
+    table = visible(context, path, name)
+    if len(table) == 1 and space in table and (hits := names.select(context, table[space], sort)):
+        return Found(hits)
+    return _search(context, levels, None, name, path, sort)
+
+
+def _search(context: Context, levels: _Levels, start: Space | None, name: str, path: str, sort: Sort) -> Found:
+    table = visible(context, path, name)
+    if hits := _first_level(context, table, levels, start, sort):
+        return Found(hits)
+    if path == PRELUDE or MACROS in table:
+        return NOTHING
+    return _not_included(context, levels, start, name, path, sort)
+
+
+def _not_included(context: Context, levels: _Levels, start: Space | None, name: str, path: str, sort: Sort) -> Found:
+    """Look among the declarations that a file does not include."""
+    hits = _first_level(context, _by_space(context.in_headers(name)), levels, start, sort)
+    # A struct can be named before any declaration, and a C function called with none.
+    if not hits and (
+        sort == "tag"
+        or is_c_source(path)
+        or not is_source(path)
+        or (start is not None and sort == "name" and context.says_extern(path, name))
+    ):
+        decls = context.everywhere(name, member=False)
+        if is_source(path):
+            decls = [each for each in decls if each.kind in TAGS or _is_linked(each)]
+        hits = _first_level(context, _by_space(decls), levels, start, sort)
+    near = ranking.nearest((hit.decl for hit in hits), path)
+    # A header may lean on what its includer has included; a source file's global name is likelier the system's.
+    is_global = any(not scopes.space_of(each.parent) and not _is_linked(each) for each in near)
+    doubt = NOT_INCLUDED if is_global and context.stands_alone(path) else ""
+    return Found(tuple(hit for hit in hits if hit.decl in near), doubt)
+
+
+def _first_level(context: Context, table: _Table, levels: _Levels, start: Space | None, sort: Sort) -> tuple[Hit, ...]:
+    if not table or (len(table) == 1 and MACROS in table):
+        return ()
+    if start is not None and len(table) == 1:
+        # Only one namespace has the name. If it encloses the use, no using-directive can matter.
+        ((space, decls),) = table.items()
+        if space == start[: len(space)]:
+            return names.select(context, decls, sort)
+    for level in levels():
+        decls = [decl for space in level for decl in table.get(space, ())]
+        if decls and (hits := names.select(context, decls, sort)):
+            return hits
+    return ()
+
+
+@cached
+def _in_file(context: Context, path: str, name: str) -> _Table:
+    return _by_space(context.named(path, name))
+
+
+def _by_space(decls: Iterable[Decl]) -> _Table:
+    found: _Table = {}
+    for decl in decls:
+        if not is_member(decl):
+            found.setdefault(MACROS if decl.kind == "macro" else scopes.space_of(decl.parent), []).append(decl)
+    return found
+
+
+def _is_linked(decl: Decl) -> bool:
+    return decl.kind in ("function", "variable") and not decl.flags & STATIC

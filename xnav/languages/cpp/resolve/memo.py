@@ -1,0 +1,129 @@
+"""The one memo of the resolver's rules, and the one policy for cycles and depth.
+
+A rule that asks itself the same question, or lies too deep, gets its fallback as the answer. Whatever was worked out
+from a fallback is *cut short*, and is not kept. A kept result records how many levels it needed, and serves only where
+that many are left. So the memo changes how long an answer takes, and never the answer.
+"""
+
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
+
+DEEPEST = 120
+"""Aliases, bases and calls inside one another. LLVM's `dyn_cast` needs about 30 levels."""
+MOST_CUT_SHORT = 400
+"""Results that are not kept are worked out again, which can take exponential time. Past this many, the outermost
+question gives up."""
+
+_PYTHON_FRAMES = 3_000
+"""Enough for `DEEPEST` levels of rules, and for reading a file from the deepest of them."""
+
+Result = TypeVar("Result")
+Arguments = ParamSpec("Arguments")
+Table = dict[Hashable, Any]
+
+
+class Memo:
+    def __init__(self) -> None:
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_FRAMES))
+        self.tables: defaultdict[object, Table] = defaultdict(dict)
+        self.guess = ""
+        """The first guess that the present work has leant on. It is kept with each result that it led to."""
+        self._open: set[tuple[object, Hashable]] = set()
+        self._depth = 0
+        self._deepest = 0
+        self._cut_short = 0
+
+    def ask(
+        self,
+        table: Table | None,
+        fallback: Result,
+        rule: Callable[..., Result],
+        context: object,
+        arguments: tuple[Any, ...],
+    ) -> Result:
+        """The result of `rule(context, *arguments)`. With no table to keep it in, only its depth is watched."""
+        depth, cut_short = self._depth, self._cut_short
+        result: Result
+        if table is not None and (kept := table.get(arguments)) is not None:
+            result, levels, guess = kept
+            if depth + levels <= DEEPEST and cut_short <= MOST_CUT_SHORT:
+                if depth + levels > self._deepest:
+                    self._deepest = depth + levels
+                if guess and not self.guess:
+                    self.guess = guess
+                return result
+        question = None if table is None else (rule, arguments)
+        if depth >= DEEPEST or cut_short > MOST_CUT_SHORT or question in self._open:
+            self._cut_short += 1
+            return fallback
+        outer_deepest, outer_guess = self._deepest, self.guess
+        self._depth = self._deepest = depth + 1
+        self.guess = ""
+        if question:
+            self._open.add(question)
+        try:
+            result = rule(context, *arguments)
+            if self._cut_short > cut_short:
+                self._cut_short += 1
+            elif table is not None:
+                table[arguments] = (result, self._deepest - depth, self.guess)
+            return result
+        finally:
+            if question:
+                self._open.remove(question)
+            self._depth = depth
+            self.guess = outer_guess or self.guess
+            if outer_deepest > self._deepest:
+                self._deepest = outer_deepest
+            if not depth:
+                self._cut_short = 0
+
+
+class _HasMemo(Protocol):
+    memo: Memo
+
+
+Context = TypeVar("Context", bound=_HasMemo)
+Rule = Callable[Concatenate[Context, Arguments], Result]
+
+
+def memoized(fallback: object) -> "Callable[[Rule[Context, Arguments, Result]], Rule[Context, Arguments, Result]]":
+    """For a rule that may lead back to itself. Its arguments are positional, and are all that its result depends on."""
+
+    def decorate(rule: "Rule[Context, Arguments, Result]") -> "Rule[Context, Arguments, Result]":
+        def ask(context: Context, /, *arguments: Any) -> Any:
+            memo = context.memo
+            return memo.ask(memo.tables[rule], fallback, rule, context, arguments)
+
+        return ask  # type: ignore[return-value]
+
+    return decorate
+
+
+def depth_limited(fallback: object) -> "Callable[[Rule[Context, Arguments, Result]], Rule[Context, Arguments, Result]]":
+    """For a rule that may lead back to itself, but whose results are not worth keeping."""
+
+    def decorate(rule: "Rule[Context, Arguments, Result]") -> "Rule[Context, Arguments, Result]":
+        def ask(context: Context, /, *arguments: Any) -> Any:
+            return context.memo.ask(None, fallback, rule, context, arguments)
+
+        return ask  # type: ignore[return-value]
+
+    return decorate
+
+
+def cached(function: "Rule[Context, Arguments, Result]") -> "Rule[Context, Arguments, Result]":
+    """For a function that only arranges facts. It calls no memoized rule, so it cannot be cut short."""
+
+    def ask(context: Context, /, *arguments: Any) -> Any:
+        table = context.memo.tables[function]
+        try:
+            return table[arguments]
+        except KeyError:
+            pass
+        result = table[arguments] = function(context, *arguments)  # type: ignore[call-arg]
+        return result
+
+    return ask  # type: ignore[return-value]

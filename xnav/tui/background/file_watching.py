@@ -26,6 +26,8 @@ TEXT_POLL_SECONDS = 10.0
 """The longest pause between two looks at the files that have no symbols."""
 QUIET_SECONDS = 0.5
 COLLECT_AFTER = 100
+"""How many collections of the middle generation make a full one due."""
+SECONDS_A_FILE = 1e-5
 CLOCK_TICK_NANOSECONDS = 20_000_000
 """File times come from a coarser clock than `time_ns`."""
 CHEAP_SECONDS = 0.015
@@ -50,12 +52,19 @@ def refresh_soon(session: Session) -> None:
 
 async def before_question(session: Session) -> None:
     await session.tasks.finish("scan")
-    is_cheap = (
-        session.project.last_refresh.seconds < CHEAP_SECONDS
-        and session.project.last_refresh.ended_at < session.current_key.started_at
-    )
-    if is_cheap or _open_file_changed(session):
+    last = session.project.last_refresh
+    is_cheap_and_due = last.seconds < CHEAP_SECONDS and last.ended_at < session.current_key.started_at
+    if is_cheap_and_due or _open_file_changed(session):
         await refresh(session)
+
+
+def ask_everything_again(session: Session) -> None:
+    """Drop all that was learnt from the index, since the files or the build have changed."""
+    session.project.generation += 1
+    for document in filter(None, {*session.documents, session.source.document}):
+        document.forget()
+    list_filling.attach(session, session.results)
+    session.tasks.start("pins", _find_pins_again(session))
 
 
 async def was_outdated(session: Session, path: str) -> bool:
@@ -75,36 +84,36 @@ async def _first_scan(session: Session) -> None:
 
 
 async def _refresh(session: Session, quiet: bool) -> None:
-    def look(navigator: "Navigator") -> list[str] | None:
+    project, timing = session.project, session.project.last_refresh
+
+    def paths_if_changed(navigator: "Navigator") -> list[str] | None:
         began = time.monotonic()
-        session.project.last_refresh.is_silent = quiet
+        timing.is_silent = quiet
         try:
             changed = navigator.refresh()
         finally:
-            session.project.last_refresh.is_silent = False
-        if session.project.generation and not changed:
-            session.project.last_refresh.seconds = time.monotonic() - began
+            timing.is_silent = False
+        if project.is_scanned and not changed:
+            timing.seconds = time.monotonic() - began
             return None
-        # What a scan costs says nothing of what a look costs.
-        session.project.last_refresh.seconds = session.project.last_refresh.seconds or len(navigator.paths()) * 1e-5
+        # What a scan costs says nothing of what a check costs, so that is estimated until one has been timed.
+        timing.seconds = timing.seconds or len(navigator.paths()) * SECONDS_A_FILE
         return sorted(navigator.paths())
 
-    clock = time.time_ns() - CLOCK_TICK_NANOSECONDS
-    paths = await session.ask(look, Priority.BESIDE_LIST if quiet else Priority.KEY)
-    session.project.last_refresh.ended_at, session.project.last_refresh.started_at_file_time = time.monotonic(), clock
+    file_time = time.time_ns() - CLOCK_TICK_NANOSECONDS
+    paths = await session.ask(paths_if_changed, Priority.BESIDE_LIST if quiet else Priority.KEY)
+    timing.ended_at, timing.started_at_file_time = time.monotonic(), file_time
     await session.reload_source()
     if paths is not None:
-        session.project.set_paths(paths, session.project.text_paths)
-        session.project.generation += 1
-        if session.project.generation > 1:
-            for document in filter(None, {*session.documents, session.source.document}):
-                document.forget()
-            list_filling.attach(session, session.results)
-            session.tasks.start("pins", _find_pins_again(session))
-        elif session.results:
-            session.results.generation = session.project.generation
+        project.set_paths(paths, project.text_paths)
+        if project.is_scanned:
+            ask_everything_again(session)
+        else:
+            project.generation = 1
+            if session.results:
+                session.results.generation = 1
         session.tasks.start("index", indexing.finish_index(session))
-    if session.project.text_check_due <= time.monotonic() and not session.tasks.is_running("text files"):
+    if project.text_check_due <= time.monotonic() and not session.tasks.is_running("text files"):
         session.tasks.start("text files", _list_text_files(session))
     decorations.update(session)
 

@@ -3,16 +3,11 @@
 import asyncio
 import math
 import time
-from typing import TYPE_CHECKING
 
 from xnav.model import Cancelled, Progress
 from xnav.tui.background import decorations, list_filling
 from xnav.tui.state.navigator_thread import Priority
 from xnav.tui.state.session import Session
-
-if TYPE_CHECKING:
-    pass
-
 
 HEAD_START_SECONDS = 2.0
 TREE_RELOAD_SECONDS = 5.0

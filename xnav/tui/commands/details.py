@@ -102,8 +102,8 @@ def _describe(info: Info, facts: dict[str, str], width: int) -> list[Line]:
 
 
 def _summary(roles: Counter[str]) -> str:
-    names = {"type": "type use", "use": "other use"}
-    counted = ("call", "write", "read", "address", "type", "use", "definition", "declaration")
+    names = {"type": "type use", "use": "other use", "mutate": "mutation"}
+    counted = ("call", "write", "mutate", "read", "address", "type", "use", "definition", "declaration")
     parts = [plural(roles[role], names.get(role, role)) for role in counted if roles[role]]
     return ", ".join(parts + [f"{roles['possible']:,} possible"] * bool(roles["possible"])) or "none"
 

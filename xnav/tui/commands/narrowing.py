@@ -1,15 +1,10 @@
 """Hiding some rows of a list, and showing the lines around them."""
 
-from typing import TYPE_CHECKING
-
 from xnav.model import Role
 from xnav.tui.background import list_filling
 from xnav.tui.panes.dialogs import Prompt
 from xnav.tui.panes.results import Narrowing
 from xnav.tui.state.session import Session
-
-if TYPE_CHECKING:
-    pass
 
 CONTEXT_LINES = 2
 

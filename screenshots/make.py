@@ -1,10 +1,11 @@
-"""Make the screenshots from the running navigator, on the sample project.
+"""Make the screenshots from the running navigator, on a checkout of LevelDB.
 
-    pip install resvg_py && python -m screenshots.make
+    pip install resvg_py && python -m screenshots.make LEVELDB [SCENE...]
 
 The pictures are drawn in DejaVu Sans Mono, which must be installed.
 """
 
+import argparse
 import asyncio
 import os
 import tempfile
@@ -12,23 +13,23 @@ from pathlib import Path
 
 import resvg_py
 
-from tests.tui.headless import SAMPLE, finish_index, split_keys
+from tests.tui.headless import finish_index, split_keys
 from xnav.tui.terminal.app import NavigatorApp
 from xnav.workspace.userdata_settings import UserSettings
 
 WIDE, SMALL = (120, 36), (80, 24)
 SCENES = {
-    "navigator": (WIDE, "dark", "sQueue::pending<enter>rjjjjjj"),
-    "symbols": (WIDE, "dark", "sBroker::run<enter>swrite"),
-    "callers": (WIDE, "dark", "shex_encode<enter>c+++jjj"),
-    "search": (WIDE, "dark", "Srefs:written_ OR refs:file_<enter>wj"),
-    "peek": (WIDE, "dark", "sBroker::run<enter>/status<enter>lp/message<enter>p/push<enter>K"),
-    "light-80x24": (SMALL, "light", "sFileSink::write<enter><enter>j"),
+    "navigator": (WIDE, "dark", "sDBImpl::imm_<enter>rGkkkkkk"),
+    "symbols": (WIDE, "dark", "sDBImpl::Get<enter>sdbiwr"),
+    "callers": (WIDE, "dark", "sPosixWritableFile::Sync<enter>ct+jjjj"),
+    "search": (WIDE, "dark", "Srefs:imm_ OR refs:mem_<enter>wXjjjjj"),
+    "peek": (WIDE, "dark", "sDBImpl::Write<enter>/last_sequence<enter>p/write_batch<enter>p/AddRecord<enter>K"),
+    "light-80x24": (SMALL, "light", "sDBImpl::Write<enter>/logfile_->Sync<enter>l."),
 }
 
 
-async def shoot(size, theme, keys):
-    app = NavigatorApp(str(SAMPLE), None, UserSettings(theme=theme, ascii=False))
+async def shoot(tree, size, theme, keys):
+    app = NavigatorApp(tree, None, UserSettings(theme=theme, ascii=False))
     async with app.run_test(size=size) as pilot:
         for key in split_keys(keys):
             app.controller.key(key)
@@ -38,15 +39,21 @@ async def shoot(size, theme, keys):
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("tree", type=os.path.realpath)
+    parser.add_argument("scenes", nargs="*", help=", ".join(SCENES))
+    options = parser.parse_args()
     os.environ.pop("NO_COLOR", None)
-    for name, scene in SCENES.items():
-        with tempfile.TemporaryDirectory() as scratch:
-            os.environ.update(XNAV_CACHE=scratch, XDG_DATA_HOME=scratch)
-            finish_index(SAMPLE)
-            svg = asyncio.run(shoot(*scene)).replace("Fira Code", "DejaVu Sans Mono")
-        picture = Path(__file__).with_name(f"{name}.png")
-        picture.write_bytes(bytes(resvg_py.svg_to_bytes(svg_string=svg, font_family="DejaVu Sans Mono")))
-        print(picture.name)
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["XNAV_CACHE"] = scratch
+        finish_index(options.tree)
+        for name in options.scenes or SCENES:
+            # Each scene starts afresh, and not where the last one left off.
+            os.environ["XDG_DATA_HOME"] = os.path.join(scratch, name)
+            svg = asyncio.run(shoot(options.tree, *SCENES[name])).replace("Fira Code", "DejaVu Sans Mono")
+            picture = Path(__file__).with_name(f"{name}.png")
+            picture.write_bytes(bytes(resvg_py.svg_to_bytes(svg_string=svg, font_family="DejaVu Sans Mono")))
+            print(picture.name)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from xnav.queries.text_search.patterns import word_test
 from xnav.queries.text_search.query import MAX_LENGTH, QueryError, Term, parse, terms
 
 
@@ -42,6 +43,13 @@ def shape(node):
         ("word~ word~1", "and(full:fuzzy2<word> full:fuzzy1<word>)"),
         ("path:/src/a.c path:x-y.h", "and(path:</src/a.c> path:<x-y.h>)"),
         ("a^2", "full:<a>"),
+        ('"a b"^2 "c d"~3^0.5 (e OR /f/^4)^2', "and(full:phrase<a b> full:phrase3<c d> or(full:<e> full:regex<f>))"),
+        ("a OR b -path:test", "and(or(full:<a> full:<b>) not(path:<test>))"),
+        ("+c a OR b", "and(or(full:<a> full:<b>) full:<c>)"),
+        ("a OR -b", "and(full:<a> not(full:<b>))"),
+        ("+a OR +b", "or(full:<a> full:<b>)"),
+        ("a OR (b -c)", "or(full:<a> and(full:<b> not(full:<c>)))"),
+        ("a OR NOT b", "or(full:<a> not(full:<b>))"),
         ("Role:WRITE", "role:<write>"),
     ],
 )
@@ -64,6 +72,8 @@ def test_query_is_read_as(query, expected):
         ("defs:§", "needs a value"),
         ("role:§wrote", "takes one of"),
         ("a§\\", "nothing follows"),
+        ("defs:§[a TO b]", "a range is not supported"),
+        ('§{"a b" TO c}', "a range is not supported"),
         ("word~§3", "2 edits at most"),
         ('§""', "empty"),
         ("hist:§fix*", "a word or a phrase"),
@@ -75,6 +85,15 @@ def test_malformed_query_points_at_the_place(marked, reason):
     with pytest.raises(QueryError, match=reason) as caught:
         parse(marked.replace("§", ""))
     assert caught.value.position == marked.index("§")
+
+
+@pytest.mark.parametrize(
+    ("query", "fitting"), [("form~1", ["form", "from", "for", "forms", "farm"]), ("ofrms~", ["form", "forms", "ofmr"])]
+)
+def test_a_swap_is_one_edit(query, fitting):
+    term = parse(query)
+    words = ["form", "from", "for", "forms", "farm", "ofmr", "fo", "morf"]
+    assert list(filter(word_test(term, ignore_case=False), words)) == fitting
 
 
 def test_shuffled_and_cut_off_queries_parse_or_point_inside_themselves():

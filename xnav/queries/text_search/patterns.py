@@ -83,9 +83,23 @@ def word_test(term: Term, ignore_case: bool) -> Test:
         glob = re.compile(fnmatch.translate(text), re.IGNORECASE if ignore_case else 0)
         return lambda word: glob.match(word) is not None
     if term.form == "fuzzy":
-        near = Expression(f"(?:{re.escape(text)}){{e<={term.distance}}}", ignore_case, term.position)
-        return lambda word: abs(len(word) - len(text)) <= term.distance and near.fits(word)
+        return lambda word: _is_within_edits(word.lower() if ignore_case else word, text, term.distance)
     return (lambda word: word.lower() == text) if ignore_case else text.__eq__
+
+
+def _is_within_edits(word: str, other: str, edits: int) -> bool:
+    """As in Lucene, an edit adds, drops or changes a letter, or swaps two neighbours."""
+    if abs(len(word) - len(other)) > edits:
+        return False
+    if not edits or word == other:
+        return word == other
+    same = 0
+    while word[same : same + 1] == other[same : same + 1]:
+        same += 1
+    dropped = [(1, 1), (1, 0), (0, 1)]
+    if word[same : same + 2] == other[same : same + 2][::-1]:
+        dropped.append((2, 2))
+    return any(_is_within_edits(word[same + left :], other[same + right :], edits - 1) for left, right in dropped)
 
 
 def folded_test(term: Term) -> Test | None:

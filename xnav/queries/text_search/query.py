@@ -41,12 +41,14 @@ _FIELD = re.compile(r"([A-Za-z]+):(?:(?!:)|(?=::))")
 _OPERATORS = {"AND": "and", "&&": "and", "OR": "or", "||": "or", "NOT": "not"}
 _OPERATOR = re.compile(r"(?:AND|OR|NOT)(?![^\s()\"])|&&|\|\|")
 _PHRASE = re.compile(r'"((?:[^"\\]|\\.)*)"', re.DOTALL)
-_REGEX = re.compile(r"/((?:[^/\\]|\\.)*)/(?![^\s)&|])", re.DOTALL)
+_REGEX = re.compile(r"/((?:[^/\\]|\\.)*)/(?![^\s)&|^])", re.DOTALL)
 # An operator's name is one word in spite of its punctuation, and so is `name()`.
 _WORD = re.compile(r"(?:\boperator(?:&&|\|\||\(\))|\\.|(?!&&|\|\|)[^\s()\"\\])+(?:\(\))?", re.DOTALL)
 _OPERATOR_NAME = re.compile(r"\boperator(?:\*=?|->\*|~|\(\))$")
 _DISTANCE = re.compile(r"~([0-9]{0,9})")
-_BOOST = re.compile(r"\^[0-9]+(?:\.[0-9]+)?$")
+# Rows are not ranked, so a boost changes nothing.
+_BOOST = re.compile(r"\^[0-9]+(?:\.[0-9]+)?(?![^\s)&|])")
+_RANGE = re.compile(r"[\[{]\s*+(?:\"[^\"]*+\"|\S++)\s++TO\s[^\]}]*+[\]}]")
 
 
 def parse(query: str) -> Node:
@@ -64,7 +66,7 @@ def terms(node: Node) -> list[Term]:
 
 
 class _Parser:
-    """NOT binds tightest, then AND (which a space also means), then OR."""
+    """NOT binds tightest, then AND (which a space also means), then OR. A `+` or `-` term binds its whole group."""
 
     def __init__(self, query: str) -> None:
         self.query = query
@@ -76,17 +78,32 @@ class _Parser:
         return self.query[self.position : self.position + 1]
 
     def alternatives(self, field: str, depth: int) -> Node:
-        parts = [self._conjunction(field, depth)]
+        runs = [self._signed_factors(field, depth)]
         while self._take_operator("or"):
-            parts.append(self._conjunction(field, depth))
-        return _group("or", parts)
+            runs.append(self._signed_factors(field, depth))
+        if len(runs) == 1:
+            return _group("and", [node for _, node in runs[0]])
+        choices: list[Node] = []
+        for_all_choices: list[Node] = []
+        for run in runs:
+            # As in Lucene, the `+` of `+a OR +b` says nothing.
+            binding_signs = ("-", "+") if any(not sign for sign, _ in run) else ("-",)
+            for_all_choices += [node for sign, node in run if sign in binding_signs]
+            if own := [node for sign, node in run if sign not in binding_signs]:
+                choices.append(_group("and", own))
+        return _group("and", [_group("or", choices), *for_all_choices] if choices else for_all_choices)
 
-    def _conjunction(self, field: str, depth: int) -> Node:
-        parts = [self._factor(field, depth)]
+    def _signed_factors(self, field: str, depth: int) -> list[tuple[str, Node]]:
+        """The factors up to the next OR, each with its `+` or `-` if it has one."""
+        factors = [(self._sign(), self._factor(field, depth))]
         while self.next_character() not in ("", ")") and self._operator() != "or":
             self._take_operator("and")
-            parts.append(self._factor(field, depth))
-        return _group("and", parts)
+            factors.append((self._sign(), self._factor(field, depth)))
+        return factors
+
+    def _sign(self) -> str:
+        character = self.next_character()
+        return character if character in ("+", "-") and not self.query.startswith("->", self.position) else ""
 
     def _factor(self, field: str, depth: int) -> Node:
         character = self.next_character()
@@ -97,7 +114,7 @@ class _Parser:
             raise QueryError("a term is missing here", start)
         if self._take_operator("not"):
             return Group("not", (self._factor(field, depth + 1),))
-        if character in "+-!" and not self.query.startswith("->", start):
+        if character == "!" or self._sign():
             self.position += 1
             part = self._factor(field, depth + 1)
             return part if character == "+" else Group("not", (part,))
@@ -108,17 +125,22 @@ class _Parser:
             if self.next_character() in ("", ")") or self._operator():
                 raise QueryError(f"'{field}:' needs a value", start + len(named[0]))
         if self.next_character() != "(":
-            return _checked(self._term(field))
+            term = self._term(field)
+            self._take(_BOOST)
+            return _checked(term)
         opening = self.position
         self.position += 1
         inner = self.alternatives(field, depth + 1)
         if self.next_character() != ")":
             raise QueryError("this ( is never closed", opening)
         self.position += 1
+        self._take(_BOOST)
         return inner
 
     def _term(self, field: str) -> Term:
         start = self.position
+        if _RANGE.match(self.query, start):
+            raise QueryError("a range is not supported; use a wildcard or a /regular expression/", start)
         if self.query[start] == '"':
             phrase = self._take(_PHRASE)
             if not phrase:
@@ -152,7 +174,6 @@ class _Parser:
 def _word_term(field: str, raw: str, start: int) -> Term:
     if _OPERATOR_NAME.search(raw):
         return Term(field, "word", _unescaped(raw), 0, start)
-    # Rows are not ranked, so a boost changes nothing.
     raw = _BOOST.sub("", raw).removesuffix("()")
     if field != "path" and (fuzzy := re.fullmatch(r"(.*[^\\])~([0-9]{0,9})", raw, re.DOTALL)):
         if int(fuzzy[2] or 2) > 2:

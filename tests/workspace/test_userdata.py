@@ -75,6 +75,7 @@ def test_settings_as_editors_save_them(encoding):
     ("content", "cause"),
     [
         (b"theme = light", "line 1"),
+        pytest.param(b"a = " + b"[" * 5000, "nested too deeply", id="deep"),
         (b"colour = 1", "unknown setting 'colour'"),
         (b'mouse = "no"', "true or false"),
         (b"[keys]\nback = 1", "keys.back"),

@@ -1,8 +1,8 @@
 """The `xnav` program: picks the command, and turns every way of ending into an exit status."""
 
 import atexit
+import errno
 import gc
-import io
 import os
 import sys
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ from importlib import import_module
 
 from xnav.cli.arguments import parse
 from xnav.cli.messages import FAILED, say
+from xnav.cli.streams import discard_unwritable_output, prepare_streams
 from xnav.faults import contain
 from xnav.model import XnavError
 
@@ -24,7 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # A question makes millions of long-lived objects: looking for garbage among them took a fifth of its time.
         gc.set_threshold(100_000, 20, 100)
         atexit.register(gc.freeze)
-    _prepare_streams()
+    prepare_streams()
     try:
         status = _run(list(arguments))
         sys.stdout.flush()
@@ -34,42 +35,28 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:
-        _discard_output()
+        discard_unwritable_output()
         return 0
     except OSError as error:
-        say(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error))
-        _discard_output()
+        cause = "standard input or output is closed" if error.errno == errno.EBADF else error.strerror or str(error)
+        say(f"{error.filename}: {cause}" if error.filename else cause)
+        discard_unwritable_output()
         return FAILED
     except Exception as error:
         say(contain(error))
-        _discard_output()
+        discard_unwritable_output()
         return FAILED
     return status
 
 
 def _run(arguments: list[str]) -> int:
-    command, options = parse(arguments)
+    if os.name != "posix":
+        raise XnavError("xnav needs a POSIX system, such as Linux, macOS or WSL")
+    try:
+        command, options = parse(arguments)
+    except SystemExit:
+        sys.stdout.flush()  # The help has been printed, and that can fail too.
+        raise
     module, _, function = command.handler.rpartition(".")
     status: int = getattr(import_module(f"xnav.cli.{module}"), function)(options)
     return status
-
-
-def _prepare_streams() -> None:
-    """Pipes carry UTF-8, and file names that are not UTF-8 pass unchanged. A terminal gets its own encoding."""
-    if isinstance(sys.stdout, io.TextIOWrapper) and isinstance(sys.stdout.buffer, io.RawIOBase):
-        # Under PYTHONUNBUFFERED, what is left of a write that a signal cuts short would be lost.
-        sys.stdout = open(sys.stdout.fileno(), "w", encoding=sys.stdout.encoding, closefd=False)  # noqa: SIM115
-    for stream in (sys.stdin, sys.stdout):
-        if isinstance(stream, io.TextIOWrapper):
-            if stream.isatty():
-                stream.reconfigure(errors="replace")
-            else:
-                stream.reconfigure(encoding="utf-8", errors="surrogateescape")
-
-
-def _discard_output() -> None:
-    """Python flushes standard output as it exits, and would report the same failure again."""
-    try:
-        sys.stdout.flush()
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -35,6 +35,8 @@ def load_user_settings() -> UserSettings:
         return UserSettings()
     except OSError as error:
         raise XnavError(f"cannot read {path}: {error.strerror}") from error
+    except RecursionError:
+        raise XnavError(f"{path}: nested too deeply") from None
     except ValueError as error:
         raise XnavError(f"{path}: {error}") from error
 

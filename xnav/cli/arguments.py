@@ -96,6 +96,7 @@ COMMANDS = {
         Command("includers", "graphs.related", "what includes a file", "FILE", "+", _GRAPH),
         Command("counterpart", "lists.counterpart", "a source file's header, or the reverse", "FILE", "+", _LIST),
         Command("search", "lists.search", "search in OpenGrok's syntax", "QUERY", "+", _LIST),
+        Command("trace", "logs.trace", "the places that a compiler's log or a backtrace names", "FILE", "+", _LIST),
         Command("symbols", "lists.symbols", "fuzzy search of qualified names", "PATTERN", "+", (*_LIST, "--limit")),
         Command("members", "lists.members", "what a namespace or class holds", "SCOPE", "?", _LIST),
         Command("unused", "lists.unused", "definitions with no use", "PATH", "*", _LIST),

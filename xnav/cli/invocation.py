@@ -16,6 +16,7 @@ _ABSENT = {
     "bases": "no base classes", "derived": "no derived classes", "overrides": "no overrides",
     "overridden": "overrides nothing", "outline": "no declarations", "includes": "includes nothing",
     "includers": "nothing includes it", "unused": "nothing unused", "members": "no members",
+    "trace": "no frame or message lies in the tree",
     "callpath": "no call path", "history": "no commit has it yet",
     "counterpart": "no matching header or source file",
 }  # fmt: skip

@@ -25,6 +25,7 @@ _LAYOUTS = {
     "changes": Layout(names_symbols=True, splits_lines=True, summary=wording.change_summary),
     "impact": Layout(names_symbols=True),
     "history": Layout(keeps_order=True, summary=wording.commit_summary, is_log=True),
+    "trace": Layout(keeps_order=True, is_sequence=True, splits_lines=True),
     "symbols": Layout(keeps_order=True),
     "members": Layout(keeps_order=True),
 }

@@ -85,6 +85,8 @@ class Row(NamedTuple):
     date: str = ""
     author: str = ""
     subject: str = ""
+    message: str = ""
+    """In a walk of a log, what the log says of this place."""
 
     @property
     def location(self) -> Location:

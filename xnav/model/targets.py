@@ -8,6 +8,7 @@ from xnav.model import CLASS_KINDS, FUNCTION_KINDS
 
 # Whatever follows a further colon is ignored, so that a compiler's message or a row of xnav's own will do.
 _NUMBERS = r"(?<=[^:])(?=:([0-9]{1,30})(?::([0-9]{1,30}))?(?::|$))"
+_COMPILER_MESSAGE = r" (?:(?:fatal )?error|warning|note|optimized|missed): |  +(?:recursively )?required (?:from|by) "
 _ACCESS = r"[A-Za-z_][\w$:]*(?:(?:\[[^\]]*\])*(?:\.|->)(?:~?[A-Za-z_][\w$]*|$))+"
 _CALL = r"(.*?[\w$]|.*operator\W+?)\s*\((?:[^()]*\)(?:\s*const)?)?"
 _FILE_ENDING = r"(?i)\.(?:[ch](?:c|h|p|pp|xx|\+\+)?|inc|inl|def|txt)$"
@@ -21,6 +22,8 @@ class Target(NamedTuple):
     path: str = ""
     line: int | None = None
     column: int | None = None
+    message: str = ""
+    """What a compiler says of the place. Its column may then not count bytes: see `xnav.model.columns`."""
 
     @property
     def may_be_missing_file(self) -> bool:
@@ -29,7 +32,8 @@ class Target(NamedTuple):
 
     def __str__(self) -> str:
         """A spelling that reads back as the same target."""
-        return self.name or ":".join(str(part) for part in (self.path, self.line, self.column) if part is not None)
+        parts = (self.path, self.line, self.column, self.message or None)
+        return self.name or ":".join(str(part) for part in parts if part is not None)
 
 
 class TypedName(NamedTuple):
@@ -86,4 +90,6 @@ def split_place(text: str) -> tuple[str, int, int]:
 
 def _place(text: str, numbers: re.Match[str]) -> Target:
     line, column = numbers.groups()
-    return Target(path=text[: numbers.start()], line=int(line), column=int(column) if column else None)
+    place = Target(path=text[: numbers.start()], line=int(line), column=int(column) if column else None)
+    rest = text[numbers.end(2) + 1 :] if column else ""
+    return place._replace(message=rest) if rest and re.match(_COMPILER_MESSAGE, rest) else place

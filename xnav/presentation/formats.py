@@ -153,6 +153,8 @@ class Formats:
 
     def _remark(self, hits: list[Row]) -> str:
         first = hits[0]
+        if first.message:
+            return f"[{'; '.join(filter(None, [first.message, first.doubt]))}]"
         parts = [", ".join(dict.fromkeys(row.role for row in hits))]
         if first.change:
             return f"[{first.change}: {first.kind} {first.symbol}]"
@@ -186,6 +188,8 @@ def row_object(target: str, row: Row) -> dict[str, object]:
         fields["condition"] = row.condition
     if row.depth:
         fields["depth"] = row.depth
+    if row.message:
+        fields["message"] = row.message
     if row.implicit:
         fields["implicit"] = True
     if not row.active:

@@ -138,6 +138,12 @@ class Navigator(Core):
 
         return grep(self, expression, ignore_case)
 
+    def trace(self, text: str) -> Iterator[list[Row]]:
+        """A row for each frame or message of a log that lies in the tree, in the log's order, and one a batch."""
+        from xnav.queries.traces.walk import trace
+
+        return trace(self, text)
+
     def complete_query(self, text: str, cursor: int) -> list[str]:
         from xnav.queries.symbol_search.completion import complete_query
 

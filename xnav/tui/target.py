@@ -3,6 +3,7 @@
 import os
 
 from xnav.model import Location, XnavError
+from xnav.model.columns import location_of
 from xnav.model.targets import parse_target
 from xnav.workspace.settings import load_settings
 from xnav.workspace.text import read_text
@@ -22,5 +23,6 @@ def starting_point(root: str, target: str | None) -> Location | str | None:
         return parsed.name
     if not is_file(parsed.path):
         raise XnavError(f"{parsed.path}: no such file")
-    read_text(root, parsed.path, settings.encoding)
-    return Location(os.path.normpath(parsed.path), parsed.line or 1, parsed.column or 1)
+    text = read_text(root, parsed.path, settings.encoding)
+    lines = text.decode("utf-8", "surrogateescape").split("\n") if parsed.message else []
+    return location_of(parsed._replace(path=os.path.normpath(parsed.path)), lines)

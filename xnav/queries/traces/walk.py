@@ -1,0 +1,160 @@
+"""One row for each frame or message of a log that lies in the tree."""
+
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+
+from xnav.model import FUNCTION_KINDS, Entry, Row, XnavError
+from xnav.model.columns import column_at_cell, compiler_column
+from xnav.model.rows import byte_column, character_index, doubted, last_name
+from xnav.queries.core import Core
+from xnav.queries.traces.functions import LoggedFunction, read_function, same_type, split_parameters
+from xnav.queries.traces.log import Mention, Place, read_log
+from xnav.queries.traces.paths import PathsByTail, Tail
+
+LONGEST_LOG = 64 << 20
+_LONGEST_MESSAGE = 500
+_NAME = re.compile(r"[\w$]*")
+
+
+def trace(core: Core, text: str) -> Iterator[list[Row]]:
+    if len(text) > LONGEST_LOG:
+        raise XnavError(f"the log is larger than the limit of {LONGEST_LOG >> 20} MB")
+    return _LogWalk(core).rows(text)
+
+
+class _LogWalk:
+    def __init__(self, core: Core) -> None:
+        self._core = core
+        self._paths = PathsByTail(core.index.paths())
+        self._lines: dict[str, list[str]] = {}
+        self._functions_of_file: dict[str, list[Entry]] = {}
+        self._definitions: dict[str, list[Row]] = {}
+        self._previous_function = ""
+        """In a stack, the function that the next frame called."""
+        self._previous_path = ""
+
+    def rows(self, text: str) -> Iterator[list[Row]]:
+        for mention in read_log(text):
+            self._core.checkpoint()
+            function = read_function(mention.function)
+            row = self._row_at_place(mention, function) if mention.places else self._row_of_function(mention, function)
+            self._previous_function = last_name(function.qualified)
+            if row is None:
+                continue
+            self._previous_path = row.path
+            if mention.is_unsure:
+                row = doubted(row, "the kernel marks this frame as unreliable")
+            yield [row._replace(message=mention.message[:_LONGEST_MESSAGE])]
+
+    def _row_at_place(self, mention: Mention, function: LoggedFunction) -> Row | None:
+        for place in mention.places:
+            tails = self._paths.fitting(place.before, mention.folder)
+            if choice := self._choose_file(tails, place.line, last_name(function.qualified)):
+                return self._row_in_file(*choice, place, mention)
+        return None
+
+    def _choose_file(self, tails: list[Tail], line: int, function: str) -> tuple[str, str] | None:
+        """The best file, and the doubt about it."""
+        if not tails:
+            return None
+        best_fit = max(tail[:-1] for tail in tails)
+        shared_parts, is_whole, _ = best_fit
+        paths = [tail.path for tail in tails if tail[:-1] == best_fit]
+        if confirmed := [path for path in paths if any(_holds(each, line) for each in self._defining(path, function))]:
+            return confirmed[0], _several(confirmed, "files fit the path")
+        if not is_whole and shared_parts == 1:
+            return None
+        paths = [path for path in paths if self._defining(path, function)] or paths
+        paths = [path for path in paths if line <= len(self._lines_of(path))] or paths
+        path = max(paths, key=self._nearness_to_previous)
+        if not 0 < line <= len(self._lines_of(path)):
+            return path, f"the file has no line {line}"
+        if self._defining(path, function):
+            return path, f"this line is not in {function}; the log may be of another version"
+        return path, _several(paths, "files fit the path") or ("" if is_whole else "only the end of the path fits")
+
+    def _row_in_file(self, path: str, doubt: str, place: Place, mention: Mention) -> Row | None:
+        lines = self._lines_of(path)
+        if not lines:
+            return None
+        line = min(max(place.line, 1), len(lines))
+        text = lines[line - 1]
+        column = min(self._column(text, place.column, mention), byte_column(text, max(len(text) - 1, 0)))
+        name = _NAME.match(text, character_index(text, column))
+        return doubted(self._core.text_row(path, line, column, name[0] if name else ""), doubt)
+
+    def _column(self, text: str, stated: int, mention: Mention) -> int:
+        if not stated:
+            called = self._previous_function if mention.function else ""
+            call = re.search(rf"(?<![\w$]){re.escape(called)}(?=\s*[(<])", text) if called else None
+            return byte_column(text, call.start() if call else len(text) - len(text.lstrip()))
+        if mention.function or mention.message.startswith("runtime error"):
+            return stated  # Debugging information counts bytes.
+        if mention.caret_cell == stated:
+            return column_at_cell(text, stated) or stated
+        if mention.caret_cell and column_at_cell(text, mention.caret_cell) == stated:
+            return stated
+        return compiler_column(text, stated, mention.message, is_from_gcc=mention.is_from_gcc)
+
+    def _row_of_function(self, mention: Mention, function: LoggedFunction) -> Row | None:
+        rows = self._definitions_of(function.qualified)
+        if len(rows) > 1 and function.parameters is not None:
+            rows = self._overloads_that_fit(rows, function.parameters)
+        if not rows:
+            return None
+        module = mention.module.replace("-", "_")
+
+        def likelihood(row: Row) -> tuple[bool, bool, int]:
+            is_in_module = module in re.split(r"[/.]", row.path.replace("-", "_"))
+            return is_in_module, row.active, self._nearness_to_previous(row.path)
+
+        return doubted(max(rows, key=likelihood), _several(rows, "definitions fit the name"))
+
+    def _definitions_of(self, qualified: str) -> list[Row]:
+        """A log gives whole names, so the C library's `read` is not a method of that name."""
+        if qualified not in self._definitions:
+            symbols = self._core.find("::" + qualified) if qualified else []
+            rows = self._core.definitions_of(symbol for symbol in symbols if symbol.kind in FUNCTION_KINDS)
+            self._definitions[qualified] = [row for row in rows if row.role == "definition"]
+        return self._definitions[qualified]
+
+    def _overloads_that_fit(self, rows: list[Row], logged: tuple[str, ...]) -> list[Row]:
+        declared = {
+            row: split_parameters(entry.detail) or ()
+            for row in rows
+            for entry in self._defining(row.path, row.name)
+            if entry.row.location == row.location
+        }
+        as_many = [row for row, parameters in declared.items() if len(parameters) == len(logged)]
+        return [row for row in as_many if all(map(same_type, logged, declared[row]))] or as_many or rows
+
+    def _defining(self, path: str, function: str) -> list[Entry]:
+        """A file's definitions of functions with this last name. A lambda's `operator()` may be in any of them."""
+        if not function or function == "operator()":
+            return []
+        if path not in self._functions_of_file:
+            entries = self._core.outline(path) if self._lines_of(path) else []
+            self._functions_of_file[path] = [entry for entry in entries if entry.row.kind in FUNCTION_KINDS]
+        entries = self._functions_of_file[path]
+        return [entry for entry in entries if entry.row.name == function and entry.row.role == "definition"]
+
+    def _lines_of(self, path: str) -> list[str]:
+        if path not in self._lines:
+            try:
+                self._lines[path] = self._core.lines(path)
+            except XnavError:
+                self._lines[path] = []
+        return self._lines[path]
+
+    def _nearness_to_previous(self, path: str) -> int:
+        pairs = zip(path.split("/"), self._previous_path.split("/"), strict=False)
+        return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+
+
+def _holds(entry: Entry, line: int) -> bool:
+    return entry.first_line <= line <= entry.last_line
+
+
+def _several(choices: list[str] | list[Row], what: str) -> str:
+    return f"{len(choices)} {what}" if len(choices) > 1 else ""

@@ -195,6 +195,7 @@ def test_bad_requests_get_errors_and_the_server_goes_on(connect):
     assert client.ask("textDocument/definition", position="here") == -32602
     assert client.ask("textDocument/unheardOf", a=1) == -32601
     assert client.at("definition", "gone.c", 0, 0) == client.at("definition", "shape.h", 99, 0) == []
+    assert client.ask("workspace/symbol", query="a" * 100_000) == []
     assert client.at("hover", "../outside.c", 0, 0) is None
     assert starts(client.at("definition", "my é.cpp", 5, CALL)) == [(1, 12)]
     assert client.ask("shutdown") is None

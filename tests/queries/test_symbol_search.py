@@ -1,3 +1,5 @@
+import random
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -113,6 +115,39 @@ def test_crowd_of_global_names_is_divided_by_its_letters(open_tree, monkeypatch)
     navigator.load_catalogue()
     tree = {scope: [each.qualified for each in navigator.members(scope)] for scope in ("", "a*", "ab*", "é*")}
     assert tree == {"": ["a*", "b*", "net", "é*"], "a*": ["ab*", "ax*", "a"], "ab*": ["ab", "Abc"], "é*": ["Été"]}
+
+
+def test_the_answer_does_not_depend_on_the_history_of_the_index(open_tree, monkeypatch, tmp_path):
+    monkeypatch.setattr(catalogue, "_WORTH_STASHING", 0)
+    monkeypatch.setattr(catalogue, "_FAME_WORTH_STASHING", 0)
+    monkeypatch.setattr(catalogue, "_BLOCK_BYTES", 60)
+    chance = random.Random(3)
+
+    def text():
+        return "".join(f"int put_{chance.randrange(60)}(void);\n" for _ in range(chance.randrange(25)))
+
+    def answers(navigator):
+        navigator.refresh()
+        navigator.load_catalogue()
+        found = []
+        for pattern, limit in (("pu", 1), ("put", 3), ("t_1", 2), ("p2", 1), ("put", 100)):
+            matches = navigator.match_symbols(pattern, limit)
+            while navigator.has_more_matches:
+                matches = navigator.match_symbols(pattern, limit)
+            found.append(matches)
+        return found
+
+    running = open_tree({f"{number}.h": text() for number in range(20)})
+    for step in range(6):
+        answers(running)
+        for number in chance.sample(range(20), 4):
+            Path(running.root, f"{number}.h").write_text(text() if step % 2 else "")
+        with closing(Navigator(running.root, jobs=1)) as restarted:
+            from_the_stash = answers(restarted)
+        with monkeypatch.context() as patch:
+            patch.setenv("XNAV_CACHE", str(tmp_path / f"fresh{step}"))
+            with closing(Navigator(running.root, jobs=1)) as fresh:
+                assert answers(fresh) == from_the_stash == answers(running)
 
 
 def test_edits_show_in_this_run_and_in_a_stashed_catalogue(open_tree, monkeypatch):

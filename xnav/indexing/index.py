@@ -218,6 +218,19 @@ class Index:
             page, last = self._words(prefix, at_least, last)
             yield from page
 
+    def saved_words(self, at_least: int) -> Iterator[tuple[str, int]]:
+        """The same for the files as they are saved, and the prelude. These counts are exact."""
+        after = ""
+        while page := self._saved_words(at_least, after):
+            yield from page
+            after = page[-1][0]
+
+    @property
+    @recovering
+    def saved_version(self) -> int:
+        """Changes whenever `saved_words` may, and holds between runs."""
+        return (self._open_index.saved or self._open_index.catch_up()).snapshot.version
+
     def word_count(self, word: str) -> int:
         return len(self.files_with_word(word))
 
@@ -279,6 +292,10 @@ class Index:
     def stashed(self, key: str) -> bytes | None:
         stored = self._open_index.database.get(f"stash {key}")
         return None if stored is None else bytes(deserialised(stored))
+
+    @recovering
+    def _saved_words(self, at_least: int, after: str) -> list[tuple[str, int]]:
+        return self._view.database.words(after, at_least)
 
     @recovering
     def _words(self, prefix: str, at_least: int, after: str) -> tuple[list[tuple[str, int]], str]:

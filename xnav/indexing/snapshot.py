@@ -26,7 +26,7 @@ class Snapshot(NamedTuple):
     """Why a file has no scan. The reason is empty if it is simply not there."""
     last_scan: int
     retired: int
-    """How many past scans the table of words still holds."""
+    """How many past scans still take room in the full-text tables."""
     scans: "array[int]"
     stamps: "array[int]"
     digests: "array[int]"

@@ -109,7 +109,7 @@ class View:
         if prefix:
             counted = self.database.present_words(prefix, after, without=self._hidden_scans)
         else:
-            # Leaving out past scans would take seconds here, and whoever reads the whole list searches next.
+            # Leaving out hidden scans would take seconds here, and whoever reads the whole list searches next.
             counted = self.database.words(after, at_least)
         last = counted[-1][0] if len(counted) == WORDS_PER_PAGE else ""
         if self.buffers:

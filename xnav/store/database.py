@@ -128,6 +128,7 @@ class Database:
         self.remove_facts(scan_ids)
         if owners := self._macro_owners(scan_ids):
             self._run(f"DELETE FROM macros WHERE scan IN ({_listed(owners)})")
+        self._run(f"DELETE FROM words WHERE rowid IN ({_listed(scan_ids)})")
         self._run(f"DELETE FROM scans WHERE id IN ({_listed(scan_ids)})")
 
     def includes(self, scan_id: int) -> list[tuple[str, int, int]]:
@@ -152,24 +153,23 @@ class Database:
         return {name for (name,) in self._run("SELECT name FROM macros")}
 
     def scans_with_words(self, words: Sequence[str]) -> list[int]:
-        """The scans, past ones too, that hold all the words."""
+        """The scans that hold all the words."""
         return [row[0] for row in self._run("SELECT rowid FROM words WHERE words MATCH ?", (_all_of(words),))]
 
     def words(self, after: str, at_least: int) -> list[tuple[str, int]]:
-        """A page of words, with the number of scans that hold each, past ones too."""
+        """A page of words, with the number of scans that hold each."""
         statement = "SELECT term, doc FROM words_vocabulary WHERE term > ? AND doc >= ? LIMIT ?"
-        return self._run(statement, (after, at_least, WORDS_PER_PAGE)).fetchall()
+        return list(self._run(statement, (after, at_least, WORDS_PER_PAGE)))
 
     def present_words(self, prefix: str, after: str, without: Collection[int]) -> list[tuple[str, int]]:
-        """The same for present scans only, at several times the cost."""
+        """The same `without` some scans, at several times the cost."""
         statement = f"""
             SELECT term, count(*) FROM words_instances
-            WHERE term >= ? AND term < ? AND +term > ?
-                AND +doc IN (SELECT id FROM scans) AND doc NOT IN ({_listed(without)})
+            WHERE term >= ? AND term < ? AND +term > ? AND doc NOT IN ({_listed(without)})
             GROUP BY term LIMIT ?
         """
         first, end = _range(prefix)
-        return self._run(statement, (max(first, after), end, after, WORDS_PER_PAGE)).fetchall()
+        return list(self._run(statement, (max(first, after), end, after, WORDS_PER_PAGE)))
 
     def add_facts(self, scan_id: int, facts: FactsRow) -> None:
         values = (scan_id, facts.declarations, _bytes(facts.problem), facts.asked)
@@ -193,13 +193,13 @@ class Database:
 
     def facts_after(self, facts_id: int) -> list[tuple[int, int]]:
         """The id and scan of the facts that were added since."""
-        return self._run("SELECT id, scan FROM facts WHERE id > ? ORDER BY id", (facts_id,)).fetchall()
+        return list(self._run("SELECT id, scan FROM facts WHERE id > ? ORDER BY id", (facts_id,)))
 
     def count_facts(self) -> int:
         return int(self._run("SELECT count(*) FROM facts").fetchone()[0])
 
     def asked(self) -> Iterable[tuple[int, bytes]]:
-        return self._run("SELECT scan, asked FROM facts WHERE length(asked)")
+        yield from self._run("SELECT scan, asked FROM facts WHERE length(asked)")
 
     def outcomes(self) -> list[tuple[int, int, str]]:
         """For each extracted scan, its number of declarations and its problem."""

@@ -7,8 +7,12 @@ table and index alike, and costs only in proportion to what a question reads.
 import struct
 import zlib
 from functools import cache
+from typing import TYPE_CHECKING
 
 import apsw
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
 
 PAGE_BYTES = 4096
 SIGNATURE_BYTES = 16
@@ -50,7 +54,7 @@ class _CheckingFileSystem(apsw.VFS):
 class _PagedFile(apsw.VFSFile):
     """What is read or written at a page's size is a page. SQLite itself checks the rest of a write-ahead log."""
 
-    def xWrite(self, data: "apsw.Buffer", offset: int) -> None:
+    def xWrite(self, data: "ReadableBuffer", offset: int) -> None:
         page = memoryview(data)
         if len(page) == PAGE_BYTES:
             body = page[:_BODY_BYTES].tobytes()

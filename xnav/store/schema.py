@@ -2,13 +2,13 @@
 
 import apsw
 
-_FULL_TEXT = "text, content='', columnsize=0, detail=none, tokenize=\"ascii tokenchars '_$'\""
+_FULL_TEXT = "text, content='', detail=none, tokenize=\"ascii tokenchars '_$'\""
 _SEGMENT_BYTES = 2 << 20  # a larger hash table falls out of the processor's cache: 32 MB takes 1.7 times as long
 _OPTIONS = {"hashsize": _SEGMENT_BYTES, "automerge": 0, "crisismerge": 32}
 
 
 def create_tables(connection: apsw.Connection) -> None:
-    # AUTOINCREMENT, because the full-text tables cannot forget a row: an id must never come to mean another file.
+    # AUTOINCREMENT, because other processes and the table of terms keep old ids, which must not mean other files.
     connection.execute(
         """
         CREATE TABLE meta (key TEXT PRIMARY KEY, value BLOB);
@@ -23,8 +23,9 @@ def create_tables(connection: apsw.Connection) -> None:
         CREATE TABLE packs (id INTEGER PRIMARY KEY, packed BLOB);
         """
     )
-    for name in ("words", "terms"):
-        connection.execute(f"CREATE VIRTUAL TABLE {name} USING fts5({_FULL_TEXT})")
+    # The counts of words rank symbols, so that table must forget a scan that is removed.
+    for name, option in (("words", "contentless_delete=1"), ("terms", "columnsize=0")):
+        connection.execute(f"CREATE VIRTUAL TABLE {name} USING fts5({_FULL_TEXT}, {option})")
         connection.executemany(f"INSERT INTO {name} ({name}, rank) VALUES (?, ?)", _OPTIONS.items())
     connection.execute("CREATE VIRTUAL TABLE words_vocabulary USING fts5vocab(words, row)")
     connection.execute("CREATE VIRTUAL TABLE words_instances USING fts5vocab(words, instance)")

@@ -9,13 +9,14 @@ from lsprotocol import types
 
 from xnav.editors.lsp.client import ClientAbilities, SymbolKinds
 from xnav.editors.lsp.documents import Documents
-from xnav.model import CLASS_KINDS, DECLARING_ROLES, FUNCTION_KINDS, Entry, Location, Row, Symbol
+from xnav.model import CLASS_KINDS, DECLARING_ROLES, FUNCTION_KINDS, Entry, Location, QueryError, Row, Symbol
 from xnav.model.rows import distinct, gathered, meant, split_name, streamed
 from xnav.queries.navigator import Navigator
 
 Item = TypeVar("Item", types.CallHierarchyItem, types.TypeHierarchyItem)
 
 MOST_WORKSPACE_SYMBOLS = 100
+_FILES_WORTH_WAITING_FOR = 300
 _FILE_START = types.Range(types.Position(0, 0), types.Position(0, 0))
 
 
@@ -96,7 +97,19 @@ class Answers:
         return top
 
     def workspace_symbols(self, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
-        matches = self._navigator.match_symbols(params.query, MOST_WORKSPACE_SYMBOLS, wait=True)
+        """Only while a large tree is still being indexed is the answer the best so far, and not the final one."""
+        navigator = self._navigator
+        status = None if navigator.is_index_complete else navigator.status()
+        is_final = status is None or status.files - status.extracted <= _FILES_WORTH_WAITING_FOR
+        if is_final:
+            navigator.load_catalogue()
+        try:
+            matches = navigator.match_symbols(params.query, MOST_WORKSPACE_SYMBOLS, wait=True)
+        except QueryError:
+            return []
+        while is_final and navigator.has_more_matches:
+            navigator.checkpoint()
+            matches = navigator.match_symbols(params.query, MOST_WORKSPACE_SYMBOLS)
         return [
             self._information(row, self._client.workspace_kinds)
             for row in distinct(self._navigator.match_rows(matches))

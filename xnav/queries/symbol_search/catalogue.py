@@ -2,6 +2,7 @@
 
 Names lie on shelves, by how many files use the name and by its first letter. A search can so take much-used names
 first and stop early, and needs only a few shelves for a prefix. A shelf is a list of blocks of text, one name a line.
+A file's names are appended as it is read, so their order tells of the index's history, and no answer may rest on it.
 """
 
 import marshal
@@ -10,6 +11,7 @@ import time
 import zlib
 from array import array
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 
 from xnav.indexing.index import Index
 from xnav.languages.cpp.ir.declarations import PUBLIC_KINDS
@@ -27,16 +29,23 @@ _DEFINITION = 0x80
 _KIND_NUMBERS = {kind: number for number, kind in enumerate(PUBLIC_KINDS)}
 # Reading this many declarations again takes about half a second.
 _WORTH_STASHING = 200_000
-_STASH_KEY = "catalogue 1"
+_STASH_KEY = "catalogue"
+_FAME_WORTH_STASHING = 10_000
+_FAME_STASH_KEY = "fame"
+_FEW_WORDS = 8
 
 Shelf = tuple[int, str, int]
 """The names' fame, their first letter in lower case, and SCOPED, GLOBAL or MACRO."""
 
 
 class Block:
-    __slots__ = ("files", "kinds", "offsets", "text")
+    __slots__ = ("files", "kinds", "least_path", "offsets", "text")
 
-    def __init__(self, text: bytes = b"\n", kinds: bytes = b"", files: bytes = b"", offsets: bytes = b"") -> None:
+    def __init__(
+        self, least_path: str, text: bytes = b"\n", kinds: bytes = b"", files: bytes = b"", offsets: bytes = b""
+    ) -> None:
+        self.least_path = least_path
+        """No name here is from a file that sorts before this one."""
         self.text = bytearray(text)
         self.kinds = bytearray(kinds)
         self.files = array("I", files)
@@ -54,6 +63,9 @@ class Catalogue:
         self.version = 0
         """Goes up whenever the names change."""
         self._fame: dict[str, int] = {}
+        self._fame_version = 0
+        """The version of the tree in which the fame was counted."""
+        self._macro_counts: dict[str, int] = {}
         self._paths: list[str | None] = []
         """By file number; None once the file's names are out of date."""
         self._loaded: dict[str, tuple[int, int]] = {}
@@ -84,6 +96,10 @@ class Catalogue:
         """Grows by one as the number of files that hold the name doubles."""
         return self._fame.get(name.lower(), 0)
 
+    @property
+    def macro_count(self) -> int:
+        return sum(self._macro_counts.values())
+
     def matches(self, block: Block, text: bytes | bytearray, pattern: re.Pattern[bytes]) -> Iterator[Match]:
         """The names on whose lines a match ends. `text` is the block's, maybe in lower case."""
         number, counted = -1, 0
@@ -101,8 +117,8 @@ class Catalogue:
     def _catch_up(self) -> Iterator[None]:
         if not self._paths and not self._fame:
             yield from self._unstash()
-        if not self._fame:
-            yield from self._read_fame()
+        if self._fame_version != self._index.saved_version:
+            yield from self._renew_fame()
         extracted = dict(self._index.extracted())
         self._drop_outdated(extracted)
         for path, stamp in extracted.items():
@@ -116,36 +132,71 @@ class Catalogue:
     def _drop_outdated(self, extracted: Mapping[str, int]) -> None:
         for path, (number, stamp) in list(self._loaded.items()):
             if extracted.get(path) != stamp:
-                self._paths[number] = None
-                del self._loaded[path]
-                self.version += 1
+                self._drop(number)
 
-    def _read_fame(self) -> Iterator[None]:
-        fame = {"": 0}
-        for number, (word, files) in enumerate(self._index.words(at_least=_COMMON_FILES)):
-            if len(word) <= _LONGEST_COMMON_WORD:
-                fame[word] = files.bit_length()
+    def _drop(self, file: int) -> None:
+        if (path := self._paths[file]) is not None:
+            self._paths[file] = None
+            del self._loaded[path]
+            self._macro_counts.pop(path, None)
+            self.version += 1
+
+    def _renew_fame(self) -> Iterator[None]:
+        """Count the words again, and drop the files that have a name on what is now the wrong shelf."""
+        version = self._index.saved_version
+        stashed = self._index.stashed(_FAME_STASH_KEY)
+        counted_version, fame = _unpacked_fame(stashed) if stashed else (0, {})
+        if counted_version != version:
+            fame = {"": 0}
+            for number, (word, files) in enumerate(self._index.saved_words(_COMMON_FILES)):
+                if len(word) <= _LONGEST_COMMON_WORD:
+                    fame[word] = files.bit_length()
+                if not number % 2048:
+                    yield
+            if len(fame) > _FAME_WORTH_STASHING and version == self._index.saved_version:
+                self._index.stash(_FAME_STASH_KEY, _packed_fame(version, fame))
+        moved: dict[tuple[int, str], set[bytes]] = {}
+        for number, word in enumerate(chain(self._fame, fame) if self.shelves else ()):
+            if self._fame.get(word) != fame.get(word):
+                moved.setdefault((self._fame.get(word, 0), word[0]), set()).add(word.encode())
             if not number % 2048:
                 yield
-        self._fame = fame
+        for shelf, blocks in self.shelves.items():
+            for block in blocks if shelf[:2] in moved else ():
+                self._drop_files_with(moved[shelf[:2]], block)
+                yield
+        self._fame_version, self._fame = version, fame
+        self.version += 1
+
+    def _drop_files_with(self, words: set[bytes], block: Block) -> None:
+        text = bytes(block.text).lower()
+        if len(words) > _FEW_WORDS or any(word + b"\n" in text for word in words):
+            for file, line in zip(block.files, text[1:].split(b"\n"), strict=False):
+                if line.rpartition(b":")[2] in words:
+                    self._drop(file)
 
     def _add(self, facts: Facts, file: int) -> Iterator[None]:
-        shelves, fame, number = self.shelves, self._fame, 0
+        shelves, fame, path = self.shelves, self._fame, facts.path
+        number = macros = 0
         for number, (scope, name, kind, is_definition, offset) in enumerate(facts.catalogue(), 1):
             folded = name.lower()
             shelf = fame.get(folded, 0), folded[0], SCOPED if scope else MACRO if kind == "macro" else GLOBAL
             blocks = shelves.get(shelf)
             if blocks is None:
-                blocks = shelves[shelf] = [Block()]
+                blocks = shelves[shelf] = [Block(path)]
             elif len(blocks[-1].text) > _BLOCK_BYTES:
-                blocks.append(Block())
+                blocks.append(Block(path))
             block = blocks[-1]
+            if path < block.least_path:
+                block.least_path = path
+            macros += kind == "macro"
             block.text += (f"{scope}::{name}\n" if scope else f"{name}\n").encode("utf-8", "surrogateescape")
             block.kinds.append(_KIND_NUMBERS[kind] | _DEFINITION if is_definition else _KIND_NUMBERS[kind])
             block.files.append(file)
             block.offsets.append(offset)
             if not number % 2048:
                 yield
+        self._macro_counts[path] = macros
         self._unstashed += number
         self.version += 1
         yield
@@ -155,26 +206,35 @@ class Catalogue:
         for shelf, blocks in self.shelves.items():
             for block in blocks:
                 parts = bytes(block.text), bytes(block.kinds), block.files.tobytes(), block.offsets.tobytes()
-                packed.append((shelf, zlib.compress(marshal.dumps(parts), 1)))
+                packed.append((shelf, zlib.compress(marshal.dumps((block.least_path, *parts)), 1)))
                 yield
-        fame = "\n".join(self._fame), bytes(self._fame.values())
-        self._index.stash(_STASH_KEY, marshal.dumps((fame, self._paths, self._loaded, packed)))
+        fame = _packed_fame(self._fame_version, self._fame)
+        self._index.stash(_STASH_KEY, marshal.dumps((fame, self._paths, self._loaded, self._macro_counts, packed)))
         self._unstashed = 0
 
     def _unstash(self) -> Iterator[None]:
         if (stashed := self._index.stashed(_STASH_KEY)) is None:
             return
-        (words, levels), paths, loaded, packed = marshal.loads(stashed)
+        fame, paths, loaded, macro_counts, packed = marshal.loads(stashed)
         if paths.count(None) > len(loaded):
             return  # Most of it is out of date.
-        self._paths, self._loaded = paths, loaded
+        self._paths, self._loaded, self._macro_counts = paths, loaded, macro_counts
         self._drop_outdated(self._index.extracted())
         yield
-        self._fame = dict(zip(words.split("\n"), levels, strict=True))
+        self._fame_version, self._fame = _unpacked_fame(fame)
         for shelf, block in sorted(packed, key=lambda each: -each[0][0]):
             self.shelves.setdefault(shelf, []).append(Block(*marshal.loads(zlib.decompress(block))))
             self.version += 1
             yield
+
+
+def _packed_fame(version: int, fame: Mapping[str, int]) -> bytes:
+    return marshal.dumps((version, "\n".join(fame), bytes(fame.values())))
+
+
+def _unpacked_fame(packed: bytes) -> tuple[int, dict[str, int]]:
+    version, words, levels = marshal.loads(packed)
+    return version, dict(zip(words.split("\n"), levels, strict=True))
 
 
 def without_repeats(matches: Iterable[Match]) -> list[Match]:

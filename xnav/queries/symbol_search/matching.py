@@ -5,16 +5,19 @@ import math
 import re
 import time
 from collections.abc import Iterator
+from itertools import zip_longest
 
 from xnav.fuzzy import has_capital, positions, score, subsequence
 from xnav.languages.cpp.lexical import to_bytes, to_text
-from xnav.model import Location, Match, Role, Row, Symbol
+from xnav.model import Location, Match, QueryError, Role, Row, Symbol
 from xnav.model.rows import last_name, split_name
 from xnav.model.targets import read_name
 from xnav.queries.core import Core
 from xnav.queries.symbol_search.catalogue import MACRO, Block, Catalogue, Shelf, without_repeats
 
 SLICE_SECONDS = 0.025
+LONGEST_PATTERN = 500
+"""A search compiles several expressions, each many times as long as its pattern."""
 
 _EXACT, _EXACT_BUT_FOR_CASE, _PREFIX, _INSIDE, _SCATTERED = range(5)
 # How many candidates a pass ranks for each one that is wanted. Exact and scattered ones differ the most in worth.
@@ -22,7 +25,7 @@ _SPARE = {_EXACT: 40, _PREFIX: 4, _INSIDE: 4, _SCATTERED: 20}
 _SCREENFUL = 20
 _MOST_INITIALS = 4
 _FEW_FILES = 200
-_VAST_BYTES = 8 << 20
+_VAST_MACROS = 250_000
 _WELL_KNOWN = 6
 # Taken off a name's fame: a constructor owes all of its to the class.
 _LESSER_KINDS = {"constructor": 12, "destructor": 12, "field": 2, "enumerator": 1, "macro": 1}
@@ -35,12 +38,15 @@ _Rank = tuple[int, ...]
 class Jump:
     def __init__(self, core: Core, catalogue: Catalogue) -> None:
         self._core, self._catalogue = core, catalogue
-        self._search: _Search | None = None
+        self._search: _FuzzyPasses | None = None
         self.has_more = False
 
     def match(self, pattern: str, limit: int, wait: bool) -> list[Match]:
         """With `wait`, take the time that the right first answer needs."""
         pattern = pattern.strip()
+        if len(pattern) > LONGEST_PATTERN:
+            self.has_more = False
+            raise QueryError(f"a pattern may have {LONGEST_PATTERN} characters", LONGEST_PATTERN)
         is_loading = self._catalogue.load(time.monotonic() + SLICE_SECONDS / 3)
         self.has_more = is_loading
         if wait and (is_loading or not self._core.index.is_complete):
@@ -57,7 +63,7 @@ class Jump:
         last = self._search
         is_current = last is not None and last.version == self._catalogue.version
         if last is None or (last.pattern, last.limit) != (pattern, limit) or not is_current:
-            last = self._search = _Search(self._catalogue, pattern, limit, last if is_current else None)
+            last = self._search = _FuzzyPasses(self._catalogue, pattern, limit, last if is_current else None)
         deadline = time.monotonic() + SLICE_SECONDS
         self.has_more |= any(time.monotonic() > deadline and (last.has_winner or not wait) for _ in last.steps)
         return last.best()
@@ -98,10 +104,10 @@ def locate(core: Core, match: Match) -> Location:
     return symbols[0].location if symbols else location
 
 
-class _Search:
+class _FuzzyPasses:
     """Passes over the catalogue, from the closest kind of match to the loosest, until there are enough."""
 
-    def __init__(self, catalogue: Catalogue, pattern: str, limit: int, earlier: "_Search | None") -> None:
+    def __init__(self, catalogue: Catalogue, pattern: str, limit: int, earlier: "_FuzzyPasses | None") -> None:
         self._catalogue, self.pattern, self.limit, self.version = catalogue, pattern, limit, catalogue.version
         typed = read_name(pattern)
         self._kinds = typed.kinds
@@ -153,22 +159,19 @@ class _Search:
         # Generated headers hold millions of little-used macros, which must not keep the other names waiting.
         bulk = [shelf for shelf in shelves if shelf[2] == MACRO and shelf[0] < _WELL_KNOWN]
         main = [shelf for shelf in shelves if shelf[2] != MACRO or shelf[0] >= _WELL_KNOWN]
+        is_vast = self._catalogue.macro_count > _VAST_MACROS
         passes = [
             (_EXACT, literal + starts_part + rb"(?=\n)", [s for s in lettered if s[0] == self._catalogue.fame(name)]),
             (_PREFIX, literal + starts_part + rb"[^:\n]*+(?=\n)", lettered),
             *((closeness, source, chosen) for chosen in (main, bulk) for closeness, source in loose),
         ]
         for number, (closeness, source, chosen) in enumerate(passes if word else ()):
-            if chosen is bulk and closeness == _SCATTERED and self._is_vast(bulk) and self._count(_INSIDE):
+            if chosen is bulk and closeness == _SCATTERED and is_vast and self._count(_INSIDE):
                 return
             if self._count(max(closeness, _EXACT_BUT_FOR_CASE)) < self.limit:
                 barren = self._barren.setdefault(number, set()) if closeness > _PREFIX else set()
-                blocks = [(shelf[0], block) for shelf in chosen for block in self._catalogue.shelves[shelf]]
-                yield from self._pass(closeness, blocks, re.compile(source), barren, self._wanted(closeness))
+                yield from self._pass(closeness, chosen, re.compile(source), barren, self._wanted(closeness))
             self.has_winner |= closeness != _SCATTERED and any(not rank[0] for rank in self._ranks.values())
-
-    def _is_vast(self, shelves: list[Shelf]) -> bool:
-        return sum(len(block.text) for shelf in shelves for block in self._catalogue.shelves[shelf]) > _VAST_BYTES
 
     def _count(self, closeness: int) -> int:
         return len(without_repeats(match for match, rank in self._ranks.items() if rank[1] <= closeness))
@@ -180,26 +183,42 @@ class _Search:
         return self.limit * (1 if is_filling else _SPARE[closeness])
 
     def _pass(
-        self, closeness: int, blocks: list[tuple[int, Block]], pattern: re.Pattern[bytes], barren: set[Block], most: int
+        self, closeness: int, shelves: list[Shelf], pattern: re.Pattern[bytes], barren: set[Block], most: int
     ) -> Iterator[None]:
         names: set[str] = set()
-        folds = not has_capital(self._word)
-        for fame, block in blocks:
-            if block in barren:
-                continue
-            count = 0
-            text = block.text.lower() if folds else bytes(block.text)
-            for count, match in enumerate(self._catalogue.matches(block, text, pattern), 1):
-                if match not in self._ranks and self._fits_the_rest(match):
-                    self._ranks[match] = self._rank(match, closeness, fame)
+        for shelf in shelves:
+            for match in self._matches_in_path_order(shelf, pattern, barren):
+                if match is None:
+                    yield
+                elif match not in self._ranks:
+                    self._ranks[match] = self._rank(match, closeness, shelf[0])
                     names.add(match.qualified)
                     if len(names) >= most:
                         return
-                if not count % 64:
-                    yield
-            if not count:
-                barren.add(block)
-            yield
+                    if not len(self._ranks) % 64:
+                        yield
+
+    def _matches_in_path_order(
+        self, shelf: Shelf, pattern: re.Pattern[bytes], barren: set[Block]
+    ) -> Iterator[Match | None]:
+        """A pass stops early, so it must not see names in the order in which they were read. None marks a pause."""
+        folds = not has_capital(self._word)
+        blocks = sorted(self._catalogue.shelves[shelf], key=lambda block: block.least_path)
+        waiting: list[tuple[str, int, Match]] = []
+        for block, following in zip_longest(blocks, blocks[1:]):
+            if block not in barren:
+                count = 0
+                text = block.text.lower() if folds else bytes(block.text)
+                for count, match in enumerate(self._catalogue.matches(block, text, pattern), 1):
+                    if self._fits_the_rest(match):
+                        heapq.heappush(waiting, (match.path, match.offset, match))
+                    if not count % 256:
+                        yield None
+                if not count:
+                    barren.add(block)
+                yield None
+            while waiting and (following is None or waiting[0][0] < following.least_path):
+                yield heapq.heappop(waiting)[2]
 
     def _fits_the_rest(self, match: Match) -> bool:
         """Whether a match for the pattern's last word has the other words, and a kind that was asked for."""

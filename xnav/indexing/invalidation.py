@@ -12,7 +12,7 @@ from xnav.indexing.macros import fragment_key, reaches_everywhere
 from xnav.indexing.snapshot import Snapshot
 from xnav.indexing.view import View
 from xnav.languages.registry import PRELUDE
-from xnav.workspace.file_kinds import is_fragment, is_source
+from xnav.workspace.file_kinds import is_fragment, is_source, made_from
 
 _MOST_COMPARISONS = 50  # past this many files with other includes, comparing what each sees saves too little
 
@@ -42,7 +42,7 @@ def with_includes_resolved(
         return after._replace(offsets=offsets, targets=targets)
     # A file that comes or goes can only change the includes that spell its name.
     moved = (old.slots.keys() ^ new.slots.keys()).union(before.listing.aliases, after.listing.aliases)
-    names = {_name(path) for path in moved}
+    names = {_name(each) for path in moved for each in (path, made_from(path))}
     renumbered = [new.slots.get(path, -1) for path in before.paths]
     offsets, targets = array("i", [0]), array("i")
     for path in after.paths:

@@ -3,11 +3,14 @@
 Every language describes its files with the records of C and C++, and so its symbols link with theirs.
 """
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from xnav.languages.cpp.lexical import to_bytes, word_offsets
 from xnav.languages.surroundings import Extraction, Surroundings
+from xnav.model import Kind
 
 if TYPE_CHECKING:
     from xnav.languages.cpp.ir.facts import Facts
@@ -43,6 +46,9 @@ Highlighter = Callable[[int, str], list[Token]]
 class Language(ABC):
     """A method imports what it needs when it is called, since a warm query has no time for parsers and lexers."""
 
+    name_pattern = re.compile(rb"(?<![\w$\x80-\xff])[A-Za-z_$\x80-\xff][\w$\x80-\xff]*+")
+    """What a name looks like. Whether a match is one, and not a keyword or part of a comment, is for `occurrences`."""
+
     def recognises(self, text: bytes) -> bool:
         """Whether a file that is named like one of this language is one. If not, it is plain text."""
         return True
@@ -62,3 +68,15 @@ class Language(ABC):
     @abstractmethod
     def highlighter(self, path: str, text: str) -> Highlighter:
         """It reads nothing but its arguments, so a file can be shown before the tree is scanned."""
+
+    def spellings(self, name: str) -> tuple[str, ...]:
+        """The words that may stand for a symbol's name: Kconfig writes `CONFIG_X` as `X`."""
+        return (name,)
+
+    def offsets_of(self, name: str, text: bytes, start: int, end: int) -> list[int]:
+        """Where a part of a file may spell a symbol's name, in no particular order."""
+        return [at for word in self.spellings(name) for at in word_offsets(text, to_bytes(word), start, end)]
+
+    def shows_uses(self, kind: Kind) -> bool:
+        """Whether a symbol of this kind, defined in this language, is unused if nothing in the tree names it."""
+        return True

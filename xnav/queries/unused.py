@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import dropwhile
 
+from xnav.languages.registry import language_of
 from xnav.model import CLASS_KINDS, LOCAL_KINDS, Entry, Location, Row, Symbol
 from xnav.model.rows import hit_span
 from xnav.queries.core import Core
@@ -15,7 +16,7 @@ MOST_FILES_WHILE_INDEXING = 3
 """Each may have all its headers to extract first, which cannot give way to a key."""
 
 _NEVER_UNUSED = frozenset({"namespace", "constructor", "destructor"})
-_ENTRY_POINTS = frozenset({"main", "wmain", "WinMain", "wWinMain", "DllMain"})
+_ENTRY_POINTS = frozenset({"main", "wmain", "WinMain", "wWinMain", "DllMain", "_start"})
 # The language calls these by name: range-for and coroutines.
 _PROTOCOL = frozenset({
     "begin", "end", "promise_type", "get_return_object", "initial_suspend", "final_suspend", "unhandled_exception",
@@ -58,7 +59,7 @@ def _takes_long_to_search(core: Core, symbol: Symbol) -> bool:
 
 def _defined_by(core: Core, row: Row) -> Symbol | None:
     symbol = core.symbol_at(row.location)
-    return symbol if symbol and symbol.name == row.name else None
+    return symbol if symbol and row.name in language_of(row.path).spellings(symbol.name) else None
 
 
 def _is_unused(core: Core, symbol: Symbol, row: Row, outline: list[Entry]) -> bool:
@@ -71,6 +72,8 @@ def _is_type(row: Row) -> bool:
 
 def _may_be_unused(row: Row) -> bool:
     if row.role != "definition" or row.kind in _NEVER_UNUSED or row.symbol in _ENTRY_POINTS:
+        return False
+    if not language_of(row.path).shows_uses(row.kind):
         return False
     # Operators, and what a macro such as a test framework's defines, are used without their names.
     is_spelled = row.text.startswith(row.name, hit_span(row)[0])

@@ -1,11 +1,12 @@
 """Which files an `#include` names, when nobody has said what the search path is."""
 
 import posixpath
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from xnav.workspace.build.kbuild import generic_header
 from xnav.workspace.build.platforms import platform_folders
+from xnav.workspace.file_kinds import made_from
 
 
 class Include(NamedTuple):
@@ -18,8 +19,10 @@ class Include(NamedTuple):
 
 
 class IncludeSearch:
-    def __init__(self, paths: Iterable[str], aliases: Mapping[str, str]) -> None:
-        self._aliases = aliases
+    def __init__(self, paths: Collection[str], aliases: Mapping[str, str]) -> None:
+        # A template stands for the header that configuring makes of it, until that exists.
+        unmade = {header: path for path in paths if (header := made_from(path)) != path and header not in paths}
+        self._aliases = aliases = unmade | dict(aliases)
         self._by_name: dict[str, list[str]] = {}
         for path in (*paths, *aliases):
             self._by_name.setdefault(path[path.rfind("/") + 1 :].lower(), []).append(path)

@@ -13,6 +13,7 @@ from xnav.languages.cpp.lexical import WORD, to_bytes, to_text, word_offsets
 from xnav.languages.cpp.resolve.context import word_of
 from xnav.languages.cpp.resolve.resolver import Resolver
 from xnav.languages.cpp.resolve.results import Meaning
+from xnav.languages.registry import language_of
 from xnav.model import Role, Row, Symbol
 from xnav.queries.symbols.places import Places
 from xnav.workspace.file_kinds import is_c_source, is_source
@@ -158,7 +159,7 @@ class Search:
             if around := in_macro or stored.around(first.offset):
                 start, end = around.start, around.end
         words = {word_of(first.name)} - {"operator"} | self.other_words().get(path, set())
-        offsets = sorted(offset for word in words for offset in word_offsets(data, to_bytes(word), start, end))
+        offsets = sorted(offset for word in words for offset in language_of(path).offsets_of(word, data, start, end))
         if first.kind == "field" and is_c_source(path) and (source := self.context.source(path)):
             return [offset for offset in offsets if source.may_be_member(offset)]
         return offsets

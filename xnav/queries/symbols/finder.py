@@ -9,6 +9,7 @@ from xnav.languages.cpp.ir.declarations import (
     DEFINITION,
     FRIEND,
     FUNCTIONS,
+    GENERATED,
     HOISTED,
     LOCAL,
     MADE,
@@ -22,7 +23,8 @@ from xnav.languages.cpp.ir.written import UNKNOWN, last_word
 from xnav.languages.cpp.lexical import WORD_BYTES, to_bytes
 from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.resolver import Resolver
-from xnav.languages.cpp.resolve.results import Meaning
+from xnav.languages.cpp.resolve.results import GENERATED_NAME, Meaning
+from xnav.languages.registry import language_of
 from xnav.model import Site, Symbol
 from xnav.queries.references.search import Recent, Search
 from xnav.queries.symbols.places import Places
@@ -79,6 +81,9 @@ class Symbols:
             or self._inherited(scope, name)
             or [decl for decl in decls if _is_within(scope, self.resolver.home_of(decl))]
         )
+        if not fitting:
+            # The namespace in which a generated name lands is not to be seen in the generator's input.
+            return self._each_entity(([decl] for decl in decls if decl.flags & GENERATED), "", GENERATED_NAME)
         fitting.sort(key=lambda decl: (decl.kind == "constructor", not decl.flags & DEFINITION))
         return self._likeliest_first(self._each_entity(([decl] for decl in fitting), "", ""), target)
 
@@ -108,7 +113,7 @@ class Symbols:
 
     def occurrence_at(self, path: str, offset: int) -> Occurrence | None:
         source = self.context.source(path)
-        start = _word_start(self.context.text(path), offset)
+        start = _name_start(path, self.context.text(path), offset)
         return next(iter(source.occurrences([start])), None) if source and start is not None else None
 
     def declarations(self, symbol: Symbol) -> list[Decl]:
@@ -180,7 +185,7 @@ class Symbols:
                 < around.offset + (len("operator") if is_operator else len(to_bytes(around.name)))
             ):
                 return [around]
-        start = _word_start(data, offset)
+        start = _name_start(path, data, offset)
         if start is None:
             return []
         found = [
@@ -287,9 +292,13 @@ def _is_within(scope: tuple[str, ...], home: tuple[str, ...]) -> bool:
     return bool(scope) and len(scope) == len(home) - 1 and scope[0] == home[0] and all(name in rest for name in scope)
 
 
-def _word_start(data: bytes, offset: int) -> int | None:
+def _name_start(path: str, data: bytes, offset: int) -> int | None:
     if offset >= len(data) or data[offset] not in WORD_BYTES:
         return None
-    while offset and data[offset - 1] in WORD_BYTES:
-        offset -= 1
-    return None if data[offset : offset + 1].isdigit() else offset
+    start = offset
+    while start and data[start - 1] in WORD_BYTES:
+        start -= 1
+    for name in language_of(path).name_pattern.finditer(data, start):
+        if name.end() > offset:
+            return name.start() if name.start() <= offset else None
+    return None

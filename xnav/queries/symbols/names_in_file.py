@@ -1,19 +1,17 @@
 """The names in a stretch of a file, each with whatever it resolves to."""
 
-import re
 from collections.abc import Collection, Iterator
 
 from xnav.languages.cpp.ir.declarations import DEFINITION, LOCAL, QUALIFIED, STATIC
 from xnav.languages.cpp.ir.occurrence import Occurrence
-from xnav.languages.cpp.lexical import C_KEYWORDS, CPP_KEYWORDS, to_bytes, to_text, word_offsets
+from xnav.languages.cpp.lexical import C_KEYWORDS, CPP_KEYWORDS, to_text
 from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.results import Meaning
+from xnav.languages.registry import language_of
 from xnav.model import Look, Name, Row
 from xnav.queries.references.search import role_of
 from xnav.queries.symbols.finder import Symbols
 from xnav.queries.symbols.places import Places
-
-_NAME = re.compile(rb"(?<![\w$\x80-\xff])[A-Za-z_$\x80-\xff][\w$\x80-\xff]*+")
 
 
 def rows_in(places: Places, path: str, start: int, end: int, names: Collection[str] | None) -> list[Row]:
@@ -41,7 +39,8 @@ def looks(symbols: Symbols, path: str, start: int, end: int) -> list[Name]:
     found = []
     for occurrence, meaning in _meanings(symbols.places, path, start, end, None):
         _, line, column = symbols.places.location(path, occurrence.offset)
-        found.append(Name(line, column, occurrence.name.lstrip("~"), _look(symbols, occurrence, meaning)))
+        name = symbols.places.as_written(path, occurrence.offset, occurrence.name.lstrip("~"))
+        found.append(Name(line, column, name, _look(symbols, occurrence, meaning)))
     return found
 
 
@@ -68,12 +67,14 @@ def _meanings(
     source = places.context.source(path)
     if source is None:
         return
+    language, data = language_of(path), places.context.text(path)
     keywords = C_KEYWORDS if source.facts.is_c else CPP_KEYWORDS | {"override", "final"}
     if names is not None and len(names) < 8:
-        words = (to_bytes(name) for name in names if name and name not in keywords)
-        offsets = sorted(offset for word in words for offset in word_offsets(source.data, word, start, end))
+        wanted = (name for name in names if name and name not in keywords)
+        offsets = sorted({offset for name in wanted for offset in language.offsets_of(name, data, start, end)})
     else:
-        spelled = ((word.start(), to_text(word[0])) for word in _NAME.finditer(source.data, start, end))
-        offsets = [offset for offset, name in spelled if name not in keywords and (names is None or name in names)]
+        words = None if names is None else {word for name in names for word in language.spellings(name)}
+        spelled = ((word.start(), to_text(word[0])) for word in language.name_pattern.finditer(data, start, end))
+        offsets = [offset for offset, word in spelled if word not in keywords and (words is None or word in words)]
     for occurrence in source.occurrences(offsets):
         yield occurrence, places.resolver.meaning(path, occurrence)

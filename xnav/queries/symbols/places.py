@@ -6,9 +6,10 @@ from functools import lru_cache
 from itertools import accumulate
 
 from xnav.languages.cpp.ir.declarations import DEFINITION, FUNCTIONS, LOCAL, TAGS, Decl
-from xnav.languages.cpp.lexical import to_text
+from xnav.languages.cpp.lexical import to_bytes, to_text
 from xnav.languages.cpp.preprocess.conditionals import conjoin
 from xnav.languages.cpp.resolve.resolver import Resolver
+from xnav.languages.registry import language_of
 from xnav.model import Kind, Location, Role, Row, XnavError
 
 
@@ -58,7 +59,20 @@ class Places:
         scope, function = self.scope(path, offset)
         _, line, column = self.location(path, offset)
         text = _line_text(self.context.text(path), *self._last[1:3])
-        return Row(path, line, column, name, symbol, kind, role, not doubt, scope, text, function, doubt)
+        return Row(
+            path,
+            line,
+            column,
+            self.as_written(path, offset, name),
+            symbol,
+            kind,
+            role,
+            not doubt,
+            scope,
+            text,
+            function,
+            doubt,
+        )
 
     def declaration_row(self, decl: Decl, doubt: str = "") -> Row:
         resolver = self.resolver
@@ -89,6 +103,14 @@ class Places:
             else:
                 self._scopes[decl] = "::".join(self.resolver.home_of(decl)), None
         return self._scopes[decl]
+
+    def as_written(self, path: str, offset: int, name: str) -> str:
+        """A symbol's name in the form that its language gives it at an offset."""
+        data = self.context.text(path)
+        if data.startswith(to_bytes(name), offset):
+            return name
+        spellings = language_of(path).spellings(name)
+        return next((each for each in spellings if data.startswith(to_bytes(each), offset)), name)
 
     def _local_methods(self, function: Decl) -> list[Decl]:
         if function not in self._methods:

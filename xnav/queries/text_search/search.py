@@ -224,7 +224,7 @@ class _Search:
         else:
             rows = self._core.rows_in(file.path, names=words) if words else []
         # The word `Foo` brings `~Foo` too.
-        rows = [row for row in rows if fits(row.name)]
+        rows = [row for row in rows if fits(row.name) or fits(last_name(row.symbol))]
         if term.field == "defs":
             rows = [row for row in rows if row.role == "definition"]
         if scope:

@@ -9,13 +9,14 @@ from typing import TypeVar
 
 from xnav.languages.cpp.ir.declarations import FUNCTIONS
 from xnav.languages.cpp.ir.occurrence import Occurrence
-from xnav.languages.cpp.ir.written import mentions
+from xnav.languages.cpp.ir.written import mentions, words_of
 from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.context import Context
+from xnav.languages.cpp.resolve.entities import ranking
 from xnav.languages.cpp.resolve.inference import aggregates, calls, classes, overloads
 from xnav.languages.cpp.resolve.inference.overloads import Call, Function
-from xnav.languages.cpp.resolve.lookup import members, scopes
-from xnav.languages.cpp.resolve.results import Found, Hit
+from xnav.languages.cpp.resolve.lookup import members, other_languages, scopes
+from xnav.languages.cpp.resolve.results import DEPENDENT_SCOPE, GENERATED_NAME, UNKNOWN_BASE, Found, Hit, Meaning
 from xnav.languages.cpp.resolve.types import (
     UNKNOWN_TYPE,
     ClassType,
@@ -48,6 +49,21 @@ def only_visible_member(context: Context, path: str, occurrence: Occurrence) -> 
     if len(functions) > 1:
         return None
     return _guessed(context, functions[0], "its object's type is not known, but only one class in sight has the name")
+
+
+def generated_name(context: Context, path: str, occurrence: Occurrence, unresolved: Meaning) -> Meaning | None:
+    """A value that nothing declares is in a header that the build generates, if a generator's input defines it."""
+    if (
+        occurrence.reference[0] != "name"
+        or occurrence.role == "call"
+        or words_of(occurrence.reference[1])[:1] == ["std"]
+    ):
+        return None
+    if unresolved.doubt in (DEPENDENT_SCOPE, UNKNOWN_BASE):
+        return None
+    decls = ranking.nearest(other_languages.generated(context, occurrence.name), path)
+    groups = tuple((decl,) for decl in decls)
+    return Meaning(groups, GENERATED_NAME, unresolved.reach, is_guess=bool(unresolved.doubt)) if groups else None
 
 
 def member_of_dependent_base(context: Context, found: Found) -> Found:

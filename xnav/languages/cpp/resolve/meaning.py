@@ -65,8 +65,8 @@ def meaning(context: Context, path: str, occurrence: Occurrence) -> Meaning:
         if distant.groups and occurrence.setting != "macro":
             return distant
         if not found.doubt and (occurrence.setting or not context.stands_alone(path)):
-            return Meaning((), IN_MACRO if occurrence.setting == "macro" else UNDECLARED)
-    return found
+            found = Meaning((), IN_MACRO if occurrence.setting == "macro" else UNDECLARED)
+    return guesses.generated_name(context, path, occurrence, found) or found
 
 
 def constructors_called(context: Context, path: str, occurrence: Occurrence, named: Meaning) -> Meaning:

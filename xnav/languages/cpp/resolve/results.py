@@ -6,6 +6,7 @@ from xnav.languages.cpp.ir.declarations import Decl
 from xnav.languages.cpp.resolve.types import Declared
 
 NOT_INCLUDED = "no header that this file includes declares it"
+GENERATED_NAME = "no code declares it, but a generator's input defines the name"
 UNKNOWN_BASE = "a base class could not be found"
 UNKNOWN_SCOPE = "the name before `::` could not be resolved"
 UNKNOWN_RECEIVER = "the type before `.` or `->` could not be worked out"

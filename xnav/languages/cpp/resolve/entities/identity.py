@@ -20,7 +20,7 @@ from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.entities import linkage
 from xnav.languages.cpp.resolve.inference import signatures, written_types
-from xnav.languages.cpp.resolve.lookup import macros, members, names, scopes
+from xnav.languages.cpp.resolve.lookup import macros, members, names, other_languages, scopes
 from xnav.languages.cpp.resolve.results import Hit
 from xnav.languages.cpp.resolve.types import ClassType, EnumType, Environment, FunctionType, Namespace
 from xnav.model import Kind
@@ -88,12 +88,13 @@ def entity(context: Context, seeds: Sequence[Decl]) -> list[Decl]:
             found += [each for each in outer if scopes.space_of(each) == scopes.space_of(first)]
         return list(dict.fromkeys(found))
     if first.kind == "macro":
-        return list(dict.fromkeys(each for seed in seeds for each in macros.variants(seed)))
+        variants = [each for seed in seeds for each in macros.variants(seed)]
+        return list(dict.fromkeys(variants + other_languages.options(context, first.name)))
     owner = scopes.owner(context, first)
     if isinstance(owner, (ClassType, EnumType)):
         others = _member_declarations(context, first, found, owner.decl)
     else:
-        others = linkage.namespace_declarations(context, first, found)
+        others = linkage.linked_declarations(context, found)
     return [decl for decl in dict.fromkeys(found + others) if decl.path != PRELUDE]
 
 

@@ -1,6 +1,16 @@
 """Which declarations in different files are of one entity, in a tree that may hold several programs."""
 
-from xnav.languages.cpp.ir.declarations import DEFINITION, QUALIFIED, SPECIALISED, TAGS, Decl, is_member
+from xnav.languages.cpp.ir.declarations import (
+    C_LINKAGE,
+    DEFINITION,
+    QUALIFIED,
+    SPECIALISED,
+    STATIC,
+    TAGS,
+    UNTYPED,
+    Decl,
+    is_member,
+)
 from xnav.languages.cpp.ir.written import last_word
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.entities import identity
@@ -10,7 +20,47 @@ from xnav.languages.cpp.resolve.results import Hit
 from xnav.workspace.file_kinds import is_c_source, is_source
 
 
-def namespace_declarations(context: Context, first: Decl, known: list[Decl]) -> list[Decl]:
+def linked_declarations(context: Context, known: list[Decl]) -> list[Decl]:
+    """The other declarations of what the `known` ones declare outside any class, in any language."""
+    typed = [decl for decl in known if not decl.flags & UNTYPED]
+    name = known[-1].name
+    if not typed and known[-1].flags & STATIC:
+        return [decl for decl in context.named(known[-1].path, name) if decl.flags & UNTYPED]
+    if typed:
+        others = _namespace_declarations(context, typed[-1], typed)
+        if not _may_be_defined_elsewhere(context, typed + others):
+            return others
+    else:
+        others = _declaring_a_plain_symbol(context, name)
+    everywhere = context.everywhere(name, member=False)
+    return others + [decl for decl in everywhere if decl.flags & UNTYPED and not decl.flags & STATIC]
+
+
+def _may_be_defined_elsewhere(context: Context, entity: list[Decl]) -> bool:
+    """Whether assembly or a linker script may define an entity: it is declared, and the linker knows it by its name."""
+    first = entity[0]
+    if first.kind not in ("function", "variable") or scopes.home_of(context, first):
+        return any(decl.flags & C_LINKAGE and not decl.flags & DEFINITION for decl in entity)
+    if all(decl.flags & DEFINITION for decl in entity) or any(map(identity.is_internal, entity)):
+        return False
+    is_defined_in_cpp = any(decl.flags & DEFINITION and not context.is_c(decl.path) for decl in entity)
+    return not is_defined_in_cpp or any(decl.flags & C_LINKAGE for decl in entity)
+
+
+def _declaring_a_plain_symbol(context: Context, name: str) -> list[Decl]:
+    """The declarations in C and C++ of what assembly or a linker script defines, with their other definitions."""
+    found: dict[Decl, None] = {}
+    seen: set[Decl] = set()
+    for decl in context.everywhere(name, member=False):
+        if decl.kind in ("function", "variable") and not decl.flags & DEFINITION and decl not in seen:
+            entity = [decl, *_namespace_declarations(context, decl, [decl])]
+            seen.update(entity)
+            if _may_be_defined_elsewhere(context, entity):
+                found.update(dict.fromkeys(entity))
+    return list(found)
+
+
+def _namespace_declarations(context: Context, first: Decl, known: list[Decl]) -> list[Decl]:
     """The other declarations of what `first`, which is among the `known` ones, declares outside any class."""
     others = [each for each in _namesakes(context, first) if each not in known]
     if first.kind == "namespace":
@@ -46,7 +96,8 @@ def _namesakes(context: Context, first: Decl) -> list[Decl]:
     return [
         each
         for each in dict.fromkeys(decls + context.named(first.path, first.name))
-        if (identity.family(each) == identity.family(first) or identity.kind_of(context, each) == kind)
+        if not each.flags & UNTYPED
+        and (identity.family(each) == identity.family(first) or identity.kind_of(context, each) == kind)
         and each.detail.specialises == first.detail.specialises
         and not (each.flags ^ first.flags) & SPECIALISED
         and (each.flags & QUALIFIED or not is_member(each))

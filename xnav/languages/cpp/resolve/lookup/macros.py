@@ -5,10 +5,11 @@ from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.entities import ranking
-from xnav.languages.cpp.resolve.lookup import namespaces
+from xnav.languages.cpp.resolve.lookup import namespaces, other_languages
 from xnav.languages.cpp.resolve.memo import cached
 from xnav.languages.cpp.resolve.results import NOT_INCLUDED, Group, Meaning
 from xnav.workspace.file_kinds import is_source
+from xnav.workspace.file_sets import closeness
 
 
 def visible(context: Context, path: str, name: str) -> list[Decl]:
@@ -18,6 +19,13 @@ def visible(context: Context, path: str, name: str) -> list[Decl]:
 
 def in_force(context: Context, path: str, occurrence: Occurrence) -> Group:
     """The `#define`s that are in force where a name stands, the likeliest first."""
+    defined = _included_in_force(context, path, occurrence)
+    templates = (decl for macro in defined[:1] for decl in other_languages.in_templates(context, macro))
+    options = sorted(other_languages.options(context, occurrence.name), key=lambda decl: -closeness(decl.path, path))
+    return tuple(dict.fromkeys((*defined, *templates, *options))) if defined or options else ()
+
+
+def _included_in_force(context: Context, path: str, occurrence: Occurrence) -> Group:
     seen = visible(context, path, occurrence.name)
     if not seen:
         return ()

@@ -1,0 +1,58 @@
+"""The occurrences at given offsets of a foreign file."""
+
+from collections.abc import Sequence
+
+from xnav.languages.cpp.ir.declarations import DEFINITION, LOCAL, MADE, UNTYPED, Decl
+from xnav.languages.cpp.ir.facts import Facts
+from xnav.languages.cpp.ir.occurrence import Occurrence
+from xnav.languages.cpp.ir.written import UNKNOWN, plain_name
+from xnav.languages.cpp.lexical import to_bytes
+from xnav.languages.cpp.source import Source
+from xnav.languages.foreign.file import ForeignFile, Mention
+
+
+class ForeignSource(Source):
+    def __init__(self, stored: Facts, file: ForeignFile) -> None:
+        super().__init__(stored, file.c_text, file.surroundings)
+        self._file = file
+        self._namespace = next(iter(stored.named(file.NAMESPACE)), None) if file.NAMESPACE else None
+
+    def occurrences(self, offsets: Sequence[int]) -> list[Occurrence]:
+        found, in_c = [], []
+        for offset in offsets:
+            if decl := self._foreign_declaration(offset):
+                found.append(Occurrence(offset, decl.name, "definition", decl.parent, declares=decl))
+            elif mention := self._file.mention_at(offset):
+                found.append(self._mentioned(offset, mention))
+            elif self._is_in_c(offset):
+                in_c.append(offset)
+        return sorted(found + super().occurrences(in_c), key=lambda occurrence: occurrence.offset)
+
+    def _is_in_c(self, offset: int) -> bool:
+        word = to_bytes(self._file.word_at(offset))
+        return bool(word) and self.data.startswith(word, offset)
+
+    def _foreign_declaration(self, offset: int) -> Decl | None:
+        for decl in self.facts.at(offset):
+            # A linker script's macro may hold an assignment, whose name is then in the C text too.
+            if decl.name and not decl.flags & MADE and (not self._is_in_c(offset) or decl.flags & UNTYPED):
+                return decl
+        return None
+
+    def _mentioned(self, offset: int, mention: Mention) -> Occurrence:
+        name, role = mention.name, mention.role
+        if mention.label is not None:
+            function = self.facts.around(mention.label)
+            label = Decl(self.facts.path, name, "label", mention.label, LOCAL | DEFINITION, function)
+            if offset == mention.label:
+                return Occurrence(offset, name, role, None, declares=label)
+            return Occurrence(offset, name, role, None, plain_name(label))
+        match mention.lookup:
+            case "name":
+                return Occurrence(offset, name, role, self._namespace, plain_name(name))
+            case "macro":
+                return Occurrence(offset, name, role, None, ("macro", name))
+            case "member":
+                return Occurrence(offset, name, role, None, ("member", UNKNOWN, True, ((name, None),)))
+            case "unparsed":
+                return Occurrence(offset, name, role, None, setting="unparsed")

@@ -1,0 +1,102 @@
+"""TableGen's records and classes. Its back ends turn the records into names of C++."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+from xnav.languages.cpp.ir.declarations import GENERATED
+from xnav.languages.cpp.lexical import closing, to_text
+from xnav.languages.foreign.file import (
+    BLOCK_COMMENT,
+    NAME,
+    STRING,
+    Declared,
+    ForeignFile,
+    Include,
+    Mention,
+    blanked,
+)
+from xnav.model import Kind
+
+_INCLUDE = re.compile(rb'^[ \t]*+include[ \t]++"([^"\n]++)"', re.MULTILINE)
+_NOISE = re.compile(rb"//.*|%b|%b|\[\{(?s:.*?)(?:\}\]|\Z)" % (BLOCK_COMMENT, STRING))
+_HEAD = re.compile(rb"(?<![\w$!])(defm?|class|multiclass)\s++(%b)(?!\s*+#)" % NAME)
+_BODY_OR_END = re.compile(rb"[;{]")
+_BIT_RANGE = re.compile(rb"\{[\d\s,.-]*+\}")
+_FIELD = re.compile(rb"(?:\w\s|>)\s*+(%b)\s*+[,;=>]" % NAME)
+_NOT_A_RECORD = re.compile(rb"(?:[$!.]|\b(?:let|defm?|defvar|foreach)\s++)\Z")
+_CALL = re.compile(NAME + rb"\s*+\(")
+_KEYWORDS = frozenset(
+    """assert bit bits class code dag def defm defset deftype defvar dump else false field foreach if in include int
+    let list multiclass string then true NAME""".split()  # noqa: SIM905
+)
+
+
+class TableGen(ForeignFile):
+    NAMESPACE = "TableGen"
+    HAS_DIRECTIVES = False
+
+    @staticmethod
+    def includes(text: bytes) -> Iterable[Include]:
+        return ((to_text(match[1]), match.start(1)) for match in _INCLUDE.finditer(text))
+
+    @staticmethod
+    def shows_uses(kind: Kind) -> bool:
+        """A back end reads every record, whether or not anything names it."""
+        return False
+
+    @staticmethod
+    def lexer_name(path: str) -> str:
+        return "tablegen"
+
+    def declarations(self) -> Sequence[Declared]:
+        return list(self._records())
+
+    def mention_at(self, offset: int) -> Mention | None:
+        code, embedded = self._parts
+        name = self.word_at(offset)
+        if _CALL.match(embedded, offset):
+            return Mention(name, "call", "unparsed")
+        if code[offset : offset + 1].isspace() or name in _KEYWORDS or name in self._fields:
+            return None
+        return None if _NOT_A_RECORD.search(code, max(0, offset - 20), offset) else Mention(name)
+
+    def _records(self) -> Iterator[Declared]:
+        code, end = self._parts[0], 0
+        # A `def` inside a multiclass gives only the end of a name, so bodies are passed over.
+        while head := _HEAD.search(code, end):
+            end = _end_of_statement(code, head.end())
+            is_record = head[1].startswith(b"def")
+            kind: Kind = "variable" if is_record else "class"
+            yield Declared(head.start(2), to_text(head[2]), kind, head.start(), end, GENERATED if is_record else 0)
+
+    @cached_property
+    def _parts(self) -> tuple[bytes, bytes]:
+        """The TableGen, and the C++ in its `[{ ... }]` blocks. Each has the other blanked."""
+        code, embedded = bytearray(self.text), blanked(self.text)
+        for noise in _NOISE.finditer(self.text):
+            start, end = noise.span()
+            code[start:end] = b" " * (end - start)
+            if noise[0].startswith(b"[{"):
+                embedded[start:end] = _NOISE.sub(lambda inner: b" " * len(inner[0]), b"  " + noise[0][2:])
+        return bytes(code), bytes(embedded)
+
+    @cached_property
+    def _fields(self) -> set[str]:
+        """The names of fields and template arguments, which hide records."""
+        declared = _FIELD.findall(_HEAD.sub(b";", self._parts[0]))
+        return set(map(to_text, declared))
+
+
+def _end_of_statement(code: bytes, start: int) -> int:
+    while stop := _BODY_OR_END.search(code, start):
+        end = closing(code, stop.start()) if stop[0] == b"{" else stop.end()
+        if end < 0:
+            return stop.end()
+        is_in_arguments = code[end : end + 80].lstrip().startswith((b",", b">", b")", b"]"))
+        if stop[0] == b";" or not (
+            is_in_arguments or (_BIT_RANGE.fullmatch(code, stop.start(), end) and end > stop.end() + 1)
+        ):
+            return end
+        start = end
+    return len(code)

@@ -105,6 +105,20 @@ def test_questions_about_a_name(connect):
     assert client.at("definition", "my é.cpp", 0, 12)[0]["uri"] == client.document("shape.h")["uri"]
 
 
+def test_switching_between_source_and_header(connect):
+    client = connect({"src/box.c": '#include "box.h"\n', "include/box.h": "", "alone.c": ""})
+    source, header = client.document("src/box.c"), client.document("include/box.h")
+    assert client.ask("textDocument/switchSourceHeader", **source) == header["uri"]
+    assert client.ask("textDocument/switchSourceHeader", **header) == source["uri"]
+    assert client.ask("textDocument/switchSourceHeader", **client.document("alone.c")) is None
+    assert client.ask("textDocument/switchSourceHeader", uri=3) == -32803
+
+
+def test_the_implementations_of_a_function_pointer(connect):
+    text = "struct ops { int (*read)(void); };\nint disk(void) { return 0; }\nstruct ops all = { .read = disk };\n"
+    assert starts(connect({"a.c": text}).at("implementation", "a.c", 0, 20)) == [(1, 4)]
+
+
 def test_symbols_and_hierarchies(connect):
     client = connect(textDocument={"documentSymbol": {"hierarchicalDocumentSymbolSupport": True}})
     outline = client.ask("textDocument/documentSymbol", textDocument=client.document("shape.h"))

@@ -133,6 +133,12 @@ def test_a_kernel_oops(open_tree):
     ]
 
 
+def test_the_stub_of_a_system_call_leads_to_its_body(open_tree):
+    navigator = open_tree({"fs/read.c": "static long __do_sys_read(int fd) { return fd; }\n"})
+    [row] = rows_of(navigator, "[ 12.5]  __x64_sys_read+0x6b/0xf0")
+    assert (row.name, row.exact, row.message) == ("__do_sys_read", False, "__x64_sys_read+0x6b/0xf0")
+
+
 def test_a_frame_stands_at_its_call_and_keeps_the_words_of_the_log(open_tree):
     log = "#0  net::compare (n=2) at pool.cpp:7\n#1  0x55 in net::drain (n=2) at pool.cpp:10\n"
     row = rows_of(open_tree(POOL), log)[1]

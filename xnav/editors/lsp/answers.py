@@ -48,9 +48,18 @@ class Answers:
 
     def implementation(self, params: AtPosition) -> list[types.Location]:
         def below(symbol: Symbol) -> list[Row]:
-            return self._navigator.derived(symbol) if symbol.kind in CLASS_KINDS else self._navigator.overrides(symbol)
+            return (
+                self._navigator.derived(symbol)
+                if symbol.kind in CLASS_KINDS
+                else self._navigator.implementations(symbol)
+            )
 
         return self._locations(_all_rows(gathered(below, self._symbols(params))))
+
+    def counterpart(self, params: types.TextDocumentIdentifier) -> str | None:
+        """A source file's header, or the reverse."""
+        path = self._indexed(params.uri)
+        return next(map(self._documents.uri, self._navigator.counterparts(path)), None) if path else None
 
     def hover(self, params: AtPosition) -> types.Hover | None:
         parts = []

@@ -8,6 +8,9 @@ from pygls.protocol import LanguageServerProtocol
 
 from xnav.editors.lsp.client import ClientAbilities, read_abilities
 
+SWITCH_SOURCE_HEADER = "textDocument/switchSourceHeader"
+"""An extension of clangd's, for which most editors have a command."""
+
 _INITIALIZE_FIELDS = ("processId", "rootUri", "rootPath", "workspaceFolders")
 
 

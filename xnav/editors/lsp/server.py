@@ -17,7 +17,7 @@ from xnav import __version__
 from xnav.editors.lsp.answers import MOST_WORKSPACE_SYMBOLS, Answers
 from xnav.editors.lsp.documents import Documents, file_of
 from xnav.editors.lsp.progress import IndexingBar
-from xnav.editors.lsp.protocol import TolerantProtocol
+from xnav.editors.lsp.protocol import SWITCH_SOURCE_HEADER, TolerantProtocol
 from xnav.editors.lsp.trees import Callbacks, QuestionThread, ServedTree
 from xnav.faults import contain
 from xnav.model import XnavError
@@ -37,6 +37,7 @@ _DOCUMENT_REQUESTS: dict[str, Callable[[Answers, Any], object]] = {
     types.TEXT_DOCUMENT_PREPARE_TYPE_HIERARCHY: Answers.prepare_types,
     types.TYPE_HIERARCHY_SUPERTYPES: Answers.supertypes,
     types.TYPE_HIERARCHY_SUBTYPES: Answers.subtypes,
+    SWITCH_SOURCE_HEADER: Answers.counterpart,
 }
 """The requests that name a document, and go to the tree that holds it."""
 
@@ -154,7 +155,7 @@ class _Server(LanguageServer):
         await self._ask_every_tree(lambda answers: [])
 
     async def _answer_about_document(self, answer: Callable[[Answers, Any], object], params: Any) -> object:
-        uri = params.item.uri if hasattr(params, "item") else params.text_document.uri
+        uri = _document_of(params)
         holders = [root for root, tree in self._trees.items() if tree.documents.path(uri)]
         root = max(holders, key=len) if holders else next(iter(self._trees), None)
         if root is None:
@@ -185,6 +186,13 @@ class _Server(LanguageServer):
 
     def _tell(self, text: str) -> None:
         self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, f"xnav: {text}"))
+
+
+def _document_of(params: Any) -> str:
+    uri = getattr(getattr(params, "item", None) or getattr(params, "text_document", params), "uri", None)
+    if not isinstance(uri, str):
+        raise XnavError("the request names no document")
+    return uri
 
 
 def _failure(message: str) -> exceptions.JsonRpcException:

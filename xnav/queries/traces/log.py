@@ -21,6 +21,7 @@ _GCC_CONTEXT = re.compile(r": (?:In (?:member )?function|In instantiation of|At 
 _ENTERING = re.compile(r"\bEntering directory [`'\u2018](.*)['\u2019]")
 _GDB_FRAME = re.compile(r"\s*#[0-9]+ ")
 _GDB_CONTINUATION = re.compile(r" {4}(?:(?:at|from) \S|[\w@]++=)")
+_KERNEL_TIME = re.compile(r"^\[ *+[0-9]++\.[0-9]++\]")
 _ADDRESS = r"0x[0-9a-fA-F]++"
 _FRAMES = [
     re.compile(expression)
@@ -100,7 +101,7 @@ def _mention(line: str) -> Mention | None:
         function = _AFTER_FUNCTION.split(" " + rest, maxsplit=1)[0].strip()
         last = tuple(place for place, _ in places[-1:] if '"' not in place.before.rpartition(" at ")[2])
         return Mention(line[frame.start() :].strip(), last, function)
-    mention = Mention(line.strip(), tuple(place for place, _ in places[:_MOST_PLACES_A_LINE]))
+    mention = Mention(_KERNEL_TIME.sub("", line).strip(), tuple(place for place, _ in places[:_MOST_PLACES_A_LINE]))
     if places and (said := re.match(r" ?:\s+(\S.*)", line[places[0][1] :])):
         return mention._replace(message=said[1].rstrip())
     if symbol := _SYMBOL.search(line):

@@ -14,6 +14,8 @@ from xnav.queries.traces.paths import PathsByTail, Tail
 
 LONGEST_LOG = 64 << 20
 _LONGEST_MESSAGE = 500
+# Linux enters a system call through a stub for each architecture, which macros of that architecture make.
+_SYSTEM_CALL_STUB = re.compile(r"__[a-z0-9]+_((?:compat_)?sys_\w+)")
 _NAME = re.compile(r"[\w$]*")
 
 
@@ -99,6 +101,8 @@ class _LogWalk:
 
     def _row_of_function(self, mention: Mention, function: LoggedFunction) -> Row | None:
         rows = self._definitions_of(function.qualified)
+        if not rows and (stub := _SYSTEM_CALL_STUB.fullmatch(function.qualified)):
+            rows = [doubted(row, "the log names its stub") for row in self._definitions_of(f"__do_{stub[1]}")]
         if len(rows) > 1 and function.parameters is not None:
             rows = self._overloads_that_fit(rows, function.parameters)
         if not rows:

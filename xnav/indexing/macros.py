@@ -11,6 +11,7 @@ from typing import Any
 
 from xnav.indexing.view import View
 from xnav.languages.registry import PRELUDE
+from xnav.languages.surroundings import LIST_MARK
 from xnav.languages.words import ascii_words, folded
 from xnav.store.files import DatabaseError
 from xnav.workspace.build.platforms import shared_folders
@@ -45,6 +46,14 @@ class MacroTable:
     @cached_property
     def _count(self) -> int:
         return self.view.database.count_macros()
+
+    @cached_property
+    def lists(self) -> dict[bytes, set[str]]:
+        """The headers that only list uses of a macro, by `fragment_key`."""
+        found: dict[bytes, set[str]] = {}
+        for path, _ in self.definitions(LIST_MARK):
+            found.setdefault(fragment_key(path), set()).add(path)
+        return found
 
     def definitions(self, name: bytes) -> list[tuple[str, list[bytes]]]:
         """Each file that defines a macro, with its texts."""
@@ -82,11 +91,14 @@ class FileSurroundings:
         return texts
 
     def fragment(self, spelled: str) -> tuple[str, bytes] | None:
-        if not is_fragment(spelled):
+        if not is_fragment(spelled) and fragment_key(spelled) not in self._table.lists:
             return None
         view = self._table.view
         try:
-            return next(((path, view.read(path)) for path in view.include_search.resolve(self._path, spelled)), None)
+            for path in view.include_search.resolve(self._path, spelled)[:1]:
+                if is_fragment(spelled) or path in self._table.lists[fragment_key(spelled)]:
+                    return path, view.read(path)
+            return None
         except Unreadable:
             self.missed = True
             return None
@@ -153,7 +165,7 @@ class RecordingSurroundings(FileSurroundings):
             raise
 
     def fragment(self, spelled: str) -> tuple[str, bytes] | None:
-        self._asked.add(fragment_key(spelled))
+        self._asked.add(fragment_key(spelled) if is_fragment(spelled) else LIST_MARK)
         if found := super().fragment(spelled):
             self._asked.add(fragment_key(found[0]))
             self.fragments[found[0]] = found[1]

@@ -3,6 +3,10 @@
 from collections.abc import Container, Sequence
 from typing import NamedTuple, Protocol
 
+LIST_MARK = b"#entries"
+"""A scan reports a header that only lists uses of a macro as if it defined a macro of this name. What was made of
+such a header is then kept current in the same way as what was made of a macro."""
+
 
 class Surroundings(Protocol):
     """The tree as one file sees it."""
@@ -18,7 +22,7 @@ class Surroundings(Protocol):
         """
 
     def fragment(self, spelled: str) -> tuple[str, bytes] | None:
-        """The path and text of the `.def` or `.inc` file that an `#include` in this file names."""
+        """The path and text of what an `#include` names, if that is a `.def`, an `.inc` or a list of a macro's uses."""
 
 
 class Extraction(NamedTuple):

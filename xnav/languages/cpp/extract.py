@@ -13,6 +13,7 @@ from xnav.languages.cpp.ir.declarations import (
     MADE,
     OPEN,
     TAKES_ARGUMENTS,
+    WEAK,
     Decl,
     is_member,
 )
@@ -63,6 +64,7 @@ def read_file(path: str, data: bytes, surroundings: Surroundings) -> FileDeclara
     arms = groups(directives, len(data))
     configurations = _Configurations(code, arms, table)
     reading = _read_configurations(path, configurations, fragments)
+    _mark_weak_by_pragma(data, directives, reading.decls)
     return FileDeclarations(
         reading.is_c,
         reading.decls,
@@ -126,6 +128,9 @@ def _read_configurations(path: str, configurations: _Configurations, fragments: 
 
 def _read_in_its_language(path: str, rewritten: Rewritten) -> Reading:
     """A header is C if nothing in it is only C++, and it parses as C at least as well."""
+    if _TABLE_ROW.match(rewritten.text) and b";" not in rewritten.text:
+        # The rows of a table that another file includes declare nothing, and are very slow to parse as if they did.
+        return Reading(path, not looks_like_cpp(rewritten.text))
     if is_source(path):
         return _read(path, rewritten, is_c_source(path))
     if not path.endswith((".h", ".def", ".inc")) or looks_like_cpp(rewritten.text):
@@ -141,6 +146,13 @@ def _read(path: str, rewritten: Rewritten, is_c: bool) -> Reading:
     reading.begin(rewritten, ())
     read_declarations(reading, None)
     return reading
+
+
+def _mark_weak_by_pragma(data: bytes, directives: Sequence[Directive], decls: Sequence[Decl]) -> None:
+    pragmas = (_WEAK.match(data, each.rest, each.end) for each in directives if each.word == b"pragma")
+    if names := {to_text(pragma[1]) for pragma in pragmas if pragma}:
+        for decl in decls:
+            decl.flags |= WEAK * (decl.name in names and not is_member(decl))
 
 
 def _local_classes(code: bytearray, decls: Sequence[Decl]) -> list[tuple[int, list[str]]]:
@@ -168,10 +180,10 @@ def _listed(decls: Sequence[Decl], table: MacroTable) -> dict[int, int]:
 
 def _entries(table: MacroTable, use: int) -> dict[bytes, int]:
     name = WORD.match(table.data, use)
-    spans = [(start, end) for start, end in table.defines.get(name[0], ()) if 0 <= end < use] if name else []
-    if not spans:
+    span = table.own_text(name[0], use) if name else None
+    if span is None:
         return {}
-    start, end = spans[-1]
+    start, end = span
     code = blank_directive_noise(table.data[start:end])
     calls = list(_CALL.finditer(code))
     callee, times = Counter(call[1] for call in calls).most_common(1)[0] if calls else (b"", 0)
@@ -191,6 +203,8 @@ def _is_in_body(offset: int, decls: Sequence[Decl], code: bytearray) -> bool:
     )
 
 
+_TABLE_ROW = re.compile(rb"\s*+(?:[-\d\"'{]|[\w:]++\s*+,)")
+_WEAK = re.compile(rb"\s++weak\s++(\w++)")
 _CALL = re.compile(rb"(?<!\w)(\w++)\s*+\(([^()]*+)")
 _DERIVING = [re.compile(word + rb"\s++(\w++)\s*+(?:final\s*+)?:([^;{}:][^;{}]*+)\{") for word in (b"class", b"struct")]
 _WITH_BODY = FUNCTIONS | {"variable"}

@@ -1,9 +1,13 @@
 """What can be learnt from a file without parsing it: its words, its includes and its macros."""
 
 import re
+import zlib
 from collections.abc import Iterator
 
+from xnav.languages.cpp.preprocess.macro_lists import listed_macros
+from xnav.languages.cpp.preprocess.made_names import making_words
 from xnav.languages.interface import Scan
+from xnav.languages.surroundings import LIST_MARK
 from xnav.languages.words import file_words
 
 
@@ -33,11 +37,14 @@ def scan(data: bytes) -> Scan:
             undefined.discard(name)
         else:
             undefined.add(removed)
+    words = b" ".join([file_words(data), *making_words(macros)])
     for name in undefined:
         macros.pop(name, None)
+    if listed_macros(data):
+        macros[LIST_MARK] = [b"%d" % zlib.crc32(data)]
     # A file that gives a header's name to a macro means some other file to include it, so it sees that header too.
     named = {each for headers in header_macros.values() for each in headers}.difference(each[0] for each in includes)
-    return Scan(file_words(data), [(each, 0, 0) for each in sorted(named)] + includes, macros)
+    return Scan(words, [(each, 0, 0) for each in sorted(named)] + includes, macros)
 
 
 def _directives(text: bytes) -> list[re.Match[bytes]]:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 
@@ -21,10 +21,12 @@ from xnav.languages.cpp.lexical import (
     to_bytes,
     to_text,
 )
+from xnav.languages.cpp.parse.pragmas import clauses_as_code
 from xnav.languages.cpp.parse.reading import Reading
 from xnav.languages.cpp.parse.recovery import read_declarations, read_statements
 from xnav.languages.cpp.parse.unparsed_names import read_unparsed_name, unread_name
 from xnav.languages.cpp.preprocess.conditionals import drop_clashing_arms, groups, parameter_in_each_arm
+from xnav.languages.cpp.preprocess.macro_definitions import Macro
 from xnav.languages.cpp.preprocess.macros import Defines, MacroTable
 from xnav.languages.cpp.preprocess.repairs import patched
 from xnav.languages.cpp.preprocess.rewriting import rewrite
@@ -36,7 +38,9 @@ _PASTED = re.compile(rb"(?<![\w$])[\w$]++(?>\s*+\#\#\s*+[\w$]++)++")
 _CLASS_HEAD = re.compile(rb"\b(?:class|struct|union)\b[^;{}()=]{0,500}+\{")
 _LAST_WORD = re.compile(rb"(?<!\w)(\w++)\s*+\Z")
 _OPERAND_NAME = re.compile(rb'\w++\]\s*+"')
-_OPEN, _CLOSE, _SEMICOLON = b"();"
+_QUOTE = ord('"')
+_PARENTHESIS = re.compile(rb"[()]")
+_ALIAS_ATTRIBUTE = re.compile(rb'\b(?:__)?(?:alias|ifunc|weakref)(?:__)?\s*+\(\s*+"\Z')
 _MACRO_TESTS = (b"if", b"ifdef", b"ifndef", b"elif", b"elifdef", b"elifndef", b"undef")
 
 
@@ -62,12 +66,35 @@ class Source:
             for offset in in_code:
                 around = self.facts.around(offset)
                 if around is None or around.kind == "namespace":
-                    found.append(self._between_declarations(code, start, offset, around))
+                    found += self._between_declarations(code, start, offset, around)
                 else:
                     by_unit.setdefault(_unit(around), []).append(offset)
         for unit, some in by_unit.items():
             found += self._in_unit(unit, sorted(some))
         return sorted(found, key=lambda occurrence: occurrence.offset)
+
+    def implicit_occurrences(self, offsets: Sequence[int]) -> list[Occurrence]:
+        """The names that macros make of the words at sorted `offsets`: by pasting them, or by being their aliases."""
+        by_unit: dict[Decl, list[int]] = {}
+        for offset in filter(self._may_make_names, offsets):
+            around = self.facts.around(offset)
+            if around is not None and around.kind != "namespace":
+                by_unit.setdefault(_unit(around), []).append(offset)
+        found: list[Occurrence] = []
+        for unit, some in by_unit.items():
+            code, directives = self._code(unit.start, unit.end)
+            unread = [offset for offset in some if code[offset - unit.start] in WORD_BYTES]
+            while unread:
+                asked = unread
+                reading, unread = self._read(unit, code, directives, asked, through_aliases=True)
+                unread = unread if len(unread) < len(asked) else []
+                found += reading.implicit.values()
+                found += [
+                    Occurrence(offset, to_text(name), "use", None, ("macro", to_text(name)), is_implicit=True)
+                    for offset, name in set(reading.rewritten.implicit_macros)
+                    if offset in asked
+                ]
+        return sorted(found, key=lambda occurrence: (occurrence.offset, occurrence.name))
 
     def may_be_member(self, offset: int) -> bool:
         """A quick test for C, where a member's name follows `.` or `->`, or is a macro's argument."""
@@ -80,18 +107,11 @@ class Source:
             return True
         if not before.endswith((b"(", b",")):
             return b"#" in before[before.rfind(b"\n") + 1 :]
-        depth = 0
-        for at in range(len(before) - 1, -1, -1):
-            depth += (before[at] == _CLOSE) - (before[at] == _OPEN)
-            if depth < 0:
-                name = _LAST_WORD.search(before, max(0, at - 80), at)
-                macro = name and self._table.may_define(name[1]) and self._table.find(name[1], offset)
-                if (macro and self._table.is_structural(macro, offset)) or (name and not macro and name[1].isupper()):
-                    return True
-                depth = 0
-            elif before[at] == _SEMICOLON:
-                return False
-        return True
+        for name in _calls_around(before):
+            macro = self._macro(name, offset)
+            if self._table.is_structural(macro, offset) if macro else name.isupper():
+                return True
+        return b";" not in before
 
     def returned(self, function: Decl) -> list[tuple[Decl | None, Expr]]:
         """What a function's `return` statements give, each with its scope."""
@@ -124,6 +144,17 @@ class Source:
             events[:] = sorted(events + [(offset, -1) for offset in offsets])
         return MacroTable(self.facts.path, self.data, defines, self.surroundings)
 
+    def _macro(self, name: bytes, offset: int) -> Macro | None:
+        return self._table.find(name, offset) if self._table.may_define(name) else None
+
+    def _may_make_names(self, offset: int) -> bool:
+        word = WORD.match(self.data, offset)
+        own = self._macro(word[0], offset) if word else None
+        if own and own.alias_of:
+            return True
+        macros = (self._macro(name, offset) for name in _calls_around(self.data[max(0, offset - 2000) : offset]))
+        return any(macro and self._table.arguments_that_are("pasted", macro, offset) for macro in macros)
+
     def _code(self, start: int, end: int) -> tuple[bytearray, list[Directive]]:
         """A part of the file, blanked and repaired as it was when its declarations were read."""
         code, directives = blank_noise(self.data[start:end])
@@ -144,9 +175,24 @@ class Source:
             index = bisect_right(directives, offset - start, key=lambda directive: directive.rest) - 1
             if index >= 0 and offset - start < directives[index].end:
                 by_directive.setdefault(directives[index], []).append(offset)
+            elif self.data[offset - 1] == _QUOTE and _ALIAS_ATTRIBUTE.search(self.data, max(0, offset - 30), offset):
+                found.append(unread_name(self.data, 0, offset, None))
         for directive, some in by_directive.items():
-            found += self._in_directive(directive.word, start + directive.rest, start + directive.end, some)
-        return code, directives, in_code
+            if directive.word == b"pragma":
+                self._write_clauses(code, start, directive)
+                words = ((offset, WORD.match(code, offset - start)) for offset in some)
+                in_code += [offset for offset, word in words if word and word[0] != b"if"]
+            else:
+                found += self._in_directive(directive.word, start + directive.rest, start + directive.end, some)
+        return code, directives, sorted(in_code)
+
+    def _write_clauses(self, code: bytearray, base: int, pragma: Directive) -> None:
+        """Put code in the place of a pragma, which uses the variables that its clauses do."""
+        clauses = clauses_as_code(self.data[base + pragma.rest : base + pragma.end])
+        code[pragma.rest : pragma.end] = clauses
+        is_before_body = code[max(0, pragma.start - 300) : pragma.start].rstrip().endswith((b")", b"else"))
+        if clauses.strip() and not is_before_body and pragma.end < len(code):
+            code[pragma.end] = ord(";")
 
     def _in_unit(self, unit: Decl, offsets: list[int]) -> list[Occurrence]:
         found: list[Occurrence] = []
@@ -163,7 +209,12 @@ class Source:
         return found
 
     def _read(
-        self, unit: Decl, code: bytearray, directives: list[Directive], offsets: list[int]
+        self,
+        unit: Decl,
+        code: bytearray,
+        directives: list[Directive],
+        offsets: list[int],
+        through_aliases: bool = False,
     ) -> tuple[Reading, list[int]]:
         """Parse one configuration of a declaration. Also returns the offsets in `#if` arms that it left out."""
         unread: list[int] = []
@@ -173,7 +224,7 @@ class Source:
             dropped = drop_clashing_arms(code, self.data[unit.start : unit.end], groups(directives, len(code)), places)
             unread = [offset for offset in offsets if code[offset - unit.start] not in WORD_BYTES] if dropped else []
         reading = Reading(self.facts.path, self.facts.is_c, self.facts)
-        reading.begin(rewrite(code, unit.start, self._table, offsets), offsets)
+        reading.begin(rewrite(code, unit.start, self._table, offsets, through_aliases=through_aliases), offsets)
         read_declarations(reading, unit.parent)
         if directives and unit.kind in FUNCTIONS:
             self._join_parameters(reading, unit)
@@ -211,11 +262,12 @@ class Source:
                     and not (scope and scope.flags & LOCAL)
                 )
                 occurrence = read_unparsed_name(reading, code, base, offset, around if is_in_class else scope)
-            found.append(occurrence)
+            if occurrence is not None:
+                found.append(occurrence)
         return found
 
-    def _between_declarations(self, code: bytearray, base: int, offset: int, scope: Decl | None) -> Occurrence:
-        return self._collect(Reading(self.facts.path, self.facts.is_c, self.facts), code, base, [offset], scope)[0]
+    def _between_declarations(self, code: bytearray, base: int, offset: int, scope: Decl | None) -> list[Occurrence]:
+        return self._collect(Reading(self.facts.path, self.facts.is_c, self.facts), code, base, [offset], scope)
 
     def _declared(self, offset: int) -> Occurrence | None:
         word = WORD.match(self.data, offset)
@@ -279,6 +331,17 @@ def _lost_to(
 ) -> list[Occurrence]:
     fault = contain(error)
     return [unread_name(code, base, offset, scope)._replace(fault=fault) for offset in offsets]
+
+
+def _calls_around(before: bytes) -> Iterator[bytes]:
+    """The names of the calls that are still open at the end of some text, innermost first."""
+    depth = 0
+    for bracket in reversed(list(_PARENTHESIS.finditer(before, before.rfind(b";") + 1))):
+        depth += 1 if bracket[0] == b")" else -1
+        if depth < 0:
+            depth = 0
+            if name := _LAST_WORD.search(before, max(0, bracket.start() - 80), bracket.start()):
+                yield name[1]
 
 
 def _unit(decl: Decl) -> Decl:

@@ -159,7 +159,6 @@ def test_inner_variable_of_another_type():
     """)
 
 
-@known_fault("`A (h);` is read as a call")
 def test_local_in_needless_brackets():
     check("""
         struct A { int /*def:a*/v; }; struct B { int v; } h;

@@ -1,6 +1,6 @@
 """Libraries whose macros are used in a tree that does not hold their headers."""
 
-from tests.marks import check, check_c, known_fault
+from tests.marks import check, check_c
 
 
 def test_gtest_fixture_members():
@@ -59,7 +59,6 @@ def test_qt_connections():
     """)
 
 
-@known_fault("a property's name is taken for the method spelled like it")
 def test_qt_string_connections_and_properties():
     check("""
         class W : public QObject {
@@ -170,4 +169,60 @@ def test_glib_declarations():
         G_DEFINE_TYPE(Thing, thing, G_TYPE_OBJECT)
         static int /*def:f*/use(G_GNUC_UNUSED /*ref:t*/Item *i) { g_autofree /*ref:t*/Item *j = g_new0(/*ref:t*/Item, 1); return i->/*ref:v*/v + j->/*ref:v*/v; }
         int g(void) { return /*ref:f*/use(0); }
+    """)
+
+
+def test_qt_string_connection_names_a_method_of_the_object_before_it():
+    check("""
+        struct Bell : QObject { void /*def:a*/reset() {} void /*def:i*/ring(int) {} void /*def:s*/ring(const QString &, bool) {} };
+        struct Door : QObject {
+            void /*def:b*/reset() {}
+            void /*decl:o*/opened(int);
+            void wire(Bell *bell) {
+                connect(this, SIGNAL(/*ref:o*/opened(int)), bell, SLOT(/*ref:a*/reset()));
+                connect(this, SIGNAL(/*ref:o*/opened(int)), SLOT(/*ref:b*/reset()));
+                connect(this, SIGNAL(/*ref:o*/opened(int)), bell, SLOT(/*ref:i*/ring(int)));
+                QTimer::singleShot(5, bell, SLOT(/*ref:s*/ring(const QString &, bool)));
+            }
+        };
+    """)
+
+
+def test_unreal_super_and_this_class():
+    check("""
+        UCLASS() class GAME_API ALamp : public AActor { GENERATED_BODY() public: virtual void /*def:a*/Kindle() {} };
+        UCLASS(Abstract) class GAME_API ATorch : public ALamp {
+            GENERATED_BODY()
+            UFUNCTION(BlueprintCallable, Category = "Fire")
+            void /*decl:b*/Kindle() override;
+        };
+        void ATorch::/*def:b*/Kindle() { Super::/*call:a*/Kindle(); Bind(&ThisClass::/*ref:b*/Kindle); }
+    """)
+
+
+def test_openmp_clauses_use_variables():
+    check_c("""
+        int /*def:g*/shared;
+        #pragma omp threadprivate(/*ref:g*/shared)
+        double sum(double */*def:v*/v, int /*def:n*/n, int /*def:d*/dynamic) {
+            double /*def:t*/total = 0, /*def:m*/max = 0;
+        #pragma omp parallel for shared(/*ref:v*/v) reduction(max : /*ref:t*/total) schedule(dynamic, /*ref:n*/n) \\
+                map(to : /*ref:v*/v[0:/*ref:n*/n]) if (parallel : /*ref:n*/n > 9) default(none)
+            for (int /*def:i*/i = 0; /*ref:i*/i < 9; /*ref:i*/i++)
+        #pragma omp task firstprivate(/*ref:i*/i)
+                /*ref:t*/total += /*ref:i*/i;
+        #pragma omp flush(/*ref:m*/max)
+        }
+    """)
+
+
+def test_explicit_object_parameter_is_no_argument():
+    check("""
+        struct S {
+            int /*def:v*/v;
+            int /*def:a*/get(this S &self, int n) { return self./*ref:v*/v; }
+            int /*def:b*/get(this const S &self, int n) { return 0; }
+            int /*def:c*/get(this auto &&self) { return 0; }
+        };
+        int f(S s, const S c) { return s./*ref:a*/get(1) + c./*ref:b*/get(1) + c./*ref:c*/get(); }
     """)

@@ -69,7 +69,6 @@ def test_using_declaration():
     """)
 
 
-@known_fault("`using a::v, a::w;` is not read")
 def test_using_declaration_of_several_names():
     check("""
         namespace a { int /*def:a*/v, /*def:b*/w; } namespace b { int v, w; }

@@ -1,6 +1,6 @@
 """What a grammar without a symbol table gets wrong, and what it cannot parse."""
 
-from tests.marks import check, check_c, known_fault
+from tests.marks import check, check_c
 
 
 def test_initialiser_that_looks_like_a_prototype():
@@ -18,7 +18,6 @@ def test_template_call_that_looks_like_comparisons():
     """)
 
 
-@known_fault("`a < b, c > ::f()` is read as a template")
 def test_comparisons_that_look_like_a_template():
     check("""
         int use(bool, bool);
@@ -69,7 +68,6 @@ def test_names_in_comments_and_literals():
     """)
 
 
-@known_fault("a name in a broken statement can be taken for a new local")
 def test_broken_statement_spares_its_neighbours():
     check("""
         struct A { int /*def:a*/v; }; struct B { int v; };
@@ -102,7 +100,6 @@ def test_default_argument_braces_and_member_pointer_types():
     """)
 
 
-@known_fault("`::new (p) A[2]` and an explicit call of a conversion function are misread")
 def test_conversion_operators_and_placement_new():
     check("""
         struct /*def:a*/A { int /*def:v*/v; }; struct B { operator /*ref:a*/A *() const; int v; };

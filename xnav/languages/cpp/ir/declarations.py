@@ -46,6 +46,10 @@ HOISTED = 16384
 """A tag or enumerator written inside a C struct, which C places at file scope."""
 SPECIALISED = 32768
 MUTABLE = 65536
+WEAK = 1 << 20
+"""The linker prefers any other definition."""
+ALIAS = 1 << 21
+"""An attribute defines it as another name for a function or variable."""
 UNTYPED = 1 << 24
 """The assembler's or the linker's. It has only a name, so it links with any function or variable of that name."""
 CONFIGURED = 1 << 25

@@ -41,3 +41,5 @@ class Occurrence(NamedTuple):
     """What the name's value goes into, which chooses among overloads that are not called."""
     fault: str = ""
     """What went wrong in xnav while it read the name, which then has no certain meaning."""
+    is_implicit: bool = False
+    """The name is not spelled: `offset` is that of the token which causes the use."""

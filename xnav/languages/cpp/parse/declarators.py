@@ -47,6 +47,7 @@ LONGEST_CONSTANT = 600
 """In bytes. A longer initialiser is data, and is not stored."""
 
 _FUNCTION_DECLARATORS = ("function_declarator", "abstract_function_declarator")
+_EXPLICIT_OBJECT = re.compile(rb"\(\s*+this\s++([^,()]*+)")
 _WORD_FLAGS = {b"static": STATIC, b"virtual": VIRTUAL, b"explicit": EXPLICIT}
 _SURELY_PARAMETERS = re.compile(
     rb"(?<![\w>)])\(\s*\)|[(,]\s*(?:const|struct|void|int|unsigned|char|bool|long|float|double)\b(?!\s*\()|[*&]\s*[,)]|\w\s+\w"
@@ -72,7 +73,7 @@ class DeclaratorReader(ExpressionReader):
         if flags & LOCAL and name and not (parent and parent.kind in CLASSES and kind != "parameter"):
             self.reading.add_local(decl, place if visible_from < 0 else visible_from, self.limit)
         if name and self.reading.wanted:
-            self.note(node, "definition" if flags & DEFINITION else "declaration", scope, UNKNOWN, declares=decl)
+            self.note(node, "definition" if decl.flags & DEFINITION else "declaration", scope, UNKNOWN, declares=decl)
         return decl
 
     def declaration(self, node: Node, scope: Scope, element_of: Expr | None = None, visible_from: int = -1) -> None:
@@ -109,7 +110,7 @@ class DeclaratorReader(ExpressionReader):
                 wrappers, name = unwind(declarator.child_by_field_name("declarator"))
             else:
                 wrappers, name = unwind(declarator)
-            if name is None:
+            if name is None or (node.has_error and is_local(scope) and _follows_error(declarator)):
                 base(None)
             elif b"extern" in words and base(None, False) == ("decltype", plain_name(self.text(name))):
                 # `extern typeof(x) x;` says nothing new of `x`, not even whether it is a function.
@@ -289,6 +290,9 @@ class DeclaratorReader(ExpressionReader):
         declarator = wrappers[-1]
         written = declarator.child_by_field_name("parameters")
         flags = DEFINITION * is_definition | QUALIFIED * bool(qualifier) | self._suffix_flags(declarator, written)
+        explicit_object = written and _EXPLICIT_OBJECT.match(self.reading.rewritten.text, self.span(written)[0])
+        if explicit_object:
+            flags |= _object_flags(bytes(explicit_object[1]), bool(self.template_of(scope)))
         for word in words:
             flags |= _WORD_FLAGS.get(word, 0)
         is_specialised = scope is not None and scope.kind == "template_head" and not scope.detail.template
@@ -298,6 +302,7 @@ class DeclaratorReader(ExpressionReader):
         inherited, self.inherited = self.inherited, 0
         self.reading.functions.append((node.start_byte + self.delta, end, decl))
         found = self.parameters(written, decl, end)
+        found = found[1:] if explicit_object else found
         constraint = self.constraint_of(scope)
         is_constrained = self.source.find(b"requires", declarator.start_byte, declarator.end_byte) >= 0
         for suffix in declarator.named_children if flags & TRAILING or is_constrained or self.reading.wanted else ():
@@ -381,6 +386,20 @@ def _variable_kind(
     if old_style:
         return "parameter", DEFINITION
     return "local" if is_local(scope) else "variable", static | DEFINITION
+
+
+def _object_flags(parameter: bytes, is_template: bool) -> int:
+    """A method `f(this const S &self)` is called as `f() const` is. So is one that takes a copy, or any type."""
+    takes_any = is_template or b"auto" in parameter
+    if b"const" in parameter or b"&" not in parameter or (takes_any and b"&&" in parameter):
+        return CONST
+    return RVALUE_ONLY if b"&&" in parameter else 0
+
+
+def _follows_error(declarator: Node) -> bool:
+    """The grammar skips any tokens to find a name for a type, which is then more likely to be used than declared."""
+    previous = declarator.prev_sibling
+    return previous is not None and previous.is_error and not re.fullmatch(rb"[\w\s*&]*", previous.text or b"")
 
 
 def _conversion(name: Node) -> Node | None:

@@ -1,12 +1,16 @@
 """Rewrites, each keeping every offset, of what the tree-sitter grammars cannot read or read wrongly."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from xnav.languages.cpp.lexical import closing
 
 TYPEOF = "_Typeo"
 """The start of the name that stands for a whole `typeof(...)`."""
+
+
+QT_METHOD = "__xnav_method"
+"""What the fallback macros make of Qt's `SIGNAL` and `SLOT`. The parameters of the signature in it are blanked."""
 
 
 def looks_like_cpp(code: bytes | bytearray) -> bool:
@@ -20,6 +24,10 @@ def smooth(text: bytearray, is_c: bool) -> bytes:
             end = closing(text, match.end() - 1)
             if end > 0 and code[match.end() - 1] == text[match.end() - 1]:
                 code[match.start() : end] = TYPEOF.encode().ljust(end - match.start() - 1, b"_") + b" "
+    if QT_METHOD.encode() in code:
+        for match in _QT_SIGNATURE.finditer(text):
+            end = closing(text, match.end() - 1)
+            code[match.end() - 1 : max(end, match.end() - 1)] = b" " * (end - match.end() + 1)
     for hint, pattern, replacement in _BOTH + (_C if is_c else _CPP):
         if code.find(hint) >= 0:
             for start, end in [match.span(1) for match in pattern.finditer(code)]:
@@ -32,6 +40,9 @@ def without_unknown_macros(statement: bytes) -> Iterator[bytes]:
     # An `#include` among a constructor's initialisers leaves commas with nothing between them.
     if b"," in statement[-200:]:
         yield re.sub(rb",(?=\s*+(?:,|\Z))", b" ", statement)
+    # Such a macro may stand for a type, as in `RESULT(int, CODE) get(POINTER(char, DATA) name)`.
+    if arguments := list(_macros_before_declarators(statement)):
+        yield _blanked(statement, arguments)
     spans = []
     for match in _MACRO_LIKE.finditer(statement):
         end = closing(statement, match.end() - 1) if match[0].endswith(b"(") else match.end()
@@ -43,15 +54,58 @@ def without_unknown_macros(statement: bytes) -> Iterator[bytes]:
     if words := _THREE_WORDS.search(statement):
         guesses += [[words.span(2)], [words.span(1)]]
     for guess in dict.fromkeys(map(tuple, filter(None, guesses))):
-        repaired = bytearray(statement)
-        for start, end in guess:
-            repaired[start:end] = b" " * (end - start)
-        yield bytes(repaired)
+        yield _blanked(statement, guess)
+
+
+def statement_without_unknown_macro(statement: bytes) -> Iterator[bytes]:
+    """Guesses at a statement that starts with a macro from outside the tree, likeliest first.
+
+    The macro may declare a variable, loop, or stand for an attribute or a type.
+    """
+    head = _LEADING_WORD.match(statement)
+    if head is None:
+        return
+    if not statement.startswith(b"(", head.end()):
+        yield b" " * head.end() + statement[head.end() :]
+        return
+    end = closing(statement, head.end())
+    if end < 0:
+        return
+    if declared := _DECLARING_ARGUMENT.match(statement, head.end(), end):
+        variable, value = statement[head.end() + 1 : declared.end() - 1], statement[declared.end() : end - 1]
+        if statement[end:].strip() == b";":
+            yield b" " * (head.end() + 1) + variable + b"=" + value + b" " + statement[end:]
+        elif head.end() >= len(b"for"):
+            yield b"for".rjust(head.end()) + b"(" + variable + b":" + value + statement[end - 1 :]
+    if _DECLARATOR_WITH_END.match(statement, end):
+        yield statement[: head.end()] + b" " * (end - head.end()) + statement[end:]
+    if statement[end : end + 1].isspace():
+        yield statement[:end] + b";" + statement[end + 1 :]
+
+
+def _blanked(text: bytes, spans: Iterable[tuple[int, int]]) -> bytes:
+    copy = bytearray(text)
+    for start, end in spans:
+        copy[start:end] = b" " * (end - start)
+    return bytes(copy)
+
+
+def _macros_before_declarators(statement: bytes) -> Iterator[tuple[int, int]]:
+    """The spans of their arguments."""
+    for match in _MACRO_LIKE.finditer(statement):
+        end = closing(statement, match.end() - 1) if match[0].endswith(b"(") else -1
+        if end > 0 and _DECLARATOR.match(statement, end):
+            yield match.end() - 1, end
 
 
 _MOST_GUESSES = 5
 _MACRO_LIKE = re.compile(rb"\b(?:[A-Z][A-Z0-9_]{2,}|_[_A-Z]\w+|\w+_[A-Z]{3,})\b(?:\s*+\()?")
+_DECLARATOR = re.compile(rb"[\s*&]*+(?=[\w:]*?[a-z])(?!const\b|override\b)[A-Za-z_][\w:]*+\s*+(?:[(\[,;=)]|\Z)")
+_DECLARATOR_WITH_END = re.compile(rb"[ \t]*+[*&]*+\s*+[A-Za-z_]\w*+\s*+[;,=\[]")
+_LEADING_WORD = re.compile(rb"\s*+(?!(?:if|for|while|switch|return|else|case)\b)\w++\s*+(?=[(\w])")
+_DECLARING_ARGUMENT = re.compile(rb"\(\s*+\w(?>[\w\s:*&]|<[^;{}()=]*>)*?[\s*&>](?:\w++|\[[\w\s,]++\])\s*+,")
 _THREE_WORDS = re.compile(rb"\b(\w++)[\s*]++(\w++)[\s*]++\w++\s*+[(;=\[]")
+_QT_SIGNATURE = re.compile(QT_METHOD.encode() + rb"\(this->\w++\s*+\(")
 _TYPEOF = re.compile(rb"\b(?:__)?typeof(?:__|_unqual)?\s*+\(")
 _CPP_ONLY = re.compile(
     rb"::(?<=\w::)[A-Za-z_~]|class\s++\w++\s*+[\w{:;]|namespace(?:\s++\w++)?\s*+\{|template\s*+<|using\s++\w++\s*+[\w=]"
@@ -92,8 +146,9 @@ _C = [
 _CPP = [
     _rule(b"class", rb"class" + _EXPORT),
     _rule(b"{}", rb"=\s*+(\{\})\s*+[,)]", b"0"),
-    _rule(b"(this ", rb"\((this) (?!->)[\w:]"),
+    _rule(b"this ", rb"\(\s*+(this) (?!->|and\b|or\b)[\w:]"),
     _rule(b") static", rb"\) (static(?: const(?:expr|eval))?) ?(?:\{|->|noexcept)"),
+    _rule(b"::new", rb"(?<![\w>])(::)new\b"),
     _rule(b"new const", rb"new (const)\s"),
     _rule(b"*[", rb"new\s[\w\s:<>,]{1,200}+(\*++)\["),
     _rule(b"::operator ", rb"((?>(?:inline|constexpr)\s++){1,2}+)[\w:<>, ]{1,200}::operator\s++\w"),
@@ -101,6 +156,8 @@ _CPP = [
     _rule(b".*", rb"(\.\*)", b"%"),
     _rule(b"::*", rb"(?<![\w:])((?>\w++(?:<[^<>;]*+>)?::)++)\*"),
     _rule(b"typename", rb"using\s++(typename)\s"),
+    # The reader finds the further names of `using a::x, a::y;` in the text as it was written.
+    _rule(b"using", rb"using\s[\w\s:]++(,[\w\s:,]++);"),
     _rule(b"extern template", rb"(extern template\b[^;{}]*+);"),
     _rule(b"* =", rb"\*( )=", b"_"),
     _rule(b"*...", rb"(\*)\.\.\."),
@@ -109,6 +166,7 @@ _CPP = [
     _rule(b"unsigned(", rb"(unsigned)(?<!\wunsigned)(?<!operator unsigned)\([^*]", b"uint32_t"),
     _rule(b"template", rb"(template(?<!\wtemplate)\s++(?:class|struct)\s[^;{}]*+);"),
     _rule(b"operator", rb"[.>]\s*+(operator\s*+(?:\(\)|[^\w\s(]++))\s*+\(", b"operator_"),
+    _rule(b"operator ", rb"(?:\.|->)\s*+(operator\s++[\w\s:<>*&]++)\(\s*+\)", b"operator_"),
     _rule(b"module", rb"(?m)^[ \t]*+((?:export\s++)?module\b[\s\w.:]{0,200}+;)"),
     _rule(b"import", rb'(?m)^[ \t]*+((?:export\s++)?import\s[\s\w.:<>"/]*+;)'),
     _rule(b"export", rb"(export)(?<!\wexport)\s++[\w{]"),

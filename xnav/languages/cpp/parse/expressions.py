@@ -15,6 +15,7 @@ from xnav.languages.cpp.ir.written import (
     template_arguments,
 )
 from xnav.languages.cpp.lexical import CPP_KEYWORDS
+from xnav.languages.cpp.parse.dialect import QT_METHOD
 from xnav.languages.cpp.parse.names import NAMES, SPECIFIERS, NameReader, Scope
 from xnav.model import Role
 
@@ -25,6 +26,7 @@ LONGEST_CALL_CHAIN = 300
 """The same for method calls in a row."""
 
 _CASTS = frozenset({"static_cast", "dynamic_cast", "const_cast", "reinterpret_cast"})
+_QT_METHOD = plain_name(QT_METHOD)
 _STRING: Expr = ("typed", ("array", ("const", ("builtin", "char"))))
 _LITERALS: dict[str, Expr] = {
     "string_literal": _STRING,
@@ -94,6 +96,8 @@ class ExpressionReader(NameReader):
             return ("call", plain_name('operator""' + self.text(node.named_children[-1])), (UNKNOWN,))
         if kind in ("pointer_expression", "unary_expression", "update_expression"):
             operator = self._operator(node)
+            if operator == "*" and (reinterpreted := self._reinterpreted(field("argument"), scope, role)):
+                return reinterpreted
             inner: Role = "address" if operator == "&" else "write" if operator in ("++", "--") else "read"
             inner = "call" if role == "call" and operator == "*" else inner
             if kind == "update_expression" and not self.source.startswith((b"++", b"--"), node.start_byte):
@@ -155,6 +159,17 @@ class ExpressionReader(NameReader):
         items = node.named_children
         return tuple(self.expression(each, scope, "read", ("argument", callee, n)) for n, each in enumerate(items))
 
+    def _reinterpreted(self, pointer: Node | None, scope: Scope, role: Role) -> Expr | None:
+        """The value of `*(volatile T *)&x`, which reads or writes `x`. None if `pointer` is anything else."""
+        cast = _without_parentheses(pointer)
+        if cast is None or cast.type != "cast_expression":
+            return None
+        address = _without_parentheses(cast.child_by_field_name("value"))
+        if address is None or address.type != "pointer_expression" or self._operator(address) != "&":
+            return None
+        self.expression(address.child_by_field_name("argument"), scope, role)
+        return ("unary", "*", ("typed", self.type(cast.child_by_field_name("type"), scope)))
+
     def _operator(self, node: Node) -> str:
         operator = node.child_by_field_name("operator")
         return operator.type if operator else ","
@@ -191,15 +206,16 @@ class ExpressionReader(NameReader):
         return expr
 
     def _call(self, node: Node, scope: Scope) -> Expr:
-        function, written = node.child_by_field_name("function"), node.child_by_field_name("arguments")
-        while function and function.type == "parenthesized_expression" and function.named_child_count == 1:
-            function = function.named_child(0)
+        function = _without_parentheses(node.child_by_field_name("function"))
+        written = node.child_by_field_name("arguments")
         if function is None:
             return UNKNOWN
         kind = function.type
         callee = plain_name(self.text(function)) if kind == "identifier" else UNKNOWN
         if kind == "template_function" and self.text(function).partition("<")[0].rstrip() in _CASTS:
             return self._named_cast(function, written, scope)
+        if callee == _QT_METHOD and written:
+            return self._qt_method(node, written, scope)
         arguments = self.arguments(written, scope, callee)
         if kind == "field_expression":
             return ("call", self._member(function, scope, "call", arguments), arguments)
@@ -210,6 +226,21 @@ class ExpressionReader(NameReader):
         if self.reading.wanted and (made := _made_by_factory(function)):
             self.type(made, scope, arguments)
         return ("call", self.name(function, scope, "call", arguments), arguments)
+
+    def _qt_method(self, call: Node, written: Node, scope: Scope) -> Expr:
+        """`SIGNAL(f(int))` or `SLOT(f(int))`: a method of the argument before it, or else of `this`."""
+        member = written.named_child(0) if written.named_child_count else None
+        if member is None or member.type != "field_expression" or not self.wants(member):
+            return _STRING
+        previous = call.prev_named_sibling
+        receiver: Expr = ("this",)
+        if previous is not None and QT_METHOD not in self.text(previous):
+            receiver = self.expression(previous, scope)
+        signature = self.reading.rewritten.text[member.end_byte + self.delta : written.end_byte + self.delta - 1]
+        sink: Expr = ("typed", ("ptr", self.blanked_signature(bytes(signature), member, scope)))
+        parts, last = self.parts(member.named_children[-1], scope, None)
+        self.note(last, "address", scope, ("member", receiver, True, parts), sink=sink)
+        return _STRING
 
     def _named_cast(self, function: Node, arguments: Node | None, scope: Scope) -> Expr:
         _, name = self.name(function, scope, "call", ())
@@ -305,6 +336,12 @@ class ExpressionReader(NameReader):
         expr: Member = ("member", whole, False, ((self.text(name), None),))
         self.note(name, "write", scope, expr)
         return expr
+
+
+def _without_parentheses(node: Node | None) -> Node | None:
+    while node is not None and node.type == "parenthesized_expression" and node.named_child_count == 1:
+        node = node.named_child(0)
+    return node
 
 
 def _designated_field(part: Expr, whole: Expr) -> str:

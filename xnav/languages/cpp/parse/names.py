@@ -45,6 +45,7 @@ _WRAPPERS: dict[str, Modifier | Literal["fn"]] = {
     "function_declarator": "fn", "abstract_function_declarator": "fn",
     "variadic_declarator": "pack",
 }  # fmt: skip
+_CALLED_OPERATOR = re.compile(rb"operator\s*+(?:\(\)|[^\w\s(]++|(?P<conversion>[^(]++))")
 _TRANSPARENT = frozenset({"parenthesized_declarator", "abstract_parenthesized_declarator", "attributed_declarator"})
 
 
@@ -143,7 +144,7 @@ class NameReader(ABC):
             outer, inner = node.child_by_field_name("scope"), node.child_by_field_name("name")
             if inner is None:
                 break
-            if outer is None:
+            if outer is None or (not parts and self._compares_local(outer, scope)):
                 parts.append(("", None))
             elif outer.type == "decltype":
                 parts.append((("decltype", self.expression(outer.named_child(0), scope)), None))
@@ -231,6 +232,28 @@ class NameReader(ABC):
         arguments = opening and opening.parent
         return reader, arguments.named_children if arguments and arguments.type == "argument_list" else []
 
+    def blanked_signature(self, parameters: bytes, before: Node, scope: Scope) -> WrittenType:
+        """The type of a function whose bracketed parameters were blanked from just after a node."""
+        prefix = b"void _"
+        reader = type(self)(self.reading, prefix + parameters + b";", self.delta + before.end_byte - len(prefix))
+        opening = parse(reader.source, self.reading.is_c).descendant_for_byte_range(len(prefix), len(prefix) + 1)
+        written = opening and opening.parent
+        if written is None or written.type != "parameter_list":
+            return UNKNOWN
+        return ("fn", UNKNOWN, tuple(each.type for each in reader.parameters(written, scope, 0)))
+
+    def _compares_local(self, node: Node, scope: Scope) -> bool:
+        """`a < b, c > ::f()` reads as a member of a template. If `a` is a local, its names are read here instead."""
+        name = node.child_by_field_name("name") if node.type == "template_type" and self.reading.locals else None
+        local = name and self.reading.local(self.text(name), name.start_byte + self.delta, "name")
+        if name is None or local is None or local.kind not in ("local", "parameter"):
+            return False
+        self.name(name, scope, "read")
+        compared = node.child_by_field_name("arguments")
+        for each in compared.named_children if compared else ():
+            self.type(each, scope)
+        return True
+
     def _part(self, node: Node, scope: Scope, sort: Sort | None) -> tuple[NamePart, Node]:
         arguments = None
         kind = node.type
@@ -246,8 +269,8 @@ class NameReader(ABC):
         text = self.text(node)
         if text == "operator_":
             start = node.start_byte + self.delta
-            spelled = re.match(rb"operator\s*(?:\(\)|[^\w\s(]+)", self.reading.rewritten.text[start : start + 20])
-            text = "".join(to_text(spelled[0]).split()) if spelled else text
+            if spelled := _CALLED_OPERATOR.match(self.reading.rewritten.text, start):
+                text = (" " if spelled["conversion"] else "").join(to_text(spelled[0]).split())
         if sort and text in self.reading.locals:
             return (self.reading.local(text, node.start_byte + self.delta, sort) or text, arguments), node
         return (text, arguments), node

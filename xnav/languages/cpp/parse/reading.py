@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from xnav.faults import contain
-from xnav.languages.cpp.ir.declarations import FUNCTIONS, LOCAL, MADE, TAGS, Decl, DeclKind
+from xnav.languages.cpp.ir.declarations import ALIAS, DEFINITION, FUNCTIONS, LOCAL, MADE, TAGS, WEAK, Decl, DeclKind
 from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.ir.written import Expr
@@ -17,7 +17,7 @@ The names in what lies deeper are read from the tokens beside them."""
 
 # Locals are nearly always added in order. With this many of one name, the latest in scope is taken as the innermost.
 _MOST_COMPARED = 50
-_ROLE_WEIGHT = {"definition": 4, "declaration": 3, "write": 2, "call": 1}
+_ROLE_WEIGHT = {"definition": 5, "declaration": 4, "write": 3, "call": 2, "address": 1}
 
 
 class Reading:
@@ -27,6 +27,8 @@ class Reading:
         self.path, self.is_c, self.stored = path, is_c, stored
         self.decls: list[Decl] = []
         self.found: dict[int, Occurrence] = {}
+        self.implicit: dict[tuple[int, str], Occurrence] = {}
+        """By offset and name."""
         self.returned: list[tuple[Decl | None, Expr]] = []
         self.unparsed: list[tuple[int, int]] = []
         """The places of the statements that had errors."""
@@ -40,8 +42,12 @@ class Reading:
         """Start on a text, to find the occurrences at `offsets`. Declarations already seen are not added again."""
         self.rewritten = rewritten
         self.wanted = rewritten.places(offsets) if offsets else {}
+        """The offset of the name at each wanted place. An implicit name has `~offset` of the token that causes it."""
         self.places = {offset: place for place, offset in self.wanted.items()}
         uses = (rewritten.place_of_use(offset) for offset in offsets if offset not in self.places)
+        if offsets and rewritten.implicit_names:
+            asked = set(offsets)
+            self.wanted.update((place, ~at) for place, at in rewritten.implicit_names.items() if at in asked)
         self.marks = sorted([*self.wanted, *(place for place in uses if place is not None)])
         self.locals: dict[str, list[tuple[int, int, Decl]]] = {}
         self.functions: list[tuple[int, int, Decl]] = []
@@ -77,13 +83,19 @@ class Reading:
 
     def record(self, occurrence: Occurrence) -> None:
         """Keep an occurrence. A macro's argument can be seen in several roles, of which the most telling stays."""
-        other = self.found.get(occurrence.offset)
-        if other is None or _ROLE_WEIGHT.get(occurrence.role, 0) > _ROLE_WEIGHT.get(other.role, 0):
-            self.found[occurrence.offset] = occurrence
+        offset = occurrence.offset
+        if offset >= 0:
+            self.found[offset] = _more_telling(self.found.get(offset), occurrence)
+        elif occurrence.declares is None:
+            key = (~offset, occurrence.name)
+            occurrence = occurrence._replace(offset=~offset, is_implicit=True)
+            self.implicit[key] = _more_telling(self.implicit.get(key), occurrence)
 
     def declare(
         self, place: int, name: str, kind: DeclKind, flags: int, parent: Decl | None, span: tuple[int, int]
     ) -> Decl:
+        if self.rewritten.attributes and kind in ("function", "variable"):
+            flags |= self._attribute_flags(*span)
         origin = self.rewritten.origin(max(place, 0))
         offset = origin if origin >= 0 else ~origin
         decl = Decl(self.path, name, kind, offset, flags | (MADE if origin < 0 else 0), parent)
@@ -107,6 +119,15 @@ class Reading:
         decl.index = len(self.decls)
         self.decls.append(decl)
         return decl
+
+    def _attribute_flags(self, start: int, end: int) -> int:
+        """What the attributes in and just before a declaration say of it. An alias defines its name."""
+        text, attributes = self.rewritten.text, self.rewritten.attributes
+        while start > 0 and text[start - 1] in b" \t\n":
+            start -= 1
+        body = text.find(b"{", start, end)
+        own = attributes[bisect_left(attributes, (start,)) : bisect_left(attributes, (end if body < 0 else body + 1,))]
+        return sum({WEAK if word == b"@weak" else ALIAS | DEFINITION for _, word in own})
 
     def add_local(self, decl: Decl, start: int, end: int) -> None:
         others = self.locals.setdefault(decl.name, [])
@@ -139,3 +160,12 @@ class Reading:
 
     def function_at(self, place: int) -> Decl | None:
         return next((decl for start, end, decl in reversed(self.functions) if start <= place < end), None)
+
+
+def _more_telling(known: Occurrence | None, other: Occurrence) -> Occurrence:
+    return other if known is None or _weight(other) > _weight(known) else known
+
+
+def _weight(occurrence: Occurrence) -> tuple[int, bool]:
+    is_stored = occurrence.sink is not None and occurrence.sink[0] in ("member", "slot", "after", "index")
+    return _ROLE_WEIGHT.get(occurrence.role, 0), is_stored

@@ -1,7 +1,6 @@
 """Parsing declarations so that one which the grammar cannot read costs no other."""
 
 import re
-from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
@@ -10,7 +9,7 @@ from tree_sitter import Node
 from xnav.languages.cpp.ir.declarations import CLASSES
 from xnav.languages.cpp.lexical import closing
 from xnav.languages.cpp.parse.declarators import is_local
-from xnav.languages.cpp.parse.dialect import smooth, without_unknown_macros
+from xnav.languages.cpp.parse.dialect import smooth, statement_without_unknown_macro, without_unknown_macros
 from xnav.languages.cpp.parse.names import DeferredBlocks, Scope
 from xnav.languages.cpp.parse.parser import Statement, parse, statements, unindented_lines
 from xnav.languages.cpp.parse.reading import Reading
@@ -23,10 +22,10 @@ LONGEST_REPAIRED = 100
 MOST_CUTS = 4
 """How many of a statement's lines are tried as the start of the next statement."""
 
-_UNTYPED = re.compile(
-    rb"\s*+(?:(?:static|extern)\s++\w++\s*+[;,=(]|\w++\s*+\([^(){};]*+\)\s*+(?>\w[^;{}()=]*+;\s*+)*+\{)"
+_IMPLICIT_INT = re.compile(
+    rb"\s*+(?!\w++\s++\w++\([^()]*+\)[\s*]*+\w++\s*+[;,=(\[])"
+    rb"(?:(?:static|extern)\s++\w++\s*+[;,=(]|\w++\s*+\([^(){};]*+\)\s*+(?>\w[^;{}()=]*+;\s*+)*+\{)"
 )
-_LEADING_WORD = re.compile(rb"\s*+(?!(?:if|for|while|switch|return|else|case)\b)\w++\s*+(?=[(\w])")
 _IN_CLASS = b"struct _{"
 _IN_FUNCTION = b"void _(){"
 
@@ -74,20 +73,10 @@ def _parse_statement(reading: Reading, text: bytes, start: int, end: int) -> tup
     if deferred:
         reader, root = parse_as(outline)
     if root.has_error and len(outline.split()) < LONGEST_REPAIRED:
-        guesses = map(parse_as, _statement_guesses(outline))
+        guesses = map(parse_as, statement_without_unknown_macro(outline))
         reader, root = next(((each, tree) for each, tree in guesses if not tree.has_error), (reader, root))
     reader.deferred_blocks = deferred
     return reader, root
-
-
-def _statement_guesses(statement: bytes) -> Iterator[bytes]:
-    """A statement that starts with a macro from outside the tree, which loops or stands for an attribute."""
-    if head := _LEADING_WORD.match(statement):
-        end = closing(statement, head.end()) if statement.startswith(b"(", head.end()) else -1
-        if end > 0 and statement[end : end + 1].isspace():
-            yield statement[:end] + b";" + statement[end + 1 :]
-        elif end < 0:
-            yield b" " * head.end() + statement[head.end() :]
 
 
 def _without_blocks(reading: Reading, text: bytes, start: int, source: bytes) -> tuple[bytes, DeferredBlocks]:
@@ -129,7 +118,7 @@ def _read_declaration(reading: Reading, text: bytes, statement: Statement, scope
     if statement.scope is None or b"enum" in head.split():
         outline, deferred = _without_blocks(reading, text, start, source)
         # Old C leaves `int` out. The reader takes `_` for a type that is not written.
-        if reading.is_c and scope is None and _UNTYPED.match(outline):
+        if reading.is_c and scope is None and _IMPLICIT_INT.match(outline):
             outline, start = b"_ " + outline, start - 2
     else:
         first, last = statement.scope

@@ -28,6 +28,7 @@ from xnav.languages.cpp.ir.written import (
     last_word,
     plain_name,
     template_arguments,
+    words_of,
 )
 from xnav.languages.cpp.parse.declarators import DeclaratorReader, is_local
 from xnav.languages.cpp.parse.names import NAMES, SPECIFIERS, Scope, unwind
@@ -35,6 +36,8 @@ from xnav.languages.cpp.parse.parser import parse
 from xnav.languages.cpp.parse.reading import DEEPEST_NESTING
 
 _BRACKETED_NAME = re.compile(rb"\w++\s*+\([\s*]*+\w++\s*+\)\s*+[(\[]")
+_GENERATED = "__xnav_generated"
+"""The fallback macros take `Super` and `ThisClass` from this namespace, in a class that Unreal's tools complete."""
 _TAG_KINDS: dict[str, DeclKind] = {
     "class_specifier": "class", "struct_specifier": "struct", "union_specifier": "union", "enum_specifier": "enum",
 }  # fmt: skip
@@ -248,12 +251,24 @@ class ScopeReader(DeclaratorReader):
             directive = self.declare(node, "", "directive", 0, scope)
             directive.describe(detail)
             return directive if is_local(scope) else scope
+        self._using_declarator(written, scope)
+        if further := self.reading.rewritten.text[written.end_byte + self.delta : node.end_byte + self.delta].strip(
+            b"; "
+        ):
+            start = self.reading.rewritten.text.find(b",", written.end_byte + self.delta) + 1 - self.delta
+            reader, names = self.parse_arguments(start, 0, bytes(further.partition(b",")[2]))
+            reader.statement_span = self.statement_span
+            for name in names:
+                reader._using_declarator(name, scope)
+        return scope
+
+    def _using_declarator(self, written: Node, scope: Scope) -> None:
         parts, last = self.parts(written, scope, None)
         self.note(last, "use", scope, ("imported", parts))
+        target = _generated_alias(last_word(parts), scope) if words_of(parts)[:1] == [_GENERATED] else ("name", parts)
         wanted, self.reading.wanted = self.reading.wanted, {}
-        self.declare(last, last_word(parts), "using", 0, scope).describe(Detail(("name", parts)))
+        self.declare(last, last_word(parts), "using", 0, scope).describe(Detail(target))
         self.reading.wanted = wanted
-        return scope
 
     def _marked(self, node: Node, scope: Scope) -> None:
         inner = node.named_children[-1] if node.named_child_count else node
@@ -271,6 +286,12 @@ class ScopeReader(DeclaratorReader):
         elif inner is not node:
             self.member(inner, scope)
         self.inherited = outer
+
+
+def _generated_alias(name: str, holder: Scope) -> WrittenType:
+    if holder is None:
+        return UNKNOWN
+    return plain_name(holder.name) if name == "ThisClass" else next(iter(holder.detail.bases), UNKNOWN)
 
 
 def _lacks_a_type(function: Node) -> bool:

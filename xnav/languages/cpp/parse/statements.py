@@ -4,9 +4,9 @@ import re
 
 from tree_sitter import Node
 
-from xnav.languages.cpp.ir.declarations import DEFINITION, LOCAL, Decl, Detail, Parameter
+from xnav.languages.cpp.ir.declarations import DEFINITION, LOCAL, TAGS, Decl, Detail, Parameter
 from xnav.languages.cpp.ir.written import AUTO, UNKNOWN, Expr, Initialised, WrittenType, plain_name
-from xnav.languages.cpp.lexical import to_text
+from xnav.languages.cpp.lexical import CPP_KEYWORDS, to_text
 from xnav.languages.cpp.parse.labels import find_label
 from xnav.languages.cpp.parse.names import NAMES, Scope
 from xnav.languages.cpp.parse.scopes import DECLARATIONS, SCOPE_DECLARATIONS, ScopeReader
@@ -18,6 +18,7 @@ _SAME_SCOPE = frozenset(
 )
 _OWN_SCOPE = frozenset({"for_statement", "while_statement", "do_statement", "switch_statement", "try_statement"})
 _LOOKS_DECLARED = re.compile(rb"[\w:]++\s*+[*&]\s*+\w++\s*+\(")
+_BRACKETED_NAME = re.compile(rb"(\w++)\s*+\(\s*+([A-Za-z_]\w*+)\s*+\)\s*+;")
 _BRACKETED_POINTER = re.compile(
     rb"(?!delete\b|throw\b)(\w++)\s*+\(\s*+\*\s*+(?!this\b)(\w++)\s*+\)\s*+(?:\([\w\s,*&]*+\)|(?>\[\w*+\])++)\s*+[;=]"
 )
@@ -70,7 +71,9 @@ class Reader(ScopeReader):
             return self.member(node, scope)
         elif kind == "expression_statement" and _LOOKS_DECLARED.match(self.source, node.start_byte):
             self._pointer_with_initialiser(node, scope)
-        elif kind == "expression_statement" and self._declares_bracketed_pointer(node):
+        elif kind == "expression_statement" and (
+            self._declares_bracketed_pointer(node) or self._declares_bracketed_name(node)
+        ):
             self.reread(node, scope, b"volatile ")
         elif kind in _SAME_SCOPE:
             for each in node.named_children:
@@ -156,6 +159,20 @@ class Reader(ScopeReader):
         place = node.start_byte + self.delta
         return match is not None and not any(
             self.reading.local(to_text(word), place, "name") for word in match.groups()
+        )
+
+    def _declares_bracketed_name(self, node: Node) -> bool:
+        """`T (name);` reads as a call, but declares a variable if `T` is a type. Only the file's own are known."""
+        match = _BRACKETED_NAME.match(self.source, node.start_byte)
+        if match is None or self.reading.stored is None:
+            return False
+        head, name = map(to_text, match.groups())
+        place = node.start_byte + self.delta
+        local = self.reading.local(head, place, "name")
+        kinds = {decl.kind for decl in ([local] if local else self.reading.stored.named(head))}
+        types = {"typedef"} if self.reading.is_c else {"typedef", "constructor", *TAGS}
+        return (
+            bool(kinds) and kinds <= types and name not in CPP_KEYWORDS and not self.reading.local(name, place, "name")
         )
 
     def _pointer_with_initialiser(self, node: Node, scope: Scope) -> None:

@@ -14,6 +14,8 @@ _REACH = 300
 """How many bytes either way may belong to the expression around a name."""
 
 _CALL = re.compile(rb"\s*+\(")
+_AFTER_PROPERTY_NAME = re.compile(rb"\s++(?:READ|MEMBER)\s++\w")
+"""Qt's `Q_PROPERTY(int size READ size)` gives a name that is no symbol's."""
 _TAG = re.compile(rb"\b(?:struct|union|enum|class)\s+\Z")
 _LINKS = (b".", b"->", b"::")
 _OPENING = {ord(")"): ord("("), ord("]"): ord("["), ord(">"): ord("<")}
@@ -21,8 +23,11 @@ _OPENING = {ord(")"): ord("("), ord("]"): ord("["), ord(">"): ord("<")}
 
 def read_unparsed_name(
     reading: Reading, code: bytes | bytearray, base: int, offset: int, scope: Decl | None
-) -> Occurrence:
-    """Read the chain of members, calls and qualifiers that ends at `offset`, with the locals of that place."""
+) -> Occurrence | None:
+    """Read the chain of members, calls and qualifiers that ends at `offset`, with the locals of that place.
+
+    None if the word names no symbol.
+    """
     place = reading.places.get(offset)
     is_unparsed = place is not None and any(start <= place < end for start, end in reading.unparsed)
     place = reading.rewritten.place_of_use(offset) if place is None else place
@@ -30,9 +35,14 @@ def read_unparsed_name(
     alone = unread_name(code, base, offset, scope)
     if alone.role == "type":
         return alone
+    if offset in reading.rewritten.pasted and offset not in reading.places:
+        # It is only a part of another name, unless it is a macro, which is expanded before it is handed on.
+        return alone._replace(reference=("macro", alone.name))
     at = offset - base
     word = WORD.match(code, at)
     end = word.end() if word else at
+    if _AFTER_PROPERTY_NAME.match(code, end):
+        return None
     call = _CALL.match(code, end)
     call_end = closing(code[end : end + _REACH], call.end() - 1 - end) if call and call.end() - end < _REACH else -1
     start = _chain_start(code, at)

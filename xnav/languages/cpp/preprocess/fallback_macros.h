@@ -67,12 +67,27 @@
 #define Q_FOREACH(item, items) for (item : items)
 #define QT_BEGIN_NAMESPACE
 #define QT_END_NAMESPACE
+#define SIGNAL(signature) __xnav_method(this->signature)
+#define SLOT(signature) __xnav_method(this->signature)
 #define signals public
 #define slots
 #define emit
 #define foreach(item, items) for (item : items)
 #define forever for (;;)
 #define BOOST_FOREACH(item, items) for (item : items)
+
+// Unreal's header tool declares a class's base as `Super`, and the class itself as `ThisClass`.
+#define GENERATED_BODY(...) using __xnav_generated::Super; using __xnav_generated::ThisClass;
+#define GENERATED_UCLASS_BODY(...) public: GENERATED_BODY()
+#define GENERATED_USTRUCT_BODY(...) GENERATED_BODY()
+#define UCLASS(...)
+#define USTRUCT(...)
+#define UENUM(...)
+#define UINTERFACE(...)
+#define UFUNCTION(...)
+#define UPROPERTY(...)
+#define UPARAM(...)
+#define UMETA(...)
 
 #define TEST(suite, name) void suite##_##name##_Test()
 #define TEST_F(fixture, name) \

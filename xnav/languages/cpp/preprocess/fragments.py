@@ -1,4 +1,7 @@
-"""`.def` and `.inc` files included in the middle of a class or enum, whose members they make."""
+"""Files whose declarations are their includer's.
+
+Those are `.def` and `.inc` files included in the middle of a class or an enum, and lists of a macro's uses.
+"""
 
 import re
 from bisect import insort
@@ -6,7 +9,9 @@ from collections.abc import Iterator, Sequence
 
 from xnav.languages.cpp.lexical import WORD, Directive, blank_noise, to_text
 from xnav.languages.cpp.preprocess.conditionals import ALTERNATIVES, OPENERS
-from xnav.languages.cpp.preprocess.macros import MacroTable, parse_macro
+from xnav.languages.cpp.preprocess.macro_definitions import parse_macro
+from xnav.languages.cpp.preprocess.macro_lists import listed_macros
+from xnav.languages.cpp.preprocess.macros import MacroTable
 
 
 class Fragments:
@@ -22,6 +27,11 @@ class Fragments:
 
     def next_before(self, offset: int) -> Directive | None:
         return self._includes.pop() if self._includes and self._includes[-1].start < offset else None
+
+    def is_list_of_own_macro(self, include: Directive) -> bool:
+        """Whether a directive includes a list of the uses of a macro that this file has defined."""
+        fragment = self._fragment(include.start, include.end) if self.table.defines else None
+        return any(self.table.own(name, include.start) for name in listed_macros(fragment[1])) if fragment else False
 
     def read(self, start: int, end: int) -> Iterator[tuple[bytes, int]]:
         """The runs of code that the includer's macros select, each with its offset, and its own macros in force."""
@@ -60,7 +70,7 @@ class Fragments:
 
     def _end_macros_that_fragments_undefine(self) -> None:
         defines = self.table.defines
-        for include in self._includes:
+        for include in self._includes if defines else ():
             _, data = self._fragment(include.start, include.end) or ("", b"")
             for name in set(_UNDEFINED.findall(data)).intersection(defines):
                 insort(defines[name], (include.end, -1))

@@ -1,38 +1,26 @@
-"""Macro definitions, and which of them must be expanded before a parser can read their uses."""
+"""The macros in force at each place of a file, and which of them must be expanded before a use can be understood."""
 
 import os
 import re
 from bisect import bisect_left
 from collections.abc import Container
-from functools import cache, lru_cache
-from itertools import pairwise, takewhile
-from typing import NamedTuple
+from functools import cache
+from itertools import takewhile
+from typing import Literal
 
-from xnav.languages.cpp.lexical import C_KEYWORDS, CPP_KEYWORDS, WORD, WORD_BYTES, blank_directive_noise, blank_noise
+from xnav.languages.cpp.lexical import C_KEYWORDS, WORD, blank_noise
+from xnav.languages.cpp.preprocess.macro_definitions import KEYWORDS, Macro, most_telling, parse_macro
 from xnav.languages.surroundings import Surroundings
 from xnav.workspace.file_kinds import is_fragment
-
-TOKEN = re.compile(
-    rb"""\d[\w.']*|[LuU8]*"[^"]*"|[\w$\x80-\xff]+|'x'|\#\#|->|::|\.\.\.|\+\+|--|&&|\|\||<<=?|>>=?|[-+*/%&|^<>=!]=|\S"""
-)
 
 Defines = dict[bytes, list[tuple[int, int]]]
 """For each name, in file order: the span of what follows it in a `#define`, or `(offset, -1)` for an `#undef`."""
 
+Treatment = Literal["with_role", "pasted"]
+"""What a macro may do to an argument: see `ArgumentUses`."""
 
-class Macro(NamedTuple):
-    parameters: tuple[bytes, ...] | None
-    variadic: bool
-    body: tuple[bytes, ...]
-    is_expression: bool
-    """A use reads as a name or a call, unless a macro in `outer_names` makes it otherwise."""
-    outer_names: tuple[bytes, ...]
-    names_member: bool
-    """An argument is the name of a member, a tag or a label, and not a value."""
-    acts_on_argument: bool
-    """An argument is assigned or called."""
-    receivers: tuple[bytes, ...]
-    """The functions and macros that it passes arguments on to."""
+MOST_ARGUMENTS = 64
+"""How many positions a `...` is followed into."""
 
 
 class _Definable(dict[bytes, bool]):
@@ -56,6 +44,7 @@ class MacroTable:
         """Set while an included fragment is read."""
         self._outside: dict[bytes, Macro | None] = {}
         self._verdicts: dict[tuple[int, bool], tuple[Macro, bool]] = {}
+        self._treated: dict[tuple[int, Treatment], tuple[Macro, frozenset[int]]] = {}
         self._surpluses: dict[Macro, int] = {}
         self._outside_names = surroundings.macro_names
         self._fallbacks = _fallback_macros()
@@ -80,7 +69,13 @@ class MacroTable:
         count = self._events_before(name, at)
         latest = reversed(self.defines[name][max(0, count - _MOST_VARIANTS - 1) : count]) if count else ()
         live = takewhile(lambda event: event[1] >= 0, latest)
-        return _most_telling(*[self.data[start:end] for start, end in live])
+        return most_telling(*[self.data[start:end] for start, end in live])
+
+    def own_text(self, name: bytes, at: int) -> tuple[int, int] | None:
+        """The span of the text of this file's latest definition of a macro, if that is still in force."""
+        count = self._events_before(name, at)
+        start, end = self.defines[name][count - 1] if count else (0, -1)
+        return (start, end) if end >= 0 else None
 
     def _events_before(self, name: bytes, at: int) -> int:
         """How many times the file has defined or undefined a name by an offset."""
@@ -92,10 +87,35 @@ class MacroTable:
         is_identity = len(macro.body) == 1 and macro.body[0] in (macro.parameters or ())
         return (
             is_identity
-            or macro.acts_on_argument
+            or macro.arguments.is_acted_on
             or self._judge(macro, at, arguments=False)
             or self._judge(macro, at, arguments=True)
         )
+
+    def arguments_that_are(self, treatment: Treatment, macro: Macro, at: int, depth: int = 0) -> frozenset[int]:
+        """The positions of the arguments that a macro treats in some way, itself or through others at any depth."""
+        key = (id(macro), treatment)
+        if key in self._treated or depth > _DEEPEST_JUDGEMENT:
+            return self._treated.get(key, (macro, frozenset()))[1]
+        self._treated[key] = (macro, frozenset())
+
+        def treated_by(name: bytes) -> frozenset[int]:
+            inner = self.find(name, at) if self.may_define(name) else None
+            return self.arguments_that_are(treatment, inner, at, depth + 1) if inner else frozenset()
+
+        found = set(macro.arguments.pasted if treatment == "pasted" else macro.arguments.with_role)
+        rest = len(macro.parameters or ()) - 1 if macro.variadic else MOST_ARGUMENTS
+        if rest in found:
+            found.update(range(rest, MOST_ARGUMENTS))
+        for parameter, receiver, position in macro.arguments.handovers:
+            if parameter == rest:
+                found.update(rest + each - position for each in treated_by(receiver) if each >= position)
+            elif position in treated_by(receiver):
+                found.add(parameter)
+        if alias := macro.alias_of:
+            found.update(treated_by(alias))
+        self._treated[key] = (macro, frozenset(found))
+        return self._treated[key][1]
 
     def brace_surplus(self, name: bytes, at: int, depth: int = 0) -> int:
         """How many more braces a use of a macro opens than it closes."""
@@ -109,151 +129,38 @@ class MacroTable:
         return self._surpluses[macro]
 
     def _judge(self, macro: Macro, at: int, *, arguments: bool, depth: int = 0) -> bool:
-        if macro.names_member if arguments else not macro.is_expression:
+        if macro.arguments.names_member if arguments else not macro.is_expression:
             return True
         if (arguments and not macro.parameters) or depth > _DEEPEST_JUDGEMENT:
             return False
         key = (id(macro), arguments)
         if key not in self._verdicts:
             self._verdicts[key] = (macro, False)
-            names = macro.receivers if arguments else macro.outer_names
+            names = [each.receiver for each in macro.arguments.handovers] if arguments else macro.outer_names
             inner = (self.find(name, at) for name in names if self.may_define(name))
             verdict = any(each and self._judge(each, at, arguments=arguments, depth=depth + 1) for each in inner)
             self._verdicts[key] = (macro, verdict)
         return self._verdicts[key][1]
 
     def _find_outside(self, name: bytes) -> Macro | None:
+        is_fallback_fit = name not in _QT_WORDS or bool(_USES_QT.search(self.data))
+        is_overridden = name in _RESERVED or (name in _GENERATED and is_fallback_fit)
         # The macros of a fragment that is only a list of their uses are its includer's to choose.
-        if name not in _RESERVED and not self.is_list and name in self._outside_names:
+        if not is_overridden and not self.is_list and name in self._outside_names:
             texts = self.surroundings.macro_texts(name)[:_MOST_VARIANTS]
             if texts:
-                return _most_telling(*texts)
-        fallback = self._fallbacks.get(name)
-        if fallback and name in _QT_WORDS and not _USES_QT.search(self.data):
-            return None
-        return fallback
-
-
-@lru_cache(maxsize=20_000)
-def parse_macro(text: bytes) -> Macro:
-    """Read what follows the name in a `#define`."""
-    code = blank_directive_noise(text)
-    parameters, variadic = None, False
-    if code[:1] == b"(":
-        head, _, code = code[1:].partition(b")")
-        variadic = b"..." in head
-        names = [part.replace(b"...", b"").strip() for part in head.split(b",")] if head.strip() else []
-        parameters = tuple(name or b"__VA_ARGS__" for name in names)
-    body = tuple(TOKEN.findall(code))
-    outer = _outer_tokens(body)
-    return Macro(
-        parameters,
-        variadic,
-        body,
-        outer is not None and _reads_as_expression(outer),
-        tuple(token for token in outer or () if is_word(token) and token not in (parameters or ())),
-        *(_argument_uses(body, parameters) if parameters else (False, False, ())),
-    )
-
-
-def is_word(token: bytes) -> bool:
-    return bool(token) and token[0] in WORD_BYTES and not token[:1].isdigit() and token[-1:] != b'"'
+                return most_telling(*texts)
+        return self._fallbacks.get(name) if is_fallback_fit else None
 
 
 _MOST_VARIANTS = 4
 _DEEPEST_JUDGEMENT = 30
-_KEYWORDS = frozenset(word.encode() for word in CPP_KEYWORDS)
 # A tree may define these away for old compilers; the parser is better served by their standard meaning.
-_RESERVED = frozenset(word.encode() for word in C_KEYWORDS) | _KEYWORDS | {b"offsetof", b"NULL", b"override", b"final"}
-_VALUE_KEYWORDS = frozenset(
-    b"""sizeof alignof _Alignof _Generic true false nullptr this new delete not and or static_cast const_cast
-    reinterpret_cast dynamic_cast""".split()
-)
-_ASSIGNING = frozenset(b"= += -= *= /= %= &= |= ^= <<= >>= ++ --".split())
-_QT_WORDS = (b"signals", b"slots", b"emit", b"foreach", b"forever")
-_USES_QT = re.compile(rb"\bQ(?:_OBJECT|[A-Z][a-z]\w+)\b")
-
-
-@lru_cache(maxsize=20_000)
-def _most_telling(*texts: bytes) -> Macro | None:
-    """Of one macro's `#if` variants, the one that shows the most of its arguments, else the first."""
-    return max(
-        map(parse_macro, texts),
-        default=None,
-        key=lambda macro: (
-            not _is_assembly(macro.body),
-            len(set(macro.parameters or ()).intersection(macro.body)),
-            b"static" not in macro.body,
-            bool(macro.body),
-            b"##" not in macro.body,
-        ),
-    )
-
-
-def _is_assembly(body: tuple[bytes, ...]) -> bool:
-    """Headers that assembler files share define their macros for both languages."""
-    if body[:1] == (b".",):
-        return b"=" not in body
-    return (
-        len(body) > 3
-        and all(map(is_word, body[:2]))
-        and body[2] == b","
-        and body[0] not in _KEYWORDS
-        and b";" not in body
-    )
-
-
-def _outer_tokens(body: tuple[bytes, ...]) -> list[bytes] | None:
-    """The tokens outside all brackets, each bracketed run shown by its opening; None if they do not balance."""
-    outer, depth = [], 0
-    for token in body:
-        if token in b")]}":
-            depth -= 1
-            if depth < 0:
-                return None
-        elif not depth:
-            outer.append(token)
-        if token in b"([{":
-            depth += 1
-    return None if depth else outer
-
-
-def _reads_as_expression(outer: list[bytes]) -> bool:
-    if outer == [b"do", b"{", b"while", b"("]:
-        return True
-    if not outer or outer[0] in b".,=:[<" or outer[-1] in (b",", b":", b"::", b"*", b"&", b"=", b"<<", b">", b"."):
-        return False
-    if any(
-        token in (b";", b"{", b",", b"##", b"=") or (token in _KEYWORDS and token not in _VALUE_KEYWORDS)
-        for token in outer
-    ):
-        return False
-    for index, (left, right) in enumerate(pairwise(outer)):
-        is_call = left == b"(" and index and is_word(outer[index - 1])
-        if is_word(right) and (is_call or (is_word(left) and left not in _VALUE_KEYWORDS)):
-            return False
-    return True
-
-
-def _argument_uses(body: tuple[bytes, ...], parameters: tuple[bytes, ...]) -> tuple[bool, bool, tuple[bytes, ...]]:
-    """A macro's `names_member`, `acts_on_argument` and `receivers`."""
-    padded = (b"", b"", *body, b"", b"")
-    names_member = is_acted_on = False
-    calls: list[bytes] = []
-    receivers: dict[bytes, None] = {}
-    for index, token in enumerate(body):
-        earlier, before, _, after, later = padded[index : index + 5]
-        if token == b"(":
-            calls.append(before)
-        elif token == b")":
-            del calls[-1:]
-        elif token in parameters:
-            receivers.update(dict.fromkeys(filter(is_word, calls[-3:])))
-            names_member |= before in (b".", b"->", b"::", b"struct", b"union", b"enum", b"goto")
-            if before == b"(" and after == b")" and not is_word(earlier):
-                before, after = earlier, later if later != b"(" else b""
-            is_acted_on |= before in (b"++", b"--") or (before != b"*" and after in _ASSIGNING) or after == b"("
-    return names_member, is_acted_on, tuple(receivers)
+_RESERVED = frozenset(word.encode() for word in C_KEYWORDS) | KEYWORDS | {b"offsetof", b"NULL", b"override", b"final"}
+# A framework's own definitions of these say less than the fallback's, or than the readers know of them.
+_GENERATED = frozenset(b"GENERATED_BODY GENERATED_UCLASS_BODY SIGNAL SLOT".split())
+_QT_WORDS = (b"signals", b"slots", b"emit", b"foreach", b"forever", b"SIGNAL", b"SLOT")
+_USES_QT = re.compile(rb"\bQ(?:_OBJECT|[A-Z][a-z]\w+)\b|\bconnect\s*+\([^;]{0,200}\bSIGNAL\s*+\(")
 
 
 @cache

@@ -5,9 +5,20 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from xnav.languages.cpp.lexical import WORD, WORD_BYTES, closing
-from xnav.languages.cpp.preprocess.expansion import NOT_EXPRESSIONS, Token, Use, expand
+from xnav.languages.cpp.preprocess.expansion import Token
 from xnav.languages.cpp.preprocess.fragments import Fragments
-from xnav.languages.cpp.preprocess.macros import TOKEN, Macro, MacroTable, is_word
+from xnav.languages.cpp.preprocess.macro_definitions import TOKEN, Macro, is_word
+from xnav.languages.cpp.preprocess.macros import MacroTable
+from xnav.languages.cpp.preprocess.partial_expansion import (
+    NOT_EXPRESSIONS,
+    Attribute,
+    Expanded,
+    ImplicitName,
+    Use,
+    Wanted,
+    expand,
+    reveals_wanted,
+)
 from xnav.languages.cpp.preprocess.rewritten import Rewritten
 from xnav.languages.cpp.preprocess.slicing import needed_spans
 from xnav.model import XnavError
@@ -23,11 +34,12 @@ def rewrite(
     wanted: Sequence[int] = (),
     fragments: Fragments | None = None,
     is_body: bool = False,
+    through_aliases: bool = False,
 ) -> Rewritten:
     """Rewrite declarations that start at `base` in the file. Only bodies that hold a `wanted` offset are kept."""
     out = Rewritten()
     rewriter = _Rewriter(bytes(code), base, table, out)
-    rewriter.wanted = wanted
+    rewriter.wanted, rewriter.asked = wanted, Wanted(frozenset(wanted), through_aliases)
     if is_body:
         rewriter.statements(0, len(code))
     else:
@@ -50,6 +62,7 @@ _SCOPE_WORD = re.compile(rb'\b(?:class|struct|union|enum|namespace)\b|\bextern\s
 _FUNCTION_TAIL = re.compile(rb"\)(?>\s|const|noexcept|override|final|try|&)*+(?:\Z|->|:(?!:)|requires)")
 _TYPE_HEAD = re.compile(rb"\b(?:class|struct|union|enum)\b")
 _BRACE = re.compile(rb"[{}]")
+_LINKAGE_ATTRIBUTE = re.compile(rb"weak|alias")
 _OPENING = re.compile(rb"\s*+\(")
 _DEREFERENCED = re.compile(rb"[\s)]*+(?:->|\.|\[)")
 _GAP = re.compile(
@@ -67,6 +80,7 @@ class _Rewriter:
         self.place = place
         """For a fragment, where its includer's macros are looked up."""
         self.wanted: Sequence[int] = ()
+        self.asked = Wanted()
         self.in_body = self.unclosed = False
 
     def declarations(self, fragments: Fragments | None) -> None:
@@ -77,7 +91,7 @@ class _Rewriter:
             match = _BRACE.search(code, at)
             brace = match.start() if match else len(code)
             while fragments and (include := fragments.next_before(brace)):
-                if include.start >= at and in_type and in_type[-1]:
+                if include.start >= at and ((in_type and in_type[-1]) or fragments.is_list_of_own_macro(include)):
                     at = self.copy(at, include.start)
                     self._inline(fragments, include.start, include.end)
             at = self.copy(at, brace)
@@ -164,31 +178,57 @@ class _Rewriter:
             or self.place is not None
             or self.table.is_structural(macro, place)
             or NOT_EXPRESSIONS.search(self.code, word.end(), end)
+            or (self.wanted and self._reveals_wanted(macro, word, end))
         ):
             return copied
 
-        def more() -> list[Token]:
+        def following_arguments() -> list[Token]:
             nonlocal end
             start, end = end, max(end, self._arguments_end(end))
             return self._tokens(start, end)
 
         keeps_bodies = self.in_body or self._is_wanted(start, end)
-        tokens = (
-            expand(self.table, Use(self._tokens(start, end), place, more, is_typed, keeps_bodies)) if macro.body else []
-        )
-        if tokens is None:
+        expanded: Expanded | None = Expanded([], [], [])
+        if macro.body or _LINKAGE_ATTRIBUTE.search(self.code, word.end(), end):
+            use = Use(self._tokens(start, end), place, following_arguments, is_typed, keeps_bodies, self.asked)
+            expanded = expand(self.table, use)
+        if expanded is None:
             return copied
-        out, anchor = self.out, ~(self.base + start)
         self._copy_plain(copied, start)
+        self._write(expanded, self.base + start, self.base + end)
+        return end
+
+    def _write(self, expanded: Expanded, start: int, end: int) -> None:
+        """Write what the use between two offsets of the file expands to."""
+        out, anchor = self.out, ~start
         made_from = len(out.text)
         last = b"_"
-        for spelling, origin in [*tokens, (b" ", anchor)]:
+        for spelling, origin in [*expanded.tokens, (b" ", anchor)]:
+            if type(spelling) is Attribute:
+                out.attributes.append((len(out.text), spelling))
+                continue
             if _would_fuse(last[-1], spelling[0]) or last == b"_":
                 out.append(b" ", anchor)
+            if type(spelling) is ImplicitName:
+                out.implicit_names[len(out.text)] = ~origin
             out.append(spelling, origin)
             last = spelling
-        out.note_use(made_from, self.base + start, self.base + end)
-        return end
+        out.implicit_macros += [(~origin, bytes(name)) for name, origin in expanded.implicit_macros]
+        out.pasted.update(expanded.pasted)
+        out.note_use(made_from, start, end)
+
+    def _reveals_wanted(self, macro: Macro, word: re.Match[bytes], end: int) -> bool:
+        """Whether expanding a macro that reads as a name or a call would say more about a wanted name."""
+        place = self.base + word.start()
+        if macro.parameters is None:
+            if not macro.alias_of:
+                return False
+            if self.asked.through_aliases and place in self.asked.offsets:
+                return True
+            end = self._arguments_end(end)
+        if end < 0 or not self._is_wanted(word.end(), end):
+            return False
+        return reveals_wanted(self.table, macro, place, self._tokens(word.end(), end)[::-1], self.asked)
 
     def _is_no_use(self, macro: Macro, word: re.Match[bytes], end: int, before: bytes) -> bool:
         """Whether a name only shares its spelling with a macro, of another configuration or folder."""

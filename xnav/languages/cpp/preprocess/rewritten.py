@@ -7,6 +7,14 @@ from collections.abc import Sequence
 class Rewritten:
     def __init__(self) -> None:
         self.text = bytearray()
+        self.implicit_names: dict[int, int] = {}
+        """The place of each name that is pasted or stands for an alias, and the offset of the token that causes it."""
+        self.implicit_macros: list[tuple[int, bytes]] = []
+        """The offset and spelling of each such name that was a macro's, and so is not in the text."""
+        self.pasted: set[int] = set()
+        """The offsets of the tokens that went into pasted names."""
+        self.attributes: list[tuple[int, bytes]] = []
+        """The place of each `@weak` and `@alias` attribute, in order."""
         self._starts: list[int] = []
         self._origins: list[int] = []
         self._next_origin: int | None = None

@@ -72,6 +72,10 @@ _CONTROL_HEAD = re.compile(rb"\s*+(?:if|else|for|while|switch)\b.*\)\s*+", re.DO
 _DECLARED = re.compile(rb"[\w>*&,\[)}]\s*+(?<![\w$])([\w$\x80-\xff]++)\s*+(?=[=;,({\[\]:)])")
 _STARTS_EXPRESSION = re.compile(rb"\s*+(?:[(*+-]|(?!auto)[\w]++\s*+(?:[.=\[+|-]|<<))")
 _DEDUCES = re.compile(rb"auto|using|namespace|[({]")
+# `Lock (name);`, and a macro from outside the tree such as `ASSIGN_OR_RETURN(int name, ...)`.
+_DECLARED_IN_BRACKETS = re.compile(
+    rb"[A-Z]\w*+\s*+\(\s*+(?:(\w++)\s*+\)\s*+;|\w(?>[\w\s:*&]|<[^;{}()=]*>)*?[\s*&>](\w++|\[[\w\s,]++\])\s*+,)"
+)
 _ALWAYS = re.compile(rb"using\s|namespace\s|enum\b|union\b")
 
 
@@ -150,6 +154,10 @@ class _Slicer:
         if first is None:
             return False
         if _ALWAYS.search(code, start, end) or self.may_declare(first[0]):
+            return True
+        if (bracketed := _DECLARED_IN_BRACKETS.match(code, first.start(), end)) and not self.words.isdisjoint(
+            WORD.findall(bracketed[1] or bracketed[2])
+        ):
             return True
         outside = _BRACKETED.sub(b"()", code[start:end]) if code.find(b"(", start, end) >= 0 else code[start:end]
         return not self.words.isdisjoint(_DECLARED.findall(outside))

@@ -1,0 +1,198 @@
+"""Expanding a macro's use only as far as the parser needs, while remembering where each token was written.
+
+A token's number is its offset in the file. One that a macro made has `~offset` of the place that stands for it.
+"""
+
+import re
+from collections.abc import Callable, Container
+from functools import lru_cache
+from itertools import repeat
+from typing import NamedTuple
+
+from xnav.languages.cpp.preprocess.expansion import (
+    Expansion,
+    Token,
+    TooLong,
+    arguments_end,
+    kept_by_va_opt,
+    split_arguments,
+)
+from xnav.languages.cpp.preprocess.macro_definitions import Macro
+from xnav.languages.cpp.preprocess.macros import MacroTable
+
+# The Linux kernel's `container_of` makes some 150 tokens and its logging macros thousands, which say nothing more.
+TOKEN_BUDGET = 4_000
+BUDGET_PER_ARGUMENT_TOKEN = 12
+
+NOT_EXPRESSIONS = re.compile(
+    rb"[;{]|\w\s++\w++\s*+[=(,)]|[(,*&]\s*+,|[,*&]\s*+\)|[(,]\s*+[-+*/<>=!&|^%.]+\s*+[,)]"
+    rb"|\b(?:struct|union|enum|const|unsigned|void|int|char|long|short|float|double|auto|return|goto|break|continue)\b"
+)
+"""Finds, in a macro's arguments, what would not parse as a call's."""
+
+
+class ImplicitName(bytes):
+    """A name that a use of a macro stands for without spelling it: one that is pasted, or that of an alias."""
+
+
+class Attribute(bytes):
+    """`@weak` or `@alias`. It is all that is left of an `__attribute__`, and is not for the parser."""
+
+
+class Wanted(NamedTuple):
+    """The names whose meaning is asked for."""
+
+    offsets: Container[int] = ()
+    through_aliases: bool = False
+    """Whether it is asked what a macro that only stands for another name refers to."""
+
+
+class Use(NamedTuple):
+    tokens: list[Token]
+    """A macro's name and arguments."""
+    place: int
+    """Where the macros that apply are looked up."""
+    following_arguments: Callable[[], list[Token]]
+    is_typed: bool
+    """The type of the result matters, so every macro inside is expanded, and not only those that shape the code."""
+    keeps_bodies: bool
+    wanted: Wanted
+
+
+class Expanded(NamedTuple):
+    tokens: list[Token]
+    implicit_macros: list[Token]
+    """The implicit names that were macros, and so were expanded in their turn."""
+    pasted: list[int]
+    """The offsets of the tokens that went into a pasted name."""
+
+
+def expand(table: MacroTable, use: Use) -> Expanded | None:
+    """What a use makes, or None if that is past the budget."""
+    for is_whole in dict.fromkeys((use.is_typed, False)):
+        expansion = _PartialExpansion(table, use)
+        try:
+            return Expanded(expansion.run(use.tokens, is_whole=is_whole), expansion.implicit_macros, expansion.pasted)
+        except TooLong:
+            continue
+    return None
+
+
+def reveals_wanted(table: MacroTable, macro: Macro, place: int, bracketed: list[Token], wanted: Wanted) -> bool:
+    """Whether a wanted name is in an argument that the macro does more with than to read it."""
+    positions = table.arguments_that_are("with_role", macro, place) | table.arguments_that_are("pasted", macro, place)
+    if not positions:
+        return False
+    return any(
+        _is_wanted(token, wanted)
+        for position, argument in enumerate(split_arguments(bracketed))
+        if position in positions
+        for token in argument
+    )
+
+
+def _is_wanted(token: Token, wanted: Wanted) -> bool:
+    spelling, origin = token
+    return (~origin if type(spelling) is ImplicitName else origin) in wanted.offsets
+
+
+class _PartialExpansion(Expansion):
+    def __init__(self, table: MacroTable, use: Use) -> None:
+        super().__init__(table.may_define, TOKEN_BUDGET + BUDGET_PER_ARGUMENT_TOKEN * len(use.tokens))
+        self.table, self.use, self.cuts_bodies = table, use, not use.keeps_bodies
+        self.first = use.tokens[0]
+        self.anchor = ~self.first[1]
+        self.implicit_macros: list[Token] = []
+        self.pasted: list[int] = []
+
+    def find(self, token: Token) -> Macro | None:
+        return self.table.find(token[0], self.use.place)
+
+    def following_arguments(self) -> list[Token]:
+        return self.use.following_arguments()
+
+    def should_expand(self, token: Token, macro: Macro, pending: list[Token], end: int) -> bool:
+        table, place, wanted = self.table, self.use.place, self.use.wanted
+        # An alias in an argument may be on its way to `##`.
+        if token is self.first or table.is_structural(macro, place) or (self.depth and len(macro.body) == 1):
+            return True
+        if macro.parameters is None:
+            if not wanted.offsets or not macro.alias_of:
+                return False
+            if wanted.through_aliases and _is_wanted(token, wanted):
+                return True
+            end = arguments_end(pending)
+            return end >= 0 and reveals_wanted(table, macro, place, pending[end:], wanted)
+        if NOT_EXPRESSIONS.search(b" ".join([spelling for spelling, _ in reversed(pending[end:])])):
+            return True
+        return bool(wanted.offsets) and reveals_wanted(table, macro, place, pending[end:], wanted)
+
+    def substitute(
+        self, token: Token, macro: Macro, arguments: list[list[Token]], expand: Callable[[list[Token]], list[Token]]
+    ) -> list[Token]:
+        name, origin = token
+        if name in _ATTRIBUTE_WORDS:
+            words = (spelling.strip(b"_") for argument in arguments for spelling, _ in argument)
+            return [(Attribute(b"@" + word), self.anchor) for word in words if word in (b"weak", b"alias")]
+        if type(name) is ImplicitName:
+            self.implicit_macros.append(token)
+        if self.use.wanted.through_aliases and macro.alias_of and _is_wanted(token, self.use.wanted):
+            return [(ImplicitName(spelling), min(origin, ~origin)) for spelling in macro.body]
+        written = dict(zip(macro.parameters or (), arguments, strict=False))
+        expanded: dict[bytes, list[Token]] = {}
+        made: list[Token] = []
+        left_is_empty = False
+        for form, spellings, is_pasted in _steps(macro.body, macro.parameters or (), bool(arguments[-1])):
+            if form == _LITERAL:
+                piece = list(zip(spellings, repeat(self.anchor)))
+            elif form == _AS_WRITTEN:
+                piece = written[spellings[0]]
+            elif spellings[0] in expanded:
+                piece = expanded[spellings[0]]
+            else:
+                piece = expanded[spellings[0]] = expand(written[spellings[0]])
+            if is_pasted and made and not left_is_empty:
+                self._paste(made, piece)
+            else:
+                made += piece
+                left_is_empty = not piece
+        return made
+
+    def _paste(self, made: list[Token], piece: list[Token]) -> None:
+        left, left_at = made[-1]
+        if left == b",":
+            # GNU's `, ## __VA_ARGS__` drops the comma when there are no arguments.
+            made[-1:] = [made[-1], *piece] if piece else []
+        elif piece:
+            right, right_at = piece[0]
+            at = left_at if right_at == self.anchor else right_at
+            made[-1:] = [(ImplicitName(left + right), min(at, ~at)), *piece[1:]]
+            self.pasted += [left_at, right_at]
+
+
+_ATTRIBUTE_WORDS = (b"__attribute__", b"__attribute")
+_LITERAL, _AS_WRITTEN, _EXPANDED = range(3)
+
+
+@lru_cache(maxsize=4096)
+def _steps(
+    body: tuple[bytes, ...], parameters: tuple[bytes, ...], has_last_argument: bool
+) -> list[tuple[int, list[bytes], bool]]:
+    """A body as runs of its own tokens and uses of its parameters, each with whether `##` stands before it."""
+    if b"__VA_OPT__" in body:
+        body = tuple(body[index] for index in kept_by_va_opt(body, has_last_argument))
+    steps: list[tuple[int, list[bytes], bool]] = []
+    run: list[bytes] | None = None
+    for before, spelling, after in zip((b"", *body), body, (*body[1:], b""), strict=False):
+        if spelling in (b"##", b"#"):
+            continue
+        form = _LITERAL if spelling not in parameters else _AS_WRITTEN if b"##" in (before, after) else _EXPANDED
+        if form != _LITERAL and before == b"#":
+            form, spelling = _LITERAL, b'""'
+        if form == _LITERAL and before != b"##" and run is not None:
+            run.append(spelling)
+            continue
+        spellings = [spelling]
+        steps.append((form, spellings, before == b"##"))
+        run = spellings if form == _LITERAL else None
+    return steps

@@ -139,6 +139,25 @@ def test_the_stub_of_a_system_call_leads_to_its_body(open_tree):
     assert (row.name, row.exact, row.message) == ("__do_sys_read", False, "__x64_sys_read+0x6b/0xf0")
 
 
+def test_each_stack_has_the_heading_that_the_log_gave_it(open_tree):
+    log = """\
+==7==READ of size 4
+==7==Hint: address points to the zero page.
+    #0 0x1 in memcpy (/lib/libc.so.6+0x1)
+    #1 0x2 in main src/pool.cpp:13
+freed by thread T0 here:
+#0  main () at src/pool.cpp:13
+        unused = 1
+#1  main () at src/pool.cpp:13
+src/pool.cpp:13:1: warning: no
+[ 1.5] Call Trace:
+[ 1.5]  <TASK>
+[ 1.5]  main+0x1/0x2
+"""
+    headings = [row.heading for row in rows_of(open_tree(POOL), log)]
+    assert headings == ["READ of size 4", *["freed by thread T0 here:"] * 2, "", "Call Trace:"]
+
+
 def test_a_frame_stands_at_its_call_and_keeps_the_words_of_the_log(open_tree):
     log = "#0  net::compare (n=2) at pool.cpp:7\n#1  0x55 in net::drain (n=2) at pool.cpp:10\n"
     row = rows_of(open_tree(POOL), log)[1]

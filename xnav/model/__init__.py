@@ -87,6 +87,8 @@ class Row(NamedTuple):
     subject: str = ""
     message: str = ""
     """In a walk of a log, what the log says of this place."""
+    heading: str = ""
+    """What it says of the stack that holds this frame, such as `freed by thread T0 here:`."""
 
     @property
     def location(self) -> Location:

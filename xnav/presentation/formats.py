@@ -82,7 +82,11 @@ class Formats:
             yield from self._log(batches)
             return
         possible: list[list[Row]] = []
+        section = ""
         for batch in self._files(batches):
+            if batch[0].heading not in (section, ""):
+                yield self.heading("title", batch[0].heading)
+            section = batch[0].heading
             if now := [row for row in batch if row.exact or self._layout.is_sequence]:
                 yield self._pretty_file(now)
             if later := [row for row in batch if not (row.exact or self._layout.is_sequence)]:
@@ -102,7 +106,7 @@ class Formats:
 
     def _files(self, batches: Batches) -> Iterator[list[Row]]:
         if self._layout.keeps_order:
-            return (list(run) for _, run in groupby(chain.from_iterable(batches), key=lambda row: row.path))
+            return (list(run) for _, run in groupby(chain.from_iterable(batches), key=_section_and_file))
         return chain.from_iterable(map(by_file, batches))
 
     def _pretty_file(self, rows: list[Row]) -> str:
@@ -168,6 +172,10 @@ class Formats:
         return f"[{'; '.join(filter(None, [' '.join(parts), depth, *wording.marks(first), first.doubt]))}]"
 
 
+def _section_and_file(row: Row) -> tuple[str, str]:
+    return row.heading, row.path
+
+
 def row_object(target: str, row: Row) -> dict[str, object]:
     fields: dict[str, object] = {
         "target": target,
@@ -190,6 +198,8 @@ def row_object(target: str, row: Row) -> dict[str, object]:
         fields["depth"] = row.depth
     if row.message:
         fields["message"] = row.message
+    if row.heading:
+        fields["heading"] = row.heading
     if row.implicit:
         fields["implicit"] = True
     if not row.active:

@@ -21,7 +21,9 @@ _GCC_CONTEXT = re.compile(r": (?:In (?:member )?function|In instantiation of|At 
 _ENTERING = re.compile(r"\bEntering directory [`'\u2018](.*)['\u2019]")
 _GDB_FRAME = re.compile(r"\s*#[0-9]+ ")
 _GDB_CONTINUATION = re.compile(r" {4}(?:(?:at|from) \S|[\w@]++=)")
-_KERNEL_TIME = re.compile(r"^\[ *+[0-9]++\.[0-9]++\]")
+_LINE_PREFIX = re.compile(r"^(?:\[ *+[0-9]++\.[0-9]++\]|==[0-9]++==)")  # a kernel's time, or a process's id
+_FIRST_FRAME = re.compile(r"(?:frame )?#0\b|at 0x")
+_NO_HEADING = re.compile(r"Hint: |[0-9]+\t")  # gdb shows the line at which it stopped
 _ADDRESS = r"0x[0-9a-fA-F]++"
 _FRAMES = [
     re.compile(expression)
@@ -60,6 +62,8 @@ class Mention(NamedTuple):
     module: str = ""
     is_unsure: bool = False
     """The kernel marks an address that it found on the stack, but could not reach by unwinding."""
+    heading: str = ""
+    """What the log says of the stack that holds this frame."""
     folder: str = ""
     """Where `make` last said that it was."""
     caret_cell: int = 0
@@ -70,14 +74,30 @@ class Mention(NamedTuple):
 def read_log(text: str) -> Iterator[Mention]:
     lines = _whole_lines(text)
     is_from_gcc = any(map(_GCC_CONTEXT.search, lines))
-    folder = ""
+    folder = heading = last_words = ""
     for number, line in enumerate(lines):
         if entering := _ENTERING.search(line):
             folder = entering[1]
+            continue
         # A sanitizer's summary says again what its first frame did.
-        elif not (_SOURCE_EXCERPT.match(line) or "SUMMARY: " in line) and (mention := _mention(line)):
+        if _SOURCE_EXCERPT.match(line) or "SUMMARY: " in line:
+            continue
+        mention = _mention(line)
+        if mention and mention.function and _FIRST_FRAME.match(mention.message):
+            heading, last_words = last_words, ""
+        elif not (mention and mention.function):
+            words = _LINE_PREFIX.sub("", line).strip()
+            last_words = words if words and not _NO_HEADING.match(words) else last_words
+            # A kernel does not number its frames.
+            heading = words if words.lower().endswith("trace:") else heading
+        if mention:
             caret = _CARET.match("".join(lines[number + 2 : number + 3]))
-            yield mention._replace(folder=folder, caret_cell=len(caret[1]) + 1 if caret else 0, is_from_gcc=is_from_gcc)
+            yield mention._replace(
+                heading=heading if mention.function else "",
+                folder=folder,
+                caret_cell=len(caret[1]) + 1 if caret else 0,
+                is_from_gcc=is_from_gcc,
+            )
 
 
 def _whole_lines(text: str) -> list[str]:
@@ -101,7 +121,7 @@ def _mention(line: str) -> Mention | None:
         function = _AFTER_FUNCTION.split(" " + rest, maxsplit=1)[0].strip()
         last = tuple(place for place, _ in places[-1:] if '"' not in place.before.rpartition(" at ")[2])
         return Mention(line[frame.start() :].strip(), last, function)
-    mention = Mention(_KERNEL_TIME.sub("", line).strip(), tuple(place for place, _ in places[:_MOST_PLACES_A_LINE]))
+    mention = Mention(_LINE_PREFIX.sub("", line).strip(), tuple(place for place, _ in places[:_MOST_PLACES_A_LINE]))
     if places and (said := re.match(r" ?:\s+(\S.*)", line[places[0][1] :])):
         return mention._replace(message=said[1].rstrip())
     if symbol := _SYMBOL.search(line):

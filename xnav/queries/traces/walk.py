@@ -47,7 +47,7 @@ class _LogWalk:
             self._previous_path = row.path
             if mention.is_unsure:
                 row = doubted(row, "the kernel marks this frame as unreliable")
-            yield [row._replace(message=mention.message[:_LONGEST_MESSAGE])]
+            yield [row._replace(message=mention.message[:_LONGEST_MESSAGE], heading=mention.heading[:_LONGEST_MESSAGE])]
 
     def _row_at_place(self, mention: Mention, function: LoggedFunction) -> Row | None:
         for place in mention.places:

@@ -77,6 +77,6 @@ class Language(ABC):
         """Where a part of a file may spell a symbol's name, in no particular order."""
         return [at for word in self.spellings(name) for at in word_offsets(text, to_bytes(word), start, end)]
 
-    def shows_uses(self, kind: Kind) -> bool:
-        """Whether a symbol of this kind, defined in this language, is unused if nothing in the tree names it."""
+    def shows_uses(self, kind: Kind, name: str) -> bool:
+        """Whether a symbol that is defined in this language is unused if nothing in the tree names it."""
         return True

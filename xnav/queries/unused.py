@@ -17,6 +17,7 @@ MOST_FILES_WHILE_INDEXING = 3
 
 _NEVER_UNUSED = frozenset({"namespace", "constructor", "destructor"})
 _ENTRY_POINTS = frozenset({"main", "wmain", "WinMain", "wWinMain", "DllMain", "_start"})
+_CALLED_BY_GENERATED_PARSERS = frozenset({"yylex", "yyerror", "yywrap"})
 # The language calls these by name: range-for and coroutines.
 _PROTOCOL = frozenset({
     "begin", "end", "promise_type", "get_return_object", "initial_suspend", "final_suspend", "unhandled_exception",
@@ -73,7 +74,7 @@ def _is_type(row: Row) -> bool:
 def _may_be_unused(row: Row) -> bool:
     if row.role != "definition" or row.kind in _NEVER_UNUSED or row.symbol in _ENTRY_POINTS:
         return False
-    if not language_of(row.path).shows_uses(row.kind):
+    if row.symbol in _CALLED_BY_GENERATED_PARSERS or not language_of(row.path).shows_uses(row.kind, row.name):
         return False
     # Operators, and what a macro such as a test framework's defines, are used without their names.
     is_spelled = row.text.startswith(row.name, hit_span(row)[0])

@@ -49,6 +49,7 @@ SYNTAXES = {
     "masm.asm": "EXTERN serve:PROC\n.code\nstart PROC\n  call serve ; jmp idle\nstart ENDP\nEND\n",
     "armasm.s": "  AREA x, CODE\n  EXPORT start\n  IMPORT serve\nstart\n  BL serve ; B idle\n  END\n",
     "mac.s": ".section __TEXT,__text\n.globl _start\n_start:\n  bl _serve\n",
+    "patched.S": 'ENTRY(start)\n  ALTERNATIVE "call serve; nop", "idle"\n',
     "wrapped.S": "#define C(name) name\n.globl C(start)\nC(start):\n  call C(serve)\n",
 }
 

@@ -101,6 +101,12 @@ def test_actions_belong_to_the_function_that_is_generated(open_tree):
     assert unused(navigator) == []
 
 
+def test_what_the_generated_code_uses_is_not_unused(open_tree):
+    grammar = "%{\n#define YYDEBUG 1\n%}\n%union { int number, spare; }\n%type <number> a\n%%\na: ;\n%%\n"
+    navigator = open_tree({"a.y": grammar + "int main(void) { yyparse(); }\n", "a.c": "void yyerror(char *text) {}\n"})
+    assert unused(navigator) == ["spare"]
+
+
 def test_a_grammar_may_hold_cpp():
     check(
         "%{\nnamespace calc { void /*decl:a*/reduce(); }\n%}\n%%\nsum: 'a' { calc::/*call:a*/reduce(); };\n", "calc.y"
@@ -114,6 +120,22 @@ def test_methods_are_callers_and_are_never_called_unused(open_tree):
     assert callers(navigator, "tick") == ["Clock::run"]
     assert references(navigator, "run") == ["a.m:3", "a.m:4?"]
     assert unused(navigator) == []
+
+
+@pytest.mark.parametrize("path", ["oven.cu", "oven.hip"])
+def test_a_kernel_s_launch_is_a_call(path):
+    source = """
+        __global__ void __launch_bounds__(256) /*def:a*/bake(float *tray) {}
+        template <int N> __global__ void /*def:b*/cool(float *tray) {}
+        __global__ void /*def:d*/wait() {}
+        __device__ __forceinline__ int /*def:c*/blocks(int n) { return n; }
+        void start(float */*def:t*/tray, int /*def:n*/n) {
+            /*call:a*/bake<<</*call:c*/blocks(/*ref:n*/n), 256>>>(/*ref:t*/tray);
+            /*call:b*/cool<2><<<(/*ref:n*/n + 1) / 2, dim3(/*ref:n*/n, 2), 0>>>(/*ref:t*/tray);
+            /*call:d*/wait << < 1, /*ref:n*/n >> > ();
+        }
+    """
+    check(source, path)
 
 
 @pytest.mark.parametrize("path", ["a.y", "a.l", "a.m", "a.S", "a.asm", "a.ld", "a.td", "Kconfig", "a.h.in"])

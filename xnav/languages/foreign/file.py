@@ -36,7 +36,7 @@ class Mention(NamedTuple):
 
 
 class StandIn(NamedTuple):
-    """What a function of the C text really is. The reader made its head up, to give some statements a home."""
+    """What a function or a union of the C text really is. The reader made its name up, to make it valid C."""
 
     name: str
     owner: str = ""
@@ -77,7 +77,7 @@ class ForeignFile:
         return (name,)
 
     @staticmethod
-    def shows_uses(kind: Kind) -> bool:
+    def shows_uses(kind: Kind, name: str) -> bool:
         return True
 
     @staticmethod

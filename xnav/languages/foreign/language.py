@@ -63,5 +63,5 @@ class ForeignLanguage(Language):
         """Assemblers write `$` directly before a name, where C would take it for a letter."""
         return super().offsets_of(name, text.replace(b"$", b" ") if self._reader.NAME_PATTERN else text, start, end)
 
-    def shows_uses(self, kind: Kind) -> bool:
-        return self._reader.shows_uses(kind)
+    def shows_uses(self, kind: Kind, name: str) -> bool:
+        return self._reader.shows_uses(kind, name)

@@ -6,7 +6,8 @@ from functools import cached_property
 
 from xnav.languages.cpp.lexical import to_text
 from xnav.languages.foreign.file import BLOCK_COMMENT, STRING, ForeignFile, StandIn, blanked
-from xnav.languages.foreign.yacc import SECTION_MARK, enclose_rules, rules_section
+from xnav.languages.foreign.yacc import SECTION_MARK, enclose_rules, is_for_the_generator, rules_section
+from xnav.model import Kind
 
 Span = tuple[int, int]
 
@@ -27,6 +28,10 @@ class Lex(ForeignFile):
     @staticmethod
     def implied_names(text: bytes) -> Iterable[bytes]:
         return [_scanner_name(text)]
+
+    @staticmethod
+    def shows_uses(kind: Kind, name: str) -> bool:
+        return not is_for_the_generator(name)
 
     @cached_property
     def c_text(self) -> bytes:

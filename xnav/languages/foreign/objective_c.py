@@ -39,7 +39,7 @@ class ObjectiveC(ForeignFile):
         return _SIGN_OF_C.search(text) is not None
 
     @staticmethod
-    def shows_uses(kind: Kind) -> bool:
+    def shows_uses(kind: Kind, name: str) -> bool:
         """The runtime calls methods by their selectors."""
         return kind != "method"
 

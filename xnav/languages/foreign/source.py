@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from xnav.languages.cpp.ir.declarations import DEFINITION, LOCAL, MADE, UNTYPED, Decl
+from xnav.languages.cpp.ir.declarations import DEFINITION, FOREIGN, LOCAL, MADE, Decl
 from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.ir.written import UNKNOWN, plain_name
@@ -20,7 +20,7 @@ class ForeignSource(Source):
     def occurrences(self, offsets: Sequence[int]) -> list[Occurrence]:
         found, in_c = [], []
         for offset in offsets:
-            if decl := self._foreign_declaration(offset):
+            if decl := self._declared_at(offset):
                 found.append(Occurrence(offset, decl.name, "definition", decl.parent, declares=decl))
             elif mention := self._file.mention_at(offset):
                 found.append(self._mentioned(offset, mention))
@@ -28,16 +28,16 @@ class ForeignSource(Source):
                 in_c.append(offset)
         return sorted(found + super().occurrences(in_c), key=lambda occurrence: occurrence.offset)
 
+    def may_be_member(self, offset: int) -> bool:
+        return self._file.mention_at(offset) is not None or super().may_be_member(offset)
+
     def _is_in_c(self, offset: int) -> bool:
         word = to_bytes(self._file.word_at(offset))
         return bool(word) and self.data.startswith(word, offset)
 
-    def _foreign_declaration(self, offset: int) -> Decl | None:
-        for decl in self.facts.at(offset):
-            # A linker script's macro may hold an assignment, whose name is then in the C text too.
-            if decl.name and not decl.flags & MADE and (not self._is_in_c(offset) or decl.flags & UNTYPED):
-                return decl
-        return None
+    def _declared_at(self, offset: int) -> Decl | None:
+        found = (decl for decl in self.facts.at(offset) if decl.flags & FOREIGN or decl.kind == "method")
+        return next((decl for decl in found if not decl.flags & MADE), None)
 
     def _mentioned(self, offset: int, mention: Mention) -> Occurrence:
         name, role = mention.name, mention.role

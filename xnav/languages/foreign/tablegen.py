@@ -41,7 +41,7 @@ class TableGen(ForeignFile):
         return ((to_text(match[1]), match.start(1)) for match in _INCLUDE.finditer(text))
 
     @staticmethod
-    def shows_uses(kind: Kind) -> bool:
+    def shows_uses(kind: Kind, name: str) -> bool:
         """A back end reads every record, whether or not anything names it."""
         return False
 

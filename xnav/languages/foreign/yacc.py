@@ -7,11 +7,13 @@ from functools import cached_property
 from xnav.languages.cpp.ir.declarations import GENERATED
 from xnav.languages.cpp.lexical import blank_noise, closing, to_text
 from xnav.languages.foreign.file import NAME, Declared, ForeignFile, Mention, StandIn, blanked, overwrite
+from xnav.model import Kind
 
 SECTION_MARK = re.compile(rb"^%%", re.MULTILINE)
 
 _PREFIX = re.compile(rb'^%(?:name[-_]prefix[ \t=]*+"|define[ \t]++api\.prefix[ \t]++["{])(\w++)', re.MULTILINE)
 _CODE_START = re.compile(rb"%\{|\{")
+_UNNAMED_UNION = re.compile(rb"%union\s++\{")
 _KEYWORD = re.compile(rb"%[\w-]++")
 _TOKEN_LIST = re.compile(rb"%(token|left|right|nonassoc|precedence)\b([^%]*+)")
 _TOKEN_NAME = re.compile(rb"<[^<>]*+>|_\(|(?<![\w.-])(%b)(?![.-])" % NAME)
@@ -27,12 +29,17 @@ class Yacc(ForeignFile):
     def implied_names(text: bytes) -> Iterable[bytes]:
         return [_parser_name(text)]
 
+    @staticmethod
+    def shows_uses(kind: Kind, name: str) -> bool:
+        return not is_for_the_generator(name)
+
     @cached_property
     def c_text(self) -> bytes:
         return self._parts[0]
 
     def stand_ins(self) -> dict[int, StandIn]:
-        return {self._rules[0]: StandIn(to_text(_parser_name(self.text)))}
+        unions = {union.start() + len("union "): StandIn("YYSTYPE") for union in _UNNAMED_UNION.finditer(self.text)}
+        return unions | {self._rules[0]: StandIn(to_text(_parser_name(self.text)))}
 
     def declarations(self) -> Sequence[Declared]:
         return list(self._tokens.values())
@@ -40,6 +47,8 @@ class Yacc(ForeignFile):
     def mention_at(self, offset: int) -> Mention | None:
         name = self.word_at(offset)
         is_in_grammar = not self._parts[1][offset : offset + 1].isspace()
+        if is_in_grammar and self.text.startswith(f"<{name}>".encode(errors="replace"), max(offset - 1, 0)):
+            return Mention(name, lookup="member")  # of the `%union`
         return Mention(name) if is_in_grammar and name in self._tokens else None
 
     @cached_property
@@ -86,6 +95,8 @@ class Yacc(ForeignFile):
             head, body = keyword.start(), self.text[start:end]
             if keyword[0] == b"%union":
                 c_text[head : end + 1] = b" " + self.text[head + 1 : end] + b";"
+                if _UNNAMED_UNION.match(self.text, head):
+                    c_text[head : head + 7] = b"union _"
             elif keyword[0] == b"%code":
                 c_text[start + 1 : end - 1] = body[1:-1]
             elif keyword[0] in (b"%parse-param", b"%param"):
@@ -94,6 +105,11 @@ class Yacc(ForeignFile):
             elif keyword[0] in (b"%destructor", b"%printer", b"%initial-action"):
                 c_text[head : head + 7] = b"int _()"
                 c_text[start:end] = _VALUE.sub(lambda value: b"$" * len(value[0]), body)
+
+
+def is_for_the_generator(name: str) -> bool:
+    """Whether the generated code may use a name, such as `YYDEBUG`, or `calcerror` under the prefix `calc`."""
+    return name.startswith(("yy", "YY")) or name.endswith(("lex", "error", "wrap"))
 
 
 def rules_section(text: bytes) -> tuple[int, int]:

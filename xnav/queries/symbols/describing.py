@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from textwrap import dedent
 
 from xnav.languages.cpp.ir.declarations import (
     CONST,
+    FOREIGN,
     FUNCTIONS,
     LOCAL,
     PUBLIC_KINDS,
@@ -48,6 +50,10 @@ def info(places: Places, decls: Sequence[Decl]) -> Info:
         ),
         "",
     )
+    if best.flags & FOREIGN:
+        # A Kconfig entry's lines, with its help, are all there is to know of it.
+        entry = to_text(data[offset : best.end]).partition("\n")[2] if best.kind == "macro" else ""
+        return Info(row, " ".join(row.text.split()), "", doc, dedent(entry.expandtabs()))
     if best.kind == "macro":
         rest = data[offset + len(to_bytes(best.name)) : best.end]
         split = rest.find(b")") + 1 if best.flags & TAKES_ARGUMENTS else 0

@@ -50,6 +50,8 @@ WEAK = 1 << 20
 """The linker prefers any other definition."""
 ALIAS = 1 << 21
 """An attribute defines it as another name for a function or variable."""
+FOREIGN = 1 << 23
+"""It is written in another language than C or C++."""
 UNTYPED = 1 << 24
 """The assembler's or the linker's. It has only a name, so it links with any function or variable of that name."""
 CONFIGURED = 1 << 25

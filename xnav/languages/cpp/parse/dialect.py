@@ -28,11 +28,20 @@ def smooth(text: bytearray, is_c: bool) -> bytes:
         for match in _QT_SIGNATURE.finditer(text):
             end = closing(text, match.end() - 1)
             code[match.end() - 1 : max(end, match.end() - 1)] = b" " * (end - match.end() + 1)
+    if b"<<<" in code or b"<< <" in code:
+        _smooth_kernel_launches(code)
     for hint, pattern, replacement in _BOTH + (_C if is_c else _CPP):
         if code.find(hint) >= 0:
             for start, end in [match.span(1) for match in pattern.finditer(code)]:
                 code[start:end] = replacement.ljust(end - start)
     return bytes(code)
+
+
+def _smooth_kernel_launches(code: bytearray) -> None:
+    """CUDA's `f<<<grid, block>>>(a, b)` becomes `f((grid, block)?0:a, b)`, a call with as many arguments."""
+    for launch in list(_KERNEL_LAUNCH.finditer(bytes(code))):
+        for part, replacement in (("opening", b"(("), ("closing", b")" if launch["empty"] else b")?0:")):
+            code[launch.start(part) : launch.end(part)] = replacement.ljust(len(launch[part]))
 
 
 def without_unknown_macros(statement: bytes) -> Iterator[bytes]:
@@ -106,6 +115,9 @@ _LEADING_WORD = re.compile(rb"\s*+(?!(?:if|for|while|switch|return|else|case)\b)
 _DECLARING_ARGUMENT = re.compile(rb"\(\s*+\w(?>[\w\s:*&]|<[^;{}()=]*>)*?[\s*&>](?:\w++|\[[\w\s,]++\])\s*+,")
 _THREE_WORDS = re.compile(rb"\b(\w++)[\s*]++(\w++)[\s*]++\w++\s*+[(;=\[]")
 _QT_SIGNATURE = re.compile(QT_METHOD.encode() + rb"\(this->\w++\s*+\(")
+_KERNEL_LAUNCH = re.compile(
+    rb"(?<!operator)(?<!operator )(?P<opening><< ?<)[^;{}]{1,1000}?(?P<closing>>> ?>\s*+\()(?P<empty>\s*+\))?"
+)
 _TYPEOF = re.compile(rb"\b(?:__)?typeof(?:__|_unqual)?\s*+\(")
 _CPP_ONLY = re.compile(
     rb"::(?<=\w::)[A-Za-z_~]|class\s++\w++\s*+[\w{:;]|namespace(?:\s++\w++)?\s*+\{|template\s*+<|using\s++\w++\s*+[\w=]"

@@ -140,6 +140,12 @@
 #define __host__
 #define __shared__
 #define __constant__
+#define __managed__
+#define __grid_constant__
+#define __forceinline__ inline
+#define __noinline__
+#define __launch_bounds__(...)
+#define __align__(bytes)
 
 #define G_BEGIN_DECLS
 #define G_END_DECLS

@@ -4,7 +4,8 @@ import pytest
 
 from tests.indexing.index_support import commit_all, git
 from xnav.model import XnavError
-from xnav.workspace.git import blame, files_with_commit_word
+from xnav.workspace.git import files_with_commit_word
+from xnav.workspace.git.blaming import blame
 
 pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 
@@ -21,8 +22,9 @@ def repository(make_tree):
 def test_blame_covers_the_file_as_it_is_on_disk(repository):
     (repository / "src/a.c").write_text("int a;\n\tint fresh;\nint c;\n")
     lines = blame(str(repository / "src"), "a.c")
-    assert [line.summary for line in lines] == ["Add a Leaky cache", "", "Mend the leak (c++)"]
-    assert (lines[2].author, lines[2].commit, lines[1].commit) == ("Test", git(repository, "rev-parse", "@")[:-1], "")
+    assert [line.commit and line.commit.subject for line in lines] == ["Add a Leaky cache", None, "Mend the leak (c++)"]
+    assert (lines[2].commit.author, lines[2].commit.hash) == ("Test", git(repository, "rev-parse", "@")[:-1])
+    assert lines[2].origin == ("a.c", 2, 1)
 
 
 def test_commit_words_are_whole_and_stay_text(repository):

@@ -8,6 +8,7 @@ from xnav.indexing.index import Index
 from xnav.tui.actions import TABLE
 from xnav.tui.controller import Controller
 from xnav.tui.keymap import Keymap
+from xnav.tui.panes.views import Start
 from xnav.tui.screen import frame
 from xnav.tui.state.session import Session
 from xnav.tui.target import starting_point
@@ -35,7 +36,8 @@ class Headless:
         self.copied = []
         self.stopped = False
         self._runner = asyncio.Runner()
-        self.run(self._start(starting_point(str(root), target), size, Keymap(table, keys or {})))
+        start = target if isinstance(target, Start) else starting_point(str(root), target)
+        self.run(self._start(start, size, Keymap(table, keys or {})))
 
     async def _start(self, target, size, keymap):
         self.session = Session(str(self.root), keymap, self)

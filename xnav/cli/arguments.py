@@ -100,6 +100,7 @@ COMMANDS = {
         Command("symbols", "lists.symbols", "fuzzy search of qualified names", "PATTERN", "+", (*_LIST, "--limit")),
         Command("members", "lists.members", "what a namespace or class holds", "SCOPE", "?", _LIST),
         Command("unused", "lists.unused", "definitions with no use", "PATH", "*", _LIST),
+        Command("review", "launch.review", "open a change in the navigator", "CHANGE", "?", ("--staged",)),
         Command("changes", "changes.changes", "the symbols that a change touches", "CHANGE", "?", (*_PAST, "--staged")),
         Command("impact", "changes.impact", "the uses of those symbols, or their tests", "CHANGE", "?", _IMPACT),
         Command("history", "changes.history", "the commits that changed a symbol", "TARGET", "+", _PAST),

@@ -4,20 +4,61 @@ import os
 import sys
 from argparse import Namespace
 from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
+from xnav.cli.messages import NOTHING, say
 from xnav.cli.tree import Tree
 from xnav.model import XnavError
+
+if TYPE_CHECKING:
+    from xnav.tui.panes.views import Start
 
 
 def navigator(options: Namespace) -> int:
     if options.revision is not None:
-        raise XnavError("the navigator takes no --at")
-    root, target = starting_point(options.directory, options.operands)
+        return _browse_revision(options)
+    return _browse(*starting_point(options.directory, options.operands))
+
+
+def review(options: Namespace) -> int:
+    from xnav.cli.changes import requested_change
+    from xnav.tui.panes.views import Start
+
+    request, tree = requested_change(options), Tree(options.directory)
+    # A change that cannot be opened is refused before the screen is taken over.
+    with tree.navigator(refresh=False) as opened, opened.change(request) as change:
+        if not change.files:
+            say(f"{change.title}: no file changed")
+            return NOTHING
+    if request.patch is not None and sys.stdout.isatty():
+        _read_keys_from_terminal()
+    return _browse(tree.root, Start(request))
+
+
+def _browse_revision(options: Namespace) -> int:
+    from xnav.tui.panes.views import Start
+
+    tree, given = Tree(options.directory, revision=options.revision), options.operands
+    with tree.navigator(refresh=bool(given)):
+        if given and os.path.isdir(tree.existing(given) or ""):
+            raise XnavError(f"{given}: a folder; with --at, name the tree with -C")
+        target = str(tree.target(given)) if given else None
+    return _browse(tree.root, Start(revision=options.revision, target=target))
+
+
+def _browse(root: str, target: "str | Start | None") -> int:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise XnavError("the navigator needs a terminal; for a list, use a command such as `xnav refs NAME`")
     from xnav.tui.main import run
 
     return run(root, target) or 0
+
+
+def _read_keys_from_terminal() -> None:
+    """Standard input was a pipe, and has been read to its end."""
+    terminal = os.open(os.ttyname(sys.stdout.fileno()), os.O_RDWR | os.O_NOCTTY)
+    os.dup2(terminal, sys.stdin.fileno())
+    os.close(terminal)
 
 
 def starting_point(directory: str | None, given: str | None) -> tuple[str, str | None]:

@@ -46,7 +46,7 @@ class Tree:
         try:
             if refresh:
                 navigator.refresh()
-            if self.revision is not None:
+            if refresh and self.revision is not None:
                 self._revision_paths = navigator.paths()
             yield navigator
         finally:

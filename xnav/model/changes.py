@@ -24,6 +24,12 @@ class BlameLine(NamedTuple):
     """Where the line stood in that commit."""
 
 
+class Permalink(NamedTuple):
+    address: str
+    is_pushed: bool
+    """False if no remote branch is known to hold the commit, so that the link may lead nowhere yet."""
+
+
 class ChangeRequest(NamedTuple):
     """Which change to review. With no field set, it is the work tree and its untracked files against HEAD."""
 
@@ -32,6 +38,11 @@ class ChangeRequest(NamedTuple):
     is_staged: bool = False
     patch: bytes | None = None
     """A unified diff that the work tree already holds."""
+
+    @property
+    def is_on_disk(self) -> bool:
+        """Whether the new side is the work tree."""
+        return not (self.commits or self.is_staged)
 
 
 class ChangedFile(NamedTuple):

@@ -15,7 +15,7 @@ from xnav.queries.core import Core
 if TYPE_CHECKING:
     from xnav.indexing.cache_folder import CachedIndex
     from xnav.indexing.text_files import TextFiles
-    from xnav.model.changes import ChangeRequest
+    from xnav.model.changes import BlameLine, ChangeRequest, Commit, Hunk, Permalink
     from xnav.queries.calls.graph import CallGraph
     from xnav.queries.changes.change import Change as Change
     from xnav.queries.symbol_search.catalogue import Catalogue
@@ -290,6 +290,41 @@ class Navigator(Core):
         from xnav.queries.changes.history import history
 
         return history(self, symbol)
+
+    def blame(self, path: str) -> "list[BlameLine]":
+        """The commit that last changed each line. This and the next five may be asked on any thread."""
+        from xnav.queries.changes.lines import blame
+
+        return blame(self, path)
+
+    def uncommitted_hunks(self, path: str) -> "list[Hunk]":
+        """How a file differs from HEAD. It has no hunks if HEAD lacks it."""
+        from xnav.queries.changes.lines import uncommitted_hunks
+
+        return uncommitted_hunks(self, path)
+
+    def permalink(self, location: Location) -> "Permalink":
+        """A link to a committed line, on the forge that the repository's remote names."""
+        from xnav.queries.changes.lines import permalink
+
+        return permalink(self, location)
+
+    def recent_commits(self, limit: int) -> "list[Commit]":
+        from xnav.queries.changes.lines import recent_commits
+
+        return recent_commits(self, limit)
+
+    def find_commit(self, name: str) -> "Commit":
+        """Under any name that git knows. Raises XnavError if there is none."""
+        from xnav.queries.changes.lines import find_commit
+
+        return find_commit(self, name)
+
+    def commits(self, hashes: list[str], path: str = "") -> "dict[str, Commit]":
+        """By their whole hashes, from the repository that holds a file."""
+        from xnav.queries.changes.lines import describe_commits
+
+        return describe_commits(self, hashes, path)
 
     @cached_property
     def _text_files(self) -> "TextFiles":

@@ -23,6 +23,7 @@ from xnav.tui.commands import (
 )
 from xnav.tui.keymap import Action, Table
 from xnav.tui.panes.dialogs import MAX_INPUT, InputField
+from xnav.tui.review import commits, opening, stepping
 from xnav.tui.state.session import Session
 
 LISTS = "list graph path"
@@ -40,6 +41,8 @@ async def _cancel(session: Session) -> None:
 
 async def _redraw(session: Session) -> None:
     session.terminal.redraw(everything=True)
+    # A commit, or staging a file, changes nothing that is watched.
+    session.navigator_thread.disk_version += 1
     await file_watching.refresh(session)
 
 
@@ -151,6 +154,26 @@ TABLE: Table = {
         Action("wrap", "Z", PANES, pane_switching.toggle_wrapping, "Wrap long lines, or stop wrapping them"),
         Action("escape", "escape", PANES, pane_switching.escape, "Return to the source; there, close the list"),
     ),
+    "Changes and history": (
+        Action("review", "R", PANES, opening.pick_change, "Review a change: uncommitted, staged, a commit or a range"),
+        Action("next_hunk", ")", PANES, bind(stepping.next_hunk, direction=1), "Move to the next hunk", "hunk"),
+        Action("previous_hunk", "(", PANES, bind(stepping.next_hunk, direction=-1), "Move to the previous hunk"),
+        Action("next_change", ";", PANES, bind(stepping.next_symbol, direction=1), "Move to the next changed symbol",
+               "symbol"),
+        Action("previous_change", ",", PANES, bind(stepping.next_symbol, direction=-1),
+               "Move to the previous changed symbol"),
+        Action("show_changes", "4", PANES, pane_switching.show_changes, "Show the change's files and symbols", "tree",
+               "source"),
+        Action("history", "J", PANES, commits.history, "List the commits that changed this symbol"),
+        Action("blame", "A", PANES, commits.toggle_blame, "Show or hide git blame"),
+        Action("commit", "&", PANES, commits.show_commit, "Show the message of the commit, or the line's", "message"),
+        Action("open_commit", "=", "source", commits.open_commit, "Review the commit that wrote this line", "commit"),
+        Action("blame_parent", "<", "source", commits.blame_parent, "Blame this line as it was before that commit",
+               "before"),
+        Action("browse", "~", PANES, opening.pick_revision, "Browse the tree at a revision"),
+        Action("leave", "u", PANES, opening.leave, "Return to the files on disk", "leave"),
+        Action("copy_permalink", "ctrl+k", PANES, commits.copy_permalink, "Copy a permalink to this line"),
+    ),
     "Tools": (
         Action("edit", "e", PANES, other_programs.edit, "Open $VISUAL or $EDITOR here", "edit", "source"),
         Action("copy_location", "y", PANES, other_programs.copy_location, "Copy the location"),
@@ -158,7 +181,6 @@ TABLE: Table = {
         Action("copy_line", "ctrl+y", PANES, other_programs.copy_line, "Copy the line"),
         Action("bookmark", "m", PANES, pickers.toggle_bookmark, "Bookmark the line, or remove its bookmark"),
         Action("bookmarks", "'", PANES, pickers.bookmarks, "Go to a bookmark"),
-        Action("blame", "A", PANES, details.toggle_blame, "Show or hide git blame"),
         Action("status", "!", PANES, details.status, "Show the index and the skipped files"),
         Action("redraw", "ctrl+l", PANES, _redraw, "Redraw, and look for changed files now"),
         Action("cancel", "ctrl+c", f"{SCROLLS} {TYPING}", _cancel, "Cancel what is running, and the keys typed ahead"),

@@ -15,6 +15,8 @@ from xnav.tui.background import decorations, file_watching
 from xnav.tui.commands import following, other_programs, pickers, prompts
 from xnav.tui.keymap import Action, canonical, perform
 from xnav.tui.panes.dialogs import Menu, Prompt, Question, TextBox
+from xnav.tui.panes.views import Start
+from xnav.tui.review import opening
 from xnav.tui.state.activity import SLOW_SECONDS
 from xnav.tui.state.session import Session
 from xnav.workspace.root import needs_consent
@@ -26,7 +28,7 @@ class _Input(NamedTuple):
 
 
 class Controller:
-    def __init__(self, session: Session, target: Location | str | None) -> None:
+    def __init__(self, session: Session, target: Location | str | Start | None) -> None:
         self.session = session
         self._target = target
         self._inputs: deque[_Input] = deque()
@@ -101,12 +103,13 @@ class Controller:
             self._current, session.current_key.started_at = None, math.inf
             if not current.cancelled() and (error := current.exception()):
                 session.display.report(error)
+            file_watching.follow_view(session)
         session.terminal.redraw()
         decorations.update(session)
 
     async def _press(self, key: str) -> None:
         session, dialog = self.session, self.session.dialog
-        session.display.message = None
+        session.display.message, session.display.note = None, ""
         if isinstance(dialog, Question):
             session.dialog = None
             return await dialog.answer(key in ("y", "Y"))
@@ -156,7 +159,9 @@ class Controller:
         finally:
             # The scan would compete with the first paint for the interpreter.
             await asyncio.shield(self._scan_once_painted())
-        if isinstance(target, str):
+        if isinstance(target, Start):
+            await opening.start(session, target)
+        elif isinstance(target, str):
             await session.tasks.finish("scan")
             if not await following.go_to_name(session, target):
                 raise XnavError(f"No symbol is called {target}. {session.keymap.key('symbol')} finds similar names.")

@@ -3,6 +3,7 @@
 import gc
 import sys
 
+from xnav.tui.panes.views import Start
 from xnav.tui.target import starting_point
 from xnav.workspace.userdata_settings import load_user_settings
 
@@ -12,10 +13,10 @@ GC_THRESHOLDS = 2000, 5, 2000
 """Young collections small enough for a key not to notice. Full ones wait for a pause: see `file_watching`."""
 
 
-def run(root: str, target: str | None) -> int:
+def run(root: str, target: str | Start | None) -> int:
     """Browse the tree until the user quits. A bad target or setting raises XnavError."""
     settings = load_user_settings()
-    start = starting_point(root, target)
+    start = target if isinstance(target, Start) else starting_point(root, target)
     # Imports make many objects and no garbage.
     gc.disable()
     from xnav.tui.terminal.app import NavigatorApp

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from xnav.model import Row, XnavError
+from xnav.model import Location, Row, XnavError
 from xnav.model.changes import ChangedFile, ChangedSymbol, ChangeRequest, Commit, FileDiff
 from xnav.queries.changes import line_diffs
 from xnav.queries.changes.declarations import Declaration, declarations_of
@@ -63,11 +63,6 @@ class Change:
         self._objects.close()
         while self._opened:
             self._opened.pop().close()
-
-    @property
-    def is_on_disk(self) -> bool:
-        """Whether the new side is the work tree."""
-        return self._comparison.new == WORK_TREE
 
     @cached_property
     def commit(self) -> Commit | None:
@@ -131,6 +126,11 @@ class Change:
             self._diffs[file.path] = FileDiff(file, old, new, line_diffs.hunks_between(old, new))
         return self._diffs[file.path]
 
+    def touches(self, location: Location) -> bool:
+        """Whether the change wrote this line of the new side."""
+        file = self._files_by_path.get(location.path)
+        return file is not None and any(location.line - 1 in hunk.new for hunk in self.diff(file).hunks)
+
     def impact(
         self, depth: int = 1, symbols: list[ChangedSymbol] | None = None, follows: Follows = lambda _: True
     ) -> Iterator[list[Row]]:
@@ -151,6 +151,10 @@ class Change:
     @cached_property
     def _versions(self) -> dict[str, FileVersions]:
         return {path: each for path, each in self._comparison.files.items() if not self._only_touched(path, each)}
+
+    @cached_property
+    def _files_by_path(self) -> dict[str, ChangedFile]:
+        return {file.path: file for file in self.files}
 
     @cached_property
     def _encoding(self) -> str:
@@ -180,8 +184,7 @@ class Change:
             return b""
 
     def _lines(self, path: str, content: Content) -> list[str]:
-        text = self._text(path, content).decode("utf-8", "surrogateescape")
-        return text.removesuffix("\n").split("\n") if text else []
+        return line_diffs.lines_of(self._text(path, content))
 
     def _side(self, revision: Revision, focus: Collection[str] | None, lender: "Navigator") -> "Navigator":
         if revision == WORK_TREE and not self._navigator.revision:

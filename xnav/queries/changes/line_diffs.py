@@ -13,6 +13,10 @@ _MOST_LINE_PAIRS = 4_000_000
 """A stretch with no unique line is searched for repeated ones, in time that grows with both its lengths."""
 
 
+def lines_of(text: bytes) -> list[str]:
+    return text.decode("utf-8", "surrogateescape").removesuffix("\n").split("\n") if text else []
+
+
 def hunks_between(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
     from difflib import SequenceMatcher
 

@@ -11,15 +11,11 @@ from functools import partial
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from rich.cells import set_cell_size
-
 from xnav.model import Location, Name, Symbol, XnavError
-from xnav.tui.background import list_filling, tree_loading
+from xnav.tui.background import git_marks, list_filling, tree_loading
 from xnav.tui.panes.document import Document
 from xnav.tui.state.navigator_thread import Priority
 from xnav.tui.state.session import Session
-from xnav.tui.state.threads import in_thread
-from xnav.workspace import git
 
 if TYPE_CHECKING:
     from xnav.queries.navigator import Navigator
@@ -46,7 +42,12 @@ async def _work(session: Session) -> None:
         await session.terminal.painted()
         session.source.decorations_are_stale = False
         await list_filling.load_context(session)
-        await _style_lines(session, session.source.visible_lines)
+        if _previews_another_view(session):
+            # Reading a revision for each commit that the cursor passes in a history would hold up the next key.
+            continue
+        git_marks.update(session)
+        for document, lines in session.source.visible_lines_by_document():
+            await _style_lines(session, document, lines)
         await _update_tree(session)
         await _style_lines_nearby(session)
         if (rest := session.current_key.typed_at + REST_SECONDS - time.monotonic()) > 0:
@@ -59,6 +60,10 @@ async def _work(session: Session) -> None:
         ):
             await step
             session.terminal.redraw()
+
+
+def _previews_another_view(session: Session) -> bool:
+    return session.source.document is not None and session.source.document.side.view is not session.view
 
 
 async def _update_tree(session: Session) -> None:
@@ -74,15 +79,14 @@ async def _update_tree(session: Session) -> None:
 
 async def _style_lines_nearby(session: Session) -> None:
     """Lines that the next scroll will show, so that it paints them once."""
-    shown = session.source.visible_lines
-    await _style_lines(session, range(shown.stop, shown.stop + len(shown)))
-    await _style_lines(session, range(shown.start - len(shown), shown.start))
+    for document, shown in session.source.visible_lines_by_document()[:1]:
+        await _style_lines(session, document, range(shown.stop, shown.stop + len(shown)))
+        await _style_lines(session, document, range(shown.start - len(shown), shown.start))
 
 
-async def _style_lines(session: Session, lines: range) -> None:
-    document = session.source.document
+async def _style_lines(session: Session, document: Document, lines: range) -> None:
     for line in range(lines.start - (lines.start - 1) % LINES_AT_ONCE, lines.stop, LINES_AT_ONCE):
-        if document and document is session.source.document and line not in document.name_styles:
+        if document.page is session.source.page and line not in document.name_styles:
             await session.tasks.finish("keys")
             await learn_names(session, document, line)
 
@@ -95,7 +99,7 @@ async def learn_names(session: Session, document: Document, line: int) -> None:
     if first > 0 and block and first not in styles:
         names: list[Name] = []
         try:
-            names = await session.ask(partial(_names, document, block), Priority.DECORATION)
+            names = await session.ask(partial(_names, document, block), Priority.DECORATION, document.side)
         except Exception as error:
             session.display.report(error)
         # If files have changed meanwhile, the document has started afresh and the answer is out of date.
@@ -115,11 +119,8 @@ def _names(document: Document, block: range, navigator: "Navigator") -> list[Nam
 
 def _next_step(session: Session) -> Awaitable[None] | None:
     source, document = session.source, session.source.document
-    if document is None:
+    if document is None or _previews_another_view(session):
         return None
-    if source.show_blame and document.blame is None:
-        document.blame = []
-        session.tasks.start("blame", _blame(session, document))
     lit = source.lit_spellings()
     unknown = [(line, index) for line, index, name in source.visible_names() if name in lit]
     unknown = [place for place in unknown if place not in document.symbols]
@@ -137,13 +138,15 @@ def _next_step(session: Session) -> Awaitable[None] | None:
 async def _resolve(session: Session, document: Document, places: list[tuple[int, int]]) -> None:
     symbols = document.symbols
     locations = [document.location(*place) for place in places]
-    found = await session.ask(lambda nav: [_symbols_at(nav, location) for location in locations], Priority.DECORATION)
+    found = await session.ask(
+        lambda nav: [_symbols_at(nav, location) for location in locations], Priority.DECORATION, document.side
+    )
     symbols.update(zip(places, found, strict=True))
 
 
 async def _check_usage(session: Session, document: Document, line: int, index: int) -> None:
     styles, checked, location = document.name_styles, document.checked_for_use, document.location(line, index)
-    answer = session.ask(lambda nav: nav.looks_unused(location), Priority.IDLE)
+    answer = session.ask(lambda nav: nav.looks_unused(location), Priority.IDLE, document.side)
     # The search may be long, and whatever a key changes on screen comes before it.
     try:
         while not (answer.done() or session.source.decorations_are_stale):
@@ -166,17 +169,3 @@ def _symbols_at(navigator: "Navigator", location: Location) -> list[Symbol]:
         return navigator.symbols_at(location)
     except XnavError:
         return []
-
-
-async def _blame(session: Session, document: Document) -> None:
-    try:
-        document.blame = await in_thread(lambda: [_who(line) for line in git.blame(session.root, document.path)])
-    finally:
-        session.display.redraw_soon()
-
-
-def _who(line: git.BlameLine) -> str:
-    if not line.commit:
-        return "not committed"
-    # A narrow gutter loses the end.
-    return f"{time.strftime('%Y-%m-%d', time.gmtime(line.time))} {set_cell_size(line.author, 12)} {line.commit[:7]}"

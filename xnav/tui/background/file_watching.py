@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from xnav.model import XnavError
 from xnav.tui.background import decorations, indexing, list_filling
 from xnav.tui.panes.document import stamp_of
+from xnav.tui.panes.views import DISK
 from xnav.tui.state.navigator_thread import Priority
 from xnav.tui.state.session import Session
 
@@ -67,6 +68,12 @@ def ask_everything_again(session: Session) -> None:
     session.tasks.start("pins", _find_pins_again(session))
 
 
+def follow_view(session: Session) -> None:
+    """Call this after anything that may have led into another revision or change."""
+    if session.follow_view():
+        session.tasks.start("pins", _find_pins_again(session))
+
+
 async def was_outdated(session: Session, path: str) -> bool:
     """Whether an answer came from before the last change to its file. The next one will not."""
     stamp, generation = stamp_of(session.root, path), session.project.generation
@@ -101,8 +108,10 @@ async def _refresh(session: Session, quiet: bool) -> None:
         return sorted(navigator.paths())
 
     file_time = time.time_ns() - CLOCK_TICK_NANOSECONDS
-    paths = await session.ask(paths_if_changed, Priority.BESIDE_LIST if quiet else Priority.KEY)
+    paths = await session.ask(paths_if_changed, Priority.BESIDE_LIST if quiet else Priority.KEY, DISK)
     timing.ended_at, timing.started_at_file_time = time.monotonic(), file_time
+    if project.is_scanned and (paths is not None or _reviewed_file_changed(session)):
+        session.navigator_thread.disk_version += 1
     await session.reload_source()
     if paths is not None:
         project.set_paths(paths, project.text_paths)
@@ -126,7 +135,7 @@ async def _list_text_files(session: Session) -> None:
         finally:
             session.project.text_check_due = began + min((time.monotonic() - began) / POLLS_SHARE, TEXT_POLL_SECONDS)
 
-    paths = await session.ask(look, Priority.BESIDE_LIST)
+    paths = await session.ask(look, Priority.BESIDE_LIST, DISK)
     if paths is not None and paths != session.project.text_paths:
         session.project.set_paths(session.project.paths, paths)
         decorations.update(session)
@@ -158,10 +167,15 @@ def _open_file_changed(session: Session) -> bool:
     return document is not None and session.documents.is_outdated(document)
 
 
+def _reviewed_file_changed(session: Session) -> bool:
+    """A file with no symbols is part of a change too, though the index does not notice it."""
+    return session.view.is_review and _open_file_changed(session)
+
+
 async def _find_pins_again(session: Session) -> None:
     for colour, pin in list(session.source.pins.items()):
         try:
-            await session.ask(pin.find_again)
+            await session.ask(pin.find_again, side=session.view.new)
         except XnavError:
             session.source.pins.pop(colour, None)
     decorations.update(session)

@@ -6,6 +6,7 @@ import time
 
 from xnav.model import Cancelled, Progress
 from xnav.tui.background import decorations, list_filling
+from xnav.tui.panes.views import DISK
 from xnav.tui.state.navigator_thread import Priority
 from xnav.tui.state.session import Session
 
@@ -25,10 +26,10 @@ async def finish_index(session: Session) -> None:
     for name in ("keys", "stream", "decorations"):
         await session.tasks.wait_at_most(name, HEAD_START_SECONDS)
     try:
-        await session.ask(lambda nav: nav.complete_index_in_background(on_progress), Priority.BESIDE_LIST)
+        await session.ask(lambda nav: nav.complete_index_in_background(on_progress), Priority.BESIDE_LIST, DISK)
         await _update_status(session)
         pause = 0.01
-        while not await session.ask(lambda nav: nav.is_index_complete, Priority.BESIDE_LIST):
+        while not await session.ask(lambda nav: nav.is_index_complete, Priority.BESIDE_LIST, DISK):
             await asyncio.sleep(pause := min(2 * pause, 0.5))
             await _read_catalogue(session, time.monotonic() + pause)
     finally:
@@ -41,7 +42,7 @@ async def finish_index(session: Session) -> None:
 
 
 async def _update_status(session: Session) -> None:
-    session.project.status = await session.ask(lambda nav: nav.status(), Priority.BESIDE_LIST)
+    session.project.status = await session.ask(lambda nav: nav.status(), Priority.BESIDE_LIST, DISK)
     session.display.redraw_soon()
 
 
@@ -52,7 +53,7 @@ async def _read_catalogue(session: Session, deadline: float = math.inf) -> None:
         if list_filling.is_filling(session) or not session.current_key.has_rested(KEY_REST_SECONDS):
             await asyncio.sleep(KEY_REST_SECONDS / 2)
         else:
-            more = await session.ask(lambda nav: nav.read_ahead(), Priority.IDLE)
+            more = await session.ask(lambda nav: nav.read_ahead(), Priority.IDLE, DISK)
     if deadline == math.inf or time.monotonic() > session.project.symbols_read_at + TREE_RELOAD_SECONDS:
         session.project.symbols_read_at = time.monotonic()
         decorations.update(session)

@@ -21,6 +21,7 @@ RECENT_VISITS = 6
 
 def show(session: Session, results: Results) -> None:
     """Open a new list. Narrowing carries over from the last one, except to a role."""
+    results.side = session.side
     session.keep_preview()
     session.remember()
     results.narrowing = session.list_pane.narrowing._replace(role=None)
@@ -84,10 +85,10 @@ async def _fill(session: Session, results: Results, *, again: bool) -> None:
         if again:
             results.stopped = ""
             for subject in results.subjects:
-                await session.ask(subject.find_again)
+                await session.ask(subject.find_again, side=results.side)
         while results.streams:
             stream = results.streams[0]
-            async for batches in session.navigator_thread.stream(stream.produce):
+            async for batches in session.navigator_thread.stream(stream.produce, side=results.side):
                 for batch in batches:
                     stream.accept(batch)
                 filled = len(results.items) > results.cursor + results.height
@@ -111,7 +112,7 @@ async def load_context(session: Session) -> None:
     listing = session.results
     if isinstance(listing, Listing):
         for path in listing.files_without_context():
-            listing.keep_text(path, await session.ask(partial(_lines_of, path), Priority.DECORATION))
+            listing.keep_text(path, await session.ask(partial(_lines_of, path), Priority.DECORATION, listing.side))
             session.terminal.redraw()
 
 

@@ -8,6 +8,7 @@ from xnav.tui.panes import sidebar
 from xnav.tui.panes.document import Document, Outline
 from xnav.tui.panes.nodes import Node
 from xnav.tui.panes.sidebar import Tab, Tree
+from xnav.tui.review.change_tree import change_nodes, node_at_cursor
 from xnav.tui.state.navigator_thread import Priority
 from xnav.tui.state.session import Session
 from xnav.tui.state.threads import in_turn
@@ -24,28 +25,34 @@ async def outline(session: Session, document: Document, priority: Priority = Pri
         return sidebar.outline_of(navigator.outline(document.path) if indexed else [])
 
     generation = session.project.generation
-    made = document.outline or await session.ask(build, priority)
+    made = document.outline or await session.ask(build, priority, document.side)
     if generation in (0, session.project.generation):
         document.outline = document.outline or made
     return document.outline or made
 
 
-async def load(session: Session, priority: Priority = Priority.KEY) -> None:
-    """Bring the tab on show up to date."""
-    tab, tree, document = session.sidebar.tab, session.sidebar.tree, session.source.document
+async def load(session: Session, priority: Priority = Priority.KEY, tab: Tab | None = None) -> None:
+    """Bring the tab on show, or another, up to date."""
+    tab = tab or session.sidebar.tab
+    tree, document, view = session.sidebar.trees[tab], session.source.document, session.view
     pattern = tree.filter
     if tab == "outline":
         made = await outline(session, document, priority) if document else Outline([], [])
         version: object = document and made, pattern
     elif tab == "files":
         version = await all_paths(session), pattern
+    elif tab == "changes":
+        await session.tasks.finish("scan")
+        version = view, session.navigator_thread.disk_version, pattern
     else:
         await session.tasks.finish("scan")
-        version = session.project.generation, pattern, session.project.symbols_read_at
+        version = view, session.project.generation, pattern, session.project.symbols_read_at
     if tree.version == version:
         return
     if tab == "outline":
         roots = sidebar.filtered_outline(made, pattern) if pattern else made.roots
+    elif tab == "changes":
+        roots = await session.ask(lambda _: change_nodes(view, pattern) if view.is_review else [], priority, view.new)
     elif pattern:
         roots = await _filtered(session, tab, pattern, priority)
     else:
@@ -59,6 +66,12 @@ async def load(session: Session, priority: Priority = Priority.KEY) -> None:
 async def all_paths(session: Session) -> list[str]:
     """Every text file, but for those that take long to find, which join the list later."""
     await session.tasks.finish("scan")
+    view = session.view
+    if not view.is_on_disk:
+        view.paths = view.paths or await session.ask(
+            lambda nav: sorted({*nav.paths(), *nav.text_paths()}), side=view.new
+        )
+        return view.paths
     if not session.project.text_check_due:
         await session.tasks.finish("text files")
     return session.project.all_paths
@@ -92,6 +105,10 @@ async def follow(session: Session) -> None:
         shown = [node for node in around if all(parent.open for parent in node.lineage()[1:])]
         if shown:
             tree.select(shown[0])
+        return
+    if session.sidebar.tab == "changes":
+        if node := node_at_cursor(tree.roots, session.source):
+            tree.select(node if node in tree.items else node.lineage()[-1])
         return
     place = document.path if session.sidebar.tab == "files" else session.source.scope
     if tree.followed != place:
@@ -127,10 +144,14 @@ def _scopes(qualified: str) -> list[str]:
 
 async def _children(session: Session, tab: Tab, parent: Node | None, priority: Priority) -> list[Node]:
     if tab == "files":
-        nodes = sidebar.folder_nodes(session.project.all_paths, parent)
+        nodes = sidebar.folder_nodes(await all_paths(session), parent)
     else:
         scope = str(parent.key) if parent else ""
-        nodes = await session.ask(lambda nav: sidebar.symbol_nodes(nav.members(scope), parent), priority)
+        side = session.view.new
+        # Only the disk's names are read in the background.
+        while not side.is_on_disk and await session.ask(lambda nav: nav.read_ahead(), priority, side):
+            pass
+        nodes = await session.ask(lambda nav: sidebar.symbol_nodes(nav.members(scope), parent), priority, side)
     opened = session.sidebar.trees[tab].opened
     for node in nodes:
         if node.children is None and node.key in opened:
@@ -140,13 +161,14 @@ async def _children(session: Session, tab: Tab, parent: Node | None, priority: P
 
 async def _filtered(session: Session, tab: Tab, pattern: str, priority: Priority) -> list[Node]:
     if tab == "files":
-        paths = await in_turn(lambda: fuzzy.rank(pattern, session.project.all_paths, FILTERED_ROWS))
+        every_path = await all_paths(session)
+        paths = await in_turn(lambda: fuzzy.rank(pattern, every_path, FILTERED_ROWS))
         return [
             Node(path, name, kind="file", detail=f" {top}") for path in paths for top, _, name in [path.rpartition("/")]
         ]
-    matches = await session.ask(lambda nav: nav.match_symbols(pattern, FILTERED_ROWS), priority)
-    while await session.ask(lambda nav: nav.has_more_matches, priority):
-        matches = await session.ask(lambda nav: nav.match_symbols(pattern, FILTERED_ROWS), priority)
+    matches = await session.ask(lambda nav: nav.match_symbols(pattern, FILTERED_ROWS), priority, session.view.new)
+    while await session.ask(lambda nav: nav.has_more_matches, priority, session.view.new):
+        matches = await session.ask(lambda nav: nav.match_symbols(pattern, FILTERED_ROWS), priority, session.view.new)
     nodes = sidebar.symbol_nodes(matches, None)
     for node, match in zip(nodes, matches, strict=True):
         node.detail = f" {split_name(match.qualified)[0]}"

@@ -1,4 +1,4 @@
-"""Understanding a name without leaving: the peek, pins and blame."""
+"""Understanding a name without leaving: the peek and pins."""
 
 import inspect
 import textwrap
@@ -61,12 +61,6 @@ async def pin(session: Session) -> None:
 
 def clear_pins(session: Session) -> None:
     session.source.pins.clear()
-
-
-def toggle_blame(session: Session) -> None:
-    document = selection.document(session)
-    document.blame = None
-    session.source.show_blame = not session.source.show_blame
 
 
 async def status(session: Session) -> None:

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 from xnav.model import Location, Row, Symbol, XnavError
 from xnav.model.rows import distinct, doubted, file_row, meant
-from xnav.tui.background import file_watching, list_filling
+from xnav.tui.background import file_watching, list_filling, tree_loading
 from xnav.tui.commands import lists, movement, selection
 from xnav.tui.panes.listing import Listing, RowSource
 from xnav.tui.panes.tracked_symbol import TrackedSymbol
+from xnav.tui.review import stepping
 from xnav.tui.state.session import Session
 
 if TYPE_CHECKING:
@@ -44,6 +45,11 @@ async def follow(session: Session) -> None:
 
 async def open_selection(session: Session) -> None:
     """Enter, in the tree or the list."""
+    if session.focus == "tree" and session.sidebar.tab == "changes":
+        if node := (await tree_loading.ready_for_key(session)).current:
+            stepping.show_uses(session, node)
+            await session.open_node(node, keep=True)
+        return
     if session.focus == "tree":
         there = await selection.tree_location(session)
         return await session.go(there) if there else await movement.fold(session)
@@ -53,7 +59,7 @@ async def open_selection(session: Session) -> None:
             await movement.fold(session, opened=True)
         elif node:
             results.moved = True
-            await session.go(node.rows[0].location)
+            await session.open_node(node, results.side, keep=True)
 
 
 async def go_to_name(session: Session, name: str) -> bool:

@@ -17,7 +17,7 @@ FIRST_KEYS = (
     "symbol", "open_file", "follow", "references", "back", "search", "peek", "callers", "menu", "next_pane", "palette",
     "quit",
 )  # fmt: skip
-FILE_MENU = ("counterpart", "includes", "includers", "unused", "blame", "wrap", "copy_location")
+FILE_MENU = ("counterpart", "includes", "includers", "unused", "blame", "review", "browse", "wrap", "copy_location")
 MENU_BY_KIND: dict[str, Collection[str]] = {
     "declaration": FUNCTION_KINDS | CLASS_KINDS | {"variable"},
     "callers": FUNCTION_KINDS | {"macro", "field"},
@@ -82,7 +82,7 @@ async def menu(session: Session) -> None:
 
 def _menu_for(kind: Kind) -> list[str]:
     particular = [name for name, kinds in MENU_BY_KIND.items() if kind in kinds]
-    return ["references", "peek", *particular, "pin", "copy_name"]
+    return ["references", "peek", *particular, "history", "pin", "copy_name"]
 
 
 def palette(session: Session) -> None:

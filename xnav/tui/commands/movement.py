@@ -11,6 +11,7 @@ from xnav.tui.background import decorations, list_filling, tree_loading
 from xnav.tui.commands import prompts, selection
 from xnav.tui.panes import brackets
 from xnav.tui.panes.dialogs import Menu, Prompt, TextBox
+from xnav.tui.review import stepping
 from xnav.tui.state.activity import SLOW_SECONDS
 from xnav.tui.state.session import Session
 from xnav.tui.state.threads import in_thread
@@ -41,13 +42,13 @@ async def vertically(session: Session, rows: int = 0, pages: float = 0) -> None:
 
 async def next_name(session: Session, direction: int) -> None:
     source = session.source
-    if source.document and session.project.is_scanned:
+    if source.page and session.project.is_scanned:
         # Only the index knows which operators are overloaded. It gets a moment, but never holds the cursor up.
-        beyond = next((line for line, _ in source.names_beyond(direction)), source.line)
+        beyond = next((position for position, _ in source.names_beyond(direction)), source.position)
         with suppress(TimeoutError):
             async with asyncio.timeout(SLOW_SECONDS):
-                for line in (source.line, beyond):
-                    await decorations.learn_names(session, source.document, line)
+                for document, line in map(source.page.origin, (source.position, beyond)):
+                    await decorations.learn_names(session, document, line)
     source.step(direction)
 
 
@@ -64,12 +65,14 @@ async def other_end(session: Session) -> None:
 
 async def preview_row(session: Session) -> None:
     if session.results and (node := session.results.current) and node.rows:
-        await session.preview(node.rows[0].location)
+        await session.open_node(node, session.results.side, keep=False)
 
 
 async def preview_outline(session: Session) -> None:
     if (node := session.sidebar.tree.current) and node.rows:
-        await session.preview(node.rows[0].location)
+        if session.sidebar.tab == "changes":
+            stepping.show_uses(session, node)
+        await session.open_node(node, keep=False)
 
 
 async def step_through_list(session: Session, direction: int) -> None:
@@ -88,7 +91,7 @@ async def step_through_list(session: Session, direction: int) -> None:
     if session.focus == "list":
         await preview_row(session)
     elif (node := results.current) and node.rows:
-        await session.go(node.rows[0].location)
+        await session.open_node(node, results.side, keep=True)
 
 
 async def fold(session: Session, opened: bool | None = None) -> None:
@@ -133,9 +136,9 @@ def go_to_line(session: Session) -> None:
         elif match is None and text:
             raise XnavError(f"'{text}' is not a line number")
         elif match:
-            await session.go(Location(document.path, int(match[1]), int(match[2] or 1)))
+            await session.go(Location(document.path, int(match[1]), int(match[2] or 1)), document.side)
 
-    document = selection.document(session)
+    document = selection.document(session).page.documents[0]
     session.dialog = Prompt("Line", accept)
 
 
@@ -145,7 +148,7 @@ def find_in_file(session: Session) -> None:
 
     async def back(_: str) -> None:
         source.pattern, source.show_pattern = last, False
-        if start and source.document is document:
+        if start and source.page is document.page:
             source.show(document, start.location.line, start.location.column, start.row)
 
     async def look(text: str) -> None:
@@ -170,11 +173,11 @@ def find_again(session: Session, direction: int) -> None:
     source = session.source
     if source.pattern is None:
         raise XnavError(f"Nothing was looked for yet. {session.keymap.key('find')} finds text in this file.")
-    before = source.line, source.index
+    before = source.position, source.index
     source.show_pattern = True
     if not source.find(direction):
         session.say(f"Not in this file. {session.keymap.key('search')} searches the whole tree.", "warning")
-    elif ((source.line, source.index) > before) != (direction > 0):
+    elif ((source.position, source.index) > before) != (direction > 0):
         session.say("Continued from the top." if direction > 0 else "Continued from the bottom.")
 
 

@@ -33,6 +33,8 @@ _PLACE_ARGUMENTS = {
 
 async def edit(session: Session) -> None:
     there = await _place_in_focus(session)
+    if not selection.document(session).side.is_on_disk:
+        raise XnavError(f"This is not the file on disk. {session.keymap.key('leave')} returns to the files there.")
     path = os.path.abspath(os.path.join(session.root, there.path))
     if not os.path.isfile(path):
         raise XnavError(f"{there.path} is not a file on disk.")
@@ -72,19 +74,19 @@ def editor_command(path: str, line: int, text: str, index: int) -> list[str]:
 
 async def copy_location(session: Session) -> None:
     there = await _place_in_focus(session)
-    _copy(session, f"{there.path}:{there.line}:{there.column}")
+    copy(session, f"{there.path}:{there.line}:{there.column}")
 
 
 async def copy_name(session: Session) -> None:
     symbols = await selection.symbols(session)
     if not (symbols or session.source.name):
         raise selection.no_symbol(session)
-    _copy(session, symbols[0].qualified if symbols else session.source.name)
+    copy(session, symbols[0].qualified if symbols else session.source.name)
 
 
 async def copy_line(session: Session) -> None:
     await _place_in_focus(session)
-    _copy(session, session.source.text_line.text.strip())
+    copy(session, session.source.text_line.text.strip())
 
 
 def suspend(session: Session) -> None:
@@ -111,7 +113,7 @@ async def _place_in_focus(session: Session) -> Location:
     return selection.document(session).location(session.source.line, session.source.index)
 
 
-def _copy(session: Session, text: str) -> None:
+def copy(session: Session, text: str) -> None:
     # Pasted into a shell, a control character would act. And a terminal may drop the copy unseen, so it is shown too.
     session.terminal.copy(visible(text))
     session.say(f"Copied {text}")

@@ -1,5 +1,6 @@
 """Moving between panes, and choosing which are on show."""
 
+from xnav.model import XnavError
 from xnav.tui.background import list_filling, tree_loading
 from xnav.tui.panes.dialogs import Prompt
 from xnav.tui.panes.sidebar import Tab
@@ -20,6 +21,14 @@ def show_tab(session: Session, tab: Tab, *, chosen: bool = True) -> None:
     session.sidebar.tab, session.sidebar.tab_was_chosen = tab, chosen
     session.layout.set_focus("tree")
     session.sidebar.tree.moved_by_user, session.sidebar.tree.followed = False, None
+
+
+def show_changes(session: Session) -> None:
+    session.keep_preview()
+    if not session.view.is_review:
+        raise XnavError(f"No change is open. {session.keymap.key('review')} opens one.")
+    session.follow_view()
+    show_tab(session, "changes", chosen=False)
 
 
 def toggle_tree(session: Session) -> None:

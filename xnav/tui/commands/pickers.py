@@ -113,7 +113,8 @@ async def _file_choices(session: Session, text: str) -> list[Choice]:
     recent = [visit.place.location.path for visit in reversed(session.history.past) if visit.place and not typed.path]
     paths = await in_turn(lambda: fuzzy.rank(typed.path, all_paths, CHOICES))
     return [
-        Choice(path, path, partial(session.go, typed._replace(path=path))) for path in dict.fromkeys(recent + paths)
+        Choice(path, path, partial(session.go, typed._replace(path=path), session.view.new))
+        for path in dict.fromkeys(recent + paths)
     ]
 
 
@@ -181,10 +182,11 @@ def bookmarks(session: Session) -> None:
 
 
 async def go_to_mark(session: Session, mark: Mark) -> None:
-    await session.documents.open(mark.path)
+    side = session.view.new
+    await session.documents.open(mark.path, side)
     session.remember()
     session.history.preview_origin = None
-    await session.return_to(Place(Location(*mark[:3]), mark.text, session.source.height // 3))
+    await session.return_to(Place(Location(*mark[:3]), mark.text, session.source.height // 3, side))
     session.layout.set_focus("source")
 
 

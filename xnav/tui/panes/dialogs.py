@@ -140,11 +140,13 @@ class Choice(Node):
 
 class Choices(NodeList):
     pattern = ""
+    keeps_starts = False
+    """Whether a name that is too long loses its end. That of a path or a qualified name loses its start."""
 
     def label(self, node: Node, width: int) -> Line:
         letter, style = KIND_LETTERS.get(node.kind, ("", ""))
         detail = tail(node.detail, max(width - len(node.name) - 8, width // 3))
-        name = tail(node.name, width - len(detail) - 8)
+        name = node.name if self.keeps_starts else tail(node.name, width - len(detail) - 8)
         line = [(" ", ""), ("  ", ""), (letter and f"{letter} ", style), *matches_marked(self.pattern, name)]
         return between(line, [(f" {detail} ", "note")], width)
 

@@ -1,5 +1,6 @@
 """An open file: its lines, and what has been learnt about the names in it."""
 
+import math
 import os
 import re
 from bisect import bisect_right
@@ -10,14 +11,17 @@ from itertools import accumulate
 from rich.cells import cell_len
 
 from xnav.model import Location, Name, Symbol
+from xnav.model.changes import BlameLine, Hunk
 from xnav.model.rows import byte_column, character_index
 from xnav.presentation.highlighting import Token, highlighter
 from xnav.tui.panes.nodes import Node
+from xnav.tui.panes.page import Page
 from xnav.tui.panes.spans import Line, shown_character
+from xnav.tui.panes.views import DISK, Side
 
 TAB_WIDTH = 8
 _OPERATOR = re.compile(r"<=>|->\*?|\+\+|--|&&|\|\||(?:<<|>>|[-+*/%^&|<>=!])=?|[][(),~]")
-Stamp = tuple[int, int, int] | None
+Stamp = tuple[int, ...] | None
 
 
 class TextLine:
@@ -109,7 +113,7 @@ class Outline:
 
 
 class Document:
-    def __init__(self, path: str, text: str, stamp: Stamp) -> None:
+    def __init__(self, path: str, text: str, stamp: Stamp, side: Side = DISK) -> None:
         self.path = path
         self.stamp = stamp
         self.size = len(text)
@@ -118,7 +122,12 @@ class Document:
         self.line = lru_cache(maxsize=512)(
             lambda number: TextLine(lines[number - 1], tokens_of(number, lines[number - 1]))
         )
-        self.blame: list[str] | None = None
+        self.side = side
+        self.page = Page(self)
+        self.blame: list[BlameLine] | None = None
+        self.uncommitted: list[Hunk] = []
+        """Where it differs from HEAD, as of `marked_at`."""
+        self.marked_at = -math.inf
         self.forget()
 
     def forget(self) -> None:

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Hashable, Iterable
 
 from xnav.model import Match, Row
-from xnav.tui.panes.spans import Line, fit, restyled
+from xnav.tui.panes.spans import Line, Span, fit, restyled
 
 
 class Node:
-    __slots__ = ("children", "depth", "detail", "key", "kind", "match", "name", "open", "parent", "rows")
+    __slots__ = ("children", "depth", "detail", "key", "kind", "match", "name", "open", "parent", "rows", "sign")
 
     def __init__(
         self,
@@ -34,6 +34,8 @@ class Node:
         self.children: list[Node] | None = None if branch else []
         """None until they are loaded."""
         self.open = False
+        self.sign: Span | None = None
+        """What a change did to it."""
 
     @property
     def marker(self) -> str:

@@ -13,6 +13,7 @@ from xnav.tui.panes.document import TextLine
 from xnav.tui.panes.nodes import Node, NodeList
 from xnav.tui.panes.spans import Line
 from xnav.tui.panes.tracked_symbol import TrackedSymbol
+from xnav.tui.panes.views import DISK
 
 if TYPE_CHECKING:
     from xnav.queries.navigator import Navigator
@@ -56,6 +57,7 @@ class Stream(NamedTuple):
 class Results(NodeList):
     context = "list"
     """Which keys apply while it has the focus."""
+    share_of_height = 0.4
 
     def __init__(self, title: str, detail: str, empty: str, subjects: Sequence[TrackedSymbol]) -> None:
         super().__init__()
@@ -64,6 +66,8 @@ class Results(NodeList):
         self.empty = empty
         """What to say if nothing is found."""
         self.subjects = subjects
+        self.side = DISK
+        """The state of the tree that its questions are put to."""
         self.narrowing = Narrowing()
         self.streams: list[Stream] = []
         self.stopped = ""

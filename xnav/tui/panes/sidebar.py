@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Hashable, Iterable, Sequence
-from typing import Literal
+from typing import Literal, get_args
 
 from xnav import fuzzy
 from xnav.model import CLASS_KINDS, Entry, Match
@@ -11,8 +11,9 @@ from xnav.tui.panes.document import Outline
 from xnav.tui.panes.nodes import Node, NodeList, flattened
 from xnav.tui.panes.spans import Line, marked
 
-Tab = Literal["outline", "symbols", "files"]
+Tab = Literal["outline", "symbols", "files", "changes"]
 TABS: tuple[Tab, ...] = ("outline", "symbols", "files")
+"""Those that there always are. The tree of a change is there only while it is under review."""
 KIND_LETTERS = {
     "namespace": ("N", "scope"),
     "class": ("C", "scope"),
@@ -55,10 +56,13 @@ class Tree(NodeList):
 
     def label(self, node: Node, width: int) -> Line:
         line: Line = [(" ", ""), (" " * min(node.depth, width // 4), ""), (node.marker, "faint")]
-        if node.kind in KIND_LETTERS:
+        if node.sign:
+            line[2:] = [(node.marker, "faint"), node.sign]
+        elif node.kind in KIND_LETTERS:
             letter, style = KIND_LETTERS[node.kind]
             line.append((letter, style))
-        style = "strong" if node.kind == "folder" or node.kind in SCOPE_KINDS else ""
+        is_heading = node.parent is None if node.sign else node.kind == "folder" or node.kind in SCOPE_KINDS
+        style = "strong" if is_heading else ""
         room = width - node.depth - 4
         # Where `Class::method` does not fit, the method's own name is what tells it from its neighbours.
         text = node.name if len(node.name) <= room else last_name(node.name)
@@ -67,10 +71,10 @@ class Tree(NodeList):
 
 
 class Sidebar:
-    """The three trees, of which one is on show."""
+    """The trees, of which one is on show."""
 
     def __init__(self) -> None:
-        self.trees = {tab: Tree() for tab in TABS}
+        self.trees = {tab: Tree() for tab in get_args(Tab)}
         self.tab: Tab = "files"
         self.tab_was_chosen = False
         """Until the user chooses a tab, opening a file switches to its outline."""

@@ -9,11 +9,15 @@ from xnav.model import Location, Symbol
 from xnav.model.rows import character_index
 from xnav.presentation.highlighting import Token
 from xnav.tui.panes.document import Document, TextLine, relocate
+from xnav.tui.panes.page import Page
 from xnav.tui.panes.tracked_symbol import TrackedSymbol
 from xnav.tui.panes.viewport import ScreenRow, Viewport
+from xnav.tui.panes.views import DISK, Side
 
 BLAME_WIDTH = 32
 PINS = 5
+HUNK_CONTEXT = 6
+"""At most this many lines show above a hunk that is jumped to."""
 
 
 class Place(NamedTuple):
@@ -23,12 +27,14 @@ class Place(NamedTuple):
     text: str
     row: int
     """How far down the pane the cursor was."""
+    side: Side = DISK
 
 
 class SourcePane:
     def __init__(self) -> None:
-        self.document: Document | None = None
-        self.line = 1
+        self.page: Page | None = None
+        self.position = 1
+        """The cursor's line on the page. In a diff, moving onto a removed line also changes `document`."""
         self.index = 0
         self.viewport = Viewport()
         self.width = 80
@@ -46,8 +52,17 @@ class SourcePane:
         """The cell that moving up and down aims for."""
 
     @property
+    def document(self) -> Document | None:
+        return self.page.origin(self.position)[0] if self.page else None
+
+    @property
+    def line(self) -> int:
+        """The number of the cursor's line in `document`."""
+        return self.page.origin(self.position)[1] if self.page else 1
+
+    @property
     def text_line(self) -> TextLine:
-        return self.document.line(self.line) if self.document else TextLine("")
+        return self.page.line(self.position) if self.page else TextLine("")
 
     @property
     def token(self) -> Token | None:
@@ -65,8 +80,8 @@ class SourcePane:
 
     @property
     def place(self) -> Place | None:
-        location = self.location
-        return Place(location, self.text_line.text, self.cursor_row) if location else None
+        document, location = self.document, self.location
+        return Place(location, self.text_line.text, self.cursor_row, document.side) if document and location else None
 
     @property
     def symbol(self) -> Symbol | None:
@@ -92,7 +107,7 @@ class SourcePane:
 
     @property
     def gutter_width(self) -> int:
-        digits = max(len(str(len(self.document.lines))), 3) if self.document else 0
+        digits = max(len(str(len(self.page.lines))), 3) if self.page else 0
         return self.blame_width + digits + 2
 
     @property
@@ -101,39 +116,81 @@ class SourcePane:
 
     @property
     def screen_rows(self) -> list[ScreenRow]:
-        if not self.document:
+        if not self.page:
             return []
         start, end, _ = self.token or (self.index, self.index + 1, "")
         self.viewport.width = self.code_width
-        return self.viewport.rows(self.document, self.line, start, end)
+        return self.viewport.rows(self.page, self.position, start, end)
 
     @property
-    def visible_lines(self) -> range:
+    def visible_positions(self) -> range:
         rows = self.screen_rows
         return range(rows[0].line, rows[-1].line + 1) if rows else range(0)
+
+    def visible_lines_by_document(self) -> list[tuple[Document, range]]:
+        """A diff shows lines of two documents."""
+        spans: dict[Document, range] = {}
+        for document, line in map(self.page.origin, self.visible_positions) if self.page else ():
+            spans[document] = range(spans[document].start if document in spans else line, line + 1)
+        return list(spans.items())
 
     @property
     def cursor_row(self) -> int:
         """How far down the pane the cursor is."""
         rows = enumerate(self.screen_rows)
-        return max((at for at, row in rows if (row.line, row.start) <= (self.line, self.index)), default=0)
+        return max((at for at, row in rows if (row.line, row.start) <= (self.position, self.index)), default=0)
 
     def resize(self, width: int, height: int) -> None:
         self.width, self.viewport.height = width, height
 
     def show(self, document: Document, line: int, column: int, row: int | None = None) -> None:
         """Put the cursor somewhere. The view stays still if that is already on screen."""
-        stay = document is self.document and line in self.visible_lines
-        self.document = document
-        self.line = max(1, min(line, len(document.lines)))
+        position = document.page.position(document, line)
+        stay = document.page is self.page and position in self.visible_positions
+        self.page, self.position = document.page, position
         if row is not None or not stay:
             self.viewport.width = self.code_width
-            self.viewport.put_on_row(document, self.line, self.height // 3 if row is None else row)
+            self.viewport.put_on_row(self.page, position, self.height // 3 if row is None else row)
         text = self.text_line.text
-        self.put(self.line, min(character_index(text, max(column, 1)), max(len(text) - 1, 0)))
+        self._put(position, min(character_index(text, max(column, 1)), max(len(text) - 1, 0)))
         # The name of a destructor starts at its tilde, and column 1 is what a line number alone gives.
         if self.token is None and (column <= 1 or text[self.index : self.index + 1] in ("~", " ", "\t", "")):
             self._snap(self._goal)
+
+    def show_hunk_at(self, position: int) -> None:
+        """Put the cursor on a changed line, at its first changed name, with room below for the rest of the hunk."""
+        if not self.page:
+            return
+        shown = self.visible_positions
+        self.position = position
+        if position not in shown[: len(shown) // 2]:
+            self.viewport.put_on_row(self.page, position, min(self.height // 4, HUNK_CONTEXT))
+        words = self.page.changed_words(position)
+        self.move_to_cell(self.text_line.cell(words[0][0]) if words else 0)
+
+    def show_first_hunk(self) -> None:
+        if self.page and self.page.hunk_starts:
+            self.show_hunk_at(self.page.hunk_starts[0])
+
+    def step_to_hunk(self, direction: int) -> bool:
+        starts = self.page.hunk_starts[::direction] if self.page else []
+        start = next((start for start in starts if (start - self.position) * direction > 0), None)
+        if start is not None:
+            self.show_hunk_at(start)
+        return start is not None
+
+    def seek_change(self, last_line: int) -> None:
+        """Unless the cursor's line is a changed one, move down to the first that is, but not past a line."""
+        page, document = self.page, self.document
+        if not (page and document):
+            return
+        if page.mark(self.position):
+            if self.position not in self.visible_positions[: self.height // 2]:
+                self.viewport.put_on_row(page, self.position, min(self.height // 4, HUNK_CONTEXT))
+            return
+        start = next((start for start in page.hunk_starts if start > self.position), None)
+        if start is not None and start <= page.position(document, last_line):
+            self.show_hunk_at(start)
 
     def show_new_version(self, document: Document) -> None:
         """Swap in the edited file, and keep the cursor on the same name of the same line of code."""
@@ -152,12 +209,13 @@ class SourcePane:
         )
 
     def put(self, line: int, index: int) -> None:
-        self.line, self.index = line, index
-        self._goal = self.text_line.cell(index)
+        """To a place in `document`."""
+        if self.page and self.document:
+            self._put(self.page.position(self.document, line), index)
 
     def move_lines(self, count: int, *, scroll: bool = False) -> None:
-        if self.document:
-            self.line = max(1, min(self.line + count, len(self.document.lines)))
+        if self.page:
+            self.position = max(1, min(self.position + count, len(self.page.lines)))
             self.viewport.top += count if scroll else 0
             self._snap(self._goal)
 
@@ -167,7 +225,7 @@ class SourcePane:
 
     def move_to_screen_cell(self, row: ScreenRow, x: int) -> None:
         """To the name or operator at a cell of the pane, or else to the line's nearest name."""
-        self.line = row.line
+        self.position = row.line
         cell = max(self.text_line.cell(row.start) - row.indent + x - self.gutter_width, 0)
         self.index = self.text_line.index(cell)
         if token := self.token:
@@ -183,29 +241,31 @@ class SourcePane:
 
     def step(self, direction: int) -> None:
         """To the next or previous name, on whichever line."""
-        for line, token in self.names_beyond(direction):
-            return self.put(line, token.start)
+        for position, token in self.names_beyond(direction):
+            return self._put(position, token.start)
 
     def names_beyond(self, direction: int) -> Iterator[tuple[int, Token]]:
-        if not self.document:
+        """Each with its position on the page."""
+        if not self.page:
             return
         here = self.token.start if self.token else self.index
-        for line in range(self.line, len(self.document.lines) + 1 if direction > 0 else 0, direction):
-            for token in self.document.cursor_stops(line)[::direction]:
-                if line != self.line or (token.start - here) * direction > 0:
-                    yield line, token
+        for position in range(self.position, len(self.page.lines) + 1 if direction > 0 else 0, direction):
+            document, line = self.page.origin(position)
+            for token in document.cursor_stops(line)[::direction]:
+                if position != self.position or (token.start - here) * direction > 0:
+                    yield position, token
 
     def find(self, direction: int, *, inclusive: bool = False) -> bool:
         """To the next match of the pattern, around the end of the file if need be."""
-        if not (self.document and self.pattern):
+        if not (self.page and self.pattern):
             return False
-        lines = self.document.lines
+        lines = self.page.lines
         for distance in range(len(lines) + 1):
-            number = (self.line - 1 + distance * direction) % len(lines)
+            number = (self.position - 1 + distance * direction) % len(lines)
             if self.pattern.search(lines[number]):
                 for start in [match.start() for match in self.pattern.finditer(lines[number])][::direction]:
                     if distance or (start - self.index) * direction >= (0 if inclusive else 1):
-                        self.put(number + 1, start)
+                        self._put(number + 1, start)
                         return True
         return False
 
@@ -214,14 +274,19 @@ class SourcePane:
         return {self.name, *(pin.symbol.name.lstrip("~") for pin in self.pins.values())}
 
     def visible_names(self) -> Iterator[tuple[int, int, str]]:
-        """Each with its line and index."""
-        if not self.document:
+        """Those of `document`, each with its line and index."""
+        if not self.page:
             return
         for row in self.screen_rows:
-            line = self.document.line(row.line)
-            for token in (*line.tokens_within(row.start, row.end), *self.document.operators.get(row.line, ())):
-                if token.kind == "name":
-                    yield row.line, token.start, line.spelling(token)
+            document, number = self.page.origin(row.line)
+            line = document.line(number)
+            for token in (*line.tokens_within(row.start, row.end), *document.operators.get(number, ())):
+                if token.kind == "name" and document is self.document:
+                    yield number, token.start, line.spelling(token)
+
+    def _put(self, position: int, index: int) -> None:
+        self.position, self.index = position, index
+        self._goal = self.text_line.cell(index)
 
     def _snap(self, cell: int) -> None:
         line = self.text_line

@@ -63,9 +63,12 @@ def _tree(session: Session, box: Box, focused: bool) -> tuple[Line, list[Line]]:
     tree = session.sidebar.tree
     pad = " " * (box.width > 26)
     title: Line = [RULE if pad else (" ", "")]
-    for tab in TABS:
+    for tab in ("changes",) if session.sidebar.tab == "changes" else TABS:
         style = "faint" if tab != session.sidebar.tab else "focus" if focused else "title"
         title += [(f"{pad}{tab.title()}{pad}", style), ("" if pad else " ", "")]
+    if session.sidebar.tab == "changes" and tree.roots:
+        symbols = sum(len(file.children or ()) for file in tree.roots)
+        title.append((f"{plural(len(tree.roots), 'file')}, {symbols:,} sym{'bols' * (box.width > 36)} ", "note"))
     above: list[Line] = [[(" / ", "key"), (tree.filter, "strong")]] if tree.filter else []
     lines = tree.draw(box.width, box.height - 1 - len(above), focused)
     return title, above + (lines or _advice(_empty_tree(session), box.width))
@@ -79,6 +82,8 @@ def _empty_tree(session: Session) -> str:
         return "Reading…" if session.project.may_be_read else ""
     if session.sidebar.tree.filter:
         return f"Nothing fits. {key('escape')} clears the filter."
+    if session.sidebar.tab == "changes":
+        return f"No file differs any more. {key('leave')} returns to the files on disk."
     if not session.project.paths:
         return "No C or C++ files here."
     if session.sidebar.tab == "outline":
@@ -94,6 +99,8 @@ def _source(session: Session, box: Box, focused: bool) -> tuple[Line, list[Line]
     right: Line = []
     for colour, pin in sorted(source.pins.items()):
         right += [(f" {pin.symbol.name[:16]} ", f"pin{colour}"), RULE]
+    if source.document.side.is_old:
+        right += [(" old side ", "removed"), RULE]
     if session.history.preview_origin:
         right += [(" preview ", "note"), RULE]
     right = right if width_of(right) < box.width - 16 else fit(right, max(box.width - 16, 0))

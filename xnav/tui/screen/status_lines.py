@@ -4,9 +4,12 @@ import os
 
 from xnav.model import Progress
 from xnav.tui.panes.dialogs import Picker, Prompt, Question, TextBox
-from xnav.tui.panes.spans import Line, between, restyled, tail, width_of
+from xnav.tui.panes.spans import Line, between, fit, restyled, tail, width_of
+from xnav.tui.panes.views import DISK
+from xnav.tui.review.lists import CommitList
 from xnav.tui.state.session import Session
 
+_FIRST_WHEN_THEY_APPLY = ("next_hunk", "next_change", "show_changes", "commit", "open_commit", "blame_parent")
 _PHASES = {"discover": "finding files", "scan": "scanning", "extract": "reading"}
 
 
@@ -14,8 +17,8 @@ def status(session: Session, width: int) -> Line:
     dialog = session.dialog
     if isinstance(dialog, Prompt) and not isinstance(dialog, Picker):
         return dialog.draw_rows(width)[-1]
-    right = _activity(session)
-    room = width - width_of(right)
+    badge, right = _view_badge(session, width), _activity(session)
+    room = width - width_of(badge + right)
     location = session.source.location
     if location is None:
         left: Line = [(f" {os.path.basename(session.root)}", "strong")]
@@ -23,7 +26,27 @@ def status(session: Session, width: int) -> Line:
         scope = tail(session.source.scope, room // 2)
         place = tail(f"{location.path}:{location.line}:{location.column}", room - len(scope) - 4)
         left = [(f" {place}", "strong"), (f"  {scope}", "")]
-    return restyled(between(left, right, width), "status")
+        if subject := _subject(session):
+            left = [(f" {tail(f'{location.path}:{location.line}', room // 3)}", "strong"), (f"  {subject}", "")]
+    return badge + restyled(between(left, right, width - width_of(badge)), "status")
+
+
+def _view_badge(session: Session, width: int) -> Line:
+    """What is on show, if it is not the files on disk, and the way back to those."""
+    view = session.source.document.side.view if session.source.document else session.view
+    if view is DISK.view:
+        return []
+    text = f" {'review' if view.is_review else 'at'} {view.label} "
+    return [*fit([(text, "focus")], min(width_of([(text, "")]), width // 2))]
+
+
+def _subject(session: Session) -> str:
+    """That of the line's commit while blame is on show, or else of the commit that is being looked at."""
+    document, line = session.source.document, session.source.line
+    if document and session.source.show_blame and document.blame and line <= len(document.blame):
+        commit = document.blame[line - 1].commit
+        return commit.subject if commit else ""
+    return document.side.view.subject if document and document.side.view.is_review else ""
 
 
 def footer(session: Session, width: int) -> Line:
@@ -35,8 +58,10 @@ def footer(session: Session, width: int) -> Line:
     if session.display.message:
         return [(f" {session.display.message.text}", session.display.message.style)]
     hints = [(key, action) for key, action in keymap.footer(session.context) if _applies(session, action.name)]
+    hints.sort(key=lambda hint: hint[1].name not in _FIRST_WHEN_THEY_APPLY)
     # The ways out stay when the rest no longer fits.
-    last = [hint for hint in hints if hint[1].name in ("help", "quit")]
+    last = [hint for hint in hints if hint[1].name in ("leave", "help", "quit")]
+    last.sort(key=lambda hint: hint[1].name != "leave")
     room = width - sum(len(key) + len(action.footer) + 3 for key, action in last)
     left: Line = []
     for key, action in hints:
@@ -47,7 +72,7 @@ def footer(session: Session, width: int) -> Line:
 
 
 def _activity(session: Session) -> Line:
-    parts = []
+    parts = [session.display.note] if session.display.note else []
     if session.project.status and session.project.status.skipped:
         parts.append(f"{len(session.project.status.skipped):,} skipped ({session.keymap.key('status')})")
     if progress := session.question_progress.shown:
@@ -76,6 +101,15 @@ def _applies(session: Session, action: str) -> bool:
         return action == "close" or dialog.overflows
     if dialog:
         return True
+    if action in ("next_hunk", "next_change", "show_changes"):
+        return session.view.is_review
+    if action in ("open_commit", "blame_parent"):
+        return session.source.show_blame
+    if action == "commit":
+        is_history = session.focus == "list" and isinstance(session.results, CommitList)
+        return is_history or session.source.show_blame or bool(session.view.is_review and session.view.subject)
+    if action == "leave":
+        return session.view is not DISK.view
     if action == "back":
         return bool(session.history.past)
     if session.focus == "list":

@@ -31,6 +31,8 @@ class Display:
         self._redraw_is_due = False
         self.message: Message | None = None
         """It stays until the next key."""
+        self.note = ""
+        """A few words on the status line, such as which hunk this is. They stay until the next key too."""
 
     def say(self, text: str, style: str = "strong") -> None:
         if self.message != (text, style):

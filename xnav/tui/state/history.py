@@ -17,7 +17,7 @@ class Visit(NamedTuple):
 
     def is_same(self, other: "Visit") -> bool:
         """How far the source pane was scrolled makes no difference."""
-        locations = [visit.place and visit.place.location for visit in (self, other)]
+        locations = [visit.place and (visit.place.location, visit.place.side) for visit in (self, other)]
         return locations[0] == locations[1] and self[1:] == other[1:]
 
 

@@ -51,12 +51,12 @@ class Layout:
         if pane == "tree" and not self.tree_wanted:
             self.tree_wanted = None
 
-    def arrange(self, list_rows: int | None) -> dict[Pane, Box]:
+    def arrange(self, list_rows: int | None, list_share: float = 0.4) -> dict[Pane, Box]:
         """The panes on show. `list_rows` is what the list asks for, and None if there is no list."""
         width, height = self.size[0], max(self.size[1] - STATUS_ROWS, 1)
         if self.zoomed or width < NARROW_COLUMNS or self.size[1] < SHORT_ROWS:
             return {self.focus: Box(0, 0, width, height)}
-        upper = height - self._list_height(height, list_rows)
+        upper = height - self._list_height(height, list_rows, list_share)
         boxes: dict[Pane, Box] = {}
         x = 0
         if self.tree_shown:
@@ -67,9 +67,9 @@ class Layout:
             boxes["list"] = Box(0, upper, width, height - upper)
         return boxes
 
-    def _list_height(self, height: int, wanted: int | None) -> int:
+    def _list_height(self, height: int, wanted: int | None, share: float) -> int:
         if wanted is not None:
-            return max(height * 2 // 5, min(wanted, height * 3 // 5), 7)
+            return max(int(height * share), min(wanted, height * 3 // 5), 7)
         # The empty pane only says how to fill it.
         return 2 if self.focus == "list" or self.size[1] >= TALL_ROWS else 0
 

@@ -11,6 +11,7 @@ from enum import IntEnum
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from xnav.model import Cancelled, Progress
+from xnav.tui.panes.views import DISK, Side, View
 from xnav.tui.state.threads import settle
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+VIEWS_KEPT_OPEN = 4
 CLOSE_SECONDS = 0.3
 """Quitting waits no longer for a running question. The index survives being dropped at any moment."""
 
@@ -46,9 +48,18 @@ class _Postponed(Cancelled):
 
 class NavigatorThread:
     def __init__(
-        self, root: str, on_progress: Callable[[Progress | None], None], on_notice: Callable[[str], None]
+        self,
+        root: str,
+        on_progress: Callable[[Progress | None], None],
+        on_notice: Callable[[str], None],
+        side_in_focus: Callable[[], Side] = lambda: DISK,
     ) -> None:
-        """The callbacks run on this thread. Progress is None once a question is answered."""
+        """The first two callbacks run on this thread. Progress is None once a question is answered."""
+        self._side_in_focus = side_in_focus
+        self._open_views: dict[View, int] = {}
+        """Each with the `disk_version` at which it was opened. The one used longest ago comes first."""
+        self.disk_version = 0
+        """Raise it when files on disk change. Every revision rests on them, and is then opened afresh."""
         self._root = root
         self._on_progress = on_progress
         self._on_notice = on_notice
@@ -65,18 +76,24 @@ class NavigatorThread:
     def start(self) -> None:
         self._thread.start()
 
-    def ask(self, question: Callable[["Navigator"], T], priority: Priority = Priority.KEY) -> asyncio.Future[T]:
-        """Cancelling the future drops the question, or stops it at its next step."""
+    def ask(
+        self, question: Callable[["Navigator"], T], priority: Priority = Priority.KEY, side: Side | None = None
+    ) -> asyncio.Future[T]:
+        """Put a question to the side in focus, or another. Cancelling the future stops it at its next step."""
+        asked = side or self._side_in_focus()
         answer: asyncio.Future[T] = asyncio.get_running_loop().create_future()
 
         def run() -> None:
-            settle(answer, lambda: question(self._opened()), passing=_Postponed)
+            settle(answer, lambda: question(self._navigator_for(asked)), passing=_Postponed)
 
         self._queue(_Job(priority, next(self._numbers), run, answer.cancelled))
         return answer
 
     async def stream(
-        self, produce: Callable[["Navigator"], Iterable[list[T]]], priority: Priority = Priority.LIST
+        self,
+        produce: Callable[["Navigator"], Iterable[list[T]]],
+        priority: Priority = Priority.LIST,
+        side: Side | None = None,
     ) -> AsyncIterator[list[list[T]]]:
         """A long answer: each time, the batches that have been found since the last."""
         loop = asyncio.get_running_loop()
@@ -93,7 +110,7 @@ class NavigatorThread:
                             loop.call_soon_threadsafe(news.set)
                 navigator.checkpoint()
 
-        end = self.ask(run, priority)
+        end = self.ask(run, priority, side)
         end.add_done_callback(lambda _: news.set())
         try:
             while found or not end.done():
@@ -126,6 +143,8 @@ class NavigatorThread:
                     break
                 job = heapq.heappop(self._waiting)
             self._run(job)
+        for view in self._open_views:
+            view.close()
         if self._navigator is not None:
             self._navigator.close()
 
@@ -151,6 +170,19 @@ class NavigatorThread:
 
     def _is_cancelled(self) -> bool:
         return self.closing or any(job.is_cancelled() for job in self._running[-1:])
+
+    def _navigator_for(self, side: Side) -> "Navigator":
+        view = side.view
+        if view is DISK.view:
+            return self._opened()
+        if self._open_views.pop(view, self.disk_version) != self.disk_version:
+            view.close()
+        self._open_views[view] = self.disk_version
+        while len(self._open_views) > VIEWS_KEPT_OPEN and len(self._running) == 1:
+            oldest = next(iter(self._open_views))
+            del self._open_views[oldest]
+            oldest.close()
+        return view.navigator(self._opened(), side.is_old)
 
     def _opened(self) -> "Navigator":
         if self._navigator is None:

@@ -12,6 +12,7 @@ from xnav.tui.actions import TABLE
 from xnav.tui.background import file_watching
 from xnav.tui.controller import Controller
 from xnav.tui.keymap import Keymap
+from xnav.tui.panes.views import Start
 from xnav.tui.screen import frame
 from xnav.tui.state.session import Session
 from xnav.tui.terminal.canvas import Canvas, ColumnBreak
@@ -34,7 +35,7 @@ class NavigatorApp(App[BaseException | None], inherit_bindings=False):
         ColumnBreak { layer: behind; width: 100%; height: 100%; }
     """
 
-    def __init__(self, root: str, target: Location | str | None, settings: UserSettings) -> None:
+    def __init__(self, root: str, target: Location | str | Start | None, settings: UserSettings) -> None:
         try:
             # Before Textual takes NO_COLOR out of the environment.
             theme = Theme(settings.theme, settings.styles)

@@ -48,6 +48,13 @@ _MONO = {
     "enclosing": "underline",
     "occurrence": "reverse dim",
     "found": "reverse italic",
+    "added": "bold",
+    "removed": "bold",
+    "modified": "bold",
+    "added_line": "",
+    "removed_line": "dim",
+    "added_word": "bold italic underline",
+    "removed_word": "not dim bold italic underline",
     **{f"pin{number}": "reverse italic" for number in range(1, PINS + 1)},
 }
 # Blue and yellow text are left out: the first is unreadable on many dark terminals, the second on light ones.
@@ -77,11 +84,11 @@ _MARKERS = {
 
 def _coloured(palette: Mapping[str, str], **extra: str) -> dict[str, str]:
     users = {
-        "accent": "focus key scope",
+        "accent": "focus key scope modified",
         "keyword": "keyword type directive heading function warning",
-        "string": "string header",
+        "string": "string header added",
         "number": "number hit matched",
-        "alarm": "error unreferenced",
+        "alarm": "error unreferenced removed",
         "name": "reference ambiguous",
         "path": "path data",
     }
@@ -99,13 +106,24 @@ def _coloured(palette: Mapping[str, str], **extra: str) -> dict[str, str]:
 
 
 THEMES = {
-    "terminal": _coloured(_ANSI, selected="reverse not dim default"),
+    "terminal": _coloured(
+        _ANSI,
+        selected="reverse not dim default",
+        added_line="green",
+        removed_line="red",
+        added_word=f"{_INK} on green",
+        removed_word="bright_white on red",
+    ),
     "dark": _coloured(
         _DARK,
         text="#dadada on #1c1c1c",
         selected="not dim on #005f87",
         status="on #3a3a3a",
         enclosing="on #303030",
+        added_line="on #12301c",
+        removed_line="on #3d1a1c",
+        added_word="#ffffff on #1f7038",
+        removed_word="#ffffff on #8f2a30",
         **_MARKERS,
     ),
     "light": _coloured(
@@ -114,6 +132,10 @@ THEMES = {
         selected="not dim on #afd7ff",
         status="on #dadada",
         enclosing="on #e4e4e4",
+        added_line="on #d7ffd7",
+        removed_line="on #ffd7d7",
+        added_word=f"{_INK} on #87d787",
+        removed_word=f"{_INK} on #ff8787",
         **_MARKERS,
     ),
     "mono": _MONO,

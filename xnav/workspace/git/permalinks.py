@@ -39,6 +39,11 @@ def permalink(repository: str, commit: str, path: str, line: int) -> str:
     return link_from_remote(_remote_address(repository), commit, prefix + path, line)
 
 
+def is_pushed(repository: str, commit: str) -> bool:
+    """Whether a remote branch held the commit when it was last fetched."""
+    return bool(run_git(repository, "for-each-ref", "--count=1", f"--contains={commit}", "refs/remotes"))
+
+
 def link_from_remote(address: str, commit: str, path: str, line: int) -> str:
     """Only the host and the project are taken from the address, so no user name, password or token gets in."""
     site, host, project = _site_and_project(address)

@@ -1,0 +1,82 @@
+"""What git knows of the lines of a file: who wrote them, which are not committed, and where they are on the forge.
+
+These questions need no index, so a front end may ask them on a thread of their own.
+"""
+
+from typing import TYPE_CHECKING
+
+from xnav.model import Location, XnavError
+from xnav.model.changes import BlameLine, Commit, Hunk, Permalink
+from xnav.queries.changes.line_diffs import hunks_between, lines_of, new_line_of
+from xnav.workspace.git import blaming, commits, permalinks
+from xnav.workspace.git.objects import ObjectReader
+from xnav.workspace.git.process import repository_of
+from xnav.workspace.git.revisions import find_revision
+from xnav.workspace.text import source_text
+
+if TYPE_CHECKING:
+    from xnav.queries.navigator import Navigator
+
+
+def blame(navigator: "Navigator", path: str) -> list[BlameLine]:
+    revision = navigator.index.revision
+    if revision is None:
+        return blaming.blame(navigator.root, path)
+    commit = _commit_for(navigator, path)
+    if commit and revision.commit:
+        return blaming.blame(navigator.root, path, commit)
+    # What is staged, or the old side of a diff, is no commit. Its lines are blamed as they are in HEAD.
+    committed = _committed_lines(navigator, path)
+    blamed = blaming.blame(navigator.root, path, commit) if commit and committed is not None else []
+    hunks = hunks_between(lines := navigator.lines(path), committed or [])
+    in_head = (new_line_of(hunks, number) for number in range(1, len(lines) + 1))
+    return [blamed[line - 1] if line and line <= len(blamed) else BlameLine(None, Location(path)) for line in in_head]
+
+
+def uncommitted_hunks(navigator: "Navigator", path: str) -> list[Hunk]:
+    committed = _committed_lines(navigator, path)
+    return [] if committed is None else hunks_between(committed, lines_of(navigator.read(path)))
+
+
+def permalink(navigator: "Navigator", location: Location) -> Permalink:
+    commit, committed = _commit_for(navigator, location.path), _committed_lines(navigator, location.path)
+    if commit is None or committed is None:
+        raise XnavError(f"{location.path} is not committed, so it has no permalink")
+    line = new_line_of(hunks_between(navigator.lines(location.path), committed), location.line)
+    if line is None:
+        raise XnavError("this line is not committed, so it has no permalink")
+    repository, path = repository_of(navigator.root, location.path)
+    return Permalink(permalinks.permalink(repository, commit, path, line), permalinks.is_pushed(repository, commit))
+
+
+def recent_commits(navigator: "Navigator", limit: int) -> list[Commit]:
+    with ObjectReader() as objects:
+        head = objects.find_commit(navigator.root, "HEAD")
+    return commits.recent_commits(navigator.root, head, limit) if head else []
+
+
+def find_commit(navigator: "Navigator", name: str) -> Commit:
+    commit = find_revision(navigator.root, name).commit
+    return commits.describe_commits(navigator.root, [commit])[commit]
+
+
+def describe_commits(navigator: "Navigator", hashes: list[str], path: str) -> dict[str, Commit]:
+    return commits.describe_commits(repository_of(navigator.root, path)[0], hashes)
+
+
+def _commit_for(navigator: "Navigator", path: str) -> str | None:
+    """The commit of the file's own repository that the navigator shows, or else that one's HEAD."""
+    revision = navigator.index.revision
+    repository = repository_of(navigator.root, path)[0]
+    with ObjectReader() as objects:
+        return commits.starting_commit(navigator.root, repository, revision.commit if revision else "", objects)
+
+
+def _committed_lines(navigator: "Navigator", path: str) -> list[str] | None:
+    repository, inner_path = repository_of(navigator.root, path)
+    commit = _commit_for(navigator, path)
+    with ObjectReader() as objects:
+        found = objects.file_at(repository, commit, inner_path) if commit else None
+    if found is None:
+        return None
+    return lines_of(source_text(path, found[1], navigator.index.source.settings().encoding))

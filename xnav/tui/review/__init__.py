@@ -1,0 +1,1 @@
+"""Reviewing a change, browsing a revision, and asking git why a line is there."""

@@ -30,11 +30,17 @@ SHAPES = {
     "macros": lambda n: "#define M(a) (a) = 1\nvoid f() {" + "M(x);\n" * n * 2 + "}",
     "errors": lambda n: "int f() {" + "x = = ) (;\n" * n + "}",
 }
+IGNORE_FILES = {
+    "ignore-names": lambda n: "".join(f"/made{i}.c\n" for i in range(n * 10)),
+    "ignore-stars": lambda n: "".join(f"{'!' * (i % 2)}*a*a*a*a*a*a*b{i}\n" for i in range(n // 3)),
+}
+"""Each is the `.gitignore` of a tree that also has this many empty files with long names:"""
+IGNORABLE_FILES = 200
 
 
 def main() -> None:
     print(f"{'shape':16}" + "".join(f"{f'size {size}':>22}" for size in SIZES) + "  time ratio")
-    for shape in sys.argv[1:] or SHAPES:
+    for shape in sys.argv[1:] or [*SHAPES, *IGNORE_FILES]:
         with multiprocessing.Pool(1, maxtasksperchild=1) as pool:
             small, large = (pool.apply(measure, (shape, size)) for size in SIZES)
         cells = "".join(f"{seconds:12.2f} s{megabytes:5} MB" for seconds, megabytes in (small, large))
@@ -45,7 +51,11 @@ def measure(shape: str, size: int) -> tuple[float, int]:
     """Index one file, then list references, draw its first screen and outline it."""
     with tempfile.TemporaryDirectory() as tree, tempfile.TemporaryDirectory() as cache:
         os.environ["XNAV_CACHE"] = cache
-        Path(tree, "main.cpp").write_text(HEAD + SHAPES[shape](size))
+        Path(tree, "main.cpp").write_text(HEAD + (SHAPES[shape](size) if shape in SHAPES else ""))
+        if shape in IGNORE_FILES:
+            Path(tree, ".gitignore").write_text(IGNORE_FILES[shape](size))
+            for number in range(IGNORABLE_FILES):
+                Path(tree, f"{'a' * 100}{number}.c").touch()
         start = time.process_time()
         navigator = Navigator(tree, jobs=1)
         navigator.refresh()

@@ -28,7 +28,7 @@ Narrowing = set[str] | None
 
 def search(core: Core, text_files: TextFiles, query: str) -> Iterator[list[Row]]:
     """A malformed query raises QueryError here, before any iterating."""
-    return _Search(core, parse(query)).run(text_files)
+    return _TextSearch(core, parse(query)).run(text_files)
 
 
 def grep(core: Core, expression: str, ignore_case: bool) -> Iterator[list[Row]]:
@@ -73,7 +73,7 @@ class _File:
         return self.text.split("\n")
 
 
-class _Search:
+class _TextSearch:
     def __init__(self, core: Core, tree: Node) -> None:
         self._core, self._tree = core, tree
         self._tests: dict[Term, patterns.Test] = {}

@@ -31,7 +31,7 @@ def test_the_menu_takes_enter_or_an_entrys_key(browse):
     nav = browse("Queue::pop")
     assert "Lines matching refs:pop" in nav.press(".<enter>").screen
     assert "Callers of relay::Queue::pop" in nav.press(".c").screen
-    assert nav.press(".G<enter>").copied == ["relay::Queue::pop"]
+    assert "Add a message" in nav.press("sQueue::push<enter>.j<enter>").screen
 
 
 def test_an_action_without_a_key_gets_a_digit_in_the_menu(browse):

@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 def navigator(options: Namespace) -> int:
     if options.revision is not None:
         return _browse_revision(options)
-    return _browse(*starting_point(options.directory, options.operands))
+    root, target = starting_point(options.directory, options.operands)
+    if sys.stdout.isatty() and not sys.stdin.isatty():
+        return _browse_piped_log(root, target)
+    return _browse(root, target)
 
 
 def review(options: Namespace) -> int:
@@ -33,6 +36,18 @@ def review(options: Namespace) -> int:
     if request.patch is not None and sys.stdout.isatty():
         _read_keys_from_terminal()
     return _browse(tree.root, Start(request))
+
+
+def _browse_piped_log(root: str, target: str | None) -> int:
+    from xnav.cli.logs import read_log
+    from xnav.tui.panes.views import Start
+
+    say("reading a log from standard input")
+    log = read_log("-")
+    if not (log or target):
+        raise XnavError("standard input holds no log, and is not a terminal")
+    _read_keys_from_terminal()
+    return _browse(root, Start(log=log) if log else target)
 
 
 def _browse_revision(options: Namespace) -> int:

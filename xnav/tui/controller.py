@@ -12,7 +12,7 @@ from typing import NamedTuple
 from xnav.model import Location, XnavError
 from xnav.tui import mouse
 from xnav.tui.background import decorations, file_watching
-from xnav.tui.commands import following, other_programs, pickers, prompts
+from xnav.tui.commands import following, logs, other_programs, pickers, prompts
 from xnav.tui.keymap import Action, canonical, perform
 from xnav.tui.panes.dialogs import Menu, Prompt, Question, TextBox
 from xnav.tui.panes.views import Start
@@ -49,9 +49,7 @@ class Controller:
             self._queue(partial(self._press, key))
 
     def paste(self, text: str) -> None:
-        """Pasted text only ever goes into a prompt: as commands it could do anything."""
-        line = " ".join(text.replace("\r", "\n").split("\n")).strip()
-        self._queue(lambda: prompts.edit(self.session, lambda field: field.insert(line)))
+        self._queue(partial(self._paste, text.replace("\r\n", "\n").replace("\r", "\n")))
 
     def click(self, x: int, y: int) -> None:
         self._queue(lambda: mouse.click(self.session, x, y))
@@ -129,6 +127,16 @@ class Controller:
             await self._press("escape")
             await self._press(key.removeprefix("alt+"))
 
+    async def _paste(self, text: str) -> None:
+        """Pasted text goes into a prompt, or is read as a log. It is never taken as keys, which could do anything."""
+        session = self.session
+        if isinstance(session.dialog, Prompt):
+            await prompts.edit(session, lambda field: field.insert(text.replace("\n", " ").strip()))
+        elif not isinstance(session.dialog, Question):
+            prompts.close(session)
+            session.display.message = None
+            await logs.walk(session, text)
+
     async def _cancelled(self) -> None:
         if not self.session.project.may_be_read:
             return self.session.terminal.stop()
@@ -159,7 +167,9 @@ class Controller:
         finally:
             # The scan would compete with the first paint for the interpreter.
             await asyncio.shield(self._scan_once_painted())
-        if isinstance(target, Start):
+        if isinstance(target, Start) and target.log:
+            await logs.walk(session, target.log)
+        elif isinstance(target, Start):
             await opening.start(session, target)
         elif isinstance(target, str):
             await session.tasks.finish("scan")

@@ -82,7 +82,7 @@ async def menu(session: Session) -> None:
 
 def _menu_for(kind: Kind) -> list[str]:
     particular = [name for name, kinds in MENU_BY_KIND.items() if kind in kinds]
-    return ["references", "peek", *particular, "history", "pin", "copy_name"]
+    return ["references", "peek", *particular, "history"]
 
 
 def palette(session: Session) -> None:

@@ -194,3 +194,16 @@ async def travel(session: Session, direction: int) -> None:
         visit.results.move_to(visit.list_cursor)
     list_filling.attach(session, visit.results)
     session.layout.set_focus(visit.focus)
+
+
+def preview_first_row_soon(session: Session) -> None:
+    """Once the list has a row. The next key drops this, so that it never moves the source under one."""
+
+    async def preview() -> None:
+        if results := session.results:
+            await list_filling.wait_for_row(session, results, 0)
+            await preview_row(session)
+            decorations.update(session)
+            session.terminal.redraw()
+
+    session.tasks.start("preview", preview())

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from xnav import fuzzy
 from xnav.model import Location, Match, QueryError, XnavError
 from xnav.model.targets import parse_target, read_name, split_place
-from xnav.tui.background import decorations, file_watching, list_filling, tree_loading
+from xnav.tui.background import file_watching, tree_loading
 from xnav.tui.commands import lists, movement, prompts, selection
 from xnav.tui.panes.dialogs import Choice, Picker, Prompt
 from xnav.tui.panes.source import Place
@@ -138,7 +138,7 @@ def search(session: Session) -> None:
             return
         lists.show_search(session, query)
         prompts.keep_in_history(session, "search", query)
-        session.tasks.start("preview", _preview_first(session))
+        movement.preview_first_row_soon(session)
 
     async def complete(text: str, cursor: int) -> list[str]:
         return await session.ask(lambda nav: nav.complete_query(text, cursor), Priority.DECORATION)
@@ -192,12 +192,3 @@ async def go_to_mark(session: Session, mark: Mark) -> None:
 
 def _title(mark: Mark) -> str:
     return f"{mark.scope}  {mark.text.strip()[:60]}".strip()
-
-
-async def _preview_first(session: Session) -> None:
-    """Dropped by the next key, so that it never moves the source under one."""
-    if results := session.results:
-        await list_filling.wait_for_row(session, results, 0)
-        await movement.preview_row(session)
-        decorations.update(session)
-        session.terminal.redraw()

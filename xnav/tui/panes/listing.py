@@ -167,7 +167,7 @@ class Listing(Results):
         return node.kind == "line" or (node.kind == "file" and not node.open)
 
     def is_settled_at(self, index: int) -> bool:
-        if not self.streams or index + 2 * self._context_lines >= len(self.items) - 1:
+        if not self.streams or index + 3 * self._context_lines >= len(self.items) - 1:
             return not self.streams
         return self.items[index].lineage()[-1].name != POSSIBLE
 
@@ -208,6 +208,8 @@ class Listing(Results):
             return [(" ", ""), (f"{node.marker} ", "faint"), (tail(node.name, width - 10), "path"), (count, "faint")]
         if isinstance(node, _ContextNode):
             return self._context_label(node, width)
+        if node.kind == "context":
+            return [(" ", ""), (f"{'···':>7}", "faint")]
         row = node.rows[0]
         remark = self._remark(node.rows)
         if len(remark) > width // 2 or len(remark) + len(row.text.strip()) + 11 > width:
@@ -233,7 +235,11 @@ class Listing(Results):
             rows = {line.rows[0].line: line for line in file.children or ()}
             around = range(-self._context_lines, self._context_lines + 1)
             numbers = dict.fromkeys(row + step for row in rows for step in around if row + step > 0)
-            file.with_context = [rows.get(number) or _ContextNode(file, number) for number in numbers]
+            file.with_context = []
+            for number in numbers:
+                if file.with_context and number - 1 not in numbers:
+                    file.with_context.append(Node((file.key, "gap", number), kind="context", parent=file))
+                file.with_context.append(rows.get(number) or _ContextNode(file, number))
         return file.with_context
 
     def _files(self) -> Iterator[_FileNode]:

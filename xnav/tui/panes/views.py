@@ -88,8 +88,9 @@ class ChangeNode(Node):
 
 
 class Start(NamedTuple):
-    """Where the navigator starts, if not on disk: in a change, or at a target of a revision."""
+    """Where the navigator starts, if not at a target on disk: in a change, at a target of a revision, or in a log."""
 
     request: ChangeRequest | None = None
     revision: str = ""
     target: str | None = None
+    log: str = ""

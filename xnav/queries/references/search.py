@@ -1,7 +1,7 @@
 """Every occurrence of one symbol: found by its spelling, then kept or dropped by its meaning."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from xnav.languages.cpp.ir.declarations import CLASSES, DEFINITION, FUNCTIONS, LOCAL, MADE, SPECIALISED, TAGS, Decl
@@ -15,6 +15,7 @@ from xnav.languages.cpp.resolve.resolver import Resolver
 from xnav.languages.cpp.resolve.results import Meaning
 from xnav.languages.registry import language_of
 from xnav.model import Role, Row, Symbol
+from xnav.queries.references.made_names import MadeNames, implicit_row
 from xnav.queries.symbols.places import Places
 from xnav.workspace.file_kinds import is_c_source, is_source
 
@@ -33,6 +34,7 @@ class Recent:
     def __init__(self, resolver: Resolver) -> None:
         self._resolver, self._context = resolver, resolver.context
         self._files: dict[str, Meanings] = {}
+        self.made_names = MadeNames(self._context)
 
     def of(self, path: str) -> Meanings:
         known = self._files[path] = self._files.pop(path, {})
@@ -80,13 +82,45 @@ class Search:
         if self._is_local:
             return [first.path]
         found = set() if word_of(first.name) == "operator" else self.context.spelling(first.name)
+        return sorted(self._reachable(found).union(self._declared, self.other_words(), self._making_words))
+
+    def _reachable(self, paths: set[str]) -> set[str]:
+        """Only what is compiled together with a source file can name what is private to it."""
+        if self._compiled_together is None:
+            return paths
+        seen, is_included = self._compiled_together
+        return {path for path in paths if any(path in each for each in seen) or (is_included and is_source(path))}
+
+    @cached_property
+    def _compiled_together(self) -> tuple[list[Container[str]], bool] | None:
+        """For a symbol that is private to source files: what they and their includers see, and if they have any."""
         homes = {decl.path for decl in self.decls}
-        if all(map(is_source, homes)) and (first.kind == "macro" or all(map(self.resolver.is_internal, self.decls))):
-            # Only what is compiled together with a source file can name what is private to it.
-            includers = {path for home in homes for path in self.context.includers(home)}
-            seen = [self.context.visible(home) for home in homes | includers]
-            found = {path for path in found if any(path in each for each in seen) or (includers and is_source(path))}
-        return sorted(found.union(self._declared, self.other_words()))
+        is_private = self.first.kind == "macro" or all(map(self.resolver.is_internal, self.decls))
+        if not is_private or not all(map(is_source, homes)):
+            return None
+        includers = {path for home in homes for path in self.context.includers(home)}
+        return [self.context.visible(home) for home in homes | includers], bool(includers)
+
+    @cached_property
+    def _making_words(self) -> dict[str, set[str]]:
+        """By file, the words from which a macro may make the symbol's name."""
+        first = self.first
+        if self._is_local or first.kind in ("constructor", "namespace") or not first.name.isidentifier():
+            return {}
+        return self._recent.made_names.candidates(
+            first.name, set(self._declared), self._reachable, is_macro=first.kind == "macro"
+        )
+
+    def _made_by_macros(self, path: str) -> Iterator[Row]:
+        """The uses in which a macro pastes the name, or is its alias."""
+        words = self._making_words.get(path, ())
+        data = self.context.text(path) if words else b""
+        offsets = sorted(offset for word in words for offset in word_offsets(data, to_bytes(word)))
+        source = self.context.source(path) if offsets else None
+        for occurrence in source.implicit_occurrences(offsets) if source else ():
+            is_same_name = occurrence.name == self.first.name
+            if is_same_name and (row := self._row(path, occurrence, self.resolver.meaning(path, occurrence))):
+                yield implicit_row(self.places, row, occurrence)
 
     def other_words(self) -> dict[str, set[str]]:
         """For a constructor: by file, the aliases of its class and the members whose initialisers call it."""
@@ -123,7 +157,11 @@ class Search:
         for offset in offsets:
             if (resolved := known[offset]) and (row := self._row(path, *resolved)):
                 found[offset] = row
-        yield [found[offset] for offset in sorted(found)]
+        rows = [found[offset] for offset in sorted(found)]
+        taken = {row.location for row in rows}
+        if implicit := [row for row in self._made_by_macros(path) if row.location not in taken]:
+            rows = sorted(rows + implicit, key=lambda row: row.location)
+        yield rows
 
     def _cannot_reach(self, path: str) -> bool:
         """Code that compiles sees a class whose member it names.

@@ -5,7 +5,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from xnav.faults import contain
-from xnav.languages.cpp.ir.declarations import ALIAS, DEFINITION, FUNCTIONS, LOCAL, MADE, TAGS, WEAK, Decl, DeclKind
+from xnav.languages.cpp.ir.declarations import (
+    ALIAS,
+    DEFINITION,
+    FUNCTIONS,
+    LOCAL,
+    MADE,
+    QUALIFIED,
+    TAGS,
+    WEAK,
+    Decl,
+    DeclKind,
+)
 from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.ir.written import Expr
@@ -97,6 +108,10 @@ class Reading:
         if self.rewritten.attributes and kind in ("function", "variable"):
             flags |= self._attribute_flags(*span)
         origin = self.rewritten.origin(max(place, 0))
+        if origin < 0 and flags & QUALIFIED and place > 2:
+            # The `Suite_Name_Test::TestBody` of every test stands where its own name is written.
+            qualifier = self.rewritten.origin(place - len("x::"))
+            origin = qualifier if qualifier < 0 else origin
         offset = origin if origin >= 0 else ~origin
         decl = Decl(self.path, name, kind, offset, flags | (MADE if origin < 0 else 0), parent)
         if flags & LOCAL:

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from xnav.languages.cpp.lexical import WORD, blank_directive_noise
 from xnav.languages.words import folded
 
-ALIAS_OF, PASTED_FIRST, PASTED_LAST = b"0alias_", b"0first_", b"0last_"
+ALIAS_OF, PASTED_FIRST, PASTED_LAST = "0alias_", "0first_", "0last_"
 SHORTEST_PIECE = 2
 
 # They are compiled on first use, since a warm query needs none of them.
@@ -22,59 +22,37 @@ _HANDED_ON = rb"\(\s*+(?:(\w+_)\s*+,\s*+(\w++)|(\w++)\s*+,\s*+(_\w++))\s*+\)"
 
 def making_words(macros: Mapping[bytes, list[bytes]]) -> set[bytes]:
     """The extra words of a file, from what follows each name in its `#define`s."""
-    words = set()
-    alias = re.compile(_ALIAS)
+    found: set[tuple[str, bytes]] = set()
     for name, texts in macros.items():
         for text in texts:
-            if not text.startswith(b"(") and (match := alias.match(text)):
-                words.add(ALIAS_OF + folded(match[1]) if match[1] != name or b"::" in text else b"")
+            if not text.startswith(b"("):
+                found.add((ALIAS_OF, alias_target(name, text)))
             elif b"##" in text or b"_," in text or b", _" in text:
-                for first, *_, last in pasted_patterns(text):
-                    words.update((first and PASTED_FIRST + folded(first), last and PASTED_LAST + folded(last)))
-    return words - {b""}
+                for first, last in pasted_pieces(text):
+                    found.update(((PASTED_FIRST, first), (PASTED_LAST, last)))
+    return {prefix.encode() + folded(word) for prefix, word in found if word}
 
 
-def words_of_makers(name: bytes) -> Iterator[bytes]:
-    """The extra words of the files whose macros may paste a name."""
-    for length in range(SHORTEST_PIECE, len(name)):
-        yield PASTED_FIRST + folded(name[:length])
-        yield PASTED_LAST + folded(name[-length:])
+def alias_target(name: bytes, text: bytes) -> bytes:
+    """The name that a macro only stands for, if any. Of `#define a a`, a use spells the name as well."""
+    match = re.match(_ALIAS, text)
+    return match[1] if match and (match[1] != name or b"::" in match[0]) else b""
 
 
-def pasted_patterns(text: bytes) -> Iterator[list[bytes]]:
-    """For each name that a macro pastes: its own pieces, between each two of which stands an argument."""
-    if not text.startswith(b"("):
-        return
+def pasted_pieces(text: bytes) -> Iterator[tuple[bytes, bytes]]:
+    """For each name that a macro pastes from its arguments: what it puts before the first and after the last."""
     head, _, body = (blank_directive_noise(text) if b"/" in text or b'"' in text else text).partition(b")")
     parameters = {*WORD.findall(head), b"__VA_ARGS__"}
-    chains = [WORD.findall(chain) for chain in re.findall(_CHAIN, body)] if b"##" in body else []
-    chains += [
-        [word for word in words if word] for words in re.findall(_HANDED_ON, body) if _is_piece(words, parameters)
-    ]
-    for chain in chains:
-        pieces = [b""]
-        for word in chain:
-            if word in parameters:
-                pieces.append(b"")
-            else:
-                pieces[-1] += word
-        if len(pieces) > 1:
-            yield pieces
+    for chain in map(WORD.findall, re.findall(_CHAIN, body) if b"##" in body else ()):
+        if arguments := [position for position, word in enumerate(chain) if word in parameters]:
+            yield b"".join(chain[: arguments[0]]), b"".join(chain[arguments[-1] + 1 :])
+    for prefix, after_prefix, before_suffix, suffix in re.findall(_HANDED_ON, body):
+        if (prefix or suffix) not in parameters and (after_prefix or before_suffix) in parameters:
+            yield prefix, suffix
 
 
-def arguments_that_make(name: bytes, pieces: list[bytes]) -> set[bytes]:
-    """Words of which a use of a macro must hold one, for a pattern of `pasted_patterns` to give `name`."""
-    first, *between, last = pieces
-    if len(name) <= len(first) + len(last) or not name.startswith(first) or not name.endswith(last):
-        return set()
-    rest = name[len(first) : len(name) - len(last)]
-    # A pasted name stands at its last argument, which follows any place where the piece before it could end.
-    starts = [at for at in range(1, len(rest)) if rest.endswith(between[-1], 0, at)] if between else [0]
-    found = {rest[at:] for at in starts}
-    # A macro on the way may have pasted underscores to the argument.
-    return (found | {word.strip(b"_") for word in found}) - {b""}
-
-
-def _is_piece(words: tuple[bytes, ...], parameters: set[bytes]) -> bool:
-    prefix, after_prefix, before_suffix, suffix = words
-    return (prefix or suffix) not in parameters and (after_prefix or before_suffix) in parameters
+def last_arguments(middle: str) -> set[str]:
+    """The words that a macro's last pasted argument may be, if its arguments make this part of a name."""
+    # Other arguments may come before it, and a macro on the way may have pasted underscores to it.
+    tails = {middle[at:] for at in range(len(middle)) if not at or middle[at - 1] == "_"}
+    return (tails | {middle.strip("_")}) - {""}

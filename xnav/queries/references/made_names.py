@@ -1,0 +1,147 @@
+"""Where macros may make a name without spelling it: which files, and at which of their words."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+
+from xnav.languages.cpp.ir.declarations import FUNCTIONS, MADE
+from xnav.languages.cpp.ir.occurrence import Occurrence
+from xnav.languages.cpp.lexical import WORD, to_bytes, to_text
+from xnav.languages.cpp.preprocess import made_names
+from xnav.languages.cpp.resolve.context import Context
+from xnav.model import Row
+from xnav.model.rows import doubted
+from xnav.queries.symbols.places import Places
+
+FEW_FILES = 20
+"""This many files are searched outright. More are first narrowed to those that use a macro which fits."""
+MOST_USERS_READ = 40
+"""The files that use a macro are read to find the macros that wrap it, unless there are more than this."""
+MOST_INCLUDERS = 2_000
+DEEPEST_WRAPPER = 6
+MOST_PARTS = 12
+
+_DEFINE = rb"\#[ \t]*+define[ \t]++(\w++)((?>[^\n\\]++|\\[\s\S])*+)"
+
+WordsByFile = dict[str, set[str]]
+Filter = Callable[[set[str]], set[str]]
+
+
+def implicit_row(places: Places, row: Row, occurrence: Occurrence) -> Row:
+    """The row of a name that a macro makes. It shows the word that causes it, and the function that it is made in."""
+    word = WORD.match(places.context.text(row.path), occurrence.offset)
+    row = row._replace(name=to_text(word[0]) if word else row.name, implicit=True)
+    if row.name == occurrence.name:
+        # The word itself is the macro's use, and only one symbol can be exact for a word that is spelled.
+        row = doubted(row._replace(implicit=False), "it is reached through a macro of the same name")
+    function = occurrence.scope
+    while function is not None and function.kind not in FUNCTIONS:
+        function = function.parent
+    if function is None or not function.flags & MADE or not function.name:
+        return row
+    return row._replace(scope=places.resolver.qualified_name(function), function=places.location(*function.written_at))
+
+
+class MadeNames:
+    """Holds until a file changes."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._definitions = lru_cache(maxsize=512)(self._read_definitions)
+
+    def candidates(self, name: str, homes: set[str], reachable: Filter, *, is_macro: bool) -> WordsByFile:
+        """By file, the words from which a macro may make a name that is declared in the files `homes`."""
+        # A macro such as `a##_##b` has no piece of its own to be found by. It mostly serves the file that it is in.
+        parts = _runs_of_parts(name)
+        found: WordsByFile = {home: set(parts) for home in homes if parts} if len(homes) <= FEW_FILES else {}
+        # A macro's alias is one use of it, in the alias's definition.
+        aliases = () if is_macro else self._aliases(name)
+        for word, paths in (*aliases, *self._pasted(name, reachable)):
+            for path in reachable(paths):
+                found.setdefault(path, set()).add(word)
+        return found
+
+    def _aliases(self, name: str) -> Iterator[tuple[str, set[str]]]:
+        pending, seen = [name], {name}
+        while pending:
+            target = pending.pop()
+            for definer in sorted(self._context.spelling(made_names.ALIAS_OF + target)):
+                for macro, text in self._definitions(definer):
+                    if made_names.alias_target(to_bytes(macro), text) == to_bytes(target):
+                        yield macro, self._users(macro, definer)
+                        pending += {macro} - seen
+                        seen.add(macro)
+
+    def _users(self, macro: str, definer: str) -> set[str]:
+        """The files that spell a macro and may see its definition."""
+        spelling = self._context.spelling(macro)
+        seeing, pending = {definer}, [definer]
+        while pending and len(seeing) < MOST_INCLUDERS:
+            more = set(self._context.includers(pending.pop())) - seeing
+            seeing |= more
+            pending += more
+        return spelling if pending else spelling & seeing
+
+    def _pasted(self, name: str, reachable: Filter, is_inner: bool = False) -> Iterator[tuple[str, set[str]]]:
+        for first, last, definers in self._pieces(name):
+            rest = name[len(first) : len(name) - len(last)]
+            if not is_inner and not self._context.spelling(rest):
+                # The argument may itself be pasted, by a macro around this one.
+                yield from self._pasted(rest, reachable, is_inner=True)
+            users: set[str] | None = None
+            for word in made_names.last_arguments(rest):
+                paths = reachable(self._context.spelling(word))
+                if len(paths) <= FEW_FILES:
+                    yield word, {path for path in paths if self._sees_any(path, definers)}
+                    continue
+                if users is None:
+                    users = self._users_of_pasters(definers, (to_bytes(first), to_bytes(last)))
+                yield word, paths & users
+
+    def _pieces(self, name: str) -> Iterator[tuple[str, str, set[str]]]:
+        """Each start and end of a name that some macro pastes around an argument, with the files that may define it."""
+        spelling, lengths = self._context.spelling, range(made_names.SHORTEST_PIECE, len(name))
+        firsts = {name[:count]: spelling(made_names.PASTED_FIRST + name[:count]) for count in lengths}
+        lasts = {name[-count:]: spelling(made_names.PASTED_LAST + name[-count:]) for count in lengths}
+        yield from (("", last, definers) for last, definers in lasts.items() if definers)
+        for first, definers in ((first, definers) for first, definers in firsts.items() if definers):
+            yield first, "", definers
+            for last, others in lasts.items():
+                if len(first) + len(last) < len(name) and (both := definers & others):
+                    yield first, last, both
+
+    def _sees_any(self, path: str, definers: set[str]) -> bool:
+        visible = self._context.visible(path)
+        return any(definer in visible for definer in definers)
+
+    def _users_of_pasters(self, definers: set[str], pieces: tuple[bytes, bytes]) -> set[str]:
+        """The files that use a macro which pastes these pieces, or one that wraps such a macro."""
+        layer = {
+            macro
+            for definer in definers
+            for macro, text in self._definitions(definer)
+            if all(piece in text for piece in pieces) and pieces in made_names.pasted_pieces(text)
+        }
+        seen, users = set(layer), set[str]()
+        for _ in range(DEEPEST_WRAPPER):
+            wrappers: set[str] = set()
+            for macro in layer:
+                paths, word = self._context.spelling(macro), to_bytes(macro)
+                users |= paths
+                # The wrappers of a much-used macro are mostly defined beside it.
+                readable = paths if len(paths) <= MOST_USERS_READ else paths & definers
+                wrappers.update(other for path in readable for other, text in self._definitions(path) if word in text)
+            layer = wrappers - seen
+            seen |= layer
+        return users
+
+    def _read_definitions(self, path: str) -> list[tuple[str, bytes]]:
+        """Each macro that a file defines, and what follows its name."""
+        return [(to_text(name), text) for name, text in re.findall(_DEFINE, self._context.text(path))]
+
+
+def _runs_of_parts(name: str) -> set[str]:
+    """Of `a_b_c`: `a`, `b`, `c`, `a_b` and `b_c`."""
+    parts = name.split("_")[:MOST_PARTS]
+    runs = {"_".join(parts[start:end]) for end in range(len(parts) + 1) for start in range(end)}
+    return runs - {name, ""}

@@ -35,7 +35,11 @@ def has_capital(text: str) -> bool:
 
 def score(word: str, text: str) -> int:
     """How well the word fits, higher is better; 0 if it does not."""
-    spots = positions(word, text)
+    return score_of(positions(word, text), text)
+
+
+def score_of(spots: list[int], text: str) -> int:
+    """`score`, for a caller that has the `positions` already."""
     if not spots:
         return 0
     total = 1000 + _worth(spots, text)

@@ -29,6 +29,7 @@ _KINDS: list[tuple[pygments_token._TokenType, TokenKind]] = [
     (pygments_token.Keyword, "keyword"),
     (pygments_token.Operator.Word, "keyword"),
     (pygments_token.Name.Tag, "keyword"),
+    (pygments_token.Name.Attribute, "directive"),
     (pygments_token.Generic.Heading, "keyword"),
     (pygments_token.Generic.Subheading, "keyword"),
     (pygments_token.Generic.Inserted, "string"),

@@ -51,6 +51,16 @@ class Block:
         self.files = array("I", files)
         self.offsets = array("I", offsets)
 
+    def only(self, text: bytes, pattern: re.Pattern[bytes]) -> "Block":
+        """A block of the names on whose lines a match ends. `text` is this one's, maybe in lower case."""
+        part = Block(self.least_path)
+        for number, start, end in _lines_matching(text, pattern):
+            part.text += self.text[start : end + 1]
+            part.kinds.append(self.kinds[number])
+            part.files.append(self.files[number])
+            part.offsets.append(self.offsets[number])
+        return part
+
     @property
     def has_namespace(self) -> bool:
         return _KIND_NUMBERS["namespace"] in self.kinds or _KIND_NUMBERS["namespace"] | _DEFINITION in self.kinds
@@ -102,13 +112,9 @@ class Catalogue:
 
     def matches(self, block: Block, text: bytes | bytearray, pattern: re.Pattern[bytes]) -> Iterator[Match]:
         """The names on whose lines a match ends. `text` is the block's, maybe in lower case."""
-        number, counted = -1, 0
-        for found in pattern.finditer(text):
-            end = found.end()
-            number += text.count(b"\n", counted, end)
-            counted = end
+        for number, start, end in _lines_matching(text, pattern):
             if (path := self._paths[block.files[number]]) is not None:
-                qualified = to_text(block.text[text.rfind(b"\n", 0, end) + 1 : end])
+                qualified = to_text(block.text[start:end])
                 kind = block.kinds[number]
                 yield Match(
                     qualified, PUBLIC_KINDS[kind & ~_DEFINITION], path, block.offsets[number], kind >= _DEFINITION
@@ -226,6 +232,16 @@ class Catalogue:
             self.shelves.setdefault(shelf, []).append(Block(*marshal.loads(zlib.decompress(block))))
             self.version += 1
             yield
+
+
+def _lines_matching(text: bytes | bytearray, pattern: re.Pattern[bytes]) -> Iterator[tuple[int, int, int]]:
+    """The number, start and end of each line at whose end a match ends."""
+    number, counted = -1, 0
+    for found in pattern.finditer(text):
+        end = found.end()
+        number += text.count(b"\n", counted, end)
+        counted = end
+        yield number, text.rfind(b"\n", 0, end) + 1, end
 
 
 def _packed_fame(version: int, fame: Mapping[str, int]) -> bytes:

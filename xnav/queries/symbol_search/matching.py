@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from itertools import zip_longest
 
-from xnav.fuzzy import has_capital, positions, score, subsequence
+from xnav.fuzzy import has_capital, positions, score_of, subsequence
 from xnav.languages.cpp.lexical import to_bytes, to_text
 from xnav.model import Location, Match, QueryError, Role, Row, Symbol
 from xnav.model.rows import last_name, split_name
@@ -112,6 +112,7 @@ class _FuzzyPasses:
         typed = read_name(pattern)
         self._kinds = typed.kinds
         *others, self._word = typed.qualified.split() or [""]
+        self._has_capital = has_capital(self._word)
         self._others = {word: subsequence(word) for word in others}
         self._ranks: dict[Match, _Rank] = {}
         # A block in which a pass found nothing has nothing for that pass once more of the last name is typed.
@@ -119,6 +120,10 @@ class _FuzzyPasses:
         self._barren: dict[int, set[Block]] = (
             {number: set(blocks) for number, blocks in earlier._barren.items()} if earlier and narrows else {}
         )
+        # Once the loosest pass has been over a block, no pass for a longer name need look at its other lines.
+        self._remainders: dict[Block, Block] = dict(earlier._remainders) if earlier and narrows else {}
+        self._loosest: re.Pattern[bytes] | None = None
+        self._scores: dict[str, int] = {}
         self.has_winner = False
         """Whether the passes that are left cannot change the first match."""
         self.steps = self._passes() if self._word else iter(())
@@ -156,6 +161,7 @@ class _FuzzyPasses:
             (_SCATTERED, rb"[_:]*".join(letters) + rest if word.isalnum() else literal + rest),
             (_SCATTERED, b"".join(letters[:1]) + scattered + rest),
         ]
+        self._loosest = re.compile(loose[-1][1])
         # Generated headers hold millions of little-used macros, which must not keep the other names waiting.
         bulk = [shelf for shelf in shelves if shelf[2] == MACRO and shelf[0] < _WELL_KNOWN]
         main = [shelf for shelf in shelves if shelf[2] != MACRO or shelf[0] >= _WELL_KNOWN]
@@ -202,14 +208,15 @@ class _FuzzyPasses:
         self, shelf: Shelf, pattern: re.Pattern[bytes], barren: set[Block]
     ) -> Iterator[Match | None]:
         """A pass stops early, so it must not see names in the order in which they were read. None marks a pause."""
-        folds = not has_capital(self._word)
         blocks = sorted(self._catalogue.shelves[shelf], key=lambda block: block.least_path)
         waiting: list[tuple[str, int, Match]] = []
         for block, following in zip_longest(blocks, blocks[1:]):
             if block not in barren:
                 count = 0
-                text = block.text.lower() if folds else bytes(block.text)
-                for count, match in enumerate(self._catalogue.matches(block, text, pattern), 1):
+                part = self._remainders.get(block, block)
+                if pattern == self._loosest:
+                    part = self._remainders[block] = part.only(self._searched_text(part), pattern)
+                for count, match in enumerate(self._catalogue.matches(part, self._searched_text(part), pattern), 1):
                     if self._fits_the_rest(match):
                         heapq.heappush(waiting, (match.path, match.offset, match))
                     if not count % 256:
@@ -219,6 +226,9 @@ class _FuzzyPasses:
                 yield None
             while waiting and (following is None or waiting[0][0] < following.least_path):
                 yield heapq.heappop(waiting)[2]
+
+    def _searched_text(self, block: Block) -> bytes:
+        return bytes(block.text) if self._has_capital else bytes(block.text).lower()
 
     def _fits_the_rest(self, match: Match) -> bool:
         """Whether a match for the pattern's last word has the other words, and a kind that was asked for."""
@@ -230,15 +240,20 @@ class _FuzzyPasses:
         qualified = match.qualified
         if closeness == _EXACT and not qualified.endswith(self._word.removeprefix("::")):
             closeness = _EXACT_BUT_FOR_CASE
-        worth = score(self._word, qualified) + 3 * fame if closeness == _SCATTERED else fame
+        worth = self._score(qualified) + 3 * fame if closeness == _SCATTERED else fame
         scope = split_name(qualified)[0]
         # A much-used name in an obscure class is not itself much used.
         worth += min(self._catalogue.fame(last_name(scope)), fame) if scope else fame - 1
-        if closeness == _SCATTERED and scope and max(positions(self._word, qualified), default=0) < len(scope):
-            worth -= _NAME_UNTOUCHED
         worth -= _LESSER_KINDS.get(match.kind, 0)
         apart = sum(word.lower() not in qualified.lower() for word in self._others)
         return apart, closeness, -worth, qualified.count("::"), len(qualified), match.path.count("/")
+
+    def _score(self, qualified: str) -> int:
+        if qualified not in self._scores:
+            spots = positions(self._word, qualified)
+            is_name_untouched = max(spots, default=0) < len(split_name(qualified)[0])
+            self._scores[qualified] = score_of(spots, qualified) - _NAME_UNTOUCHED * is_name_untouched
+        return self._scores[qualified]
 
 
 def _tails(qualified: str) -> Iterator[str]:

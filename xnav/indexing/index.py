@@ -170,6 +170,15 @@ class Index:
         """A file's text as it is now. This needs no refresh, so a file can be shown while the tree is scanned."""
         return self._open_index.read(path)
 
+    @recovering
+    def indexed_text(self, path: str) -> bytes:
+        """The text that a file's facts describe. If the file has changed since the refresh, none, with a notice."""
+        return self._open_index.indexed_text(path)
+
+    def has_changed(self, path: str) -> bool:
+        """Whether `indexed_text` has found the file changed. Its offsets then lead nowhere, and its rows must go."""
+        return path in self._open_index.changed_since_refresh
+
     @property
     def revision(self) -> "Revision | None":
         """The state of the tree that is shown in place of the disk's."""

@@ -19,13 +19,15 @@ from xnav.model import BuildOptions, XnavError
 from xnav.store import files, locks
 from xnav.store.database import Database
 from xnav.workspace.file_source import FileSource
-from xnav.workspace.text import describe
+from xnav.workspace.text import Unreadable, describe
 
 if TYPE_CHECKING:
     from xnav.indexing.revisions import RevisionFiles
 
 SPARE_SCANS = 5000
 """When the past scans outnumber twice the tree's files by this many, a fresh index is much smaller."""
+
+_MOST_CHANGES_NAMED = 5
 
 
 class OpenIndex:
@@ -41,6 +43,8 @@ class OpenIndex:
         self.overlays: dict[str, bytes] = {}
         self.revision: RevisionFiles | None = None
         """Lies over the saved tree, and under the overlays."""
+        self.changed_since_refresh: set[str] = set()
+        """The files that a question has found to be no longer what the index describes."""
         self._database: Database | None = None
         self._was_open = False
         self._serial = b""
@@ -138,10 +142,29 @@ class OpenIndex:
             return facts_cache.view.read(path)
         return self.revision.read(path, settings.encoding)
 
+    def indexed_text(self, path: str) -> bytes:
+        view = self.facts_cache.view
+        if path in self.changed_since_refresh:
+            return b""
+        try:
+            text = self.read(path)
+            if view.is_as_scanned(path, text):
+                return text
+        except Unreadable:
+            if path not in view.slots:
+                raise
+        self.changed_since_refresh.add(path)
+        if len(self.changed_since_refresh) <= _MOST_CHANGES_NAMED:
+            self.reporter.notice(f"{path} changed while it was being read, so its rows are left out")
+        elif len(self.changed_since_refresh) == _MOST_CHANGES_NAMED + 1:
+            self.reporter.notice("so did more files; ask again for the whole answer")
+        return b""
+
     def take_changes(self) -> set[str]:
         """The paths whose text or facts differ from what they were at the last call. If the build does, all."""
         snapshot = self.facts_cache.view.snapshot
-        changed = changed_paths(self._reported, snapshot) | self._unreported
+        changed = changed_paths(self._reported, snapshot) | self._unreported | self.changed_since_refresh
+        self.changed_since_refresh = set()
         if self._compilation and not self._compilation.build.is_unchanged(self.build_options):
             self._drop_compilation()
         if self._build_has_changed:

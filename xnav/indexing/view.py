@@ -74,6 +74,15 @@ class View:
             return self.buffers[path].text
         return read_source(self.source, path, self.snapshot.listing.settings.encoding)
 
+    def is_as_scanned(self, path: str, text: bytes) -> bool:
+        """Whether text that was just read is what the snapshot describes. A file that it lacks has no other text."""
+        slot = self.slots.get(path)
+        if slot is None or path in self.buffers or self.source.current_stamps([path]) == [self.snapshot.stamps[slot]]:
+            return True
+        from xnav.indexing.scanning import digest_of
+
+        return digest_of(text) == self.snapshot.digests[slot]
+
     def visible(self, paths: Iterable[str], without: int = 0) -> Visible:
         return self.graph.visible([self.slots.get(path, 0) for path in paths], without)
 

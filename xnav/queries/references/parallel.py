@@ -89,7 +89,7 @@ def _prepare(source: FileSource) -> Callable[[Any], list[Row] | None]:
             found = [row for batch in search.rows(path) for row in batch] if search else None
         except XnavError:
             return None
-        if faults:
+        if faults or index.has_changed(path):
             # The asking process searches this file itself, and so can tell the user.
             faults.clear()
             return None

@@ -42,6 +42,8 @@ class Places:
     def offset(self, location: Location) -> int:
         path, line, column = location
         starts = self.line_starts(path)
+        if self.context.has_changed(path):
+            return 0
         if not 0 < line < len(starts):
             raise XnavError(f"{path} has no line {line}")
         if column < 1:
@@ -59,6 +61,8 @@ class Places:
         scope, function = self.scope(path, offset)
         _, line, column = self.location(path, offset)
         text = _line_text(self.context.text(path), *self._last[1:3])
+        if self.context.has_changed(path):
+            line, column, doubt = 1, 1, "the file changed while it was being read"
         return Row(
             path,
             line,

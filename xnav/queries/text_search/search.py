@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from xnav.indexing.index import Index
 from xnav.indexing.text_files import TextFiles
 from xnav.languages.cpp.lexical import to_bytes, to_text
-from xnav.model import LOCAL_KINDS, Row, XnavError
+from xnav.model import LOCAL_KINDS, Row
 from xnav.model.rows import distinct, file_row, last_name, split_name
 from xnav.queries.core import Core
 from xnav.queries.text_search import patterns
@@ -45,10 +45,7 @@ class _File:
 
     @cached_property
     def text(self) -> str:
-        try:
-            return to_text(self._index.read(self.path))
-        except XnavError:
-            return ""  # It has vanished since the refresh.
+        return to_text(self._index.indexed_text(self.path))
 
     def text_rows(self, spans: Iterable[Span]) -> list[Row]:
         rows, text = [], self.text
@@ -109,9 +106,10 @@ class _TextSearch:
                 self._core.index.ensure_visible(paths[done : max(1, 2 * done)])
             file = _File(self._core, index, path)
             rows = self._judge(self._tree, file)
-            if rows is not None:
-                # A term such as `path:x` chooses a file and has no hit in it, so the file itself is the row.
-                yield _in_order(rows) or [file_row(path, file.text.partition("\n")[0])]
+            # A term such as `path:x` chooses a file and has no hit in it, so the file itself is the row.
+            rows = [] if rows is None else _in_order(rows) or [file_row(path, file.text.partition("\n")[0])]
+            if rows and not index.has_changed(path):
+                yield rows
             self._core.checkpoint()
 
     def _candidates(self, node: Node, index: Index) -> Narrowing:

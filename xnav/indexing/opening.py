@@ -55,7 +55,7 @@ def maker() -> bytes:
     checksum = 0
     for layer in ("workspace", "languages", "store", "indexing"):
         for folder, _, names in sorted(os.walk(os.path.join(package, layer))):
-            for name in sorted(names) if os.path.basename(folder) != "resolve" else ():
+            for name in sorted(names) if "resolve" not in folder.removeprefix(package) else ():
                 if name.endswith((".py", ".h", ".hpp")) and not name.startswith(("highlight", "userdata")):
                     with open(os.path.join(folder, name), "rb", buffering=0) as file:
                         checksum = zlib.crc32(file.read(), checksum)

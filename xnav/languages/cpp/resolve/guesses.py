@@ -71,6 +71,11 @@ def member_of_dependent_base(context: Context, found: Found) -> Found:
     return _guessed(context, found, "only a base that depends on a template argument has the name")
 
 
+def member_of_primary_template(context: Context, found: Found) -> Found:
+    """Where too little is known of the arguments to select a specialisation, the template itself is the likeliest."""
+    return _guessed(context, found, f"a specialisation of the template may have its own `{found.first.name}`")
+
+
 def result_of_cast(context: Context, call: Call) -> Type | None:
     """A call `f<Class>(x)` whose result could not be worked out converts `x`, as `dynamic_cast` does."""
     if call.arity != 1 or call.template_arguments is None or len(call.template_arguments) != 1:

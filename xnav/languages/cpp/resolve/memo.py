@@ -30,6 +30,8 @@ class Memo:
         self.tables: defaultdict[object, Table] = defaultdict(dict)
         self.guess = ""
         """The first guess that the present work has leant on. It is kept with each result that it led to."""
+        self.assumes = False
+        """Whether it has taken a template where a specialisation might apply, trusting that the code compiles."""
         self._open: set[tuple[object, Hashable]] = set()
         self._depth = 0
         self._deepest = 0
@@ -47,20 +49,22 @@ class Memo:
         depth, cut_short = self._depth, self._cut_short
         result: Result
         if table is not None and (kept := table.get(arguments)) is not None:
-            result, levels, guess = kept
+            result, levels, guess, assumes = kept
             if depth + levels <= DEEPEST and cut_short <= MOST_CUT_SHORT:
                 if depth + levels > self._deepest:
                     self._deepest = depth + levels
                 if guess and not self.guess:
                     self.guess = guess
+                if assumes:
+                    self.assumes = True
                 return result
         question = None if table is None else (rule, arguments)
         if depth >= DEEPEST or cut_short > MOST_CUT_SHORT or question in self._open:
             self._cut_short += 1
             return fallback
-        outer_deepest, outer_guess = self._deepest, self.guess
+        outer_deepest, outer_guess, outer_assumes = self._deepest, self.guess, self.assumes
         self._depth = self._deepest = depth + 1
-        self.guess = ""
+        self.guess, self.assumes = "", False
         if question:
             self._open.add(question)
         try:
@@ -68,17 +72,22 @@ class Memo:
             if self._cut_short > cut_short:
                 self._cut_short += 1
             elif table is not None:
-                table[arguments] = (result, self._deepest - depth, self.guess)
+                table[arguments] = (result, self._deepest - depth, self.guess, self.assumes)
             return result
         finally:
             if question:
                 self._open.remove(question)
             self._depth = depth
-            self.guess = outer_guess or self.guess
+            self.guess, self.assumes = outer_guess or self.guess, outer_assumes or self.assumes
             if outer_deepest > self._deepest:
                 self._deepest = outer_deepest
             if not depth:
                 self._cut_short = 0
+
+    def unless_assumed(self, verdict: Result) -> Result | None:
+        """For the result of a rule that tests whether code is valid, and so cannot trust that it is."""
+        assumes, self.assumes = self.assumes, False
+        return None if assumes else verdict
 
 
 class _HasMemo(Protocol):

@@ -65,7 +65,7 @@ def value_of(context: Context, expr: Expr, env: Environment) -> Value | None:
             return 0
         case ("name", _):
             named = written_types.evaluate(context, expr, env, "name")
-            return named.value if isinstance(named, Constant) else None
+            return context.memo.unless_assumed(named.value if isinstance(named, Constant) else None)
         case ("call", ("name", name), ()):
             # A trait such as `std::is_same<A, B>()` converts to its value.
             return value_of(context, ("name", (*name, ("value", None))), env)

@@ -21,11 +21,7 @@ from xnav.languages.cpp.resolve.types import (
 def are_satisfied(context: Context, function: Hit, arguments: tuple[Type, ...]) -> bool | None:
     """Whether a function template can be called with these template arguments, or None if that cannot be told."""
     decl, owner = function
-    return (
-        _are_satisfied(context, decl, owner and plain(owner), arguments)
-        if _tests(context, decl) or decl.detail.constraint
-        else True
-    )
+    return _are_satisfied(context, decl, owner and plain(owner), arguments) if is_constrained(context, decl) else True
 
 
 def is_constrained(context: Context, function: Decl) -> bool:
@@ -39,10 +35,11 @@ def _are_satisfied(context: Context, decl: Decl, owner: Declared | None, argumen
     for written in _tests(context, decl) if verdict is not False else ():
         found = written_types.evaluate(context, written, env, "name")
         if is_ill_formed(found):
-            return False
+            verdict = False
+            break
         if isinstance(found.target if isinstance(found, Pointer) else found, (Unknown, Dependent)):
             verdict = None
-    return verdict
+    return context.memo.unless_assumed(verdict)
 
 
 @cached

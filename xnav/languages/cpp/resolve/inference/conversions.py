@@ -169,7 +169,10 @@ def _rank_deduced(parameter: Variable, argument: Type, deduced: Deduced) -> Rank
     value = INT if isinstance(argument, Zero) else argument
     is_forwarded = parameter.ref == "&&" and not parameter.const and argument.ref == "&"
     keeps_const = value.const and bool(parameter.ref) and not parameter.const
-    deduced.setdefault(parameter.position, qualified(value, keeps_const, "&" if is_forwarded else ""))
+    value = qualified(value, keeps_const, "&" if is_forwarded else "")
+    earlier = deduced.setdefault(parameter.position, value)
+    if earlier is not value and deduction.unify(plain(earlier), plain(value), {}) is False:
+        return UNLIKELY
     if parameter.ref != "&":
         return EXACT
     if parameter.const:

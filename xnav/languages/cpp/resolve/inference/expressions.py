@@ -229,7 +229,7 @@ def _undeclared_value(context: Context, name: QualifiedName, referent: Referent,
     if found.doubt == DEPENDENT_SCOPE:
         return DEPENDENT
     if receiver is not None:
-        return ILL_FORMED if members.surely_lacks(context, receiver, last_word(name), env.path) else UNKNOWN_TYPE
+        return ILL_FORMED if members.surely_lacks(context, receiver, found, env.path) else UNKNOWN_TYPE
     word = unqualified_word(name)
     defined = macros.visible(context, env.path, word) if word else None
     return macro_type(context, defined[-1], env) if defined else UNKNOWN_TYPE

@@ -17,12 +17,14 @@ from xnav.languages.cpp.resolve.types import (
     Builtin,
     ClassType,
     Constant,
+    Dependent,
     FunctionType,
     Pack,
     Pointer,
     Type,
     Variable,
     Zero,
+    is_known,
     plain,
     qualified,
 )
@@ -162,11 +164,25 @@ def ranks(context: Context, function: Hit, call: Call, deduced: Deduced) -> list
             given = explicit[parameter.position]
             parameter = qualified(given, parameter.const or given.const, given.ref or parameter.ref)
         found.append(conversions.rank(context, parameter, argument, deduced, call.path))
+    if function.decl.detail.template and None in found:
+        _rank_substituted(context, function, call, deduced, found)
     rest = arguments[fixed:]
     if pack is not None:
         deduced.setdefault(pack, Pack(tuple(INT if isinstance(each, Zero) else plain(each) for each in rest)))
         return found + [conversions.EXACT] * len(rest)
     return found + [conversions.ELLIPSIS if function.decl.flags & TAKES_ARGUMENTS else None] * len(rest)
+
+
+def _rank_substituted(context: Context, function: Hit, call: Call, deduced: Deduced, found: list[float | None]) -> None:
+    """Rank the parameters that deduce nothing, such as `typename T::size_type`, once the others have deduced `T`."""
+    patterns = signatures.parameter_types(context, *function)
+    if not any(isinstance(pattern, Dependent) for pattern in patterns) or not all(map(is_known, deduced.values())):
+        return
+    arguments = completed(context, function, deduced, call.template_arguments)
+    parameters = signatures.parameter_types(context, *function, arguments)
+    for position, (parameter, argument) in enumerate(zip(parameters, call.types(), strict=False), 1):
+        if position < len(found) and found[position] is None:
+            found[position] = conversions.rank(context, parameter, argument, {}, call.path)
 
 
 def rank_receiver(method: Decl, receiver: Type | None) -> float:

@@ -30,11 +30,14 @@ from xnav.languages.cpp.resolve.types import (
 )
 
 
-def parameter_types(context: Context, function: Decl, owner: Declared | None = None) -> tuple[Type, ...]:
-    """A function's parameters, with its own template's parameters left as variables."""
+def parameter_types(
+    context: Context, function: Decl, owner: Declared | None = None, arguments: tuple[Type, ...] | None = None
+) -> tuple[Type, ...]:
+    """A function's parameters. Without `arguments`, its own template's parameters are left as variables."""
     if not function.detail.parameters:
         return ()
-    return _parameter_types(context, function, plain(owner) if owner and templates.is_instance(owner) else None)
+    instance = plain(owner) if owner and templates.is_instance(owner) else None
+    return _parameter_types(context, function, instance, arguments)
 
 
 def accepts(decls: Iterable[Decl], count: int) -> bool:
@@ -86,10 +89,12 @@ def outline(context: Context, function: Hit) -> tuple[str, ...] | None:
 
 
 @memoized(())
-def _parameter_types(context: Context, function: Decl, owner: Declared | None) -> tuple[Type, ...]:
+def _parameter_types(
+    context: Context, function: Decl, owner: Declared | None, arguments: tuple[Type, ...] | None
+) -> tuple[Type, ...]:
     bindings = templates.bindings_of(owner)
     if function.detail.template:
-        bindings[function] = deduction.variables_of(function)
+        bindings[function] = arguments or deduction.variables_of(function)
     env = Environment(function, function.path, bindings)
     found = [_adjusted(written_types.evaluate(context, each.type, env)) for each in function.detail.parameters]
     return flattened(found)

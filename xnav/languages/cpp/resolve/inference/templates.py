@@ -29,8 +29,8 @@ from xnav.languages.cpp.resolve.types import (
 
 class Selection(NamedTuple):
     chosen: ClassType
-    is_certain: bool
-    """False if another specialisation might fit better, were more known of the arguments."""
+    rivals: tuple[Decl, ...] = ()
+    """The specialisations that might fit better, were more known of the arguments."""
 
 
 def is_instance(of: Declared) -> bool:
@@ -95,14 +95,13 @@ def select(context: Context, of: ClassType, path: str) -> Selection:
     """The specialisation of a class template that its arguments select where `path` uses it."""
     primary = of.decl
     if not of.arguments or primary.flags & SPECIALISED:
-        return Selection(of, True)
+        return Selection(of)
     own = specialisations(context, primary, path)
     if not own and not specialisations(context, primary, primary.path) and not _has_classes(of.arguments):
-        return Selection(of, True)
-    selection = _select(context, plain(of), own)
-    if selection is None:
-        return Selection(of, False)
-    return Selection(qualified(selection.chosen, of.const, of.ref), selection.is_certain)
+        return Selection(of)
+    chosen, rivals = _select(context, plain(of), own) or Selection(of, (primary,))
+    context.memo.assumes |= bool(rivals)
+    return Selection(qualified(chosen, of.const, of.ref), rivals)
 
 
 @memoized(())
@@ -139,9 +138,9 @@ def _select(context: Context, of: ClassType, seen_by_user: tuple[Decl, ...]) -> 
     # If the template itself has no definition, code that compiles has selected one of those that may fit.
     fitting = sure or ([] if primary.flags & DEFINITION else unsure)
     if not fitting:
-        return Selection(of, not unsure)
+        return Selection(of, tuple(rival.decl for _, rival in unsure))
     weight, chosen = max(fitting, key=lambda each: each[0])
-    return Selection(chosen, not any(other >= weight and rival is not chosen for other, rival in unsure))
+    return Selection(chosen, tuple(rival.decl for other, rival in unsure if other >= weight and rival is not chosen))
 
 
 @depth_limited(None)
@@ -155,10 +154,10 @@ def _fits_when_substituted(
     env = Environment(scopes.head_of(specialisation), specialisation.path, bindings)
     written = written_types.evaluate_arguments(context, specialisation.detail.specialises, env) or ()
     if any(map(is_ill_formed, written)):
-        return False
+        return context.memo.unless_assumed(False)
     fits = deduction.unify_all(with_defaults(context, primary, written, {}), of.arguments or (), {})
     constraint = specialisation.detail.constraint
-    return fits and (constraint is None or constants.truth(context, constraint, env))
+    return context.memo.unless_assumed(fits and (constraint is None or constants.truth(context, constraint, env)))
 
 
 @memoized((UNKNOWN_TYPE,))

@@ -18,7 +18,7 @@ from xnav.languages.cpp.resolve.entities import ranking
 from xnav.languages.cpp.resolve.inference import constants, deduction, expressions, templates
 from xnav.languages.cpp.resolve.lookup import macros, members, names, scopes
 from xnav.languages.cpp.resolve.memo import memoized
-from xnav.languages.cpp.resolve.results import Hit, Sort
+from xnav.languages.cpp.resolve.results import DEPENDENT_SCOPE, Hit, Sort
 from xnav.languages.cpp.resolve.types import (
     DEPENDENT,
     ILL_FORMED,
@@ -27,8 +27,8 @@ from xnav.languages.cpp.resolve.types import (
     Bindings,
     Builtin,
     ClassType,
+    Constant,
     Declared,
-    Dependent,
     EnumType,
     Environment,
     FunctionType,
@@ -37,7 +37,9 @@ from xnav.languages.cpp.resolve.types import (
     Pack,
     Type,
     Unknown,
+    Variable,
     flattened,
+    has_variables,
     is_known,
     lvalue,
     plain,
@@ -90,7 +92,7 @@ def evaluate_arguments(
 ) -> tuple[Type, ...] | None:
     if written is None:
         return None
-    found = flattened([evaluate(context, each, env, "name") for each in written])
+    found = flattened([_argument(context, each, env) for each in written])
     room = LARGEST_ARGUMENT * 2
     sizes = [size_of(each) for each in found]
     if sum(sizes) > room:
@@ -174,6 +176,17 @@ def _with_deduced_arguments(context: Context, template: ClassType, value: Type) 
     return template._replace(arguments=templates.with_defaults(context, template.decl, (), {}))
 
 
+def _argument(context: Context, written: WrittenType, env: Environment) -> Type:
+    assumed = context.memo.assumes
+    context.memo.assumes = False
+    found = evaluate(context, written, env, "name")
+    if isinstance(found, Constant):
+        # A trait of a type that is not known has no known value, whatever its primary template says.
+        found = context.memo.unless_assumed(found) or UNKNOWN_TYPE
+    context.memo.assumes |= assumed
+    return found
+
+
 def _expanded(context: Context, pattern: WrittenType, env: Environment, sort: Sort) -> Type:
     """A pack expansion such as `const T&...`: the pattern once for each item of the packs that it names."""
     packs = {
@@ -215,15 +228,18 @@ def _named(context: Context, name: QualifiedName, env: Environment, sort: Sort) 
 
 def _named_in(context: Context, scope: Type, name: QualifiedName, env: Environment, sort: Sort) -> Type:
     word, written_arguments = last_word(name), template_arguments(name)
+    if isinstance(scope, Variable) or (isinstance(scope, ClassType) and scope.arguments and has_variables(scope)):
+        # Deduction does not look into what stands before `::`.
+        return DEPENDENT
     found = names.find_in(context, scope, word, env.path, sort)
     if found.hits:
         return named_type(context, found.hits, evaluate_arguments(context, written_arguments, env), env)
     if isinstance(scope, (Namespace, Outside)):
         outer = "::".join(scope.space) if isinstance(scope, Namespace) else scope.name
         return Outside(f"{outer}::{word}", evaluate_arguments(context, written_arguments, env))
-    if isinstance(scope, Dependent):
+    if found.doubt == DEPENDENT_SCOPE:
         return DEPENDENT
-    return ILL_FORMED if members.surely_lacks(context, scope, word, env.path) else UNKNOWN_TYPE
+    return ILL_FORMED if members.surely_lacks(context, scope, found, env.path) else UNKNOWN_TYPE
 
 
 def _aliased(context: Context, hits: Sequence[Hit], arguments: tuple[Type, ...] | None, env: Environment) -> Type:

@@ -1,8 +1,9 @@
 """Lookup in a class or an enum, and in a class's bases."""
 
 from xnav.languages.cpp.ir.declarations import DEFINITION, EXPLICIT, FRIEND, OPEN, QUALIFIED, SPECIALISED, Decl
-from xnav.languages.cpp.ir.written import last_word
+from xnav.languages.cpp.ir.written import UNKNOWN, last_word
 from xnav.languages.cpp.prelude import PRELUDE
+from xnav.languages.cpp.resolve import guesses
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.inference import classes, templates, written_types
 from xnav.languages.cpp.resolve.lookup import names
@@ -29,6 +30,7 @@ from xnav.languages.cpp.resolve.types import (
     Pointer,
     Type,
     Unknown,
+    is_dependent,
     is_ill_formed,
     is_known,
     plain,
@@ -48,27 +50,31 @@ def member(context: Context, of: Declared, name: str, sort: Sort = "name") -> Fo
 def expected(context: Context, of: Declared, name: str, sort: Sort) -> Found:
     """A member that the code says is there. If it is not, the class may have been worked out wrongly."""
     found = member(context, of, name, sort)
-    return found if found.hits or found.doubt or of.decl.path == PRELUDE else Found((), NO_SUCH_MEMBER)
+    if not found.hits:
+        return found if found.doubt or of.decl.path == PRELUDE else Found((), NO_SUCH_MEMBER)
+    owner = found.hits[0].owner
+    if isinstance(owner, ClassType) and owner.arguments and owner.decl.path != PRELUDE:
+        rivals = templates.select(context, owner, owner.decl.path).rivals
+        if any(name in table(context, rival) for rival in rivals):
+            return (
+                Found((), DEPENDENT_SCOPE)
+                if is_dependent(owner)
+                else guesses.member_of_primary_template(context, found)
+            )
+    return found
 
 
-def surely_lacks(context: Context, of: Type, name: str, path: str) -> bool:
-    """Whether a type is known to have no such member, which makes a substitution fail."""
+def surely_lacks(context: Context, of: Type, found: Found, path: str) -> bool:
+    """Whether a lookup that found nothing shows that a type has no such member, which makes a substitution fail."""
     if not isinstance(of, ClassType):
         return isinstance(of, (Builtin, Pointer)) or is_ill_formed(of)
-    if not is_known(of) or (of.arguments is None and of.decl.detail.template):
+    if found.doubt not in ("", NO_SUCH_MEMBER) or not is_known(of):
         return False
-    family = [classes.with_definition(context, of, path)]
-    for each in family:
-        chosen, is_certain = templates.select(context, each, path)
-        # The prelude leaves out most members, so only its specialisations say what is not there.
-        is_whole = chosen.decl.flags & (SPECIALISED if chosen.decl.path == PRELUDE else DEFINITION)
-        bases = classes.bases(context, chosen)
-        if not is_certain or not is_whole or own(context, chosen, name) or len(family) > classes.MOST_ANCESTORS:
-            return False
-        family += [base for base in bases if isinstance(base, ClassType)]
-        if not all(isinstance(base, ClassType) for base in bases):
-            return False
-    return name != of.decl.name
+    # The prelude leaves out most members, so only its specialisations say what is not there.
+    return all(
+        isinstance(each, ClassType) and (each.decl.path != PRELUDE or each.decl.flags & SPECIALISED)
+        for each, _ in classes.ancestors(context, classes.complete(context, of, path))
+    )
 
 
 def visible(context: Context, path: str, name: str) -> list[Decl]:
@@ -87,7 +93,12 @@ def table(context: Context, holder: Decl) -> dict[str, list[Decl]]:
         if child.flags & OPEN:
             for name, inner in table(context, child).items():
                 found.setdefault(name, []).extend(inner if name != CONSTRUCTORS else ())
-        if child.name and not child.flags & (FRIEND | QUALIFIED) and child.kind != "parameter":
+        if (
+            child.name
+            and not child.flags & (FRIEND | QUALIFIED)
+            and child.kind != "parameter"
+            and not _inherits_constructors(child)
+        ):
             found.setdefault(CONSTRUCTORS if child.kind == "constructor" else child.name, []).append(child)
     return found
 
@@ -163,14 +174,14 @@ def _dominates(context: Context, one: Hit, other: Hit) -> bool:
 @memoized([])
 def _constructors(context: Context, of: ClassType) -> list[Hit]:
     found = [Hit(each, of) for each in own(context, of, CONSTRUCTORS)]
-    if any(_inherits_constructors(each) for decl in of.decls for each in decl.children if each.kind == "using"):
+    if any(_inherits_constructors(each) for decl in of.decls for each in decl.children):
         for base in classes.bases(context, of):
             found += constructors(context, base) if isinstance(base, ClassType) else ()
     return found
 
 
 def _inherits_constructors(using: Decl) -> bool:
-    match using.detail.type:
+    match using.detail.type if using.kind == "using" else UNKNOWN:
         case ("name", name) if len(name) > 1:
             return last_word(name[:-1]) == using.name
     return False

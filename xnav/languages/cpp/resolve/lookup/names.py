@@ -153,7 +153,11 @@ def _in_class(context: Context, holder: Decl, name: str, env: Environment, sort:
     is_c = context.is_c(env.path)
     if is_c and holder.kind != "enum" and not holder.flags & LOCAL:
         return NOTHING
+    guess, assumes = context.memo.guess, context.memo.assumes
     found = members.member(context, scopes.own_type(context, holder, env.bindings), name, sort)
+    if not found.hits:
+        # However the bases were worked out, the name comes from further out.
+        context.memo.guess, context.memo.assumes = guess, assumes
     return NOTHING if is_c and found.hits and found.first.kind == "field" else found
 
 

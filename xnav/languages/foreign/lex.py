@@ -16,7 +16,7 @@ _CODE_BLOCK = re.compile(rb"[ \t]*+%\{(?P<code>(?s:.*?))(?:%\}|\Z)|%top[ \t]*+\{
 _COMMENT = re.compile(rb"[ \t]*+" + BLOCK_COMMENT)
 _SCOPE_START = re.compile(rb"[ \t]*+<[\w*, ]++>[ \t]*+\{[ \t]*+(?=\n|/\*)")
 _SCOPE_END = re.compile(rb"[ \t]*+\}")
-_PATTERN = re.compile(rb"[ \t]*+(?>\\.|%b|\[\^?\]?(?>\[:\^?\w++:\]|\\.|[^\]\n])*+\]|\S)++(?:[ \t]++\|)?" % STRING)
+_PATTERN = re.compile(rb"[ \t]*+(?>\\.|%b|\[\^?\]?(?>\[:\^?\w++:\]|\\.|[^\]\n]){0,300}+\]|\S)++(?:[ \t]++\|)?" % STRING)
 _ACTION_TOKEN = re.compile(rb"%b|//.*|%b|'(?>[^'\\\n]|\\.){1,4}'|\\\n|[{}\n]" % (BLOCK_COMMENT, STRING))
 
 

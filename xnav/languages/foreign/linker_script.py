@@ -1,6 +1,7 @@
 """The symbols that a GNU linker script defines and uses."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -57,8 +58,9 @@ class LinkerScript(ForeignFile):
         return Mention(to_text(symbol[0]))
 
     def _is_parameter(self, name: bytes, offset: int) -> bool:
-        around = next((each for each in self._directives if each.start() <= offset < each.end()), None)
-        head = _DEFINE.search(around[0]) if around else None
+        position = bisect_right(self._directives, offset, key=re.Match.start)
+        last = self._directives[position - 1] if position else None
+        head = _DEFINE.search(self.text, last.start(), offset) if last and offset < last.end() else None
         return head is not None and name in re.findall(NAME, head[1] or b"")
 
     @cached_property

@@ -143,8 +143,9 @@ def _rewrite_method(rewriting: _Rewriting, start: int, owner: str) -> int:
 def _end_of_body(code: bytearray, brace: int) -> int:
     """The arms of an `#if` may leave braces unmatched, so a body also ends where a method plainly starts."""
     end = closing(code, brace)
-    following = _NEXT_METHOD.search(code, brace, end if end > 0 else len(code))
-    return following.start() if following else max(end, brace + 1)
+    end = end if end > 0 else len(code)
+    following = _NEXT_METHOD.search(code, brace, end)
+    return following.start() if following else end
 
 
 def _unwrap_type(head: bytearray, at: int) -> int:

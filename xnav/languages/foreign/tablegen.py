@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from xnav.languages.cpp.ir.declarations import GENERATED
-from xnav.languages.cpp.lexical import closing, to_text
+from xnav.languages.cpp.lexical import to_text
 from xnav.languages.foreign.file import (
     BLOCK_COMMENT,
     NAME,
@@ -63,9 +63,10 @@ class TableGen(ForeignFile):
 
     def _records(self) -> Iterator[Declared]:
         code, end = self._parts[0], 0
+        closers = _closing_braces(code)
         # A `def` inside a multiclass gives only the end of a name, so bodies are passed over.
         while head := _HEAD.search(code, end):
-            end = _end_of_statement(code, head.end())
+            end = _end_of_statement(code, head.end(), closers)
             is_record = head[1].startswith(b"def")
             kind: Kind = "variable" if is_record else "class"
             yield Declared(head.start(2), to_text(head[2]), kind, head.start(), end, GENERATED if is_record else 0)
@@ -88,11 +89,20 @@ class TableGen(ForeignFile):
         return set(map(to_text, declared))
 
 
-def _end_of_statement(code: bytes, start: int) -> int:
+def _closing_braces(code: bytes) -> dict[int, int]:
+    """For each `{` that is closed, the offset after its `}`."""
+    closers, still_open = {}, []
+    for brace in re.finditer(rb"[{}]", code):
+        if brace[0] == b"{":
+            still_open.append(brace.start())
+        elif still_open:
+            closers[still_open.pop()] = brace.end()
+    return closers
+
+
+def _end_of_statement(code: bytes, start: int, closers: dict[int, int]) -> int:
     while stop := _BODY_OR_END.search(code, start):
-        end = closing(code, stop.start()) if stop[0] == b"{" else stop.end()
-        if end < 0:
-            return stop.end()
+        end = closers.get(stop.start(), stop.end())
         is_in_arguments = code[end : end + 80].lstrip().startswith((b",", b">", b")", b"]"))
         if stop[0] == b";" or not (
             is_in_arguments or (_BIT_RANGE.fullmatch(code, stop.start(), end) and end > stop.end() + 1)

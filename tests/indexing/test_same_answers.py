@@ -1,5 +1,6 @@
-"""The navigator answers alike from an empty, a half-built, an updated and a complete index."""
+"""The navigator answers alike from an empty, a half-built, an updated, a complete and a deep index."""
 
+import os
 import random
 
 import pytest
@@ -62,6 +63,15 @@ def change_something(chance, root):
         if kind == "rename":
             moved.replace(path)
             return
+    lines = CHOICES[path.name]
+    present = [
+        (options, each) for options in lines for each in options if each and path.exists() and each in path.read_text()
+    ]
+    if kind == "edit" and present and chance.random() < 0.7:
+        # One change at a time leaves most stored results standing, and so shows those that should not have.
+        options, old = chance.choice(present)
+        path.write_text(chance.choice(["", "// above\n"]) + path.read_text().replace(old, chance.choice(options), 1))
+        return
     path.write_text(random_text(chance, path.name))
 
 
@@ -86,7 +96,7 @@ def in_file(navigator, path):
     return navigator.outline(path), navigator.rows_in(path), navigator.includers(path)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("XNAV_SEEDS", "4"))))
 def test_any_history_gives_the_answers_of_a_fresh_index(make_tree, tmp_path, monkeypatch, seed):
     chance = random.Random(seed)
     root = make_tree({name: random_text(chance, name) for name in CHOICES})
@@ -113,6 +123,8 @@ def test_any_history_gives_the_answers_of_a_fresh_index(make_tree, tmp_path, mon
 
         chance.shuffle(questions)
         assert {(ask, subject): ask(running, subject) for ask, subject in questions} == expected
+        for path in running.paths() if seed % 2 else ():
+            list(running.expect_searches(path, NAMES))
         # One question only, since each leaves the index fuller for the next.
         for share, (ask, subject) in zip((0, 0, 0.5), questions, strict=False):
             partial = fresh(share)

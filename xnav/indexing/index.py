@@ -21,6 +21,7 @@ from xnav.workspace.text import clean_text
 
 if TYPE_CHECKING:
     from xnav.indexing.background import Background
+    from xnav.indexing.results.stored import Fingerprinter, StoredResults
     from xnav.workspace.git.revisions import Revision
 
 __all__ = ["Include", "Index"]
@@ -290,6 +291,11 @@ class Index:
         found = self._open_index.facts_cache.extracted()
         found.pop(PRELUDE, None)
         return found
+
+    def stored_results(self, fingerprinter: "Fingerprinter") -> "StoredResults":
+        from xnav.indexing.results.stored import StoredResults
+
+        return StoredResults(self, self._open_index, fingerprinter)
 
     @recovering
     def stash(self, key: str, blob: bytes) -> None:

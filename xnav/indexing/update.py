@@ -9,6 +9,7 @@ import os
 from xnav.indexing.freshness import Difference, file_stamps
 from xnav.indexing.invalidation import effects, with_includes_resolved
 from xnav.indexing.progress import Reporter
+from xnav.indexing.results.drift import note_update
 from xnav.indexing.scanning import scan_files
 from xnav.indexing.snapshot import NO_SCAN, Snapshot, pack, with_files
 from xnav.indexing.view import View
@@ -85,7 +86,9 @@ def _what_to_read(old: View, difference: Difference, reporter: Reporter) -> tupl
 
 
 def _drop_stale_facts(old: View, new: View, changed: set[str]) -> None:
-    slots = [slot for path in effects(old, new, changed).stale if (slot := new.slot(path)) is not None]
+    stale = effects(old, new, changed).stale
+    note_update(old, new, changed, stale)
+    slots = [slot for path in stale if (slot := new.slot(path)) is not None]
     for slot in slots:
         new.snapshot.epochs[slot] = new.snapshot.version
     new.database.remove_facts([new.snapshot.scans[slot] for slot in slots])

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 Answer = TypeVar("Answer")
 
 _LOT = 256
+_SAMPLED_FILES = 24
 
 
 class Core:
@@ -207,8 +208,9 @@ class Core:
         if near:
             candidates.sort(key=lambda path: -closeness(path, near))
         rows = 0
+        slow_share = self._slow_share(symbol, candidates) if self._workers.are_worth(len(candidates)) else 1
         for done, path in enumerate(candidates):
-            if self._workers.are_worth(len(candidates) - done) and (
+            if self._workers.are_worth(int((len(candidates) - done) * slow_share)) and (
                 rows >= OWN_ROWS or done >= OWN_FILES or (not done and self._workers.joins and self.index.is_complete)
             ):
                 for first in range(done, len(candidates), _LOT) if not self.index.is_complete else ():
@@ -225,8 +227,9 @@ class Core:
 
     def expect_searches(self, path: str, names: Iterable[str]) -> Iterator[list[Row]]:
         """Make the searches of a file for each of many names quicker. It works when iterated, and gives no rows."""
-        steps = self._symbols.recent.read_names(path, names)
-        while self._guarded(lambda _: next(steps, True)) is None:
+        names = list(names)
+        steps = self._symbols.recent.uses.resolve_file(path)
+        while any(names) and self._guarded(lambda _: next(steps, None)) is not None:
             self.checkpoint()
         yield from ()
 
@@ -337,6 +340,11 @@ class Core:
 
     def _search(self, symbol: Symbol) -> Search | None:
         return self._guarded(lambda symbols: symbols.search(symbol))
+
+    def _slow_share(self, symbol: Symbol, paths: list[str]) -> float:
+        """About what share of a search's files has no stored result."""
+        search, sample = self._search(symbol), paths[:: len(paths) // _SAMPLED_FILES + 1]
+        return self._guarded(lambda _: 1 - sum(map(search.is_quick, sample)) / len(sample)) if search else 0
 
     def _rows_of(self, symbol: Symbol, path: str) -> Iterator[list[Row]]:
         search = self._search(symbol)

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from xnav.languages.interface import Scan
 from xnav.store import files
 from xnav.store.files import Damaged
+from xnav.store.results import ResultTables
 
 WORDS_PER_PAGE = 2000
 
@@ -44,6 +45,7 @@ class Database:
         self.identity = files.identity(path)
         self._connection = files.connect(path)
         self._run: Callable[..., Any] = self._connection.execute
+        self.results = ResultTables(self._connection)
 
     def close(self) -> None:
         # The last to close moves the log into the file. If that fails, the log stays for the next to open.
@@ -74,6 +76,9 @@ class Database:
     def get(self, key: str) -> bytes | None:
         row = self._run("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
         return row[0] if row else None
+
+    def has(self, key: str) -> bool:
+        return self._run("SELECT 1 FROM meta WHERE key = ?", (key,)).get is not None
 
     def put(self, key: str, value: bytes) -> None:
         self._run("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))

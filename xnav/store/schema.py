@@ -21,6 +21,11 @@ def create_tables(connection: apsw.Connection) -> None:
             id INTEGER PRIMARY KEY AUTOINCREMENT, scan INTEGER UNIQUE, declarations INTEGER, problem BLOB, asked BLOB
         );
         CREATE TABLE packs (id INTEGER PRIMARY KEY, packed BLOB);
+        CREATE TABLE results (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB, topic BLOB, seal INTEGER, reads BLOB, value BLOB
+        );
+        CREATE INDEX results_by_topic ON results (path, topic);
+        CREATE TABLE former_facts (path BLOB PRIMARY KEY, digest INTEGER, packed BLOB);
         """
     )
     # The counts of words rank symbols, so that table must forget a scan that is removed.

@@ -1,27 +1,26 @@
 """Every occurrence of one symbol: found by its spelling, then kept or dropped by its meaning."""
 
 import re
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 
+from xnav.indexing.index import Index
 from xnav.languages.cpp.ir.declarations import CLASSES, DEFINITION, FUNCTIONS, LOCAL, MADE, SPECIALISED, TAGS, Decl
-from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.ir.terms import MEMBER, term
 from xnav.languages.cpp.ir.written import WrittenType, last_word
-from xnav.languages.cpp.lexical import WORD, to_bytes, to_text, word_offsets
+from xnav.languages.cpp.lexical import to_bytes, to_text, word_offsets
 from xnav.languages.cpp.resolve.context import word_of
 from xnav.languages.cpp.resolve.resolver import Resolver
 from xnav.languages.cpp.resolve.results import Meaning
 from xnav.languages.registry import language_of
 from xnav.model import Role, Row, Symbol
 from xnav.queries.references.made_names import MadeNames, implicit_row
+from xnav.queries.references.uses import Sense, Target, Uses, steps
 from xnav.queries.symbols.places import Places
 from xnav.workspace.file_kinds import is_c_source, is_source
 
 RECENT_FILES = 16
-BYTES_PER_STEP = 60_000
-"""How much of a file is read between two chances to cancel."""
 
 Meanings = dict[int, tuple[Occurrence, Meaning] | None]
 
@@ -31,7 +30,8 @@ _AFTER_TYPE = re.compile(rb"[ \t]*+(?:[*&]++[ \t]*+[\w>)]|::|<\w|\{|\w++[ \t]*+[
 class Recent:
     """What the names in the last files searched mean. All the symbols of one name are searched for in step."""
 
-    def __init__(self, resolver: Resolver) -> None:
+    def __init__(self, index: Index, resolver: Resolver) -> None:
+        self.uses = Uses(index, resolver)
         self._resolver, self._context = resolver, resolver.context
         self._files: dict[str, Meanings] = {}
         self.made_names = MadeNames(self._context)
@@ -45,19 +45,13 @@ class Recent:
     def read(self, path: str, offsets: list[int], known: Meanings) -> Iterator[None]:
         """Add the words at sorted offsets to `known`, with a pause between steps."""
         unknown = [offset for offset in offsets if offset not in known]
-        for step, some in enumerate(_steps(unknown, self._context.facts(path) if unknown else None)):
+        for step, some in enumerate(steps(unknown, self._context.facts(path) if unknown else None)):
             if step:
                 yield
             source = self._context.source(path)
             read = (each for each in (source.occurrences(some) if source else ()) if each.declares is None)
             meanings = {each.offset: (each, self._resolver.meaning(path, each)) for each in read}
             known.update((offset, meanings.get(offset)) for offset in some)
-
-    def read_names(self, path: str, names: Iterable[str]) -> Iterator[None]:
-        """Before a search for each of many names, so that a function which uses them all is parsed once."""
-        wanted = set(map(to_bytes, names))
-        offsets = [word.start() for word in WORD.finditer(self._context.text(path)) if word[0] in wanted]
-        return self.read(path, offsets, self.of(path))
 
 
 class Search:
@@ -75,6 +69,7 @@ class Search:
         holder = self.resolver.class_of(self.first) if self.first.kind in ("field", "method", "function") else None
         self._holder = to_bytes(holder.name) if holder and holder.name else None
         self._other_words: dict[str, set[str]] | None = None
+        self._is_stored = not self._is_local and is_named_by_its_uses(self.first)
 
     def paths(self) -> list[str]:
         """The files that may hold a reference."""
@@ -140,6 +135,34 @@ class Search:
     def rows(self, path: str) -> Iterator[list[Row]]:
         """A file's rows in order, in one batch that may follow empty ones."""
         found = {decl.written_at[1]: self.places.declaration_row(decl) for decl in self._declared.get(path, ())}
+        yield from self._add_stored_uses(path, found) if self._is_stored else self._add_other_uses(path, found)
+        rows = [found[offset] for offset in sorted(found)]
+        taken = {row.location for row in rows}
+        if implicit := [row for row in self._made_by_macros(path) if row.location not in taken]:
+            rows = sorted(rows + implicit, key=lambda row: row.location)
+        yield rows
+
+    def is_quick(self, path: str) -> bool:
+        """Whether a file's rows need next to no resolving."""
+        return self._is_stored and self._recent.uses.are_known(path, self.first.name, is_field=self._is_field)
+
+    def _add_stored_uses(self, path: str, found: dict[int, Row]) -> Iterator[list[Row]]:
+        is_quick = self.is_quick(path)
+        if not is_quick and self._cannot_reach(path):
+            return
+        name, symbol = self.first.name, self.symbol
+        uses = yield from self._recent.uses.of_name(path, name, is_field=self._is_field)
+        meant = [(use, doubt) for use in uses if (doubt := self._doubt(use.sense)) is not None]
+        if meant and is_quick and self._cannot_reach(path):
+            return
+        for (offset, sense, scope), doubt in meant:
+            if offset not in found:
+                role = role_of(sense, self.first)
+                found[offset] = self.places.row_in(
+                    scope, path, offset, name, symbol.qualified, symbol.kind, role, doubt
+                )
+
+    def _add_other_uses(self, path: str, found: dict[int, Row]) -> Iterator[list[Row]]:
         offsets = [] if self._cannot_reach(path) else self._offsets(path)
         declared = (
             {
@@ -157,11 +180,6 @@ class Search:
         for offset in offsets:
             if (resolved := known[offset]) and (row := self._row(path, *resolved)):
                 found[offset] = row
-        rows = [found[offset] for offset in sorted(found)]
-        taken = {row.location for row in rows}
-        if implicit := [row for row in self._made_by_macros(path) if row.location not in taken]:
-            rows = sorted(rows + implicit, key=lambda row: row.location)
-        yield rows
 
     def _cannot_reach(self, path: str) -> bool:
         """Code that compiles sees a class whose member it names.
@@ -208,22 +226,39 @@ class Search:
             meaning = self.resolver.constructors_called(path, occurrence, meaning)
         elif occurrence.name != first.name:
             return None
-        is_named = any(decl.site in self.sites for group in meaning.groups for decl in group)
-        if not is_named and meaning.first and self._is_specialised_by(meaning.first):
-            meaning, is_named = Meaning((), "it names a specialisation of this template"), True
-        if not is_named and not self.resolver.could_be(meaning, first):
+        sense = self._recent.uses.sense_of(occurrence, meaning)
+        if (doubt := self._doubt(sense)) is None:
             return None
         offset = occurrence.offset - (first.kind == "destructor")
         role: Role = "call" if first.kind == "constructor" else role_of(occurrence, first)
-        return self.places.row(path, offset, occurrence.name, symbol.qualified, symbol.kind, role, meaning.doubt)
+        return self.places.row(path, offset, occurrence.name, symbol.qualified, symbol.kind, role, doubt)
 
-    def _is_specialised_by(self, decl: Decl) -> bool:
-        first, home_of = self.first, self.resolver.home_of
-        is_instance = decl.flags & ~first.flags & SPECIALISED and decl.kind in CLASSES and first.kind in CLASSES
-        return bool(is_instance) and home_of(decl) == home_of(first)
+    def _doubt(self, sense: Sense) -> str | None:
+        """Why a use may mean something else: empty if it surely means this symbol, and None if it surely does not."""
+        if not self._targets.isdisjoint(sense.targets):
+            return sense.doubt
+        first = self.first
+        is_template = first.kind in CLASSES and not first.flags & SPECIALISED
+        if is_template and sense.specialised_in is not None and sense.specialised_in == self.resolver.home_of(first):
+            return "it names a specialisation of this template"
+        is_possible = sense.reach and self.resolver.could_be(Meaning((), sense.doubt, sense.reach), first)
+        return sense.doubt if is_possible else None
+
+    @cached_property
+    def _targets(self) -> set[Target]:
+        return self._recent.uses.targets_at(self.sites)
+
+    @property
+    def _is_field(self) -> bool:
+        return self.first.kind == "field"
 
 
-def role_of(occurrence: Occurrence, decl: Decl | None) -> Role:
+def is_named_by_its_uses(decl: Decl) -> bool:
+    """Whether a symbol is found among the uses of its own name. An operator or a constructor is not."""
+    return decl.kind not in ("constructor", "destructor") and word_of(decl.name) == decl.name != "operator"
+
+
+def role_of(occurrence: Occurrence | Sense, decl: Decl | None) -> Role:
     """The parser cannot always tell a type from a value; what the name resolved to can."""
     role = occurrence.role
     if decl is None or role in ("use", "definition", "declaration"):
@@ -249,21 +284,3 @@ def _class_word(written: WrittenType) -> str:
         case ("name", name) | ("const", ("name", name)):
             return last_word(name)
     return ""
-
-
-def _steps(offsets: Iterable[int], stored: Facts | None) -> Iterator[list[int]]:
-    """A declaration is never split between steps, as each would parse it again."""
-    step: list[int] = []
-    for offset in offsets:
-        if len(step) >= 20 and offset - step[0] > BYTES_PER_STEP and not _share_a_declaration(stored, step[-1], offset):
-            yield step
-            step = []
-        step.append(offset)
-    if step:
-        yield step
-
-
-def _share_a_declaration(stored: Facts | None, earlier: int, later: int) -> bool:
-    around = stored.around(later) if stored else None
-    around = around.parent if around and around.kind == "enumerator" else around
-    return around is not None and around.kind not in (*CLASSES, "namespace") and around.start <= earlier

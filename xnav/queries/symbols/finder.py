@@ -44,7 +44,7 @@ class Symbols:
         self.resolver = Resolver(index, on_fault)
         self.context = self.resolver.context
         self.places = Places(self.resolver)
-        self.recent = Recent(self.resolver)
+        self.recent = Recent(index, self.resolver)
         self.search = lru_cache(maxsize=1024)(self._search)
         self._entities: dict[tuple[Site, ...], list[Decl]] = {}
         self._declarations: dict[Site, Decl] = {}

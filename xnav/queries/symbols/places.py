@@ -12,6 +12,9 @@ from xnav.languages.cpp.resolve.resolver import Resolver
 from xnav.languages.registry import language_of
 from xnav.model import Kind, Location, Role, Row, XnavError
 
+Scope = tuple[str, Location | None]
+"""The qualified name of what encloses a place, and where that name stands if it is a function's."""
+
 
 class Places:
     """Holds until a file changes."""
@@ -22,7 +25,7 @@ class Places:
         self._last = ("", 0, 0, 1)
         """The path, start, end and number of the line that was last located."""
         self._methods: dict[Decl, list[Decl]] = {}
-        self._scopes: dict[Decl, tuple[str, Location | None]] = {}
+        self._scopes: dict[Decl, Scope] = {}
 
     def location(self, path: str, offset: int) -> Location:
         # Rows come in order, so counting on from the last one is cheaper than a table of each file's lines.
@@ -58,7 +61,12 @@ class Places:
         ]
 
     def row(self, path: str, offset: int, name: str, symbol: str, kind: Kind, role: Role, doubt: str = "") -> Row:
-        scope, function = self.scope(path, offset)
+        return self.row_in(self.scope(path, offset), path, offset, name, symbol, kind, role, doubt)
+
+    def row_in(
+        self, around: Scope, path: str, offset: int, name: str, symbol: str, kind: Kind, role: Role, doubt: str
+    ) -> Row:
+        scope, function = around
         _, line, column = self.location(path, offset)
         text = _line_text(self.context.text(path), *self._last[1:3])
         if self.context.has_changed(path):
@@ -90,7 +98,7 @@ class Places:
         stored = self.context.facts(path)
         return conjoin([text for _, _, text in stored.arms_at(offset) if text]) if stored else ""
 
-    def scope(self, path: str, offset: int) -> tuple[str, Location | None]:
+    def scope(self, path: str, offset: int) -> Scope:
         """The enclosing function, class or namespace, and where a function's name stands."""
         stored = self.context.facts(path)
         decl = None if stored is None else stored.around(offset)

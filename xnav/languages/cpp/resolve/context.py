@@ -1,15 +1,23 @@
-"""The resolver's only way to facts. They are loaded on demand, and are the same however much is indexed."""
+"""The resolver's only way to facts. They are loaded on demand, and are the same however much is indexed.
+
+Each method notes what it reads, in the terms of `xnav.languages.reads`. Stored results rest on these notes.
+"""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import TYPE_CHECKING, Protocol
 
+from xnav.languages import reads
 from xnav.languages.cpp.ir.declarations import MADE, Decl, is_member
 from xnav.languages.cpp.ir.facts import Facts
+from xnav.languages.cpp.ir.fingerprints import is_part, name_term
 from xnav.languages.cpp.ir.terms import MEMBER, OPENS, term
 from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.memo import Memo, cached
+from xnav.languages.cpp.resolve.noted_surroundings import NotedSurroundings
+from xnav.languages.reads import Question, Reads
 from xnav.languages.registry import language_of
 from xnav.languages.surroundings import Surroundings
 from xnav.workspace.file_kinds import is_source
@@ -57,9 +65,9 @@ class Context:
         self.memo = Memo()
         self.loaded = 0
         """How many declarations are held, as a measure of memory."""
-        self.text = lru_cache(maxsize=32)(index.indexed_text)
+        self._text = lru_cache(maxsize=32)(index.indexed_text)
         self.has_changed = index.has_changed
-        self.source = lru_cache(maxsize=16)(self._source)
+        self._source = lru_cache(maxsize=16)(self._open_source)
         self._facts: dict[str, Facts | None] = {}
         self._visible: dict[str, Visible] = {}
         self._declaring: dict[str, list[str]] = {}
@@ -67,9 +75,42 @@ class Context:
         self._extracted_with_includes: set[str] = set()
         self._generation = -1
 
+    # What has been read.
+
+    @contextmanager
+    def noting_in(self, read: Reads) -> Iterator[None]:
+        outer, self.memo.note = self.memo.note, read.append
+        try:
+            yield
+        finally:
+            self.memo.note = outer
+
+    def note_name(self, path: str, name: str) -> None:
+        """For a rule that takes a file's declarations of a name from a table of its own."""
+        self.memo.note(_name_in(path, name))
+
+    def note_parts(self, holder: Decl) -> None:
+        """The same for what `parts` gives."""
+        self.memo.note(reads.parts_of(holder.path, holder.name))
+
     # One file.
 
+    def text(self, path: str) -> bytes:
+        self.memo.note(reads.whole_file(path))
+        return self._text(path)
+
+    def source(self, path: str) -> "Source | None":
+        source, read = self._source(path)
+        self.memo.note(read)
+        return source
+
+    def parts(self, holder: Decl) -> list[Decl]:
+        """A class's members other than its plain methods, which matter only to those who name them."""
+        self.note_parts(holder)
+        return list(filter(is_part, holder.children))
+
     def facts(self, path: str) -> Facts | None:
+        """Nothing is noted. It serves for a file whose text is read too, and for what `visible` stands for."""
         if path not in self._facts:
             packed = self._index.facts(path)
             found = self._facts.setdefault(path, None if packed is None else Facts(path, packed))
@@ -77,6 +118,7 @@ class Context:
         return self._facts[path]
 
     def named(self, path: str, name: str) -> list[Decl]:
+        self.memo.note(_name_in(path, name))
         facts = self._facts.get(path) or self.facts(path)
         return facts.named(name) if facts else []
 
@@ -93,12 +135,14 @@ class Context:
 
     def visible(self, path: str) -> Visible:
         """The file, all that it includes at any depth, and the prelude."""
+        self.memo.note(Question("visible", path))
         found = self._visible.get(path)
         if found is None:
             found = self._visible[path] = self._index.visible(path)
         return found
 
     def includers(self, path: str) -> list[str]:
+        self.memo.note(Question("includers", path))
         return self._index.includers(path)
 
     @cached
@@ -113,6 +157,7 @@ class Context:
         """The files that include one, nearest first, each with the offset of its `#include`."""
         includers = sorted(self.includers(path), key=lambda other: (-closeness(other, path), other))
         self.extract(includers)
+        self.memo.note([Question("includes", other) for other in includers])
         return [
             (other, len(self.text(other)) - len(self.text(other).split(b"\n", include.line - 1)[-1]))
             for other in includers
@@ -124,6 +169,7 @@ class Context:
 
     def visible_declaring(self, path: str, search_term: str) -> list[str]:
         """The files that `path` sees and that are filed under a term."""
+        self.memo.note(reads.name_in_headers(name_term(search_term)))
         if path not in self._extracted_with_includes:
             self._index.ensure_visible([path])
             self._extracted_with_includes.add(path)
@@ -171,6 +217,7 @@ class Context:
         return found
 
     def declaring_among(self, paths: set[str], search_term: str) -> list[str]:
+        self.memo.note(reads.name_anywhere(name_term(search_term)))
         self.extract(paths)
         return [path for path in self.declaring(search_term) if path in paths]
 
@@ -190,6 +237,7 @@ class Context:
 
     def made_by_macros(self, name: str) -> list[Decl]:
         """Declarations whose files do not spell their name. Only the complete index knows them all."""
+        self.memo.note(reads.name_anywhere(term(name)))
         self._index.complete()
         paths = {*self.declaring(term(name)), *self.declaring(MEMBER + term(name))} - {PRELUDE}
         decls = (decl for path in sorted(paths) for decl in self.named(path, name))
@@ -200,11 +248,18 @@ class Context:
         paths = self.declaring_among(self.spelling(name, beside), (MEMBER if member else "") + term(name))
         return [decl for path in paths for decl in self.named(path, name) if is_member(decl) == member]
 
-    def _source(self, path: str) -> "Source | None":
+    def _open_source(self, path: str) -> "tuple[Source | None, Reads]":
         facts = self.facts(path)
         if facts is None:
-            return None
-        return language_of(path).occurrences(facts, self.text(path), self._index.surroundings(path))
+            return None, [reads.whole_file(path)]
+        surroundings = NotedSurroundings(self._index.surroundings(path))
+        source = language_of(path).occurrences(facts, self._text(path), surroundings)
+        return source, [reads.whole_file(path), Question("visible", path), surroundings.read]
+
+
+@lru_cache(maxsize=4096)
+def _name_in(path: str, name: str) -> str:
+    return reads.name_in(path, term(name))
 
 
 def word_of(name: str) -> str:

@@ -3,12 +3,16 @@
 A rule that asks itself the same question, or lies too deep, gets its fallback as the answer. Whatever was worked out
 from a fallback is *cut short*, and is not kept. A kept result records how many levels it needed, and serves only where
 that many are left. So the memo changes how long an answer takes, and never the answer.
+
+A kept result also carries what it read, so that whoever uses it has read the same.
 """
 
 import sys
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
+
+from xnav.languages.reads import Read, Reads
 
 DEEPEST = 120
 """Aliases, bases and calls inside one another. LLVM's `dyn_cast` needs about 30 levels."""
@@ -32,6 +36,8 @@ class Memo:
         """The first guess that the present work has leant on. It is kept with each result that it led to."""
         self.assumes = False
         """Whether it has taken a template where a specialisation might apply, trusting that the code compiles."""
+        self.note: Callable[[Read], None] = deque[Read](maxlen=0).append
+        """Adds to what the present work has read. Outside any work that is stored, the notes go nowhere."""
         self._open: set[tuple[object, Hashable]] = set()
         self._depth = 0
         self._deepest = 0
@@ -48,8 +54,9 @@ class Memo:
         """The result of `rule(context, *arguments)`. With no table to keep it in, only its depth is watched."""
         depth, cut_short = self._depth, self._cut_short
         result: Result
+        read: Reads
         if table is not None and (kept := table.get(arguments)) is not None:
-            result, levels, guess, assumes = kept
+            result, levels, guess, assumes, read = kept
             if depth + levels <= DEEPEST and cut_short <= MOST_CUT_SHORT:
                 if depth + levels > self._deepest:
                     self._deepest = depth + levels
@@ -57,6 +64,7 @@ class Memo:
                     self.guess = guess
                 if assumes:
                     self.assumes = True
+                self.note(read)
                 return result
         question = None if table is None else (rule, arguments)
         if depth >= DEEPEST or cut_short > MOST_CUT_SHORT or question in self._open:
@@ -65,18 +73,23 @@ class Memo:
         outer_deepest, outer_guess, outer_assumes = self._deepest, self.guess, self.assumes
         self._depth = self._deepest = depth + 1
         self.guess, self.assumes = "", False
+        outer_note = self.note
         if question:
             self._open.add(question)
+            read = []
+            outer_note(read)
+            self.note = read.append
         try:
             result = rule(context, *arguments)
             if self._cut_short > cut_short:
                 self._cut_short += 1
             elif table is not None:
-                table[arguments] = (result, self._deepest - depth, self.guess, self.assumes)
+                table[arguments] = (result, self._deepest - depth, self.guess, self.assumes, read)
             return result
         finally:
             if question:
                 self._open.remove(question)
+                self.note = outer_note
             self._depth = depth
             self.guess, self.assumes = outer_guess or self.guess, outer_assumes or self.assumes
             if outer_deepest > self._deepest:
@@ -127,12 +140,17 @@ def cached(function: "Rule[Context, Arguments, Result]") -> "Rule[Context, Argum
     """For a function that only arranges facts. It calls no memoized rule, so it cannot be cut short."""
 
     def ask(context: Context, /, *arguments: Any) -> Any:
-        table = context.memo.tables[function]
-        try:
-            return table[arguments]
-        except KeyError:
-            pass
-        result = table[arguments] = function(context, *arguments)  # type: ignore[call-arg]
-        return result
+        memo = context.memo
+        table, outer_note = memo.tables[function], memo.note
+        if (kept := table.get(arguments)) is None:
+            read: Reads = []
+            memo.note = read.append
+            try:
+                kept = table[arguments] = function(context, *arguments), read  # type: ignore[call-arg]
+            finally:
+                memo.note = outer_note
+        if kept[1]:
+            outer_note(kept[1])
+        return kept[0]
 
     return ask  # type: ignore[return-value]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from xnav.faults import contain
+from xnav.languages import reads
 from xnav.languages.cpp.ir.declarations import Decl
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.resolve import meaning, spelling
@@ -109,6 +110,7 @@ class Resolver:
         return hierarchy.overriders(self.context, method)
 
     def _lost(self, path: str, occurrence: Occurrence, fault: str) -> Meaning:
+        self.context.memo.note(reads.UNREPEATABLE)
         line = self.context.text(path).count(b"\n", 0, occurrence.offset) + 1
         self._on_fault(f"{path}:{line}: could not resolve {occurrence.name}", fault)
         return Meaning((), fault)

@@ -103,7 +103,7 @@ def is_same(one: Declared, other: Declared) -> bool:
 def fields(context: Context, of: ClassType) -> list[Hit]:
     """The parts of a complete aggregate, in the order of its initialisers."""
     for holder, _ in ancestors(context, of):
-        if isinstance(holder, ClassType) and (own := [each for each in holder.decl.children if _is_part(each)]):
+        if isinstance(holder, ClassType) and (own := [each for each in context.parts(holder.decl) if _is_part(each)]):
             return [Hit(each, holder) for each in own]
     return []
 

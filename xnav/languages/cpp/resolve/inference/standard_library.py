@@ -106,9 +106,9 @@ def _is_trivial(context: Context, of: Type) -> bool:
     decl = of.decl
     if decl.path == PRELUDE:
         return decl.name in _TRIVIAL_CLASSES and all(_is_trivial(context, each) for each in of.arguments or ())
-    if any(each.flags & VIRTUAL or _is_user_provided(context, each, decl) for each in decl.children):
+    if any(each.flags & VIRTUAL or _is_user_provided(context, each, decl) for each in context.parts(decl)):
         return False
-    fields = (written_types.declared_type(context, each, of) for each in decl.children if each.kind == "field")
+    fields = (written_types.declared_type(context, each, of) for each in context.parts(decl) if each.kind == "field")
     return all(_is_trivial(context, part) for part in (*classes.bases(context, of), *fields))
 
 

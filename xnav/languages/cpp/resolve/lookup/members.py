@@ -1,5 +1,7 @@
 """Lookup in a class or an enum, and in a class's bases."""
 
+from collections.abc import Sequence
+
 from xnav.languages.cpp.ir.declarations import DEFINITION, EXPLICIT, FRIEND, OPEN, QUALIFIED, SPECIALISED, Decl
 from xnav.languages.cpp.ir.written import UNKNOWN, last_word
 from xnav.languages.cpp.prelude import PRELUDE
@@ -55,7 +57,7 @@ def expected(context: Context, of: Declared, name: str, sort: Sort) -> Found:
     owner = found.hits[0].owner
     if isinstance(owner, ClassType) and owner.arguments and owner.decl.path != PRELUDE:
         rivals = templates.select(context, owner, owner.decl.path).rivals
-        if any(name in table(context, rival) for rival in rivals):
+        if any(_declared_by(context, rival, name) for rival in rivals):
             return (
                 Found((), DEPENDENT_SCOPE)
                 if is_dependent(owner)
@@ -105,7 +107,7 @@ def table(context: Context, holder: Decl) -> dict[str, list[Decl]]:
 
 def own(context: Context, of: Declared, name: str) -> list[Decl]:
     """The members of a name that a class itself declares."""
-    return [each for decl in of.decls for each in table(context, decl).get(name, ())]
+    return [each for decl in of.decls for each in _declared_by(context, decl, name)]
 
 
 def constructors(context: Context, of: ClassType) -> list[Hit]:
@@ -135,12 +137,20 @@ def _member(context: Context, of: Declared, name: str, sort: Sort) -> Found:
         return Found(hits)
     if name == of.decl.name and isinstance(of, ClassType):
         return Found(tuple(Hit(decl, of) for decl in of.decls))
-    for opened in table(context, of.decl).get(_OPENED_ENUMS, ()):
+    for opened in _declared_by(context, of.decl, _OPENED_ENUMS):
         enum = _opened_enum(context, opened)
         if isinstance(enum, EnumType) and (found := member(context, enum, name, sort)).hits:
             return found
     found = _inherited(context, of, name, sort) if isinstance(of, ClassType) else NOTHING
     return found if found.hits or of.decl.flags & DEFINITION else Found((), UNDEFINED_CLASS)
+
+
+def _declared_by(context: Context, holder: Decl, key: str) -> Sequence[Decl]:
+    if key in (CONSTRUCTORS, _OPENED_ENUMS):
+        context.note_parts(holder)
+    else:
+        context.note_name(holder.path, key)
+    return table(context, holder).get(key, ())
 
 
 def _opened_enum(context: Context, decl: Decl) -> Type:
@@ -174,7 +184,7 @@ def _dominates(context: Context, one: Hit, other: Hit) -> bool:
 @memoized([])
 def _constructors(context: Context, of: ClassType) -> list[Hit]:
     found = [Hit(each, of) for each in own(context, of, CONSTRUCTORS)]
-    if any(_inherits_constructors(each) for decl in of.decls for each in decl.children):
+    if any(_inherits_constructors(each) for decl in of.decls for each in context.parts(decl)):
         for base in classes.bases(context, of):
             found += constructors(context, base) if isinstance(base, ClassType) else ()
     return found
@@ -189,4 +199,5 @@ def _inherits_constructors(using: Decl) -> bool:
 
 @cached
 def _own_conversion_functions(context: Context, holder: Decl) -> list[Decl]:
+    context.note_parts(holder)
     return [each for name, decls in table(context, holder).items() if is_conversion_name(name) for each in decls]

@@ -56,13 +56,14 @@ class _CallPath(Graph):
         title = f"Call path {number + 1}" if number else "Call path"
         advice = f"{key('back')} goes back." if route.conditions() else f"Try {key('callers')} on {target.name}."
         super().__init__(
-            f"{title} from {source.name} to {target.name} {route.conditions()}".strip(),
+            f"{title} from {source.name} to {target.name}",
             graphs.root_at(route.source, lambda nav, _: [route.path(nav, number, self.generation)]),
             graphs.CALLEES,
             f"No chain of calls was found. {advice}",
             subjects=[route.source, route.target, *route.via, *route.avoid],
             chain=True,
         )
+        self.footnote = route.conditions()
         self.route = route
         self.number = number
 

@@ -73,7 +73,7 @@ class Graph(Results):
 
     @property
     def rows_wanted(self) -> int:
-        return len(self.items) + 1 if self._chain else 0
+        return len(self.items) + 1 + bool(self.footnote) if self._chain else 0
 
     def restart(self) -> None:
         if self.moved and self.current:

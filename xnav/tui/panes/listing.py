@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from xnav.model import DECLARING_ROLES, FUNCTION_KINDS, Row
 from xnav.model.rows import by_line, last_name, split_name
@@ -11,10 +11,6 @@ from xnav.tui.panes.nodes import Node
 from xnav.tui.panes.results import Narrowing, Producer, Results, Stream, excerpt
 from xnav.tui.panes.spans import Line, between, plural, tail, width_of
 from xnav.tui.panes.tracked_symbol import TrackedSymbol
-
-if TYPE_CHECKING:
-    pass
-
 
 POSSIBLE = "Possible references"
 ROWS_WITH_CONTEXT = 24

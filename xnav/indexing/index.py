@@ -241,6 +241,10 @@ class Index:
         """Changes whenever `saved_words` may, and holds between runs."""
         return (self._open_index.saved or self._open_index.catch_up()).snapshot.version
 
+    @recovering
+    def size(self, path: str) -> int:
+        return self._view.snapshot.sizes[self._view.slots[path]]
+
     def word_count(self, word: str) -> int:
         return len(self.files_with_word(word))
 

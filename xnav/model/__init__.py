@@ -214,7 +214,7 @@ class BuildChoice(NamedTuple):
 
 
 class Progress(NamedTuple):
-    phase: Literal["discover", "scan", "extract"]
+    phase: Literal["discover", "scan", "extract", "resolve", "export"]
     done: int
     total: int
 

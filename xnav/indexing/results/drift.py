@@ -60,7 +60,7 @@ def checksum(read: str) -> int:
 def note_update(old: View, new: View, changed: Collection[str], stale: Collection[str]) -> None:
     """Record what an update does to texts, macros and includes, and keep the facts that it is about to remove.
 
-    What it does to declarations is known only once the new versions are extracted: see `StoredResults.catch_up`.
+    What it does to declarations is known only once the new versions are extracted: `StoredResults` does that.
     """
     database = new.database
     if (drift := Drift.load(database)) is None:

@@ -43,7 +43,9 @@ class StoredResults:
         self._index = index
         self._open_index = open_index
         self._fingerprinter = fingerprinter
-        self._view: View | None = None
+        self._version = open_index.saved.snapshot.version if open_index.saved else None
+        self._has_seen_overlays = open_index.has_overlays
+        self._is_drift_loaded = False
         self._drift: Drift | None = None
         self._drifted_files = FileGroup(())
         self._answers: dict[Question, object] = {}
@@ -87,7 +89,18 @@ class StoredResults:
         return True
 
     @recovering
-    def catch_up(self) -> int:
+    def is_current(self) -> bool:
+        """Whether no other process has found the tree changed."""
+        return self._open_index.database.is_current(self._open_index.facts_cache.view.snapshot.version)
+
+    def catch_up_wholly(self, tick: Callable[[], None]) -> None:
+        """A question spends only a moment on past edits, and goes without results if that does not cover them."""
+        left = None
+        while left != (left := self._catch_up()) and left:
+            tick()
+
+    @recovering
+    def _catch_up(self) -> int:
         """Work out what edits did to the declarations of some files. Returns how many files are left."""
         open_index = self._open_index
         view = open_index.facts_cache.view
@@ -104,7 +117,7 @@ class StoredResults:
                             drift.move(version.by_read)
                             drift.move_for_includers(each.path, version.for_includers)
                     drift.save(database)
-        self._view = None
+        self._is_drift_loaded = False
         return database.results.count_former_facts()
 
     @recovering
@@ -126,18 +139,23 @@ class StoredResults:
 
     def _is_ready(self) -> bool:
         """Whether the drift is known for the very state of the tree that this process sees."""
-        if self._open_index.has_overlays:
+        self._has_seen_overlays |= self._open_index.has_overlays
+        if self._has_seen_overlays:
             return False
         view = self._open_index.facts_cache.view
-        if view is not self._view:
+        self._version = self._version or view.snapshot.version
+        if view.snapshot.version != self._version:
+            # The index has caught up by itself, so the caller's conclusions may be of an earlier tree.
+            return False
+        if not self._is_drift_loaded:
             self._drift = self._drift_of(view)
-            self._view, self._answers = view, {}
+            self._is_drift_loaded, self._answers = True, {}
             self._drifted_files = FileGroup(self._drift.for_includers if self._drift else ())
         return self._drift is not None
 
     def _drift_of(self, view: View) -> Drift | None:
         database = view.database
-        if database.results.count_former_facts() and self.catch_up():
+        if database.results.count_former_facts() and self._catch_up():
             return None
         drift = Drift.load(database) or Drift({}, {})
         # Versions never repeat, so if this one still stands, no update came between the statements above.

@@ -95,23 +95,26 @@ class Uses:
             self._hold(path, topic, table)
         return [use for use in table.uses(name) if use.sense.may_be_member or not only_members]
 
-    def of_file(self, path: str, *, patiently: bool = False) -> Generator[list[Row], None, "dict[str, list[Use]]"]:
-        """The uses of every name."""
-        yield from self.resolve_file(path, patiently=patiently)
+    def of_file(self, path: str) -> list[Use]:
+        """The uses of every name, in order. This does not pause."""
+        for _ in self.resolve_file(path):
+            continue
         table = self._table(path, EVERY_NAME)
-        return {name: table.uses(name) for name in table.by_name} if table else {}
+        found = (use for name in table.by_name for use in table.uses(name)) if table else ()
+        return sorted(found, key=lambda use: use.offset)
 
-    def resolve_file(self, path: str, *, patiently: bool = False) -> Generator[list[Row], None, bool]:
-        """Have the uses of every name at hand. Returns False if they were worked out and could not be stored."""
+    def resolve_file(self, path: str, *, is_ahead: bool = False) -> Iterator[list[Row]]:
+        """Have the uses of every name at hand, or only in the index if this `is_ahead` of any question."""
         if self._table(path, EVERY_NAME) is not None:
-            return True
+            return
         read: Reads = []
         with self._context.noting_in(read):
             words = language_of(path).name_pattern.finditer(self._context.text(path))
         offsets = [word.start() for word in words if to_text(word[0]) not in _KEYWORDS]
         table = yield from self._resolve(path, offsets, read)
-        self._hold(path, EVERY_NAME, table)
-        return self.stored.keep(path, EVERY_NAME, marshal.dumps(tuple(table)), read, patiently=patiently)
+        self.stored.keep(path, EVERY_NAME, marshal.dumps(tuple(table)), read, patiently=is_ahead)
+        if not is_ahead:
+            self._hold(path, EVERY_NAME, table)
 
     def are_known(self, path: str, name: str, *, is_field: bool = False) -> bool:
         """Whether `of_name` has nothing to work out."""
@@ -130,11 +133,20 @@ class Uses:
             may_be_member,
         )
 
+    def target(self, decl: Decl) -> Target:
+        if decl.facts is None:
+            return decl.path, decl.name, -1 - decl.offset
+        if decl not in self._targets:
+            namesakes = decl.facts.named(decl.name)
+            positions = {opening(each): position for position, each in enumerate(distinct(namesakes))}
+            self._targets.update((each, (each.path, each.name, positions[opening(each)])) for each in namesakes)
+        return self._targets[decl]
+
     def targets_at(self, sites: Iterable[Site]) -> set[Target]:
         found: set[Target] = set()
         for path, offset, name in sites:
             found.add((path, name, -1 - offset))
-            found.update(self._target(decl) for decl in self._context.named(path, name) if decl.offset == offset)
+            found.update(self.target(decl) for decl in self._context.named(path, name) if decl.offset == offset)
         return found
 
     def declaration(self, target: Target) -> Decl | None:
@@ -219,16 +231,7 @@ class Uses:
     def _noted_target(self, decl: Decl) -> Target:
         if decl.facts is not None:
             self._context.note_name(decl.path, decl.name)
-        return self._target(decl)
-
-    def _target(self, decl: Decl) -> Target:
-        if decl.facts is None:
-            return decl.path, decl.name, -1 - decl.offset
-        if decl not in self._targets:
-            namesakes = decl.facts.named(decl.name)
-            positions = {opening(each): position for position, each in enumerate(distinct(namesakes))}
-            self._targets.update((each, (each.path, each.name, positions[opening(each)])) for each in namesakes)
-        return self._targets[decl]
+        return self.target(decl)
 
 
 def _is_private_to_a_function(decl: Decl) -> bool:

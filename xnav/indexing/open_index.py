@@ -79,7 +79,8 @@ class OpenIndex:
                 from xnav.indexing.overlays import overlaid
 
                 revision_texts = self.revision.overlays(saved, self.reporter) if self.revision else {}
-                view, unsaved = overlaid(saved, revision_texts | self.overlays)
+                is_rough = self.revision is not None and self.revision.focus is not None
+                view, unsaved = overlaid(saved, revision_texts | self.overlays, is_rough=is_rough)
             self._facts_cache = FactsCache(view, saved.snapshot.version, unsaved, self.jobs, self.reporter)
             if self._dropped_facts_cache:
                 self._facts_cache.inherit(self._dropped_facts_cache)

@@ -11,8 +11,11 @@ from xnav.store.database import ScanRow
 from xnav.workspace.file_kinds import is_fragment
 
 
-def overlaid(saved: View, texts: Mapping[str, bytes | None]) -> tuple[View, set[str]]:
-    """The view, and the files for which stored facts will not do. A file whose text is None is left out."""
+def overlaid(saved: View, texts: Mapping[str, bytes | None], *, is_rough: bool = False) -> tuple[View, set[str]]:
+    """The view, and the files for which stored facts will not do. A file whose text is None is left out.
+
+    A rough view keeps the stored facts of the other files, even where the overlays change a macro that they use.
+    """
     before = saved.snapshot
     buffers: dict[str, Buffer] = {}
     rows: dict[str, ScanRow] = {}
@@ -41,7 +44,10 @@ def overlaid(saved: View, texts: Mapping[str, bytes | None]) -> tuple[View, set[
     hidden = [before.scans[saved.slots[path]] for path in changed if path in saved.slots]
     view = View(saved.source, saved.database, after, buffers, hidden)
 
-    unsaved, answers_differ = effects(saved, view, changed)
+    if is_rough:
+        unsaved, answers_differ = set(buffers), not saved.database.is_complete(before.version)
+    else:
+        unsaved, answers_differ = effects(saved, view, changed)
     if answers_differ:
         # Only extracting a file shows what it asks for.
         extracted = {scan_id for _, scan_id in saved.database.facts_after(0)}

@@ -31,7 +31,7 @@ class RevisionFiles:
         """What `related` has learnt from git is not asked again."""
         self.revision = revision
         self._source = source
-        self._focus = focus
+        self.focus = focus
         self._differences: Differences | None = None
         if related and related.revision.base == revision.base:
             self._differences = related._differences
@@ -50,7 +50,7 @@ class RevisionFiles:
             self._differences = None
         self._disk_version = saved.snapshot.version
         contents = self._contents(saved)
-        for submodule in self.differences.missing_submodules if self._focus is None else ():
+        for submodule in self.differences.missing_submodules if self.focus is None else ():
             reporter.notice(
                 f"the submodule {submodule} is as on disk: its commit in {self.revision.name} is not at hand"
             )
@@ -65,10 +65,10 @@ class RevisionFiles:
                     self._texts[key] = earlier[key] if key in earlier else self._text_or_none(*key, encoding, objects)
                 return self._texts[key]
 
-            if self._focus is None or contents.keys() <= set(self._focus):
+            if self.focus is None or contents.keys() <= set(self.focus):
                 return {path: text_of(path) for path in contents}
             reached = _IncludeWalk(saved, contents)
-            pending = list(self._focus)
+            pending = list(self.focus)
             while pending:
                 path = pending.pop()
                 pending += reached.newly_included(path, text_of(path) if path in contents else None)

@@ -2,20 +2,21 @@
 
 import os
 from collections.abc import Callable, Collection, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from xnav.model import Location, Row, XnavError
+from xnav.model import Location, Row
 from xnav.model.changes import ChangedFile, ChangedSymbol, ChangeRequest, Commit, FileDiff
 from xnav.queries.changes import line_diffs
 from xnav.queries.changes.declarations import Declaration, declarations_of
 from xnav.queries.changes.matching import Pair
+from xnav.queries.changes.statements import Excerpt, Statements
 from xnav.queries.changes.symbols import changed_symbols
 from xnav.workspace.git import comparisons
 from xnav.workspace.git.comparisons import WORK_TREE, Comparison
 from xnav.workspace.git.diffs import ON_DISK, Content, FileVersions
 from xnav.workspace.git.objects import ObjectReader
-from xnav.workspace.git.revisions import Revision, read_content
+from xnav.workspace.git.revisions import Revision, content_of_text, read_content
 from xnav.workspace.text import Unreadable, source_text
 
 if TYPE_CHECKING:
@@ -105,16 +106,13 @@ class Change:
     @cached_property
     def symbols(self) -> list[ChangedSymbol]:
         """Each symbol that is not local and whose code changed, once, in the order of paths and lines."""
-        versions = self._versions
-        new_paths = [path for path, each in versions.items() if each.new is not None]
-        old_paths = [path for path, each in versions.items() if each.old is not None]
-        if not versions:
-            return []
-        new_side = self._side(self._comparison.new, versions.keys(), self._navigator)
-        new = list(self._declarations(new_side, new_paths))
-        old = list(self._declarations(self._side(self._comparison.old, versions.keys(), new_side), old_paths))
+        old_excerpts, new_excerpts = self._excerpts()
+        new_side = self._side_of_excerpts(self._comparison.new, new_excerpts, self._navigator)
+        new = list(self._declarations(new_side, new_excerpts))
+        old_side = self._side_of_excerpts(self._comparison.old, old_excerpts, new_side)
+        old = list(self._declarations(old_side, old_excerpts))
         new_path_of = {each.old_path: each.path for each in self.files if each.status == "renamed"}
-        return changed_symbols(old, new, new_path_of, self._is_declared_elsewhere)
+        return changed_symbols(old, new, new_path_of, partial(self._is_declared_elsewhere, old, new))
 
     def diff(self, file: ChangedFile) -> FileDiff:
         if file.path not in self._diffs:
@@ -193,18 +191,43 @@ class Change:
         self._opened.append(side)
         return side
 
-    def _declarations(self, side: "Navigator", paths: list[str]) -> Iterator[Declaration]:
-        sources = [path for path in paths if side.is_indexed(path)]
-        side.index.ensure(sources)
-        for path in sources:
+    def _excerpts(self) -> tuple[dict[str, Excerpt], dict[str, Excerpt]]:
+        """For each side, the statements of its source files that the other side lacks."""
+        source = self._navigator.index.source
+        sources = set(source.would_index(list(self._versions), source.settings()))
+        sources.update(filter(self._navigator.is_indexed, self._versions))
+        pairs = [
+            (
+                file,
+                Statements(file.old_path, self._text_or_nothing(file.old_path, self._versions[file.old_path].old)),
+                Statements(file.path, self._text_or_nothing(file.path, self._versions[file.path].new)),
+            )
+            for file in self.files
+            if file.path in sources or file.old_path in sources
+        ]
+        is_cpp = any(b"::" in side.text for _, old, new in pairs for side in (old, new))
+        return (
+            {file.old_path: old.differing_from(new, is_cpp) for file, old, new in pairs if old.text},
+            {file.path: new.differing_from(old, is_cpp) for file, old, new in pairs if new.text},
+        )
+
+    def _side_of_excerpts(self, revision: Revision, excerpts: dict[str, Excerpt], lender: "Navigator") -> "Navigator":
+        texts = {path: content_of_text(excerpt.text) for path, excerpt in excerpts.items()}
+        return self._side(revision._replace(replaced={**revision.replaced, **texts}), self._versions.keys(), lender)
+
+    def _declarations(self, side: "Navigator", excerpts: dict[str, Excerpt]) -> Iterator[Declaration]:
+        paths = [path for path, excerpt in excerpts.items() if excerpt.spans != [] and side.is_indexed(path)]
+        if paths:
+            side.index.ensure(paths)
+        for path in paths:
             side.checkpoint()
             if side.index.facts(path) is None:
-                raise XnavError(f"{path} could not be parsed in {side.revision or 'the work tree'}")
-            yield from declarations_of(side.outline(path), side.read(path))
+                self._navigator.notice(f"{path} could not be parsed in {side.revision}, so it seems to have no symbols")
+            yield from declarations_of(excerpts[path].within(side.outline(path)), excerpts[path].text)
 
-    def _is_declared_elsewhere(self, pair: Pair) -> bool:
-        side, declaration = (self.new, pair.new) if pair.new else (self.old, pair.old)
+    def _is_declared_elsewhere(self, old: list[Declaration], new: list[Declaration], pair: Pair) -> bool:
+        side, changed, declaration = (self.new, new, pair.new) if pair.new else (self.old, old, pair.old)
         assert declaration is not None
         symbol = side.symbol_at(declaration.row.location)
-        paths = [path for path, _, _ in symbol.sites] if symbol else []
-        return any(path not in self._versions and not os.path.isabs(path) for path in paths)
+        ours = {(each.row.path, each.name_offset) for each in changed}
+        return any(site[:2] not in ours and not os.path.isabs(site[0]) for site in (symbol.sites if symbol else ()))

@@ -17,6 +17,7 @@ from xnav.model import Row, Symbol, XnavError
 from xnav.model.changes import Commit
 from xnav.queries.changes.declarations import Declaration, declarations_of
 from xnav.queries.changes.matching import pair_up
+from xnav.queries.changes.statements import Excerpt, Statements
 from xnav.queries.changes.symbols import is_unchanged
 from xnav.queries.changes.tokens import similarity
 from xnav.workspace.git.commits import describe_commits, file_history, starting_commit
@@ -108,8 +109,7 @@ class _Walk:
         self._folder = definition.path.removesuffix(self._first_path)
         self._encoding = navigator.index.source.settings().encoding
         self._objects = stack.enter_context(ObjectReader())
-        self._parser: Navigator | None = None
-        self._parsed: dict[tuple[str, bytes], list[Declaration]] = {}
+        self._parsed: dict[tuple[str, bytes, bytes], list[Declaration]] = {}
 
     def changes(self) -> Iterator[tuple[int, str, Row]]:
         """For each commit that changed the symbol: when it was made, its repository, and the symbol's row in it."""
@@ -139,7 +139,7 @@ class _Walk:
         revision = navigator.index.revision
         head = starting_commit(navigator.root, self._repository, revision.commit if revision else "", self._objects)
         text = navigator.read(definition.path)
-        declarations = self._parsed[path, text] = declarations_of(navigator.outline(definition.path), text)
+        declarations = declarations_of(navigator.outline(definition.path), text)
         ours = [each for each in declarations if each.row[:4] == definition[:4]]
         if not ours or head is None:
             return []
@@ -167,25 +167,22 @@ class _Walk:
 
     def _moved_from(self, version: _Version, parent: str, files: dict[str, Content], commit: str = "") -> list[_Origin]:
         """Look for the symbol among what left the other files of a commit, or of the work tree."""
-        name = version.declaration.row.name.encode("utf-8", "surrogateescape")
-        # A name that a macro made is not in the text, but the line at which it was made is.
-        telling = name if name in version.file_text else version.declaration.text.partition(b"\n")[0]
         old: list[Declaration] = []
         new: list[Declaration] = []
         for path, blob in files.items():
             if not isinstance(blob, Blob) or not self._is_source(path):
                 continue
             self._navigator.checkpoint()
-            if telling in (text := self._text(path, blob)):
-                old += self._declarations(path, text)
+            if mentions := self._mentions(version, path, self._text(path, blob)):
+                old += mentions
                 if path != version.path:
-                    new += self._declarations(path, self._text_in(commit, path))
-        ours = self._declarations(version.path, version.file_text)
+                    new += self._mentions(version, path, self._text_in(commit, path))
+        ours = self._mentions(version, version.path, version.file_text) if old else []
         found = _counterpart(_among(version, ours), old, ours + new)
         if found is None:
             return []
         path = found.row.path.removeprefix(self._folder)
-        return self._origin_at(_Version(found, path, found.file_text, found.name_offset), parent)
+        return self._origin_at(_Version(found, path, self._text_in(parent, path), found.name_offset), parent)
 
     def _origin_at(self, version: _Version, commit: str) -> list[_Origin]:
         log = _FileLog(self._repository, commit, version.path, self._stack)
@@ -198,33 +195,45 @@ class _Walk:
             return None
         if (offset := _offset_of_same_lines(version, text)) is not None:
             return version._replace(file_text=text, name_offset=offset)
-        ours, old = version.declaration, self._declarations(path, text)
+        ours, old = version.declaration, self._mentions(version, path, text)
         namesakes = [each for each in old if each.name == ours.name and each.is_definition == ours.is_definition]
         if len(namesakes) == 1 and namesakes[0].head == ours.head and namesakes[0].row.condition == ours.row.condition:
             found: Declaration | None = namesakes[0]
         else:
-            new = self._declarations(path, version.file_text)
+            new = self._mentions(version, path, version.file_text) if namesakes else []
             ours = _among(version, new)
-            found = _counterpart(ours, old, new) or _renamed_from(ours, old, new)
+            found = _counterpart(ours, old, new) or self._under_earlier_name(version, text)
         return _Version(found, path, text, found.name_offset) if found else None
 
-    def _declarations(self, path: str, text: bytes) -> list[Declaration]:
-        """Of one version of a file, read with the headers of today."""
-        if not text:
+    def _declarations(self, path: str, excerpt: Excerpt) -> list[Declaration]:
+        """Of a part of one version of a file, read with the headers of today."""
+        if not excerpt.text or excerpt.spans == []:
             return []
-        if (path, text) not in self._parsed:
-            whole_path = self._folder + path
-            revision = Revision("an earlier version", "", ON_DISK, {whole_path: content_of_text(text)})
-            if self._parser is None:
-                self._parser = self._navigator.beside(revision)
-                self._stack.callback(self._parser.close)
-            else:
-                self._parser.show_revision(revision)
-            outline = self._parser.outline(whole_path) if self._parser.is_indexed(whole_path) else []
+        whole_path = self._folder + path
+        revision = Revision("an earlier version", "", ON_DISK, {whole_path: content_of_text(excerpt.text)})
+        with closing(self._navigator.beside(revision, [whole_path])) as parser:
+            outline = parser.outline(whole_path) if parser.is_indexed(whole_path) else []
+        return declarations_of(excerpt.within(outline), excerpt.text)
+
+    def _mentions(self, version: _Version, path: str, text: bytes) -> list[Declaration]:
+        """What the statements of a text declare that hold the symbol's name. Its other versions are among them."""
+        word = _telling_text(version)
+        if word not in text:
+            return []
+        if (path, text, word) not in self._parsed:
             if len(self._parsed) > _MOST_VERSIONS_HELD:
                 self._parsed.pop(next(iter(self._parsed)))
-            self._parsed[path, text] = declarations_of(outline, text)
-        return self._parsed[path, text]
+            # A function that only calls it need not be read.
+            excerpt = Statements(path, text).excerpt(lambda each: word in each.outside_body, b"::" in text)
+            self._parsed[path, text, word] = self._declarations(path, excerpt)
+        return self._parsed[path, text, word]
+
+    def _under_earlier_name(self, version: _Version, earlier_text: bytes) -> Declaration | None:
+        old, new = Statements(version.path, earlier_text), Statements(version.path, version.file_text)
+        is_cpp = b"::" in version.file_text
+        gone = self._declarations(version.path, old.differing_from(new, is_cpp))
+        come = self._declarations(version.path, new.differing_from(old, is_cpp)) if gone else []
+        return _renamed_from(_among(version, come), gone, come)
 
     def _is_source(self, path: str) -> bool:
         source = self._navigator.index.source
@@ -250,6 +259,15 @@ class _Walk:
         text, offset = version.file_text, version.name_offset
         line = text.count(b"\n", 0, offset) + 1
         return version.declaration.row._replace(path=self._folder + version.path, line=line, commit=commit)
+
+
+def _telling_text(version: _Version) -> bytes:
+    """A name that a macro made is not in the text, but the line at which it was made is."""
+    declaration = version.declaration
+    if declaration.is_made:
+        return declaration.text.partition(b"\n")[0].partition(b"{")[0].strip()
+    name = declaration.row.name
+    return b"operator" if name.startswith("operator") else name.lstrip("~").encode("utf-8", "surrogateescape")
 
 
 def _offset_of_same_lines(version: _Version, earlier_text: bytes) -> int | None:

@@ -18,7 +18,7 @@ def changed_symbols(
 ) -> list[ChangedSymbol]:
     """In the order of paths and lines.
 
-    `is_declared_elsewhere` says of a prototype that came or went whether a file outside the change has its symbol.
+    `is_declared_elsewhere` says of a prototype that came or went whether code outside the change has its symbol.
     """
     pairs = pair_up(old, new, new_path_of)
     counterparts = {pair.old: pair.new for pair in pairs if pair.old and pair.new}

@@ -107,6 +107,14 @@ def test_moving_in_the_tree_previews_the_changed_lines(review):
     assert review.press("jj<enter>").here == "gone.c: int |gone;"
 
 
+def test_a_review_starts_at_a_symbol_and_a_hunk_selects_the_function_under_its_comment(make_repository, browse):
+    old = "// v1\nint a = 1;\nint b;\n"
+    repository = make_repository({"a.c": old}, {"a.c": "// v2\n\n\nint a = 1;\nint b;\n// Why.\nint f() {}\n"})
+    nav = browse(root=repository.root).press("RHEAD<enter>")
+    assert nav.here == "a.c: int |f() {}"
+    assert nav.press("g").press(")").session.results.title == "Uses of f"
+
+
 def test_the_message_of_the_commit(review):
     assert "Nothing needs it." in review.press("&").screen
 

@@ -101,8 +101,7 @@ class _Walk:
         return list(found.values())
 
     def name_of_test(self, entry: Entry) -> str | None:
-        is_function = entry.row.kind in FUNCTION_KINDS and entry.row.role == "definition"
-        return name_of_test(entry, self._lines(entry.row.path)) if is_function else None
+        return name_of_test(entry, self._lines(entry.row.path)) if _is_function_body(entry) else None
 
     def fixture_of(self, reached: _Reached) -> list[_Reached]:
         """No test calls its fixture's set-up. The tests that name the fixture are those that it runs for."""
@@ -136,7 +135,7 @@ class _Walk:
             if entry.first_line <= row.line <= entry.last_line and entry.row.kind != "namespace"
         ]
         if row.function:
-            functions = (each for each in around if each.row.location == row.function and each.row.role == "definition")
+            functions = (each for each in around if each.row.location == row.function and _is_function_body(each))
             return next(functions, None)
         if len(around) < 2:
             return next(iter(around), None)
@@ -186,6 +185,10 @@ class _Walk:
         """Whether a name with a removed function's qualified name means an overload of it, or another file's static."""
         symbol = self._new.symbol_at(row.location)
         return symbol is not None and any(each.role == "definition" for each in self._new.definitions(symbol))
+
+
+def _is_function_body(entry: Entry) -> bool:
+    return entry.row.kind in FUNCTION_KINDS and entry.row.role == "definition"
 
 
 def _test_row(reached: _Reached, name: str) -> Row:

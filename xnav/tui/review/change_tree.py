@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from xnav import fuzzy
+from xnav.model import FUNCTION_KINDS
 from xnav.model.changes import ChangedFile, ChangedSymbol
 from xnav.model.rows import file_row, last_name, split_name
 from xnav.tui.panes.nodes import Node
@@ -50,6 +51,18 @@ def node_at_cursor(roots: list[Node], source: SourcePane) -> Node | None:
     return min(around, key=lambda each: each[0])[1] if around else file
 
 
+def node_of_hunk(roots: list[Node], source: SourcePane) -> Node | None:
+    """As `node_at_cursor`, but an added function counts from the comment with which its hunk starts."""
+    node, page = node_at_cursor(roots, source), source.page
+    if node is None or page is None or isinstance(node, SymbolNode):
+        return node
+    end = source.position
+    while end < len(page.lines) and page.mark(end + 1):
+        end += 1
+    symbols = (each for each in node.children or () if isinstance(each, SymbolNode))
+    return next((each for each in symbols if source.position <= span_on_page(each, source).start <= end), node)
+
+
 def file_at_cursor(roots: list[Node], source: SourcePane) -> Node | None:
     path = source.page.documents[0].path if source.page else None
     return next((node for node in roots if node.key == path), None)
@@ -89,10 +102,13 @@ def _symbol_node(view: View, symbol: ChangedSymbol) -> SymbolNode:
     scope, name = split_name(row.symbol)
     if row.kind in ("method", "field", "constructor", "destructor") and scope:
         name = f"{last_name(scope)}::{name}"
+    if row.kind in FUNCTION_KINDS and not row.name.startswith("operator") and row.name not in row.text:
+        # `TEST(A, B)` says more than the name that the macro made.
+        name = row.text.partition("{")[0].strip()
     key = row.path, row.symbol, entry.detail, row.change
     node = SymbolNode(key, name, row.kind, row, view.new if symbol.new else view.old, entry.last_line)
     node.symbol, node.sign = symbol, SYMBOL_MARKS[row.change]
-    node.detail = entry.detail if entry.detail.startswith("(") else ""
+    node.detail = entry.detail if entry.detail.startswith("(") and "(" not in name else ""
     return node
 
 

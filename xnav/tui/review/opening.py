@@ -83,7 +83,7 @@ async def show_change(session: Session, view: View, location: Location | None = 
     list_filling.attach(session, None)
     file_watching.follow_view(session)
     session.terminal.redraw()
-    await stepping.start(session)
+    await stepping.start(session, stays=location is not None)
 
 
 async def open_revision(session: Session, name: str) -> None:

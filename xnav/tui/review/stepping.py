@@ -26,7 +26,7 @@ async def next_hunk(session: Session, direction: int) -> None:
         await session.open_node(following[0], keep=True)
         if direction < 0 and source.page and source.page.hunk_starts:
             source.show_hunk_at(source.page.hunk_starts[-1])
-    _arrive(session, tree, change_tree.node_at_cursor(tree.roots, source))
+    _arrive(session, tree, change_tree.node_of_hunk(tree.roots, source))
     if source.page and source.position in (starts := source.page.hunk_starts):
         here = change_tree.file_at_cursor(tree.roots, source)
         files = f", file {tree.roots.index(here) + 1} of {len(tree.roots)}" if here else ""
@@ -50,9 +50,13 @@ async def next_symbol(session: Session, direction: int) -> None:
     session.display.note = f"symbol {symbols.index(node) + 1} of {len(symbols)}"
 
 
-async def start(session: Session) -> None:
-    """Go to the first hunk of the change that was just opened."""
+async def start(session: Session, *, stays: bool) -> None:
+    """Select a symbol of the change that was just opened. Its first hunk is often only an include."""
     tree = await _tree(session)
+    first = next((node for file in tree.roots for node in file.children or ()), None)
+    if first and not stays:
+        await session.open_node(first, keep=False)
+        session.history.preview_origin = None
     _arrive(session, tree, change_tree.node_at_cursor(tree.roots, session.source))
 
 

@@ -68,7 +68,8 @@ def _tree(session: Session, box: Box, focused: bool) -> tuple[Line, list[Line]]:
         title += [(f"{pad}{tab.title()}{pad}", style), ("" if pad else " ", "")]
     if session.sidebar.tab == "changes" and tree.roots:
         symbols = sum(len(file.children or ()) for file in tree.roots)
-        title.append((f"{plural(len(tree.roots), 'file')}, {symbols:,} sym{'bols' * (box.width > 36)} ", "note"))
+        counts = [plural(len(tree.roots), "file"), *[plural(symbols, "symbol")] * (box.width > 36)]
+        title.append((f"{', '.join(counts)} ", "note"))
     above: list[Line] = [[(" / ", "key"), (tree.filter, "strong")]] if tree.filter else []
     lines = tree.draw(box.width, box.height - 1 - len(above), focused)
     return title, above + (lines or _advice(_empty_tree(session), box.width))

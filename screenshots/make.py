@@ -1,4 +1,4 @@
-"""Make the screenshots from the running navigator, on a checkout of LevelDB.
+"""Make the screenshots from the running navigator, on a git clone of LevelDB.
 
     pip install resvg_py && python -m screenshots.make LEVELDB [SCENE...]
 
@@ -24,6 +24,7 @@ SCENES = {
     "callers": (WIDE, "dark", "sPosixWritableFile::Sync<enter>ct+jjjj"),
     "search": (WIDE, "dark", "Srefs:imm_ OR refs:mem_<enter>wXjjjjj"),
     "peek": (WIDE, "dark", "sDBImpl::Write<enter>/last_sequence<enter>p/write_batch<enter>p/AddRecord<enter>K"),
+    "review": (WIDE, "dark", "Rc61238d<enter>;;;;;"),
     "light-80x24": (SMALL, "light", "sDBImpl::Write<enter>/logfile_->Sync<enter>l."),
 }
 

@@ -62,6 +62,12 @@ def test_overloads_and_methods_of_one_name_have_their_own_histories(make_reposit
     assert [numbers(repository, target) for target in ("A::f", "a.cc:5:6", "a.cc:6:6")] == [[4, 1], [2, 1], [4, 3]]
 
 
+def test_a_function_is_found_after_statements_whose_end_is_hard_to_tell(make_repository):
+    above = "struct C { C(); bool b; };\nC::C() : b(1 == 2) {}\n"
+    above += "auto g = [](int) { return 0; };\nint h() try {} catch (...) {}\n"
+    assert numbers(make_repository(*({"a.cc": f"{above}int f(int {name}) {{}}\n"} for name in "ab")), "f") == [2, 1]
+
+
 def test_a_class_changes_with_its_members_and_a_field_alone(make_repository):
     repository = make_repository(
         {"a.h": "struct s {\n int a;\n};\nstruct t {\n};\n"},

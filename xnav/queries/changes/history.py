@@ -13,11 +13,11 @@ from contextlib import ExitStack, closing
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
-from xnav.model import Row, Symbol, XnavError
+from xnav.model import FUNCTION_KINDS, Row, Symbol, XnavError
 from xnav.model.changes import Commit
 from xnav.queries.changes.declarations import Declaration, declarations_of
 from xnav.queries.changes.matching import pair_up
-from xnav.queries.changes.statements import Excerpt, Statements
+from xnav.queries.changes.statements import Excerpt, Statements, length_of_function
 from xnav.queries.changes.symbols import is_unchanged
 from xnav.queries.changes.tokens import similarity
 from xnav.workspace.git.commits import describe_commits, file_history, starting_commit
@@ -32,6 +32,8 @@ if TYPE_CHECKING:
 
 _BATCH_SECONDS = 0.2
 _MOST_VERSIONS_HELD = 16
+_MOST_GROWTH, _USUAL_FUNCTION_BYTES = 2, 2000
+"""An earlier version of a function that is longer than these allow for is found by parsing."""
 _RENAMED_SIMILARITY = 0.7
 """A symbol that a commit removed was renamed to one that it added if the two are this much alike."""
 _FEWEST_TOKENS_TO_TELL_A_RENAME = 12
@@ -195,6 +197,8 @@ class _Walk:
             return None
         if (offset := _offset_of_same_lines(version, text)) is not None:
             return version._replace(file_text=text, name_offset=offset)
+        if same_function := _function_with_same_head(version, text):
+            return _Version(same_function, path, text, same_function.name_offset)
         ours, old = version.declaration, self._mentions(version, path, text)
         namesakes = [each for each in old if each.name == ours.name and each.is_definition == ours.is_definition]
         if len(namesakes) == 1 and namesakes[0].head == ours.head and namesakes[0].row.condition == ours.row.condition:
@@ -272,11 +276,32 @@ def _telling_text(version: _Version) -> bytes:
 
 def _offset_of_same_lines(version: _Version, earlier_text: bytes) -> int | None:
     """Where the symbol's name stands in another text that has its very lines, and the line above, just once."""
+    declaration = version.declaration
+    return _offset_of_lines_up_to(declaration.end, version, earlier_text)
+
+
+def _function_with_same_head(version: _Version, earlier_text: bytes) -> Declaration | None:
+    """Most commits change only a function's body, whose end the braces give without a parse."""
+    ours = version.declaration
+    if ours.row.kind not in FUNCTION_KINDS or not ours.text.rstrip().endswith(b"}"):
+        return None
+    head = ours.text.partition(b"{")[0]
+    offset = _offset_of_lines_up_to(ours.start + len(head) + 1, version, earlier_text)
+    if offset is None:
+        return None
+    start = offset - (ours.name_offset - ours.start)
+    length = length_of_function(earlier_text, start, _MOST_GROWTH * len(ours.text) + _USUAL_FUNCTION_BYTES)
+    if length is None:
+        return None
+    return Declaration(ours.entry._replace(start=start, end=start + length), earlier_text, offset)
+
+
+def _offset_of_lines_up_to(declaration_end: int, version: _Version, earlier_text: bytes) -> int | None:
     text, declaration = version.file_text, version.declaration
     shift = version.name_offset - declaration.name_offset
     line_start = text.rfind(b"\n", 0, declaration.start + shift)
     start = max(text.rfind(b"\n", 0, max(line_start, 0)), 0)
-    end = text.find(b"\n", declaration.end + shift - 1) + 1 or len(text)
+    end = text.find(b"\n", declaration_end + shift - 1) + 1 or len(text)
     lines = text[start:end]
     found = earlier_text.find(lines)
     if found < 0 or earlier_text.find(lines, found + 1) >= 0 or text.count(lines) > 1:

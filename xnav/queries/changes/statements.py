@@ -27,12 +27,13 @@ class Statement(NamedTuple):
     end: int
     identity: tuple[bytes, bytes, int]
     """Its text, the heads of the namespaces around it, and how many `#if` lines and their kin come before it."""
+    body_start: int
+    """The end, unless it defines a function."""
 
     @property
     def outside_body(self) -> bytes:
         """The head of a function's definition, or all of any other statement."""
-        head = self.identity[0].partition(b"{")[0]
-        return head if _FUNCTION_HEAD.search(head) and not head.startswith(b"#") else self.identity[0]
+        return self.identity[0][: self.body_start - self.start]
 
 
 class Excerpt(NamedTuple):
@@ -79,7 +80,7 @@ class Statements:
             return Excerpt(self.text, None)
         text, spans = bytearray(self.text), []
         for statement in self.statements:
-            start, end, _ = statement
+            start, end = statement.start, statement.end
             if is_wanted(statement):
                 spans.append((start, end))
             elif self._may_be_blanked(start, end, keeps_classes):
@@ -125,7 +126,7 @@ class Statements:
         if not head:
             return -1  # The parameters of a K&R function stood before it, as statements of their own.
         code, position = self._code, closing(self._code, opening)
-        if position < 0 or (_FUNCTION_HEAD.search(head) and b"=" not in head):
+        if position < 0 or _is_function_head(head):
             return position
         while match := _PUNCTUATION.search(code, position):
             if match[0] != b"{":
@@ -147,5 +148,24 @@ class Statements:
         for start, end, scopes in sorted(spans):
             while before < len(conditionals) and conditionals[before].start < start:
                 before += 1
-            statements.append(Statement(start, end, (text[start:end], scopes, before)))
+            opening = self._code.find(b"{", start, end)
+            body_start = opening if opening >= 0 and _is_function_head(bytes(self._code[start:opening])) else end
+            statements.append(Statement(start, end, (text[start:end], scopes, before), body_start))
         return statements
+
+
+def _is_function_head(head: bytes) -> bool:
+    """`auto f = [](int a)` is none, though it ends like one."""
+    before_parameters = head.partition(b"(")[0]
+    return _FUNCTION_HEAD.search(head) is not None and (b"=" not in before_parameters or b"operator" in head)
+
+
+def length_of_function(text: bytes, start: int, at_most: int) -> int | None:
+    """That of the definition which starts there. None if `#if` or anything else makes its braces doubtful."""
+    code, directives = blank_noise(text[start : start + at_most])
+    opening = code.find(b"{")
+    if opening < 0 or not _FUNCTION_HEAD.search(code, 0, opening):
+        return None
+    end = closing(code, opening)
+    has_arms = any(each.start < end and each.word.startswith(b"el") for each in directives)
+    return None if end < 0 or has_arms else end

@@ -11,7 +11,14 @@ FOUND, NOTHING, FAILED = 0, 1, 2
 
 _QUIET_SECONDS = 0.2
 _REDRAW_SECONDS = 0.1
-_PHASES = {"discover": "Finding files", "scan": "Scanning", "extract": "Indexing"}
+_PHASES = {
+    "discover": "Finding files",
+    "scan": "Scanning",
+    "extract": "Indexing",
+    "resolve": "Resolving",
+    "export": "Exporting",
+}
+_SECONDS_FOR_AN_ESTIMATE = 3.0
 _ERASE_LINE = "\r\x1b[K"
 
 
@@ -21,11 +28,15 @@ class ProgressBar:
     def __init__(self) -> None:
         self._due = 0.0
         self._shown = False
+        self._first = Progress("discover", 0, 0)
+        self._first_at = 0.0
 
     def start(self) -> None:
         self._due = time.monotonic() + _QUIET_SECONDS
 
     def update(self, progress: Progress) -> None:
+        if (progress.phase, progress.total) != (self._first.phase, self._first.total) or not self._first.done:
+            self._first, self._first_at = progress, time.monotonic()
         if time.monotonic() < self._due:
             return
         self._due = time.monotonic() + _REDRAW_SECONDS
@@ -34,10 +45,18 @@ class ProgressBar:
         line = f"{_PHASES[progress.phase]} {progress.done:,}"
         if progress.total:
             filled = 24 * progress.done // progress.total
-            line += f"/{progress.total:,} [{'#' * filled:-<24}]"
+            line += f"/{progress.total:,} [{'#' * filled:-<24}]{self._time_left(progress)}"
         columns = os.get_terminal_size(sys.stderr.fileno()).columns or 80
         print(_ERASE_LINE + line[: columns - 1], end="", file=sys.stderr, flush=True)
         self._shown = True
+
+    def _time_left(self, progress: Progress) -> str:
+        """From the pace of this run alone, as one that resumes starts with much done."""
+        seconds, done = time.monotonic() - self._first_at, progress.done - self._first.done
+        if seconds < _SECONDS_FOR_AN_ESTIMATE or done <= 0:
+            return ""
+        minutes, seconds = divmod(round(seconds * (progress.total - progress.done) / done), 60)
+        return f" {minutes}:{seconds:02} left"
 
     def erase(self) -> None:
         if self._shown:

@@ -20,6 +20,8 @@ class UserSettings(NamedTuple):
     """Whether to draw with ASCII alone. None leaves it to the locale."""
     keys: Mapping[str, list[str]] = MappingProxyType({})
     styles: Mapping[str, str] = MappingProxyType({})
+    deepen: bool = True
+    """Whether the navigator and the language server resolve references ahead, in idle time."""
 
 
 def settings_file() -> str:
@@ -46,6 +48,7 @@ _TYPES = {
     "theme": (str, "a string"),
     "mouse": (bool, "true or false"),
     "ascii": (bool, "true or false"),
+    "deepen": (bool, "true or false"),
     "keys": (dict, "a table"),
     "styles": (dict, "a table"),
 }

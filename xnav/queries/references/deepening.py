@@ -1,5 +1,6 @@
 """Resolving every reference ahead of time. Each file's result is stored as it comes, so a killed run loses little."""
 
+import os
 from collections.abc import Callable
 from contextlib import closing
 from typing import TYPE_CHECKING
@@ -72,7 +73,11 @@ class BackgroundDeepening:
 
         index = self._index
         state = index.saved_version, index.build.given
+        if state == self._state and self._background and self._background.is_running:
+            self._background.on_progress = on_progress
+            return
         if state == self._state:
+            on_progress(Progress("resolve", len(index.paths()), len(index.paths())))
             return
         self.stop()
         self._state = state
@@ -129,6 +134,7 @@ def _deepen_in_background(
         if 0 < progress.done < progress.total:
             on_progress(progress)
 
+    os.nice(IDLE)
     with closing(Index(source, jobs=jobs, build=build, on_notice=on_notice)) as index:
         index.refresh()
         deepen(index, report, near, IDLE)

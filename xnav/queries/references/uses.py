@@ -78,7 +78,7 @@ class Uses:
     def __init__(self, index: Index, resolver: Resolver) -> None:
         self._resolver, self._context = resolver, resolver.context
         self.stored = index.stored_results(lambda path, packed, digest: fingerprints(Facts(path, packed), digest))
-        self._held: dict[tuple[str, str], _Table | None] = {}
+        self._held: dict[tuple[str, str], _Table] = {}
         self._targets: dict[Decl, Target] = {}
 
     def of_name(self, path: str, name: str, *, is_field: bool = False) -> Generator[list[Row], None, list[Use]]:
@@ -160,15 +160,14 @@ class Uses:
         return table or self._table(path, f".{name}" if only_members else name)
 
     def _table(self, path: str, topic: str) -> _Table | None:
-        if (path, topic) in self._held:
-            table = self._held.pop((path, topic))
-        else:
-            packed = self.stored.find(path, topic)
-            table = None if packed is None else _Table._make(marshal.loads(packed))
-        self._hold(path, topic, table)
+        table = self._held.pop((path, topic), None)
+        if table is None and (packed := self.stored.find(path, topic)) is not None:
+            table = _Table._make(marshal.loads(packed))
+        if table is not None:
+            self._hold(path, topic, table)
         return table
 
-    def _hold(self, path: str, topic: str, table: _Table | None) -> None:
+    def _hold(self, path: str, topic: str, table: _Table) -> None:
         self._held[path, topic] = table
         if len(self._held) > TABLES_HELD:
             del self._held[next(iter(self._held))]

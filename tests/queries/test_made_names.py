@@ -76,3 +76,28 @@ def test_uses_of_an_alias_are_uses_of_its_target(open_tree):
     assert uses(navigator, "time::seconds") == [("a.c", 5, "file_seconds", "write", True)]
     callers = [row for batch in navigator.callers(navigator.find("write_entry")[0]) for row in batch]
     assert [(row.scope, row.line) for row in callers] == [("start", 3), ("start", 4)]
+
+
+SERVICES = """\
+#define SERVICE(name) SERVICE_OF(_##name)
+#define SERVICE_OF(name) static long do##name(void); long sys##name(void) { return do##name(); } \\
+    static long do##name(void)
+#define TEST_F(fixture, name) class fixture##_##name : fixture { void Run(); static int id; }; \\
+    int fixture##_##name::id = 1; void fixture##_##name::Run()
+#define PERFORM(name) verb_##name()
+#define get fetch
+int fetch(void), verb_jump(void);
+SERVICE(read)
+{ return get() + PERFORM(jump); }
+struct Shelf {};
+TEST_F(Shelf, Holds) { fetch(); }
+"""
+
+
+def test_outline_has_one_entry_for_a_function_whose_head_a_macro_makes(open_tree):
+    entries = [entry for entry in open_tree({"a.cpp": SERVICES}).outline("a.cpp") if entry.row.line > 8]
+    assert [(entry.row.symbol, entry.detail, entry.last_line) for entry in entries] == [
+        ("do_read", "SERVICE(read)", 10),
+        ("Shelf", "", 11),
+        ("Shelf_Holds::Run", "TEST_F(Shelf, Holds)", 12),
+    ]

@@ -274,6 +274,16 @@ class Navigator(Core):
 
         return looks_unused(self, location)
 
+    def expansion(self, location: Location) -> str | None:
+        """What the macro's use there expands to, in full and with a line for each statement. None if it is no such use.
+
+        At a `#define`, the parameters stand for the arguments. Macros from outside the tree are left as they are.
+        """
+        from xnav.queries.symbols.expanding import expansion
+
+        offset = self._offset(location)
+        return self._guarded(lambda symbols: expansion(symbols, location.path, offset))
+
     def _call_graph(self) -> "CallGraph":
         from xnav.queries.calls.graph import CallGraph
 

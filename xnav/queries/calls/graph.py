@@ -5,9 +5,10 @@ from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
-from xnav.model import FUNCTION_KINDS, Row, Symbol
+from xnav.model import FUNCTION_KINDS, Location, Row, Symbol
 from xnav.model.rows import by_file, doubted, hit_span, is_call, meant, merge
 from xnav.queries.calls.pointers import VALUE_ROLES, Pointers
+from xnav.queries.calls.signals import connections
 from xnav.queries.calls.stores import HOLDER_KINDS
 from xnav.queries.core import Core
 
@@ -44,7 +45,22 @@ class CallGraph:
         rows = []
         for holder in self._pointers.holders(symbol, uses):
             rows += [_reaching(row, symbol, holder) for row in _calls(self._pointers.references(holder))]
+        rows += self._through_signals(symbol, uses)
         yield from by_file(sorted(rows, key=lambda row: row.path))
+
+    def _through_signals(self, slot: Symbol, uses: list[Row]) -> list[Row]:
+        """Where a slot is connected, and where its signals are emitted."""
+        rows = []
+        signals: dict[Location, Symbol] = {}
+        for row, name, signal in connections(self._core, uses):
+            doubt = f"connected here to the signal {name}" if name else "connected here to a signal"
+            rows.append(row._replace(role="call", exact=False, doubt=doubt))
+            signals.update({signal.location: signal} if signal else {})
+        for signal in signals.values():
+            emitted = _calls(chain.from_iterable(self._core.references(signal)))
+            doubt = f"called through the signal {signal.qualified}"
+            rows += [_renamed(row, slot)._replace(exact=False, doubt=doubt) for row in emitted]
+        return rows
 
     def calls_through_bases(self, symbol: Symbol) -> Iterator[list[Row]]:
         """The calls of the methods that this one overrides, which may arrive at it."""
@@ -96,7 +112,8 @@ class CallGraph:
         steps = []
         for row in calls:
             self._core.checkpoint()
-            named = meant(self._core.symbols_at(row.location))
+            # The word of a call that is not spelled names something else, such as the macro that makes it.
+            named = [*filter(None, [self.callee(row)])] if row.implicit else meant(self._core.symbols_at(row.location))
             steps += [Step(doubted(_renamed(row, each), each.doubt), each) for each in named]
             for each in named[:1]:
                 steps += [Step(_reaching(row, other, each), other) for other in self._reached(row, each)]
@@ -115,6 +132,8 @@ class CallGraph:
             if entry is None:
                 continue
             for row in _calls(core.rows_in(own.path, entry.first_line, entry.last_line)):
+                if row.implicit and row.function == own and row.scope != symbol.qualified:
+                    continue  # One use of a macro may make several functions.
                 # Another function may share the first or the last line.
                 if row.function == own or symbol.kind == "macro" or own.line < row.line < entry.last_line:
                     calls.append(row)

@@ -1,7 +1,8 @@
 """What the source says about declarations: a file's outline, and a symbol's signature and comment."""
 
 import re
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Collection, Sequence
 from textwrap import dedent
 
 from xnav.languages.cpp.ir.declarations import (
@@ -9,6 +10,7 @@ from xnav.languages.cpp.ir.declarations import (
     FOREIGN,
     FUNCTIONS,
     LOCAL,
+    MADE,
     PUBLIC_KINDS,
     STATIC,
     TAGS,
@@ -28,14 +30,39 @@ def outline(places: Places, path: str) -> list[Entry]:
     decls = [decl for decl in stored.of_kind(*PUBLIC_KINDS) if decl.written_at[0] == path] if stored else []
     depths: dict[Decl | None, int] = {None: 0}
     entries = []
-    for decl in sorted(decls, key=lambda decl: decl.offset):
+    heads = _heads_made_by_macros(places.context.text(path), decls) if stored else {}
+    for decl in _without_helpers(sorted(decls, key=lambda decl: decl.offset), heads):
         depth = depths.get(decl.parent, 0)
         depths[decl] = depth + bool(decl.name)
         if decl.name:
             first, last = places.line_of(path, decl.start), places.line_of(path, max(decl.start, decl.end - 1))
             row = places.declaration_row(decl)
-            entries.append(Entry(row, depth, first, last, _detail(decl), decl.start, decl.end, _is_file_local(decl)))
+            detail = heads.get(decl) or _detail(decl)
+            entries.append(Entry(row, depth, first, last, detail, decl.start, decl.end, _is_file_local(decl)))
     return entries
+
+
+def _heads_made_by_macros(data: bytes, decls: list[Decl]) -> dict[Decl, str]:
+    """The functions whose head a macro makes and whose body follows it, each with the macro's use as it is written."""
+    made = {decl.start for decl in decls if decl.flags & MADE}
+    return {
+        decl: _signature(data[decl.start : decl.end][:LONGEST_SIGNATURE], 0, decl)
+        for decl in decls
+        if decl.kind in FUNCTIONS and decl.start in made and data[decl.start : decl.end].rstrip().endswith(b"}")
+    }
+
+
+def _without_helpers(decls: list[Decl], functions: Collection[Decl]) -> list[Decl]:
+    """Leave out the other names that such a macro declares, as `TEST_F` does a class and its members."""
+    owners = sorted(functions, key=lambda function: function.start)
+
+    def is_helper(decl: Decl) -> bool:
+        before = bisect_right(owners, decl.offset, key=lambda function: function.start)
+        owner = owners[before - 1] if before else decl
+        is_around = decl.kind in ("macro", "namespace") or decl is owner.parent
+        return decl is not owner and decl.offset < owner.end and not is_around
+
+    return [decl for decl in decls if not is_helper(decl)] if owners else decls
 
 
 def info(places: Places, decls: Sequence[Decl]) -> Info:

@@ -9,13 +9,22 @@ from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.results import Meaning
 from xnav.languages.registry import language_of
 from xnav.model import Look, Name, Row
+from xnav.queries.references.made_names import implicit_row
 from xnav.queries.references.search import role_of
 from xnav.queries.symbols.finder import Symbols
 from xnav.queries.symbols.places import Places
 
 
 def rows_in(places: Places, path: str, start: int, end: int, names: Collection[str] | None) -> list[Row]:
-    return [row_of(places, path, *each) for each in _meanings(places, path, start, end, names)]
+    """With no `names`, the rows of the names that macros make are among them."""
+    meanings = list(_meanings(places, path, start, end, names))
+    rows = [row_of(places, path, *each) for each in meanings]
+    source = places.context.source(path) if names is None else None
+    made = source.implicit_occurrences([occurrence.offset for occurrence, _ in meanings]) if source else []
+    for occurrence in made:
+        if (meaning := places.resolver.meaning(path, occurrence)).groups:
+            rows.append(implicit_row(places, row_of(places, path, occurrence, meaning), occurrence))
+    return sorted(rows, key=lambda row: row.location) if made else rows
 
 
 def row_of(places: Places, path: str, occurrence: Occurrence, meaning: Meaning) -> Row:

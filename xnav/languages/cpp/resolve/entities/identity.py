@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from xnav.languages.cpp.ir.declarations import (
+    ALIAS,
     CONST,
     DEFINITION,
     FRIEND,
@@ -36,7 +37,7 @@ def qualified_name(context: Context, decl: Decl) -> str:
 
 def is_definition(context: Context, decl: Decl) -> bool:
     if decl.flags & DEFINITION:
-        return not _is_typed_function(context, decl)
+        return bool(decl.flags & ALIAS) or not _is_typed_function(context, decl)
     return _is_initialised_variable(context, decl)
 
 

@@ -134,8 +134,8 @@ def test_alias_attribute_defines_a_name_and_uses_its_target():
         #define weak_alias(old, new) extern __typeof(old) new __attribute__((weak, alias(#old)))
         int /*def:a*/real(void) { return 0; }
         int /*def:b*/other(void) __attribute__((alias("/*use:a*/real")));
-        weak_alias(/*ref:a*/real, third);
-        int f(void) { return /*call:b*/other() + third(); }
+        weak_alias(/*ref:a*/real, /*def:c*/third);
+        int f(void) { return /*call:b*/other() + /*call:c*/third(); }
     """)
 
 
@@ -156,3 +156,23 @@ def test_weak_and_alias_attributes_are_flags():
     flags = {decl.name: decl.flags for decl in facts.of_kind("function", "variable")}
     assert {name for name in flags if flags[name] & WEAK} == {"before", "between", "after", "variable", "by_pragma"}
     assert [name for name in flags if flags[name] & ALIAS and flags[name] & DEFINITION] == ["aliased"]
+
+
+def test_macro_that_is_named_like_its_function():
+    check("""
+        namespace bay { inline void /*def:a*/moor(int) {} }
+        #define /*def:m*/moor bay::/*ref:a*/moor
+        void arrive() { /*ref:m*//*possible:a*/moor(1); }
+    """)
+
+
+def test_list_in_a_header_uses_its_includer_s_macro():
+    check_c("""
+        //- list.h
+        /*use:m*/ENTRY(one)
+        //- a.c
+        #define /*def:m*/ENTRY(name) name,
+        enum E {
+        #include "list.h"
+        };
+    """)

@@ -35,7 +35,7 @@ from xnav.languages.cpp.resolve.results import (
     Meaning,
 )
 from xnav.languages.cpp.resolve.types import ClassType, Environment, Type, is_dependent
-from xnav.workspace.file_kinds import is_c_source, is_fragment
+from xnav.workspace.file_kinds import is_c_source
 
 MOST_INCLUDERS = 12
 """How many of a fragment's includers are asked what a name in it means."""
@@ -48,7 +48,7 @@ def meaning(context: Context, path: str, occurrence: Occurrence) -> Meaning:
         others = declared.children if declared.kind == "parameter" else identity.declared_in_class(context, declared)
         return Meaning(((declared, *others),))
     defined = macros.in_force(context, path, occurrence)
-    if is_fragment(path):
+    if macros.is_part_of_includers(context, path):
         defined = macros.set_up_by_includers(context, path, occurrence.name) + defined
         if not defined and (included := _as_included(context, path, occurrence)):
             return included

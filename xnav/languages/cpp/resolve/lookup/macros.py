@@ -3,12 +3,14 @@
 from xnav.languages.cpp.ir.declarations import TAKES_ARGUMENTS, Decl
 from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.ir.occurrence import Occurrence
+from xnav.languages.cpp.lexical import WORD, to_text
+from xnav.languages.cpp.preprocess.macro_lists import listed_macros
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.entities import ranking
 from xnav.languages.cpp.resolve.lookup import namespaces, other_languages
 from xnav.languages.cpp.resolve.memo import cached
 from xnav.languages.cpp.resolve.results import NOT_INCLUDED, Group, Meaning
-from xnav.workspace.file_kinds import is_source
+from xnav.workspace.file_kinds import is_fragment, is_source
 from xnav.workspace.file_sets import closeness
 
 
@@ -29,6 +31,8 @@ def _included_in_force(context: Context, path: str, occurrence: Occurrence) -> G
     seen = visible(context, path, occurrence.name)
     if not seen:
         return ()
+    if _is_in_own_expansion(context, seen, path, occurrence):
+        return ()
     is_directive = occurrence.reference[0] == "macro"
     live = _defined_by(context, seen, path, occurrence)
     if not live and (is_directive or occurrence.setting == "macro"):
@@ -40,6 +44,12 @@ def _included_in_force(context: Context, path: str, occurrence: Occurrence) -> G
     # The bare name of a function-like macro is no use of it, unless it is being passed to another macro.
     is_passed = occurrence.name.isupper() and len(namespaces.visible(context, path, occurrence.name)) == 1
     return tuple(live if is_passed and not object_like else object_like)
+
+
+@cached
+def is_part_of_includers(context: Context, path: str) -> bool:
+    """Whether a file is a fragment, or a header that only lists uses of a macro."""
+    return is_fragment(path) or (not is_source(path) and bool(listed_macros(context.text(path))))
 
 
 @cached
@@ -94,7 +104,19 @@ def _defined_by(context: Context, seen: list[Decl], path: str, occurrence: Occur
     return sorted(live, key=unlikeliness)
 
 
+def _is_in_own_expansion(context: Context, macros: list[Decl], path: str, occurrence: Occurrence) -> bool:
+    """A macro's name is not expanded again in its own body, so `#define moor bay::moor` names the function."""
+    if occurrence.setting == "macro":
+        return any(decl.path == path and decl.offset < occurrence.offset < decl.end for decl in macros)
+    if not occurrence.is_implicit:
+        return False
+    word = WORD.match(context.text(path), occurrence.offset)
+    return word is not None and to_text(word[0]) == occurrence.name
+
+
 def _is_followed_by_parenthesis(context: Context, path: str, occurrence: Occurrence) -> bool:
+    if occurrence.is_implicit:
+        return occurrence.role == "call"
     end = occurrence.offset + len(occurrence.name.encode("utf-8", "surrogateescape"))
     return context.text(path)[end : end + 80].lstrip(b" \t\n\\").startswith(b"(")
 

@@ -127,3 +127,10 @@ def test_tags_and_searches_name_commits(make_repository):
     repository.commit(NEW, "Measure by size")
     assert repository.navigator(revision="v1").find("old")
     assert repository.navigator(revision=":/by size").find("fresh")
+
+
+def test_a_search_of_commit_messages_starts_at_the_revision(make_repository):
+    repository = make_repository(OLD)
+    repository.commit({"same.c": "int same, more;\n"}, "Mend a leak")
+    found = [list(repository.navigator(revision=name).search("same hist:leak")) for name in ("HEAD", "HEAD^")]
+    assert [bool(batches) for batches in found] == [True, False]

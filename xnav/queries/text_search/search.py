@@ -96,7 +96,8 @@ class _TextSearch:
             if term.field == "hist":
                 from xnav.workspace.git import files_with_commit_word
 
-                self._chosen[term] = files_with_commit_word(self._core.root, term.text, known)
+                commit = self._core.index.revision.commit if self._core.index.revision else ""
+                self._chosen[term] = files_with_commit_word(self._core.root, term.text, known, commit)
         candidates = self._candidates(self._tree, index)
         paths = sorted(known if candidates is None else (path for path in candidates if path in known))
         resolves = index is self._core.index and any(term.field in ("defs", "refs") for term in terms(self._tree))

@@ -135,7 +135,7 @@ class Bench:
 
 
 def _print(name: str, seconds: float, yardstick: float, bound: float) -> None:
-    print(f"{name:<58} {seconds:7.3f} s / {yardstick:7.3f} s = {seconds / yardstick:6.2f}  (bound {bound})", flush=True)
+    print(f"{name:<58} {seconds:7.3f} s / {yardstick:7.3f} s = {seconds / yardstick:7.3f}  (bound {bound})", flush=True)
 
 
 if __name__ == "__main__":

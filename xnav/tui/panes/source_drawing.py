@@ -87,9 +87,9 @@ def _code(source: SourcePane, page: Page, row: ScreenRow, lit: set[str], focused
 
 
 def _tinted(line: Line, tint: str, width: int) -> Line:
-    """The tint of a changed line covers the colours of syntax, but no highlight."""
+    """The tint of a changed line covers the colours of syntax. A highlight has colours of its own."""
     padded = [*line, (" " * max(width - width_of(line), 0), "")]
-    return [(text, f"{tint} {style}" if _HIGHLIGHT.search(style) else f"{style} {tint}") for text, style in padded]
+    return [(text, style if _HIGHLIGHT.search(style) else f"{style} {tint}") for text, style in padded]
 
 
 def _token_styles(

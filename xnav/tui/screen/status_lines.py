@@ -9,7 +9,9 @@ from xnav.tui.panes.views import DISK
 from xnav.tui.review.lists import CommitList
 from xnav.tui.state.session import Session
 
-_FIRST_WHEN_THEY_APPLY = ("next_hunk", "next_change", "show_changes", "commit", "open_commit", "blame_parent")
+_BLAME_KEYS = ("open_commit", "blame_parent")
+_REVIEW_KEYS = ("next_hunk", "next_change", "show_changes", "commit")
+"""These two sets lead the footer where they apply."""
 _PHASES = {"discover": "finding files", "scan": "scanning", "extract": "reading"}
 
 
@@ -58,7 +60,7 @@ def footer(session: Session, width: int) -> Line:
     if session.display.message:
         return [(f" {session.display.message.text}", session.display.message.style)]
     hints = [(key, action) for key, action in keymap.footer(session.context) if _applies(session, action.name)]
-    hints.sort(key=lambda hint: hint[1].name not in _FIRST_WHEN_THEY_APPLY)
+    hints.sort(key=lambda hint: (hint[1].name not in _BLAME_KEYS, hint[1].name not in _REVIEW_KEYS))
     # The ways out stay when the rest no longer fits.
     last = [hint for hint in hints if hint[1].name in ("leave", "help", "quit")]
     last.sort(key=lambda hint: hint[1].name != "leave")
@@ -103,7 +105,7 @@ def _applies(session: Session, action: str) -> bool:
         return True
     if action in ("next_hunk", "next_change", "show_changes"):
         return session.view.is_review
-    if action in ("open_commit", "blame_parent"):
+    if action in _BLAME_KEYS:
         return session.source.show_blame
     if action == "commit":
         is_history = session.focus == "list" and isinstance(session.results, CommitList)

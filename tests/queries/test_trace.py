@@ -181,6 +181,7 @@ CALLS = "int alpha(int x);\nint beta(int x);\nint f(void) {\n\t\treturn alpha(1,
 def test_a_column_counts_cells_for_gcc_and_bytes_for_clang(open_tree, message, column):
     navigator = open_tree({"a.c": CALLS})
     assert rows_of(navigator, message)[0].column == column
+    assert navigator.find(message) == navigator.find(f"a.c:4:{column}") != []
 
 
 def test_a_caret_settles_the_column_and_a_row_of_xnav_counts_bytes(open_tree):

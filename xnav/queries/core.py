@@ -9,6 +9,7 @@ from xnav.indexing.index import Index
 from xnav.languages.cpp.ir.declarations import FUNCTIONS, QUALIFIED, Decl
 from xnav.languages.cpp.lexical import to_text
 from xnav.model import DECLARING_ROLES, Cancelled, Entry, Info, Location, Name, Progress, Row, Site, Symbol, XnavError
+from xnav.model.columns import location_of
 from xnav.model.rows import doubted
 from xnav.model.targets import parse_target
 from xnav.queries.references.parallel import OWN_FILES, OWN_ROWS, Workers
@@ -125,7 +126,8 @@ class Core:
         """
         parsed = parse_target(target, lambda path: path in self.index.paths())
         if parsed.line is not None and parsed.column is not None:
-            return self.symbols_at(Location(parsed.path, parsed.line, parsed.column))
+            location = location_of(parsed, self.lines(parsed.path) if parsed.message else [])
+            return self.symbols_at(location)
         if parsed.line is not None:
             return symbols_around(self, parsed.path, parsed.line)
         return symbols_named(self, parsed.name, lambda name: self._guarded(lambda symbols: symbols.named(name)))
@@ -176,7 +178,8 @@ class Core:
         """`definitions`, one at a time: a namespace can have thousands, and each costs reading its file."""
         rows = self._guarded(lambda symbols: map(symbols.places.declaration_row, _defining(symbols, symbol)))
         while row := self._guarded(lambda _: next(rows, None)):
-            yield row
+            if not self.index.has_changed(row.path):
+                yield row
 
     def definitions_of(self, symbols: Iterable[Symbol]) -> list[Row]:
         """The definitions of all that one target may mean, best first. Those of a symbol in doubt are possible."""
@@ -271,7 +274,8 @@ class Core:
         from xnav.queries.symbols.describing import outline
 
         self._check(path)
-        return self._guarded(lambda symbols: outline(symbols.places, path))
+        entries = self._guarded(lambda symbols: outline(symbols.places, path))
+        return [] if self.index.has_changed(path) else entries
 
     def info(self, symbol: Symbol) -> Info:
         from xnav.queries.symbols.describing import info
@@ -350,7 +354,7 @@ class Core:
         search = self._search(symbol)
         batches = search.rows(path) if search and path in self.index.paths() else iter(())
         while (batch := self._guarded(lambda _: next(batches, None))) is not None:
-            if batch:
+            if batch and not self.index.has_changed(path):
                 yield batch
             self.checkpoint()
 
@@ -367,7 +371,9 @@ class Core:
         return self._symbols.places.offset(location)
 
     def _include_rows(self, path: str, only: str | None) -> list[Row]:
-        lines = self.lines(path)
+        lines = to_text(self.index.indexed_text(path)).split("\n")
+        if self.index.has_changed(path):
+            return []
         rows = []
         for spelled, line, column, targets in self.index.includes(path):
             doubt = "several files fit the name" if len(targets) > 1 else ""
@@ -381,7 +387,8 @@ class Core:
 
 
 def _rows(symbols: Symbols, decls: Iterable[Decl]) -> list[Row]:
-    return list(dict.fromkeys(map(symbols.places.declaration_row, decls)))
+    rows = dict.fromkeys(map(symbols.places.declaration_row, decls))
+    return [row for row in rows if not symbols.context.has_changed(row.path)]
 
 
 def _defining(symbols: Symbols, symbol: Symbol) -> list[Decl]:

@@ -49,7 +49,7 @@ def _accessed(core: "Core", words: list[str]) -> list[Symbol]:
     files = 0
     for path in paths:
         core.checkpoint()
-        for number, text in enumerate(core.lines(path), 1):
+        for number, text in enumerate(core.index.indexed_text(path).decode("utf-8", "surrogateescape").split("\n"), 1):
             match = written.search(text) if words[-1] in text else None
             symbol = match and core.symbol_at(Location(path, number, byte_column(text, match.start(len(words)))))
             if symbol and not symbol.doubt:

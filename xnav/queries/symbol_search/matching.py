@@ -92,7 +92,7 @@ def match_row(core: Core, match: Match) -> Row:
     """The match as the catalogue has it, with nothing resolved."""
     scope, name = split_name(match.qualified)
     path, line, column = core.site_location((match.path, match.offset, name))
-    text = to_text(b"".join(core.index.read(path).split(b"\n", line)[line - 1 : line]))
+    text = to_text(b"".join(core.index.indexed_text(path).split(b"\n", line)[line - 1 : line]))
     role: Role = "definition" if match.is_definition else "declaration"
     return Row(path, line, column, name, match.qualified, match.kind, role, True, scope, text)
 

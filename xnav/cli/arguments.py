@@ -53,6 +53,7 @@ FLAGS: dict[str, dict[str, Any]] = {
     "--tests": {"action": "store_true", "help": "list the tests that reach the change, at any depth"},
     "--limit": {"type": _positive, "default": 100, "metavar": "N", "help": "how many of the best to list (100)"},
     "--rebuild": {"action": "store_true", "help": "discard the index first"},
+    "--deep": {"action": "store_true", "help": "also resolve every reference, so that all lists are quick"},
     "-j": {"dest": "jobs", "type": _positive, "metavar": "N", "help": "use N processes (default: one a core)"},
     "--remove": {"action": "store_true", "help": "remove the index of each ROOT, or of this tree"},
     "--prune": {"action": "store_true", "help": "remove the indexes of trees that no longer exist"},
@@ -104,7 +105,8 @@ COMMANDS = {
         Command("changes", "changes.changes", "the symbols that a change touches", "CHANGE", "?", (*_PAST, "--staged")),
         Command("impact", "changes.impact", "the uses of those symbols, or their tests", "CHANGE", "?", _IMPACT),
         Command("history", "changes.history", "the commits that changed a symbol", "TARGET", "+", _PAST),
-        Command("index", "upkeep.index", "finish the whole index", flags=("--rebuild", "-j")),
+        Command("index", "upkeep.index", "finish the whole index", flags=("--rebuild", "--deep", "-j")),
+        Command("export", "upkeep.export", "write symbols and references as a SQLite database", "FILE", 1, ("-j",)),
         Command("status", "upkeep.status", "root, index file, counts and skipped files", flags=("--json",)),
         Command("indexes", "upkeep.indexes", "list or remove indexes", "ROOT", "*", ("--json", "--remove", "--prune")),
         Command("cscope", "launch.cscope", "act as cscope, for editors"),
@@ -164,7 +166,7 @@ def settings_of(flag: str, command: Command | None) -> dict[str, Any]:
 
 
 def _parser(command: Command) -> Parser:
-    operands = {"+": " {0}...", "*": " [{0}...]", "?": " [{0}]", 2: " FROM TO"}[command.arity]
+    operands = {"+": " {0}...", "*": " [{0}...]", "?": " [{0}]", 1: " {0}", 2: " FROM TO"}[command.arity]
     usage = f"xnav [-C DIR] {command.name} [options]{operands.format(command.operand) if command.operand else ''}"
     parser = Parser(f"xnav {command.name}", usage, command.summary, allow_abbrev=False, formatter_class=_formatter)
     for flag in ("-C", "--at", *command.flags):

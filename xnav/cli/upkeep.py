@@ -18,12 +18,26 @@ def index(options: Namespace) -> int:
             navigator.rebuild_index()
         navigator.complete_index()
         navigator.text_paths()  # This scans them, so that the first search need not.
+        unresolved = navigator.deepen_index() if options.deep else []
         state = navigator.status()
     skipped = f"; {len(state.skipped):,} skipped, see `xnav status`" if state.skipped else ""
     if state.files:
         say(f"indexed {state.files:,} files, {state.declarations:,} declarations{skipped}")
     else:
         say(f"no C or C++ files under {state.root}{skipped}")
+    if unresolved:
+        others = f" and {len(unresolved) - 1:,} more" if unresolved[1:] else ""
+        say(f"could not store the references in {unresolved[0]}{others}; they are resolved when asked for")
+    elif options.deep and state.files:
+        say("resolved every reference")
+    return FOUND
+
+
+def export(options: Namespace) -> int:
+    (path,) = options.operands
+    with Tree(options.directory).navigator(options.jobs) as navigator:
+        symbols, references = navigator.export(path)
+    say(f"wrote {symbols:,} symbols and {references:,} references to {path}")
     return FOUND
 
 

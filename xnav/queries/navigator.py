@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from xnav.model.changes import BlameLine, ChangeRequest, Commit, Hunk, Permalink
     from xnav.queries.calls.graph import CallGraph
     from xnav.queries.changes.change import Change as Change
+    from xnav.queries.references.deepening import BackgroundDeepening
+    from xnav.queries.references.export import Exported
     from xnav.queries.symbol_search.catalogue import Catalogue
     from xnav.queries.symbol_search.matching import Jump
 
@@ -36,6 +38,8 @@ class Navigator(Core):
     def close(self) -> None:
         if "_text_files" in vars(self):
             self._text_files.close()
+        if "_deepening" in vars(self):
+            self._deepening.stop()
         super().close()
 
     def at(self, revision: str | None) -> "Navigator":
@@ -93,6 +97,22 @@ class Navigator(Core):
     def complete_index_in_background(self, on_progress: Callable[[Progress], None]) -> None:
         """The same in other processes. `on_progress` and `on_notice` are called from another thread."""
         self.index.start_background(on_progress)
+
+    def deepen_index(self) -> list[str]:
+        """Resolve and store every reference, on all cores. Returns the files whose references could not be stored."""
+        from xnav.queries.references.deepening import deepen
+
+        return deepen(self.index, self._report)
+
+    def deepen_index_in_background(self, near: str, on_progress: Callable[[Progress], None]) -> None:
+        """The same in idle time, outwards from the file `near`. `on_progress` may be called from another thread."""
+        self._deepening.start(near, on_progress)
+
+    def export(self, path: str) -> "Exported":
+        """Write all symbols and references to a SQLite database. It replaces nothing but an earlier export."""
+        from xnav.queries.references.export import export
+
+        return export(self.index, path, self._report, self._report_fault)
 
     def rebuild_index(self) -> None:
         """Forget everything and scan again."""
@@ -341,6 +361,12 @@ class Navigator(Core):
         from xnav.indexing.text_files import TextFiles
 
         return TextFiles(self.index, self._report)
+
+    @cached_property
+    def _deepening(self) -> "BackgroundDeepening":
+        from xnav.queries.references.deepening import BackgroundDeepening
+
+        return BackgroundDeepening(self.index)
 
     @cached_property
     def _catalogue(self) -> "Catalogue":

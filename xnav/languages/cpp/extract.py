@@ -21,7 +21,6 @@ from xnav.languages.cpp.ir.facts import Macros, Patch, Repairs, pack
 from xnav.languages.cpp.ir.terms import BASE, MEMBER, OPENS, USING, base_terms, default_base_terms, term
 from xnav.languages.cpp.ir.written import UNKNOWN
 from xnav.languages.cpp.lexical import WORD, Directive, blank_directive_noise, blank_noise, to_bytes, to_text
-from xnav.languages.cpp.parse.dialect import looks_like_cpp
 from xnav.languages.cpp.parse.reading import Reading
 from xnav.languages.cpp.parse.recovery import read_declarations
 from xnav.languages.cpp.preprocess.conditionals import Arm, conditions, drop_clashing_arms, groups, lopsided_arms
@@ -30,6 +29,7 @@ from xnav.languages.cpp.preprocess.macros import Defines, MacroTable
 from xnav.languages.cpp.preprocess.repairs import balance_brackets, close_runaway_text, patched
 from xnav.languages.cpp.preprocess.rewriting import rewrite
 from xnav.languages.cpp.preprocess.rewritten import Rewritten
+from xnav.languages.cpp.sniffing import is_surely_cpp, looks_like_cpp
 from xnav.languages.surroundings import Extraction, Surroundings
 from xnav.workspace.file_kinds import is_c_source, is_fragment, is_source
 
@@ -133,7 +133,7 @@ def _read_in_its_language(path: str, rewritten: Rewritten) -> Reading:
         return Reading(path, not looks_like_cpp(rewritten.text))
     if is_source(path):
         return _read(path, rewritten, is_c_source(path))
-    if not path.endswith((".h", ".def", ".inc")) or looks_like_cpp(rewritten.text):
+    if is_surely_cpp(path, rewritten.text):
         return _read(path, rewritten, False)
     as_c = _read(path, rewritten, True)
     if not as_c.unparsed or is_fragment(path):

@@ -6,6 +6,8 @@ Every function is pure, so any thread may call it.
 
 import re
 
+from xnav.languages.cpp.lexical import blank_noise, to_bytes
+from xnav.languages.cpp.sniffing import is_surely_cpp
 from xnav.languages.interface import Token, TokenKind
 
 
@@ -46,9 +48,7 @@ def tokens(line: str, closer: str = "", *, cxx: bool = True) -> list[Token]:
 
 def looks_like_cxx(path: str, text: str) -> bool:
     """Whether words such as `new` and `class` are keywords here. C may use them as names."""
-    if path.endswith(".c"):
-        return False
-    return not path.endswith(".h") or "::" in text or _CXX_LINE.search(text) is not None
+    return is_surely_cpp(path, blank_noise(to_bytes(text[:_SNIFFED_CHARACTERS]))[0])
 
 
 def _closer(match: re.Match[str]) -> str:
@@ -89,7 +89,8 @@ _TOKEN = re.compile(
 _GROUPS: dict[str, TokenKind] = {"comment": "comment", "raw": "string", "string": "string", "number": "number"}
 _DIRECTIVE = re.compile(r"""\s*+(?P<word>\#\s*+\w*+)\s*+(?P<header><[^>]*>|"[^"]*")?""")
 _REST_OF_STRING = re.compile(r'(?>[^"\\]+|\\.)*+"')
-_CXX_LINE = re.compile(r"^(?:class \w|namespace\b|template ?<)", re.MULTILINE)
+# A generated header may have megabytes, and the first paint cannot wait for all of it.
+_SNIFFED_CHARACTERS = 64_000
 
 _C_WORDS = {
     **_kinds(

@@ -3,7 +3,7 @@
 from xnav.languages.cpp.extract import FileDeclarations, extraction_of, read_file
 from xnav.languages.cpp.ir.declarations import DEFINITION, FOREIGN, MADE, QUALIFIED, Decl, Detail
 from xnav.languages.cpp.lexical import blank_noise
-from xnav.languages.cpp.parse.dialect import looks_like_cpp
+from xnav.languages.cpp.sniffing import looks_like_cpp
 from xnav.languages.foreign.file import Declared, ForeignFile, StandIn
 from xnav.languages.surroundings import Extraction
 from xnav.workspace.file_kinds import is_c, is_c_source, made_from

@@ -13,10 +13,6 @@ QT_METHOD = "__xnav_method"
 """What the fallback macros make of Qt's `SIGNAL` and `SLOT`. The parameters of the signature in it are blanked."""
 
 
-def looks_like_cpp(code: bytes | bytearray) -> bool:
-    return bool(_CPP_ONLY.search(code))
-
-
 def smooth(text: bytearray, is_c: bool) -> bytes:
     code = bytearray(text)
     if b"typeof" in code:
@@ -119,10 +115,6 @@ _KERNEL_LAUNCH = re.compile(
     rb"(?<!operator)(?<!operator )(?P<opening><< ?<)[^;{}]{1,1000}?(?P<closing>>> ?>\s*+\()(?P<empty>\s*+\))?"
 )
 _TYPEOF = re.compile(rb"\b(?:__)?typeof(?:__|_unqual)?\s*+\(")
-_CPP_ONLY = re.compile(
-    rb"::(?<=\w::)[A-Za-z_~]|class\s++\w++\s*+[\w{:;]|namespace(?:\s++\w++)?\s*+\{|template\s*+<|using\s++\w++\s*+[\w=]"
-    rb"|public\s*+:|private\s*+:(?!\s*\d)|virtual\s++[\w~]|constexpr\s|operator\s*+[-+*(\[=<]\S?\s*+\("
-)
 
 
 def _rule(hint: bytes, pattern: bytes, replacement: bytes = b"") -> tuple[bytes, re.Pattern[bytes], bytes]:

@@ -83,12 +83,14 @@ SlotAfter: TypeAlias = tuple[Literal["after"], "Expr", str, int]
 """An aggregate's part so many places after the one that a designator named."""
 Argument: TypeAlias = tuple[Literal["argument"], "Expr", int]
 """A callee's parameter at a position."""
+Onward: TypeAlias = tuple[Literal["onward"], "Expr", "Expr"]
+"""A cast or an argument, and what the result of that cast or call goes into in turn."""
 Result: TypeAlias = tuple[Literal["result"]]
 """The result of the enclosing function."""
 
 Expr: TypeAlias = (
     Unknown | Name | This | Zero | Number | Boolean | Typed | Member | Initialised | Call | BracedList | Subscript
-    | Unary | Binary | Conditional | Lambda | PackExpansion | Element | Slot | SlotAfter | Argument | Result
+    | Unary | Binary | Conditional | Lambda | PackExpansion | Element | Slot | SlotAfter | Argument | Onward | Result
 )  # fmt: skip
 
 UNKNOWN: Unknown = ("unknown",)

@@ -68,9 +68,9 @@ class ExpressionReader(NameReader):
             return self.name(node, scope, role, sink=sink)
         field = node.child_by_field_name
         if kind == "field_expression":
-            return self._member(node, scope, role, None)
+            return self._member(node, scope, role, None, sink)
         if kind == "call_expression":
-            return self._call(node, scope)
+            return self._call(node, scope, sink)
         if kind == "number_literal":
             return _number(self.text(node).lower())
         if kind == "string_literal" and self.source[node.start_byte] == ord("L"):
@@ -105,7 +105,7 @@ class ExpressionReader(NameReader):
             return (
                 "unary",
                 operator,
-                self.expression(field("argument"), scope, inner, sink if operator == "&" else None),
+                self.expression(field("argument"), scope, inner, sink if operator in ("&", "*") else None),
             )
         if kind == "assignment_expression":
             target = self.expression(field("left"), scope, "write")
@@ -114,13 +114,19 @@ class ExpressionReader(NameReader):
         if kind == "subscript_expression":
             written = field("indices")
             indices = self.arguments(written, scope) if written else (self.expression(field("index"), scope),)
-            return ("index", self.expression(field("argument"), scope), indices[0] if indices else UNKNOWN)
+            return (
+                "index",
+                self.expression(field("argument"), scope, "read", sink),
+                indices[0] if indices else UNKNOWN,
+            )
         if kind == "conditional_expression":
             return self._conditional(node, scope, sink)
         if kind == "cast_expression":
             value = field("value")
             cast: Expr = ("typed", self.type(field("type"), scope))
-            self.expression(value, scope, "read", sink if value and value.type == "initializer_list" else cast)
+            self.expression(
+                value, scope, "read", sink if value and value.type == "initializer_list" else _then(cast, sink)
+            )
             return cast
         if kind == "initializer_list":
             return ("list", self._initialisers(node, scope, sink or UNKNOWN))
@@ -150,14 +156,18 @@ class ExpressionReader(NameReader):
             return PACK_EXPANSION
         return _STRING if kind == "concatenated_string" else UNKNOWN
 
-    def arguments(self, node: Node | None, scope: Scope, callee: Expr = UNKNOWN) -> tuple[Expr, ...]:
-        """The items in brackets or braces that are given to `callee`."""
+    def arguments(
+        self, node: Node | None, scope: Scope, callee: Expr = UNKNOWN, sink: Expr | None = None
+    ) -> tuple[Expr, ...]:
+        """The items in brackets or braces that are given to `callee`, whose result goes into `sink`."""
         if node is None:
             return ()
         if node.type == "initializer_list":
             return self._initialisers(node, scope, callee)
         items = node.named_children
-        return tuple(self.expression(each, scope, "read", ("argument", callee, n)) for n, each in enumerate(items))
+        return tuple(
+            self.expression(each, scope, "read", _then(("argument", callee, n), sink)) for n, each in enumerate(items)
+        )
 
     def _reinterpreted(self, pointer: Node | None, scope: Scope, role: Role) -> Expr | None:
         """The value of `*(volatile T *)&x`, which reads or writes `x`. None if `pointer` is anything else."""
@@ -174,9 +184,11 @@ class ExpressionReader(NameReader):
         operator = node.child_by_field_name("operator")
         return operator.type if operator else ","
 
-    def _member(self, node: Node, scope: Scope, role: Role, arguments: tuple[Expr, ...] | None) -> Expr:
+    def _member(
+        self, node: Node, scope: Scope, role: Role, arguments: tuple[Expr, ...] | None, sink: Expr | None
+    ) -> Expr:
         receiver = self._receiver(node.child_by_field_name("argument"), scope)
-        return self._member_of(receiver, node, scope, role, arguments)
+        return self._member_of(receiver, node, scope, role, arguments, sink)
 
     def _receiver(self, node: Node | None, scope: Scope) -> Expr:
         """The object before `.` or `->`. Calls in a row are read in a loop, because builders make hundreds."""
@@ -189,40 +201,60 @@ class ExpressionReader(NameReader):
             node = method.child_by_field_name("argument")
         value = self.expression(node, scope)
         for count, (call, method) in enumerate(reversed(calls), 1):
-            arguments = self.arguments(call.child_by_field_name("arguments"), scope)
-            value = ("call", self._member_of(value, method, scope, "call", arguments), arguments)
+            value = self._method_call(value, method, call.child_by_field_name("arguments"), scope, None)
             value = value if count < LONGEST_CALL_CHAIN else UNKNOWN
         return value
 
     def _member_of(
-        self, receiver: Expr, node: Node, scope: Scope, role: Role, arguments: tuple[Expr, ...] | None
+        self,
+        receiver: Expr,
+        node: Node,
+        scope: Scope,
+        role: Role,
+        arguments: tuple[Expr, ...] | None,
+        sink: Expr | None = None,
     ) -> Expr:
         field = node.child_by_field_name("field")
         if field is None:
             return UNKNOWN
         parts, last = self.parts(field, scope, None)
         expr: Member = ("member", receiver, self._operator(node) == "->", parts)
-        self.note(last, role, scope, expr, arguments)
+        self.note(last, role, scope, expr, arguments, None, sink)
         return expr
 
-    def _call(self, node: Node, scope: Scope) -> Expr:
+    def _method_call(self, receiver: Expr, method: Node, written: Node | None, scope: Scope, sink: Expr | None) -> Expr:
+        field = method.child_by_field_name("field")
+        if field is None:
+            return ("call", UNKNOWN, self.arguments(written, scope))
+        parts, last = self.parts(field, scope, None)
+        callee: Member = ("member", receiver, self._operator(method) == "->", parts)
+        arguments = self.arguments(written, scope, callee, sink)
+        self.note(last, "call", scope, callee, arguments)
+        return ("call", callee, arguments)
+
+    def _call(self, node: Node, scope: Scope, sink: Expr | None) -> Expr:
         function = _without_parentheses(node.child_by_field_name("function"))
         written = node.child_by_field_name("arguments")
         if function is None:
             return UNKNOWN
         kind = function.type
-        callee = plain_name(self.text(function)) if kind == "identifier" else UNKNOWN
+        callee: Expr = plain_name(self.text(function)) if kind == "identifier" else UNKNOWN
         if kind == "template_function" and self.text(function).partition("<")[0].rstrip() in _CASTS:
-            return self._named_cast(function, written, scope)
+            return self._named_cast(function, written, scope, sink)
         if callee == _QT_METHOD and written:
             return self._qt_method(node, written, scope)
-        arguments = self.arguments(written, scope, callee)
         if kind == "field_expression":
-            return ("call", self._member(function, scope, "call", arguments), arguments)
+            receiver = self._receiver(function.child_by_field_name("argument"), scope)
+            return self._method_call(receiver, function, written, scope, sink)
         if kind in ("primitive_type", "sized_type_specifier"):
+            self.arguments(written, scope, UNKNOWN, sink)
             return ("typed", self.type(function, scope))
         if kind not in NAMES:
-            return ("call", self.expression(function, scope, "call"), arguments)
+            callee = self.expression(function, scope, "call")
+            return ("call", callee, self.arguments(written, scope, callee, sink))
+        if written and self.wants(written):
+            callee = ("name", self.parts(function, scope, "name")[0])
+        arguments = self.arguments(written, scope, callee, sink)
         if self.reading.wanted and (made := _made_by_factory(function)):
             self.type(made, scope, arguments)
         return ("call", self.name(function, scope, "call", arguments), arguments)
@@ -242,12 +274,12 @@ class ExpressionReader(NameReader):
         self.note(last, "address", scope, ("member", receiver, True, parts), sink=sink)
         return _STRING
 
-    def _named_cast(self, function: Node, arguments: Node | None, scope: Scope) -> Expr:
+    def _named_cast(self, function: Node, arguments: Node | None, scope: Scope, sink: Expr | None) -> Expr:
         _, name = self.name(function, scope, "call", ())
         written = template_arguments(name)
         cast: Expr = ("typed", written[0]) if written else UNKNOWN
         for each in arguments.named_children if arguments else ():
-            self.expression(each, scope, "read", cast)
+            self.expression(each, scope, "read", _then(cast, sink))
         return cast
 
     def _chain(self, node: Node, scope: Scope) -> Expr:
@@ -342,6 +374,10 @@ def _without_parentheses(node: Node | None) -> Node | None:
     while node is not None and node.type == "parenthesized_expression" and node.named_child_count == 1:
         node = node.named_child(0)
     return node
+
+
+def _then(first: Expr, sink: Expr | None) -> Expr:
+    return first if sink is None else ("onward", first, sink)
 
 
 def _designated_field(part: Expr, whole: Expr) -> str:

@@ -195,6 +195,8 @@ def _source_or_sink(context: Context, expr: Expr, env: Environment) -> Type:
             functions = overloads.functions(context, hits) if hits else []
             parameters = signatures.parameter_types(context, *functions[0][0]) if len(functions) == 1 else ()
             return parameters[position] if position < len(parameters) else UNKNOWN_TYPE
+        case ("onward", first, _):
+            return type_of(context, first, env)
         case ("result",):
             scope = env.scope
             while scope is not None and scope.kind not in FUNCTIONS and scope.kind != "lambda":

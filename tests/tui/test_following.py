@@ -19,7 +19,7 @@ def test_a_reference_goes_to_its_definition_and_back(browse):
 
 def test_an_include_opens_the_file(browse):
     assert browse("src/queue.cpp").press("<enter>").here.startswith("include/relay/queue.h")
-    assert browse("src/codec.c:3").press("<enter>").message == "<string.h> is not in this tree."
+    assert browse("src/codec.c:3").press("<enter>").here.startswith("/usr/include/string.h")
 
 
 def test_a_definition_lists_its_relatives_and_uses_in_sections(browse):

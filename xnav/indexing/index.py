@@ -167,6 +167,10 @@ class Index:
         """The indexed files, in sorted order."""
         return self._view.slots.keys()
 
+    def has_facts_for(self, path: str) -> bool:
+        """Whether a file is indexed, or is a header outside the index that is read on demand."""
+        return path in self.paths() or self.build.is_outside_header(path)
+
     def read(self, path: str) -> bytes:
         """A file's text as it is now. This needs no refresh, so a file can be shown while the tree is scanned."""
         return self._open_index.read(path)

@@ -16,8 +16,9 @@ UNREPEATABLE = "!"
 class Question(NamedTuple):
     """Something that was asked of the include graph or the build. A stored result is checked by asking it again."""
 
-    about: Literal["visible", "includers", "includes"]
+    about: Literal["visible", "includers", "includes", "viewpoint", "compiles", "host", "entered", "truth"]
     path: str
+    offset: int = 0
 
 
 class Fingerprints(NamedTuple):

@@ -2,6 +2,9 @@
 
 import re
 
+MODULE_MARK = "module "
+"""In a scan, it starts a C++20 module's name: among the macros if provided, among the includes if imported."""
+
 NON_ASCII = "\x80"
 """A word that every file with a byte outside ASCII is taken to hold."""
 

@@ -8,7 +8,22 @@ from typing import TYPE_CHECKING, Self, TypeVar, cast
 from xnav.indexing.index import Index
 from xnav.languages.cpp.ir.declarations import FUNCTIONS, QUALIFIED, Decl
 from xnav.languages.cpp.lexical import to_text
-from xnav.model import DECLARING_ROLES, Cancelled, Entry, Info, Location, Name, Progress, Row, Site, Symbol, XnavError
+from xnav.model import (
+    DECLARING_ROLES,
+    BuildChoice,
+    BuildOptions,
+    BuildStatus,
+    Cancelled,
+    Entry,
+    Info,
+    Location,
+    Name,
+    Progress,
+    Row,
+    Site,
+    Symbol,
+    XnavError,
+)
 from xnav.model.columns import location_of
 from xnav.model.rows import doubted
 from xnav.model.targets import parse_target
@@ -42,6 +57,7 @@ class Core:
         is_cancelled: Callable[[], bool] | None = None,
         give_way: Callable[[], None] | None = None,
         revision: str | None = None,
+        build: BuildOptions | None = None,
     ) -> None:
         """An `interactive` process leaves long searches to others, so that it stays small and quick to answer.
 
@@ -50,9 +66,10 @@ class Core:
         with one worker thread lets short questions overtake a long one.
 
         With a `revision`, under any name that git knows, every answer is for that commit and not for the disk.
+        The options of `build` lie on top of those that are remembered for the tree, and those in its `.xnav.toml`.
         """
         self._on_progress, self._is_cancelled, self._give_way = on_progress, is_cancelled, give_way
-        self.index = Index(root, jobs=jobs, on_progress=self._report, on_notice=on_notice)
+        self.index = Index(root, jobs=jobs, on_progress=self._report, on_notice=on_notice, build=build)
         self.root = self.index.root
         self._current: Symbols | None = None
         self._workers = Workers(self.index, self.checkpoint, joins=not interactive)
@@ -78,7 +95,7 @@ class Core:
 
         With a `focus` it is good only for the outlines of those files, which is much cheaper for an old revision.
         """
-        other = self._open_another()
+        other = self._open_another(build=self.index.build.given)
         if revision:
             other.index.show_revision(revision, focus, beside=self.index)
         return cast(Self, other)
@@ -87,6 +104,37 @@ class Core:
         """Answer for another revision from now on."""
         self.index.show_revision(revision)
         self._current = None
+
+    def build(self) -> BuildStatus:
+        """The build in force, and why it is."""
+        return self.index.build.status()
+
+    def build_choices(self) -> list[BuildChoice]:
+        """The builds that were found or named, none, and the platforms to prefer."""
+        return self.index.build.choices()
+
+    def use_build(self, options: BuildOptions, remember: bool = False) -> None:
+        """Answer under other options from now on. With `remember`, so will every later navigator of this tree."""
+        self.index.build.use(options, remember)
+        self._current = None
+        self._workers.dismiss()
+
+    def inactive_lines(self, path: str) -> list[tuple[int, int]]:
+        """The first and last line of each `#if` arm that the build surely leaves out."""
+        from xnav.queries.builds import inactive_lines
+
+        return self._guarded(lambda symbols: inactive_lines(symbols, path)) if self.index.has_facts_for(path) else []
+
+    def built_definition(self, location: Location) -> Row | None:
+        """The definition that the build surely uses for the name here. None if it is not sure, or there is none."""
+        from xnav.queries.builds import built_definition
+
+        offset = self._offset(location)
+        return self._guarded(lambda symbols: built_definition(symbols, location.path, offset))
+
+    def is_outside_header(self, path: str) -> bool:
+        """Whether a file is not indexed, but is read as C or C++ on demand: a system header, or a generated one."""
+        return self.index.build.is_outside_header(path)
 
     def notice(self, message: str) -> None:
         if self._on_notice:
@@ -124,7 +172,7 @@ class Core:
 
         A name may be the tail of a qualified name, or as C programmers type it: `struct a`, `a.b`, `a->b`, `f()`.
         """
-        parsed = parse_target(target, lambda path: path in self.index.paths())
+        parsed = parse_target(target, self.index.has_facts_for)
         if parsed.line is not None and parsed.column is not None:
             location = location_of(parsed, self.lines(parsed.path) if parsed.message else [])
             return self.symbols_at(location)
@@ -163,7 +211,7 @@ class Core:
         return self._symbols.places.location(*(stored.written_at(offset) if stored else (path, offset)))
 
     def scope_at(self, location: Location) -> str:
-        if location.path not in self.index.paths():
+        if not self.index.has_facts_for(location.path):
             return ""
         start, end = self._symbols.places.span(location.path, location.line, location.line)
         return self._guarded(
@@ -246,7 +294,7 @@ class Core:
         return any(row.role not in DECLARING_ROLES for row in rows)
 
     def names(self, path: str, first_line: int, last_line: int) -> list[Name]:
-        if path not in self.index.paths():
+        if not self.index.has_facts_for(path):
             return []
         return self._guarded(
             lambda symbols: names_in_file.looks(symbols, path, *symbols.places.span(path, first_line, last_line))
@@ -256,7 +304,7 @@ class Core:
         self, path: str, first_line: int = 1, last_line: int | None = None, names: Collection[str] | None = None
     ) -> list[Row]:
         """Every name in the code of some lines, or only those spelled like one of `names`."""
-        if path not in self.index.paths():
+        if not self.index.has_facts_for(path):
             return []
         places = self._symbols.places
         span = (
@@ -302,8 +350,15 @@ class Core:
         return self._guarded(lambda each: _methods(each, symbol, each.resolver.overridden))
 
     def include_at(self, location: Location) -> list[str]:
-        includes = self.index.includes(location.path) if location.path in self.index.paths() else []
-        return [target for include in includes if include.line == location.line for target in include.targets]
+        """The files that the `#include` on a line may name. The one that the build uses is first."""
+        from xnav.queries.builds import included_file
+
+        if not self.index.has_facts_for(location.path):
+            return []
+        includes = self.index.includes(location.path)
+        targets = [target for include in includes if include.line == location.line for target in include.targets]
+        built = self._guarded(lambda symbols: included_file(symbols, location))
+        return targets if built is None else list(dict.fromkeys([built, *targets]))
 
     def includes(self, path: str) -> list[Row]:
         self._check(path)
@@ -352,7 +407,7 @@ class Core:
 
     def _rows_of(self, symbol: Symbol, path: str) -> Iterator[list[Row]]:
         search = self._search(symbol)
-        batches = search.rows(path) if search and path in self.index.paths() else iter(())
+        batches = search.rows(path) if search and self.index.has_facts_for(path) else iter(())
         while (batch := self._guarded(lambda _: next(batches, None))) is not None:
             if batch and not self.index.has_changed(path):
                 yield batch
@@ -362,7 +417,7 @@ class Core:
         self.index.ensure_visible([path for path in paths if path in self.index.paths()])
 
     def _check(self, path: str) -> None:
-        if path not in self.index.paths():
+        if not self.index.has_facts_for(path):
             self.index.read(path)
             raise XnavError(f"{path}: not one of the indexed files")
 
@@ -392,6 +447,10 @@ def _rows(symbols: Symbols, decls: Iterable[Decl]) -> list[Row]:
 
 
 def _defining(symbols: Symbols, symbol: Symbol) -> list[Decl]:
+    if not symbol.sites:
+        from xnav.queries.builds import system_declarations
+
+        return system_declarations(symbols, symbol)
     decls = symbols.declarations(symbol)
     return list(filter(symbols.resolver.is_definition, decls)) or decls
 

@@ -35,14 +35,14 @@ class Build:
     def __init__(self, view: View, given: BuildOptions, notice: Callable[[str], None]) -> None:
         self.inputs = BuildInputs(view)
         self._view = view
-        self._root = view.source.root
+        self.root = view.source.root
         self._notice = notice
         self.problems: list[str] = []
         self.layers = self._layers(given)
         """The options from each place, by the name of that place, weakest first."""
         self.options = BuildOptions()
         for layer in self.layers.values():
-            self.options = combined(self.options, with_tree_paths(self._root, layer))
+            self.options = combined(self.options, with_tree_paths(self.root, layer))
         self.database: CompileCommands | None = None
         self.configuration: Configuration | None = None
         self.files: list[str] = []
@@ -122,7 +122,7 @@ class Build:
 
     def _layers(self, given: BuildOptions) -> dict[str, BuildOptions]:
         try:
-            remembered = remembered_options(self._root)
+            remembered = remembered_options(self.root)
         except XnavError as error:
             remembered = BuildOptions()
             self._report("", str(error))
@@ -131,12 +131,12 @@ class Build:
 
     def _find_files(self) -> list[str]:
         if not self.options.path:
-            return finding.usual_build_files(self._root)
-        return [] if self.options.path == NO_BUILD else finding.build_files(self._root, self.options.path)
+            return finding.usual_build_files(self.root)
+        return [] if self.options.path == NO_BUILD else finding.build_files(self.root, self.options.path)
 
     def _load(self, path: str) -> None:
         try:
-            if finding.is_database(self._root, path):
+            if finding.is_database(self.root, path):
                 flags, flags_of_file = self.inputs.derived(f"database {path}", lambda each: self._parse(each, path))
                 self.database = CompileCommands(list(map(Flags._make, flags)), flags_of_file)
             else:
@@ -149,7 +149,7 @@ class Build:
 
     def _parse(self, inputs: BuildInputs, path: str) -> tuple[list[tuple[object, ...]], dict[str, int]]:
         inputs.watch(path)
-        found = read_compile_commands(os.path.join(self._root, path), self._root, self._view.slots, inputs.text)
+        found = read_compile_commands(os.path.join(self.root, path), self.root, self._view.slots, inputs.text)
         return [tuple(each) for each in found.flags], found.flags_of_file
 
     def _report(self, path: str, cause: str) -> None:

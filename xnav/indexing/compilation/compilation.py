@@ -13,9 +13,10 @@ from xnav.indexing.macros import MacroTable
 from xnav.indexing.view import View
 from xnav.languages.directives.reading import header_name
 from xnav.languages.surroundings import Surroundings
+from xnav.languages.words import MODULE_MARK
 from xnav.workspace.build.finding import may_be_header
 from xnav.workspace.build.platforms import Viewpoint
-from xnav.workspace.file_kinds import is_c_source, is_source
+from xnav.workspace.file_kinds import is_c, is_c_source, is_source
 from xnav.workspace.text import Unreadable
 
 if TYPE_CHECKING:
@@ -56,14 +57,18 @@ class Compilation:
         return self.build.command(path).viewpoint
 
     def additions(self, path: str) -> Additions:
-        """What the build lets a file see that the names in its includes do not."""
+        """What a file sees through the build or through modules, and not by the names in its includes."""
         if path not in self._additions:
-            self._additions[path] = self._find_additions(path)
+            found = self._find_additions(path)
+            self._additions[path] = found._replace(indexed=found.indexed + self._imported_modules(path))
         return self._additions[path]
 
     def generated_spelling(self, path: str, word: str) -> list[str]:
         """The headers outside the index that a file sees as its own, and that spell a word."""
-        return self.spelling(self.additions(path).generated, word)
+        if path.startswith("/"):
+            return self.spelling(self.searcher(self.build.command(path), is_cpp=True).walk.closure([path]), word)
+        generated = self.additions(path).generated
+        return self.spelling(generated, word) if generated else []
 
     def spelling(self, paths: Iterable[str], word: str) -> list[str]:
         return [path for path in paths if spells(self._outside_text(path), word)]
@@ -101,8 +106,17 @@ class Compilation:
 
     @cached_property
     def _is_mostly_cpp(self) -> bool:
-        sources = list(filter(is_source, self.view.slots))
+        sources = [path for path in self.view.slots if is_source(path) and is_c(path)]
         return 2 * sum(map(is_c_source, sources)) <= len(sources)
+
+    def _imported_modules(self, path: str) -> tuple[str, ...]:
+        """The files that provide the modules which a file imports, at any depth."""
+        found = [] if is_c_source(path) else [path]
+        for importer in found:
+            modules = (name for name, _, _ in self.view.spelled_includes(importer) if name.startswith(MODULE_MARK))
+            providers = {each for name in modules for each, _ in self._macros.definitions(name.encode())}
+            found += sorted(providers.difference(found))
+        return tuple(found[1:])
 
     def _find_additions(self, path: str) -> Additions:
         command = self.build.command(path)

@@ -6,7 +6,7 @@ from xnav.indexing.compilation.build import Build
 from xnav.indexing.view import View
 from xnav.model import BuildChoice, BuildOptions, BuildStatus
 from xnav.workspace.build import finding, kbuild
-from xnav.workspace.build.options import NO_BUILD, as_arguments
+from xnav.workspace.build.options import NO_BUILD, as_arguments, with_tree_paths
 from xnav.workspace.build.platforms import platform_folders
 
 
@@ -24,7 +24,11 @@ def build_status(build: Build) -> BuildStatus:
         platform=platform,
         options=build.options,
         problem="; ".join(build.problems),
-        arguments=tuple((place, tuple(as_arguments(each))) for place, each in build.layers.items() if any(each)),
+        arguments=tuple(
+            (place, tuple(as_arguments(with_tree_paths(build.root, each))))
+            for place, each in build.layers.items()
+            if any(each)
+        ),
     )
 
 

@@ -8,10 +8,11 @@ from xnav.indexing.compilation.build import Build, Command
 from xnav.indexing.compilation.header_search import HeaderSearch
 from xnav.indexing.compilation.outside_headers import IncludeWalk
 from xnav.languages.directives import predefined
-from xnav.languages.directives.conditions import ConditionCache, Truth
+from xnav.languages.directives.conditions import ConditionCache
 from xnav.languages.directives.macro_values import MacroValue
 from xnav.languages.directives.reading import Directives, Header
 from xnav.languages.directives.translation_unit import Gap, TranslationUnit
+from xnav.languages.directives.truth import Truth
 from xnav.workspace.build.kconfig import PREFIX, Configuration
 
 

@@ -8,6 +8,7 @@ from xnav.languages.directives.reading import Header
 from xnav.workspace.build import kbuild
 from xnav.workspace.build.finding import USUAL_FOLDERS, tree_path
 from xnav.workspace.build.platforms import Fit, is_of_another_program, shared_folders
+from xnav.workspace.file_kinds import made_from
 
 _USUAL_SEARCH_FOLDERS = ("", "include", "inc", "src", "source", "public", "lib")
 
@@ -76,7 +77,8 @@ class HeaderSearch:
         if system and (self._command.is_complete or includer.startswith("/")):
             return system
         guess = self.likeliest_in_tree(includer, spelled)
-        if guess is None:
+        if guess is None or made_from(guess) != guess:
+            # The template of a header says nothing of the values that configuring gives it.
             return system or self._first(USUAL_FOLDERS, spelled)
         if not self._is_plausible(guess, includer, spelled, has_rival=system is not None and not is_quoted):
             return system

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from xnav.indexing.compilation.build import Build
 from xnav.indexing.view import View
 from xnav.workspace.build.platforms import Fit, is_of_another_program, shared_folders
-from xnav.workspace.file_kinds import is_source
+from xnav.workspace.file_kinds import is_c, is_source
 
 DEEPEST_SEARCH = 8
 HEADERS_FOLLOWED = 4
@@ -14,23 +14,23 @@ HEADERS_FOLLOWED = 4
 SOURCES_CHECKED = 12
 
 
-def host_of(view: View, build: Build, path: str) -> str:
-    """The likeliest source file that includes a file at any depth, or the file itself."""
-    if path not in view.slots or (is_source(path) and (build.database is None or build.compiles(path))):
-        return path
+def including_source(view: View, build: Build, path: str) -> str | None:
+    """The likeliest source file that includes a file at any depth."""
+    if path not in view.slots:
+        return None
     layer, seen, fallback = [path], {path}, None
     for _ in range(DEEPEST_SEARCH):
         slots = {includer for each in layer for includer in view.graph.includers(view.slots[each])}
         includers = likeliest_users(build, path, {view.snapshot.paths[slot] for slot in slots} - seen)
         seen.update(includers)
-        sources = [each for each in includers if is_source(each)]
+        sources = [each for each in includers if is_source(each) and is_c(each)]
         if host := first_in_the_build(build, path, sources):
             return host
-        fallback = fallback or next(iter(sources), None)
+        fallback = fallback or next(filter(is_source, includers), None)
         layer = [each for each in includers if not is_source(each)][:HEADERS_FOLLOWED]
         if not layer:
             break
-    return fallback or path
+    return fallback
 
 
 def likeliest_users(build: Build, path: str, users: Iterable[str]) -> list[str]:

@@ -1,15 +1,17 @@
 """The door from the layers above to the build in force."""
 
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from xnav.indexing.compilation.compilation import Compilation
 from xnav.indexing.open_index import OpenIndex, recovering
 from xnav.model import BuildChoice, BuildOptions, BuildStatus
+from xnav.workspace.build.options import check_macros, remember_options, with_tree_paths
 from xnav.workspace.build.platforms import Viewpoint
 
 if TYPE_CHECKING:
-    from xnav.languages.directives.conditions import Truth
     from xnav.languages.directives.point_of_use import PointOfUse
+    from xnav.languages.directives.truth import Truth
 
 
 class BuildInForce:
@@ -23,8 +25,12 @@ class BuildInForce:
         """The options that lie on top of the remembered ones and the tree's own."""
         return self._open_index.build_options
 
-    def use(self, options: BuildOptions) -> None:
-        self._open_index.use_build(options)
+    def use(self, options: BuildOptions, remember: bool) -> None:
+        check_macros(options)
+        if remember:
+            root = self._open_index.root
+            remember_options(root, with_tree_paths(root, options))
+        self._open_index.use_build(BuildOptions() if remember else options)
 
     @recovering
     def status(self) -> BuildStatus:
@@ -47,6 +53,12 @@ class BuildInForce:
         """Whether a source file is part of the build, or of the likeliest one. None if nothing says."""
         return self._compilation.build.compiles(path)
 
+    @property
+    @recovering
+    def lists_its_sources(self) -> bool:
+        """Whether what `compiles` says is known, and not worked out from a default configuration."""
+        return bool(self._compilation.build.files)
+
     @recovering
     def is_outside_header(self, path: str) -> bool:
         return self._compilation.is_outside_header(path)
@@ -61,9 +73,9 @@ class BuildInForce:
         return self._compilation.units.system_headers_spelling(path, offset, word)
 
     @recovering
-    def host(self, path: str) -> str:
-        """The source file through which a header is taken to be compiled, or the file itself."""
-        return self._compilation.units.host(path)
+    def including_source(self, path: str) -> str | None:
+        """The likeliest source file that includes a file at any depth."""
+        return self._compilation.units.including_source(path)
 
     @recovering
     def typical_user(self, word: str, defining_paths: list[str]) -> str | None:
@@ -72,6 +84,11 @@ class BuildInForce:
     @recovering
     def point_of_use(self, path: str, offset: int) -> "PointOfUse":
         return self._compilation.units.point_of_use(path, offset)
+
+    @recovering
+    def entered_files(self, path: str) -> Collection[str]:
+        """The files that the preprocessor is likely to pass through when it compiles this one."""
+        return self._compilation.units.entered_files(path)
 
     @recovering
     def truth(self, path: str, offset: int) -> "Truth":

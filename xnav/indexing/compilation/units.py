@@ -1,17 +1,17 @@
 """Running the preprocessor for a file, no further than a question needs."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from xnav.indexing.compilation.build import Command
 from xnav.indexing.compilation.environment import CommandEnvironment, SystemMacros
-from xnav.indexing.compilation.hosts import first_in_the_build, host_of, likeliest_users
-from xnav.languages.directives.conditions import Truth
-from xnav.languages.directives.point_of_use import PointOfUse, arms_around, macros_implied_by
+from xnav.indexing.compilation.hosts import first_in_the_build, including_source, likeliest_users
+from xnav.languages.directives.point_of_use import PointOfUse, arms_around, macros_implied_by, names_tested_by
 from xnav.languages.directives.predefined import Compiler
 from xnav.languages.directives.translation_unit import TranslationUnit, Visit
-from xnav.workspace.file_kinds import is_source
+from xnav.languages.directives.truth import Truth
+from xnav.workspace.file_kinds import file_kind, is_c, is_source
 
 if TYPE_CHECKING:
     from xnav.indexing.compilation.compilation import Compilation
@@ -25,12 +25,18 @@ class Units:
     def __init__(self, compilation: "Compilation") -> None:
         self._compilation = compilation
         self._view, self._build = compilation.view, compilation.build
-        self._environments: dict[tuple[Command, bool, bool], CommandEnvironment] = {}
-        self.host = lru_cache(maxsize=None)(partial(host_of, self._view, self._build))
+        self._environments: dict[tuple[Command, bool, bool, bool], CommandEnvironment] = {}
+        self.including_source = lru_cache(maxsize=None)(partial(including_source, self._view, self._build))
         self._unit = lru_cache(maxsize=UNITS_HELD)(self._run)
         self._alone = lru_cache(maxsize=FILES_HELD)(self._run_alone)
         self._visits = lru_cache(maxsize=FILES_HELD)(lambda path: self._unit_reading(path, ()).visits[path])
         self._spelling = lru_cache(maxsize=1024)(lambda name: sorted(self._view.files_with_word(name)))
+
+    def host(self, path: str) -> str:
+        """The source file through which a file is taken to be compiled, or the file itself."""
+        if is_source(path) and (self._build.database is None or self._build.compiles(path)):
+            return path
+        return self.including_source(path) or path
 
     def is_left_out(self, path: str, offset: int) -> bool:
         """Whether a place stands in an arm that the build surely does not take."""
@@ -59,10 +65,13 @@ class Units:
             unit = self._unit_reading(path, tuple(arms_around(self._compilation.directives(path), offset)))
         return PointOfUse(unit, path, offset)
 
+    def entered_files(self, path: str) -> Collection[str]:
+        return self._unit_reading(path, ()).visits.keys()
+
     def typical_user(self, word: str, defining_paths: list[str]) -> str | None:
         """A file of the main program that spells a word. A question that names no place is asked from there."""
         users = likeliest_users(self._build, "", self._view.files_with_word(word))
-        users.sort(key=lambda path: not is_source(path))
+        users = sorted(filter(is_c, users), key=lambda path: not is_source(path))
         others = [path for path in users if path not in defining_paths and is_source(path)]
         return first_in_the_build(self._build, "", others) or first_in_the_build(self._build, "", users)
 
@@ -87,25 +96,36 @@ class Units:
 
     def _truth(self, path: str, offset: int, guesses_configuration: bool) -> Truth:
         """Most conditions are settled by the build and the file itself, and need none of its includes."""
-        if not arms_around(self._compilation.directives(path), offset):
+        file = self._compilation.directives(path)
+        if not (arms := arms_around(file, offset)):
             return Truth.TRUE
-        visit, needs_includes = self._alone(path, guesses_configuration)
+        visit, unknown_names = self._alone(path, guesses_configuration)
         truth = visit.truth_at(offset)
-        if truth in (Truth.TRUE, Truth.FALSE) or not needs_includes:
+        if truth in (Truth.TRUE, Truth.FALSE):
+            return truth
+        tested = names_tested_by(file, arms)
+        # A macro of the file's own may stand for a test of any other.
+        unknown_names = unknown_names if any(map(file.changes, tested)) else unknown_names & tested
+        if not self._includes_may_tell(path, unknown_names):
             return truth
         return max(each.truth_at(offset) for each in self._visits(path))
 
-    def _run_alone(self, path: str, guesses_configuration: bool) -> tuple[Visit, bool]:
-        """A pass through one file, and whether its includes could tell more."""
+    def _includes_may_tell(self, path: str, names: set[str]) -> bool:
         host = self.host(path)
-        command = self._build.command(host, path)
-        is_set_in_headers = partial(self._is_set_elsewhere, host, path)
-        unit = self._start(self._environment(host, command).for_unit(is_set_in_headers, {}, guesses_configuration), ())
-        unit.unknown_names.clear()
+        if self._build.command(host, path).is_complete:
+            return True
+        return any(self._is_set_elsewhere(host, path, name) for name in sorted(names))
+
+    def _run_alone(self, path: str, guesses_configuration: bool) -> tuple[Visit, set[str]]:
+        """A pass through one file without its includes, and the macros that it could not settle."""
+        host = self.host(path)
+        environment = self._environment(host, self._build.command(host, path))
+        unit = self._start(
+            environment.for_unit(partial(self._is_set_elsewhere, host, path), {}, guesses_configuration), ()
+        )
         if path not in unit.visits:
             unit.read(path, follows_includes=False)
-        knows_more = command.is_complete or bool(self._compilation.additions(host).generated)
-        return unit.visits[path][0], knows_more or any(map(is_set_in_headers, unit.unknown_names))
+        return unit.visits[path][0], unit.unknown_names
 
     def _unit_reading(self, path: str, assumed_arms: tuple[int, ...]) -> TranslationUnit:
         """A unit that passes through a file. A header that its host leaves out is read after it."""
@@ -138,12 +158,14 @@ class Units:
 
     def _environment(self, host: str, command: Command) -> CommandEnvironment:
         compilation = self._compilation
-        key = _, is_cpp, is_known = command, compilation.is_cpp(host, command), is_source(host)
+        is_cpp, is_known = compilation.is_cpp(host, command), is_source(host)
+        is_assembly = file_kind(host) in ("assembly", "linker script")
+        key = (command, is_cpp, is_known, is_assembly)
         if key not in self._environments:
             flags = command.flags
             # A file that borrows its flags may borrow them from one in the other language.
             standard = flags.standard if ("++" in flags.standard) == is_cpp else ""
-            compiler = Compiler(command.viewpoint.platform, is_cpp, flags.compiler, standard, is_known)
+            compiler = Compiler(command.viewpoint.platform, is_cpp, flags.compiler, standard, is_known, is_assembly)
             search, walk, _ = compilation.searcher(command, is_cpp)
             system_macros = SystemMacros(walk, compilation.directives)
             self._environments[key] = CommandEnvironment(

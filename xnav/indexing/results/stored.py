@@ -176,12 +176,24 @@ class StoredResults:
                 # Whatever changes the files that one sees must first change the includes of a file that it saw.
                 moved = self._drift.for_includers
                 seen = index.visible(path).among(self._drifted_files) if moved else []
-                added = self._open_index.compilation.additions(path).indexed
-                return reads.digest((sorted(added), [(each, moved[each]) for each in seen]))
+                compilation = self._open_index.compilation
+                added, generated = compilation.additions(path)
+                versions = [(each, compilation.build.inputs.watch(each)) for each in generated]
+                return reads.digest((sorted(added), versions, [(each, moved[each]) for each in seen]))
             case "includers":
                 return reads.digest(sorted(index.includers(path)))
             case "includes":
                 return reads.digest(index.includes(path))
+            case "viewpoint":
+                return reads.digest(index.build.viewpoint(path))
+            case "compiles":
+                return reads.digest((index.build.compiles(path), index.build.lists_its_sources))
+            case "host":
+                return reads.digest(index.build.including_source(path))
+            case "entered":
+                return reads.digest(sorted(index.build.entered_files(path)))
+            case "truth":
+                return index.build.truth(path, question.offset)
 
     def _fingerprints_before_and_after(self, view: View, former: FormerFacts) -> list[Fingerprints]:
         slot = view.slot(former.path)

@@ -8,7 +8,7 @@ from xnav.languages.cpp.preprocess.macro_lists import listed_macros
 from xnav.languages.cpp.preprocess.made_names import making_words
 from xnav.languages.interface import Scan
 from xnav.languages.surroundings import LIST_MARK
-from xnav.languages.words import file_words
+from xnav.languages.words import MODULE_MARK, file_words
 
 
 def scan(data: bytes) -> Scan:
@@ -44,7 +44,25 @@ def scan(data: bytes) -> Scan:
         macros[LIST_MARK] = [b"%d" % zlib.crc32(data)]
     # A file that gives a header's name to a macro means some other file to include it, so it sees that header too.
     named = {each for headers in header_macros.values() for each in headers}.difference(each[0] for each in includes)
+    if b"\nimport " in text or b"\nexport " in text or b"\nmodule " in text:
+        exported, imported = _modules(text)
+        macros |= {name: [b""] for name in exported}
+        named.update(each.decode() for each in imported)
     return Scan(words, [(each, 0, 0) for each in sorted(named)] + includes, macros)
+
+
+def _modules(text: bytes) -> tuple[list[bytes], list[bytes]]:
+    """The C++20 module or partition that a file provides, and those that it imports. Each is marked as a module's."""
+    provided, imported, own = [], [], b""
+    for is_exported, keyword, name in re.findall(_MODULE_STATEMENT, text):
+        if keyword == b"import":
+            imported.append(own + name if name.startswith(b":") else name)
+        elif not name.startswith(b":"):
+            own = name.partition(b":")[0]
+            # An implementation unit imports its module's interface without saying so.
+            (provided if is_exported or b":" in name else imported).append(name)
+    mark = MODULE_MARK.encode()
+    return [mark + name for name in provided], [mark + name for name in imported]
 
 
 def _directives(text: bytes) -> list[re.Match[bytes]]:
@@ -86,4 +104,5 @@ _DIRECTIVE = (
     + rb"|include\b%b(?P<computed>%b)" % (_GAP, _NAME)
     + rb"|undef\b%b(?P<removed>%b))" % (_GAP, _NAME)
 )
+_MODULE_STATEMENT = rb"\n(export[ \t]++)?(module|import)[ \t]++([\w.:]++)[ \t]*+;"
 _SKIPPED = b"|" + b"|".join((_BLOCK_COMMENT, _LINE_COMMENT, _RAW_STRING, _STRING, _CHARACTER))

@@ -3,35 +3,13 @@
 import operator
 import re
 from collections.abc import Callable
-from enum import IntEnum
 from typing import NamedTuple
 
 from xnav.languages.directives.macro_values import MacroScope, MacroValue, Malformed, Token, expand, is_identifier
+from xnav.languages.directives.truth import Truth
 
 _BITS = 64
 _DEEPEST_NESTING = 100
-
-
-class Truth(IntEnum):
-    """True, false, or unknown with a leaning. The lesser of two is their conjunction."""
-
-    FALSE = 0
-    UNLIKELY = 1
-    LIKELY = 2
-    TRUE = 3
-
-    @staticmethod
-    def of(holds: bool, is_certain: bool) -> "Truth":
-        if holds:
-            return Truth.TRUE if is_certain else Truth.LIKELY
-        return Truth.FALSE if is_certain else Truth.UNLIKELY
-
-    @property
-    def negated(self) -> "Truth":
-        return _NEGATIONS[self]
-
-
-_NEGATIONS = (Truth.TRUE, Truth.LIKELY, Truth.UNLIKELY, Truth.FALSE)
 
 
 def evaluate(condition: str, scope: MacroScope) -> Truth:

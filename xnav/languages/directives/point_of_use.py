@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from xnav.languages.directives.conditions import Truth
-from xnav.languages.directives.macro_values import MacroValue, tokenize
+from xnav.languages.directives.macro_values import MacroValue, is_identifier, tokenize
 from xnav.languages.directives.reading import Directives
 from xnav.languages.directives.translation_unit import Moment, TranslationUnit
+from xnav.languages.directives.truth import Truth
 
 
 class Reading(NamedTuple):
@@ -15,6 +15,8 @@ class Reading(NamedTuple):
 
     truth: Truth
     moment: Moment
+    is_surely_entered: bool
+    """Whether every `#include` on the way to its file is certain."""
 
 
 class PointOfUse:
@@ -42,7 +44,8 @@ class PointOfUse:
         return not any(definition.moment < each < self.moment for each in self._unit.undefinitions.get(name, ()))
 
     def _readings(self, path: str, offset: int) -> list[Reading]:
-        return [Reading(each.truth_at(offset), (*each.route, offset)) for each in self._unit.visits.get(path, ())]
+        visits = self._unit.visits.get(path, ())
+        return [Reading(each.truth_at(offset), (*each.route, offset), each.is_certain) for each in visits]
 
 
 def arms_around(file: Directives, offset: int) -> list[int]:
@@ -54,14 +57,25 @@ def arms_around(file: Directives, offset: int) -> list[int]:
 
 def macros_implied_by(file: Directives, arms: list[int]) -> dict[str, MacroValue]:
     """What must be so for these arms to be taken, as far as their conditions plainly say."""
-    previous = {closer: arm for arm, closer in file.next_arm.items()}
     implied: dict[str, bool] = {}
+    for arm in _with_earlier_arms(file, arms):
+        implied.update(_implications(file, arm, holds=arm in arms))
+    return {name: MacroValue(" 1" if is_set else None, True) for name, is_set in implied.items()}
+
+
+def names_tested_by(file: Directives, arms: list[int]) -> set[str]:
+    """The names in the conditions that decide whether these arms are taken."""
+    tokens = (token for arm in _with_earlier_arms(file, arms) for token in tokenize(file.directives[arm][3]))
+    return set(filter(is_identifier, tokens))
+
+
+def _with_earlier_arms(file: Directives, arms: list[int]) -> Iterator[int]:
+    previous = {closer: arm for arm, closer in file.next_arm.items()}
     for arm in arms:
-        implied.update(_implications(file, arm, holds=True))
+        yield arm
         while file.directives[arm][0] in ("elif", "else"):
             arm = previous[arm]
-            implied.update(_implications(file, arm, holds=False))
-    return {name: MacroValue(" 1" if is_set else None, True) for name, is_set in implied.items()}
+            yield arm
 
 
 def _implications(file: Directives, arm: int, holds: bool) -> Iterator[tuple[str, bool]]:

@@ -16,12 +16,16 @@ class Compiler(NamedTuple):
     standard: str = ""
     """As in `-std=`. When it is not known, it is taken to be C17 or C++17, the default of current compilers."""
     language_is_certain: bool = True
+    is_assembly: bool = False
 
 
 @lru_cache(maxsize=32)
 def predefined_macros(compiler: Compiler) -> dict[str, MacroValue]:
     """With the macros of other platforms and compilers, as ones that are known not to be defined."""
-    return _platform_macros(compiler.platform) | _compiler_macros(compiler) | _language_macros(compiler)
+    # The second name is not the compiler's, but kernels and their kin all define it for assembly.
+    in_assembly = MacroValue(" 1" if compiler.is_assembly else None, compiler.language_is_certain)
+    macros = {"__ASSEMBLER__": in_assembly, "__ASSEMBLY__": in_assembly}
+    return macros | _platform_macros(compiler.platform) | _compiler_macros(compiler) | _language_macros(compiler)
 
 
 def feature_test(compiler: Compiler, name: str, argument: str) -> int:

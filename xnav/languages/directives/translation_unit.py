@@ -9,9 +9,10 @@ from collections.abc import Collection
 from enum import IntEnum
 from typing import Protocol
 
-from xnav.languages.directives.conditions import ConditionCache, Truth
+from xnav.languages.directives.conditions import ConditionCache
 from xnav.languages.directives.macro_values import MacroValue, Malformed, expand
 from xnav.languages.directives.reading import Directives, Header, header_name
+from xnav.languages.directives.truth import Truth
 
 DEEPEST_INCLUDE = 150
 MOST_VISITS = 40
@@ -57,8 +58,9 @@ class Environment(Protocol):
 class Visit:
     """One pass through a file."""
 
-    def __init__(self, route: Moment) -> None:
+    def __init__(self, route: Moment, is_certain: bool) -> None:
         self.route = route
+        self.is_certain = is_certain
         self._offsets = [0]
         self._truths = [Truth.TRUE]
 
@@ -126,7 +128,7 @@ class TranslationUnit:
         # A file that the run starts with is entered even if another has taken the name of its guard.
         if file.guard and self._macros.get(file.guard) is not None and (visits or len(route) > 1):
             return
-        visit = Visit(route)
+        visit = Visit(route, is_certain)
         self.visits[path] = [*visits, visit]
 
         truth = Truth.TRUE

@@ -6,7 +6,7 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 from xnav.indexing.index import Index
-from xnav.model import Row, Symbol, XnavError
+from xnav.model import BuildOptions, Row, Symbol, XnavError
 from xnav.queries.symbols.finder import Symbols
 from xnav.workspace.file_source import FileSource
 
@@ -50,7 +50,9 @@ class Workers:
             return
         from xnav.processes.pool import Pool
 
-        pool = self._idle or Pool(min(self._index.jobs - self.joins, MOST_WORKERS), _prepare, self._index.source)
+        pool = self._idle or Pool(
+            min(self._index.jobs - self.joins, MOST_WORKERS), _prepare, self._index.source, self._index.build.given
+        )
         self._idle, self._is_busy, self._is_outdated = None, True, False
         tasks: list[tuple[Any, int]] = [((symbol, path), _NOMINAL_BYTES) for path in paths]
         arrived: dict[str, object] = {}
@@ -72,8 +74,8 @@ class Workers:
                 self.dismiss()
 
 
-def _prepare(source: FileSource) -> Callable[[Any], list[Row] | None]:
-    index = Index(source, jobs=1)
+def _prepare(source: FileSource, build: BuildOptions) -> Callable[[Any], list[Row] | None]:
+    index = Index(source, jobs=1, build=build)
     index.refresh()
     # Each function read leaves a cycle behind. Collected young, their memory is reused while it is still cached.
     gc.set_threshold(3_000, 20, 1_000)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
+from itertools import takewhile
 
 from xnav.indexing.index import Index
 from xnav.languages.cpp.ir.declarations import (
@@ -89,7 +90,7 @@ class Symbols:
 
     def at(self, path: str, offset: int) -> list[Symbol]:
         if decls := self._declared_at(path, offset):
-            return self._each_entity([decls[:1]], path, "")
+            return self._each_entity([decls[:1]], path, "", decls[0].written_at[1])
         occurrence = self.occurrence_at(path, offset)
         if occurrence is None:
             return []
@@ -100,16 +101,18 @@ class Symbols:
             return self._each_entity(
                 ([decl] for decl in self._candidates(path, occurrence, meaning)), path, meaning.doubt
             )
-        found = self._each_entity(meaning.groups, path, meaning.doubt)
-        if (
-            occurrence.role == "call"
-            or self._follows_new(path, occurrence)
-            or (occurrence.reference[0] == "initialised" and found and found[0].kind != "field")
-        ):
-            constructors = self.resolver.constructors_called(path, occurrence, meaning)
-            made = self._each_entity(constructors.groups, path, constructors.doubt)
-            return found + made if constructors.doubt else made + found
-        return found
+        found = self._each_entity(meaning.groups, path, meaning.doubt, occurrence.offset)
+        found = self._built_first(found, path, occurrence.offset)
+        constructors = self.constructors_at(path, occurrence, meaning)
+        made = self._each_entity(constructors.groups, path, constructors.doubt, occurrence.offset)
+        return found + made if constructors.doubt else made + found
+
+    def constructors_at(self, path: str, occurrence: Occurrence, meaning: Meaning) -> Meaning:
+        """The constructors that a name calls, besides what it means itself."""
+        is_base = occurrence.reference[0] == "initialised" and meaning.first and meaning.first.kind != "field"
+        if occurrence.role == "call" or is_base or self._follows_new(path, occurrence):
+            return self.resolver.constructors_called(path, occurrence, meaning)
+        return Meaning()
 
     def occurrence_at(self, path: str, offset: int) -> Occurrence | None:
         source = self.context.source(path)
@@ -129,7 +132,10 @@ class Symbols:
             self._entities[key] = [decl for decl in self.resolver.entity(seeds) if decl.path != PRELUDE]
         return self._entities[key]
 
-    def _each_entity(self, groups: Iterable[Sequence[Decl]], path: str, doubt: str) -> list[Symbol]:
+    def _each_entity(
+        self, groups: Iterable[Sequence[Decl]], path: str, doubt: str, offset: int | None = None
+    ) -> list[Symbol]:
+        """They are ranked for a use at an offset of `path`, or with no path for a typical use."""
         symbols = []
         covered: set[Site] = set()
         for group in groups:
@@ -139,7 +145,7 @@ class Symbols:
                 found = group[0]
                 decls = sorted(decls, key=lambda d: (d.path != found.path, d is not found, d.path != path, d.path))
             else:
-                decls = self.resolver.ranked(decls, path or decls[0].path)
+                decls = self.resolver.ranked(decls, *((path, offset) if path else self.resolver.typical_use(decls)))
             best, sites = decls[0], tuple(dict.fromkeys(decl.site for decl in decls))
             covered.update(sites)
             self._declarations.update((decl.site, decl) for decl in decls if decl.facts is None)
@@ -160,11 +166,24 @@ class Symbols:
             seen_by = sum(any(home in visible for home in homes) for visible in sample)
             return symbol.kind == "constructor", symbol.qualified != target, symbol.kind == "field", -seen_by
 
-        return sorted(symbols, key=unlikeliness)
+        symbols = sorted(symbols, key=unlikeliness)
+        rivals = list(
+            takewhile(lambda each: each.qualified == symbols[0].qualified and each.kind != "constructor", symbols)
+        )
+        if len(rivals) < 2:
+            return symbols
+        use = self.resolver.typical_use([decl for each in rivals for decl in self.declarations(each)[:1]])
+        return self._built_first(rivals, *use) + symbols[len(rivals) :]
+
+    def _built_first(self, symbols: list[Symbol], path: str, offset: int | None) -> list[Symbol]:
+        entities = [self.declarations(symbol) for symbol in symbols] if len(symbols) > 1 else []
+        if not entities or not all(entities):
+            return symbols
+        return [symbols[position] for position in self.resolver.rivals_in_order(entities, path, offset)]
 
     def _declaration(self, site: Site) -> Decl | None:
         path, offset, name = site
-        if path not in self.index.paths():
+        if not self.index.has_facts_for(path):
             return None
         stored = next((decl for decl in self.context.named(path, name) if decl.offset == offset), None)
         occurrence = None if stored else self.occurrence_at(path, offset)

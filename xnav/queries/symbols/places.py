@@ -84,6 +84,7 @@ class Places:
             text,
             function,
             doubt,
+            active=not self.context.is_left_out(path, offset),
         )
 
     def declaration_row(self, decl: Decl, doubt: str = "") -> Row:

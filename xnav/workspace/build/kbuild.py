@@ -36,7 +36,7 @@ def kbuild_flags(architecture_folder: str, output_folder: str, tree_files: Conta
         posixpath.join(output_folder, "include/generated/uapi"),
     )
     return Flags(
-        macros=(("__KERNEL__", " 1"), ("__ASSEMBLY__", None), ("__ASSEMBLER__", None)),
+        macros=(("__KERNEL__", " 1"),),
         include_folders=tuple(dict.fromkeys(folders)),
         forced_includes=tuple(path for path in _FORCED_INCLUDES if path in tree_files),
         standard="gnu11",
@@ -86,6 +86,7 @@ def default_configuration_path(read: Callable[[str], str], folder: str) -> str:
 def makefile_goals(text: str, values: Mapping[str, str]) -> dict[str, bool]:
     """Each object and subfolder that a Makefile names, and whether this configuration builds it."""
     variables = {name: value for name, value in values.items() if value != "n"}
+    variables["BITS"] = "64" if "CONFIG_64BIT" in variables else "32"
     lists: set[str] = set()
     named: set[str] = set()
     conditions: list[bool] = []
@@ -108,6 +109,7 @@ def makefile_goals(text: str, values: Mapping[str, str]) -> dict[str, bool]:
                 # An option that is not set leaves a list whose name ends in a dash, which nothing builds.
                 lists.update([name] if is_list and not name.endswith("-") else ())
     built = {goal for name in lists if _is_linked(name, named, lists, variables) for goal in variables[name].split()}
+    named.update(re.sub(r"(32|64)\.o$", rf"{bits}.o", goal) for goal in built if "$(BITS)" in text for bits in (32, 64))
     return {goal: goal in built for goal in named}
 
 

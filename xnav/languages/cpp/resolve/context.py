@@ -17,18 +17,23 @@ from xnav.languages.cpp.ir.terms import MEMBER, OPENS, term
 from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.memo import Memo, cached
 from xnav.languages.cpp.resolve.noted_surroundings import NotedSurroundings
+from xnav.languages.directives.truth import Truth
 from xnav.languages.reads import Question, Reads
 from xnav.languages.registry import language_of
 from xnav.languages.surroundings import Surroundings
+from xnav.workspace.build.platforms import Fit, Viewpoint
 from xnav.workspace.file_kinds import is_source
 from xnav.workspace.file_sets import FileGroup, Visible, closeness
 
 if TYPE_CHECKING:
     from xnav.languages.cpp.source import Source
+    from xnav.languages.directives.point_of_use import PointOfUse
 
 FEW_FILES = 30
 """With fewer files than this to test, asking about each beats making a bitmap of them."""
 FEW_OPENINGS = 8
+MANY_FILES = 300
+"""Extracting this many takes several seconds, so a question first tries to do with fewer."""
 
 
 class Include(Protocol):
@@ -38,6 +43,23 @@ class Include(Protocol):
     def targets(self) -> tuple[str, ...]: ...
 
 
+class BuildInForce(Protocol):
+    """What the resolver needs of a build. `xnav.indexing.compilation.in_force` says what each question means."""
+
+    @property
+    def lists_its_sources(self) -> bool: ...
+    def compiles(self, path: str) -> bool | None: ...
+    def viewpoint(self, path: str) -> Viewpoint: ...
+    def including_source(self, path: str) -> str | None: ...
+    def typical_user(self, word: str, defining_paths: list[str]) -> str | None: ...
+    def point_of_use(self, path: str, offset: int) -> "PointOfUse": ...
+    def entered_files(self, path: str) -> Collection[str]: ...
+    def truth(self, path: str, offset: int) -> Truth: ...
+    def is_left_out(self, path: str, offset: int) -> bool: ...
+    def generated_spelling(self, path: str, word: str) -> list[str]: ...
+    def system_headers_spelling(self, path: str, offset: int, word: str) -> list[str]: ...
+
+
 class IndexedTree(Protocol):
     """What the resolver needs of an index."""
 
@@ -45,6 +67,10 @@ class IndexedTree(Protocol):
     def generation(self) -> int: ...
     def indexed_text(self, path: str) -> bytes: ...
     def has_changed(self, path: str) -> bool: ...
+    @property
+    def build(self) -> BuildInForce: ...
+    @property
+    def is_complete(self) -> bool: ...
     def facts(self, path: str) -> bytes | None: ...
     def surroundings(self, path: str) -> Surroundings: ...
     def visible(self, path: str) -> Visible: ...
@@ -148,9 +174,11 @@ class Context:
     @cached
     def stands_alone(self, path: str) -> bool:
         """Whether a file is compiled by itself, and all that it includes is spelled out."""
-        if not is_source(path) or re.search(rb"#\s*include\s+\w", self.text(path)):
-            return False
-        return not self.includers(path)
+        return is_source(path) and not self.has_computed_includes(path) and not self.includers(path)
+
+    @cached
+    def has_computed_includes(self, path: str) -> bool:
+        return re.search(rb"#\s*include\s+\w", self.text(path)) is not None
 
     @cached
     def inclusions(self, path: str) -> list[tuple[str, int]]:
@@ -165,6 +193,54 @@ class Context:
             if path in include.targets
         ]
 
+    # The build.
+
+    @property
+    def lists_its_sources(self) -> bool:
+        return self._index.build.lists_its_sources
+
+    @cached
+    def compiles(self, path: str) -> bool | None:
+        self.memo.note(Question("compiles", path))
+        return self._index.build.compiles(path)
+
+    @cached
+    def viewpoint(self, path: str) -> Viewpoint:
+        self.memo.note(Question("viewpoint", path))
+        return self._index.build.viewpoint(path)
+
+    def including_source(self, path: str) -> str | None:
+        self.memo.note(Question("host", path))
+        return self._index.build.including_source(path)
+
+    def entered_files(self, path: str) -> Collection[str]:
+        self.memo.note(Question("entered", path))
+        return self._index.build.entered_files(path)
+
+    def truth(self, path: str, offset: int) -> Truth:
+        self.memo.note([reads.whole_file(path), Question("truth", path, offset)])
+        return self._index.build.truth(path, offset)
+
+    # These serve to order and mark the rows of an answer, which is done afresh each time.
+
+    def typical_user(self, name: str, defining_paths: list[str]) -> str | None:
+        self.memo.note(reads.UNREPEATABLE)
+        return self._index.build.typical_user(word_of(name), defining_paths)
+
+    def point_of_use(self, path: str, offset: int) -> "PointOfUse":
+        self.memo.note(reads.UNREPEATABLE)
+        return self._index.build.point_of_use(path, offset)
+
+    def is_left_out(self, path: str, offset: int) -> bool:
+        """Whether a place stands in an `#if` arm that the build surely does not take."""
+        self.memo.note(reads.UNREPEATABLE)
+        facts = self.facts(path)
+        return facts is not None and bool(facts.arms_at(offset)) and self._index.build.is_left_out(path, offset)
+
+    def system_headers_spelling(self, path: str, offset: int, name: str) -> list[str]:
+        self.memo.note(reads.UNREPEATABLE)
+        return self._index.build.system_headers_spelling(path, offset, word_of(name))
+
     # What one file sees.
 
     def visible_declaring(self, path: str, search_term: str) -> list[str]:
@@ -173,6 +249,9 @@ class Context:
         if path not in self._extracted_with_includes:
             self._index.ensure_visible([path])
             self._extracted_with_includes.add(path)
+        return self._extracted_and_visible(path, search_term)
+
+    def _extracted_and_visible(self, path: str, search_term: str) -> list[str]:
         declaring, visible = self.declaring(search_term), self.visible(path)
         if len(declaring) < FEW_FILES:
             return [each for each in declaring if each in visible]
@@ -185,15 +264,50 @@ class Context:
 
         Of those that only open a namespace of that name, one stands for all.
         """
+        generated = self._index.build.generated_spelling(path, word_of(name))
+        if self._is_large_c_unit(path):
+            return self._visible_spelling_first(path, name) + generated
         paths = self.visible_declaring(path, term(name))
         if len(paths) < FEW_OPENINGS or not (opening := self.visible_declaring(path, OPENS + term(name))):
-            return paths
+            return paths + generated
         kept = next((each for each in opening if each != path and self.named(each, name)), path)
-        return sorted(set(paths).difference(set(opening) - {kept, path}))
+        return sorted(set(paths).difference(set(opening) - {kept, path})) + generated
+
+    @cached
+    def _is_large_c_unit(self, path: str) -> bool:
+        return self.is_c(path) and len(self.visible(path)) > MANY_FILES
+
+    def _visible_spelling_first(self, path: str, name: str) -> list[str]:
+        """A file that declares a name without spelling it counts only if no file for this platform spells it too.
+
+        The rule lets most questions about a kernel be answered from a few of the thousands of headers that a file sees.
+        """
+        self.memo.note(reads.name_in_headers(term(name)))
+        if path not in self._extracted_with_includes and not self._index.is_complete:
+            self.extract(self.visible(path).among(self._spelling_group(name)))
+        found = self._extracted_and_visible(path, term(name))
+        spelling = [each for each in found if self._declares_and_spells(each, name)]
+        fit = self.viewpoint(path).fit
+        if any(each == path or fit(each) is not Fit.FOREIGN for each in spelling):
+            return spelling
+        return self.visible_declaring(path, term(name))
+
+    @cached
+    def _spelling_group(self, name: str) -> FileGroup:
+        return FileGroup(self.spelling(name))
+
+    @cached
+    def _declares_and_spells(self, path: str, name: str) -> bool:
+        decls = [decl for decl in self.named(path, name) if not is_member(decl)]
+        if path == PRELUDE or not decls:
+            return False
+        is_written = any(not decl.flags & MADE and decl.written_at[0] == path for decl in decls)
+        return is_written or path in self._spelling_group(name).paths
 
     def visible_members(self, path: str, name: str) -> list[Decl]:
         """The declarations of a name that `path` sees in classes, or with a qualifier."""
         paths = self.visible_declaring(path, MEMBER + term(name))
+        paths = paths + self._index.build.generated_spelling(path, word_of(name))
         return [decl for other in paths for decl in self.named(other, name) if is_member(decl)]
 
     # The whole tree.
@@ -234,6 +348,13 @@ class Context:
         headers = {path for path in self.spelling(name) if not is_source(path)}
         paths = self.declaring_among(headers, term(name))
         return [decl for path in paths for decl in self.named(path, name) if not is_member(decl)]
+
+    def in_reach(self, path: str, name: str) -> list[Decl]:
+        """`everywhere`, for a name that links to nothing. If many files spell it, only those that `path` sees."""
+        if len(self._spelling_group(name).paths) <= MANY_FILES:
+            return self.everywhere(name, member=False)
+        paths = self.declaring_among(set(self.visible(path).among(self._spelling_group(name))), term(name))
+        return [decl for each in paths for decl in self.named(each, name) if not is_member(decl)]
 
     def made_by_macros(self, name: str) -> list[Decl]:
         """Declarations whose files do not spell their name. Only the complete index knows them all."""

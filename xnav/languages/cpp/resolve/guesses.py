@@ -61,7 +61,7 @@ def generated_name(context: Context, path: str, occurrence: Occurrence, unresolv
         return None
     if unresolved.doubt in (DEPENDENT_SCOPE, UNKNOWN_BASE):
         return None
-    decls = ranking.nearest(other_languages.generated(context, occurrence.name), path)
+    decls = ranking.nearest(context, other_languages.generated(context, occurrence.name), path)
     groups = tuple((decl,) for decl in decls)
     return Meaning(groups, GENERATED_NAME, unresolved.reach, is_guess=bool(unresolved.doubt)) if groups else None
 

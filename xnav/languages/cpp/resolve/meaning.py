@@ -56,7 +56,7 @@ def meaning(context: Context, path: str, occurrence: Occurrence) -> Meaning:
         return Meaning((defined,)) if defined else macros.not_included(context, path, occurrence.name)
     found = _declared(context, path, occurrence)
     if defined:
-        return _macro_or_declared(defined, found)
+        return _macro_or_declared(context, path, defined, found)
     if found.first is not None:
         is_unsure = occurrence.setting == "unparsed" and found.first.kind not in _TYPES
         return found._replace(doubt=UNPARSED) if is_unsure else found
@@ -99,9 +99,9 @@ def groups_of(functions: Iterable[Function]) -> tuple[Group, ...]:
     return tuple(tuple(hit.decl for hit in function) for function in functions)
 
 
-def _macro_or_declared(defined: Group, found: Meaning) -> Meaning:
+def _macro_or_declared(context: Context, path: str, defined: Group, found: Meaning) -> Meaning:
     """A macro under an `#if` may not be in force, and one that stands beside a declaration may only wrap it."""
-    is_sure = not any(map(macros.is_conditional, defined))
+    is_sure = not any(macros.may_not_be_built(context, macro, path) for macro in defined)
     firsts = [group[0] for group in found.groups]
     is_near = any(decl.flags & LOCAL or decl.path == defined[0].path or is_member(decl) for decl in firsts)
     if found.doubt or not firsts or (is_sure and not is_near):
@@ -185,8 +185,9 @@ def _as_meant(context: Context, found: Found, name: QualifiedName, occurrence: O
         found = as_type if as_type.hits else found
     if found.first.kind in TAGS and context.is_c(path):
         # In C a tag is no type name, so the header counts on a typedef from its includer.
-        typedefs = ranking.nearest(
-            (decl for decl in context.in_headers(occurrence.name) if decl.kind == "typedef"), path
+        inherited = namespaces.from_includer(context, path, occurrence.name).get((), ())
+        typedefs = [decl for decl in inherited if decl.kind == "typedef"] or ranking.nearest(
+            context, (decl for decl in context.in_headers(occurrence.name) if decl.kind == "typedef"), path
         )
         return Found(tuple(map(Hit, typedefs))) if typedefs else found
     return found

@@ -89,9 +89,24 @@ class Resolver:
         """Every declaration in the tree of what the seeds declare."""
         return identity.entity(self.context, seeds)
 
-    def ranked(self, decls: Sequence[Decl], path: str) -> list[Decl]:
+    def ranked(self, decls: Sequence[Decl], path: str, offset: int | None = None) -> list[Decl]:
         """Definitions first; of those, the ones that a use in `path` most likely reaches."""
-        return ranking.ranked(self.context, decls, path)
+        return ranking.ranked(self.context, decls, ranking.Use(path, offset))
+
+    def rivals_in_order(self, entities: Sequence[Sequence[Decl]], path: str, offset: int | None) -> list[int]:
+        """The positions of the entities that one name may mean, the likeliest under the build first."""
+        return ranking.rivals_in_order(self.context, entities, ranking.Use(path, offset))
+
+    def sole_choice(self, decls: Sequence[Decl], path: str, offset: int, among_all: bool = True) -> Decl | None:
+        """The one definition that the build uses at a place, if it surely reaches none of the others."""
+        return ranking.sole_choice(self.context, decls, ranking.Use(path, offset), among_all)
+
+    def typical_use(self, decls: Sequence[Decl]) -> tuple[str, int | None]:
+        """The place from which to rank namesakes for a question that names none."""
+        return ranking.typical_use(self.context, decls)
+
+    def unusualness(self, decl: Decl, path: str) -> tuple[bool, int]:
+        return ranking.unusualness(self.context, decl, path)
 
     def classes_named(self, decls: Sequence[Decl]) -> list[Decl]:
         """The definitions of a class, or of the class that an alias names."""

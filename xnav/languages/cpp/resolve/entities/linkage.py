@@ -62,7 +62,7 @@ def _declaring_a_plain_symbol(context: Context, name: str) -> list[Decl]:
 
 def _namespace_declarations(context: Context, first: Decl, known: list[Decl]) -> list[Decl]:
     """The other declarations of what `first`, which is among the `known` ones, declares outside any class."""
-    others = [each for each in _namesakes(context, first) if each not in known]
+    others = [each for each in _namesakes(context, first, known) if each not in known]
     if first.kind == "namespace":
         return others
     if first.kind in TAGS:
@@ -83,10 +83,17 @@ def _namespace_declarations(context: Context, first: Decl, known: list[Decl]) ->
     return _of_one_program(context, own, others)
 
 
-def _namesakes(context: Context, first: Decl) -> list[Decl]:
+def _namesakes(context: Context, first: Decl, known: list[Decl]) -> list[Decl]:
     """The declarations with the same qualified name, and of the same family."""
     home = scopes.home_of(context, first)
-    decls = context.everywhere(first.name, member=False)
+    is_unlinked = first.kind in ("typedef", "enumerator") or (
+        first.kind not in TAGS and any(decl.flags & DEFINITION and decl.flags & STATIC for decl in known)
+    )
+    decls = (
+        context.in_reach(first.path, first.name)
+        if is_unlinked and not home
+        else context.everywhere(first.name, member=False)
+    )
     if home and first.kind not in ("namespace", "typedef", "enumerator"):
         beside = context.everywhere(first.name, member=True, beside=home[-1])
         decls = decls + [

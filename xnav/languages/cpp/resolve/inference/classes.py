@@ -65,7 +65,7 @@ def definitions_of(context: Context, forward: Decl, path: str) -> tuple[Decl, ..
         return tuple(found)
     found = [] if is_nested else defining(context.in_headers(name))
     found = found or defining(context.everywhere(name, member=False) + context.everywhere(name, member=True))
-    return tuple(ranking.nearest(found, forward.path))
+    return tuple(ranking.nearest(context, found, forward.path))
 
 
 def bases(context: Context, of: ClassType) -> tuple[Type, ...]:

@@ -245,7 +245,7 @@ def _named_in(context: Context, scope: Type, name: QualifiedName, env: Environme
 def _aliased(context: Context, hits: Sequence[Hit], arguments: tuple[Type, ...] | None, env: Environment) -> Type:
     """`#if` arms may define an alias several times. The usual one counts, if its type is known."""
     if len(hits) > 1:
-        usual = min(hits, key=lambda hit: (hit.decl.path != PRELUDE, ranking.is_unusual(hit.decl)))
+        usual = min(hits, key=lambda hit: (hit.decl.path != PRELUDE, ranking.unusualness(context, hit.decl, env.path)))
         if usual.decl.kind != "typedef":
             return named_type(context, [usual, *hits], arguments, env)
         for decl, owner in [usual, *hits[:4]]:

@@ -10,6 +10,7 @@ from xnav.languages.cpp.resolve.entities import ranking
 from xnav.languages.cpp.resolve.lookup import namespaces, other_languages
 from xnav.languages.cpp.resolve.memo import cached
 from xnav.languages.cpp.resolve.results import NOT_INCLUDED, Group, Meaning
+from xnav.workspace.build.platforms import Fit
 from xnav.workspace.file_kinds import is_fragment, is_source
 from xnav.workspace.file_sets import closeness
 
@@ -64,8 +65,10 @@ def set_up_by_includers(context: Context, path: str, name: str) -> Group:
 
 def not_included(context: Context, path: str, name: str) -> Meaning:
     """A macro that this file does not include. A header or fragment may get it from its includer."""
+    if inherited := namespaces.from_includer(context, path, name).get(namespaces.MACROS):
+        return Meaning((tuple(inherited),))
     decls = context.in_headers(name) if is_source(path) else context.everywhere(name, member=False)
-    macros = tuple(ranking.nearest((decl for decl in decls if decl.kind == "macro"), path))
+    macros = tuple(ranking.nearest(context, (decl for decl in decls if decl.kind == "macro"), path))
     return Meaning((macros,), NOT_INCLUDED if context.stands_alone(path) else "") if macros else Meaning()
 
 
@@ -82,8 +85,11 @@ def variants(macro: Decl) -> list[Decl]:
     ]
 
 
-def is_conditional(macro: Decl) -> bool:
-    return not _is_unconditional_at(macro.facts, macro.offset)
+def may_not_be_built(context: Context, macro: Decl, path: str) -> bool:
+    """Whether some build of `path` may lack a macro: it stands under an `#if`, or in the header of one platform."""
+    if not _is_unconditional_at(macro.facts, macro.offset):
+        return True
+    return macro.path != path and (context.viewpoint(path).fit(macro.path) is not Fit.COMMON or "generic" in macro.path)
 
 
 def _defined_by(context: Context, seen: list[Decl], path: str, occurrence: Occurrence) -> list[Decl]:

@@ -29,6 +29,19 @@ def visible(context: Context, path: str, name: str) -> _Table:
     return found
 
 
+@cached
+def from_includer(context: Context, path: str, name: str) -> _Table:
+    """What a file that is included sees of a name through its includer, as in a unity build.
+
+    For a header, what the includer itself declares is left out: each of its other includers would have its own.
+    """
+    includer = None if path == PRELUDE or context.stands_alone(path) else context.including_source(path)
+    table = visible(context, includer, name) if includer else {}
+    if is_source(path) or not any(is_source(decl.path) for decls in table.values() for decl in decls):
+        return table
+    return {}
+
+
 @memoized(Found((), CIRCULAR))
 def unqualified(context: Context, space: Space, name: str, path: str, sort: Sort, in_blocks: Sequence[Space]) -> Found:
     """Look a name up from a namespace outwards. `in_blocks` are nominated by directives inside the function."""
@@ -57,7 +70,10 @@ def _search(context: Context, levels: _Levels, start: Space | None, name: str, p
         return Found(hits)
     if path == PRELUDE or MACROS in table:
         return NOTHING
-    return _not_included(context, levels, start, name, path, sort)
+    inherited = from_includer(context, path, name)
+    if hits := _first_level(context, inherited, levels, start, sort):
+        return Found(hits)
+    return NOTHING if MACROS in inherited else _not_included(context, levels, start, name, path, sort)
 
 
 def _not_included(context: Context, levels: _Levels, start: Space | None, name: str, path: str, sort: Sort) -> Found:
@@ -74,7 +90,7 @@ def _not_included(context: Context, levels: _Levels, start: Space | None, name: 
         if is_source(path):
             decls = [each for each in decls if each.kind in TAGS or _is_linked(each)]
         hits = _first_level(context, _by_space(decls), levels, start, sort)
-    near = ranking.nearest((hit.decl for hit in hits), path)
+    near = ranking.nearest(context, (hit.decl for hit in hits), path)
     # A header may lean on what its includer has included; a source file's global name is likelier the system's.
     is_global = any(not scopes.space_of(each.parent) and not _is_linked(each) for each in near)
     doubt = NOT_INCLUDED if is_global and context.stands_alone(path) else ""

@@ -31,9 +31,19 @@ def _count(text: str) -> int:
     return 0 if text == "0" else _positive(text)
 
 
+LEADING_FLAGS = ("-C", "--at", "--build", "-D", "-U", "-I", "--prefer")
+"""Those that every command takes, and that may stand before it. Each has a value."""
+
+_MACRO: dict[str, Any] = {"dest": "macros", "action": "append", "default": []}
 FLAGS: dict[str, dict[str, Any]] = {
     "-C": {"dest": "directory", "metavar": "DIR", "help": "make DIR the root; relative paths start there"},
     "--at": {"dest": "revision", "metavar": "REVISION", "help": "answer for that commit, with no checkout"},
+    "--build": {"metavar": "PATH", "help": "a compile_commands.json, a .config, their folder, or none"},
+    "-D": _MACRO | {"type": lambda text: (True, text), "metavar": "NAME[=VALUE]", "help": "define a macro"},
+    "-U": _MACRO | {"type": lambda text: (False, text), "metavar": "NAME", "help": "undefine a macro"},
+    "-I": {"dest": "include_folders", "action": "append", "default": [], "metavar": "DIR", "help": "search DIR first"},
+    "--prefer": {"action": "append", "default": [], "metavar": "PATH", "help": "of parallel folders, this one"},
+    "--forget": {"action": "store_true", "help": "forget the remembered options"},
     "--json": {"dest": "format", "action": "store_const", "const": "json", "help": "print one JSON object a line"},
     "--format": {"choices": FORMATS, "help": "default: pretty on a terminal, vimgrep in a pipe"},
     "--color": {"choices": ("auto", "always", "never"), "default": "auto", "help": "colour in the pretty format"},
@@ -105,9 +115,10 @@ COMMANDS = {
         Command("changes", "changes.changes", "the symbols that a change touches", "CHANGE", "?", (*_PAST, "--staged")),
         Command("impact", "changes.impact", "the uses of those symbols, or their tests", "CHANGE", "?", _IMPACT),
         Command("history", "changes.history", "the commits that changed a symbol", "TARGET", "+", _PAST),
+        Command("use", "builds.use", "remember --build, -D, -U, -I and --prefer for this tree", flags=("--forget",)),
         Command("index", "upkeep.index", "finish the whole index", flags=("--rebuild", "--deep", "-j")),
         Command("export", "upkeep.export", "write symbols and references as a SQLite database", "FILE", 1, ("-j",)),
-        Command("status", "upkeep.status", "root, index file, counts and skipped files", flags=("--json",)),
+        Command("status", "upkeep.status", "root, build, index file, counts and skipped files", flags=("--json",)),
         Command("indexes", "upkeep.indexes", "list or remove indexes", "ROOT", "*", ("--json", "--remove", "--prune")),
         Command("cscope", "launch.cscope", "act as cscope, for editors"),
         Command("lsp", "launch.language_server", "act as a language server, for editors", flags=("--stdio",)),
@@ -153,8 +164,8 @@ def parse(arguments: list[str]) -> tuple[Command, argparse.Namespace]:
 
 def command_position(arguments: list[str]) -> int:
     position = 0
-    while position < len(arguments) and arguments[position].startswith(("-C", "--at")):
-        position += 2 if arguments[position] in ("-C", "--at") else 1
+    while position < len(arguments) and arguments[position].startswith(LEADING_FLAGS):
+        position += 2 if arguments[position] in LEADING_FLAGS else 1
     return position
 
 
@@ -169,7 +180,7 @@ def _parser(command: Command) -> Parser:
     operands = {"+": " {0}...", "*": " [{0}...]", "?": " [{0}]", 1: " {0}", 2: " FROM TO"}[command.arity]
     usage = f"xnav [-C DIR] {command.name} [options]{operands.format(command.operand) if command.operand else ''}"
     parser = Parser(f"xnav {command.name}", usage, command.summary, allow_abbrev=False, formatter_class=_formatter)
-    for flag in ("-C", "--at", *command.flags):
+    for flag in (*LEADING_FLAGS, *command.flags):
         parser.add_argument(flag, **settings_of(flag, command))
     if command.operand:
         parser.add_argument("operands", nargs=command.arity, metavar=command.operand, help=argparse.SUPPRESS)
@@ -188,7 +199,7 @@ def _shielded(command: Command, argument: str) -> str:
 
 
 def _refuse_misspelt_command(word: str, rest: list[str]) -> None:
-    if not rest or word.startswith("-") or rest[0].startswith(("-C", "--at")):
+    if not rest or word.startswith("-") or rest[0].startswith(LEADING_FLAGS):
         return
     from difflib import get_close_matches
 
@@ -212,5 +223,7 @@ for the definition around that line, or - to read targets from standard input.
 The navigator also takes FILE.
 CHANGE is nothing (the work tree against HEAD), a commit, A..B, A...B, --staged, or - for a diff.
 -C DIR makes DIR the root, and --at REVISION answers for a commit.
+--build PATH, -D NAME[=VALUE], -U NAME, -I DIR and --prefer PATH say how the tree is compiled,
+which puts the definitions that are built first. They stand where -C does, and are optional.
 `xnav COMMAND --help` lists a command's options.
 Exit status: 0 with results, 1 with none, 2 for an error."""

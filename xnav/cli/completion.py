@@ -5,7 +5,7 @@ import shlex
 from argparse import Namespace
 from collections.abc import Iterable
 
-from xnav.cli.arguments import COMMANDS, FLAGS, command_position, settings_of
+from xnav.cli.arguments import COMMANDS, FLAGS, LEADING_FLAGS, command_position, settings_of
 from xnav.cli.messages import FOUND, show
 from xnav.cli.tree import Tree
 from xnav.model import XnavError
@@ -62,6 +62,10 @@ def choices(words: list[str]) -> list[str]:
     directory = next((os.path.expanduser(done[at + 1]) for at in range(len(done) - 1) if done[at] == "-C"), None)
     if previous == "-C":
         return [path for path in _files(word, None) if path.endswith("/")]
+    if previous in ("-I", "--prefer"):
+        return [path for path in _files(word, directory) if path.endswith("/")]
+    if previous == "--build":
+        return _files(word, directory) + _starting(word, ["none"])
     position = command_position(done)
     command = COMMANDS.get(done[position]) if position < len(done) else None
     if previous in FLAGS and FLAGS[previous].get("action") not in ("store_true", "store_const"):
@@ -69,7 +73,7 @@ def choices(words: list[str]) -> list[str]:
             return _names(word, directory)
         return _starting(word, settings_of(previous, command).get("choices", ()))
     if word.startswith("-"):
-        return _starting(word, ("-C", "--at", "--help", *(command.flags if command else ("--version",))))
+        return _starting(word, (*LEADING_FLAGS, "--help", *(command.flags if command else ("--version",))))
     if command is None:
         return _starting(word, COMMANDS) + (_files(word, directory) + _names(word, directory) if word else [])
     if command.operand == "SHELL":

@@ -47,7 +47,7 @@ class Invocation:
 
     def source_file(self, given: str) -> str:
         path = self.tree.file(given)
-        if not self.navigator.is_indexed(path):
+        if not self.navigator.is_indexed(path) and not self.navigator.is_outside_header(path):
             reasons = dict(self.navigator.status().skipped)
             raise XnavError(f"{given}: not indexed ({reasons.get(path, 'ignored, or not a C or C++ file')})")
         return path
@@ -55,7 +55,7 @@ class Invocation:
 
 def answer_each(options: Namespace, operands: Iterable[str], answer: Callable[[Invocation, str], int]) -> int:
     """`answer` returns how many rows it printed. An operand that fails or has none gets a line, and the rest go on."""
-    tree = Tree(options.directory, revision=options.revision)
+    tree = Tree.chosen_by(options)
     has_rows = has_failed = False
     with tree.navigator() as navigator:
         run = Invocation(options, tree, navigator)

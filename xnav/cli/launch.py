@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from xnav.cli.messages import NOTHING, say
 from xnav.cli.tree import Tree
-from xnav.model import XnavError
+from xnav.model import BuildOptions, XnavError
 
 if TYPE_CHECKING:
     from xnav.tui.panes.views import Start
@@ -18,16 +18,17 @@ def navigator(options: Namespace) -> int:
     if options.revision is not None:
         return _browse_revision(options)
     root, target = starting_point(options.directory, options.operands)
+    build = Tree.chosen_by(options).build
     if sys.stdout.isatty() and not sys.stdin.isatty():
-        return _browse_piped_log(root, target)
-    return _browse(root, target)
+        return _browse_piped_log(root, target, build)
+    return _browse(root, target, build)
 
 
 def review(options: Namespace) -> int:
     from xnav.cli.changes import requested_change
     from xnav.tui.panes.views import Start
 
-    request, tree = requested_change(options), Tree(options.directory)
+    request, tree = requested_change(options), Tree.chosen_by(options)
     # A change that cannot be opened is refused before the screen is taken over.
     with tree.navigator(refresh=False) as opened, opened.change(request) as change:
         if not change.files:
@@ -35,10 +36,10 @@ def review(options: Namespace) -> int:
             return NOTHING
     if request.patch is not None and sys.stdout.isatty():
         _read_keys_from_terminal()
-    return _browse(tree.root, Start(request))
+    return _browse(tree.root, Start(request), tree.build)
 
 
-def _browse_piped_log(root: str, target: str | None) -> int:
+def _browse_piped_log(root: str, target: str | None, build: BuildOptions) -> int:
     from xnav.cli.logs import read_log
     from xnav.tui.panes.views import Start
 
@@ -47,26 +48,26 @@ def _browse_piped_log(root: str, target: str | None) -> int:
     if not (log or target):
         raise XnavError("standard input holds no log, and is not a terminal")
     _read_keys_from_terminal()
-    return _browse(root, Start(log=log) if log else target)
+    return _browse(root, Start(log=log) if log else target, build)
 
 
 def _browse_revision(options: Namespace) -> int:
     from xnav.tui.panes.views import Start
 
-    tree, given = Tree(options.directory, revision=options.revision), options.operands
+    tree, given = Tree.chosen_by(options), options.operands
     with tree.navigator(refresh=bool(given)):
         if given and os.path.isdir(tree.existing(given) or ""):
             raise XnavError(f"{given}: a folder; with --at, name the tree with -C")
         target = str(tree.target(given)) if given else None
-    return _browse(tree.root, Start(revision=options.revision, target=target))
+    return _browse(tree.root, Start(revision=options.revision, target=target), tree.build)
 
 
-def _browse(root: str, target: "str | Start | None") -> int:
+def _browse(root: str, target: "str | Start | None", build: BuildOptions) -> int:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise XnavError("the navigator needs a terminal; for a list, use a command such as `xnav refs NAME`")
     from xnav.tui.main import run
 
-    return run(root, target) or 0
+    return run(root, target, build) or 0
 
 
 def _read_keys_from_terminal() -> None:
@@ -96,7 +97,8 @@ def starting_point(directory: str | None, given: str | None) -> tuple[str, str |
 def cscope(options: Namespace) -> int:
     from xnav.editors.cscope import run
 
-    return run(options.operands, Tree(options.directory).root if options.directory else None)
+    tree = Tree.chosen_by(options)
+    return run(options.operands, tree.root if options.directory else None, tree.build)
 
 
 def language_server(options: Namespace) -> int:
@@ -104,4 +106,5 @@ def language_server(options: Namespace) -> int:
         raise XnavError("the language server needs pygls: install xnav with its `lsp` extra, or `pip install pygls`")
     from xnav.editors.lsp.server import serve
 
-    return serve(Tree(options.directory).root if options.directory else None)
+    tree = Tree.chosen_by(options)
+    return serve(tree.root if options.directory else None, tree.build)

@@ -1,13 +1,16 @@
 """The tree that a command works on, and the translation between the user's paths and the root's."""
 
 import os
+from argparse import Namespace
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from xnav.cli.messages import progress_bar, say
-from xnav.model import XnavError
+from xnav.model import BuildOptions, XnavError
 from xnav.model.targets import Target, parse_target
+from xnav.workspace.build.finding import may_be_header
+from xnav.workspace.build.options import NO_BUILD, check_macros, macro_name
 from xnav.workspace.root import find_root
 
 if TYPE_CHECKING:
@@ -21,6 +24,7 @@ class Tree:
         With a `revision`, the value of --at, the files are that commit's once the navigator is open.
         """
         self.revision = revision
+        self.build = BuildOptions()
         self._revision_paths: Collection[str] = ()
         if directory is not None and not os.path.isdir(directory):
             raise XnavError(f"{directory}: {'not a folder' if os.path.exists(directory) else 'no such folder'}")
@@ -35,13 +39,36 @@ class Tree:
         self._bases = (self.root, self._here) if directory else (self._here, self.root)
         self._is_near = _is_within(self._here, self.root) or _is_within(self.root, self._here)
 
+    @classmethod
+    def chosen_by(cls, options: Namespace) -> "Tree":
+        """The tree, the revision and the build that the command line names."""
+        tree = cls(options.directory, revision=options.revision)
+        # As with a compiler, the last word on a macro counts.
+        macros = {macro_name(text): (is_defined, text) for is_defined, text in options.macros}.values()
+        tree.build = BuildOptions(
+            path=options.build or ""
+            if options.build in (None, NO_BUILD)
+            else tree._real_path(options.build, "--build"),
+            defines=tuple(text for is_defined, text in macros if is_defined),
+            undefines=tuple(text for is_defined, text in macros if not is_defined),
+            include_folders=tuple(tree._folder(each, "-I") for each in options.include_folders),
+            prefer=tuple(tree._folder(each, "--prefer") for each in options.prefer),
+        )
+        check_macros(tree.build)
+        return tree
+
     @contextmanager
     def navigator(self, jobs: int | None = None, *, refresh: bool = True) -> Iterator["Navigator"]:
         from xnav.queries.navigator import Navigator
 
         progress_bar.start()
         navigator = Navigator(
-            self.root, jobs=jobs, on_progress=progress_bar.update, on_notice=say, revision=self.revision
+            self.root,
+            jobs=jobs,
+            on_progress=progress_bar.update,
+            on_notice=say,
+            revision=self.revision,
+            build=self.build,
         )
         try:
             if refresh:
@@ -57,6 +84,20 @@ class Tree:
         """The absolute path of a file or folder that the user named."""
         paths = (os.path.join(base, given) for base in self._bases)
         return next((path for path in paths if os.path.exists(path) or self._is_in_revision(path)), None)
+
+    def _real_path(self, given: str, flag: str) -> str:
+        """Absolute, since the root of an editor's server is not known yet. A file's own name may be a link."""
+        path = self.existing(given) if given else None
+        if path is None:
+            raise XnavError(f"{flag} {given}: no such file or folder")
+        folder, name = (path, "") if os.path.isdir(path) else os.path.split(path)
+        return os.path.normpath(os.path.join(os.path.realpath(folder), name))
+
+    def _folder(self, given: str, flag: str) -> str:
+        path = self._real_path(given, flag)
+        if not os.path.isdir(path):
+            raise XnavError(f"{flag} {given}: not a folder")
+        return path
 
     def _is_in_revision(self, path: str) -> bool:
         relative = os.path.relpath(path, self.root) if self._revision_paths else ""
@@ -78,6 +119,10 @@ class Tree:
         raise XnavError(f"{given}: outside the root, {self.root}")
 
     def file(self, given: str) -> str:
+        """A header outside the root, such as the system's, is named by the absolute path that answers give it."""
+        is_outside = os.path.isabs(given) and not _is_within(os.path.realpath(given), self.root)
+        if is_outside and not _is_within(given, self.root) and os.path.isfile(given) and may_be_header(given):
+            return os.path.normpath(given)
         path = self.relative(given)
         if os.path.isdir(os.path.join(self.root, path)):
             raise XnavError(f"{given}: a folder, where a file is needed")
@@ -97,7 +142,7 @@ class Tree:
 
     def shown(self, path: str) -> str:
         """A path from the root, as it opens from the current folder."""
-        if self._here == self.root:
+        if self._here == self.root or os.path.isabs(path):
             return path
         absolute = os.path.join(self.root, path)
         return os.path.relpath(absolute, self._here) if self._is_near else absolute

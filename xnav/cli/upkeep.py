@@ -4,6 +4,7 @@ import os
 import time
 from argparse import Namespace
 
+from xnav.cli.builds import status_lines, status_object
 from xnav.cli.messages import FOUND, NOTHING, say, show
 from xnav.cli.tree import Tree
 from xnav.model import XnavError
@@ -13,7 +14,7 @@ from xnav.workspace.terminal import visible
 
 
 def index(options: Namespace) -> int:
-    with Tree(options.directory).navigator(options.jobs, refresh=not options.rebuild) as navigator:
+    with Tree.chosen_by(options).navigator(options.jobs, refresh=not options.rebuild) as navigator:
         if options.rebuild:
             navigator.rebuild_index()
         navigator.complete_index()
@@ -42,10 +43,11 @@ def export(options: Namespace) -> int:
 
 
 def status(options: Namespace) -> int:
-    with Tree(options.directory, revision=options.revision).navigator() as navigator:
-        state = navigator.status()
+    with Tree.chosen_by(options).navigator() as navigator:
+        state, build = navigator.status(), navigator.build()
     if options.format == "json":
-        show(json_line(state._asdict() | {"skipped": [each._asdict() for each in state.skipped]}))
+        skipped = [each._asdict() for each in state.skipped]
+        show(json_line(state._asdict() | {"skipped": skipped, "build": status_object(build)}))
         return FOUND
     lines = [
         f"root          {state.root}",
@@ -53,6 +55,7 @@ def status(options: Namespace) -> int:
         f"files         {state.files:,}",
         f"extracted     {state.extracted:,}",
         f"declarations  {state.declarations:,}",
+        *status_lines(build),
         f"skipped       {len(state.skipped):,}",
         *(f"  {path}: {reason}" for path, reason in state.skipped),
     ]

@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 from xnav import __version__
 from xnav.editors.cscope_queries import QUERIES, Hit, ask
 from xnav.faults import contain
-from xnav.model import XnavError
+from xnav.model import BuildOptions, XnavError
 from xnav.presentation.wording import openable
 from xnav.queries.navigator import Navigator
 from xnav.workspace.cache import cache_folder
@@ -36,7 +36,7 @@ usage: xnav cscope [-f FILE] [-P DIR] [-C] -l | -L -N PATTERN | -b
 cscope's other flags are accepted and ignored."""
 
 
-def run(arguments: list[str], directory: str | None = None) -> int:
+def run(arguments: list[str], directory: str | None = None, build: BuildOptions | None = None) -> int:
     try:
         pairs, _sources = getopt.gnu_getopt(arguments, _FLAGS, ["help", "version"])
     except getopt.GetoptError as error:
@@ -54,7 +54,7 @@ def run(arguments: list[str], directory: str | None = None) -> int:
         raise XnavError(f"{os.path.dirname(database)}: no such folder")
     is_chosen = directory or "b" in flags or os.path.exists(database) or os.path.exists(flags.get("i", ""))
     root = folder if is_chosen else _root_around(folder)
-    with closing(Navigator(root, on_notice=_complain)) as navigator:
+    with closing(Navigator(root, on_notice=_complain, build=build)) as navigator:
         session = _CscopeSession(navigator, folder, flags.get("P", ""), "C" in flags)
         if "b" in flags:
             if not os.path.lexists(database):

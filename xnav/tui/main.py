@@ -3,6 +3,7 @@
 import gc
 import sys
 
+from xnav.model import BuildOptions
 from xnav.tui.panes.views import Start
 from xnav.tui.target import starting_point
 from xnav.workspace.userdata_settings import load_user_settings
@@ -13,7 +14,7 @@ GC_THRESHOLDS = 2000, 5, 2000
 """Young collections small enough for a key not to notice. Full ones wait for a pause: see `file_watching`."""
 
 
-def run(root: str, target: str | Start | None) -> int:
+def run(root: str, target: str | Start | None, build: BuildOptions | None = None) -> int:
     """Browse the tree until the user quits. A bad target or setting raises XnavError."""
     settings = load_user_settings()
     start = target if isinstance(target, Start) else starting_point(root, target)
@@ -25,7 +26,7 @@ def run(root: str, target: str | Start | None) -> int:
     gc.set_threshold(*GC_THRESHOLDS)
     gc.enable()
     sys.setswitchinterval(SWITCH_SECONDS)
-    app = NavigatorApp(root, start, settings)
+    app = NavigatorApp(root, start, settings, build)
     fault = app.run(mouse=settings.mouse)
     # Spares the exit a collection of everything that was loaded.
     gc.freeze()

@@ -20,7 +20,7 @@ from xnav.editors.lsp.progress import IndexingBar
 from xnav.editors.lsp.protocol import SWITCH_SOURCE_HEADER, TolerantProtocol
 from xnav.editors.lsp.trees import Callbacks, QuestionThread, ServedTree
 from xnav.faults import contain
-from xnav.model import XnavError
+from xnav.model import BuildOptions, XnavError
 from xnav.workspace.root import find_root, needs_consent
 
 _DOCUMENT_REQUESTS: dict[str, Callable[[Answers, Any], object]] = {
@@ -42,10 +42,10 @@ _DOCUMENT_REQUESTS: dict[str, Callable[[Answers, Any], object]] = {
 """The requests that name a document, and go to the tree that holds it."""
 
 
-def serve(root: str | None = None) -> int:
+def serve(root: str | None = None, build: BuildOptions | None = None) -> int:
     """`root` overrides the folders that the editor names."""
     logging.basicConfig(level=logging.ERROR, format="xnav: %(message)s")
-    server = _Server(root)
+    server = _Server(root, build)
     try:
         server.start_io(sys.stdin.buffer, os.fdopen(os.dup(sys.stdout.fileno()), "wb"))
     finally:
@@ -56,12 +56,13 @@ def serve(root: str | None = None) -> int:
 class _Server(LanguageServer):
     protocol: TolerantProtocol
 
-    def __init__(self, fixed_root: str | None) -> None:
+    def __init__(self, fixed_root: str | None, build: BuildOptions | None) -> None:
         # pygls applies incremental edits wrongly after a form feed, which it takes for a line end.
         super().__init__("xnav", __version__, types.TextDocumentSyncKind.Full, protocol_cls=TolerantProtocol)
         self.was_shut_down = False
         self._is_initialized = False
         self._fixed_root = fixed_root
+        self._build = build
         self._thread = QuestionThread()
         self._root_of_folder: dict[str, str] = {}
         self._trees: dict[str, ServedTree] = {}
@@ -149,7 +150,7 @@ class _Server(LanguageServer):
         bar = self._bars[root] = IndexingBar(self.work_done_progress, root, is_wanted=abilities.shows_progress)
         callbacks = Callbacks(on_progress=partial(soon, bar.report), on_notice=partial(soon, self._tell))
         documents = Documents(root, folder, self.workspace.position_codec)
-        self._trees[root] = ServedTree(documents, abilities, self._thread, callbacks)
+        self._trees[root] = ServedTree(documents, abilities, self._thread, callbacks, self._build)
 
     async def _start_indexing(self, params: object) -> None:
         await self._ask_every_tree(lambda answers: [])

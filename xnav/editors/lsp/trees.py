@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 from xnav.editors.lsp.answers import Answers
 from xnav.editors.lsp.client import ClientAbilities
 from xnav.editors.lsp.documents import Documents
-from xnav.model import Cancelled, Progress, XnavError
+from xnav.model import BuildOptions, Cancelled, Progress, XnavError
 from xnav.queries.navigator import Navigator
 from xnav.workspace.text import clean_text, read_text
 
@@ -60,7 +60,12 @@ class QuestionThread:
 
 class ServedTree:
     def __init__(
-        self, documents: Documents, client: ClientAbilities, thread: QuestionThread, callbacks: Callbacks
+        self,
+        documents: Documents,
+        client: ClientAbilities,
+        thread: QuestionThread,
+        callbacks: Callbacks,
+        build: BuildOptions | None,
     ) -> None:
         self.documents = documents
         self._thread = thread
@@ -70,6 +75,7 @@ class ServedTree:
             on_progress=self._report_scanning,
             on_notice=callbacks.on_notice,
             is_cancelled=thread.is_cancelled,
+            build=build,
         )
         self._answers = Answers(self._navigator, documents, client)
         self._overlaid: set[str] = set()

@@ -10,7 +10,7 @@ from contextlib import suppress
 from enum import IntEnum
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from xnav.model import Cancelled, Progress
+from xnav.model import BuildOptions, Cancelled, Progress
 from xnav.tui.panes.views import DISK, Side, View
 from xnav.tui.state.threads import settle
 
@@ -53,6 +53,7 @@ class NavigatorThread:
         on_progress: Callable[[Progress | None], None],
         on_notice: Callable[[str], None],
         side_in_focus: Callable[[], Side] = lambda: DISK,
+        build: BuildOptions | None = None,
     ) -> None:
         """The first two callbacks run on this thread. Progress is None once a question is answered."""
         self._side_in_focus = side_in_focus
@@ -61,6 +62,7 @@ class NavigatorThread:
         self.disk_version = 0
         """Raise it when files on disk change. Every revision rests on them, and is then opened afresh."""
         self._root = root
+        self._build = build
         self._on_progress = on_progress
         self._on_notice = on_notice
         self._waiting: list[_Job] = []
@@ -196,6 +198,7 @@ class NavigatorThread:
                 interactive=True,
                 is_cancelled=self._is_cancelled,
                 give_way=self._give_way,
+                build=self._build,
             )
         return self._navigator
 

@@ -1,6 +1,6 @@
 """The parts of a running navigator, and the moves that involve several of them. It knows nothing of Textual."""
 
-from xnav.model import Location, Progress, XnavError
+from xnav.model import BuildOptions, Location, Progress, XnavError
 from xnav.tui.keymap import Keymap
 from xnav.tui.panes.dialogs import Dialog
 from xnav.tui.panes.document import Document, find_line
@@ -22,7 +22,7 @@ from xnav.workspace.userdata import Mark
 
 
 class Session:
-    def __init__(self, root: str, keymap: Keymap, terminal: Terminal) -> None:
+    def __init__(self, root: str, keymap: Keymap, terminal: Terminal, build: BuildOptions | None = None) -> None:
         self.root = root
         self.keymap = keymap
         self.terminal = terminal
@@ -38,7 +38,7 @@ class Session:
         self.current_key = CurrentKey()
         self.tasks = Tasks(self.display.report)
         self.question_progress = ProgressBar()
-        self.navigator_thread = NavigatorThread(root, self._on_progress, self._on_notice, lambda: self.side)
+        self.navigator_thread = NavigatorThread(root, self._on_progress, self._on_notice, lambda: self.side, build)
         self.ask = self.navigator_thread.ask
 
         self.project = Project()

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from textual import events
 from textual.app import App, ComposeResult, SuspendNotSupported
 
-from xnav.model import Location, XnavError
+from xnav.model import BuildOptions, Location, XnavError
 from xnav.tui.actions import TABLE
 from xnav.tui.background import file_watching
 from xnav.tui.controller import Controller
@@ -35,7 +35,13 @@ class NavigatorApp(App[BaseException | None], inherit_bindings=False):
         ColumnBreak { layer: behind; width: 100%; height: 100%; }
     """
 
-    def __init__(self, root: str, target: Location | str | Start | None, settings: UserSettings) -> None:
+    def __init__(
+        self,
+        root: str,
+        target: Location | str | Start | None,
+        settings: UserSettings,
+        build: BuildOptions | None = None,
+    ) -> None:
         try:
             # Before Textual takes NO_COLOR out of the environment.
             theme = Theme(settings.theme, settings.styles)
@@ -44,6 +50,7 @@ class NavigatorApp(App[BaseException | None], inherit_bindings=False):
             raise XnavError(f"{settings_file()}: {error}") from error
         super().__init__(driver_class=Driver, ansi_color=True)
         self._root = root
+        self._build = build
         self._target = target
         self._canvas = Canvas(theme, not locale_is_utf8() if settings.ascii is None else settings.ascii)
         self._column_break = ColumnBreak()
@@ -55,7 +62,7 @@ class NavigatorApp(App[BaseException | None], inherit_bindings=False):
         yield self._canvas
 
     def on_load(self) -> None:
-        self.controller = Controller(Session(self._root, self._keymap_table, self), self._target)
+        self.controller = Controller(Session(self._root, self._keymap_table, self, self._build), self._target)
         for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGINT, signal.SIGQUIT):
             asyncio.get_running_loop().add_signal_handler(number, self.stop)
 

@@ -188,4 +188,5 @@ def test_the_functions_stored_in_a_pointer_are_listed(browse):
     text = "struct ops { int (*map)(void); };\nint disk_map(void) { return 1; }\nstruct ops disk = { disk_map };\n"
     nav = browse("ops::map", {"a.c": text}).press("O")
     assert nav.listed == ["a.c", "int disk_map(void) { return 1; }"]
+    assert "in disk" in nav.screen
     assert "neither a method nor a function pointer" in nav.press("O").message

@@ -20,6 +20,8 @@ Relation = Literal["callers", "callees", "bases", "derived", "includes", "includ
 FUNCTION_KINDS = frozenset({"function", "method", "constructor", "destructor"})
 CLASS_KINDS = frozenset({"class", "struct", "union"})
 LOCAL_KINDS = frozenset({"parameter", "local", "label"})
+HOLDER_KINDS = frozenset({"field", "variable", "parameter", "local"})
+"""The kinds of symbol that may hold a function."""
 DECLARING_ROLES = frozenset({"definition", "declaration"})
 
 Site = tuple[str, int, str]
@@ -86,7 +88,7 @@ class Row(NamedTuple):
     author: str = ""
     subject: str = ""
     message: str = ""
-    """In a walk of a log, what the log says of this place."""
+    """In a walk of a log, what the log says of this place. For a function in a pointer, where it is stored."""
     heading: str = ""
     """What it says of the stack that holds this frame, such as `freed by thread T0 here:`."""
 

@@ -159,6 +159,10 @@ class Core:
             self._give_way()
             self._stop_if_cancelled()
 
+    def with_symbols(self, ask: Callable[[Symbols], Answer]) -> Answer:
+        """For the questions that are built on the core and need the resolver's own terms. Not for front ends."""
+        return self._guarded(ask)
+
     def lines(self, path: str) -> list[str]:
         lines = to_text(self.index.read(path)).split("\n")
         return lines[:-1] if len(lines) > 1 and not lines[-1] else lines

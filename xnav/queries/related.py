@@ -2,10 +2,9 @@
 
 import os
 
-from xnav.model import CLASS_KINDS, Row, Symbol
-from xnav.model.rows import identity, split_name
+from xnav.model import CLASS_KINDS, HOLDER_KINDS, Row, Symbol
+from xnav.model.rows import doubted, identity, split_name
 from xnav.queries.calls.pointers import Pointers
-from xnav.queries.calls.stores import HOLDER_KINDS
 from xnav.queries.core import Core
 from xnav.workspace.file_kinds import is_source
 
@@ -29,7 +28,14 @@ def family(core: Core, symbol: Symbol) -> list[Symbol]:
 def implementations(core: Core, symbol: Symbol) -> list[Row]:
     if symbol.kind not in HOLDER_KINDS:
         return core.overrides(symbol)
-    return [row for function in Pointers(core).held(symbol) for row in core.definitions(function)]
+    rows = []
+    for function, flows in Pointers(core).stores(symbol):
+        tables = ", ".join(dict.fromkeys(flow.within for flow in flows if flow.within))
+        doubt = "" if flows else "it arrives through another pointer"
+        if flows and all(flow.is_guess for flow in flows):
+            doubt = "it may be stored in another pointer of the same name or shape"
+        rows += [doubted(row._replace(message=tables and f"in {tables}"), doubt) for row in core.definitions(function)]
+    return rows
 
 
 def counterparts(core: Core, path: str) -> list[str]:

@@ -102,6 +102,58 @@ def test_call_through_a_variable_or_parameter(open_tree, source):
     assert callees(navigator, "run")[1:] == ["work?"]
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "#define PUT(o, f) do { (o)->read = (f); } while (0)\n#define SET(o, f) PUT((o), (f))\n"
+        "void set(struct ops *o) { SET(o, my_read); }",
+        "#define READER(n) { .read = n##_read }\n#define OPS(n) struct ops n##_ops = READER(n)\nOPS(my);",
+    ],
+)
+def test_function_that_a_macro_stores(open_tree, source):
+    navigator = open_tree({"a.c": OPS + source})
+    assert callers(navigator, "my_read") == ["do_read?"]
+    assert callees(navigator, "do_read") == ["ops::read", "my_read?"]
+
+
+@pytest.mark.parametrize("made", ["Job job(work);", "Job job{work};", "new Job(&work);", "Job job; job.set(work);"])
+def test_function_that_is_given_to_an_object(open_tree, made):
+    source = """
+        #include <functional>
+        void work() {}
+        struct Job {
+          Job();
+          Job(void (*first)()) : task(first) {}
+          void set(std::function<void()> next) { task = std::move(next); }
+          void run() { task(); }
+          std::function<void()> task;
+        };
+    """
+    navigator = open_tree({"a.cpp": f"{source}void start() {{ {made} }}"})
+    assert callers(navigator, "work") == ["run?"]
+    assert callees(navigator, "run") == ["Job::task", "work?"]
+
+
+def test_stored_functions_name_their_tables(open_tree):
+    source = """
+        struct ops disk = { .read = my_read };
+        struct ops tape = { "t", 0, my_read };
+        void set(struct ops *o, reader f) { o->read = f; }
+        void start(struct ops *o) { set(o, my_open); }
+    """
+    navigator = open_tree({"a.c": OPS + source})
+    rows = navigator.implementations(one(navigator, "ops::read"))
+    assert [(row.name, row.message, row.exact) for row in rows] == [
+        ("my_read", "in disk, tape", True),
+        ("my_open", "", False),
+    ]
+
+
+def test_body_after_a_macro_that_also_declares_its_function(open_tree):
+    source = "#define SERVICE(n) int do_##n(void); int do_##n(void)\nint get(void);\nSERVICE(read)\n{ return get(); }"
+    assert callees(open_tree({"a.c": source}), "do_read") == ["get"]
+
+
 def test_pointers_that_feed_each_other_end(open_tree):
     source = "void work(void) {}\nvoid (*a)(void), (*b)(void);\nvoid run(void) { a = work; b = a; a = b; b(); }"
     assert callers(open_tree({"a.c": source}), "work") == ["run?"]

@@ -5,11 +5,11 @@ from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
-from xnav.model import FUNCTION_KINDS, Location, Row, Symbol
+from xnav.model import FUNCTION_KINDS, HOLDER_KINDS, Location, Row, Symbol
 from xnav.model.rows import by_file, doubted, hit_span, is_call, meant, merge
-from xnav.queries.calls.pointers import VALUE_ROLES, Pointers
+from xnav.queries.calls.flows import VALUE_ROLES
+from xnav.queries.calls.pointers import Pointers
 from xnav.queries.calls.signals import connections
-from xnav.queries.calls.stores import HOLDER_KINDS
 from xnav.queries.core import Core
 
 _DISPATCHED_KINDS = frozenset({"method", "destructor"})
@@ -134,6 +134,8 @@ class CallGraph:
             for row in _calls(core.rows_in(own.path, entry.first_line, entry.last_line)):
                 if row.implicit and row.function == own and row.scope != symbol.qualified:
                     continue  # One use of a macro may make several functions.
+                if row.kind == "macro" and row.location <= own:
+                    continue  # It makes the function's head.
                 # Another function may share the first or the last line.
                 if row.function == own or symbol.kind == "macro" or own.line < row.line < entry.last_line:
                     calls.append(row)

@@ -7,10 +7,9 @@ from functools import cache, reduce
 from itertools import count, product
 from typing import NamedTuple
 
-from xnav.model import Row, Symbol
+from xnav.model import HOLDER_KINDS, Row, Symbol
 from xnav.model.rows import Identity, identity
 from xnav.queries.calls.graph import CallGraph, Step
-from xnav.queries.calls.stores import HOLDER_KINDS
 from xnav.queries.core import Core
 
 HANDLER_DETOUR = 5

@@ -1,21 +1,25 @@
 """Follows functions into the pointers that hold them, and from a pointer back to the functions it may hold.
 
 Both directions rest on one test, `_receivers`: going backwards only finds the places that are worth testing.
-Order and conditions are ignored, so whatever is found here is `possible`.
+Order and conditions are ignored, so a call through a pointer is always `possible`.
 """
 
-import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
+from typing import TypeVar
 
-from xnav.model import CLASS_KINDS, DECLARING_ROLES, FUNCTION_KINDS, Location, Row, Symbol
-from xnav.model.rows import split_name
-from xnav.queries.calls.stores import HOLDER_KINDS, Storing
+from xnav.languages.cpp.resolve.entities.sinks import BY_POSITION
+from xnav.model import DECLARING_ROLES, FUNCTION_KINDS, HOLDER_KINDS, Row, Site, Symbol
+from xnav.model.rows import by_file
+from xnav.queries.calls import flows
+from xnav.queries.calls.flows import VALUE_ROLES, Flow
 from xnav.queries.core import Core
+from xnav.queries.symbols.finder import Symbols
 
-VALUE_ROLES = frozenset({"address", "read", "use"})
+Answer = TypeVar("Answer")
 
 # Redis hands its socket reader through five pointers before it is called.
 MAX_HANDOVERS = 8
-_INITIALISED = re.compile(rb"[^;{}()]*+\)?\s*+\{")
 
 
 class Pointers:
@@ -23,21 +27,22 @@ class Pointers:
 
     def __init__(self, core: Core) -> None:
         self._core = core
-        self._storing = Storing(core)
-        self._references: dict[Location, list[Row]] = {}
-        self._holders: dict[Location, list[Symbol]] = {}
-        self._held: dict[Location, list[Symbol]] = {}
+        self._references: dict[Site, list[Row]] = {}
+        self._holders: dict[Site, list[Symbol]] = {}
+        self._held: dict[Site, list[Symbol]] = {}
         self._depth = 0
+        self.flows_into = cache(self._flows_into)
+        self._parameters = cache(self._find_parameters)
 
     def references(self, symbol: Symbol) -> list[Row]:
-        if symbol.location not in self._references:
-            self._references[symbol.location] = [row for batch in self._core.references(symbol) for row in batch]
-        return self._references[symbol.location]
+        if _key(symbol) not in self._references:
+            self._references[_key(symbol)] = [row for batch in self._core.references(symbol) for row in batch]
+        return self._references[_key(symbol)]
 
     def holders(self, function: Symbol, uses: list[Row] | None = None) -> list[Symbol]:
         """The pointers that a function may be stored in. `uses` saves looking for its references again."""
         if uses is not None:
-            self._references[function.location] = uses
+            self._references[_key(function)] = uses
         return self._closure(function, self._holders, forwards=True)
 
     def held(self, holder: Symbol) -> list[Symbol]:
@@ -45,120 +50,132 @@ class Pointers:
         found = self._closure(holder, self._held, forwards=False)
         return [symbol for symbol in found if symbol.kind in FUNCTION_KINDS]
 
-    def _closure(self, start: Symbol, known: dict[Location, list[Symbol]], forwards: bool) -> list[Symbol]:
-        if start.location in known or self._depth > MAX_HANDOVERS:
-            return known.get(start.location, [])
+    def stores(self, holder: Symbol) -> list[tuple[Symbol, list[Flow]]]:
+        """Each of `held`, with the places that store it directly. It has none if it arrives through other pointers."""
+        direct: dict[Site, list[Flow]] = {}
+        for flow in self.flows_into(holder):
+            direct.setdefault(_key(flow.value), []).append(flow)
+        return [(function, direct.get(_key(function), [])) for function in self.held(holder)]
+
+    def _closure(self, start: Symbol, known: dict[Site, list[Symbol]], forwards: bool) -> list[Symbol]:
+        if _key(start) in known or self._depth > MAX_HANDOVERS:
+            return known.get(_key(start), [])
         # Passing a pointer through a pointer asks the opposite question, which may lead back here.
-        found = known[start.location] = []
-        seen, layer = {start.location}, [start]
+        found = known[_key(start)] = []
+        seen, layer = {_key(start)}, [start]
         self._depth += 1
         for _ in range(MAX_HANDOVERS):
             reached: list[Symbol] = []
             for symbol in layer:
-                reached += self._next_holders(symbol) if forwards else self._sources(symbol)
-            fresh = list({each.location: each for each in reached if each.location not in seen}.values())
-            seen.update(symbol.location for symbol in fresh)
-            found += fresh
-            layer = [each for each in fresh if each.kind in HOLDER_KINDS and self._storing.may_hold_function(each)]
+                reached += self._next_holders(symbol) if forwards else [flow.value for flow in self.flows_into(symbol)]
+            fresh = {_key(each): each for each in reached if _key(each) not in seen}
+            seen.update(fresh)
+            found += fresh.values()
+            layer = list(filter(self._may_hold_function, fresh.values()))
         self._depth -= 1
         return found
 
+    def _may_hold_function(self, symbol: Symbol) -> bool:
+        return symbol.kind in HOLDER_KINDS and self._core.with_symbols(partial(flows.may_hold_function, holder=symbol))
+
     def _next_holders(self, value: Symbol) -> list[Symbol]:
-        found = []
-        for row in self.references(value):
-            if row.role in VALUE_ROLES and (row.exact or value.kind in FUNCTION_KINDS):
-                found += self._receivers(row, value)
-                self._core.checkpoint()
-        return found
+        is_function = value.kind in FUNCTION_KINDS
+        uses = [row for row in self.references(value) if row.role in VALUE_ROLES and (row.exact or is_function)]
+        found = self._each_file(uses, lambda symbols, rows: flows.flows_of(symbols, value, rows))
+        return [holder for some in found for flow in some for holder in self._receivers(flow)]
 
-    def _receivers(self, row: Row, value: Symbol) -> list[Symbol]:
-        store = self._storing.store(row, value)
-        if store.callee is None:
-            return list(store.holders)
-        if store.callee.kind in HOLDER_KINDS:
-            callees = self.held(store.callee)
+    def _receivers(self, flow: Flow) -> list[Symbol]:
+        return flow.holders + [each for callee in flow.callees for each in self._parameters(callee, flow.argument)]
+
+    def _find_parameters(self, callee: Symbol, position: int) -> list[Symbol]:
+        if callee.kind in HOLDER_KINDS:
+            functions = self.held(callee)
         else:
-            callees = [store.callee, *self._core.symbols_of(self._core.overrides(store.callee))]
-        return [parameter for callee in callees for parameter in self._storing.parameter(callee, store.argument)]
+            functions = [callee, *self._core.symbols_of(self._core.overrides(callee))]
+        ask = self._core.with_symbols
+        return [
+            each
+            for function in functions
+            for each in ask(partial(flows.parameters, function=function, position=position))
+        ]
 
-    def _sources(self, holder: Symbol) -> list[Symbol]:
-        """The functions and other pointers that are written into a pointer."""
-        places = [row for row in self.references(holder) if row.role in ("write", "definition")]
-        spans = [(row, b",;") for row in places]
+    def _flows_into(self, holder: Symbol) -> list[Flow]:
+        """Where functions and other pointers are written into a pointer."""
+        places = [row for row in self.references(holder) if row.role in ("write", "definition", "read", "mutate")]
+        places = [row for row in places if row.role != "read" or _is_assigned_element(row)]
+        words: set[str] | None = {holder.name, BY_POSITION}
         if holder.kind == "parameter":
-            spans += [(row, b",;") for row in self._calls_of_owner(holder)]
+            callees = self._owner_and_its_stand_ins(holder)
+            places += [row for callee in callees for row in self.references(callee) if row.role == "call"]
+            # A constructor's arguments follow the name of whatever it makes.
+            is_unnamed = any(callee.kind == "constructor" for callee in callees)
+            words = None if is_unnamed else {holder.name, *(callee.name for callee in callees)}
         elif holder.kind == "field":
-            spans += [(row, b";") for row in self._initialisers_of_owner(holder)]
-        found = []
-        for place, stops in spans:
-            code, start = self._storing.place(place)
-            if code.at(after := code.past_name(start)) == b")":
-                start = after + 1
-            for row in self._storing.rows(code, start + 1, code.item_end(start, stops)):
-                is_value = row.role in VALUE_ROLES and row.kind in FUNCTION_KINDS | HOLDER_KINDS
-                value = self._named_by(row) if is_value else None
-                if value and (value.kind in FUNCTION_KINDS or self._storing.may_hold_function(value)):
-                    receivers = self._receivers(row, value)
-                    if any(receiver.location == holder.location for receiver in receivers):
-                        found.append(value)
-            self._core.checkpoint()
-        return found
+            places += self._initialisers_of_owner(holder)
+        found = self._each_file(
+            self._with_uses_of_macros(places), lambda symbols, rows: flows.flows_around(symbols, rows, words)
+        )
+        return [flow for some in found for flow in some if _key(holder) in map(_key, self._receivers(flow))]
 
-    def _named_by(self, row: Row) -> Symbol | None:
-        """Asking by place reads the whole statement again, and a table's has thousands of names."""
-        named = self._core.find(row.symbol) if row.exact and not row.function else []
-        return named[0] if len(named) == 1 else self._core.symbol_at(row.location)
-
-    def _calls_of_owner(self, parameter: Symbol) -> list[Row]:
+    def _owner_and_its_stand_ins(self, parameter: Symbol) -> list[Symbol]:
+        """A parameter's function, the methods that it overrides, and the pointers that hold it."""
         row = self._core.row_at(parameter.location)
         function = self._core.symbol_at(row.function) if row and row.function else None
         if function is None:
             return []
-        rows = []
-        for callee in [
-            function,
-            *self._core.symbols_of(self._core.overridden(function)),
-            *self.holders(function),
-        ]:
-            rows += [row for row in self.references(callee) if row.role == "call"]
-        return rows
+        return [function, *self._core.symbols_of(self._core.overridden(function)), *self.holders(function)]
 
     def _initialisers_of_owner(self, field: Symbol) -> list[Row]:
         """Where braces follow the field's class, under any of its names, or a class that holds it."""
-        rows, seen = [], set()
-        types = self._owners(field)
+        rows: list[Row] = []
+        seen, types = set(), self._core.with_symbols(partial(flows.owners, field=field))
         while types:
             named = types.pop()
-            if named.location in seen:
+            if _key(named) in seen:
                 continue
-            seen.add(named.location)
+            seen.add(_key(named))
+            uses = self.references(named)
             if named.kind in HOLDER_KINDS:
-                rows += [row for row in self.references(named) if row.role in ("write", "definition")]
-                types += self._owners(named) if named.kind == "field" else []
+                rows += [row for row in uses if row.role in ("write", "definition")]
+                types += self._core.with_symbols(partial(flows.owners, field=named)) if named.kind == "field" else []
                 continue
-            for row in self.references(named):
-                code, start = self._storing.place(row)
-                if row.role not in DECLARING_ROLES and _INITIALISED.match(code.text, start):
-                    rows.append(row)
-                elif not row.function:
-                    types += self._declared_with(row)
+            for braced, declared in self._each_file(uses, flows.initialisers):
+                rows += braced
+                types += declared
+            aliases = (row for row in uses if _is_whole_of_a_macro(row))
+            types += [macro for some in self._each_file(aliases, flows.macros_around) for macro in some]
         return rows
 
-    def _owners(self, field: Symbol) -> list[Symbol]:
-        """The class that declares a field, and whatever is declared straight after its closing brace."""
-        code, start = self._storing.place(field)
-        closing = code.closed(code.opener(code.text.find(b";", start)))
-        trailing = self._storing.rows(code, closing, code.item_end(closing, b"{;"))
-        owners = self._core.symbols_of(row for row in trailing if row.role in DECLARING_ROLES)
-        scope = split_name(field.qualified)[0]
-        named = self._core.find(scope) if scope else []
-        is_own = [any(site[0] == field.location.path for site in symbol.sites) for symbol in named]
-        return owners + [each for each, own in zip(named, is_own, strict=True) if own and each.kind in CLASS_KINDS]
+    def _with_uses_of_macros(self, places: list[Row]) -> list[Row]:
+        """What a macro's body stores, it stores where the macro is used."""
+        found, layer, seen = list(places), places, set[Site]()
+        while layer:
+            macros = [macro for some in self._each_file(layer, flows.macros_around) for macro in some]
+            fresh = {_key(macro): macro for macro in macros if _key(macro) not in seen}
+            seen.update(fresh)
+            layer = [row for each in fresh.values() for row in self.references(each) if row.role not in DECLARING_ROLES]
+            found += layer
+        return found
 
-    def _declared_with(self, type_row: Row) -> list[Symbol]:
-        """The typedefs, macros and by-value fields that a type's line declares."""
-        if "*" in type_row.text or "(" in type_row.text:
-            return []
-        rows = self._core.rows_in(type_row.path, type_row.line, type_row.line)
-        declared = (row for row in rows if row.role in DECLARING_ROLES and row.kind in ("typedef", "macro", "field"))
-        return self._core.symbols_of(declared)
+    def _each_file(self, rows: Iterable[Row], ask: Callable[[Symbols, Sequence[Row]], Answer]) -> Iterator[Answer]:
+        for batch in by_file(rows):
+            yield self._core.with_symbols(partial(_with_rows, ask, batch))
+            self._core.checkpoint()
+
+
+def _with_rows(ask: Callable[[Symbols, Sequence[Row]], Answer], rows: Sequence[Row], symbols: Symbols) -> Answer:
+    return ask(symbols, rows)
+
+
+def _key(symbol: Symbol) -> Site:
+    """A symbol's best definition depends on where it was found from, but its sites do not."""
+    return min(symbol.sites, default=("", 0, symbol.qualified))
+
+
+def _is_assigned_element(row: Row) -> bool:
+    """In `hooks[i] = work` and `*out = work` the name itself is only read."""
+    return "=" in row.text and (f"{row.name}[" in row.text or f"*{row.name}" in row.text)
+
+
+def _is_whole_of_a_macro(row: Row) -> bool:
+    return row.text.lstrip().startswith("#") and row.text.rstrip().endswith(row.name)

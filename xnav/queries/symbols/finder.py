@@ -124,6 +124,10 @@ class Symbols:
         found = (self._declarations.get(site) or self._declaration(site) for site in symbol.sites)
         return [decl for decl in found if decl is not None]
 
+    def declared_by(self, decls: Sequence[Decl], path: str) -> Symbol | None:
+        """The symbol of some declarations of one entity, as a use in `path` sees it."""
+        return next(iter(self._each_entity([decls], path, "")), None)
+
     def entity(self, seeds: Sequence[Decl]) -> list[Decl]:
         key = tuple(decl.site for decl in seeds)
         if seeds[0].kind == "namespace" and not seeds[0].flags & LOCAL and seeds[0].detail.type == UNKNOWN:
@@ -185,7 +189,9 @@ class Symbols:
         path, offset, name = site
         if not self.index.has_facts_for(path):
             return None
-        stored = next((decl for decl in self.context.named(path, name) if decl.offset == offset), None)
+        # One use of a macro may both declare and define a name.
+        here = (decl for decl in self.context.named(path, name) if decl.offset == offset)
+        stored = max(here, key=lambda decl: decl.flags & DEFINITION, default=None)
         occurrence = None if stored else self.occurrence_at(path, offset)
         groups = self.resolver.meaning(path, occurrence).groups if occurrence else ()
         return stored or (groups[0][0] if groups else None)

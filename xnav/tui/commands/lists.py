@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from xnav.model import CLASS_KINDS, DECLARING_ROLES, Row, Symbol, XnavError
+from xnav.model import CLASS_KINDS, DECLARING_ROLES, HOLDER_KINDS, Row, Symbol, XnavError
 from xnav.model.rows import by_file, gathered, split_name, streamed
 from xnav.presentation.wording import through_bases
 from xnav.tui.background import list_filling, tree_loading
@@ -18,8 +18,6 @@ from xnav.tui.state.session import Session
 if TYPE_CHECKING:
     from xnav.queries.navigator import Navigator
 
-POINTER_KINDS = frozenset({"field", "variable", "local", "parameter"})
-"""The kinds of symbol that may hold a function."""
 DERIVED, BASE_METHODS, OVERRIDERS = "Derived classes", "Overrides", "Overridden by"
 DECLARATIONS, REFERENCES = "Declarations", "References"
 
@@ -48,7 +46,7 @@ async def overrides(session: Session) -> None:
         empty = f"It overrides nothing, and nothing overrides it. {key('callers')} shows its callers."
         title = f"Overrides of {symbol.qualified}"
         listing = Listing(title, _relatives(subject), empty, headings=_HEADINGS, subjects=[subject])
-    elif symbol.kind in POINTER_KINDS:
+    elif symbol.kind in HOLDER_KINDS:
         stored = RowSource(lambda nav: gathered(nav.implementations, [subject.symbol]), lambda _: "")
         empty = f"No function is seen to be stored in it. {key('references')} lists its uses."
         listing = Listing(f"Functions stored in {symbol.qualified}", [stored], empty, subjects=[subject], remark=_table)
@@ -143,8 +141,7 @@ def _section_by_role(row: Row) -> str:
 
 
 def _table(rows: Sequence[Row]) -> str:
-    """A stored function's row names, as its scope, the table or function that stores it."""
-    return ", ".join(dict.fromkeys(f"in {row.scope}" for row in rows if row.scope))
+    return rows[0].message
 
 
 def _relatives(subject: TrackedSymbol) -> list[RowSource]:

@@ -223,7 +223,9 @@ class DeclaratorReader(ExpressionReader):
         if value.type in _FUNCTION_DECLARATORS:
             written = value.child_by_field_name("parameters") or value
             reader, nodes = self.parse_arguments(written.start_byte + 1, written.end_byte - 1)
-            arguments = tuple(reader.expression(each, scope) for each in nodes)
+            arguments = tuple(
+                reader.expression(each, scope, "read", ("argument", variable, n)) for n, each in enumerate(nodes)
+            )
         elif value.type in ("argument_list", "initializer_list"):
             arguments = self.arguments(value, scope, variable)
         else:

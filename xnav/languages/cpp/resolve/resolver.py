@@ -8,7 +8,7 @@ from xnav.languages.cpp.ir.declarations import Decl
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.resolve import meaning, spelling
 from xnav.languages.cpp.resolve.context import Context, IndexedTree
-from xnav.languages.cpp.resolve.entities import hierarchy, identity, ranking
+from xnav.languages.cpp.resolve.entities import hierarchy, identity, ranking, sinks
 from xnav.languages.cpp.resolve.inference import signatures, written_types
 from xnav.languages.cpp.resolve.lookup import members, namespaces, scopes
 from xnav.languages.cpp.resolve.results import Meaning
@@ -41,6 +41,14 @@ class Resolver:
             return meaning.constructors_called(self.context, path, occurrence, named)
         except Exception as error:
             return self._lost(path, occurrence, contain(error))
+
+    def destination(self, path: str, occurrence: Occurrence, named: Decl) -> sinks.Destination:
+        """The pointers or callees that are given the function or pointer `named`, where an occurrence names it."""
+        try:
+            return sinks.destination(self.context, path, occurrence, named)
+        except Exception as error:
+            self._lost(path, occurrence, contain(error))
+            return sinks.Destination()
 
     # Declarations.
 

@@ -1,0 +1,134 @@
+"""Single steps of a function's address: from where it is named into a pointer, or to a callee as an argument."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from xnav.languages.cpp.ir.declarations import CLASSES, DEFINITION, FUNCTIONS, LOCAL, Decl
+from xnav.languages.cpp.ir.occurrence import Occurrence
+from xnav.languages.cpp.lexical import CPP_KEYWORDS, WORD, to_text
+from xnav.languages.cpp.prelude import PRELUDE
+from xnav.languages.cpp.resolve.entities import sinks
+from xnav.model import DECLARING_ROLES, HOLDER_KINDS, Row, Symbol
+from xnav.queries.symbols.finder import Symbols
+
+VALUE_ROLES = frozenset({"address", "read", "use"})
+
+_BEFORE_BRACES = re.compile(rb"[^;{}()]*+\)?\s*+\{|[^;{}=]*+=\s*+\w++\s*+\(")
+"""After a type's name: the start of a list in braces, or of a macro that may make one."""
+
+
+class Flow(NamedTuple):
+    """A function or a pointer, and where it goes: into `holders`, or to `callees` as an argument."""
+
+    value: Symbol
+    holders: list[Symbol]
+    callees: list[Symbol]
+    argument: int
+    is_guess: bool
+    within: str
+    """The table or the function in which it is written."""
+
+
+def flows_of(symbols: Symbols, value: Symbol, rows: Sequence[Row]) -> list[Flow]:
+    """Where some uses of a value, all in one file, put it."""
+    path = rows[0].path
+    source, decls = symbols.context.source(path), symbols.declarations(value)
+    if source is None or not decls:
+        return []
+    offsets = sorted({symbols.places.offset(row.location) for row in rows})
+    found = source.occurrences(offsets)
+    if any(row.implicit for row in rows):
+        found += source.implicit_occurrences(offsets)
+    uses = (each for each in found if each.name == value.name and each.sink)
+    return [flow for each in uses if (flow := _flow(symbols, path, each, decls[0], value))]
+
+
+def flows_around(symbols: Symbols, rows: Sequence[Row], words: Collection[str] | None) -> list[Flow]:
+    """The flows in the declarations that hold some rows of one file, towards anything that is named by `words`."""
+    path, context = rows[0].path, symbols.context
+    source, text = context.source(path), context.text(path)
+    if source is None:
+        return []
+    around = {source.facts.around(symbols.places.offset(row.location)) for row in rows}
+    spans = {(decl.start, decl.end) for decl in around if decl and decl.kind != "namespace"}
+    spelled = (word for start, end in spans for word in WORD.finditer(text, start, end))
+    offsets = sorted({word.start() for word in spelled if to_text(word[0]) not in CPP_KEYWORDS})
+    flows = []
+    for occurrence in [*source.occurrences(offsets), *source.implicit_occurrences(offsets)]:
+        if not occurrence.sink or occurrence.role not in VALUE_ROLES:
+            continue
+        if words is not None and not any(word in words for word in sinks.words_naming(occurrence.sink)):
+            continue
+        meaning = symbols.resolver.meaning(path, occurrence)
+        for group in meaning.groups:
+            named = group[0]
+            is_pointer = named.kind in HOLDER_KINDS and not meaning.doubt and sinks.may_hold_function(context, named)
+            value = symbols.declared_by(group, path) if named.kind in FUNCTIONS or is_pointer else None
+            if value and (flow := _flow(symbols, path, occurrence, named, value)):
+                flows.append(flow._replace(is_guess=flow.is_guess or bool(meaning.doubt)))
+    return flows
+
+
+def may_hold_function(symbols: Symbols, holder: Symbol) -> bool:
+    return any(sinks.may_hold_function(symbols.context, decl) for decl in symbols.declarations(holder)[:1])
+
+
+def parameters(symbols: Symbols, function: Symbol, position: int) -> list[Symbol]:
+    """The parameter at a position in each of a function's definitions."""
+    definitions = (decl for decl in symbols.declarations(function) if decl.flags & DEFINITION)
+    return _symbols(symbols, filter(None, (sinks.parameter(symbols.context, decl, position) for decl in definitions)))
+
+
+def owners(symbols: Symbols, field: Symbol) -> list[Symbol]:
+    """The class that declares a field, and whatever is declared straight after its closing brace."""
+    found = []
+    for decl in symbols.declarations(field)[:1]:
+        holder = decl.parent
+        while holder is not None and holder.kind in CLASSES:
+            found += [holder] if holder.name else []
+            stored = holder.facts
+            declarators = stored.of_kind("typedef", "variable", "field") if stored else ()
+            found += [each for each in declarators if each.start <= holder.start and holder.offset < each.offset
+                      and each.parent is holder.parent and each.name]  # fmt: skip
+            # Braces for the class around an anonymous one reach its fields too.
+            holder = None if holder.name or found else holder.parent
+    return _symbols(symbols, found)
+
+
+def initialisers(symbols: Symbols, rows: Sequence[Row]) -> tuple[list[Row], list[Symbol]]:
+    """Of a type's uses in one file, those that braces may follow. Then the aliases and fields of that type."""
+    text, stored = symbols.context.text(rows[0].path), symbols.context.facts(rows[0].path)
+    braced, declared = [], []
+    for row in (row for row in rows if row.role not in DECLARING_ROLES):
+        offset = symbols.places.offset(row.location)
+        around = stored.around(offset) if stored else None
+        if around and around.kind in ("typedef", "field") and sinks.is_by_value(around):
+            declared.append(around)
+        elif _BEFORE_BRACES.match(text, offset) or row.implicit:
+            braced.append(row)
+    return braced, _symbols(symbols, declared)
+
+
+def macros_around(symbols: Symbols, rows: Sequence[Row]) -> list[Symbol]:
+    """The macros in whose definitions some rows of one file stand."""
+    stored = symbols.context.facts(rows[0].path)
+    offsets = [symbols.places.offset(row.location) for row in rows if row.role not in DECLARING_ROLES]
+    spans = stored.macro_spans() if stored and offsets else ()
+    holding = (start for _, start, end in spans if any(start < offset < end for offset in offsets))
+    return _symbols(symbols, (decl for start in holding for decl in (stored.at(start) if stored else ())))
+
+
+def _flow(symbols: Symbols, path: str, occurrence: Occurrence, named: Decl, value: Symbol) -> Flow | None:
+    holders, callees, argument, is_guess = symbols.resolver.destination(path, occurrence, named)
+    if not holders and not callees:
+        return None
+    stored = symbols.context.facts(path)
+    around = stored.around(occurrence.offset) if stored else None
+    within = around.name if around and not around.flags & LOCAL else ""
+    return Flow(value, _symbols(symbols, holders), _symbols(symbols, callees), argument, is_guess, within)
+
+
+def _symbols(symbols: Symbols, decls: Iterable[Decl]) -> list[Symbol]:
+    found: Iterator[Symbol | None] = (symbols.declared_by([decl], decl.path) for decl in decls if decl.path != PRELUDE)
+    return list(dict.fromkeys(filter(None, found)))

@@ -3,8 +3,8 @@
 A mark stands just before a name. All the marks with one label are all the occurrences of one symbol.
 
     /*def:a*/  /*decl:a*/    a definition, a declaration
-    /*ref:a*/                any other exact row; /*call:a*/, /*write:a*/, /*read:a*/, /*address:a*/, /*type:a*/
-                             and /*use:a*/ also state its role
+    /*ref:a*/                any other exact row; /*call:a*/, /*write:a*/, /*mutate:a*/, /*read:a*/,
+                             /*address:a*/, /*type:a*/ and /*use:a*/ also state its role
     /*possible:a*/           a row that must not be exact
     /*listed:a*/             a row that may be exact or possible, but must not be left out
 
@@ -24,7 +24,7 @@ from xnav.model import Location
 from xnav.queries.navigator import Navigator
 
 ROLES = {"def": "definition", "decl": "declaration"} | {
-    role: role for role in ("call", "write", "read", "address", "type", "use")
+    role: role for role in ("call", "write", "mutate", "read", "address", "type", "use")
 }
 DOUBTFUL = ("possible", "listed")
 MARK = re.compile(rf"/\*({'|'.join([*ROLES, *DOUBTFUL, 'ref'])}):(\w+)\*/")

@@ -14,7 +14,7 @@ from xnav.model.targets import Target, parse_target, read_name, split_place
         ("here.c", Target("", "here.c")),
         ("dir/gone.c", Target("", "dir/gone.c")),
         ("here.c:4:", Target("", "here.c", 4)),
-        ("here.c:4:2: error: at x.c:1:1", Target("", "here.c", 4, 2)),
+        ("here.c:4:2: error: at x.c:1:1", Target("", "here.c", 4, 2, " error: at x.c:1:1")),
         ("odd:1:b.c:4:2", Target("", "odd:1:b.c", 4, 2)),
     ],
 )

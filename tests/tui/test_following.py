@@ -161,7 +161,7 @@ def test_trees_filter_as_you_type(browse, keys):
 
 def test_the_files_tree_opens_lazily(browse):
     nav = browse()
-    assert [node.name for node in nav.session.sidebar.tree.items] == ["include/", "src/", "tests/"]
+    assert [node.name for node in nav.session.sidebar.tree.items] == ["include/", "src/", "tests/", ".xnav.toml"]
     assert nav.press("jlj<enter>").here.startswith("src/broker.cpp")
 
 

@@ -8,6 +8,7 @@ from xnav.cli.invocation import Invocation, answer_each, operands
 from xnav.cli.messages import show
 from xnav.model import Info
 from xnav.model.rows import doubted
+from xnav.presentation import wording
 from xnav.presentation.formats import json_line, row_object
 from xnav.workspace.terminal import visible
 
@@ -31,12 +32,30 @@ def info(options: Namespace) -> int:
     return answer_each(options, operands(options), answer)
 
 
+def expand(options: Namespace) -> int:
+    def answer(run: Invocation, target: str) -> int:
+        place = run.place(target)
+        text = run.navigator.expansion(place)
+        if text is None:
+            return 0
+        if run.printer.format == "json":
+            row = run.navigator.row_at(place) or run.navigator.text_row(*place, "")
+            show(json_line(row_object(target, row) | {"expansion": text}))
+        else:
+            show("".join(f"{visible(line)}\n" for line in text.split("\n")))
+        return 1
+
+    return answer_each(options, operands(options), answer)
+
+
 def _describe(run: Invocation, target: str, about: Info, counts: dict[str, int]) -> str:
     printer, row = run.printer, about.row
     details = {"signature": about.signature, "type": about.type, "condition": row.condition, "body": about.body}
     details |= {"doc": about.doc, "doubt": row.doubt}
     if printer.format == "json":
-        return json_line(row_object(target, row) | details | {"counts": counts})
+        more = {"counts": counts, "value": about.value, "annotations": about.annotations, "doc_from": about.doc_from}
+        return json_line(row_object(target, row) | details | more)
+    details |= wording.further_facts(about)
     details = {row.role: f"{run.tree.shown(row.path)}:{row.line}:{row.column}"} | details
     details["counts"] = ", ".join(f"{count} {role}" for role, count in counts.items())
     lines = [printer.formats.heading("title", f"{row.kind} {row.symbol}")]

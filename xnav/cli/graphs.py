@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain, groupby, islice
 
 from xnav.cli.arguments import GRAPH_FORMATS
-from xnav.cli.invocation import Invocation, answer_each, operands
+from xnav.cli.invocation import Invocation, NoAnswer, answer_each, operands
 from xnav.cli.messages import show
 from xnav.model import Branch, Relation, Row, Symbol
 from xnav.model.rows import by_file, gathered, streamed
@@ -26,17 +26,22 @@ def related(options: Namespace) -> int:
             if not _walks(options):
                 return run.printer.print(given, [getattr(run.navigator, relation)(path)])
             return _print_walks(run, given, [path])
-        symbols = run.symbols(given, one_meaning=relation in _OF_CALLS)
+        symbols = run.symbols(given, one_meaning=relation in _OF_CALLS, outside=relation != "callees")
         if _walks(options):
-            return _print_walks(run, given, symbols)
-        return run.printer.print(given, _rows(run, relation, symbols))
+            count = _print_walks(run, given, symbols)
+        else:
+            count = run.printer.print(given, _rows(run, relation, symbols))
+        if relation == "callers" and not count and not run.printer.hidden:
+            for spot in (spot for symbol in symbols for spot in run.navigator.blind_spots(symbol, calls=True)):
+                raise NoAnswer(f"{given}: no call was found, but {spot}")
+        return count
 
     return answer_each(options, operands(options), answer)
 
 
 def call_path(options: Namespace) -> int:
     def answer(run: Invocation, title: str) -> int:
-        symbols = partial(run.symbols, one_meaning=True)
+        symbols = partial(run.symbols, one_meaning=True, outside=True)
         sources, goals = map(symbols, options.operands)
         via = list(map(symbols, options.via))
         avoid = list(chain.from_iterable(map(symbols, options.avoid)))

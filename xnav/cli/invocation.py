@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from xnav.cli.messages import FAILED, FOUND, NOTHING, say
 from xnav.cli.printer import Printer
 from xnav.cli.tree import Tree
-from xnav.model import Symbol, XnavError
+from xnav.model import Location, Symbol, XnavError
+from xnav.model.columns import location_of
 from xnav.model.rows import meant
 from xnav.queries.navigator import Navigator
 
@@ -18,6 +19,7 @@ _ABSENT = {
     "includers": "nothing includes it", "unused": "nothing unused", "members": "no members",
     "trace": "no frame or message lies in the tree",
     "callpath": "no call path", "history": "no commit has it yet",
+    "type": "its type is not declared in this tree", "expand": "no macro is used there",
     "counterpart": "no matching header or source file",
 }  # fmt: skip
 
@@ -33,17 +35,24 @@ class Invocation:
         self.options, self.tree, self.navigator = options, tree, navigator
         self.printer = Printer(options, tree, navigator.lines)
 
-    def symbols(self, given: str, *, one_meaning: bool = False) -> list[Symbol]:
+    def symbols(self, given: str, *, one_meaning: bool = False, outside: bool = False) -> list[Symbol]:
         """With `one_meaning`, a place such as `Foo(1)` gives the constructor alone, and not its class too."""
         target = self.tree.target(given)
         if target.path and target.line is None:
             raise XnavError(f"{given}: give a name, FILE:LINE or FILE:LINE:COLUMN")
-        found = self.navigator.find(str(target))
+        found = self.navigator.find(str(target), outside=outside)
         if not found and target.may_be_missing_file:
             raise XnavError(f"{given}: no such file")
         if not found:
             raise NoAnswer(f"{given}: {'no known symbol there' if target.path else 'no such symbol'}")
         return meant(found) if target.path and one_meaning else found
+
+    def place(self, given: str) -> Location:
+        """A target's own place, or for a name that of its best definition."""
+        target = self.tree.target(given)
+        if target.line is None or target.column is None:
+            return self.symbols(given)[0].location
+        return location_of(target, self.navigator.lines(target.path))
 
     def source_file(self, given: str) -> str:
         path = self.tree.file(given)

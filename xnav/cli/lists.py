@@ -5,7 +5,7 @@ from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from xnav.cli.invocation import Invocation, answer_each, operands
+from xnav.cli.invocation import Invocation, NoAnswer, answer_each, operands
 from xnav.cli.messages import FAILED, say, show
 from xnav.model import Location, QueryError, Row
 from xnav.model.rows import file_row, gathered, identity, is_group, streamed
@@ -16,14 +16,26 @@ from xnav.workspace.terminal import visible
 
 def definitions(options: Namespace) -> int:
     def answer(run: Invocation, target: str) -> int:
-        return run.printer.print(target, [_included(run, target) or run.navigator.definitions_of(run.symbols(target))])
+        rows = _included(run, target)
+        symbols = [] if rows else run.symbols(target, outside=True)
+        rows = rows or run.navigator.definitions_of(symbols)
+        if not rows and not any(symbol.sites for symbol in symbols):
+            raise NoAnswer(f"{target}: {symbols[0].qualified} is declared neither in the tree nor in a system header")
+        return run.printer.print(target, [rows])
+
+    return answer_each(options, operands(options), answer)
+
+
+def type_definitions(options: Namespace) -> int:
+    def answer(run: Invocation, target: str) -> int:
+        return run.printer.print(target, [run.navigator.definitions_of(run.navigator.types_at(run.place(target)))])
 
     return answer_each(options, operands(options), answer)
 
 
 def references(options: Namespace) -> int:
     def answer(run: Invocation, target: str) -> int:
-        navigator, symbols = run.navigator, run.symbols(target, one_meaning=True)
+        navigator, symbols = run.navigator, run.symbols(target, one_meaning=True, outside=True)
         if options.family:
             symbols = list({identity(each): each for symbol in symbols for each in navigator.family(symbol)}.values())
         narrows = options.path or options.no_tests
@@ -34,6 +46,8 @@ def references(options: Namespace) -> int:
             batches = streamed(navigator.calls_through_bases, symbols)
             if calls := sum(run.printer.keeps_path(row.path) for batch in batches for row in batch):
                 say(f"{target}: {through_bases(calls)}; --family lists them too")
+            elif not any(map(navigator.is_referenced, symbols)) and (spots := navigator.blind_spots(symbols[0])):
+                say(f"{target}: no use was found, but {spots[0]}")
         return count
 
     return answer_each(options, operands(options), answer)
@@ -113,7 +127,10 @@ def members(options: Namespace) -> int:
                 )
 
     def answer(run: Invocation, scope: str) -> int:
-        scopes = dict.fromkeys(symbol.qualified for symbol in run.symbols(scope)) if scope else [""]
+        named = run.symbols(scope) if scope else []
+        if rows := [row for each in named for row in run.navigator.class_members(each, inherited=options.inherited)]:
+            return run.printer.print(scope, ([row] for row in dict.fromkeys(rows)))
+        scopes = dict.fromkeys(symbol.qualified for symbol in named) if scope else [""]
         run.navigator.load_catalogue()
         return run.printer.print(scope, batches(run.navigator, scopes))
 

@@ -21,6 +21,7 @@ _LAYOUTS = {
     "overridden": Layout(names_symbols=True),
     "unused": Layout(names_symbols=True),
     "includes": Layout(names_symbols=True),
+    "type": Layout(names_symbols=True, keeps_order=True),
     "counterpart": Layout(keeps_order=True),
     "changes": Layout(names_symbols=True, splits_lines=True, summary=wording.change_summary),
     "impact": Layout(names_symbols=True),

@@ -62,7 +62,7 @@ def _occurrences(navigator: Navigator, query: str, pattern: str, ignore_case: bo
 
 def _symbols(navigator: Navigator, pattern: str, ignore_case: bool) -> list[Symbol]:
     if _NAME.fullmatch(pattern) and not ignore_case:
-        return navigator.find(pattern)
+        return navigator.find(pattern, outside="::" in pattern)
     scope, _, name = pattern.rpartition("::")
     qualified = f"(?:.*::)?(?:{scope.removeprefix('::')})::[^:]*" if scope else ".*"
     is_in_scope = navigator.matcher(qualified, ignore_case, whole=True)

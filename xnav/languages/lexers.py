@@ -19,7 +19,7 @@ LONGEST_LEXED_LINE = 2000
 _BLOCKS_KEPT = 4
 _SAMPLE_CHARACTERS = 4000
 _WORD = re.compile(r"\w+")
-_INTERPRETER = re.compile(r"#!\s*+(?:\S*/)?(?:env\s++(?:-\S++\s++)*+)?([A-Za-z]++)")
+_INTERPRETER = re.compile(r"#!\s*+(?:\S*/)?(?:env\s++(?>-\S++\s++)*+)?([A-Za-z]++)")
 _KINDS: list[tuple[pygments_token._TokenType, TokenKind]] = [
     (pygments_token.Comment.Preproc, "directive"),
     (pygments_token.Comment, "comment"),

@@ -106,7 +106,7 @@ class Symbol(NamedTuple):
     location: Location
     """Its best definition, else its first declaration."""
     sites: tuple[Site, ...]
-    """All its definitions and declarations, best first."""
+    """All its definitions and declarations, best first. A name from outside the tree has none."""
     doubt: str = ""
     """Why the name that was asked about may mean something else. Empty when it is certain."""
 
@@ -145,6 +145,12 @@ class Info(NamedTuple):
     doc: str
     body: str
     """A macro's replacement text."""
+    value: int | None = None
+    """An enumerator's, where it is certain."""
+    annotations: tuple[str, ...] = ()
+    """Attributes and annotating macros, such as `GUARDED_BY(mutex_)`."""
+    doc_from: str = ""
+    """The base method whose comment `doc` is, if this one has none."""
 
 
 class Branch(NamedTuple):

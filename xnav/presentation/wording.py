@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from xnav.model import DECLARING_ROLES, FUNCTION_KINDS, Row
+from xnav.model import DECLARING_ROLES, FUNCTION_KINDS, Info, Row
 from xnav.model.rows import encoded_line, last_name, split_name
 from xnav.workspace.terminal import visible
 
@@ -40,6 +40,12 @@ def declared_kind(row: Row) -> str:
 def marks(row: Row) -> list[str]:
     """The words for what is unusual about a row, other than a doubt."""
     return ["implicit"] * row.implicit + ["inactive"] * (not row.active)
+
+
+def further_facts(about: Info) -> dict[str, str]:
+    """By their labels. Those that do not apply are empty."""
+    value = "" if about.value is None else f"{about.value} ({about.value:#x})" if about.value > 9 else str(about.value)
+    return {"value": value, "marked": " ".join(about.annotations), "doc from": about.doc_from}
 
 
 def through_bases(calls: int) -> str:

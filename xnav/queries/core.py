@@ -6,7 +6,7 @@ from itertools import filterfalse
 from typing import TYPE_CHECKING, Self, TypeVar, cast
 
 from xnav.indexing.index import Index
-from xnav.languages.cpp.ir.declarations import FUNCTIONS, QUALIFIED, Decl
+from xnav.languages.cpp.ir.declarations import Decl
 from xnav.languages.cpp.lexical import to_text
 from xnav.model import (
     DECLARING_ROLES,
@@ -26,10 +26,14 @@ from xnav.model import (
 )
 from xnav.model.columns import location_of
 from xnav.model.rows import doubted
-from xnav.model.targets import parse_target
+from xnav.model.targets import parse_target, read_name
+from xnav.queries import hierarchy
+from xnav.queries import outside as outside_names
+from xnav.queries.includes import include_rows
+from xnav.queries.references.outside import OutsideSearch
 from xnav.queries.references.parallel import OWN_FILES, OWN_ROWS, Workers
 from xnav.queries.references.search import Search
-from xnav.queries.symbols import names_in_file
+from xnav.queries.symbols import implicit_calls, names_in_file
 from xnav.queries.symbols.finder import Symbols
 from xnav.queries.targets import symbols_around, symbols_named
 from xnav.workspace.file_sets import closeness
@@ -119,19 +123,6 @@ class Core:
         self._current = None
         self._workers.dismiss()
 
-    def inactive_lines(self, path: str) -> list[tuple[int, int]]:
-        """The first and last line of each `#if` arm that the build surely leaves out."""
-        from xnav.queries.builds import inactive_lines
-
-        return self._guarded(lambda symbols: inactive_lines(symbols, path)) if self.index.has_facts_for(path) else []
-
-    def built_definition(self, location: Location) -> Row | None:
-        """The definition that the build surely uses for the name here. None if it is not sure, or there is none."""
-        from xnav.queries.builds import built_definition
-
-        offset = self._offset(location)
-        return self._guarded(lambda symbols: built_definition(symbols, location.path, offset))
-
     def is_outside_header(self, path: str) -> bool:
         """Whether a file is not indexed, but is read as C or C++ on demand: a system header, or a generated one."""
         return self.index.build.is_outside_header(path)
@@ -171,23 +162,34 @@ class Core:
         stored = self._symbols.context.facts(path)
         return stored is not None and not stored.is_c
 
-    def find(self, target: str) -> list[Symbol]:
+    def find(self, target: str, *, outside: bool = False) -> list[Symbol]:
         """The symbols at `FILE:LINE:COLUMN`, the one defined around `FILE:LINE`, or those that a name fits.
 
         A name may be the tail of a qualified name, or as C programmers type it: `struct a`, `a.b`, `a->b`, `f()`.
+        With `outside`, a name that the tree uses and does not declare is a symbol too. It has no sites.
         """
         parsed = parse_target(target, self.index.has_facts_for)
         if parsed.line is not None and parsed.column is not None:
             location = location_of(parsed, self.lines(parsed.path) if parsed.message else [])
-            return self.symbols_at(location)
+            return self.symbols_at(location, outside=outside)
         if parsed.line is not None:
             return symbols_around(self, parsed.path, parsed.line)
-        return symbols_named(self, parsed.name, lambda name: self._guarded(lambda symbols: symbols.named(name)))
+        own = symbols_named(self, parsed.name, lambda name: self._guarded(lambda symbols: symbols.named(name)))
+        return own + outside_names.symbols_named(self, read_name(parsed.name).qualified, own) if outside else own
 
-    def symbols_at(self, location: Location) -> list[Symbol]:
+    def symbols_at(self, location: Location, *, outside: bool = False) -> list[Symbol]:
         """Best first: several when in doubt, or a constructor and then its class."""
         offset = self._offset(location)
-        return self._guarded(lambda symbols: symbols.at(location.path, offset))
+        own = self._guarded(lambda symbols: symbols.at(location.path, offset))
+        if own or not outside:
+            return own
+        symbol = self._guarded(lambda symbols: outside_names.symbol_at(symbols, location.path, offset))
+        return [symbol] if symbol else []
+
+    def called_at(self, location: Location) -> list[Symbol]:
+        """The functions that the token there calls without naming them, such as a variable's destructor."""
+        offset = self._offset(location)
+        return self._guarded(lambda symbols: symbols.called_at(location.path, offset))
 
     def symbol_at(self, location: Location) -> Symbol | None:
         """The best of `symbols_at`."""
@@ -247,9 +249,11 @@ class Core:
                     yield doubted(row, symbol.doubt)
 
     def declarations(self, symbol: Symbol) -> list[Row]:
-        return self._guarded(
-            lambda symbols: _rows(symbols, filterfalse(symbols.resolver.is_definition, symbols.declarations(symbol)))
-        )
+        def rows(symbols: Symbols) -> list[Row]:
+            decls = filterfalse(symbols.resolver.is_definition, symbols.declarations(symbol))
+            return symbols.places.declaration_rows(decls)
+
+        return self._guarded(rows)
 
     def references(self, symbol: Symbol, paths: Iterable[str] | None = None, *, near: str = "") -> Iterator[list[Row]]:
         """Every occurrence, declarations included: a batch for each file that has any.
@@ -297,6 +301,16 @@ class Core:
         rows = (row for path in paths for batch in self._rows_of(symbol, path) for row in batch)
         return any(row.role not in DECLARING_ROLES for row in rows)
 
+    def is_deep(self, path: str) -> bool:
+        """Whether all that a file uses has been resolved ahead."""
+        return self._guarded(lambda symbols: symbols.recent.uses.is_deep(path))
+
+    def files_to_resolve(self, symbol: Symbol) -> int:
+        """About how many of the files that a search for a symbol reads have no stored result."""
+        search = self._search(symbol)
+        paths = self._guarded(lambda _: search.paths()) if search else []
+        return round(len(paths) * self._slow_share(symbol, paths)) if paths else 0
+
     def names(self, path: str, first_line: int, last_line: int) -> list[Name]:
         if not self.index.has_facts_for(path):
             return []
@@ -318,6 +332,11 @@ class Core:
         )
         return self._guarded(lambda symbols: names_in_file.rows_in(symbols.places, path, *span, names))
 
+    def implicit_calls(self, path: str, first_line: int, last_line: int) -> list[Row]:
+        """The calls on some lines that do not spell a function's name: of operators, constructors and the like."""
+        span = self._symbols.places.span(path, first_line, last_line)
+        return self._guarded(lambda symbols: implicit_calls.rows_between(symbols.places, path, *span))
+
     def text_row(self, path: str, line: int, column: int, name: str) -> Row:
         offset = self._offset(Location(path, line, column))
         return self._guarded(lambda symbols: symbols.places.row(path, offset, name, "", "unknown", "text"))
@@ -332,26 +351,25 @@ class Core:
     def info(self, symbol: Symbol) -> Info:
         from xnav.queries.symbols.describing import info
 
-        decls = self._guarded(lambda symbols: symbols.declarations(symbol))
+        decls = self._guarded(lambda symbols: symbols.declarations(symbol) or _defining(symbols, symbol))
         if not decls:
-            raise XnavError(f"{symbol.qualified} is no longer declared")
-        return self._guarded(lambda symbols: info(symbols.places, decls))
+            raise XnavError(f"{symbol.qualified} is {'no longer declared' if symbol.sites else 'not in this tree'}")
+        return self._guarded(lambda symbols: info(symbols, decls))
 
     def bases(self, symbol: Symbol, direct: bool = False) -> list[Row]:
-        return self._guarded(lambda each: _rows(each, each.resolver.base_classes(_classes(each, symbol), direct)))
+        """A base from outside the tree has its row where a class of the tree names it."""
+        return self._guarded(lambda symbols: hierarchy.bases(symbols, symbol, direct))
 
     def derived(self, symbol: Symbol, direct: bool = False) -> list[Row]:
-        return self._guarded(
-            lambda each: _rows(each, each.resolver.derived_classes(_inheritable(each, symbol), direct))
-        )
+        return self._guarded(lambda symbols: hierarchy.derived(symbols, symbol, direct))
 
     def overrides(self, symbol: Symbol) -> list[Row]:
         """The methods that override this one, at any depth."""
-        return self._guarded(lambda each: _methods(each, symbol, each.resolver.overriders))
+        return self._guarded(lambda symbols: hierarchy.overrides(symbols, symbol))
 
     def overridden(self, symbol: Symbol) -> list[Row]:
         """The methods that this one overrides, nearest first."""
-        return self._guarded(lambda each: _methods(each, symbol, each.resolver.overridden))
+        return self._guarded(lambda symbols: hierarchy.overridden(symbols, symbol))
 
     def include_at(self, location: Location) -> list[str]:
         """The files that the `#include` on a line may name. The one that the build uses is first."""
@@ -366,11 +384,11 @@ class Core:
 
     def includes(self, path: str) -> list[Row]:
         self._check(path)
-        return self._include_rows(path, None)
+        return include_rows(self.index, path)
 
     def includers(self, path: str) -> list[Row]:
         self._check(path)
-        return [row for other in sorted(self.index.includers(path)) for row in self._include_rows(other, path)]
+        return [row for other in sorted(self.index.includers(path)) for row in include_rows(self.index, other, path)]
 
     @property
     def _symbols(self) -> Symbols:
@@ -401,7 +419,7 @@ class Core:
             self._current = None
             raise
 
-    def _search(self, symbol: Symbol) -> Search | None:
+    def _search(self, symbol: Symbol) -> Search | OutsideSearch | None:
         return self._guarded(lambda symbols: symbols.search(symbol))
 
     def _slow_share(self, symbol: Symbol, paths: list[str]) -> float:
@@ -429,26 +447,6 @@ class Core:
         self._check(location.path)
         return self._symbols.places.offset(location)
 
-    def _include_rows(self, path: str, only: str | None) -> list[Row]:
-        lines = to_text(self.index.indexed_text(path)).split("\n")
-        if self.index.has_changed(path):
-            return []
-        rows = []
-        for spelled, line, column, targets in self.index.includes(path):
-            doubt = "several files fit the name" if len(targets) > 1 else ""
-            text = lines[line - 1] if line <= len(lines) else ""
-            for target in targets or (spelled,):
-                if only is None or (targets and target == only):
-                    rows.append(
-                        Row(path, line, column, spelled, target, "file", "use", not doubt, "", text, None, doubt)
-                    )
-        return rows
-
-
-def _rows(symbols: Symbols, decls: Iterable[Decl]) -> list[Row]:
-    rows = dict.fromkeys(map(symbols.places.declaration_row, decls))
-    return [row for row in rows if not symbols.context.has_changed(row.path)]
-
 
 def _defining(symbols: Symbols, symbol: Symbol) -> list[Decl]:
     if not symbol.sites:
@@ -457,23 +455,3 @@ def _defining(symbols: Symbols, symbol: Symbol) -> list[Decl]:
         return system_declarations(symbols, symbol)
     decls = symbols.declarations(symbol)
     return list(filter(symbols.resolver.is_definition, decls)) or decls
-
-
-def _inheritable(symbols: Symbols, symbol: Symbol) -> list[Decl]:
-    """An alias of one instance of a template has only the derived classes that name it."""
-    classes = _classes(symbols, symbol)
-    is_instance = symbol.kind == "typedef" and any(decl.detail.template for decl in classes)
-    return symbols.declarations(symbol)[:1] if is_instance else classes
-
-
-def _classes(symbols: Symbols, symbol: Symbol) -> list[Decl]:
-    return symbols.resolver.classes_named(symbols.declarations(symbol))
-
-
-def _methods(symbols: Symbols, symbol: Symbol, related: Callable[[Decl], list[Decl]]) -> list[Row]:
-    methods = [decl for decl in symbols.declarations(symbol) if decl.kind in FUNCTIONS and not decl.flags & QUALIFIED]
-    found = dict.fromkeys(other for method in methods for other in related(method))
-    return _rows(
-        symbols,
-        (symbols.resolver.ranked(symbols.entity([decl]), decl.path)[0] for decl in found if symbols.entity([decl])),
-    )

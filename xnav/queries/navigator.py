@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from xnav.model import Branch, Location, Match, Progress, Relation, Row, Status, Symbol
+from xnav.model import Branch, Location, Match, Name, Progress, Relation, Row, Status, Symbol
 from xnav.queries.core import Core
 
 if TYPE_CHECKING:
@@ -53,6 +53,19 @@ class Navigator(Core):
         """What the user calls the state of the tree that this navigator answers for. Empty for the disk."""
         return self.index.revision.name if self.index.revision else ""
 
+    def inactive_lines(self, path: str) -> list[tuple[int, int]]:
+        """The first and last line of each `#if` arm that the build surely leaves out."""
+        from xnav.queries.builds import inactive_lines
+
+        return self._guarded(lambda symbols: inactive_lines(symbols, path)) if self.index.has_facts_for(path) else []
+
+    def built_definition(self, location: Location) -> Row | None:
+        """The definition that the build surely uses for the name here. None if it is not sure, or there is none."""
+        from xnav.queries.builds import built_definition
+
+        offset = self._offset(location)
+        return self._guarded(lambda symbols: built_definition(symbols, location.path, offset))
+
     def paths(self) -> Collection[str]:
         """The indexed files, in sorted order."""
         return self.index.paths()
@@ -67,6 +80,10 @@ class Navigator(Core):
 
     def is_indexed(self, path: str) -> bool:
         return path in self.index.paths()
+
+    def has_symbols(self, path: str) -> bool:
+        """Whether a file is indexed, or is a header outside the index that is read on demand."""
+        return self.index.has_facts_for(path)
 
     def paths_with_word(self, word: str) -> Collection[str]:
         """The files that may hold a word, in any case."""
@@ -293,6 +310,31 @@ class Navigator(Core):
         from xnav.queries.unused import looks_unused
 
         return looks_unused(self, location)
+
+    def blind_spots(self, symbol: Symbol, *, calls: bool = False) -> list[str]:
+        """How a symbol may be used, or with `calls` be called, where xnav cannot see it. Each can follow "but"."""
+        from xnav.queries.blind_spots import blind_spots, unfollowed_addresses
+
+        return [*(unfollowed_addresses(self, symbol) if calls else ()), *blind_spots(self, symbol)]
+
+    def operators(self, path: str, first_line: int, last_line: int) -> list[Name]:
+        """The signs on some lines that call one of the tree's overloaded operators."""
+        from xnav.queries.symbols.names_in_file import operator_signs
+
+        if not self.index.has_facts_for(path):
+            return []
+        return self._guarded(lambda each: operator_signs(each, path, *each.places.span(path, first_line, last_line)))
+
+    def types_at(self, location: Location) -> list[Symbol]:
+        """The type of the name or `auto` there, through pointers and references; then its arguments and its alias."""
+        offset = self._offset(location)
+        return self._guarded(lambda symbols: symbols.types_at(location.path, offset))
+
+    def class_members(self, symbol: Symbol, *, inherited: bool = False) -> list[Row]:
+        """A class's types, its fields in their order, and its methods. Those of its bases follow if `inherited`."""
+        from xnav.queries.symbols.members import class_members
+
+        return self._guarded(lambda symbols: class_members(symbols, symbol, inherited))
 
     def expansion(self, location: Location) -> str | None:
         """What the macro's use there expands to, in full and with a line for each statement. None if it is no such use.

@@ -5,25 +5,18 @@ from collections.abc import Iterable, Iterator
 from itertools import dropwhile
 
 from xnav.languages.registry import language_of
-from xnav.model import CLASS_KINDS, LOCAL_KINDS, Entry, Location, Row, Symbol
+from xnav.model import CLASS_KINDS, FUNCTION_KINDS, LOCAL_KINDS, Entry, Location, Row, Symbol
 from xnav.model.rows import hit_span
+from xnav.queries.blind_spots import blind_spots
 from xnav.queries.core import Core
 from xnav.workspace.file_kinds import is_source
 
 MOST_FILES_FOR_A_LOOK = 140
-"""Searching more files than this for each definition on the screen would make scrolling costly."""
+"""Resolving more files than this for each definition on the screen would make scrolling costly."""
 MOST_FILES_WHILE_INDEXING = 3
 """Each may have all its headers to extract first, which cannot give way to a key."""
 
-_NEVER_UNUSED = frozenset({"namespace", "constructor", "destructor"})
-_ENTRY_POINTS = frozenset({"main", "wmain", "WinMain", "wWinMain", "DllMain", "_start"})
-_CALLED_BY_GENERATED_PARSERS = frozenset({"yylex", "yyerror", "yywrap"})
-# The language calls these by name: range-for and coroutines.
-_PROTOCOL = frozenset({
-    "begin", "end", "promise_type", "get_return_object", "initial_suspend", "final_suspend", "unhandled_exception",
-    "return_value", "return_void", "yield_value", "await_ready", "await_suspend", "await_resume", "await_transform",
-})  # fmt: skip
-_KEPT_BY_THE_TOOLCHAIN = r"(?:__attribute__\s*\(\(|gnu::)[^;{]*?\b_*(?:constructor|destructor|used)_*\b"
+_NOT_WRITTEN = re.compile(r"=\s*(?:delete|default)\b")
 
 
 def unused(core: Core, paths: Iterable[str]) -> Iterator[list[Row]]:
@@ -51,11 +44,15 @@ def looks_unused(core: Core, location: Location) -> bool:
 def _takes_long_to_search(core: Core, symbol: Symbol) -> bool:
     if symbol.kind in LOCAL_KINDS:
         return False
+    if _is_called_unnamed(symbol) and not core.is_deep(symbol.location.path):
+        return True
     if not core.index.is_complete:
         return core.index.word_count(symbol.name) > MOST_FILES_WHILE_INDEXING
     home = symbol.location.path
     is_private = is_source(home) and all(path == home for path, _, _ in symbol.sites)
-    return not is_private and core.index.word_count(symbol.name) > MOST_FILES_FOR_A_LOOK
+    if is_private or core.index.word_count(symbol.name) <= MOST_FILES_FOR_A_LOOK:
+        return False
+    return core.files_to_resolve(symbol) > MOST_FILES_FOR_A_LOOK
 
 
 def _defined_by(core: Core, row: Row) -> Symbol | None:
@@ -64,7 +61,16 @@ def _defined_by(core: Core, row: Row) -> Symbol | None:
 
 
 def _is_unused(core: Core, symbol: Symbol, row: Row, outline: list[Entry]) -> bool:
-    return not (core.is_referenced(symbol) or _is_called_unseen(core, symbol) or _is_used_unnamed(core, row, outline))
+    if _is_called_unnamed(symbol) and any(blind_spots(core, symbol)):
+        # Finding that out mostly takes one file, and a search for such calls takes many.
+        return False
+    if core.is_referenced(symbol) or (symbol.kind == "method" and core.overridden(symbol)):
+        return False
+    return not (_is_used_unnamed(core, row, outline) or any(blind_spots(core, symbol)))
+
+
+def _is_called_unnamed(symbol: Symbol) -> bool:
+    return symbol.kind == "constructor" or not symbol.name.isidentifier()
 
 
 def _is_type(row: Row) -> bool:
@@ -72,25 +78,11 @@ def _is_type(row: Row) -> bool:
 
 
 def _may_be_unused(row: Row) -> bool:
-    if row.role != "definition" or row.kind in _NEVER_UNUSED or row.symbol in _ENTRY_POINTS:
+    if row.role != "definition" or row.kind in ("namespace", "destructor") or not row.name:
         return False
-    if row.symbol in _CALLED_BY_GENERATED_PARSERS or not language_of(row.path).shows_uses(row.kind, row.name):
+    if row.kind in FUNCTION_KINDS and _NOT_WRITTEN.search(row.text):
         return False
-    # Operators, and what a macro such as a test framework's defines, are used without their names.
-    is_spelled = row.text.startswith(row.name, hit_span(row)[0])
-    return bool(row.name) and is_spelled and not re.match(r"operator\b", row.name)
-
-
-def _is_called_unseen(core: Core, symbol: Symbol) -> bool:
-    if symbol.name in _PROTOCOL and core.is_cpp(symbol.location.path):
-        return True
-    if symbol.kind == "function":
-        return re.search(_KEPT_BY_THE_TOOLCHAIN, core.definitions(symbol)[0].text) is not None
-    if symbol.kind != "method":
-        return False
-    # The keyword also reveals an override of a base that is outside the tree.
-    heads = [row.text for row in core.declarations(symbol)] + [core.info(symbol).signature]
-    return bool(core.overridden(symbol)) or any(re.search(r"\)[^{;]*\b(?:override|final)\b", head) for head in heads)
+    return language_of(row.path).shows_uses(row.kind, row.name)
 
 
 def _is_used_unnamed(core: Core, row: Row, outline: list[Entry]) -> bool:

@@ -7,6 +7,7 @@ from functools import partial as bind
 
 from xnav.tui.background import file_watching, list_filling
 from xnav.tui.commands import (
+    builds,
     call_paths,
     details,
     following,
@@ -55,6 +56,9 @@ TABLE: Table = {
         Action("references", "r", PANES, lists.references, "List references", "refs", "source tree"),
         Action("menu", ".", PANES, help_screen.menu, "Show what can be done with this name", "menu", "source"),
         Action("declaration", "d", PANES, following.declaration, "Go to the declaration"),
+        Action("type", "t", "source", following.type_definition, "Go to its type"),
+        Action("members", "M", PANES, lists.members, "List a class's members, with inherited ones"),
+        Action("expand", "E", PANES, details.expand, "Show what the macro expands to"),
         Action("family", "F", PANES, lists.family, "List all that must change with it: its family's uses"),
         Action("counterpart", "a", "source", following.counterpart, "Switch between a source file and its header"),
         Action("symbol", "s", PANES, pickers.jump_to_symbol, "Jump to a symbol", "symbol", "source tree"),
@@ -181,6 +185,7 @@ TABLE: Table = {
         Action("copy_line", "ctrl+y", PANES, other_programs.copy_line, "Copy the line"),
         Action("bookmark", "m", PANES, pickers.toggle_bookmark, "Bookmark the line, or remove its bookmark"),
         Action("bookmarks", "'", PANES, pickers.bookmarks, "Go to a bookmark"),
+        Action("build", "T", PANES, builds.pick_build, "Choose the build or the platform"),
         Action("status", "!", PANES, details.status, "Show the index and the skipped files"),
         Action("redraw", "ctrl+l", PANES, _redraw, "Redraw, and look for changed files now"),
         Action("cancel", "ctrl+c", f"{SCROLLS} {TYPING}", _cancel, "Cancel what is running, and the keys typed ahead"),

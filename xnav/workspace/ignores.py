@@ -15,7 +15,7 @@ MAX_COSTLY_BYTES = 100_000
 """Limits on one file's patterns that have a wildcard or a `!`. Plain names are looked up, and need no limit."""
 
 _WILDCARD = re.compile(r"[*?\[\\]")
-_TOKEN = re.compile(r"\*+|\\.|\[[!^]?+\]?+(?:\[:[^\]]{0,20}:\]|\\.|[^\]])*+\]|.", re.DOTALL)
+_TOKEN = re.compile(r"\*+|\\.|\[[!^]?+\]?+(?>\[:[^\]]{0,20}:\]|\\.|[^\]])*+\]|.", re.DOTALL)
 _BRACKET_MEMBER = re.compile(r"\[:([^\]]*):\]|(\\.|.)(?:-(\\.|.))?", re.DOTALL)
 _CHARACTER_CLASSES = {
     "alnum": "0-9A-Za-z", "alpha": "A-Za-z", "blank": r" \t", "cntrl": r"\x00-\x1f\x7f", "digit": "0-9",

@@ -11,11 +11,13 @@ from xnav.editors.lsp.client import ClientAbilities, SymbolKinds
 from xnav.editors.lsp.documents import Documents
 from xnav.model import CLASS_KINDS, DECLARING_ROLES, FUNCTION_KINDS, Entry, Location, QueryError, Row, Symbol
 from xnav.model.rows import distinct, gathered, meant, split_name, streamed
+from xnav.presentation.wording import further_facts
 from xnav.queries.navigator import Navigator
 
 Item = TypeVar("Item", types.CallHierarchyItem, types.TypeHierarchyItem)
 
 MOST_WORKSPACE_SYMBOLS = 100
+LONGEST_EXPANSION = 4000
 _FILES_WORTH_WAITING_FOR = 300
 _FILE_START = types.Range(types.Position(0, 0), types.Position(0, 0))
 
@@ -40,6 +42,10 @@ class Answers:
         rows = [row for symbol in symbols for row in self._navigator.declarations(symbol)]
         return self._locations(rows) or self.definition(params)
 
+    def type_definition(self, params: AtPosition) -> list[types.Location]:
+        place = self._place(params.text_document.uri, params.position)
+        return self._locations(self._navigator.definitions_of(self._navigator.types_at(place))) if place else []
+
     def references(self, params: types.ReferenceParams) -> list[types.Location]:
         rows = _all_rows(streamed(self._navigator.references, meant(self._symbols(params))))
         if not params.context.include_declaration:
@@ -63,10 +69,17 @@ class Answers:
 
     def hover(self, params: AtPosition) -> types.Hover | None:
         parts = []
+        place = self._place(params.text_document.uri, params.position)
         for symbol in meant(self._symbols(params))[:5]:
+            if not symbol.sites and not self._navigator.definitions(symbol):
+                continue
             about = self._navigator.info(symbol)
             code = "\n".join(filter(None, [about.signature, about.body if about.body not in about.signature else ""]))
+            is_use = place and symbol.kind == "macro" and place[:2] != symbol.location[:2]
+            if place and is_use and (expansion := self._navigator.expansion(place)):
+                code += f"\n\n// It expands to:\n{expansion[:LONGEST_EXPANSION]}"
             notes = [f"{symbol.kind} {symbol.qualified}", about.doc]
+            notes += [f"{label.capitalize()}: {text}" for label, text in further_facts(about).items() if text]
             notes += [
                 about.row.condition and f"Under: {about.row.condition}",
                 symbol.doubt and f"Possible: {symbol.doubt}",
@@ -81,7 +94,8 @@ class Answers:
 
     def highlights(self, params: AtPosition) -> list[types.DocumentHighlight]:
         here = partial(self._navigator.references, paths=[self._documents.path(params.text_document.uri) or ""])
-        kinds = {"write": types.DocumentHighlightKind.Write, "read": types.DocumentHighlightKind.Read}
+        written = types.DocumentHighlightKind.Write
+        kinds = {"write": written, "mutate": written, "read": types.DocumentHighlightKind.Read}
         return [
             types.DocumentHighlight(self._documents.range(row), kinds.get(row.role, types.DocumentHighlightKind.Text))
             for row in _all_rows(streamed(here, meant(self._symbols(params))))
@@ -166,7 +180,7 @@ class Answers:
 
     def _indexed(self, uri: str) -> str | None:
         path = self._documents.path(uri)
-        return path if path and self._navigator.is_indexed(path) else None
+        return path if path and self._navigator.has_symbols(path) else None
 
     def _place(self, uri: str, position: types.Position) -> Location | None:
         path = self._indexed(uri)
@@ -177,19 +191,24 @@ class Answers:
         if place is None:
             return []
         # A position lies between characters, so the end of a name touches it too.
-        return self._navigator.symbols_at(place) or self._navigator.symbols_at(
-            place._replace(column=max(place.column - 1, 1))
-        )
+        before = place._replace(column=max(place.column - 1, 1))
+        return self._navigator.symbols_at(place, outside=True) or self._navigator.symbols_at(before, outside=True)
 
     def _item_symbols(self, item: types.CallHierarchyItem | types.TypeHierarchyItem) -> list[Symbol]:
         place = self._place(item.uri, item.selection_range.start)
-        return self._navigator.symbols_at(place)[:1] if place else []
+        return self._navigator.symbols_at(place, outside=True)[:1] if place else []
 
     def _in_tree(self, rows: Iterable[Row]) -> list[Row]:
-        return [row for row in rows if self._navigator.is_indexed(row.path)]
+        return [row for row in rows if self._navigator.has_symbols(row.path)]
 
     def _homes(self, symbols: Iterable[Symbol]) -> list[Row]:
-        return [row for symbol in symbols for row in self._navigator.definitions(symbol)[:1]]
+        """A name from outside the tree stands at its use, from which it can be found again."""
+        navigator = self._navigator
+        rows = (
+            next(navigator.each_definition(symbol), None) if symbol.sites else navigator.row_at(symbol.location)
+            for symbol in symbols
+        )
+        return [row for row in rows if row]
 
     def _locations(self, rows: Iterable[Row]) -> list[types.Location]:
         return [self._documents.location(row) for row in self._in_tree(rows)]

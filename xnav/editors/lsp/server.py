@@ -26,6 +26,7 @@ from xnav.workspace.root import find_root, needs_consent
 _DOCUMENT_REQUESTS: dict[str, Callable[[Answers, Any], object]] = {
     types.TEXT_DOCUMENT_DEFINITION: Answers.definition,
     types.TEXT_DOCUMENT_DECLARATION: Answers.declaration,
+    types.TEXT_DOCUMENT_TYPE_DEFINITION: Answers.type_definition,
     types.TEXT_DOCUMENT_REFERENCES: Answers.references,
     types.TEXT_DOCUMENT_IMPLEMENTATION: Answers.implementation,
     types.TEXT_DOCUMENT_HOVER: Answers.hover,

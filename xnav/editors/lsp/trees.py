@@ -15,6 +15,7 @@ from xnav.editors.lsp.documents import Documents
 from xnav.model import BuildOptions, Cancelled, Progress, XnavError
 from xnav.queries.navigator import Navigator
 from xnav.workspace.text import clean_text, read_text
+from xnav.workspace.userdata_settings import load_user_settings
 
 Answer = TypeVar("Answer")
 
@@ -79,6 +80,11 @@ class ServedTree:
         )
         self._answers = Answers(self._navigator, documents, client)
         self._overlaid: set[str] = set()
+        try:
+            self._deepens = load_user_settings().deepen
+        except XnavError as error:
+            self._deepens = False
+            callbacks.on_notice(str(error))
 
     async def ask(self, question: Callable[[Answers], Answer], open_texts: dict[str, str]) -> Answer:
         """Answer for the files as they are now, and for the text of the open documents, which are given by URI."""
@@ -90,6 +96,8 @@ class ServedTree:
                 return question(self._answers)
             finally:
                 self._navigator.complete_index_in_background(self._on_progress)
+                if self._deepens and self._navigator.is_index_complete:
+                    self._navigator.deepen_index_in_background(next(reversed(buffers), ""), lambda _: None)
 
         return await self._thread.run(work)
 

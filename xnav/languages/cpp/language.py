@@ -19,7 +19,7 @@ _SIGN_OF_A_HEADER = (
     rb"|(?m:^(?:namespace[ \t]++[\w:]++\s*+\{|template[ \t]*+<|(?:class|struct)[ \t]++\w++[^\n;{}()=]*+\s*+\{))"
 )
 _START_OF_CODE = (
-    rb"(?:\s++|//.*|/\*(?s:.*?)\*/)*+"
+    rb"(?>\s++|//.*|/\*(?s:.*?)\*/)*+"
     rb"(?:\#[ \t]*+(?:if|include|define|pragma)|(?:namespace|template|class|struct|extern|typedef|using)\b)"
 )
 

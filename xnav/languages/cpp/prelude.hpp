@@ -160,7 +160,21 @@ namespace ranges {
 #define __XNAV_FINDS_IN(name) template <class Range, class... More> decltype(declval<Range>().begin()) name(Range &, More...);
 __XNAV_FINDS_IN(begin) __XNAV_FINDS_IN(end) __XNAV_FINDS_IN(find) __XNAV_FINDS_IN(find_if) __XNAV_FINDS_IN(lower_bound)
 __XNAV_FINDS_IN(upper_bound) __XNAV_FINDS_IN(min_element) __XNAV_FINDS_IN(max_element)
+template <class T> struct __view { __iterator<T> begin() const; __iterator<T> end() const; T &front() const; T &back() const; };
+template <class Range> using __element = remove_reference_t<decltype(*declval<Range>().begin())>;
+namespace views {
+#define __XNAV_KEEPS(name) template <class Range, class... More> __view<__element<Range>> name(Range &&, More...);
+__XNAV_KEEPS(all) __XNAV_KEEPS(filter) __XNAV_KEEPS(take) __XNAV_KEEPS(take_while) __XNAV_KEEPS(drop) __XNAV_KEEPS(drop_while)
+__XNAV_KEEPS(reverse) __XNAV_KEEPS(common) __XNAV_KEEPS(stride) __XNAV_KEEPS(as_const) __XNAV_KEEPS(as_rvalue)
+template <class Range, class F> __view<remove_reference_t<decltype(declval<F>()(declval<__element<Range>>()))>> transform(Range &&, F);
+template <class Range> __view<typename __element<Range>::first_type> keys(Range &&);
+template <class Range> __view<typename __element<Range>::second_type> values(Range &&);
+template <class Range> __view<__element<__element<Range>>> join(Range &&);
+template <class Range> __view<pair<long, __element<Range>>> enumerate(Range &&);
+template <class A, class B> __view<pair<__element<A>, __element<B>>> zip(A &&, B &&);
 }
+}
+namespace views = ranges::views;
 
 template <class T> struct __container {
     typedef T value_type; typedef T &reference; typedef const T &const_reference; typedef size_t size_type;
@@ -177,12 +191,13 @@ template <class T> struct __sequence : __container<T> {
     T &front(); const T &front() const; T &back(); const T &back() const; T *data(); const T *data() const;
     void push_back(const T &); void push_front(const T &); void pop_back(); void pop_front();
     T &emplace_back(...); T &emplace_front(...); __iterator<T> insert(...); __iterator<T> emplace(...);
-    void resize(...); void assign(...); size_t capacity() const;
+    void resize(...); void assign(...); void fill(...); void shrink_to_fit(); void sort(...); void remove(...); void splice(...);
+    size_t capacity() const;
 };
 template <class Entry> struct __keyed : __container<Entry> {
     __iterator<Entry> find(...); __iterator<const Entry> find(...) const;
-    __iterator<Entry> lower_bound(...); __iterator<Entry> upper_bound(...);
-    pair<__iterator<Entry>, __iterator<Entry>> equal_range(...);
+    __iterator<Entry> lower_bound(...) const; __iterator<Entry> upper_bound(...) const;
+    pair<__iterator<Entry>, __iterator<Entry>> equal_range(...) const;
     pair<__iterator<Entry>, bool> insert(...); pair<__iterator<Entry>, bool> emplace(...);
     size_t count(...) const; bool contains(...) const;
 };
@@ -193,7 +208,7 @@ template <class K, class V> struct __map : __keyed<pair<const K, V>> {
     pair<__iterator<pair<const K, V>>, bool> insert_or_assign(...);
 };
 template <class T> struct __adaptor {
-    T &top(); T &front(); T &back(); void push(const T &); void emplace(...); void pop();
+    T &top() const; T &front() const; T &back() const; void push(const T &); void emplace(...); void pop();
     size_t size() const; bool empty() const;
 };
 
@@ -227,6 +242,7 @@ struct ofstream : ostream { bool is_open() const; void close(); };
 struct iostream : istream, ostream {};
 struct fstream : iostream { bool is_open() const; void close(); };
 struct istringstream : istream { string str() const; };
+istream &getline(istream &, string &, ...);
 ostream cout, cerr;
 istream cin;
 struct ostringstream : ostream { string str() const; };
@@ -240,6 +256,7 @@ struct logic_error : exception {};
 template <class T> struct __pointer {
     typedef T element_type;
     T *operator->() const; T &operator*() const; T &operator[](size_t) const; T *get() const; void reset(...);
+    void swap(__pointer &);
 };
 template <class T, class... More> struct unique_ptr : __pointer<T> {
     unique_ptr(nullptr_t); template <class U> unique_ptr(unique_ptr<U> &&); T *release();
@@ -268,7 +285,14 @@ template <class T, class E> struct expected : optional<T> { E &error(); };
 template <class T> struct reference_wrapper { T &get() const; operator T &() const; };
 template <class T> reference_wrapper<T> ref(T &);
 template <class T> reference_wrapper<const T> cref(const T &);
-template <class T> struct atomic { T load(...) const; void store(...); T exchange(...); operator T() const; };
+template <class T> struct atomic { T load(...) const; void store(...); T exchange(...); operator T() const;
+    T fetch_add(...); T fetch_sub(...); T fetch_and(...); T fetch_or(...); T fetch_xor(...);
+    bool compare_exchange_weak(T &, ...); bool compare_exchange_strong(T &, ...);
+};
+typedef atomic<bool> atomic_bool;
+typedef atomic<int> atomic_int;
+typedef atomic<size_t> atomic_size_t;
+struct atomic_flag { bool test(...) const; bool test_and_set(...); void clear(...); };
 template <class T> struct future { T get(); void wait() const; };
 template <class F, class... More> future<decltype(declval<F>()())> async(F, More...);
 template <class T> struct promise { future<T> get_future(); void set_value(...); };
@@ -276,6 +300,7 @@ template <class T> struct numeric_limits { static T min(); static T max(); stati
 template <class Signature> struct function;
 template <class R, class... A> struct function<R(A...)> { template <class F> function(F); R operator()(A...) const; };
 struct mutex { void lock(); void unlock(); bool try_lock(); };
+struct condition_variable { void notify_one(); void notify_all(); void wait(...); };
 struct thread { void join(); void detach(); };
 
 }

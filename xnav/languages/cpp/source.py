@@ -7,9 +7,10 @@ from functools import cached_property
 from itertools import chain
 
 from xnav.faults import contain
-from xnav.languages.cpp.ir.declarations import DEFINITION, FUNCTIONS, LOCAL, TAGS, Decl
+from xnav.languages.cpp.ir.declarations import DEFINITION, FUNCTIONS, LOCAL, TAGS, Decl, unit_of
 from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.ir.occurrence import Occurrence
+from xnav.languages.cpp.ir.operations import Operation
 from xnav.languages.cpp.ir.written import Expr, plain_name
 from xnav.languages.cpp.lexical import (
     WORD,
@@ -38,7 +39,7 @@ _PASTED = re.compile(rb"(?<![\w$])[\w$]++(?>\s*+\#\#\s*+[\w$]++)++")
 _CLASS_HEAD = re.compile(rb"\b(?:class|struct|union)\b[^;{}()=]{0,500}+\{")
 _LAST_WORD = re.compile(rb"(?<!\w)(\w++)\s*+\Z")
 _OPERAND_NAME = re.compile(rb'\w++\]\s*+"')
-_QUOTE = ord('"')
+_QUOTE, _BLANK = b'" '
 _PARENTHESIS = re.compile(rb"[()]")
 _ALIAS_ATTRIBUTE = re.compile(rb'\b(?:__)?(?:alias|ifunc|weakref)(?:__)?\s*+\(\s*+"\Z')
 _MACRO_TESTS = (b"if", b"ifdef", b"ifndef", b"elif", b"elifdef", b"elifndef", b"undef")
@@ -58,7 +59,7 @@ class Source:
             if around is None or around.kind in TAGS or around.kind == "namespace":
                 by_gap.setdefault(self.facts.code_before(offset), []).append(offset)
             else:
-                by_unit.setdefault(_unit(around), []).append(offset)
+                by_unit.setdefault(unit_of(around), []).append(offset)
         found: list[Occurrence] = []
         for start, some in by_gap.items():
             line = _REST_OF_LINE.match(self.data, some[-1])
@@ -68,7 +69,7 @@ class Source:
                 if around is None or around.kind == "namespace":
                     found += self._between_declarations(code, start, offset, around)
                 else:
-                    by_unit.setdefault(_unit(around), []).append(offset)
+                    by_unit.setdefault(unit_of(around), []).append(offset)
         for unit, some in by_unit.items():
             found += self._in_unit(unit, sorted(some))
         return sorted(found, key=lambda occurrence: occurrence.offset)
@@ -79,7 +80,7 @@ class Source:
         for offset in filter(self._may_make_names, offsets):
             around = self.facts.around(offset)
             if around is not None and around.kind != "namespace":
-                by_unit.setdefault(_unit(around), []).append(offset)
+                by_unit.setdefault(unit_of(around), []).append(offset)
         found: list[Occurrence] = []
         for unit, some in by_unit.items():
             code, directives = self._code(unit.start, unit.end)
@@ -95,6 +96,22 @@ class Source:
                     if offset in asked
                 ]
         return sorted(found, key=lambda occurrence: (occurrence.offset, occurrence.name))
+
+    def operations(self, unit: Decl, span: tuple[int, int] | None = None) -> list[Operation]:
+        """Where C++ may call a function unnamed: in all of a declaration, or in the statements that a span touches."""
+        if self.facts.is_c:
+            return []
+        code, directives = self._code(unit.start, unit.end)
+        start, end = (max(offset - unit.start, 0) for offset in span or (unit.start, unit.end))
+        unread = [unit.start + token.start() for token in WORD.finditer(code, start, end)]
+        unread = unread or [unit.start + start] * bool(code[start:end].strip())
+        found: list[Operation] = []
+        while unread:
+            asked = unread
+            reading, unread = self._read(unit, code, directives, asked, with_operations=True)
+            unread = unread if len(unread) < len(asked) else []
+            found += reading.operations or ()
+        return found
 
     def may_be_member(self, offset: int) -> bool:
         """A quick test for C, where a member's name follows `.` or `->`, or is a macro's argument."""
@@ -115,7 +132,7 @@ class Source:
 
     def returned(self, function: Decl) -> list[tuple[Decl | None, Expr]]:
         """What a function's `return` statements give, each with its scope."""
-        unit = _unit(function)
+        unit = unit_of(function)
         code, directives = self._code(unit.start, unit.end)
         offsets = [unit.start + match.start() for match in re.finditer(rb"\breturn\b", code)]
         reading = self._read(unit, code, directives, offsets)[0] if offsets else None
@@ -125,7 +142,7 @@ class Source:
         """The methods that the classes inside a function define, outer ones first."""
         if self.facts.is_c or not _CLASS_HEAD.search(self.data, function.offset, function.end):
             return []
-        unit = _unit(function)
+        unit = unit_of(function)
         code, directives = self._code(unit.start, unit.end)
         bodies = (head.end() - 1 for head in _CLASS_HEAD.finditer(code, function.offset - unit.start))
         # A function is read only as far as its last wanted name, so those are the ends of the classes.
@@ -215,6 +232,7 @@ class Source:
         directives: list[Directive],
         offsets: list[int],
         through_aliases: bool = False,
+        with_operations: bool = False,
     ) -> tuple[Reading, list[int]]:
         """Parse one configuration of a declaration. Also returns the offsets in `#if` arms that it left out."""
         unread: list[int] = []
@@ -222,8 +240,9 @@ class Source:
             code = bytearray(code)
             places = [offset - unit.start for offset in offsets]
             dropped = drop_clashing_arms(code, self.data[unit.start : unit.end], groups(directives, len(code)), places)
-            unread = [offset for offset in offsets if code[offset - unit.start] not in WORD_BYTES] if dropped else []
+            unread = [offset for offset in offsets if code[offset - unit.start] == _BLANK] if dropped else []
         reading = Reading(self.facts.path, self.facts.is_c, self.facts)
+        reading.operations = [] if with_operations else None
         reading.begin(rewrite(code, unit.start, self._table, offsets, through_aliases=through_aliases), offsets)
         read_declarations(reading, unit.parent)
         if directives and unit.kind in FUNCTIONS:
@@ -342,13 +361,6 @@ def _calls_around(before: bytes) -> Iterator[bytes]:
             depth = 0
             if name := _LAST_WORD.search(before, max(0, bracket.start() - 80), bracket.start()):
                 yield name[1]
-
-
-def _unit(decl: Decl) -> Decl:
-    """The outermost declaration that cannot be parsed apart from this one."""
-    while (parent := decl.parent) and parent.kind in TAGS and (parent.kind == "enum" or parent.start == decl.start):
-        decl = parent
-    return decl
 
 
 def _is_in_literal(code: bytes | bytearray, at: int) -> bool:

@@ -20,6 +20,17 @@ def evaluate(condition: str, scope: MacroScope) -> Truth:
     return Truth.of(number.value != 0, number.is_certain)
 
 
+def integer_value(expression: str, scope: MacroScope) -> int | None:
+    """None unless it is certain."""
+    try:
+        number = _Parser(expand(expression, scope)).whole()
+    except Malformed:
+        return None
+    # C makes `~0u` as wide as an `int`, and the preprocessor as wide as any type.
+    is_cut = number.is_unsigned and number.value >> 63 and not re.search(r"\d[uU]?[lL]", expression)
+    return None if not number.is_certain else number.value & 0xFFFFFFFF if is_cut else number.value
+
+
 class ConditionCache:
     """The last result of each condition, which holds again wherever the macros that it read are the same."""
 

@@ -22,7 +22,7 @@ _SEMICOLON_COMMENTS = re.compile(
 _BAR_COMMENTS = re.compile(rb"^[ \t]*+\||%sp@|%[ad][0-7]@", re.MULTILINE)
 # Linux patches in the instructions that `ALTERNATIVE` takes as strings.
 _QUOTED_JUMP = re.compile(rb'"((?:call|jmp)[ \t][^"\\]++)"')
-_STATEMENT = re.compile(rb"[^\s;](?:[^\n;\\]++|\\\n?)*+")
+_STATEMENT = re.compile(rb"[^\s;](?>[^\n;\\]++|\\\n?)*+")
 
 
 def split_noise(text: bytes) -> tuple[bytes, bytes]:

@@ -12,7 +12,7 @@ _PREFIX = "CONFIG_"
 _ENTRY = re.compile(rb"^[ \t]*+(?:menu)?config[ \t]++(\w++)[ \t]*+(?:#|$)", re.MULTILINE)
 _SOURCE = re.compile(rb'^[ \t]*+o?r?source[ \t]++"?([^\s"$]++)(?!\$)', re.MULTILINE)
 _BLOCK = re.compile(rb"^[ \t]*+(?:(?:menu)?config|(?:end)?(?:menu|choice|if)|comment|o?r?source)\b", re.MULTILINE)
-_HELP = re.compile(rb"^[ \t]*+-*+help-*+[ \t]*+\n(?:[ \t]*+\n)*+", re.MULTILINE)
+_HELP = re.compile(rb"^[ \t]*+-*+help-*+[ \t]*+\n(?>[ \t]*+\n)*+", re.MULTILINE)
 _NOISE = re.compile(STRING + rb"|'[^'\n]*+'|#.*|\$\([^\n]*\)|^[ \t]*+o?r?source\b.*|^\S++[ \t]*+[:+]?=.*", re.MULTILINE)
 # Keywords are in lower case, as are the values `y`, `m` and `n`.
 _OPTION = re.compile(rb"\b(?!0[xX])[0-9a-z_]*+[A-Z]\w*+")

@@ -24,7 +24,7 @@ _DIRECTIVE_OR_COMMENT = re.compile(rb"(?P<directive>%b)|%b" % (DIRECTIVE, BLOCK_
 _NOISE = re.compile(
     rb"%b|//.*|^[ \t]*+\#[ \t].*|%b|\b(?:MEMORY|PHDRS)\s*+\{[^{}]*+\}" % (BLOCK_COMMENT, STRING)
     + rb"|(?:\*|\b(?:ADDR|ALIGNOF|LENGTH|LOADADDR|ORIGIN|SIZEOF|OUTPUT\w*+|INPUT|GROUP))[ \t]?\([^()]*+\)"
-    + rb"|\}(?:\s*+(?:AT\s*+)?[>:]\s*+[a-z]\w*+)++",
+    + rb"|\}(?>\s*+(?:AT\s*+)?[>:]\s*+[a-z]\w*+)++",
     re.MULTILINE,
 )
 _ASSIGNMENT = re.compile(

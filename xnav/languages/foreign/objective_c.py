@@ -17,7 +17,7 @@ _SIGN_OF_C = re.compile(
 _PART = re.compile(
     rb"@(?:interface|implementation|protocol|end|optional|required|class|property|synthesize|dynamic|import|compatibility_alias)\b|[{;]|(?<![-+])[-+](?=\s*+[\w(])"
 )
-_CLASS_HEAD = re.compile(rb"@\w++\s++(\w++)(?:\s*+<[^<>;]*+>|\s*+:\s*+\w++|\s*+\(\s*+\w*+\s*+\))*+\s*+")
+_CLASS_HEAD = re.compile(rb"@\w++\s++(\w++)(?>\s*+<[^<>;]*+>|\s*+:\s*+\w++|\s*+\(\s*+\w*+\s*+\))*+\s*+")
 _METHOD_PIECE = re.compile(rb"\s*+(?P<keyword>\w*+)\s*+(?P<colon>:)\s*+")
 _NEXT_METHOD = re.compile(rb"\n(?:[-+][ \t]*+\([^;\n]*+(?:;\s*+\{|\n)|@end\b)")
 _WORD = re.compile(rb"\s*+(%b)" % NAME)

@@ -12,7 +12,7 @@ from xnav.languages.cpp.resolve.entities import sinks
 from xnav.model import DECLARING_ROLES, HOLDER_KINDS, Row, Symbol
 from xnav.queries.symbols.finder import Symbols
 
-VALUE_ROLES = frozenset({"address", "read", "use"})
+VALUE_ROLES = frozenset({"address", "read", "mutate", "use"})
 
 _BEFORE_BRACES = re.compile(rb"[^;{}()]*+\)?\s*+\{|[^;{}=]*+=\s*+\w++\s*+\(")
 """After a type's name: the start of a list in braces, or of a macro that may make one."""

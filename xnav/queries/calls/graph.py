@@ -91,8 +91,10 @@ class CallGraph:
 
     def callee(self, row: Row) -> Symbol | None:
         """The function that a row of `callees` leads to."""
-        named = self._core.symbols_at(row.location)
+        named = self._core.symbols_at(row.location, outside=True)
         fitting = [each for each in named if each.qualified == row.symbol]
+        if not fitting and row.kind in FUNCTION_KINDS:
+            fitting = [each for each in self._core.called_at(row.location) if each.qualified == row.symbol]
         fitting = fitting or [each for each in self._core.find(row.symbol) if each.qualified == row.symbol]
         if len(fitting) > 1 and named and named[0].qualified != row.symbol:
             fitting = [each for each in self._reached(row, named[0]) if each.qualified == row.symbol]
@@ -113,7 +115,10 @@ class CallGraph:
         for row in calls:
             self._core.checkpoint()
             # The word of a call that is not spelled names something else, such as the macro that makes it.
-            named = [*filter(None, [self.callee(row)])] if row.implicit else meant(self._core.symbols_at(row.location))
+            if row.implicit or not row.name.isidentifier():
+                named = [*filter(None, [self.callee(row)])]
+            else:
+                named = meant(self._core.symbols_at(row.location, outside=True))
             steps += [Step(doubted(_renamed(row, each), each.doubt), each) for each in named]
             for each in named[:1]:
                 steps += [Step(_reaching(row, other, each), other) for other in self._reached(row, each)]
@@ -131,7 +136,8 @@ class CallGraph:
             entry = next((entry for entry in core.outline(own.path) if entry.row.location == own), None)
             if entry is None:
                 continue
-            for row in _calls(core.rows_in(own.path, entry.first_line, entry.last_line)):
+            lines = own.path, entry.first_line, entry.last_line
+            for row in _with_implicit(_calls(core.rows_in(*lines)), core.implicit_calls(*lines)):
                 if row.implicit and row.function == own and row.scope != symbol.qualified:
                     continue  # One use of a macro may make several functions.
                 if row.kind == "macro" and row.location <= own:
@@ -148,6 +154,10 @@ class CallGraph:
         if named.kind in _DISPATCHED_KINDS and _may_dispatch(row) and named.location.path in self._core.index.paths():
             return self._core.symbols_of(self._core.overrides(named))
         return []
+
+
+def _with_implicit(spelled: list[Row], implicit: list[Row]) -> list[Row]:
+    return sorted(dict.fromkeys(spelled + implicit), key=lambda row: row.location) if implicit else spelled
 
 
 def _reaching(row: Row, function: Symbol, through: Symbol) -> Row:

@@ -3,11 +3,11 @@
 import os
 from collections.abc import Callable
 from contextlib import closing
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from xnav.indexing.index import Index
 from xnav.model import BuildOptions, Progress, XnavError
-from xnav.queries.references.uses import EVERY_NAME
 from xnav.queries.symbols.finder import Symbols
 from xnav.workspace.file_sets import closeness
 from xnav.workspace.file_source import FileSource
@@ -29,12 +29,13 @@ def deepen(index: Index, report: Callable[[Progress], None], near: str = "", nic
         raise XnavError("references are stored only for the files as they are saved")
     index.complete(nice=nice)
     total = len(index.paths())
-    stored = Symbols(index, lambda *_: None).recent.uses.stored
+    uses = Symbols(index, lambda *_: None).recent.uses
+    stored = uses.stored
     stored.catch_up_wholly(lambda: report(Progress("resolve", 0, total)))
     stored.remove_those_of_absent_files()
     lacking = []
     for path in index.paths():
-        if not stored.has(path, EVERY_NAME):
+        if not uses.is_deep(path):
             lacking.append(path)
         report(Progress("resolve", 0, total))
     if near:
@@ -108,12 +109,12 @@ class _Resolving:
         self._symbols = Symbols.renewed(kept, self._index, lambda *_: None)
         uses = self._symbols.recent.uses
         try:
-            for _ in uses.resolve_file(path, is_ahead=True):
+            for _ in chain(uses.resolve_file(path, is_ahead=True), uses.resolve_implicit_calls(path, is_ahead=True)):
                 continue
         except XnavError:
             self._symbols = None
             return False
-        return uses.stored.has(path, EVERY_NAME)
+        return uses.is_deep(path)
 
 
 def _prepare(source: FileSource, build: BuildOptions) -> _Resolving:

@@ -78,7 +78,7 @@ class _Tables:
                     meant.setdefault(self._symbol_ids[target], target)
             _, line, column = symbols.places.location(path, offset)
             for symbol_id, target in meant.items():
-                role, caller_id = role_of(sense, uses.declaration(target)), self._function_ids.get(function)
+                role, caller_id = role_of(sense.role, uses.declaration(target)), self._function_ids.get(function)
                 yield ReferenceRecord(symbol_id, self.file_ids[path], line, column, role, not sense.doubt, caller_id)
 
     def _add_symbol(self, decl: Decl) -> int:

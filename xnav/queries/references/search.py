@@ -8,15 +8,16 @@ from xnav.indexing.index import Index
 from xnav.languages.cpp.ir.declarations import CLASSES, DEFINITION, FUNCTIONS, LOCAL, MADE, SPECIALISED, TAGS, Decl
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.ir.terms import MEMBER, term
-from xnav.languages.cpp.ir.written import WrittenType, last_word
 from xnav.languages.cpp.lexical import to_bytes, to_text, word_offsets
 from xnav.languages.cpp.resolve.context import word_of
 from xnav.languages.cpp.resolve.resolver import Resolver
 from xnav.languages.cpp.resolve.results import Meaning
 from xnav.languages.registry import language_of
 from xnav.model import Role, Row, Symbol
+from xnav.queries.references.holders import Holders
 from xnav.queries.references.made_names import MadeNames, implicit_row
-from xnav.queries.references.uses import Sense, Target, Uses, steps
+from xnav.queries.references.uses import Sense, Target, Uses, steps, unit_at
+from xnav.queries.symbols.implicit_calls import row_of_call
 from xnav.queries.symbols.places import Places
 from xnav.workspace.file_kinds import is_c_source, is_source
 
@@ -68,7 +69,6 @@ class Search:
         self._is_local = all(decl.flags & LOCAL for decl in decls)
         holder = self.resolver.class_of(self.first) if self.first.kind in ("field", "method", "function") else None
         self._holder = to_bytes(holder.name) if holder and holder.name else None
-        self._other_words: dict[str, set[str]] | None = None
         self._is_stored = not self._is_local and is_named_by_its_uses(self.first)
 
     def paths(self) -> list[str]:
@@ -77,7 +77,7 @@ class Search:
         if self._is_local:
             return [first.path]
         found = set() if word_of(first.name) == "operator" else self.context.spelling(first.name)
-        return sorted(self._reachable(found).union(self._declared, self.other_words(), self._making_words))
+        return sorted(self._reachable(found).union(self._declared, self._making_words, self._paths_of_holders))
 
     def _reachable(self, paths: set[str]) -> set[str]:
         """Only what is compiled together with a source file can name what is private to it."""
@@ -117,25 +117,36 @@ class Search:
             if is_same_name and (row := self._row(path, occurrence, self.resolver.meaning(path, occurrence))):
                 yield implicit_row(self.places, row, occurrence)
 
-    def other_words(self) -> dict[str, set[str]]:
-        """For a constructor: by file, the aliases of its class and the members whose initialisers call it."""
-        if self._other_words is None:
-            self._other_words = {}
-            name = self.first.name
-            holders = self.context.spelling(name) if self.first.kind == "constructor" else set()
-            self.context.extract(holders)
-            for stored in filter(None, map(self.context.facts, sorted(holders))):
-                for decl in stored.of_kind("field", "typedef"):
-                    if _class_word(decl.detail.type) == name:
-                        beside = decl.parent.name if decl.parent and decl.parent.kind in CLASSES else ""
-                        for path in self.context.spelling(decl.name, beside):
-                            self._other_words.setdefault(path, set()).add(decl.name)
-        return self._other_words
+    @cached_property
+    def holders(self) -> Holders | None:
+        """For a function that C++ calls without its name."""
+        is_unnamed = not is_named_by_its_uses(self.first) or self.first.name in ("begin", "end")
+        return Holders(self.resolver, self.decls) if is_unnamed and self.first.kind in FUNCTIONS else None
+
+    @cached_property
+    def _paths_of_holders(self) -> set[str]:
+        return self._reachable(self.holders.paths()) if self.holders else set()
+
+    def _add_implicit_calls(self, path: str, found: dict[int, Row]) -> Iterator[list[Row]]:
+        holders, name, symbol = self.holders, self.first.name, self.symbol
+        units = holders.units(path) if holders and path in self._paths_of_holders else []
+        if not holders or not units:
+            return
+        for offset, sense, scope in (yield from self._recent.uses.implicit(path, name, units)):
+            doubt = self._doubt(sense)
+            if doubt is None or (offset in found and (found[offset].exact or doubt)):
+                continue
+            # Operands of unknown type are everywhere, and worth a row only beside the class's name.
+            if sense.targets or ((unit := unit_at(units, offset)) and holders.names_class(unit)):
+                found[offset] = row_of_call(
+                    self.places, scope, path, offset, name, symbol.qualified, symbol.kind, doubt
+                )
 
     def rows(self, path: str) -> Iterator[list[Row]]:
         """A file's rows in order, in one batch that may follow empty ones."""
         found = {decl.written_at[1]: self.places.declaration_row(decl) for decl in self._declared.get(path, ())}
         yield from self._add_stored_uses(path, found) if self._is_stored else self._add_other_uses(path, found)
+        yield from self._add_implicit_calls(path, found)
         rows = [found[offset] for offset in sorted(found)]
         taken = {row.location for row in rows}
         if implicit := [row for row in self._made_by_macros(path) if row.location not in taken]:
@@ -144,7 +155,9 @@ class Search:
 
     def is_quick(self, path: str) -> bool:
         """Whether a file's rows need next to no resolving."""
-        return self._is_stored and self._recent.uses.are_known(path, self.first.name, is_field=self._is_field)
+        if not self._is_stored:
+            return self._recent.uses.is_deep(path)
+        return self._recent.uses.are_known(path, self.first.name, is_field=self._is_field)
 
     def _add_stored_uses(self, path: str, found: dict[int, Row]) -> Iterator[list[Row]]:
         is_quick = self.is_quick(path)
@@ -157,7 +170,7 @@ class Search:
             return
         for (offset, sense, scope), doubt in meant:
             if offset not in found:
-                role = role_of(sense, self.first)
+                role = role_of(sense.role, self.first)
                 found[offset] = self.places.row_in(
                     scope, path, offset, name, symbol.qualified, symbol.kind, role, doubt
                 )
@@ -214,8 +227,10 @@ class Search:
             in_macro = first.parent if first.parent and first.parent.kind == "macro" else None
             if around := in_macro or stored.around(first.offset):
                 start, end = around.start, around.end
-        words = {word_of(first.name)} - {"operator"} | self.other_words().get(path, set())
-        offsets = sorted(offset for word in words for offset in language_of(path).offsets_of(word, data, start, end))
+        offsets = sorted(language_of(path).offsets_of(word_of(first.name), data, start, end))
+        if word_of(first.name) == "operator":
+            sign = to_bytes(first.name.removeprefix("operator").strip()[:1])
+            return [at for at in offsets if data[at + len("operator") : at + 40].lstrip().startswith(sign)]
         if first.kind == "field" and is_c_source(path) and (source := self.context.source(path)):
             return [offset for offset in offsets if source.may_be_member(offset)]
         return offsets
@@ -226,11 +241,11 @@ class Search:
             meaning = self.resolver.constructors_called(path, occurrence, meaning)
         elif occurrence.name != first.name:
             return None
-        sense = self._recent.uses.sense_of(occurrence, meaning)
+        sense = self._recent.uses.sense_of(self.resolver.role(path, occurrence, meaning), meaning)
         if (doubt := self._doubt(sense)) is None:
             return None
         offset = occurrence.offset - (first.kind == "destructor")
-        role: Role = "call" if first.kind == "constructor" else role_of(occurrence, first)
+        role: Role = "call" if first.kind == "constructor" else role_of(sense.role, first)
         return self.places.row(path, offset, occurrence.name, symbol.qualified, symbol.kind, role, doubt)
 
     def _doubt(self, sense: Sense) -> str | None:
@@ -258,9 +273,8 @@ def is_named_by_its_uses(decl: Decl) -> bool:
     return decl.kind not in ("constructor", "destructor") and word_of(decl.name) == decl.name != "operator"
 
 
-def role_of(occurrence: Occurrence | Sense, decl: Decl | None) -> Role:
+def role_of(role: Role, decl: Decl | None) -> Role:
     """The parser cannot always tell a type from a value; what the name resolved to can."""
-    role = occurrence.role
     if decl is None or role in ("use", "definition", "declaration"):
         return role
     if decl.kind in ("macro", "namespace", "concept"):
@@ -276,11 +290,3 @@ def role_of(occurrence: Occurrence | Sense, decl: Decl | None) -> Role:
     if role == "type":
         return "read"
     return "address" if role == "read" and decl.kind in FUNCTIONS and not decl.flags & LOCAL else role
-
-
-def _class_word(written: WrittenType) -> str:
-    """The class that a declaration holds by value, as it is written."""
-    match written:
-        case ("name", name) | ("const", ("name", name)):
-            return last_word(name)
-    return ""

@@ -2,20 +2,24 @@
 
 import marshal
 from array import array
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain
 from typing import Literal, NamedTuple, TypeAlias
 
 from xnav.indexing.index import Index
 from xnav.languages.cpp.ir.declarations import CLASSES, LOCAL, MADE, SPECIALISED, Decl
 from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.ir.fingerprints import distinct, fingerprints, opening
-from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.lexical import C_KEYWORDS, CPP_KEYWORDS, to_text
 from xnav.languages.cpp.resolve.resolver import Resolver
 from xnav.languages.cpp.resolve.results import Meaning
-from xnav.languages.reads import Reads
+from xnav.languages.reads import Reads, digest, whole_file
 from xnav.languages.registry import language_of
 from xnav.model import Location, Role, Row, Site
+from xnav.queries.references.holders import units_of
+from xnav.queries.symbols.implicit_calls import calls_in
 from xnav.queries.symbols.places import Places, Scope
 from xnav.workspace.file_kinds import is_c_source
 
@@ -26,6 +30,8 @@ TABLES_HELD = 400
 
 EVERY_NAME = ""
 """The topic under which all of a file's uses are stored. Other topics are a name, or a dot and a member's name."""
+IMPLICIT = "("
+"""The topic of all of a file's implicit calls. Those of one function in some declarations have more after it."""
 
 _KEYWORDS = frozenset(C_KEYWORDS & CPP_KEYWORDS)
 
@@ -53,6 +59,9 @@ class Use(NamedTuple):
     offset: int
     sense: Sense
     scope: Scope
+
+
+_Step: TypeAlias = Callable[[Places], Iterator[tuple[str, Use]]]
 
 
 class _Table(NamedTuple):
@@ -95,13 +104,40 @@ class Uses:
             self._hold(path, topic, table)
         return [use for use in table.uses(name) if use.sense.may_be_member or not only_members]
 
+    def implicit(self, path: str, name: str, units: list[Decl]) -> Generator[list[Row], None, list[Use]]:
+        """The calls in some declarations that may be of a function of a name, and do not spell it."""
+        topic = f"{IMPLICIT}{name} {digest([unit.start for unit in units])}"
+        table = self._table(path, IMPLICIT) or self._table(path, topic)
+        if table is None:
+            read: Reads = []
+            table = yield from self._resolve_implicit(path, units, name, read)
+            self.stored.keep(path, topic, marshal.dumps(tuple(table)), read)
+            self._hold(path, topic, table)
+        return [use for use in table.uses(name) if unit_at(units, use.offset)]
+
     def of_file(self, path: str) -> list[Use]:
-        """The uses of every name, in order. This does not pause."""
-        for _ in self.resolve_file(path):
+        """The uses of every name and the implicit calls, in order. This does not pause."""
+        for _ in chain(self.resolve_file(path), self.resolve_implicit_calls(path)):
             continue
-        table = self._table(path, EVERY_NAME)
-        found = (use for name in table.by_name for use in table.uses(name)) if table else ()
+        tables = filter(None, (self._table(path, topic) for topic in (EVERY_NAME, IMPLICIT)))
+        found = (use for table in tables for name in table.by_name for use in table.uses(name))
         return sorted(found, key=lambda use: use.offset)
+
+    def resolve_implicit_calls(self, path: str, *, is_ahead: bool = False) -> Iterator[list[Row]]:
+        """The same as `resolve_file`, for the calls that spell no name."""
+        facts = self._context.facts(path)
+        if is_c_source(path) or self._table(path, IMPLICIT) is not None:
+            return
+        read: Reads = []
+        units = units_of(facts, self._context.text(path)) if facts and not facts.is_c else []
+        table = yield from self._resolve_implicit(path, units, "", read)
+        self.stored.keep(path, IMPLICIT, marshal.dumps(tuple(table)), read, patiently=is_ahead)
+        if not is_ahead:
+            self._hold(path, IMPLICIT, table)
+
+    def is_deep(self, path: str) -> bool:
+        """Whether all that a file uses is stored."""
+        return self.stored.has(path, EVERY_NAME) and (is_c_source(path) or self.stored.has(path, IMPLICIT))
 
     def resolve_file(self, path: str, *, is_ahead: bool = False) -> Iterator[list[Row]]:
         """Have the uses of every name at hand, or only in the index if this `is_ahead` of any question."""
@@ -120,12 +156,12 @@ class Uses:
         """Whether `of_name` has nothing to work out."""
         return self._known(path, name, is_field and is_c_source(path)) is not None
 
-    def sense_of(self, occurrence: Occurrence, meaning: Meaning, may_be_member: bool = True) -> Sense:
+    def sense_of(self, role: Role, meaning: Meaning, may_be_member: bool = True) -> Sense:
         first = meaning.first
         is_open = meaning.doubt and (meaning.is_guess or not meaning.groups)
         is_specialisation = first is not None and first.flags & SPECIALISED and first.kind in CLASSES
         return Sense(
-            occurrence.role,
+            role,
             tuple(self._noted_target(decl) for group in meaning.groups for decl in group),
             meaning.doubt,
             meaning.reach if is_open else "",
@@ -185,16 +221,26 @@ class Uses:
         return {decl.offset for decl in decls if decl.kind != "using" and not decl.flags & MADE}
 
     def _resolve(self, path: str, offsets: list[int], read: Reads) -> Generator[list[Row], None, _Table]:
+        some = steps(offsets, self._context.facts(path) if offsets else None)
+        return self._tabulate((partial(self._resolve_step, path=path, offsets=each) for each in some), read)
+
+    def _resolve_implicit(
+        self, path: str, units: list[Decl], name: str, read: Reads
+    ) -> Generator[list[Row], None, _Table]:
+        read.append(whole_file(path))
+        return self._tabulate((partial(self._implicit_step, path=path, unit=unit, name=name) for unit in units), read)
+
+    def _tabulate(self, work: Iterable[_Step], read: Reads) -> Generator[list[Row], None, _Table]:
         senses: dict[Sense, int] = {}
         scopes: dict[Scope, int] = {}
         numbers: dict[str, array[int]] = {}
         # What another Places has worked out, it would give without the reads that went into it.
         places = Places(self._resolver)
-        for step, some in enumerate(steps(offsets, self._context.facts(path) if offsets else None)):
-            if step:
+        for done, step in enumerate(work):
+            if done:
                 yield []
             with self._context.noting_in(read):
-                for name, (offset, sense, scope) in self._resolve_step(places, path, some):
+                for name, (offset, sense, scope) in step(places):
                     row = offset, senses.setdefault(sense, len(senses)), scopes.setdefault(scope, len(scopes))
                     numbers.setdefault(name, array("I")).extend(row)
         return _Table(
@@ -225,7 +271,14 @@ class Uses:
                 continue
             may_be_field = is_c and source and (is_open or any(decl.kind == "field" for decl in decls))
             may_be_member = bool(source and may_be_field and source.may_be_member(offset))
-            yield name, Use(offset, self.sense_of(occurrence, meaning, may_be_member), places.scope(path, offset))
+            sense = self.sense_of(self._resolver.role(path, occurrence, meaning), meaning, may_be_member)
+            yield name, Use(offset, sense, places.scope(path, offset))
+
+    def _implicit_step(self, places: Places, path: str, unit: Decl, name: str) -> Iterator[tuple[str, Use]]:
+        resolver = self._resolver
+        for call in calls_in(resolver, unit, lambda each: not name or resolver.may_call(each, name)):
+            if call.name == name or not name:
+                yield call.name, Use(call.offset, self.sense_of("call", call.meaning), places.scope(path, call.offset))
 
     def _noted_target(self, decl: Decl) -> Target:
         if decl.facts is not None:
@@ -236,6 +289,12 @@ class Uses:
 def _is_private_to_a_function(decl: Decl) -> bool:
     """A function or variable that a block declares may be one that is defined outside it."""
     return bool(decl.flags & LOCAL) and decl.kind not in ("function", "variable")
+
+
+def unit_at(units: Sequence[Decl], offset: int) -> Decl | None:
+    """Of declarations in order, the one that holds an offset."""
+    before = bisect_right(units, offset, key=lambda unit: unit.start)
+    return units[before - 1] if before and offset < units[before - 1].end else None
 
 
 def steps(offsets: Sequence[int], stored: Facts | None) -> Iterator[list[int]]:

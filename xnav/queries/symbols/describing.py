@@ -17,12 +17,16 @@ from xnav.languages.cpp.ir.declarations import (
     TAKES_ARGUMENTS,
     Decl,
 )
-from xnav.languages.cpp.ir.written import NamePart, WrittenType, is_deduced, last_word
+from xnav.languages.cpp.ir.written import NamePart, WrittenType, is_deduced, last_word, words_in
 from xnav.languages.cpp.lexical import blank_noise, to_bytes, to_text
 from xnav.model import Entry, Info
+from xnav.queries.symbols.annotations import annotations_in
+from xnav.queries.symbols.finder import Symbols
 from xnav.queries.symbols.places import Places
+from xnav.queries.symbols.values import enumerator_value
 
 LONGEST_SIGNATURE = 2_000
+MOST_DECLARATIONS_READ = 8
 
 
 def outline(places: Places, path: str) -> list[Entry]:
@@ -65,18 +69,12 @@ def _without_helpers(decls: list[Decl], functions: Collection[Decl]) -> list[Dec
     return [decl for decl in decls if not is_helper(decl)] if owners else decls
 
 
-def info(places: Places, decls: Sequence[Decl]) -> Info:
-    best = decls[0]
+def info(symbols: Symbols, decls: Sequence[Decl]) -> Info:
+    places, best = symbols.places, decls[0]
     path, offset = best.written_at
     data = places.context.text(path)
     row = places.declaration_row(best)
-    doc = next(
-        filter(
-            None,
-            (_comment(places.context.text(each.path), each) for each in decls[:8] if each.written_at[0] == each.path),
-        ),
-        "",
-    )
+    doc = _documentation(places, decls)
     if best.flags & FOREIGN:
         # A Kconfig entry's lines, with its help, are all there is to know of it.
         entry = to_text(data[offset : best.end]).partition("\n")[2] if best.kind == "macro" else ""
@@ -86,15 +84,33 @@ def info(places: Places, decls: Sequence[Decl]) -> Info:
         split = rest.find(b")") + 1 if best.flags & TAKES_ARGUMENTS else 0
         body = re.sub(rb"[ \t]*\\\n", b"\n", rest[split:]).strip()
         return Info(row, f"#define {best.name}{' '.join(to_text(rest[:split]).split())}", "", doc, to_text(body))
-    is_whole = not best.flags & LOCAL and path == best.path
-    signature = (
-        _signature(data[best.start : best.end][:LONGEST_SIGNATURE], offset - best.start, best)
-        if is_whole
-        else row.text.strip()
-    )
+    signatures = [_signature_of(places, decl) for decl in decls[:MOST_DECLARATIONS_READ]]
     written = best.detail.type
     deduced = places.resolver.deduced_type(best) if is_deduced(written) else ""
-    return Info(row, signature, deduced or spell(written), doc, "")
+    type_words = frozenset(words_in(written))
+    annotations = (each for signature in signatures for each in annotations_in(signature, best.name, type_words))
+    about = Info(row, signatures[0] or row.text.strip(), deduced or spell(written), doc, "")
+    about = about._replace(annotations=tuple(dict.fromkeys(annotations)))
+    if best.kind == "enumerator":
+        return about._replace(value=enumerator_value(symbols, best))
+    methods = (decl for decl in decls if decl.kind == "method" and not doc)
+    for base in (base for method in methods for base in places.resolver.overridden(method)):
+        if inherited := _documentation(places, symbols.entity([base])):
+            return about._replace(doc=inherited, doc_from=places.resolver.qualified_name(base))
+    return about
+
+
+def _documentation(places: Places, decls: Sequence[Decl]) -> str:
+    written = (decl for decl in decls[:MOST_DECLARATIONS_READ] if decl.written_at[0] == decl.path)
+    return next(filter(None, (_comment(places.context.text(decl.path), decl) for decl in written)), "")
+
+
+def _signature_of(places: Places, decl: Decl) -> str:
+    """Empty for a local, or for what a fragment declares."""
+    path, offset = decl.written_at
+    if decl.flags & LOCAL or path != decl.path or decl.kind == "macro":
+        return ""
+    return _signature(places.context.text(path)[decl.start : decl.end][:LONGEST_SIGNATURE], offset - decl.start, decl)
 
 
 def spell(written: WrittenType) -> str:

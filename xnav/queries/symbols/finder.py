@@ -21,14 +21,16 @@ from xnav.languages.cpp.ir.declarations import (
 )
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.ir.written import UNKNOWN, last_word
-from xnav.languages.cpp.lexical import WORD_BYTES, to_bytes
+from xnav.languages.cpp.lexical import to_bytes
 from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.resolver import Resolver
 from xnav.languages.cpp.resolve.results import GENERATED_NAME, Meaning
-from xnav.languages.registry import language_of
 from xnav.model import Site, Symbol
+from xnav.queries.references.outside import OutsideSearch
 from xnav.queries.references.search import Recent, Search
+from xnav.queries.symbols.implicit_calls import calls_at
 from xnav.queries.symbols.places import Places
+from xnav.queries.symbols.words import is_no_name, name_after_auto, name_start
 from xnav.workspace.file_kinds import is_fragment
 from xnav.workspace.file_sets import closeness
 
@@ -57,7 +59,9 @@ class Symbols:
             return Symbols(index, on_fault)
         return current
 
-    def _search(self, symbol: Symbol) -> Search | None:
+    def _search(self, symbol: Symbol) -> Search | OutsideSearch | None:
+        if not symbol.sites:
+            return OutsideSearch(self.places, symbol, self.recent)
         decls = self.declarations(symbol)
         return Search(self.places, symbol, decls, self.recent) if decls else None
 
@@ -84,28 +88,48 @@ class Symbols:
         )
         if not fitting:
             # The namespace in which a generated name lands is not to be seen in the generator's input.
-            return self._each_entity(([decl] for decl in decls if decl.flags & GENERATED), "", GENERATED_NAME)
+            return self.of(([decl] for decl in decls if decl.flags & GENERATED), "", GENERATED_NAME)
         fitting.sort(key=lambda decl: (decl.kind == "constructor", not decl.flags & DEFINITION))
-        return self._likeliest_first(self._each_entity(([decl] for decl in fitting), "", ""), target)
+        return self._likeliest_first(self.of(([decl] for decl in fitting), "", ""), target)
 
     def at(self, path: str, offset: int) -> list[Symbol]:
         if decls := self._declared_at(path, offset):
-            return self._each_entity([decls[:1]], path, "", decls[0].written_at[1])
+            return self.of([decls[:1]], path, "", decls[0].written_at[1])
+        if name_after_auto(self.context.text(path), offset):
+            return self.types_at(path, offset)[:1]
         occurrence = self.occurrence_at(path, offset)
         if occurrence is None:
-            return []
+            return self.called_at(path, offset)
         meaning = self.resolver.meaning(path, occurrence)
         if not meaning.groups:
+            if is_no_name(self.context.text(path), occurrence) and (called := self.called_at(path, offset)):
+                return called
             if by_macro := self._made_at(path, occurrence.offset):
-                return self._each_entity(([decl] for decl in by_macro), path, "")
-            return self._each_entity(
-                ([decl] for decl in self._candidates(path, occurrence, meaning)), path, meaning.doubt
-            )
-        found = self._each_entity(meaning.groups, path, meaning.doubt, occurrence.offset)
+                return self.of(([decl] for decl in by_macro), path, "")
+            return self.of(([decl] for decl in self._candidates(path, occurrence, meaning)), path, meaning.doubt)
+        found = self.of(meaning.groups, path, meaning.doubt, occurrence.offset)
         found = self._built_first(found, path, occurrence.offset)
         constructors = self.constructors_at(path, occurrence, meaning)
-        made = self._each_entity(constructors.groups, path, constructors.doubt, occurrence.offset)
+        made = self.of(constructors.groups, path, constructors.doubt, occurrence.offset)
         return found + made if constructors.doubt else made + found
+
+    def types_at(self, path: str, offset: int) -> list[Symbol]:
+        """The types of the name at an offset, or those that the `auto` there stands for."""
+        offset = name_after_auto(self.context.text(path), offset) or offset
+        use = self.occurrence_at(path, offset)
+        use = use if use and use.declares is None else None
+        named = self.at(path, offset)
+        decls = [decl for symbol in named[:1] for decl in self.declarations(symbol)[:1]]
+        # The prelude's functions are no symbols, but what `box.front()` gives may be a class of the tree.
+        if not decls and use and (first := self.resolver.meaning(path, use).first):
+            decls = [first]
+        groups = [group for decl in decls for group in self.resolver.type_definitions(decl, path, use)]
+        return self.of(groups, path, named[0].doubt if named else "")
+
+    def called_at(self, path: str, offset: int) -> list[Symbol]:
+        """The functions that the token at an offset calls without naming them."""
+        calls = calls_at(self.resolver, path, offset)
+        return [each for _, _, (groups, doubt, *_) in calls for each in self.of(groups, path, doubt, offset)]
 
     def constructors_at(self, path: str, occurrence: Occurrence, meaning: Meaning) -> Meaning:
         """The constructors that a name calls, besides what it means itself."""
@@ -116,7 +140,7 @@ class Symbols:
 
     def occurrence_at(self, path: str, offset: int) -> Occurrence | None:
         source = self.context.source(path)
-        start = _name_start(path, self.context.text(path), offset)
+        start = name_start(path, self.context.text(path), offset)
         return next(iter(source.occurrences([start])), None) if source and start is not None else None
 
     def declarations(self, symbol: Symbol) -> list[Decl]:
@@ -126,7 +150,7 @@ class Symbols:
 
     def declared_by(self, decls: Sequence[Decl], path: str) -> Symbol | None:
         """The symbol of some declarations of one entity, as a use in `path` sees it."""
-        return next(iter(self._each_entity([decls], path, "")), None)
+        return next(iter(self.of([decls], path, "")), None)
 
     def entity(self, seeds: Sequence[Decl]) -> list[Decl]:
         key = tuple(decl.site for decl in seeds)
@@ -136,10 +160,8 @@ class Symbols:
             self._entities[key] = [decl for decl in self.resolver.entity(seeds) if decl.path != PRELUDE]
         return self._entities[key]
 
-    def _each_entity(
-        self, groups: Iterable[Sequence[Decl]], path: str, doubt: str, offset: int | None = None
-    ) -> list[Symbol]:
-        """They are ranked for a use at an offset of `path`, or with no path for a typical use."""
+    def of(self, groups: Iterable[Sequence[Decl]], path: str, doubt: str, offset: int | None = None) -> list[Symbol]:
+        """A symbol for each entity. They are ranked for a use at an offset of `path`, or with no path for a typical use."""
         symbols = []
         covered: set[Site] = set()
         for group in groups:
@@ -210,7 +232,7 @@ class Symbols:
                 < around.offset + (len("operator") if is_operator else len(to_bytes(around.name)))
             ):
                 return [around]
-        start = _name_start(path, data, offset)
+        start = name_start(path, data, offset)
         if start is None:
             return []
         found = [
@@ -315,15 +337,3 @@ def _is_within(scope: tuple[str, ...], home: tuple[str, ...]) -> bool:
     """Whether a scope is a home with inline namespaces left out."""
     rest = iter(home)
     return bool(scope) and len(scope) == len(home) - 1 and scope[0] == home[0] and all(name in rest for name in scope)
-
-
-def _name_start(path: str, data: bytes, offset: int) -> int | None:
-    if offset >= len(data) or data[offset] not in WORD_BYTES:
-        return None
-    start = offset
-    while start and data[start - 1] in WORD_BYTES:
-        start -= 1
-    for name in language_of(path).name_pattern.finditer(data, start):
-        if name.end() > offset:
-            return name.start() if name.start() <= offset else None
-    return None

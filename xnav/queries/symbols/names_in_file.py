@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterator
 
 from xnav.languages.cpp.ir.declarations import DEFINITION, LOCAL, QUALIFIED, STATIC
 from xnav.languages.cpp.ir.occurrence import Occurrence
-from xnav.languages.cpp.lexical import C_KEYWORDS, CPP_KEYWORDS, to_text
+from xnav.languages.cpp.ir.operations import Operation
+from xnav.languages.cpp.lexical import C_KEYWORDS, CPP_KEYWORDS, WORD_BYTES, to_text
 from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.results import Meaning
 from xnav.languages.registry import language_of
@@ -12,6 +13,7 @@ from xnav.model import Look, Name, Row
 from xnav.queries.references.made_names import implicit_row
 from xnav.queries.references.search import role_of
 from xnav.queries.symbols.finder import Symbols
+from xnav.queries.symbols.implicit_calls import calls_between, token_at
 from xnav.queries.symbols.places import Places
 
 
@@ -32,6 +34,11 @@ def row_of(places: Places, path: str, occurrence: Occurrence, meaning: Meaning) 
         return places.declaration_row(occurrence.declares)
     decl = meaning.first
     symbol = places.resolver.qualified_name(decl) if decl else occurrence.name
+    reference = occurrence.reference
+    is_qualified = reference[0] == "member" or (reference[0] == "name" and len(reference[1]) > 1)
+    if is_qualified and (decl is None or decl.path == PRELUDE):
+        outside = places.resolver.outside_name(path, occurrence, meaning)
+        symbol = outside.qualified if outside else symbol
     kind = places.resolver.kind_of(decl) if decl else "unknown"
     return places.row(
         path,
@@ -39,7 +46,7 @@ def row_of(places: Places, path: str, occurrence: Occurrence, meaning: Meaning) 
         occurrence.name,
         symbol,
         kind,
-        role_of(occurrence, decl),
+        role_of(places.resolver.role(path, occurrence, meaning), decl),
         meaning.doubt,
     )
 
@@ -51,6 +58,21 @@ def looks(symbols: Symbols, path: str, start: int, end: int) -> list[Name]:
         name = symbols.places.as_written(path, occurrence.offset, occurrence.name.lstrip("~"))
         found.append(Name(line, column, name, _look(symbols, occurrence, meaning)))
     return found
+
+
+def operator_signs(symbols: Symbols, path: str, start: int, end: int) -> list[Name]:
+    """The signs that call one of the tree's overloaded operators."""
+
+    def is_sign(operation: Operation) -> bool:
+        return start <= operation.offset < end and operation.action[0] in ("operator", "invoke")
+
+    text, found = symbols.context.text(path), {}
+    for offset, name, meaning in calls_between(symbols.resolver, path, start, end, is_sign):
+        if name.startswith("operator") and not name.startswith("operator ") and text[offset] not in WORD_BYTES:
+            _, line, column = symbols.places.location(path, offset)
+            look: Look = "ambiguous" if len(meaning.groups) > 1 else "reference"
+            found[offset] = Name(line, column, token_at(text, offset), look)
+    return list(found.values())
 
 
 def _look(symbols: Symbols, occurrence: Occurrence, meaning: Meaning) -> Look:

@@ -2,6 +2,7 @@
 
 from array import array
 from bisect import bisect_right
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import accumulate
 
@@ -95,6 +96,10 @@ class Places:
             row = row._replace(scope="" if decl.kind == "macro" else "::".join(resolver.home_of(decl)), function=None)
         return row._replace(condition=self.condition(*decl.written_at))
 
+    def declaration_rows(self, decls: Iterable[Decl]) -> list[Row]:
+        rows = dict.fromkeys(map(self.declaration_row, decls))
+        return [row for row in rows if not self.context.has_changed(row.path)]
+
     def condition(self, path: str, offset: int) -> str:
         stored = self.context.facts(path)
         return conjoin([text for _, _, text in stored.arms_at(offset) if text]) if stored else ""
@@ -105,7 +110,7 @@ class Places:
         decl = None if stored is None else stored.around(offset)
         if decl is None:
             return "", None
-        if decl.kind in FUNCTIONS:
+        if decl.kind in FUNCTIONS and offset > decl.offset:
             methods = reversed(self._local_methods(decl))
             decl = next((method for method in methods if method.offset < offset < method.end), decl)
         if decl not in self._scopes:

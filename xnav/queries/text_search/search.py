@@ -218,7 +218,7 @@ class _TextSearch:
                 if fits(word) or fits(word.lstrip("~"))
             }
         if re.match(r"operator\b", name.text):
-            # An operator is used without its name, so only its declarations can be found.
+            # This search goes by spelling, and an operator is used without its name.
             rows = [entry.row for entry in self._core.outline(file.path)]
         else:
             rows = self._core.rows_in(file.path, names=words) if words else []

@@ -38,7 +38,7 @@ _AFTER_FUNCTION = re.compile(
 )
 # The kernel's `f+0x1a/0x90 [module]`, glibc's `a.out(f+0x1a)`, Windows's `a!f+0x1a`, and any mangled name.
 _SYMBOL = re.compile(
-    r"(?P<unsure>\? )?(?<![\w$./~-])(?<!\w::)(?P<name>[A-Za-z_$](?:[\w$.~]|::)*+)"
+    r"(?P<unsure>\? )?(?<![\w$./~-])(?<!\w::)(?P<name>[A-Za-z_$](?>[\w$.~]|::)*+)"
     rf"(?:\+{_ADDRESS}(?:/{_ADDRESS})?(?: \[(?P<module>[\w-]+))?)"
     r"|(?<![\w$])(?P<mangled>_?_Z[A-Z0-9][\w$.]++|\?[\w?$]++@[\w?$@]++)"
 )

@@ -49,6 +49,7 @@ async def _work(session: Session) -> None:
         for document, lines in session.source.visible_lines_by_document():
             await _style_lines(session, document, lines)
         await _update_tree(session)
+        await _dim_inactive_arms(session)
         await _style_lines_nearby(session)
         if (rest := session.current_key.typed_at + REST_SECONDS - time.monotonic()) > 0:
             await asyncio.sleep(rest)
@@ -75,6 +76,18 @@ async def _update_tree(session: Session) -> None:
         await tree_loading.load(session, Priority.DECORATION)
         await tree_loading.follow(session)
     session.terminal.redraw()
+
+
+async def _dim_inactive_arms(session: Session) -> None:
+    document = session.source.document
+    if document is None or document.inactive is not None:
+        return
+    styles, lines = document.name_styles, []
+    with suppress(XnavError):
+        lines = await session.ask(lambda nav: nav.inactive_lines(document.path), Priority.DECORATION, document.side)
+    if styles is document.name_styles:
+        document.inactive = lines
+        session.terminal.redraw()
 
 
 async def _style_lines_nearby(session: Session) -> None:
@@ -111,7 +124,8 @@ def _names(document: Document, block: range, navigator: "Navigator") -> list[Nam
     runs = groupby(block, lambda line: len(document.lines[line - 1]) <= LONGEST_STYLED_LINE)
     short_runs = [list(run) for is_short, run in runs if is_short]
     try:
-        return [name for run in short_runs for name in navigator.names(document.path, run[0], run[-1])]
+        asks = navigator.names, navigator.operators
+        return [name for run in short_runs for ask in asks for name in ask(document.path, run[0], run[-1])]
     except XnavError:
         # A file that was skipped, or has just gone, is still shown, only without styles.
         return []
@@ -166,6 +180,6 @@ def _symbols_at(navigator: "Navigator", location: Location) -> list[Symbol]:
         if row and row.kind == "namespace":
             # Gathering every file that opens `llvm` takes half a second, and its name is enough to tell it apart.
             return [Symbol(row.name, row.symbol, row.kind, location, ())]
-        return navigator.symbols_at(location)
+        return navigator.symbols_at(location, outside=True)
     except XnavError:
         return []

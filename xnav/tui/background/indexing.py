@@ -1,4 +1,4 @@
-"""Finishing the index in the background, and reading the symbol catalogue as it grows."""
+"""Finishing and deepening the index in the background, and reading the symbol catalogue as it grows."""
 
 import asyncio
 import math
@@ -39,10 +39,14 @@ async def finish_index(session: Session) -> None:
         document.checked_for_use = set()
     await _update_status(session)
     await _read_catalogue(session)
+    if session.project.deepens:
+        near = session.source.document.path if session.source.document else ""
+        await session.ask(lambda nav: nav.deepen_index_in_background(near, lambda _: None), Priority.IDLE, DISK)
 
 
 async def _update_status(session: Session) -> None:
     session.project.status = await session.ask(lambda nav: nav.status(), Priority.BESIDE_LIST, DISK)
+    session.project.build = await session.ask(lambda nav: nav.build(), Priority.BESIDE_LIST, DISK)
     session.display.redraw_soon()
 
 

@@ -97,6 +97,10 @@ async def _fill(session: Session, results: Results, *, again: bool) -> None:
                     results.rebuild()
                     session.terminal.redraw()
                     await load_context(session)
+            if results.explain_empty and len(results.streams) == 1:
+                results.rebuild()
+                if len(results.items) <= 1:
+                    results.empty = await session.ask(results.explain_empty, side=results.side)
             del results.streams[0]
             results.rebuild()
         await load_context(session)

@@ -1,4 +1,4 @@
-"""Understanding a name without leaving: the peek and pins."""
+"""Understanding a name without leaving: the peek, expansions and pins."""
 
 import inspect
 import textwrap
@@ -6,6 +6,7 @@ from collections import Counter
 
 from xnav.model import Info, Symbol, XnavError
 from xnav.presentation.highlighting import excerpt_tokens
+from xnav.presentation.wording import further_facts
 from xnav.tui.commands import selection
 from xnav.tui.panes.dialogs import TextBox
 from xnav.tui.panes.document import TextLine
@@ -47,6 +48,16 @@ async def peek(session: Session) -> None:
     session.tasks.start("box", count())
 
 
+async def expand(session: Session) -> None:
+    here = await selection.location(session)
+    text = await session.ask(lambda nav: nav.expansion(here) if nav.has_symbols(here.path) else None)
+    if text is None:
+        raise XnavError("Put the cursor on a macro that this tree defines.")
+    code = text or "(nothing)"
+    title = f"{session.source.name} expands to"
+    session.dialog = TextBox(title, lambda width: _code(here.path, code, width, len(code)), beside_cursor=True)
+
+
 async def pin(session: Session) -> None:
     subject = await selection.subject(session)
     colour = _colour_of(session, subject.symbol)
@@ -65,8 +76,10 @@ def clear_pins(session: Session) -> None:
 
 async def status(session: Session) -> None:
     now = session.project.status = await session.ask(lambda nav: nav.status())
+    build = await session.ask(lambda nav: nav.build())
     facts = {
         "root": now.root,
+        "build": "; ".join(filter(None, (build.label, build.origin, build.problem))),
         "index": f"{now.index} ({now.index_bytes / 1e6:.1f} MB)",
         "files": f"{now.files:,}, of which {now.extracted:,} are fully indexed",
         "holding": plural(now.declarations, "declaration"),
@@ -87,11 +100,11 @@ def _describe(info: Info, facts: dict[str, str], width: int) -> list[Line]:
     lines = _code(row.path, info.signature, width) + _code(row.path, body, width)
     if info.doc:
         lines += [[], *([(text, "")] for text in _wrapped(info.doc, width))]
-    where = "defined" if row.role == "definition" else "declared"
+    where, place = "defined" if row.role == "definition" else "declared", f"{row.path}:{row.line}"
     return [
         *lines,
         [],
-        *_table({"type": info.type, where: f"{row.path}:{row.line}", "#if": row.condition, **facts}, width),
+        *_table({"type": info.type, **further_facts(info), where: place, "#if": row.condition, **facts}, width),
     ]
 
 
@@ -110,12 +123,12 @@ def _table(facts: dict[str, str], width: int) -> list[Line]:
     ]
 
 
-def _code(path: str, text: str, width: int) -> list[Line]:
-    lines = map(TextLine, _wrapped(text, width, indent="    "))
+def _code(path: str, text: str, width: int, longest: int = _LONGEST) -> list[Line]:
+    lines = map(TextLine, _wrapped(text, width, "    ", longest))
     return [line.painted(0, len(line.text), excerpt_tokens(path, line.text)) for line in lines]
 
 
-def _wrapped(text: str, width: int, indent: str = "") -> list[str]:
-    text = text if len(text) <= _LONGEST else f"{text[:_LONGEST]} …"
+def _wrapped(text: str, width: int, indent: str = "", longest: int = _LONGEST) -> list[str]:
+    text = text if len(text) <= longest else f"{text[:longest]} …"
     wrap = textwrap.TextWrapper(max(width, 10), subsequent_indent=indent, break_on_hyphens=False, tabsize=4).wrap
     return [part for line in text.split("\n") for part in wrap(line) or [""]] if text else []

@@ -21,13 +21,16 @@ async def follow(session: Session) -> None:
     """Enter, in the source pane."""
     here = await selection.location(session)
     name = session.source.name
-    included = await session.ask(lambda nav: nav.include_at(here) if nav.is_indexed(here.path) else [])
+    included = await session.ask(lambda nav: nav.include_at(here) if nav.has_symbols(here.path) else [])
     if len(included) == 1:
         return await session.go(Location(included[0]))
     if included:
         return await _list_files(session, f"Files that {name} may name", included)
     if (token := session.source.token) and token.kind == "header":
-        raise XnavError(f"{name} is not in this tree.")
+        raise XnavError(f"{name} is neither in this tree nor among the system's headers.")
+    built = await session.ask(lambda nav: nav.built_definition(here) if nav.has_symbols(here.path) else None)
+    if built and not await file_watching.was_outdated(session, built.path):
+        return await session.go(built.location)
     symbols = await selection.symbols(session)
     if not symbols:
         raise selection.no_symbol(session)
@@ -37,6 +40,9 @@ async def follow(session: Session) -> None:
     rows = await session.ask(lambda nav: _first_definitions(nav, meant(symbols)))
     if rows and await file_watching.was_outdated(session, rows[0].path):
         await follow(session)
+    elif not rows and not symbols[0].sites:
+        uses = f"{session.keymap.key('references')} lists its uses"
+        raise XnavError(f"{symbols[0].qualified} is declared neither in this tree nor in a system header. {uses}.")
     elif row and (not rows or (row.role == "declaration" and all(other.role != "definition" for other in rows))):
         await lists.list_uses(session, await selection.subject_of(session, symbols[0]))
     else:
@@ -80,6 +86,17 @@ async def declaration(session: Session) -> None:
     if not rows:
         raise XnavError(f"{symbols[0].qualified} has no declaration apart from its definition.")
     await _go_or_list(session, "Declarations", symbols, rows, _declarations)
+
+
+async def type_definition(session: Session) -> None:
+    here = await selection.location(session)
+    types = await session.ask(lambda nav: nav.types_at(here) if nav.has_symbols(here.path) else [])
+    if not types:
+        if not session.source.name:
+            raise selection.no_symbol(session)
+        raise XnavError(f"The type of {session.source.name} is not declared in this tree, or could not be worked out.")
+    rows = await session.ask(lambda nav: _first_definitions(nav, types))
+    await _go_or_list(session, "Types", types, rows, _definitions)
 
 
 async def counterpart(session: Session) -> None:

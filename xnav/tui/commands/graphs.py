@@ -22,7 +22,12 @@ CALLABLE_KINDS = ("function", "method", "constructor", "destructor", "macro")
 async def callers(session: Session) -> None:
     subject = await function_in_focus(session, pointers=True)
     empty = f"Nothing calls it. {session.keymap.key('references')} lists its other uses."
-    _show(session, "Callers of", subject, _callers, CALLERS, empty)
+
+    def caveat(navigator: "Navigator") -> str:
+        spots = navigator.blind_spots(subject.symbol, calls=True)
+        return f"No call was found, but {spots[0]}." if spots else empty
+
+    _show(session, "Callers of", subject, _callers, CALLERS, empty, caveat)
 
 
 async def callees(session: Session) -> None:
@@ -35,7 +40,7 @@ async def hierarchy(session: Session, *, upward: bool) -> None:
     def ask(navigator: "Navigator", symbol: Symbol) -> list[list[Row]]:
         return [(navigator.bases if upward else navigator.derived)(symbol, direct=True)]
 
-    subject = await _of_kind(session, tuple(CLASS_KINDS), "class")
+    subject = await class_in_focus(session)
     links = _links(
         "bases" if upward else "derived",
         "class",
@@ -78,7 +83,7 @@ def _links(relation: Relation, noun: str, ask: _Ask, lead: _Lead, name: Callable
 
     def identity(navigator: "Navigator", row: Row) -> Location | None:
         symbol = lead(navigator, row)
-        return symbol.location if symbol else None
+        return symbol.location if symbol and symbol.sites else None
 
     return Links(relation, noun, expand, name, identity)
 
@@ -106,20 +111,31 @@ def root_at(subject: TrackedSymbol, ask: _Ask) -> GraphRoot:
     )
 
 
-def _show(session: Session, title: str, subject: TrackedSymbol, ask: _Ask, links: Links, empty: str) -> None:
+def _show(
+    session: Session,
+    title: str,
+    subject: TrackedSymbol,
+    ask: _Ask,
+    links: Links,
+    empty: str,
+    explain_empty: Callable[["Navigator"], str] | None = None,
+) -> None:
     title = f"{title} {subject.symbol.qualified}"
-    list_filling.show(
-        session,
-        Graph(title, root_at(subject, ask), links, empty, subjects=[subject], opens_whole=links.noun == "class"),
-    )
+    graph = Graph(title, root_at(subject, ask), links, empty, subjects=[subject], opens_whole=links.noun == "class")
+    graph.explain_empty = explain_empty
+    list_filling.show(session, graph)
 
 
 async def function_in_focus(session: Session, *, pointers: bool) -> TrackedSymbol:
     """A variable or a field counts where it is called or declared, since it may point to a function."""
     here = await selection.location(session)
-    row = await session.ask(lambda nav: nav.row_at(here) if nav.is_indexed(here.path) else None)
+    row = await session.ask(lambda nav: nav.row_at(here) if nav.has_symbols(here.path) else None)
     pointer = pointers and row and row.role in ("call", *DECLARING_ROLES)
     return await _of_kind(session, CALLABLE_KINDS + (("field", "variable") if pointer else ()), "function")
+
+
+async def class_in_focus(session: Session) -> TrackedSymbol:
+    return await _of_kind(session, tuple(CLASS_KINDS), "class")
 
 
 async def _of_kind(session: Session, kinds: tuple[str, ...], noun: str) -> TrackedSymbol:

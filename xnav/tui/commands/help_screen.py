@@ -5,7 +5,7 @@ from functools import partial
 from itertools import count
 
 from xnav import fuzzy
-from xnav.model import CLASS_KINDS, FUNCTION_KINDS, Kind
+from xnav.model import CLASS_KINDS, FUNCTION_KINDS, HOLDER_KINDS, Kind
 from xnav.tui.commands import prompts, selection
 from xnav.tui.keymap import Action, perform
 from xnav.tui.panes.dialogs import Choice, Menu, Picker, TextBox
@@ -17,9 +17,23 @@ FIRST_KEYS = (
     "symbol", "open_file", "follow", "references", "back", "search", "peek", "callers", "menu", "next_pane", "palette",
     "quit",
 )  # fmt: skip
-FILE_MENU = ("counterpart", "includes", "includers", "unused", "blame", "review", "browse", "wrap", "copy_location")
+FILE_MENU = (
+    "counterpart",
+    "includes",
+    "includers",
+    "unused",
+    "blame",
+    "review",
+    "browse",
+    "build",
+    "wrap",
+    "copy_location",
+)
 MENU_BY_KIND: dict[str, Collection[str]] = {
     "declaration": FUNCTION_KINDS | CLASS_KINDS | {"variable"},
+    "type": HOLDER_KINDS | FUNCTION_KINDS | {"typedef", "enumerator"},
+    "members": CLASS_KINDS,
+    "expand": ("macro",),
     "callers": FUNCTION_KINDS | {"macro", "field"},
     "callees": FUNCTION_KINDS | {"macro"},
     "call_path": FUNCTION_KINDS,
@@ -54,6 +68,7 @@ def show_help(session: Session) -> None:
             enter = f"{keymap.key('follow')} {effect}" * (width > 84)
             lines.append([(look, look), (" " * (18 - len(look)) + f"{meaning:<34}", ""), (enter, "note")])
         lines.append([("occurrence", "occurrence"), (f"{'':<8}the same symbol as the one under the cursor", "")])
+        lines.append([("inactive", "inactive"), (f"{'':<10}an #if arm that the build leaves out", "")])
         lines.append([(f"{'?':<18}", "warning"), ("a possible row: same name, but xnav cannot tell", "")])
         for heading, actions in keymap.table.items():
             lines += [[], [(heading, "heading")], *(describe(action, width) for action in actions)]

@@ -1,6 +1,5 @@
 """The questions whose answers are lists."""
 
-import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -8,7 +7,7 @@ from xnav.model import CLASS_KINDS, DECLARING_ROLES, HOLDER_KINDS, Row, Symbol, 
 from xnav.model.rows import by_file, gathered, split_name, streamed
 from xnav.presentation.wording import through_bases
 from xnav.tui.background import list_filling, tree_loading
-from xnav.tui.commands import selection
+from xnav.tui.commands import graphs, selection
 from xnav.tui.panes.dialogs import Prompt
 from xnav.tui.panes.listing import POSSIBLE, Footnote, Listing, RowSource
 from xnav.tui.panes.spans import plural
@@ -24,12 +23,8 @@ DECLARATIONS, REFERENCES = "Declarations", "References"
 
 async def references(session: Session) -> None:
     symbols = await selection.symbols(session)
-    name = session.source.name
     if not symbols:
-        if not re.fullmatch(r"[\w$]+", name):
-            raise selection.no_symbol(session)
-        query = "refs:" + name.replace("$", r"\$")
-        return show_search(session, query, detail="by spelling: it is not declared in this tree")
+        raise selection.no_symbol(session)
     subject = await selection.subject_of(session, symbols[0])
     near = session.source.document.path if session.source.document else ""
     part = RowSource(lambda nav: nav.references(subject.symbol, near=near))
@@ -70,6 +65,20 @@ async def family(session: Session) -> None:
     list_filling.show(session, listing)
 
 
+async def members(session: Session) -> None:
+    subject = await graphs.class_in_focus(session)
+    name = subject.symbol.qualified
+    bases = await session.ask(lambda nav: [row.symbol for row in nav.bases(subject.symbol)])
+    headings = {base: f"From {base}" for base in bases}
+    rows = RowSource(
+        lambda nav: by_file(nav.class_members(subject.symbol, inherited=True)), lambda row: headings.get(row.scope, "")
+    )
+    sections = ["", *headings.values()]
+    list_filling.show(
+        session, Listing(f"Members of {name}", [rows], "It has none.", headings=sections, subjects=[subject])
+    )
+
+
 async def unused(session: Session) -> None:
     async def accept(text: str) -> None:
         scope = text.strip().removeprefix("./").rstrip("/").removesuffix(".") if text.strip() else ""
@@ -77,7 +86,7 @@ async def unused(session: Session) -> None:
         if scope and not any(path == scope or path.startswith(f"{scope}/") for path in session.project.paths):
             raise XnavError(f"There is no source file or folder called {scope}.")
         part = RowSource(lambda nav: nav.unused([scope] if scope else []), lambda _: "")
-        empty = f"Every definition there is used. {session.keymap.key('unused')} looks somewhere else."
+        empty = f"Nothing there is sure to be unused. {session.keymap.key('unused')} looks somewhere else."
         list_filling.show(session, Listing(f"Unused in {scope or 'the whole tree'}", [part], empty))
 
     async def complete(text: str, _: int) -> list[str]:
@@ -112,7 +121,10 @@ async def list_uses(session: Session, subject: TrackedSymbol) -> None:
 
     here = selection.document(session).path, session.source.text_line.text
     if await session.ask(is_alone):
-        return session.say(f"{subject.symbol.qualified} is unreferenced: nothing in this tree uses it.", "warning")
+        name, spots = subject.symbol.qualified, await session.ask(lambda nav: nav.blind_spots(subject.symbol))
+        if spots:
+            return session.say(f"No use of {name} was found, but {spots[0]}.", "warning")
+        return session.say(f"{name} is unreferenced: nothing in this tree uses it.", "warning")
     parts = [*_relatives(subject), RowSource(lambda nav: nav.references(subject.symbol, near=here[0]), section)]
     list_filling.show(session, _listing_of(session, subject, parts, _HEADINGS))
 
@@ -123,6 +135,7 @@ def _listing_of(
     symbol = subject.symbol
     scope = split_name(symbol.qualified)[0]
     detail = f"{symbol.kind} in {scope}" if scope else symbol.kind
+    detail = detail if symbol.sites else f"{symbol.qualified}, from outside the tree"
     empty = "Nothing refers to it any more."
     title = f"Lines matching refs:{symbol.name}"
     footnote = None

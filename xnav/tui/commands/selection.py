@@ -46,14 +46,14 @@ async def tree_location(session: Session) -> Location | None:
 
 
 async def symbols(session: Session) -> list[Symbol]:
-    """What the name in focus may mean, best first; none if it is not declared in the tree."""
+    """What the name in focus may mean, best first. One from outside the tree has no sites."""
     there = await location(session)
     results = session.results
     if session.focus == "list" and isinstance(results, Graph) and (node := results.current) and node.parent:
         # A node of a call tree stands for a function, though its row is a call.
         named = results.identity_of(node)
         there = named if isinstance(named, Location) else there
-    return await session.ask(lambda nav: nav.symbols_at(there) if nav.is_indexed(there.path) else [])
+    return await session.ask(lambda nav: nav.symbols_at(there, outside=True) if nav.has_symbols(there.path) else [])
 
 
 async def subject(session: Session) -> TrackedSymbol:
@@ -76,4 +76,4 @@ def no_symbol(session: Session) -> XnavError:
         return XnavError(f"That is a file. {key('follow')} opens it, and there {key('includers')} shows its includers.")
     if not name:
         return XnavError(f"The cursor is not on a name. {key('next_name')} moves to the next one.")
-    return XnavError(f"{name} is not declared in this tree. {key('references')} lists where it is spelled.")
+    return XnavError(f"{name} is not a symbol. {key('search')} searches the text.")

@@ -137,6 +137,8 @@ class Document:
         """For each line that was asked about, the style of the name at each index."""
         self.operators: dict[int, list[Token]] = {}
         """By line, the signs that call an overloaded operator. The cursor stops on them as on names."""
+        self.inactive: list[tuple[int, int]] | None = None
+        """The first and last line of each `#if` arm that the build leaves out, once that is known."""
         self.symbols: dict[tuple[int, int], list[Symbol]] = {}
         """By line and index."""
         self.checked_for_use: set[tuple[int, int]] = set()
@@ -156,6 +158,9 @@ class Document:
             is_a_word = any(token.start <= index < token.end for token in text.tokens_within(index, index))
             if not is_a_word and (sign := _OPERATOR.match(text.text, index)):
                 self.operators.setdefault(name.line, []).append(Token(*sign.span(), "name"))
+
+    def is_inactive(self, line: int) -> bool:
+        return any(first <= line <= last for first, last in self.inactive or ())
 
     def cursor_stops(self, line: int) -> Sequence[Token]:
         """The names of a line and its overloaded operators, in order."""

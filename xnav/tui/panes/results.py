@@ -65,6 +65,8 @@ class Results(NodeList):
         self.detail = detail
         self.empty = empty
         """What to say if nothing is found."""
+        self.explain_empty: Callable[[Navigator], str] | None = None
+        """Gives a better `empty`, which is worth working out only when nothing is found."""
         self.subjects = subjects
         self.side = DISK
         """The state of the tree that its questions are put to."""

@@ -296,4 +296,4 @@ class SourcePane:
 
 
 def identity(symbol: Symbol) -> tuple[str, Location | None]:
-    return symbol.qualified, None if symbol.kind == "namespace" else symbol.location
+    return symbol.qualified, None if symbol.kind == "namespace" or not symbol.sites else symbol.location

@@ -97,11 +97,13 @@ def _token_styles(
 ) -> list[_StyledRange]:
     line = document.line(number)
     name_styles = document.name_styles.get(number, {})
-    ranges = []
+    ranges: list[_StyledRange] = []
+    if is_inactive := document.is_inactive(number):
+        ranges.append((row.start, row.end, "inactive"))
     for token in (*line.tokens_within(row.start, row.end), *document.operators.get(number, ())):
-        style: str = token.kind
-        if style == "name":
-            style = name_styles.get(token.start, style)
+        style: str = "inactive" if is_inactive else token.kind
+        if token.kind == "name":
+            style = style if is_inactive else name_styles.get(token.start, style)
             if line.spelling(token) in lit and document is source.document:
                 style += _highlight(source, document.symbols.get((number, token.start), []))
         ranges.append((token.start, token.end, style))

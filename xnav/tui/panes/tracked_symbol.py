@@ -18,6 +18,8 @@ class TrackedSymbol:
     def find_again(self, navigator: "Navigator") -> None:
         old = self.symbol
         path = old.location.path
+        if not old.sites:
+            return
         candidates = navigator.find(old.qualified) if old.kind not in ("local", "parameter", "label") else []
         if not candidates and navigator.is_indexed(path):
             rows = navigator.rows_in(path, names=[old.name])

@@ -2,7 +2,7 @@
 
 import os
 
-from xnav.model import Progress
+from xnav.model import BuildOptions, Progress
 from xnav.tui.panes.dialogs import Picker, Prompt, Question, TextBox
 from xnav.tui.panes.spans import Line, between, fit, restyled, tail, width_of
 from xnav.tui.panes.views import DISK
@@ -81,6 +81,9 @@ def _activity(session: Session) -> Line:
         parts.append(_bar(_PHASES[progress.phase], progress))
     elif progress := session.project.indexing.shown:
         parts.append(_bar("indexing", progress))
+    build = session.project.build
+    if build and not parts and (build.kind != "none" or build.options != BuildOptions()):
+        parts.append(f"{tail(build.label, 24)} ({session.keymap.key('build')})")
     return [(f" {part} ", "") for part in parts]
 
 

@@ -1,6 +1,6 @@
 """What the navigator knows of the tree as a whole, and how fresh that is."""
 
-from xnav.model import Status
+from xnav.model import BuildStatus, Status
 from xnav.tui.state.activity import ProgressBar
 
 
@@ -16,6 +16,9 @@ class Project:
         self.text_check_due = 0.0
         """When the text files are next looked at. It is 0 until they first have been."""
         self.status: Status | None = None
+        self.build: BuildStatus | None = None
+        self.deepens = False
+        """Whether references are resolved ahead, in idle time."""
         self.generation = 0
         """Goes up when files change. It is 0 until the first scan ends."""
         self.symbols_read_at = 0.0

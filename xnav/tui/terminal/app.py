@@ -52,6 +52,7 @@ class NavigatorApp(App[BaseException | None], inherit_bindings=False):
         self._root = root
         self._build = build
         self._target = target
+        self._deepens = settings.deepen
         self._canvas = Canvas(theme, not locale_is_utf8() if settings.ascii is None else settings.ascii)
         self._column_break = ColumnBreak()
         self._redraw_due = False
@@ -62,7 +63,9 @@ class NavigatorApp(App[BaseException | None], inherit_bindings=False):
         yield self._canvas
 
     def on_load(self) -> None:
-        self.controller = Controller(Session(self._root, self._keymap_table, self, self._build), self._target)
+        session = Session(self._root, self._keymap_table, self, self._build)
+        session.project.deepens = self._deepens
+        self.controller = Controller(session, self._target)
         for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGINT, signal.SIGQUIT):
             asyncio.get_running_loop().add_signal_handler(number, self.stop)
 

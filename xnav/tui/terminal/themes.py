@@ -15,6 +15,7 @@ from xnav.tui.panes.source import PINS
 _MONO = {
     "text": "",
     "faint": "dim",
+    "inactive": "dim",
     "strong": "bold",
     "border": "dim",
     "title": "bold",

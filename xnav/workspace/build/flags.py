@@ -48,9 +48,9 @@ def split_command(command: str, is_windows: bool) -> list[str]:
     if '"' not in command and (is_windows or ("'" not in command and "\\" not in command)):
         return command.split()
     if is_windows:
-        words = re.findall(r'(?:\\"|"(?:\\"|[^"])*+"?|[^\s"])++', command)
+        words = re.findall(r'(?>\\"|"(?>\\"|[^"])*+"?|[^\s"])++', command)
         return [re.sub(r'\\(")|"', r"\1", word) for word in words]
-    words = re.findall(r"""(?:\\.|"(?:\\.|[^"\\])*+"?|'[^']*+'?|[^\s"'\\])++""", command, re.DOTALL)
+    words = re.findall(r"""(?>\\.|"(?>\\.|[^"\\])*+"?|'[^']*+'?|[^\s"'\\])++""", command, re.DOTALL)
     return [word if _QUOTING.isdisjoint(word) else re.sub(_QUOTED_PART, _unquoted, word) for word in words]
 
 
@@ -171,7 +171,7 @@ def _unquoted(part: re.Match[str]) -> str:
 
 
 _QUOTING = frozenset("\"'\\")
-_QUOTED_PART = r"""(?s)\\(.)|"((?:\\.|[^"\\])*+)"?|'([^']*+)'?"""
+_QUOTED_PART = r"""(?s)\\(.)|"((?>\\.|[^"\\])*+)"?|'([^']*+)'?"""
 _LAUNCHERS = ("ccache", "sccache", "distcc", "icecc", "buildcache", "env")
 _WITH_IGNORED_VALUE = ("-o", "-MF", "-MT", "-MQ", "-include-pch", "-isysroot", "-Xlinker", "-mllvm")
 _GCC_SPELLINGS = {

@@ -46,6 +46,8 @@ HOISTED = 16384
 """A tag or enumerator written inside a C struct, which C places at file scope."""
 SPECIALISED = 32768
 MUTABLE = 65536
+INITIALISED = 1 << 17
+"""A field with a first value of its own."""
 WEAK = 1 << 20
 """The linker prefers any other definition."""
 ALIAS = 1 << 21
@@ -183,3 +185,10 @@ def is_member(decl: Decl) -> bool:
             break
         decl = parent
     return True
+
+
+def unit_of(decl: Decl) -> Decl:
+    """The outermost declaration that cannot be parsed apart from this one."""
+    while (parent := decl.parent) and parent.kind in TAGS and (parent.kind == "enum" or parent.start == decl.start):
+        decl = parent
+    return decl

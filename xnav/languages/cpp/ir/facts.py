@@ -156,6 +156,11 @@ class Facts:
         numbers = re.escape(bytes(map(KINDS.index, kinds)))
         return [self.decl(match.start()) for match in re.finditer(b"[" + numbers + b"]", self._kinds)]
 
+    def mentioning(self, word: str) -> list[Decl]:
+        """The declarations whose types, bases or stored values may hold a word. A longer word may be taken for it."""
+        spelled = word.encode("utf-8", "surrogatepass")
+        return [self.decl(index) for index, detail in enumerate(self._details) if spelled in detail]
+
     def children(self, parent: int) -> list[Decl]:
         return [self.decl(index) for index in self._children.get(parent, ())]
 

@@ -43,3 +43,5 @@ class Occurrence(NamedTuple):
     """What went wrong in xnav while it read the name, which then has no certain meaning."""
     is_implicit: bool = False
     """The name is not spelled: `offset` is that of the token which causes the use."""
+    given_to: tuple[Expr, int] | None = None
+    """The call or operator that takes the name's object, and where: 0 as the receiver, or as an argument from 1."""

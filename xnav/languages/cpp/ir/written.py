@@ -85,12 +85,15 @@ Argument: TypeAlias = tuple[Literal["argument"], "Expr", int]
 """A callee's parameter at a position."""
 Onward: TypeAlias = tuple[Literal["onward"], "Expr", "Expr"]
 """A cast or an argument, and what the result of that cast or call goes into in turn."""
+Callback: TypeAlias = tuple[Literal["callback"], "Expr", "tuple[Expr, ...]", int, int]
+"""A lambda's parameter: the callee that takes the lambda, the values before it, its position, and the parameter's."""
 Result: TypeAlias = tuple[Literal["result"]]
 """The result of the enclosing function."""
 
 Expr: TypeAlias = (
     Unknown | Name | This | Zero | Number | Boolean | Typed | Member | Initialised | Call | BracedList | Subscript
     | Unary | Binary | Conditional | Lambda | PackExpansion | Element | Slot | SlotAfter | Argument | Onward | Result
+    | Callback
 )  # fmt: skip
 
 UNKNOWN: Unknown = ("unknown",)

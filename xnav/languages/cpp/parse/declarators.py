@@ -13,6 +13,7 @@ from xnav.languages.cpp.ir.declarations import (
     EXPLICIT,
     FRIEND,
     FUNCTIONS,
+    INITIALISED,
     LOCAL,
     MUTABLE,
     QUALIFIED,
@@ -31,6 +32,7 @@ from xnav.languages.cpp.ir.declarations import (
 from xnav.languages.cpp.ir.written import (
     AUTO,
     UNKNOWN,
+    Callback,
     Expr,
     QualifiedName,
     WrittenType,
@@ -42,6 +44,7 @@ from xnav.languages.cpp.ir.written import (
 )
 from xnav.languages.cpp.parse.expressions import ExpressionReader
 from xnav.languages.cpp.parse.names import IDENTIFIERS, SPECIFIERS, Scope, unwind
+from xnav.languages.cpp.parse.operations import last_name
 
 LONGEST_CONSTANT = 600
 """In bytes. A longer initialiser is data, and is not stored."""
@@ -135,7 +138,10 @@ class DeclaratorReader(ExpressionReader):
                 if extra.type == "bitfield_clause" or extra in node.children_by_field_name("default_value"):
                     self.expression(extra, scope)
 
-    def parameters(self, node: Node | None, scope: Scope, limit: int) -> tuple[Parameter, ...]:
+    def parameters(
+        self, node: Node | None, scope: Scope, limit: int, callback: Callback | None = None
+    ) -> tuple[Parameter, ...]:
+        """Those of a lambda that is a `callback` take their types from its callee, if they are `auto`."""
         found = []
         outer_limit, self.limit = self.limit, limit
         for each in node.named_children if node else ():
@@ -150,9 +156,12 @@ class DeclaratorReader(ExpressionReader):
             declared = self.wrap(base, wrappers, scope)
             found.append(Parameter(declared, default is not None))
             if self.reading.marks:
-                self.expression(default, scope, "read", ("typed", declared))
+                target: Expr = ("typed", declared)
+                self.note_conversion(default, self.expression(default, scope, "read", target), target, scope)
                 if name is not None:
-                    self.declare(name, self.text(name), "parameter", DEFINITION, scope).describe(Detail(declared))
+                    given = (*callback[:4], len(found) - 1) if callback and is_deduced(declared) else None
+                    detail = Detail(declared, value=given)
+                    self.declare(name, self.text(name), "parameter", DEFINITION, scope).describe(detail)
         self.limit = outer_limit
         return () if found == [Parameter(("builtin", "void"), False)] else tuple(found)
 
@@ -200,7 +209,10 @@ class DeclaratorReader(ExpressionReader):
                 return Detail(written, (), self.template_of(scope), qualifier, (), deduced)
             written = self.wrap(base(None, False), wrappers, inner)
             decl.describe(Detail(written, (), self.template_of(scope), qualifier))
-            initial, arguments = self._initial(value, inner, plain_name(decl))
+            type_name = node.child_by_field_name("type") if kind != "typedef" and not wrappers else None
+            initial, arguments = self._initial(value, inner, plain_name(decl), type_name)
+            if self.wants_operations and flags & DEFINITION and kind in ("local", "variable"):
+                self._note_lifetime(node, last, decl, inner, is_blank=value is None, element=element_of)
             constructs = not wrappers and flags & DEFINITION and kind in ("local", "variable") and not element_of
             base(arguments if constructs else None)
             if arguments and written[0] == "name" and template_arguments(written[1]) is None:
@@ -216,7 +228,9 @@ class DeclaratorReader(ExpressionReader):
             return False
         return (b"constexpr" in words or b"const" in words) and value.end_byte - value.start_byte < LONGEST_CONSTANT
 
-    def _initial(self, value: Node | None, scope: Scope, variable: Expr) -> tuple[Expr | None, tuple[Expr, ...] | None]:
+    def _initial(
+        self, value: Node | None, scope: Scope, variable: Expr, type_name: Node | None
+    ) -> tuple[Expr | None, tuple[Expr, ...] | None]:
         """A variable's first value, and the arguments of its constructor."""
         if value is None:
             return None, ()
@@ -226,11 +240,31 @@ class DeclaratorReader(ExpressionReader):
             arguments = tuple(
                 reader.expression(each, scope, "read", ("argument", variable, n)) for n, each in enumerate(nodes)
             )
+            if self.wants_operations:
+                operands = reader.operands(nodes, arguments)
+                self.operate(last_name(type_name or value), scope, ("initialise", variable, operands))
         elif value.type in ("argument_list", "initializer_list"):
             arguments = self.arguments(value, scope, variable)
+            self.note_initialiser(type_name or value, variable, value, arguments, scope)
         else:
-            return self.expression(value, scope, "read", variable), None
+            initial = self.expression(value, scope, "read", variable)
+            self.note_conversion(value, initial, variable, scope)
+            return initial, None
         return arguments[0] if len(arguments) == 1 else None, arguments
+
+    def _note_lifetime(
+        self, node: Node, name: Node, variable: Decl, scope: Scope, *, is_blank: bool, element: Expr | None
+    ) -> None:
+        """A variable with no first value is made from nothing or from a range's element. Every variable ends."""
+        written = variable.detail.type
+        while written[0] == "array":
+            written = written[1]
+        each: Expr = plain_name(variable) if written is variable.detail.type else ("typed", written)
+        if element:
+            self.note_conversion(name, element, each, scope)
+        elif is_blank:
+            self.note_construction(node.child_by_field_name("type"), each, (), (), scope)
+        self.operate(name, scope, ("destroy", each))
 
     def _bindings(self, node: Node, whole: Expr, scope: Scope, visible_from: int) -> None:
         for position, name in enumerate(node.named_children):
@@ -381,7 +415,7 @@ def _variable_kind(
         return "typedef", DEFINITION
     if parent is not None and parent.kind in CLASSES:
         if not static:
-            return "field", DEFINITION | MUTABLE * (b"mutable" in words)
+            return "field", DEFINITION | MUTABLE * (b"mutable" in words) | INITIALISED * has_value
         return "variable", static | DEFINITION * (b"constexpr" in words or b"inline" in words)
     if b"extern" in words and not has_value:
         return "variable", 0

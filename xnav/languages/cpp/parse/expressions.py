@@ -7,6 +7,7 @@ from tree_sitter import Node
 from xnav.languages.cpp.ir.written import (
     PACK_EXPANSION,
     UNKNOWN,
+    Callback,
     Expr,
     Member,
     WrittenType,
@@ -16,7 +17,9 @@ from xnav.languages.cpp.ir.written import (
 )
 from xnav.languages.cpp.lexical import CPP_KEYWORDS
 from xnav.languages.cpp.parse.dialect import QT_METHOD
-from xnav.languages.cpp.parse.names import NAMES, SPECIFIERS, NameReader, Scope
+from xnav.languages.cpp.parse.literals import LITERALS, STRING, number
+from xnav.languages.cpp.parse.names import NAMES, SPECIFIERS, Scope
+from xnav.languages.cpp.parse.operations import OperationReader, without_parentheses
 from xnav.model import Role
 
 LONGEST_CHAIN = 60
@@ -27,21 +30,14 @@ LONGEST_CALL_CHAIN = 300
 
 _CASTS = frozenset({"static_cast", "dynamic_cast", "const_cast", "reinterpret_cast"})
 _QT_METHOD = plain_name(QT_METHOD)
-_STRING: Expr = ("typed", ("array", ("const", ("builtin", "char"))))
-_LITERALS: dict[str, Expr] = {
-    "string_literal": _STRING,
-    "raw_string_literal": _STRING,
-    "char_literal": ("typed", ("builtin", "char")),
-    "true": ("boolean", True),
-    "false": ("boolean", False),
-    "null": ("typed", ("builtin", "nullptr")),
-    "this": ("this",),
-}
 
 
-class ExpressionReader(NameReader):
+class ExpressionReader(OperationReader):
+    piped: tuple[Expr, ...] = ()
+    """While what follows a `|` is read, what stands before it. A range adaptor takes that as its first argument."""
+
     @abstractmethod
-    def lambda_(self, node: Node, scope: Scope) -> Expr: ...
+    def lambda_(self, node: Node, scope: Scope, callback: Callback | None = None) -> Expr: ...
 
     @abstractmethod
     def block(self, node: Node, scope: Scope, result: str | None = None) -> Expr: ...
@@ -72,13 +68,13 @@ class ExpressionReader(NameReader):
         if kind == "call_expression":
             return self._call(node, scope, sink)
         if kind == "number_literal":
-            return _number(self.text(node).lower())
+            return number(self.text(node).lower())
         if kind == "string_literal" and self.source[node.start_byte] == ord("L"):
             return ("typed", ("array", ("const", ("builtin", "wchar_t"))))
-        if kind in _LITERALS:
+        if kind in LITERALS:
             if kind != "this" and self.reading.wanted and self.text(node) not in CPP_KEYWORDS:
                 self.note(node, role, scope, plain_name(self.text(node)))
-            return _LITERALS[kind]
+            return LITERALS[kind]
         if kind in ("binary_expression", "comma_expression"):
             return self._chain(node, scope)
         if kind == "parenthesized_expression":
@@ -93,40 +89,32 @@ class ExpressionReader(NameReader):
         if kind == "co_await_expression":
             return ("call", ("member", self.expression(field("argument"), scope), False, (("await_resume", None),)), ())
         if kind == "user_defined_literal":
-            return ("call", plain_name('operator""' + self.text(node.named_children[-1])), (UNKNOWN,))
+            return self._suffixed(node, scope)
         if kind in ("pointer_expression", "unary_expression", "update_expression"):
-            operator = self._operator(node)
-            if operator == "*" and (reinterpreted := self._reinterpreted(field("argument"), scope, role)):
-                return reinterpreted
-            inner: Role = "address" if operator == "&" else "write" if operator in ("++", "--") else "read"
-            inner = "call" if role == "call" and operator == "*" else inner
-            if kind == "update_expression" and not self.source.startswith((b"++", b"--"), node.start_byte):
-                operator = "x" + operator
-            return (
-                "unary",
-                operator,
-                self.expression(field("argument"), scope, inner, sink if operator in ("&", "*") else None),
-            )
+            return self._unary(node, scope, role, sink)
         if kind == "assignment_expression":
-            target = self.expression(field("left"), scope, "write")
-            self.expression(field("right"), scope, "read", target)
+            left, right = field("left"), field("right")
+            target = self.expression(left, scope, "write")
+            values = target, self.expression(right, scope, "read", target)
+            self.note_operator(field("operator"), self._operator(node), scope, (left, right), values)
             return target
         if kind == "subscript_expression":
-            written = field("indices")
-            indices = self.arguments(written, scope) if written else (self.expression(field("index"), scope),)
-            return (
-                "index",
-                self.expression(field("argument"), scope, "read", sink),
-                indices[0] if indices else UNKNOWN,
-            )
+            return self._subscript(node, scope, sink)
+        if kind == "delete_expression" and node.named_child_count:
+            keyword = "delete[]" if any(each.type == "[" for each in node.children) else "delete"
+            self.operate(node, scope, ("allocate", keyword, self.expression(node.named_children[-1], scope), ()))
+            return UNKNOWN
+        if kind == "expression_statement" and self.wants_operations and (inner := node.named_child(0)):
+            self.note_temporary(inner, self.expression(inner, scope), scope)
+            return UNKNOWN
         if kind == "conditional_expression":
             return self._conditional(node, scope, sink)
         if kind == "cast_expression":
             value = field("value")
             cast: Expr = ("typed", self.type(field("type"), scope))
-            self.expression(
-                value, scope, "read", sink if value and value.type == "initializer_list" else _then(cast, sink)
-            )
+            into = sink if value and value.type == "initializer_list" else _then(cast, sink)
+            converted = self.expression(value, scope, "read", into)
+            self.note_construction(field("type"), cast, [value] if value else [], [converted], scope)
             return cast
         if kind == "initializer_list":
             return ("list", self._initialisers(node, scope, sink or UNKNOWN))
@@ -154,7 +142,7 @@ class ExpressionReader(NameReader):
             return ("typed", ("builtin", "unsigned long"))
         if kind == "parameter_pack_expansion":
             return PACK_EXPANSION
-        return _STRING if kind == "concatenated_string" else UNKNOWN
+        return STRING if kind == "concatenated_string" else UNKNOWN
 
     def arguments(
         self, node: Node | None, scope: Scope, callee: Expr = UNKNOWN, sink: Expr | None = None
@@ -164,17 +152,49 @@ class ExpressionReader(NameReader):
             return ()
         if node.type == "initializer_list":
             return self._initialisers(node, scope, callee)
-        items = node.named_children
-        return tuple(
-            self.expression(each, scope, "read", _then(("argument", callee, n), sink)) for n, each in enumerate(items)
-        )
+        values: list[Expr] = []
+        piped, self.piped = self.piped, ()
+        for position, each in enumerate(node.named_children):
+            if each.type == "lambda_expression":
+                values.append(self.lambda_(each, scope, ("callback", callee, tuple(values) or piped, position, 0)))
+            else:
+                values.append(self.expression(each, scope, "read", _then(("argument", callee, position), sink)))
+        return tuple(values)
+
+    def _suffixed(self, node: Node, scope: Scope) -> Expr:
+        literal, suffix = node.named_children[0], node.named_children[-1]
+        self.operate(suffix, scope, ("suffix", self.text(suffix), self.expression(literal, scope)))
+        return ("call", plain_name('operator""' + self.text(suffix)), (UNKNOWN,))
+
+    def _unary(self, node: Node, scope: Scope, role: Role, sink: Expr | None) -> Expr:
+        sign, argument = self._operator(node), node.child_by_field_name("argument")
+        if sign == "*" and (reinterpreted := self._reinterpreted(argument, scope, role)):
+            return reinterpreted
+        inner: Role = "address" if sign == "&" else "write" if sign in ("++", "--") else "read"
+        inner = "call" if role == "call" and sign == "*" else inner
+        if node.type == "update_expression" and not self.source.startswith((b"++", b"--"), node.start_byte):
+            sign = "x" + sign
+        operand = self.expression(argument, scope, inner, sink if sign in ("&", "*") else None)
+        self.note_operator(node.child_by_field_name("operator"), sign, scope, [argument], [operand])
+        return ("unary", sign, operand)
+
+    def _subscript(self, node: Node, scope: Scope, sink: Expr | None) -> Expr:
+        field = node.child_by_field_name
+        written, argument = field("indices"), field("argument")
+        indices = self.arguments(written, scope) if written else (self.expression(field("index"), scope),)
+        whole = self.expression(argument, scope, "read", sink)
+        element: Expr = ("index", whole, indices[0] if indices else UNKNOWN)
+        if written and self.reading.wanted:
+            self.note_given(argument, element, 0)
+            self.note_operator(written, "[]", scope, [argument, *written.named_children], [whole, *indices])
+        return element
 
     def _reinterpreted(self, pointer: Node | None, scope: Scope, role: Role) -> Expr | None:
         """The value of `*(volatile T *)&x`, which reads or writes `x`. None if `pointer` is anything else."""
-        cast = _without_parentheses(pointer)
+        cast = without_parentheses(pointer)
         if cast is None or cast.type != "cast_expression":
             return None
-        address = _without_parentheses(cast.child_by_field_name("value"))
+        address = without_parentheses(cast.child_by_field_name("value"))
         if address is None or address.type != "pointer_expression" or self._operator(address) != "&":
             return None
         self.expression(address.child_by_field_name("argument"), scope, role)
@@ -200,8 +220,10 @@ class ExpressionReader(NameReader):
             calls.append((node, method))
             node = method.child_by_field_name("argument")
         value = self.expression(node, scope)
+        self.note_temporary(node, value, scope)
         for count, (call, method) in enumerate(reversed(calls), 1):
             value = self._method_call(value, method, call.child_by_field_name("arguments"), scope, None)
+            self.note_temporary(call, value, scope)
             value = value if count < LONGEST_CALL_CHAIN else UNKNOWN
         return value
 
@@ -220,7 +242,13 @@ class ExpressionReader(NameReader):
         parts, last = self.parts(field, scope, None)
         expr: Member = ("member", receiver, self._operator(node) == "->", parts)
         self.note(last, role, scope, expr, arguments, None, sink)
+        self._note_arrow(node, expr, scope)
         return expr
+
+    def _note_arrow(self, node: Node, member: Member, scope: Scope) -> None:
+        _, receiver, is_arrow, _ = member
+        if is_arrow and self.wants_operations:
+            self.note_operator(node.child_by_field_name("operator"), "->", scope, [node], [receiver])
 
     def _method_call(self, receiver: Expr, method: Node, written: Node | None, scope: Scope, sink: Expr | None) -> Expr:
         field = method.child_by_field_name("field")
@@ -230,10 +258,12 @@ class ExpressionReader(NameReader):
         callee: Member = ("member", receiver, self._operator(method) == "->", parts)
         arguments = self.arguments(written, scope, callee, sink)
         self.note(last, "call", scope, callee, arguments)
+        self._note_arrow(method, callee, scope)
+        self.note_call(method, written, scope, ("call", callee, arguments))
         return ("call", callee, arguments)
 
     def _call(self, node: Node, scope: Scope, sink: Expr | None) -> Expr:
-        function = _without_parentheses(node.child_by_field_name("function"))
+        function = without_parentheses(node.child_by_field_name("function"))
         written = node.child_by_field_name("arguments")
         if function is None:
             return UNKNOWN
@@ -247,23 +277,28 @@ class ExpressionReader(NameReader):
             receiver = self._receiver(function.child_by_field_name("argument"), scope)
             return self._method_call(receiver, function, written, scope, sink)
         if kind in ("primitive_type", "sized_type_specifier"):
-            self.arguments(written, scope, UNKNOWN, sink)
-            return ("typed", self.type(function, scope))
-        if kind not in NAMES:
+            cast: Expr = ("typed", self.type(function, scope))
+            self.note_initialiser(function, cast, written, self.arguments(written, scope, UNKNOWN, sink), scope)
+            return cast
+        if kind in NAMES:
+            if written and self.wants(written):
+                callee = ("name", self.parts(function, scope, "name")[0])
+            arguments = self.arguments(written, scope, callee, sink)
+            if self.reading.wanted and (made := _made_by_factory(function)):
+                self.note_initialiser(made, ("typed", self.type(made, scope, arguments)), written, arguments, scope)
+            callee = self.name(function, scope, "call", arguments)
+        else:
             callee = self.expression(function, scope, "call")
-            return ("call", callee, self.arguments(written, scope, callee, sink))
-        if written and self.wants(written):
-            callee = ("name", self.parts(function, scope, "name")[0])
-        arguments = self.arguments(written, scope, callee, sink)
-        if self.reading.wanted and (made := _made_by_factory(function)):
-            self.type(made, scope, arguments)
-        return ("call", self.name(function, scope, "call", arguments), arguments)
+            arguments = self.arguments(written, scope, callee, sink)
+        call: Expr = ("call", callee, arguments)
+        self.note_call(function, written, scope, call)
+        return call
 
     def _qt_method(self, call: Node, written: Node, scope: Scope) -> Expr:
         """`SIGNAL(f(int))` or `SLOT(f(int))`: a method of the argument before it, or else of `this`."""
         member = written.named_child(0) if written.named_child_count else None
         if member is None or member.type != "field_expression" or not self.wants(member):
-            return _STRING
+            return STRING
         previous = call.prev_named_sibling
         receiver: Expr = ("this",)
         if previous is not None and QT_METHOD not in self.text(previous):
@@ -272,24 +307,22 @@ class ExpressionReader(NameReader):
         sink: Expr = ("typed", ("ptr", self.blanked_signature(bytes(signature), member, scope)))
         parts, last = self.parts(member.named_children[-1], scope, None)
         self.note(last, "address", scope, ("member", receiver, True, parts), sink=sink)
-        return _STRING
+        return STRING
 
     def _named_cast(self, function: Node, arguments: Node | None, scope: Scope, sink: Expr | None) -> Expr:
         _, name = self.name(function, scope, "call", ())
         written = template_arguments(name)
         cast: Expr = ("typed", written[0]) if written else UNKNOWN
-        for each in arguments.named_children if arguments else ():
-            self.expression(each, scope, "read", _then(cast, sink))
+        nodes = arguments.named_children if arguments else []
+        values = [self.expression(each, scope, "read", _then(cast, sink)) for each in nodes]
+        if self.source.startswith(b"static", function.start_byte):
+            self.note_construction(function, cast, nodes, values, scope)
         return cast
 
     def _chain(self, node: Node, scope: Scope) -> Expr:
         """Operators in a row, read in a loop because generated code has thousands."""
         if node.type == "comma_expression":
-            rest: Node | None = node
-            while rest is not None and rest.type == "comma_expression":
-                self.expression(rest.child_by_field_name("left"), scope)
-                rest = rest.child_by_field_name("right")
-            return self.expression(rest, scope)
+            return self._commas(node, scope)
         links = []
         left: Node | None = node
         while left is not None and left.type == "binary_expression":
@@ -297,21 +330,45 @@ class ExpressionReader(NameReader):
             left = left.child_by_field_name("left")
         result = self.expression(left, scope)
         for link in reversed(links):
-            right = self.expression(link.child_by_field_name("right"), scope)
-            operator = self._operator(link)
+            operator, at, written = self._operator(link), *map(link.child_by_field_name, ("operator", "right"))
+            self.piped = (result,) if operator == "|" else ()
+            right = self.expression(written, scope)
+            self.piped = ()
             if len(links) >= LONGEST_CHAIN:
                 result = UNKNOWN
-            elif operator == "%" and self.as_written(link.child_by_field_name("operator") or link) != "%":
+            elif operator == "%" and self.as_written(at or link) != "%":
+                if self.as_written(at or link) == "-":
+                    self.note_operator(at, "->*", scope, (left, written), (result, right))
                 result = ("unary", "*", right)
             else:
+                self.note_operator(at, operator, scope, (left, written), (result, right))
                 result = ("binary", operator, result, right)
+                if operator in ("<<", ">>") and self.reading.wanted:
+                    self.note_given(left, result, 0)
+                    self.note_given(written, result, 1)
+            left = link
         return result
+
+    def _commas(self, node: Node, scope: Scope) -> Expr:
+        items: list[Node | None] = []
+        signs = []
+        rest: Node | None = node
+        while rest is not None and rest.type == "comma_expression":
+            items.append(rest.child_by_field_name("left"))
+            signs.append(rest.child(1))
+            rest = rest.child_by_field_name("right")
+        items.append(rest)
+        values = [self.expression(each, scope) for each in items]
+        for position, at in enumerate(signs, 1):
+            self.note_operator(at, ",", scope, (items[0], items[position]), (values[0], values[position]))
+        return values[-1]
 
     def _conditional(self, node: Node, scope: Scope, sink: Expr | None) -> Expr:
         first: Expr | None = None
         rest: Node | None = node
         while rest is not None and rest.type == "conditional_expression":
             test = self.expression(rest.child_by_field_name("condition"), scope)
+            self.note_test(rest.child_by_field_name("condition"), test, scope)
             consequence = rest.child_by_field_name("consequence")
             value = self.expression(consequence, scope, "read", sink) if consequence else test
             first = first or value
@@ -322,14 +379,22 @@ class ExpressionReader(NameReader):
         field = node.child_by_field_name
         written = self.unnoted_type(field("type"), scope)
         made: Expr = ("typed", written)
-        arguments = self.arguments(field("arguments") or field("value"), scope, made)
+        given = field("arguments") or field("value")
+        arguments = self.arguments(given, scope, made)
+        is_array = field("declarator") is not None
         if self.reading.wanted:
             self.type(field("type"), scope, arguments)
+            self.note_initialiser(field("type"), made, None if is_array else given, arguments, scope)
         if node.type == "compound_literal_expression":
             return made
-        self.expression(field("placement"), scope)
+        pointer: Expr = ("typed", ("ptr", written))
+        placement = field("placement")
+        placed = self.arguments(placement, scope)
+        if self.wants_operations:
+            operands = self.operands(placement.named_children if placement else (), placed)
+            self.operate(node, scope, ("allocate", "new[]" if is_array else "new", pointer, operands))
         self.expression(field("declarator"), scope)
-        return ("typed", ("ptr", written))
+        return pointer
 
     def unnoted_type(self, node: Node | None, scope: Scope) -> WrittenType:
         """A type, before the arguments that its occurrence needs have been read."""
@@ -350,7 +415,8 @@ class ExpressionReader(NameReader):
                 part = whole
                 for designator in item.children_by_field_name("designator"):
                     part = self._designate(designator, scope, part)
-                self.expression(item.child_by_field_name("value"), scope, "read", part)
+                value = item.child_by_field_name("value")
+                self.note_conversion(value, self.expression(value, scope, "read", part), part, scope)
                 items.append(UNKNOWN)
                 designated, since = _designated_field(part, whole), position
             else:
@@ -368,12 +434,6 @@ class ExpressionReader(NameReader):
         expr: Member = ("member", whole, False, ((self.text(name), None),))
         self.note(name, "write", scope, expr)
         return expr
-
-
-def _without_parentheses(node: Node | None) -> Node | None:
-    while node is not None and node.type == "parenthesized_expression" and node.named_child_count == 1:
-        node = node.named_child(0)
-    return node
 
 
 def _then(first: Expr, sink: Expr | None) -> Expr:
@@ -400,27 +460,3 @@ def _made_by_factory(function: Node) -> Node | None:
     arguments = name.child_by_field_name("arguments")
     first = arguments.named_child(0) if arguments and arguments.named_child_count else None
     return first and first.child_by_field_name("type")
-
-
-def _number(text: str) -> Expr:
-    if text == "0":
-        return ("zero",)
-    is_hex = text.lstrip("+-").startswith("0x")
-    if "." in text or ("p" if is_hex else "e") in text:
-        return ("typed", ("builtin", "float" if text.endswith("f") else "double"))
-    suffix = text[len(text.rstrip("ul")) :]
-    digits = text.rstrip("ulz").lstrip("+-").replace("'", "")
-    value = _integer(digits)
-    is_unsigned = "u" in suffix or (is_hex and 1 << 31 <= value < 1 << 32 and "l" not in suffix)
-    longs = suffix.count("l") or int(value >= 1 << (32 if is_unsigned else 31))
-    words = ["unsigned"] * is_unsigned + (["long"] * longs or ["int"])
-    return ("number", -value if text.startswith("-") else value, " ".join(words))
-
-
-def _integer(digits: str) -> int:
-    """The value of an integer literal, or 0 if it is malformed or has more than 64 bits."""
-    try:
-        value = int(digits[:70], 8 if digits.isdecimal() and digits.startswith("0") else 0)
-    except ValueError:
-        return 0
-    return value if value < 1 << 64 else 0

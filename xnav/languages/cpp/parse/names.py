@@ -20,6 +20,7 @@ from xnav.languages.cpp.ir.written import (
     Qualifier,
     Tag,
     WrittenType,
+    last_word,
 )
 from xnav.languages.cpp.lexical import CPP_KEYWORDS, TYPE_KEYWORDS, to_text
 from xnav.languages.cpp.parse.dialect import TYPEOF
@@ -109,9 +110,10 @@ class NameReader(ABC):
     ) -> None:
         offset = self.reading.wanted.get(node.start_byte + self.delta + (node.type == "destructor_name"))
         if offset is not None:
-            self.reading.record(
-                Occurrence(offset, self.text(node), role, scope, reference, arguments, declares, "", sink)
-            )
+            name = self.text(node)
+            if name.startswith("operator") and (reference[0] == "name" or reference[0] == "member"):
+                name = last_word(reference[1] if reference[0] == "name" else reference[3])
+            self.reading.record(Occurrence(offset, name, role, scope, reference, arguments, declares, "", sink))
 
     def name(
         self,

@@ -80,7 +80,7 @@ def _is_old_style(text: bytes, start: int, at: int, end: int) -> bool:
 
 
 _local = threading.local()
-_LINE_START = re.compile(rb"\n(?P<blank>(?:[ \t]*+\n)*+)(?P<indent>[ \t]*+)(?=[\w~])")
+_LINE_START = re.compile(rb"\n(?P<blank>(?>[ \t]*+\n)*+)(?P<indent>[ \t]*+)(?=[\w~])")
 _MARK = re.compile(rb"[;{}(]")
 _BLOCK_HEAD = re.compile(rb'\bnamespace\b|"\s*\Z')
 _NEXT_DECLARATION = re.compile(rb"\s*+(?:struct|class|enum|namespace|template|typedef|void|int|static)\b")

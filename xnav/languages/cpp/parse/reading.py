@@ -19,6 +19,7 @@ from xnav.languages.cpp.ir.declarations import (
 )
 from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.ir.occurrence import Occurrence
+from xnav.languages.cpp.ir.operations import Operation
 from xnav.languages.cpp.ir.written import Expr
 from xnav.languages.cpp.preprocess.rewritten import Rewritten
 
@@ -40,6 +41,8 @@ class Reading:
         self.found: dict[int, Occurrence] = {}
         self.implicit: dict[tuple[int, str], Occurrence] = {}
         """By offset and name."""
+        self.operations: list[Operation] | None = None
+        """None unless they are wanted."""
         self.returned: list[tuple[Decl | None, Expr]] = []
         self.unparsed: list[tuple[int, int]] = []
         """The places of the statements that had errors."""

@@ -5,10 +5,20 @@ import re
 from tree_sitter import Node
 
 from xnav.languages.cpp.ir.declarations import DEFINITION, LOCAL, TAGS, Decl, Detail, Parameter
-from xnav.languages.cpp.ir.written import AUTO, UNKNOWN, Expr, Initialised, WrittenType, plain_name
+from xnav.languages.cpp.ir.operations import Operation, Subobjects
+from xnav.languages.cpp.ir.written import (
+    AUTO,
+    UNKNOWN,
+    Callback,
+    Expr,
+    Initialised,
+    WrittenType,
+    plain_name,
+)
 from xnav.languages.cpp.lexical import CPP_KEYWORDS, to_text
 from xnav.languages.cpp.parse.labels import find_label
-from xnav.languages.cpp.parse.names import NAMES, Scope
+from xnav.languages.cpp.parse.names import NAMES, Scope, unwind
+from xnav.languages.cpp.parse.operations import without_parentheses
 from xnav.languages.cpp.parse.scopes import DECLARATIONS, SCOPE_DECLARATIONS, ScopeReader
 from xnav.model import Role
 
@@ -17,6 +27,7 @@ _SAME_SCOPE = frozenset(
     {"case_statement", "condition_clause", "init_statement", "else_clause", "attributed_statement", "ERROR"}
 )
 _OWN_SCOPE = frozenset({"for_statement", "while_statement", "do_statement", "switch_statement", "try_statement"})
+_WITHOUT_BODY = re.compile(r"=\s*(default|delete)\s*;?\s*\Z")
 _LOOKS_DECLARED = re.compile(rb"[\w:]++\s*+[*&]\s*+\w++\s*+\(")
 _BRACKETED_NAME = re.compile(rb"(\w++)\s*+\(\s*+([A-Za-z_]\w*+)\s*+\)\s*+;")
 _BRACKETED_POINTER = re.compile(
@@ -26,11 +37,22 @@ _BRACKETED_POINTER = re.compile(
 
 class Reader(ScopeReader):
     def function_body(self, node: Node, function: Decl) -> None:
+        initialised: list[Expr] = []
         for each in node.named_children:
             if each.type == "field_initializer_list":
-                self._member_initialisers(each, function)
+                initialised += self._member_initialisers(each, function)
             elif each.type in ("compound_statement", "try_statement"):
                 self.statement(each, function)
+        if self.reading.operations is not None and self._handles_subobjects(node, function):
+            action: Subobjects = ("subobjects", function, tuple(initialised))
+            self.reading.operations.append(Operation(function.offset, function, action))
+
+    def _handles_subobjects(self, node: Node, function: Decl) -> bool:
+        """A defaulted constructor with parameters copies the bases and fields, and a deleted function does nothing."""
+        if function.kind not in ("constructor", "destructor"):
+            return False
+        ending = _WITHOUT_BODY.search(self.as_written(node)[-40:])
+        return ending is None or (ending[1] == "default" and not function.detail.parameters)
 
     def block(self, node: Node, scope: Scope, result: str | None = None) -> Expr:
         """Read statements in a scope of their own. Returns the value of the last one whose type is `result`."""
@@ -43,6 +65,8 @@ class Reader(ScopeReader):
         for each in node.named_children:
             if each.type == result:
                 value = self.expression(each.named_child(0), scope) if each.named_child_count else UNKNOWN
+                if result == "return_statement" and each.named_child_count:
+                    self.note_conversion(each.named_child(0), value, ("result",), scope)
             elif each.start_byte > last and not result:
                 break
             else:
@@ -75,6 +99,8 @@ class Reader(ScopeReader):
             self._declares_bracketed_pointer(node) or self._declares_bracketed_name(node)
         ):
             self.reread(node, scope, b"volatile ")
+        elif kind == "condition_clause" and self.wants_operations:
+            self._condition(node, scope)
         elif kind in _SAME_SCOPE:
             for each in node.named_children:
                 if kind != "ERROR" or each.type not in NAMES:
@@ -86,7 +112,18 @@ class Reader(ScopeReader):
             self._wanted_statement(node, scope)
         return scope
 
-    def lambda_(self, node: Node, scope: Scope) -> Expr:
+    def _condition(self, node: Node, scope: Scope) -> None:
+        if first := node.child_by_field_name("initializer"):
+            self.statement(first, scope)
+        tested = node.child_by_field_name("value")
+        if tested is not None and tested.type == "declaration":
+            self.statement(tested, scope)
+            tested = unwind(tested.child_by_field_name("declarator"))[1]
+        value = self.expression(tested, scope)
+        if not (node.parent and node.parent.type == "switch_statement"):
+            self.note_test(tested, value, scope)
+
+    def lambda_(self, node: Node, scope: Scope, callback: Callback | None = None) -> Expr:
         field = node.child_by_field_name
         if not self.reading.marks:
             return ("lambda", UNKNOWN, None)
@@ -106,9 +143,10 @@ class Reader(ScopeReader):
         taken: tuple[Parameter, ...] = ()
         for each in declarator.named_children if declarator else ():
             if each.type == "parameter_list":
-                taken = self.parameters(each, inner, self.limit)
+                taken = self.parameters(each, inner, self.limit, callback)
             elif each.type == "trailing_return_type":
-                result = ("typed", self.type(each.named_child(0), inner))
+                inner.describe(inner.detail._replace(type=self.type(each.named_child(0), inner)))
+                result = ("typed", inner.detail.type)
         returned = self.block(body, inner, None if result else "return_statement") if body else UNKNOWN
         self.limit = outer
         is_flexible = any(has_default or written[0] == "pack" for written, has_default in taken)
@@ -120,20 +158,24 @@ class Reader(ScopeReader):
         outer, self.limit = self.limit, node.end_byte + self.delta
         if kind == "compound_statement" or kind in _OWN_SCOPE:
             self.block(node, scope)
+            if self.wants_operations and kind in ("for_statement", "do_statement"):
+                self._loop_condition(node, scope)
         elif kind == "if_statement":
             self._ladder(node, scope)
         elif kind == "for_range_loop" and (body := field("body")):
             if first := field("initializer"):
                 self.statement(first, scope)
-            self.declaration(
-                node, scope, ("element", self.expression(field("right"), scope)), body.start_byte + self.delta
-            )
+            whole = self.expression(field("right"), scope)
+            self.operate(next((each for each in node.children if each.type == ":"), None), scope, ("iterate", whole))
+            self.declaration(node, scope, ("element", whole), body.start_byte + self.delta)
             self.statement(body, scope)
         elif kind == "catch_clause" and (body := field("body")):
             self.parameters(field("parameters"), scope, self.limit)
             self.statement(body, scope)
         elif kind == "return_statement" and node.named_child_count:
-            self.reading.returned.append((scope, self.expression(node.named_child(0), scope, "read", ("result",))))
+            value = self.expression(node.named_child(0), scope, "read", ("result",))
+            self.reading.returned.append((scope, value))
+            self.note_conversion(node.named_child(0), value, ("result",), scope)
         elif kind == "goto_statement":
             self.label(field("label"), scope)
         elif kind == "field_initializer_list":
@@ -141,6 +183,11 @@ class Reader(ScopeReader):
         else:
             self.expression(node, scope)
         self.limit = outer
+
+    def _loop_condition(self, loop: Node, scope: Scope) -> None:
+        tested = without_parentheses(loop.child_by_field_name("condition"))
+        if tested is not None and tested.type != "binary_expression":
+            self.note_test(tested, self.expression(tested, scope), scope)
 
     def _ladder(self, node: Node, scope: Scope) -> None:
         """An `if` and its `else if`s, read in a loop because generated code has thousands."""
@@ -192,12 +239,18 @@ class Reader(ScopeReader):
         self.declare(name, self.text(name), "local", DEFINITION, scope).describe(Detail(written))
         self.arguments(call.child_by_field_name("arguments"), scope)
 
-    def _member_initialisers(self, node: Node, scope: Scope) -> None:
+    def _member_initialisers(self, node: Node, scope: Scope) -> list[Expr]:
+        named: list[Expr] = []
         for each in node.named_children:
             if each.named_child_count >= 2 and self.wants(each):
-                parts, last = self.parts(each.named_children[0], scope, None)
+                name, written = each.named_children[0], each.named_children[-1]
+                parts, last = self.parts(name, scope, None)
                 expr: Initialised = ("initialised", parts)
-                self.note(last, "write", scope, expr, self.arguments(each.named_children[-1], scope, expr))
+                arguments = self.arguments(written, scope, expr)
+                self.note(last, "write", scope, expr, arguments)
+                self.note_initialiser(last, expr, written, arguments, scope)
+                named.append(expr)
+        return named
 
     def label(self, name: Node | None, scope: Scope, role: Role = "use") -> None:
         if name is None or not self.wants(name):

@@ -14,7 +14,7 @@ ALIAS_OF, PASTED_FIRST, PASTED_LAST = "0alias_", "0first_", "0last_"
 SHORTEST_PIECE = 2
 
 # They are compiled on first use, since a warm query needs none of them.
-_ALIAS = rb"[ \t]++\(?(?:\w*+(?:::|\.|->))*+([A-Za-z_]\w*+)\)?[ \t]*+(?:/[/*]|\Z)"
+_ALIAS = rb"[ \t]++\(?(?>\w*+(?:::|\.|->))*+([A-Za-z_]\w*+)\)?[ \t]*+(?:/[/*]|\Z)"
 _CHAIN = rb"(?<!\w)\w++(?>[\s\\]*+\#\#[\s\\]*+\w++)++"
 _HANDED_ON = rb"\(\s*+(?:(\w+_)\s*+,\s*+(\w++)|(\w++)\s*+,\s*+(_\w++))\s*+\)"
 """The arguments of `CONCAT(prefix_, name)` and `CONCAT(name, _suffix)`."""

@@ -14,9 +14,17 @@ from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.entities import ranking
 from xnav.languages.cpp.resolve.inference import aggregates, calls, classes, overloads
-from xnav.languages.cpp.resolve.inference.overloads import Call, Function
 from xnav.languages.cpp.resolve.lookup import members, other_languages, scopes
-from xnav.languages.cpp.resolve.results import DEPENDENT_SCOPE, GENERATED_NAME, UNKNOWN_BASE, Found, Hit, Meaning
+from xnav.languages.cpp.resolve.results import (
+    DEPENDENT_SCOPE,
+    GENERATED_NAME,
+    UNKNOWN_BASE,
+    Call,
+    Found,
+    Function,
+    Hit,
+    Meaning,
+)
 from xnav.languages.cpp.resolve.types import (
     UNKNOWN_TYPE,
     ClassType,
@@ -125,6 +133,22 @@ def result_of_operator(context: Context, sign: str, operands: Sequence[Type]) ->
     if isinstance(operand, Outside):
         return found if operand.is_standard or sign in ("<<", ">>") else UNKNOWN_TYPE
     return _guessed(context, found, f"the result of `{sign.removeprefix('x')}` was taken to be of its operand's class")
+
+
+def element_for_callback(context: Context, element: Type) -> Type:
+    """A function that takes a range or an iterator and then a lambda calls it with the elements."""
+    return _guessed(context, element, "the lambda was taken to be called with the elements of the first argument")
+
+
+def emplaced_element(context: Context, method: Hit) -> tuple[Type, int] | None:
+    """A container's `emplace_back` makes its first template argument from all the arguments, as the standard's does."""
+    decl, owner = method
+    parameters = decl.detail.parameters
+    if not decl.name.startswith("emplace") or len(parameters) != 1 or parameters[0].type[0] != "pack":
+        return None
+    if not isinstance(owner, ClassType) or not owner.arguments:
+        return None
+    return _guessed(context, (owner.arguments[0], 0), f"`{decl.name}` was taken to make an element of its arguments")
 
 
 def _guessed(context: Context, guess: Guessed, reason: str) -> Guessed:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from xnav.languages.cpp.ir.declarations import DEFINITION, FUNCTIONS, LOCAL, SPECIALISED, TAGS, Decl, is_member
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.ir.written import QualifiedName, template_arguments, unqualified_word
+from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve import guesses
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.entities import identity, ranking
@@ -17,7 +18,6 @@ from xnav.languages.cpp.resolve.inference import (
     templates,
     written_types,
 )
-from xnav.languages.cpp.resolve.inference.overloads import Function
 from xnav.languages.cpp.resolve.lookup import macros, names, namespaces, scopes
 from xnav.languages.cpp.resolve.results import (
     DEPENDENT_SCOPE,
@@ -30,6 +30,7 @@ from xnav.languages.cpp.resolve.results import (
     UNKNOWN_RECEIVER,
     UNPARSED,
     Found,
+    Function,
     Group,
     Hit,
     Meaning,
@@ -80,8 +81,15 @@ def constructors_called(context: Context, path: str, occurrence: Occurrence, nam
     context.memo.guess = ""
     env = Environment(occurrence.scope, path, {})
     call = calls.call_of(context, occurrence.arguments, env)
-    functions = initialisation.constructors_for(context, expressions.type_of(context, reference, env), call)
-    return Meaning(groups_of(functions), OVERLOADED if len(functions) > 1 else context.memo.guess if functions else "")
+    made = expressions.decltype(context, reference, env)
+    if (
+        made.ref
+        or not isinstance(made, ClassType)
+        or not (functions := initialisation.constructors_for(context, made, call))
+    ):
+        return Meaning()
+    doubt = context.memo.guess or initialisation.doubt_of_copy(context, made, call)
+    return Meaning(groups_of(functions), OVERLOADED if len(functions) > 1 else doubt)
 
 
 def could_be(meaning: Meaning, decl: Decl) -> bool:
@@ -204,7 +212,22 @@ def _called(
     if len(functions) > 1:
         earlier = [each for each in functions if not all(_comes_later(hit.decl, env.path, occurrence) for hit in each)]
         functions = overloads.choose(context, earlier or functions, call)
+    if len(functions) == 1 and functions[0][0].decl.detail.template and not found.first.flags & LOCAL:
+        return [overloads.specialised(context, functions[0], _specialisations(context, functions[0], env.path), call)]
     return functions
+
+
+def _specialisations(context: Context, template: Function, path: str) -> list[Function]:
+    """Lookup passes over these, since they take no part in the choice among overloads."""
+    decl, owner = template[0]
+    if decl.path == PRELUDE:
+        return []
+    seen = [*namespaces.visible(context, path, decl.name).get(scopes.space_of(decl), ())] if owner is None else []
+    seen += context.visible_members(path, decl.name)
+    special = [each for each in seen if each.flags & SPECIALISED and each.kind in FUNCTIONS]
+    home = scopes.home_of(context, decl) if special else ()
+    hits = [Hit(each) for each in special if scopes.home_of(context, each) == home]
+    return overloads.functions(context, hits) if hits else []
 
 
 def _class_named(context: Context, hits: Sequence[Hit], name: QualifiedName, env: Environment) -> Group:

@@ -1,19 +1,23 @@
 """The questions that the rest of xnav may put to the resolver's rules."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 
 from xnav.faults import contain
 from xnav.languages import reads
 from xnav.languages.cpp.ir.declarations import Decl
 from xnav.languages.cpp.ir.occurrence import Occurrence
+from xnav.languages.cpp.ir.operations import Operation
 from xnav.languages.cpp.resolve import meaning, spelling
 from xnav.languages.cpp.resolve.context import Context, IndexedTree
-from xnav.languages.cpp.resolve.entities import hierarchy, identity, ranking, sinks
+from xnav.languages.cpp.resolve.entities import hierarchy, identity, outside, ranking, sinks, type_definitions
+from xnav.languages.cpp.resolve.implicit import calls as implicit
+from xnav.languages.cpp.resolve.implicit import mutation
+from xnav.languages.cpp.resolve.implicit.lifetimes import ImplicitCall as ImplicitCall
 from xnav.languages.cpp.resolve.inference import signatures, written_types
 from xnav.languages.cpp.resolve.lookup import members, namespaces, scopes
-from xnav.languages.cpp.resolve.results import Meaning
+from xnav.languages.cpp.resolve.results import Group, Meaning
 from xnav.languages.cpp.resolve.types import ClassType
-from xnav.model import Kind
+from xnav.model import HOLDER_KINDS, Kind, Role
 
 
 class Resolver:
@@ -49,6 +53,55 @@ class Resolver:
         except Exception as error:
             self._lost(path, occurrence, contain(error))
             return sinks.Destination()
+
+    def role(self, path: str, occurrence: Occurrence, named: Meaning) -> Role:
+        """What the parser takes for a read is a mutation if the call that takes the object may change it."""
+        if occurrence.given_to is None or (named.first and named.first.kind not in HOLDER_KINDS):
+            return occurrence.role
+        try:
+            return "mutate" if mutation.is_mutated(self.context, path, occurrence) else occurrence.role
+        except Exception as error:
+            self._lost(path, occurrence, contain(error))
+            return occurrence.role
+
+    def outside_name(self, path: str, occurrence: Occurrence, named: Meaning) -> outside.OutsideName | None:
+        """What an occurrence is called if it is from outside the tree. None if it is known to be the tree's own."""
+        try:
+            return outside.name_of(self.context, path, occurrence, named)
+        except Exception as error:
+            self._lost(path, occurrence, contain(error))
+            return None
+
+    # Operations.
+
+    may_call = staticmethod(implicit.may_call)
+
+    def operations(self, unit: Decl, span: tuple[int, int] | None = None) -> list[Operation]:
+        """Those of a whole declaration, or of the statements that a span of it touches."""
+        try:
+            source = self.context.source(unit.path)
+            return source.operations(unit, span) if source else []
+        except Exception as error:
+            self._report(unit.path, unit.offset, "the implicit calls", contain(error))
+            return []
+
+    def implicit_calls(self, path: str, operation: Operation) -> list[ImplicitCall]:
+        try:
+            return list(implicit.implicit_calls(self.context, path, operation))
+        except Exception as error:
+            self._report(path, operation.offset, "an implicit call", contain(error))
+            return []
+
+    def operand_classes(self, function: Decl) -> list[str]:
+        return implicit.operand_classes(self.context, function)
+
+    def hands_on(self, path: str, operation: Operation, class_names: Container[str]) -> bool:
+        """Whether a call gives a value of one of some classes to a template, a macro or code outside the tree."""
+        try:
+            return implicit.hands_on(self.context, path, operation, class_names)
+        except Exception as error:
+            self._report(path, operation.offset, "a call", contain(error))
+            return True
 
     # Declarations.
 
@@ -132,8 +185,21 @@ class Resolver:
     def overriders(self, method: Decl) -> list[Decl]:
         return hierarchy.overriders(self.context, method)
 
+    def outside_bases(self, derived: Sequence[Decl], direct: bool) -> list[outside.OutsideBase]:
+        return outside.bases_of(self.context, derived, direct)
+
+    def derived_from_outside(self, qualified: str, direct: bool) -> list[Decl]:
+        return outside.derived_from(self.context, qualified, direct)
+
+    def type_definitions(self, decl: Decl, path: str, use: Occurrence | None = None) -> list[Group]:
+        """The classes, enums and aliases that a declaration's type is made of, the outermost first."""
+        return type_definitions.type_definitions(self.context, decl, path, use)
+
     def _lost(self, path: str, occurrence: Occurrence, fault: str) -> Meaning:
-        self.context.memo.note(reads.UNREPEATABLE)
-        line = self.context.text(path).count(b"\n", 0, occurrence.offset) + 1
-        self._on_fault(f"{path}:{line}: could not resolve {occurrence.name}", fault)
+        self._report(path, occurrence.offset, occurrence.name, fault)
         return Meaning((), fault)
+
+    def _report(self, path: str, offset: int, what: str, fault: str) -> None:
+        self.context.memo.note(reads.UNREPEATABLE)
+        line = self.context.text(path).count(b"\n", 0, offset) + 1
+        self._on_fault(f"{path}:{line}: could not resolve {what}", fault)

@@ -1,9 +1,10 @@
 """What lookup and resolution give, and the reasons why they may be in doubt."""
 
+from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 from xnav.languages.cpp.ir.declarations import Decl
-from xnav.languages.cpp.resolve.types import Declared
+from xnav.languages.cpp.resolve.types import Declared, Type
 
 NOT_INCLUDED = "no header that this file includes declares it"
 GENERATED_NAME = "no code declares it, but a generator's input defines the name"
@@ -12,6 +13,7 @@ UNKNOWN_SCOPE = "the name before `::` could not be resolved"
 UNKNOWN_RECEIVER = "the type before `.` or `->` could not be worked out"
 UNDEFINED_CLASS = "its class has no definition in the tree"
 NO_SUCH_MEMBER = "the class that it was taken to belong to has no such member"
+UNKNOWN_OPERAND = "the type of an operand could not be worked out"
 DEPENDENT_SCOPE = "it depends on a template argument"
 CIRCULAR = "its meaning is circular, or nests too deeply to work out"
 OVERLOADED = "the arguments do not single out one overload"
@@ -42,6 +44,24 @@ class Found(NamedTuple):
 
 
 NOTHING = Found()
+
+Function = tuple[Hit, ...]
+"""The declarations of one function."""
+
+
+class Call(NamedTuple):
+    arity: int | None
+    """How many arguments there are, or None with a pack expansion among them."""
+    types: Callable[[], Sequence[Type]]
+    """The arguments' types, which are worked out only when their number does not decide."""
+    receiver: Type | None
+    template_arguments: tuple[Type, ...] | None
+    path: str
+
+    @staticmethod
+    def with_types(types: Sequence[Type], path: str, receiver: Type | None = None) -> "Call":
+        return Call(len(types), lambda: types, receiver, None, path)
+
 
 Group = tuple[Decl, ...]
 """Declarations of one entity, as far as the file that uses it sees them."""

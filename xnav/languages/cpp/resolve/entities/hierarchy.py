@@ -87,7 +87,7 @@ def _children(context: Context, parent: Decl, mixins: bool) -> Iterator[Decl]:
         return
     known_as = [parent.name or scopes.home_of(context, parent.children[0])[-1]]
     for name in known_as:
-        for decl in _mentioning(context, name):
+        for decl in mentioning(context, name):
             if decl.kind == "typedef":
                 named = written_types.declared_type(context, decl)
                 if decl.name not in known_as and isinstance(named, ClassType) and named.decl.name == parent.name:
@@ -119,7 +119,7 @@ def _is_or_may_be(context: Context, base: ClassType, parent: Decl) -> bool:
     return bool(is_open) and scopes.home_of(context, base.decl) == scopes.home_of(context, parent)
 
 
-def _mentioning(context: Context, name: str) -> Iterator[Decl]:
+def mentioning(context: Context, name: str) -> Iterator[Decl]:
     """The classes and aliases that have a name in their base lists or in what they stand for."""
     word = term(name)
     for path in context.declaring_among(context.spelling(name), BASE + word):

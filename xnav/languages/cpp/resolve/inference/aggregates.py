@@ -3,8 +3,8 @@
 from xnav.languages.cpp.ir.declarations import TAGS
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.inference import calls, classes, operators, standard_library, written_types
-from xnav.languages.cpp.resolve.inference.overloads import Call
 from xnav.languages.cpp.resolve.lookup import members, scopes
+from xnav.languages.cpp.resolve.results import Call
 from xnav.languages.cpp.resolve.types import (
     UNKNOWN_TYPE,
     BracedList,

@@ -19,10 +19,9 @@ from xnav.languages.cpp.resolve.inference import (
     written_types,
 )
 from xnav.languages.cpp.resolve.inference.deduction import Deduced
-from xnav.languages.cpp.resolve.inference.overloads import Call, Function
 from xnav.languages.cpp.resolve.lookup import members, namespaces, scopes
 from xnav.languages.cpp.resolve.memo import cached, memoized
-from xnav.languages.cpp.resolve.results import Hit
+from xnav.languages.cpp.resolve.results import Call, Function, Hit
 from xnav.languages.cpp.resolve.types import (
     UNKNOWN_TYPE,
     ClassType,

@@ -79,7 +79,7 @@ def rank(context: Context, parameter: Type, argument: Type, deduced: Deduced, pa
         return _rank_deduced(parameter, argument, deduced)
     found = standard(context, parameter, argument, deduced, path)
     if found == IMPOSSIBLE and user and may_convert(parameter, argument):
-        found = user_defined(context, plain(parameter), without_reference(argument), path).rank
+        found = user_defined(context, plain(parameter), without_reference(argument), path, False).rank
     if found is None or found >= IMPOSSIBLE or not parameter.ref:
         return found
     is_lvalue = argument.ref == "&" and (found < PROMOTION or (found < USER and isinstance(parameter, ClassType)))
@@ -128,14 +128,15 @@ def standard(context: Context, parameter: Type, argument: Type, deduced: Deduced
 
 
 @memoized(UserConversion(IMPOSSIBLE))
-def user_defined(context: Context, parameter: Type, argument: Type, path: str) -> UserConversion:
+def user_defined(context: Context, parameter: Type, argument: Type, path: str, is_explicit: bool) -> UserConversion:
+    """Direct initialisation `is_explicit`, and may use an explicit conversion function."""
     ways: list[tuple[float, float, Hit]] = []
     if isinstance(parameter, ClassType):
         for constructor in members.constructors(context, classes.complete(context, parameter, path)):
             if not constructor.decl.flags & EXPLICIT and signatures.accepts([constructor.decl], 1):
                 ways.append((*_rank_constructor(context, constructor, argument, path), constructor))
     if isinstance(argument, ClassType):
-        for function in members.conversion_functions(context, classes.complete(context, argument, path)):
+        for function in members.conversion_functions(context, classes.complete(context, argument, path), is_explicit):
             found = rank(context, parameter, written_types.declared_type(context, *function), {}, path, user=False)
             overall = USER + _UNSURE if found is None else USER + found / 20 if found < UNLIKELY else IMPOSSIBLE
             ways.append((overall, overloads.rank_receiver(function.decl, argument), function))

@@ -17,6 +17,7 @@ from xnav.languages.cpp.ir.written import (
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.inference import (
     aggregates,
+    callbacks,
     calls,
     operators,
     overloads,
@@ -26,7 +27,7 @@ from xnav.languages.cpp.resolve.inference import (
 )
 from xnav.languages.cpp.resolve.lookup import macros, members, names, scopes
 from xnav.languages.cpp.resolve.memo import depth_limited
-from xnav.languages.cpp.resolve.results import DEPENDENT_SCOPE, NOTHING, UNKNOWN_RECEIVER, Found
+from xnav.languages.cpp.resolve.results import DEPENDENT_SCOPE, NOTHING, UNKNOWN_RECEIVER, Call, Found, Function
 from xnav.languages.cpp.resolve.types import (
     BOOL,
     DEPENDENT,
@@ -66,6 +67,15 @@ class Referent(NamedTuple):
     """The object that it is used on."""
 
 
+class Callee(NamedTuple):
+    """What stands before a call's brackets: functions, or else a type or a value."""
+
+    functions: list[Function]
+    call: Call
+    value: Type = UNKNOWN_TYPE
+    is_type: bool = False
+
+
 def type_of(context: Context, expr: Expr, env: Environment) -> Type:
     match expr:
         case ("name", name):
@@ -95,6 +105,8 @@ def decltype(context: Context, expr: Expr, env: Environment) -> Type:
             referent = named(context, name, env)
         case ("member", receiver, is_arrow, name):
             referent = accessed(context, receiver, is_arrow, name, env)
+        case ("initialised", name):
+            referent = Referent(initialised(context, name, env))
         case _:
             found = type_of(context, expr, env)
             return INT if isinstance(found, Zero) else found
@@ -103,6 +115,25 @@ def decltype(context: Context, expr: Expr, env: Environment) -> Type:
         if not scopes.is_template_parameter(decl):
             return written_types.declared_type(context, decl, owner, None, env)
     return _value(context, name, referent, env)
+
+
+def callee_of(context: Context, callee: Expr, arguments: Sequence[Expr], env: Environment) -> Callee:
+    match callee:
+        case ("name", name):
+            referent, unqualified = named(context, name, env), unqualified_word(name)
+        case ("member", receiver, is_arrow, name):
+            referent, unqualified = accessed(context, receiver, is_arrow, name, env), None
+        case _:
+            return Callee([], calls.call_of(context, arguments, env), type_of(context, callee, env))
+    found = referent.found
+    if not found.hits or found.first.kind in FUNCTIONS:
+        call = calls.call_of(context, arguments, env, referent.receiver, name)
+        if functions := calls.candidates(context, found.hits, call, unqualified):
+            return Callee(functions, call)
+    value = _value(context, name, referent, env)
+    if not found.hits and isinstance(value, Unknown) and callee[0] == "name":
+        value = Unknown("::".join(words_of(name)))
+    return Callee([], calls.call_of(context, arguments, env), value, bool(found.hits) and is_type(found.first))
 
 
 def named(context: Context, name: QualifiedName, env: Environment) -> Referent:
@@ -195,13 +226,17 @@ def _source_or_sink(context: Context, expr: Expr, env: Environment) -> Type:
             functions = overloads.functions(context, hits) if hits else []
             parameters = signatures.parameter_types(context, *functions[0][0]) if len(functions) == 1 else ()
             return parameters[position] if position < len(parameters) else UNKNOWN_TYPE
+        case ("callback", callee, earlier, position, parameter):
+            return callbacks.parameter_type(context, callee, earlier, position, parameter, env)
         case ("onward", first, _):
             return type_of(context, first, env)
         case ("result",):
             scope = env.scope
             while scope is not None and scope.kind not in FUNCTIONS and scope.kind != "lambda":
                 scope = scope.parent
-            if scope is not None and scope.kind != "lambda":
+            if scope is not None and scope.kind == "lambda":
+                return written_types.evaluate(context, scope.detail.type, env)
+            if scope is not None:
                 return written_types.declared_type(context, scope, None, None, env)
     return UNKNOWN_TYPE
 
@@ -238,22 +273,10 @@ def _undeclared_value(context: Context, name: QualifiedName, referent: Referent,
 
 
 def _called(context: Context, callee: Expr, arguments: Sequence[Expr], env: Environment) -> Type:
-    match callee:
-        case ("name", name):
-            referent, unqualified = named(context, name, env), unqualified_word(name)
-        case ("member", receiver, is_arrow, name):
-            referent, unqualified = accessed(context, receiver, is_arrow, name, env), None
-        case _:
-            return _value_called(context, type_of(context, callee, env), arguments, env)
-    found = referent.found
-    if not found.hits or found.first.kind in FUNCTIONS:
-        call = calls.call_of(context, arguments, env, referent.receiver, name)
-        if functions := calls.candidates(context, found.hits, call, unqualified):
-            return calls.result(context, functions, call, env)
-    value = _value(context, name, referent, env)
-    if not found.hits and isinstance(value, Unknown):
-        return Unknown("::".join(words_of(name))) if callee[0] == "name" else value
-    if found.hits and is_type(found.first):
+    functions, call, value, names_type = callee_of(context, callee, arguments, env)
+    if functions:
+        return calls.result(context, functions, call, env)
+    if names_type:
         return calls.constructed(context, value, arguments, env)
     return _value_called(context, value, arguments, env)
 
@@ -264,4 +287,4 @@ def _value_called(context: Context, value: Type, arguments: Sequence[Expr], env:
     value = value.target if isinstance(value, Pointer) else value
     if isinstance(value, (FunctionType, Closure)):
         return value.result
-    return value if isinstance(value, Dependent) else UNKNOWN_TYPE
+    return value if isinstance(value, (Dependent, Unknown)) else UNKNOWN_TYPE

@@ -16,9 +16,8 @@ from xnav.languages.cpp.resolve.inference import (
     signatures,
     standard_library,
 )
-from xnav.languages.cpp.resolve.inference.overloads import Call, Candidate, Function
 from xnav.languages.cpp.resolve.lookup import members, namespaces, scopes
-from xnav.languages.cpp.resolve.results import Hit
+from xnav.languages.cpp.resolve.results import Call, Function, Hit
 from xnav.languages.cpp.resolve.types import (
     BOOL,
     DEPENDENT,
@@ -73,6 +72,17 @@ def function_name(sign: str) -> str:
     return "operator" + _SPELLED_OUT.get(sign, sign).removeprefix("x")
 
 
+def names_tried(sign: str) -> list[str]:
+    """The names of the functions that an operator may call: its own, and that which a comparison is rewritten to."""
+    name = function_name(sign)
+    rewritten = _REWRITTEN_AS.get(name.removeprefix("operator"))
+    return [name, "operator" + rewritten] if rewritten else [name]
+
+
+def is_only_member(name: str) -> bool:
+    return name.removeprefix("operator") in _ONLY_MEMBERS
+
+
 def overloaded(context: Context, sign: str, operands: Sequence[Type], env: Environment) -> list[Choice]:
     """The best of the member and non-member functions for an operator. None fit where the built-in one applies."""
     if not any(isinstance(each, (ClassType, EnumType)) for each in operands):
@@ -111,6 +121,8 @@ def binary(context: Context, sign: str, left_expr: Expr, right_expr: Expr, env: 
     sign = _SPELLED_OUT.get(sign, sign)
     if sign in _COMPARISONS:
         return BOOL
+    if sign == "|" and (adapted := standard_library.piped(context, left_expr, right_expr, env)):
+        return expressions.type_of(context, adapted, env)
     left = expressions.type_of(context, left_expr, env)
     if sign == "<<" and isinstance(left, ClassType) and standard_library.is_stream(context, left):
         return lvalue(left)
@@ -184,7 +196,7 @@ def _overloaded(context: Context, name: str, operands: Sequence[Type], env: Envi
     first = classes.complete(context, operands[0], env.path)
     as_member = Call.with_types(operands[1:], env.path, first)
     as_function = Call.with_types(operands, env.path)
-    candidates: list[Candidate] = []
+    candidates: list[overloads.Candidate] = []
     if isinstance(first, ClassType) and (hits := members.member(context, first, name).hits):
         functions = (each for each in overloads.functions(context, hits) if overloads.takes(each, len(operands) - 1))
         candidates += [overloads.candidate(context, each, as_member) for each in functions]
@@ -211,14 +223,14 @@ def _must_be_member(context: Context, first: Type, name: str) -> bool:
     return not members.conversion_functions(context, first)
 
 
-def _takes_enum(candidate: Candidate, operands: Sequence[Type]) -> bool:
+def _takes_enum(candidate: "overloads.Candidate", operands: Sequence[Type]) -> bool:
     pairs = zip(operands, candidate.ranks, strict=False)
     return any(isinstance(each, EnumType) and rank is not None and rank < conversions.PROMOTION for each, rank in pairs)
 
 
 def _non_members(context: Context, name: str, call: Call, env: Environment) -> list[Function]:
     """The operator functions in the namespaces around the use and around the operands, and the operands' friends."""
-    if name.removeprefix("operator") in _ONLY_MEMBERS or not namespaces.visible(context, env.path, name):
+    if is_only_member(name) or not namespaces.visible(context, env.path, name):
         return []
     space = scopes.namespace_around(context, env.scope)
     hits = namespaces.unqualified(context, space, name, env.path, "name", ()).hits

@@ -1,16 +1,33 @@
 """Choosing among functions of one name."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from xnav.languages.cpp.ir.declarations import CONST, DEFINITION, FUNCTIONS, RVALUE_ONLY, STATIC, TAKES_ARGUMENTS, Decl
+from xnav.languages.cpp.ir.declarations import (
+    CONST,
+    DEFINITION,
+    FUNCTIONS,
+    RVALUE_ONLY,
+    SPECIALISED,
+    STATIC,
+    TAKES_ARGUMENTS,
+    Decl,
+)
 from xnav.languages.cpp.ir.written import words_in
 from xnav.languages.cpp.resolve.context import Context
-from xnav.languages.cpp.resolve.inference import classes, constraints, conversions, deduction, signatures, templates
+from xnav.languages.cpp.resolve.inference import (
+    classes,
+    constraints,
+    conversions,
+    deduction,
+    signatures,
+    templates,
+    written_types,
+)
 from xnav.languages.cpp.resolve.inference.deduction import Deduced
 from xnav.languages.cpp.resolve.lookup import scopes
 from xnav.languages.cpp.resolve.memo import memoized
-from xnav.languages.cpp.resolve.results import Hit
+from xnav.languages.cpp.resolve.results import Call, Function, Hit
 from xnav.languages.cpp.resolve.types import (
     INT,
     UNKNOWN_TYPE,
@@ -18,33 +35,18 @@ from xnav.languages.cpp.resolve.types import (
     ClassType,
     Constant,
     Dependent,
+    Environment,
     FunctionType,
     Pack,
     Pointer,
     Type,
     Variable,
     Zero,
+    flattened,
     is_known,
     plain,
     qualified,
 )
-
-Function = tuple[Hit, ...]
-"""The declarations of one function."""
-
-
-class Call(NamedTuple):
-    arity: int | None
-    """How many arguments there are, or None with a pack expansion among them."""
-    types: Callable[[], Sequence[Type]]
-    """The arguments' types, which are worked out only when their number does not decide."""
-    receiver: Type | None
-    template_arguments: tuple[Type, ...] | None
-    path: str
-
-    @staticmethod
-    def with_types(types: Sequence[Type], path: str, receiver: Type | None = None) -> "Call":
-        return Call(len(types), lambda: types, receiver, None, path)
 
 
 class Candidate(NamedTuple):
@@ -81,8 +83,36 @@ def choose(context: Context, functions: list[Function], call: Call) -> list[Func
     if len(functions) == 1:
         return functions
     candidates = [candidate(context, each, call) for each in functions]
-    fitting = within(candidates, conversions.UNLIKELY) or within(candidates, conversions.IMPOSSIBLE)
-    return [each.function for each in best(context, fitting)] if fitting else functions
+    usable = within(candidates, conversions.UNLIKELY) or within(candidates, conversions.IMPOSSIBLE)
+    return [each.function for each in best(context, usable)] if usable else functions
+
+
+def fitting(context: Context, functions: list[Function], call: Call) -> list[Candidate]:
+    """Those that the arguments are not known to misfit."""
+    return within((candidate(context, each, call) for each in functions), conversions.UNLIKELY)
+
+
+def parameters_in(context: Context, function: Hit, call: Call) -> tuple[Type, ...]:
+    """A function's parameters, with the template arguments that a call gives it."""
+    arguments = deduce(context, function, call) if function.decl.detail.template else None
+    return signatures.parameter_types(context, *function, arguments)
+
+
+def specialised(context: Context, template: Function, others: Iterable[Function], call: Call) -> Function:
+    """The explicit specialisation that a call of a function template reaches, or else the template."""
+    special = [each for each in others if each[0].decl.flags & SPECIALISED]
+    if not special or not template[0].decl.detail.template:
+        return template
+    arguments = deduce(context, template[0], call)
+    parameters = signatures.parameter_types(context, *template[0], arguments)
+    for each in special if all(map(is_known, arguments)) else ():
+        decl = each[0].decl
+        env = Environment(decl, decl.path, {})
+        written = written_types.evaluate_arguments(context, decl.detail.specialises, env) or ()
+        fits = deduction.unify_all(written, flattened(arguments)[: len(written)], {})
+        if fits and signatures.takes_exactly(context, each[0], parameters):
+            return each
+    return template
 
 
 def candidate(context: Context, function: Function, call: Call) -> Candidate:
@@ -230,6 +260,8 @@ def _redeclares(context: Context, one: Hit, other: Hit) -> bool:
         is_one_class = a.parent is not None and b.parent is not None and a.parent.name == b.parent.name
         return is_one_class and a.flags == b.flags and a.detail == b.detail
     if scopes.space_of(a) != scopes.space_of(b) or len(a.detail.template) != len(b.detail.template):
+        return False
+    if a.detail.specialises != b.detail.specialises and None not in (a.detail.specialises, b.detail.specialises):
         return False
     is_defined_twice = a.detail.template and a.flags & b.flags & DEFINITION
     return not is_defined_twice and signatures.are_same(context, one, other)

@@ -1,12 +1,14 @@
-"""What the prelude cannot declare: the traits that compilers have built in, and the parts of a tuple."""
+"""What the prelude cannot declare: built-in traits, the parts of a tuple, and what containers make and own."""
+
+from collections.abc import Sequence
 
 from xnav.languages.cpp.ir.declarations import VIRTUAL, Decl
-from xnav.languages.cpp.ir.written import mentions
+from xnav.languages.cpp.ir.written import Expr, mentions
 from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.context import Context
-from xnav.languages.cpp.resolve.inference import aggregates, classes, conversions, written_types
-from xnav.languages.cpp.resolve.inference.overloads import Call
+from xnav.languages.cpp.resolve.inference import aggregates, classes, conversions, expressions, written_types
 from xnav.languages.cpp.resolve.memo import memoized
+from xnav.languages.cpp.resolve.results import Call, Hit
 from xnav.languages.cpp.resolve.types import (
     UNKNOWN_TYPE,
     Builtin,
@@ -26,6 +28,10 @@ from xnav.languages.cpp.resolve.types import (
 _INTEGERS = frozenset(
     {"int", "long", "short", "char", "bool", "unsigned", "wchar_t", "char8_t", "char16_t", "char32_t"}
 )
+_OWNERS = frozenset({
+    "vector", "deque", "list", "forward_list", "array", "set", "multiset", "unordered_set", "unordered_multiset",
+    "stack", "queue", "priority_queue", "pair", "tuple", "variant", "optional", "expected",
+})  # fmt: skip
 _TRIVIAL_CLASSES = frozenset({"pair", "optional", "array", "string_view", "reference_wrapper"})
 
 
@@ -34,9 +40,53 @@ def is_standard(of: Type, *names: str) -> bool:
     return isinstance(of, ClassType) and of.decl.path == PRELUDE and of.decl.name in names
 
 
-def is_stream(context: Context, of: ClassType) -> bool:
-    """Whether a class is one of the standard output streams, whose `<<` gives the stream whatever it is given."""
-    return of.decl.path == PRELUDE and any(is_standard(each, "ostream") for each, _ in classes.ancestors(context, of))
+def is_stream(context: Context, of: ClassType, name: str = "ostream") -> bool:
+    """Whether a class is one of the standard streams, whose `<<` or `>>` gives the stream whatever it is given."""
+    return of.decl.path == PRELUDE and any(is_standard(each, name) for each, _ in classes.ancestors(context, of))
+
+
+def piped(context: Context, left: Expr, right: Expr, env: Environment) -> Expr | None:
+    """The call that `range | view(arguments)` stands for, if the right side is one of the standard's views."""
+    adaptor, arguments = (right[1], right[2]) if right[0] == "call" else (right, ())
+    if adaptor[0] != "name" or (len(adaptor[1]) == 1 and right[0] != "call"):
+        return None
+    found = expressions.named(context, adaptor[1], env).found
+    is_view = found.hits and found.first.path == PRELUDE and found.first.parent and found.first.parent.name == "views"
+    return ("call", adaptor, (left, *arguments)) if is_view else None
+
+
+def emplaced(method: Hit, call: Call) -> tuple[Type, int] | None:
+    """The type that a container's method makes from its arguments, and how many of them come before those."""
+    decl, owner = method
+    if decl.path != PRELUDE or "emplace" not in decl.name or not isinstance(owner, ClassType) or not owner.arguments:
+        return None
+    if decl.name == "try_emplace":
+        return owner.arguments[1], 1
+    return owner.arguments[0], int(decl.name == "emplace" and owner.decl.name == "__sequence")
+
+
+def wrapped(constructor: Hit, source: Type) -> Type | None:
+    """What the constructor of an `optional` makes of a value."""
+    owner = constructor.owner
+    if not isinstance(owner, ClassType) or not is_standard(owner, "optional") or not owner.arguments:
+        return None
+    return None if is_standard(source, "optional", "nullopt_t") else owner.arguments[0]
+
+
+def owned(owner: ClassType) -> tuple[Sequence[Type], str]:
+    """The types of the objects that end with one of the prelude's classes, and why they may not."""
+    held = flattened(owner.arguments or ())
+    if owner.decl.name == "shared_ptr":
+        return held[:1], "it runs here only if this is the last owner"
+    if owner.decl.name == "unique_ptr":
+        # An array has the type of a pointer here, and a second argument is a deleter of the user's own.
+        return [held[0].target if isinstance(held[0], Pointer) else held[0]] if len(held) == 1 else [], ""
+    return held[:2] if owner.decl.name.endswith("map") else held if owner.decl.name in _OWNERS else (), ""
+
+
+def changes_arguments(function: Decl) -> bool:
+    """The prelude's other functions take references only to deduce their results."""
+    return function.name in ("swap", "exchange", "getline", "tie", "compare_exchange_weak", "compare_exchange_strong")
 
 
 def is_built_in(trait: ClassType) -> bool:

@@ -1,0 +1,124 @@
+"""Noting what the code does without naming it: the places of implicit calls, and the objects that calls are given."""
+
+from collections.abc import Sequence
+
+from tree_sitter import Node
+
+from xnav.languages.cpp.ir.operations import TRUTH, Action, Operand, Operands, Operation
+from xnav.languages.cpp.ir.written import UNKNOWN, Expr
+from xnav.languages.cpp.parse.names import IDENTIFIERS, NameReader, Scope
+
+_FIELD_OF_LAST_NAME = {
+    "qualified_identifier": "name", "template_type": "name", "template_function": "name", "template_method": "name",
+    "field_expression": "field", "type_descriptor": "type",
+    "struct_specifier": "name", "class_specifier": "name", "union_specifier": "name",
+}  # fmt: skip
+_MAKE_TEMPORARIES = ("call_expression", "compound_literal_expression")
+_GIVES_TRUTH = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
+
+
+class OperationReader(NameReader):
+    @property
+    def wants_operations(self) -> bool:
+        return self.reading.operations is not None
+
+    def operate(self, at: Node | None, scope: Scope, action: Action) -> None:
+        if at is not None and self.reading.operations is not None:
+            self.reading.operations.append(Operation(self._offset(at), scope, action))
+
+    def operand(self, node: Node, value: Expr, at: Node | None = None) -> Operand:
+        """It stands at its first token, or else `at` another."""
+        items = self.operands(node.named_children, value[1]) if value[0] == "list" else ()
+        return Operand(self._offset(at or node), value, items)
+
+    def operands(self, nodes: Sequence[Node | None], values: Sequence[Expr]) -> Operands:
+        return tuple(self.operand(node, value) for node, value in zip(nodes, values, strict=False) if node)
+
+    def note_operator(
+        self, at: Node | None, sign: str, scope: Scope, nodes: Sequence[Node | None], values: Sequence[Expr]
+    ) -> None:
+        if self.wants_operations and all(nodes):
+            self.operate(at, scope, ("operator", sign, self.operands(nodes, values)))
+
+    def note_call(self, function: Node, written: Node | None, scope: Scope, call: Expr) -> None:
+        if written is None or call[0] != "call" or self.reading.is_c or not self.reading.wanted:
+            return
+        _, callee, arguments = call
+        nodes = written.named_children
+        for position, node in enumerate(nodes, 1):
+            self.note_given(node, call, position)
+        if callee[0] == "member" and not callee[2]:
+            self.note_given(function.child_by_field_name("argument"), call, 0)
+        if self.wants_operations:
+            named = self.operand(function, callee, last_name(function))
+            self.operate(written, scope, ("invoke", named, self.operands(nodes, arguments)))
+
+    def note_conversion(self, node: Node | None, value: Expr, target: Expr, scope: Scope) -> None:
+        if self.wants_operations and node is not None and value != UNKNOWN:
+            self.operate(node, scope, ("convert", target, self.operand(node, value)))
+
+    def note_test(self, node: Node | None, value: Expr, scope: Scope) -> None:
+        """A condition converts its value to `bool`."""
+        is_truth = value[0] == "binary" and value[1] in _GIVES_TRUTH
+        if self.wants_operations and node is not None and not is_truth:
+            self.operate(node, scope, ("initialise", TRUTH, (self.operand(node, value),)))
+
+    def note_construction(
+        self, at: Node | None, made: Expr, nodes: Sequence[Node], arguments: Sequence[Expr], scope: Scope
+    ) -> None:
+        """`at` is the type or member that is written before the arguments."""
+        if not self.wants_operations or at is None:
+            return
+        at, operands = last_name(at), self.operands(nodes, arguments)
+        self.operate(at, scope, ("initialise", made, operands))
+
+    def note_initialiser(
+        self, at: Node | None, made: Expr, written: Node | None, arguments: Sequence[Expr], scope: Scope
+    ) -> None:
+        """The same for arguments that are `written` in brackets or in braces, or not at all."""
+        if not self.wants_operations or at is None:
+            return
+        if written is not None and written.type == "initializer_list":
+            self.operate(at, scope, ("convert", made, self.operand(written, ("list", tuple(arguments)), last_name(at))))
+        else:
+            self.note_construction(at, made, written.named_children if written else (), arguments, scope)
+
+    def note_temporary(self, node: Node | None, value: Expr, scope: Scope) -> None:
+        """What a call gives and nothing keeps ends with its statement."""
+        if self.wants_operations and node is not None and node.type in _MAKE_TEMPORARIES:
+            named = node.child_by_field_name("function") or node.child_by_field_name("type")
+            self.operate(named and last_name(named), scope, ("destroy", value))
+
+    def note_given(self, node: Node | None, whole: Expr, position: int) -> None:
+        """If a node is a wanted name or member, add to its occurrence what takes its object."""
+        node = without_parentheses(node)
+        if node is None or self.reading.is_c:
+            return
+        name = last_name(node)
+        offset = self.reading.wanted.get(name.start_byte + self.delta) if name.type in IDENTIFIERS else None
+        found = None if offset is None else self.reading.found.get(offset)
+        if found is not None and found.role == "read":
+            self.reading.found[found.offset] = found._replace(given_to=(whole, position))
+
+    def _offset(self, node: Node) -> int:
+        origin = self.reading.rewritten.origin(max(node.start_byte + self.delta, 0))
+        return max(origin, ~origin)
+
+
+def last_name(node: Node) -> Node:
+    """The `c` of `a::b::c<T>` or `a.c`. Any other node is its own."""
+    while True:
+        if node.type in ("dependent_type", "dependent_name"):
+            inner = node.named_child(0)
+        else:
+            field = _FIELD_OF_LAST_NAME.get(node.type)
+            inner = node.child_by_field_name(field) if field else None
+        if inner is None:
+            return node
+        node = inner
+
+
+def without_parentheses(node: Node | None) -> Node | None:
+    while node is not None and node.type == "parenthesized_expression" and node.named_child_count == 1:
+        node = node.named_child(0)
+    return node

@@ -1,0 +1,161 @@
+"""The ways in which a symbol may be used where xnav cannot see it. Nothing is called unused while it has one."""
+
+import re
+from collections.abc import Iterator
+
+from xnav.languages.cpp.ir.declarations import Decl
+from xnav.languages.cpp.ir.written import mentions
+from xnav.languages.cpp.lexical import to_bytes
+from xnav.model import CLASS_KINDS, FUNCTION_KINDS, LOCAL_KINDS, Row, Symbol
+from xnav.model.rows import hit_span, last_name, split_name
+from xnav.queries.core import Core
+from xnav.queries.references.search import Search
+from xnav.queries.symbols.finder import Symbols
+
+_ENTRY_POINT = re.compile(
+    r"(?:_t|w)?main|(?:_t|w)?WinMain|DllMain|DriverEntry|_start|LLVMFuzzer\w+|Java_\w+|JNI_On\w+|PyInit_\w+|luaopen_\w+"
+    r"|yylex|yyerror|yywrap"
+)
+# Range-for, structured bindings and coroutines look these up, for members and for free functions alike.
+_NAMED_BY_THE_LANGUAGE = frozenset({
+    "begin", "end", "promise_type", "get_return_object", "initial_suspend", "final_suspend", "unhandled_exception",
+    "return_value", "return_void", "yield_value", "await_ready", "await_suspend", "await_resume", "await_transform",
+    "get_return_object_on_allocation_failure",
+})  # fmt: skip
+# The standard's requirements on iterators, containers, allocators, locks, clocks and generators name these members.
+_NAMED_BY_THE_LIBRARY = frozenset({
+    "value_type", "difference_type", "size_type", "pointer", "const_pointer", "reference", "const_reference",
+    "iterator", "const_iterator", "iterator_category", "iterator_concept", "element_type", "is_transparent",
+    "result_type", "rep", "period", "duration", "time_point", "is_steady", "rebind", "is_always_equal",
+    "allocate", "deallocate", "construct", "destroy", "max_size", "push_back", "push_front",
+    "lock", "unlock", "try_lock", "lock_shared", "unlock_shared", "try_lock_shared",
+})  # fmt: skip
+# Libraries call these unqualified, so that lookup by the arguments' types finds them.
+_FOUND_BY_ARGUMENTS = frozenset({
+    "swap", "make_error_code", "make_error_condition", "hash_value", "qHash", "PrintTo", "to_json", "from_json",
+    "format_as", "tag_invoke", "AbslHashValue", "AbslStringify", "intrusive_ptr_add_ref", "intrusive_ptr_release",
+})  # fmt: skip
+_KEPT_BY_THE_TOOLCHAIN = re.compile(
+    r"(?:__attribute__\s*\(\(|gnu::)[^;{]*?\b_*(?:constructor|destructor|used|section|interrupt)_*\b|\bdllexport\b"
+)
+_POLYMORPHIC_STANDARD_CLASS = re.compile(r"exception|error|bad_|argument|range|buf$|resource|facet|punct|ctype|codecvt")
+_DECLARED_AS_OVERRIDE = re.compile(r"\)[^{;]*\b(?:override|final)\b")
+_LOOKED_UP_AT_RUN_TIME = rb'\b(?:dlv?sym|GetProcAddress|\w*lookup_name|invokeMethod)\s*\([^;"]*"%s"'
+_NAMED_IN_ASSEMBLY = rb'\b_*asm_*\b[\s\w]*\(\s*(?:"(?>[^"\\\n]|\\.)*+"[\s\\]*)*?"(?:[^"\\\n]|\\.)*?(?:\b|\\[nt])%s\b'
+_STRUCTURED_BINDING = re.compile(rb"\bauto\s*(?:const\s*)?&{0,2}\s*\[\s*\w")
+
+
+def blind_spots(core: Core, symbol: Symbol) -> Iterator[str]:
+    """Each is a clause that can follow "but". Those that cost the least to find come first."""
+    if symbol.kind in LOCAL_KINDS:
+        return
+    yield from _used_without_its_name(core, symbol)
+    if not symbol.sites:
+        yield from _in_other_files(core, symbol)
+        return
+    rows = [*core.definitions(symbol), *core.declarations(symbol)]
+    if not any(row.text.startswith(row.name, hit_span(row)[0]) for row in rows):
+        yield "a macro makes its name, and may also hand it on"
+    if symbol.kind in ("function", "variable") and any(map(_KEPT_BY_THE_TOOLCHAIN.search, _heads(core, symbol, rows))):
+        yield "an attribute keeps it for the linker or the loader"
+    yield from _used_through_its_class(core, symbol, rows)
+    yield from _in_other_files(core, symbol)
+
+
+def unfollowed_addresses(core: Core, symbol: Symbol) -> Iterator[str]:
+    """For a function with no callers: it may still be called through a pointer that xnav lost track of."""
+    if symbol.kind not in FUNCTION_KINDS:
+        return
+    uses = [row for batch in core.references(symbol) for row in batch if row.role in ("address", "read", "use")]
+    if uses:
+        more = f" and {len(uses) - 1:,} more" if len(uses) > 1 else ""
+        yield f"its address is taken at {uses[0].path}:{uses[0].line}{more}, so it may be called through a pointer"
+
+
+def _used_without_its_name(core: Core, symbol: Symbol) -> Iterator[str]:
+    name = symbol.name
+    if _ENTRY_POINT.fullmatch(symbol.qualified):
+        yield "it is an entry point, which is called from outside the tree"
+    elif symbol.kind in ("constructor", "destructor") or re.match(r"operator\b", name):
+        yield from filter(None, [core.with_symbols(lambda symbols: _unseen_implicit_calls(core, symbols, symbol))])
+    elif symbol.kind == "macro" or not core.is_cpp(symbol.location.path):
+        return
+    elif name in _NAMED_BY_THE_LANGUAGE:
+        yield "C++ itself looks for this name"
+    elif symbol.kind in FUNCTION_KINDS and name in _FOUND_BY_ARGUMENTS:
+        yield "a library may find it by the types of its arguments"
+
+
+def _unseen_implicit_calls(core: Core, symbols: Symbols, symbol: Symbol) -> str:
+    """xnav does not read a template again for each type that it is given, so it misses the calls made there."""
+    search = symbols.search(symbol)
+    if not isinstance(search, Search) or search.holders is None:
+        return ""
+    holders, resolver = search.holders, symbols.resolver
+    if symbol.name.startswith('operator""'):
+        return ""
+    if not holders.classes or _is_special_member(search.decls[0], holders.classes):
+        return "the compiler and templates also call it, in code that nobody writes"
+    names = b"|".join(re.escape(to_bytes(name)) for name in holders.classes)
+    argument = re.compile(rb"\w\s*<(?:[^;(){}<>]*[\s,:])?(?:%s)\b[\s*&]*[,<>]" % names)
+    for path in sorted(holders.paths()):
+        core.checkpoint()
+        if written := argument.search(symbols.context.text(path)):
+            line = symbols.places.line_of(path, written.start())
+            return f"{path}:{line} gives its class to a template, which may call it"
+        for unit in holders.units(path) if symbol.kind != "constructor" else ():
+            calls = (each for each in resolver.operations(unit) if resolver.hands_on(path, each, holders.classes))
+            if given := next(calls, None):
+                line = symbols.places.line_of(path, given.offset)
+                return f"{path}:{line} hands its operand to a template, a macro or a library, which may call it"
+    return ""
+
+
+def _is_special_member(function: Decl, classes: list[str]) -> bool:
+    """Whether it is one that the compiler's own copies, arrays and deletions call."""
+    if function.kind != "constructor":
+        return function.kind == "destructor" or bool(re.match(r"operator(?:=$| new| delete)", function.name))
+    parameters = [each for each in function.detail.parameters if not each.has_default]
+    return not parameters or (len(parameters) == 1 and mentions(parameters[0].type, classes[0]))
+
+
+def _used_through_its_class(core: Core, symbol: Symbol, rows: list[Row]) -> Iterator[str]:
+    scope = split_name(symbol.qualified)[0]
+    if not scope or not core.is_cpp(symbol.location.path):
+        return
+    homes = {row.path for row in rows}
+    owners = [each for each in core.find(f"::{scope}") if each.kind in CLASS_KINDS and each.location.path in homes]
+    if owners and symbol.name in _NAMED_BY_THE_LIBRARY and symbol.kind != "field":
+        yield "the standard library looks for members of this name"
+    elif symbol.qualified.startswith("std::"):
+        yield "it belongs to a specialisation, which the standard library uses"
+    elif symbol.kind == "method":
+        outside = [row.symbol for owner in owners for row in core.bases(owner) if row.role == "type"]
+        outside = [base for base in outside if not base.startswith("std::") or _POLYMORPHIC_STANDARD_CLASS.search(base)]
+        if outside:
+            yield f"its class derives from {outside[0]}, outside the tree, which may call it"
+        elif not core.overridden(symbol) and any(map(_DECLARED_AS_OVERRIDE.search, _heads(core, symbol, rows))):
+            yield "it overrides a method that is not in the tree"
+    elif symbol.kind == "field":
+        for path in sorted(core.index.files_with_word(last_name(scope))):
+            core.checkpoint()
+            if _STRUCTURED_BINDING.search(core.index.read(path)):
+                yield f"a structured binding in {path} may read it without its name"
+                return
+
+
+def _in_other_files(core: Core, symbol: Symbol) -> Iterator[str]:
+    name = re.escape(to_bytes(symbol.name))
+    in_a_string = re.compile(_LOOKED_UP_AT_RUN_TIME % name + b"|" + _NAMED_IN_ASSEMBLY % name)
+    paths = sorted(core.index.files_with_word(symbol.name))
+    core.index.ensure(paths)
+    for path in paths:
+        core.checkpoint()
+        if core.index.facts(path) is None:
+            yield f"{path} holds its name and could not be read (see `xnav status`)"
+        elif symbol.kind in ("function", "method", "variable") and in_a_string.search(core.index.read(path)):
+            yield f"{path} names it in a string, for the loader or the assembler"
+
+
+def _heads(core: Core, symbol: Symbol, rows: list[Row]) -> list[str]:
+    return [*(row.text for row in rows), core.info(symbol).signature]

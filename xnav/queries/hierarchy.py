@@ -1,0 +1,46 @@
+"""Bases and derived classes, and the methods that override one another, as rows."""
+
+from collections.abc import Callable
+
+from xnav.languages.cpp.ir.declarations import FUNCTIONS, QUALIFIED, Decl
+from xnav.model import Row, Symbol
+from xnav.queries import outside
+from xnav.queries.symbols.finder import Symbols
+
+
+def bases(symbols: Symbols, symbol: Symbol, direct: bool) -> list[Row]:
+    own = symbols.places.declaration_rows(symbols.resolver.base_classes(_classes(symbols, symbol), direct))
+    return own + outside.base_rows(symbols, symbol, direct)
+
+
+def derived(symbols: Symbols, symbol: Symbol, direct: bool) -> list[Row]:
+    if not symbol.sites:
+        return symbols.places.declaration_rows(symbols.resolver.derived_from_outside(symbol.qualified, direct))
+    return symbols.places.declaration_rows(symbols.resolver.derived_classes(_inheritable(symbols, symbol), direct))
+
+
+def overrides(symbols: Symbols, symbol: Symbol) -> list[Row]:
+    return _methods(symbols, symbol, symbols.resolver.overriders)
+
+
+def overridden(symbols: Symbols, symbol: Symbol) -> list[Row]:
+    return _methods(symbols, symbol, symbols.resolver.overridden)
+
+
+def _inheritable(symbols: Symbols, symbol: Symbol) -> list[Decl]:
+    """An alias of one instance of a template has only the derived classes that name it."""
+    classes = _classes(symbols, symbol)
+    is_instance = symbol.kind == "typedef" and any(decl.detail.template for decl in classes)
+    return symbols.declarations(symbol)[:1] if is_instance else classes
+
+
+def _classes(symbols: Symbols, symbol: Symbol) -> list[Decl]:
+    return symbols.resolver.classes_named(symbols.declarations(symbol))
+
+
+def _methods(symbols: Symbols, symbol: Symbol, related: Callable[[Decl], list[Decl]]) -> list[Row]:
+    methods = [decl for decl in symbols.declarations(symbol) if decl.kind in FUNCTIONS and not decl.flags & QUALIFIED]
+    found = dict.fromkeys(other for method in methods for other in related(method))
+    return symbols.places.declaration_rows(
+        (symbols.resolver.ranked(symbols.entity([decl]), decl.path)[0] for decl in found if symbols.entity([decl])),
+    )

@@ -1,0 +1,83 @@
+"""Finding the symbols that the tree uses and does not declare, and their place in its class hierarchy."""
+
+import re
+from functools import partial
+from typing import TYPE_CHECKING
+
+from xnav.languages.cpp.lexical import to_bytes
+from xnav.model import Row, Symbol
+from xnav.model.rows import last_name
+from xnav.queries.references.outside import offsets_by_spelling, symbol_of
+from xnav.queries.symbols.finder import Symbols
+
+if TYPE_CHECKING:
+    from xnav.queries.core import Core
+
+_TRIED_IN_A_FILE = 8
+"""If this many uses of one spelling in a file are all the tree's own, its other uses there are taken to be too."""
+
+
+def symbol_at(symbols: Symbols, path: str, offset: int) -> Symbol | None:
+    occurrence = symbols.occurrence_at(path, offset)
+    if occurrence is None:
+        return None
+    return symbol_of(symbols.places, path, occurrence, symbols.resolver.meaning(path, occurrence))
+
+
+def symbols_named(core: "Core", name: str, own: list[Symbol]) -> list[Symbol]:
+    """Those that a name fits. The tree's `own` symbols of the name hide them, unless those are only fields."""
+    if not re.fullmatch(r"(?:::)?(?:\w+::)*\w+", name) or (own and "::" in name):
+        return []
+    if any(symbol.kind != "field" for symbol in own):
+        return []
+    found: dict[bytes, Symbol] = {}
+    call = re.compile(rb"(?<![\w.>:*])%s\(" % re.escape(to_bytes(name)))
+    for path in sorted(core.index.files_with_word(last_name(name))):
+        core.checkpoint()
+        if not own:
+            core.with_symbols(partial(_add_spellings, path=path, name=name, found=found))
+        elif called := call.search(core.index.indexed_text(path)):
+            symbol = core.with_symbols(partial(symbol_at, path=path, offset=called.start()))
+            if symbol and symbol.qualified == name:
+                return [symbol]
+    return list({(symbol.qualified, symbol.kind in ("method", "field")): symbol for symbol in found.values()}.values())
+
+
+def _add_spellings(symbols: Symbols, path: str, name: str, found: dict[bytes, Symbol]) -> None:
+    """Add a symbol for each new way in which a file spells a name from outside the tree that `name` fits."""
+    word = last_name(name)
+    for spelling, offsets in offsets_by_spelling(symbols.context.text(path), word).items():
+        for offset in () if spelling in found else offsets[:_TRIED_IN_A_FILE]:
+            symbol = symbol_at(symbols, path, offset)
+            if symbol is None:
+                continue
+            if spelling == b"." and name == word:
+                # The last word alone fits the members of every class, which one search can find together.
+                found[spelling] = symbol._replace(qualified=word, doubt="")
+            elif f"::{symbol.qualified}".endswith(name if name.startswith("::") else f"::{name}"):
+                found[spelling] = symbol
+            elif _may_be_inherited(symbols, name, symbol, spelling):
+                found.setdefault(b"?", symbol._replace(qualified=name.removeprefix("::"), doubt=""))
+                continue
+            else:
+                continue
+            break
+
+
+def base_rows(symbols: Symbols, symbol: Symbol, direct: bool) -> list[Row]:
+    """A row for each base from outside the tree, where it is written."""
+    resolver, rows = symbols.resolver, []
+    for derived, word, qualified in resolver.outside_bases(
+        resolver.classes_named(symbols.declarations(symbol)), direct
+    ):
+        path, offset = derived.written_at
+        head = re.compile(rb":[^{;]*?\b(%s)\b(?!\s*::)" % re.escape(to_bytes(word)))
+        written = head.search(symbols.context.text(path), offset, offset + derived.end - derived.offset)
+        rows.append(symbols.places.row(path, written.start(1) if written else offset, word, qualified, "class", "type"))
+    return rows
+
+
+def _may_be_inherited(symbols: Symbols, name: str, used: Symbol, spelling: bytes) -> bool:
+    """Whether `name` is of a scope that the tree mentions, from which a use without a qualifier may come."""
+    scope = last_name(name.removesuffix(last_name(name)).removesuffix("::"))
+    return bool(scope) and spelling in (b"", b".") and used.location.path in symbols.context.spelling(scope)

@@ -1,0 +1,171 @@
+"""Where a function may be called without its name: in the declarations that can hold a value of its class.
+
+Such a declaration spells the class, or something that leads to it: an alias, a derived class, or a variable, field or
+function whose type does. Finding those takes only the stored facts, and spares parsing all the rest.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from xnav.languages.cpp.ir.declarations import CLASSES, DEFINITION, FUNCTIONS, TAGS, Decl, unit_of
+from xnav.languages.cpp.ir.facts import Facts
+from xnav.languages.cpp.ir.written import is_deduced, words_in
+from xnav.languages.cpp.lexical import WORD, to_bytes, word_offsets
+from xnav.languages.cpp.resolve.resolver import Resolver
+
+MOST_TYPES = 150
+"""If more types than this lead to the class, nearly every declaration would be read anyway."""
+FEW_WORDS = 12
+"""Looking for this many words one by one is quicker than going through all the words of a file."""
+
+_UNITS = (*FUNCTIONS, "variable", "field", "statement")
+_SIGNS = {
+    "==": rb"[=!]=|not_eq|\bfor\b", "!=": rb"!=|not_eq|\bfor\b", "<=>": rb"[<>]", "[]": rb"\[", "()": rb"\(",
+    "!": rb"!|not", "&&": rb"&&|and", "||": rb"\|\||or", "*": rb"\*|\bfor\b", "++": rb"\+\+|\bfor\b",
+}  # fmt: skip
+_INITIALISER = re.compile(rb"[={]")
+
+
+class Holders:
+    """For the declarations of one constructor, destructor or operator."""
+
+    def __init__(self, resolver: Resolver, decls: Sequence[Decl]) -> None:
+        self._resolver, self._context, self._decls = resolver, resolver.context, decls
+        self._function = function = decls[0]
+        self.classes = resolver.operand_classes(function)
+        """The names of the classes and enums that it is for. None are known of an operator that takes any type."""
+        self._types = dict.fromkeys(self.classes)
+        self._values: set[str] = set()
+        self._sign = _sign_of(function.name)
+        pending = list(self._types)
+        while pending and len(self._types) <= MOST_TYPES:
+            known = len(self._types)
+            self._follow(pending.pop())
+            pending += list(self._types)[known:]
+        self._reads_all = bool(pending) or not self._types
+        self._words = {to_bytes(word) for word in (*self._types, *self._values) if word.isidentifier()}
+
+    def paths(self) -> set[str]:
+        if self._reads_all or len(self._words) > len(self._in_sight):
+            return self._in_sight
+        spelling = self._context.spelling
+        return self._in_sight & {path for word in (*self._types, *self._values) for path in spelling(word)}
+
+    def units(self, path: str) -> list[Decl]:
+        """The declarations of a file that are worth reading, in order."""
+        facts = self._context.facts(path) if path in self._in_sight else None
+        if facts is None or facts.is_c:
+            return []
+        text = self._context.text(path)
+        found = units_of(facts, text)
+        if not self._reads_all:
+            offsets = sorted(self._offsets(text))
+            found = [
+                unit
+                for unit in found
+                if bisect_left(offsets, unit.start) < bisect_left(offsets, unit.end)
+                or (unit.parent and unit.parent.name in self._types)
+            ]
+        return [unit for unit in found if not self._sign or self._sign.search(text, unit.start, unit.end)]
+
+    def names_class(self, unit: Decl) -> bool:
+        """Whether a declaration spells one of the classes themselves, or is a member of one."""
+        text = self._context.text(unit.path)
+        if unit.parent and unit.parent.name in self.classes:
+            return True
+        return any(any(word_offsets(text, to_bytes(name), unit.start, unit.end)) for name in self.classes)
+
+    @cached_property
+    def _in_sight(self) -> set[str]:
+        """The files that include a declaration of the function, or that spell its class and may lack an include."""
+        found = {decl.path for decl in self._decls}
+        pending = list(found)
+        while pending:
+            more = set(self._context.includers(pending.pop())) - found
+            found |= more
+            pending += more
+        spelling = {path for name in self.classes for path in self._context.spelling(name)} - found
+        return found | {path for path in spelling if not self._context.stands_alone(path)}
+
+    def _offsets(self, text: bytes) -> Iterator[int]:
+        if len(self._words) <= FEW_WORDS:
+            return (offset for word in self._words for offset in word_offsets(text, word))
+        return (word.start() for word in WORD.finditer(text) if word[0] in self._words)
+
+    def _follow(self, word: str) -> None:
+        paths = sorted(self._context.spelling(word) & self._in_sight)
+        self._context.extract(paths)
+        spelled = to_bytes(word)
+        for facts in filter(None, map(self._context.facts, paths)):
+            for decl in facts.mentioning(word):
+                self._take(decl, word)
+            text = self._context.text(facts.path)
+            for decl in facts.mentioning("auto"):
+                if is_deduced(decl.detail.type) and any(word_offsets(text, spelled, decl.start, decl.end)):
+                    self._take_value(decl)
+            for name, start, end in facts.macro_spans():
+                if any(word_offsets(text, spelled, start, end)):
+                    self._types[name] = None
+
+    def _take(self, decl: Decl, word: str) -> None:
+        detail = decl.detail
+        has_type = word in words_in(detail.type)
+        if decl.kind in ("typedef", "using") and has_type:
+            self._types[decl.name] = None
+        elif decl.kind in CLASSES:
+            written = (*detail.bases, *(each.default for each in detail.template if each.default))
+            if any(word in words_in(each) for each in written):
+                self._types[decl.name] = None
+        elif has_type or (self._makes_arguments and any(word in words_in(each.type) for each in detail.parameters)):
+            self._take_value(decl)
+
+    def _take_value(self, decl: Decl) -> None:
+        owner = decl.parent if decl.parent and decl.parent.kind in TAGS else None
+        if decl.name.isidentifier() and decl.name != "begin":
+            self._values.add(decl.name)
+        elif decl.kind in FUNCTIONS:
+            # An operator or a loop gives the value wherever its own operands are.
+            self._types.update(dict.fromkeys(self._resolver.operand_classes(decl)))
+        if owner and decl.kind == "field" and self._is_part_of_lifetimes and decl.detail.type[0] not in ("ptr", "ref"):
+            if any(each.kind == self._function.kind for each in owner.children):
+                self._values.add(owner.name)
+            else:
+                self._types[owner.name] = None
+
+    @property
+    def _makes_arguments(self) -> bool:
+        return self._function.kind in ("constructor", "destructor")
+
+    @property
+    def _is_part_of_lifetimes(self) -> bool:
+        """Whether the function also runs for an object that has one of its class as a field."""
+        return self._makes_arguments and self._resolver.accepts(self._decls, 0)
+
+
+def units_of(facts: Facts, text: bytes) -> list[Decl]:
+    """The declarations of a file that may hold code, in order."""
+    decls = (
+        decl
+        for decl in facts.of_kind(*_UNITS)
+        if decl.end <= len(text)
+        and (
+            (decl.flags & DEFINITION and decl.kind != "field")
+            or decl.kind == "statement"
+            or _INITIALISER.search(text, decl.offset, decl.end)
+        )
+    )
+    by_span = {(unit.start, unit.end): unit for unit in map(unit_of, decls)}
+    return [by_span[span] for span in sorted(by_span)]
+
+
+def _sign_of(name: str) -> re.Pattern[bytes] | None:
+    """What the text must hold to call an operator. None for any other function."""
+    sign = name.removeprefix("operator")
+    if sign == name or name.isidentifier():
+        return None
+    if sign.startswith(" "):
+        word = sign.split()[0].removesuffix("[]")
+        return re.compile(to_bytes(word)) if word in ("new", "delete") else None
+    return re.compile(_SIGNS.get(sign) or re.escape(to_bytes(sign.removeprefix('""'))))

@@ -1,0 +1,40 @@
+"""The attributes and annotating macros of a declaration, such as `[[nodiscard]]` or `GUARDED_BY(mutex_)`."""
+
+import re
+
+from xnav.languages.cpp.lexical import closing, to_bytes, to_text
+
+_TOKEN = re.compile(rb'"(?:[^"\\]|\\.)*"|\[\[.*?\]\]|[\w$]+|::|->|\S')
+# Annotations are macros in capitals, or the compilers' and the kernel's words with two underscores.
+_ANNOTATING_WORD = re.compile(
+    r"_*[A-Z][A-Z0-9_]+|__(?!restrict|inline|typeof|extension|const|volatile|[us]\d)\w+|alignas"
+)
+_ENDS_OF_THE_HEAD = (b"=", b":", b"->", b"requires")
+
+
+def annotations_in(signature: str, name: str, type_words: frozenset[str]) -> list[str]:
+    """`type_words` are those of the declared type, which may be in capitals too."""
+    text, found = to_bytes(signature), []
+    position = angles = 0
+    is_past_name = False
+    while token := _TOKEN.search(text, position):
+        word, position = to_text(token[0]), token.end()
+        if is_past_name and not angles and token[0] in _ENDS_OF_THE_HEAD:
+            break
+        if word == "operator" or (word == name.lstrip("~") and not angles):
+            is_past_name = True
+            position = max(text.find(b"(", position), position) if word == "operator" else position
+        elif word in ("<", ">"):
+            angles = max(angles + (1 if word == "<" else -1), 0)
+        elif word in ("(", "["):
+            position = max(closing(text, token.start()), position)
+            is_past_name |= name in to_text(text[token.start() : position]) and text.startswith(b"(*", token.start())
+        elif word.startswith("[["):
+            found.append(word)
+        elif not angles and word not in type_words and _ANNOTATING_WORD.fullmatch(word):
+            rest = text[position:].lstrip()
+            if rest.startswith(b"(") and not rest.startswith(b"(*"):
+                position = max(closing(text, len(text) - len(rest)), position)
+            if not rest.startswith(b"::"):
+                found.append(to_text(text[token.start() : position]))
+    return found

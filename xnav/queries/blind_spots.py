@@ -158,4 +158,5 @@ def _in_other_files(core: Core, symbol: Symbol) -> Iterator[str]:
 
 
 def _heads(core: Core, symbol: Symbol, rows: list[Row]) -> list[str]:
-    return [*(row.text for row in rows), core.info(symbol).signature]
+    about = core.info(symbol)
+    return [*(row.text for row in rows), about.signature, *about.annotations]

@@ -54,7 +54,7 @@ def _add_spellings(symbols: Symbols, path: str, name: str, found: dict[bytes, Sy
             if spelling == b"." and name == word:
                 # The last word alone fits the members of every class, which one search can find together.
                 found[spelling] = symbol._replace(qualified=word, doubt="")
-            elif f"::{symbol.qualified}".endswith(name if name.startswith("::") else f"::{name}"):
+            elif name == f"::{symbol.qualified}" or f"::{symbol.qualified}".endswith(f"::{name}"):
                 found[spelling] = symbol
             elif _may_be_inherited(symbols, name, symbol, spelling):
                 found.setdefault(b"?", symbol._replace(qualified=name.removeprefix("::"), doubt=""))

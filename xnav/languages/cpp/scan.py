@@ -53,7 +53,8 @@ def scan(data: bytes) -> Scan:
 
 def _modules(text: bytes) -> tuple[list[bytes], list[bytes]]:
     """The C++20 module or partition that a file provides, and those that it imports. Each is marked as a module's."""
-    provided, imported, own = [], [], b""
+    provided: list[bytes] = []
+    imported, own = [], b""
     for is_exported, keyword, name in re.findall(_MODULE_STATEMENT, text):
         if keyword == b"import":
             imported.append(own + name if name.startswith(b":") else name)

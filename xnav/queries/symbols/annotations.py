@@ -10,6 +10,21 @@ _ANNOTATING_WORD = re.compile(
     r"_*[A-Z][A-Z0-9_]+|__(?!restrict|inline|typeof|extension|const|volatile|[us]\d)\w+|alignas"
 )
 _ENDS_OF_THE_HEAD = (b"=", b":", b"->", b"requires")
+# A macro counts only on the declaration's own line, since on the line above it may be a statement of its own.
+_LEADING = re.compile(
+    rb"(?:\[\[[^;{}\n]*\]\]\s*|__attribute__\s*\(\([^;{}\n]*\)\)\s*|\b(?:__\w+|[A-Z][A-Z0-9_]+)[ \t]+)\Z"
+)
+_LONGEST_LEADING = 200
+
+
+def with_leading_annotations(text: bytes, start: int) -> int:
+    """Where a declaration starts as it is written. The parser never sees the annotations that come first."""
+    while leading := _LEADING.search(text, max(start - _LONGEST_LEADING, 0), start):
+        line = text[text.rfind(b"\n", 0, leading.start()) + 1 : leading.start()]
+        if line.lstrip().startswith((b"#", b"//")):
+            break
+        start = leading.start()
+    return start
 
 
 def annotations_in(signature: str, name: str, type_words: frozenset[str]) -> list[str]:

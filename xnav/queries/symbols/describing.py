@@ -20,7 +20,7 @@ from xnav.languages.cpp.ir.declarations import (
 from xnav.languages.cpp.ir.written import NamePart, WrittenType, is_deduced, last_word, words_in
 from xnav.languages.cpp.lexical import blank_noise, to_bytes, to_text
 from xnav.model import Entry, Info
-from xnav.queries.symbols.annotations import annotations_in
+from xnav.queries.symbols.annotations import annotations_in, with_leading_annotations
 from xnav.queries.symbols.finder import Symbols
 from xnav.queries.symbols.places import Places
 from xnav.queries.symbols.values import enumerator_value
@@ -88,7 +88,8 @@ def info(symbols: Symbols, decls: Sequence[Decl]) -> Info:
     written = best.detail.type
     deduced = places.resolver.deduced_type(best) if is_deduced(written) else ""
     type_words = frozenset(words_in(written))
-    annotations = (each for signature in signatures for each in annotations_in(signature, best.name, type_words))
+    heads = (_lead(places, decl) + signature for decl, signature in zip(decls, signatures, strict=False) if signature)
+    annotations = (each for head in heads for each in annotations_in(head, best.name, type_words))
     about = Info(row, signatures[0] or row.text.strip(), deduced or spell(written), doc, "")
     about = about._replace(annotations=tuple(dict.fromkeys(annotations)))
     if best.kind == "enumerator":
@@ -103,6 +104,11 @@ def info(symbols: Symbols, decls: Sequence[Decl]) -> Info:
 def _documentation(places: Places, decls: Sequence[Decl]) -> str:
     written = (decl for decl in decls[:MOST_DECLARATIONS_READ] if decl.written_at[0] == decl.path)
     return next(filter(None, (_comment(places.context.text(decl.path), decl) for decl in written)), "")
+
+
+def _lead(places: Places, decl: Decl) -> str:
+    text = places.context.text(decl.path)
+    return to_text(text[with_leading_annotations(text, decl.start) : decl.start])
 
 
 def _signature_of(places: Places, decl: Decl) -> str:

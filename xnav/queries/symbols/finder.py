@@ -161,7 +161,7 @@ class Symbols:
         return self._entities[key]
 
     def of(self, groups: Iterable[Sequence[Decl]], path: str, doubt: str, offset: int | None = None) -> list[Symbol]:
-        """A symbol for each entity. They are ranked for a use at an offset of `path`, or with no path for a typical use."""
+        """A symbol for each entity, ranked for a use at an offset of `path`, or with no path for a typical use."""
         symbols = []
         covered: set[Site] = set()
         for group in groups:

@@ -130,8 +130,8 @@ class ExpressionReader(OperationReader):
             conditions = [self.expression(each, scope) for each in node.named_children]
             return conditions[0] if len(conditions) == 1 else UNKNOWN
         if kind in ("constraint_conjunction", "constraint_disjunction") and node.named_child_count == 2:
-            left, right = (self.expression(each, scope) for each in node.named_children)
-            return ("binary", "&&" if kind == "constraint_conjunction" else "||", left, right)
+            first, second = (self.expression(each, scope) for each in node.named_children)
+            return ("binary", "&&" if kind == "constraint_conjunction" else "||", first, second)
         if kind == "requires_expression":
             self.parameters(field("parameters"), scope, node.end_byte + self.delta)
             return self.expression(field("requirements"), scope)
@@ -281,7 +281,7 @@ class ExpressionReader(OperationReader):
             self.note_initialiser(function, cast, written, self.arguments(written, scope, UNKNOWN, sink), scope)
             return cast
         if kind in NAMES:
-            if written and self.wants(written):
+            if written and (self.wants(written) or _ends_with_lambda(written)):
                 callee = ("name", self.parts(function, scope, "name")[0])
             arguments = self.arguments(written, scope, callee, sink)
             if self.reading.wanted and (made := _made_by_factory(function)):
@@ -460,3 +460,9 @@ def _made_by_factory(function: Node) -> Node | None:
     arguments = name.child_by_field_name("arguments")
     first = arguments.named_child(0) if arguments and arguments.named_child_count else None
     return first and first.child_by_field_name("type")
+
+
+def _ends_with_lambda(arguments: Node) -> bool:
+    count = arguments.named_child_count
+    last = arguments.named_child(count - 1) if count else None
+    return last is not None and last.type == "lambda_expression"

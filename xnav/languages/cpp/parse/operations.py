@@ -107,6 +107,7 @@ class OperationReader(NameReader):
 
 def last_name(node: Node) -> Node:
     """The `c` of `a::b::c<T>` or `a.c`. Any other node is its own."""
+    inner: Node | None
     while True:
         if node.type in ("dependent_type", "dependent_name"):
             inner = node.named_child(0)

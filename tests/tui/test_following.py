@@ -44,11 +44,22 @@ def test_a_class_lists_its_derived_classes_first(browse):
     assert nav.listed == ["Derived classes", "a.cpp", "struct B : A {};", "References", "a.cpp", "struct B : A {};"]
 
 
-def test_several_definitions_are_listed_with_their_conditions(browse):
+def test_enter_jumps_to_the_one_definition_that_the_build_uses(browse):
     nav = browse("src/broker.cpp").press("/now<enter><enter>")
-    assert nav.listed == ["src/clock.cpp", "std::uint64_t now() {", "std::uint64_t now() { return GetTickCount64(); }"]
+    assert nav.session.results is None
+    assert (nav.session.source.document.path, nav.session.source.line) == ("src/clock.cpp", 14)
+
+
+def test_several_definitions_are_listed_with_their_conditions(browse):
+    files = {
+        "a.c": '#include "generated.h"\n#if FAST\nint now(void) { return 1; }\n'
+        "#else\nint now(void) { return 2; }\n#endif\n"
+        "int f(void) { return now(); }\n"
+    }
+    nav = browse("a.c:7:22", files).press("<enter>")
+    assert sorted(nav.listed) == ["a.c", "int now(void) { return 1; }", "int now(void) { return 2; }"]
     assert "Definitions of now" in nav.screen
-    assert "#if defined(_WIN32)" in nav.screen
+    assert "#if FAST" in nav.screen
 
 
 def test_an_unreferenced_definition_says_so(browse):

@@ -11,7 +11,7 @@ STORIES = {
     "source": "sBroker::run<enter>jjjp/queue_<enter>",
     "references": "sQueue::pending<enter>rjjj",
     "definition": "sFileSink::write<enter><enter>",
-    "several_definitions": "obroker.cpp<enter>/now<enter><enter>",
+    "built_definition": "obroker.cpp<enter>/now<enter><enter>",
     "narrowed": "swritten_<enter>rwt",
     "symbol_picker": "swrite",
     "file_picker": "oque",

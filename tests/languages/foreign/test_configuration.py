@@ -39,7 +39,7 @@ def test_a_row_in_kconfig_has_the_name_as_written(open_tree):
     rows = list(chain.from_iterable(navigator.search("refs:CONFIG_A_B")))
     assert [(row.line, row.name, row.symbol) for row in rows] == [(1, "A_B", "CONFIG_A_B"), (4, "A_B", "CONFIG_A_B")]
     assert unused(navigator) == ["C"]
-    assert navigator.info(navigator.find("CONFIG_C")[0])[1:] == ("config C", "", "", "depends on A_B")
+    assert navigator.info(navigator.find("CONFIG_C")[0])[1:5] == ("config C", "", "", "depends on A_B")
 
 
 def test_files_that_only_have_such_a_name_are_text(open_tree):

@@ -78,7 +78,7 @@ def closing(code: bytes | bytearray, opening: int) -> int:
 def word_offsets(data: bytes, word: bytes, start: int = 0, end: int | None = None) -> list[int]:
     """Where `word` stands whole."""
     found = []
-    at = data.find(word, start, end)
+    at = data.find(word, start, end) if word else -1
     while at >= 0:
         after = at + len(word)
         if (not at or data[at - 1] not in WORD_BYTES) and (after == len(data) or data[after] not in WORD_BYTES):

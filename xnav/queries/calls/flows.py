@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from xnav.languages.cpp.ir import sinks
 from xnav.languages.cpp.ir.declarations import CLASSES, DEFINITION, FUNCTIONS, LOCAL, Decl
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.lexical import CPP_KEYWORDS, WORD, to_text
 from xnav.languages.cpp.prelude import PRELUDE
-from xnav.languages.cpp.resolve.entities import sinks
 from xnav.model import DECLARING_ROLES, HOLDER_KINDS, Row, Symbol
 from xnav.queries.symbols.finder import Symbols
 
@@ -63,7 +63,7 @@ def flows_around(symbols: Symbols, rows: Sequence[Row], words: Collection[str] |
         meaning = symbols.resolver.meaning(path, occurrence)
         for group in meaning.groups:
             named = group[0]
-            is_pointer = named.kind in HOLDER_KINDS and not meaning.doubt and sinks.may_hold_function(context, named)
+            is_pointer = named.kind in HOLDER_KINDS and not meaning.doubt and symbols.resolver.may_hold_function(named)
             value = symbols.declared_by(group, path) if named.kind in FUNCTIONS or is_pointer else None
             if value and (flow := _flow(symbols, path, occurrence, named, value)):
                 flows.append(flow._replace(is_guess=flow.is_guess or bool(meaning.doubt)))
@@ -71,13 +71,13 @@ def flows_around(symbols: Symbols, rows: Sequence[Row], words: Collection[str] |
 
 
 def may_hold_function(symbols: Symbols, holder: Symbol) -> bool:
-    return any(sinks.may_hold_function(symbols.context, decl) for decl in symbols.declarations(holder)[:1])
+    return any(symbols.resolver.may_hold_function(decl) for decl in symbols.declarations(holder)[:1])
 
 
 def parameters(symbols: Symbols, function: Symbol, position: int) -> list[Symbol]:
     """The parameter at a position in each of a function's definitions."""
     definitions = (decl for decl in symbols.declarations(function) if decl.flags & DEFINITION)
-    return _symbols(symbols, filter(None, (sinks.parameter(symbols.context, decl, position) for decl in definitions)))
+    return _symbols(symbols, filter(None, (symbols.resolver.parameter(decl, position) for decl in definitions)))
 
 
 def owners(symbols: Symbols, field: Symbol) -> list[Symbol]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from typing import TypeVar
 
-from xnav.languages.cpp.resolve.entities.sinks import BY_POSITION
+from xnav.languages.cpp.ir.sinks import BY_POSITION
 from xnav.model import DECLARING_ROLES, FUNCTION_KINDS, HOLDER_KINDS, Row, Site, Symbol
 from xnav.model.rows import by_file
 from xnav.queries.calls import flows

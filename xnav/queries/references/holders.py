@@ -42,7 +42,8 @@ class Holders:
         pending = list(self._types)
         while pending and len(self._types) <= MOST_TYPES:
             known = len(self._types)
-            self._follow(pending.pop())
+            if word := pending.pop():
+                self._follow(word)
             pending += list(self._types)[known:]
         self._reads_all = bool(pending) or not self._types
         self._words = {to_bytes(word) for word in (*self._types, *self._values) if word.isidentifier()}

@@ -7,8 +7,7 @@ from functools import cached_property
 from xnav.languages.cpp.ir.declarations import Decl
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.lexical import to_bytes, word_offsets
-from xnav.languages.cpp.resolve.entities.outside import OutsideName
-from xnav.languages.cpp.resolve.results import Meaning
+from xnav.languages.cpp.resolve.results import Meaning, OutsideName
 from xnav.model import Kind, Row, Symbol
 from xnav.model.rows import split_name
 from xnav.queries.references.search import Recent, role_of
@@ -69,7 +68,9 @@ def symbol_of(places: Places, path: str, occurrence: Occurrence, meaning: Meanin
         return None
     is_vague = name.is_member and name.qualified == occurrence.name
     location = places.location(path, occurrence.offset)
-    return Symbol(occurrence.name, name.qualified, _kind(occurrence, name), location, (), meaning.doubt * is_vague)
+    is_namespace = meaning.first is not None and meaning.first.kind == "namespace"
+    kind = "namespace" if is_namespace else _kind(occurrence, name)
+    return Symbol(occurrence.name, name.qualified, kind, location, (), meaning.doubt * is_vague)
 
 
 def offsets_by_spelling(text: bytes, word: str) -> dict[bytes, list[int]]:

@@ -212,7 +212,7 @@ def _called(
     if len(functions) > 1:
         earlier = [each for each in functions if not all(_comes_later(hit.decl, env.path, occurrence) for hit in each)]
         functions = overloads.choose(context, earlier or functions, call)
-    if len(functions) == 1 and functions[0][0].decl.detail.template and not found.first.flags & LOCAL:
+    if len(functions) == 1 and functions[0][0].decl.detail.template and not functions[0][0].decl.flags & LOCAL:
         return [overloads.specialised(context, functions[0], _specialisations(context, functions[0], env.path), call)]
     return functions
 

@@ -15,7 +15,7 @@ from xnav.languages.cpp.resolve.implicit import mutation
 from xnav.languages.cpp.resolve.implicit.lifetimes import ImplicitCall as ImplicitCall
 from xnav.languages.cpp.resolve.inference import signatures, written_types
 from xnav.languages.cpp.resolve.lookup import members, namespaces, scopes
-from xnav.languages.cpp.resolve.results import Group, Meaning
+from xnav.languages.cpp.resolve.results import Group, Meaning, OutsideName
 from xnav.languages.cpp.resolve.types import ClassType
 from xnav.model import HOLDER_KINDS, Kind, Role
 
@@ -54,6 +54,12 @@ class Resolver:
             self._lost(path, occurrence, contain(error))
             return sinks.Destination()
 
+    def may_hold_function(self, holder: Decl) -> bool:
+        return sinks.may_hold_function(self.context, holder)
+
+    def parameter(self, function: Decl, position: int) -> Decl | None:
+        return sinks.parameter(self.context, function, position)
+
     def role(self, path: str, occurrence: Occurrence, named: Meaning) -> Role:
         """What the parser takes for a read is a mutation if the call that takes the object may change it."""
         if occurrence.given_to is None or (named.first and named.first.kind not in HOLDER_KINDS):
@@ -64,7 +70,7 @@ class Resolver:
             self._lost(path, occurrence, contain(error))
             return occurrence.role
 
-    def outside_name(self, path: str, occurrence: Occurrence, named: Meaning) -> outside.OutsideName | None:
+    def outside_name(self, path: str, occurrence: Occurrence, named: Meaning) -> OutsideName | None:
         """What an occurrence is called if it is from outside the tree. None if it is known to be the tree's own."""
         try:
             return outside.name_of(self.context, path, occurrence, named)

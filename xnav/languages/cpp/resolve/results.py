@@ -80,3 +80,10 @@ class Meaning(NamedTuple):
     @property
     def first(self) -> Decl | None:
         return self.groups[0][0] if self.groups else None
+
+
+class OutsideName(NamedTuple):
+    qualified: str
+    """Only the last word, for a member of a class that could not be worked out."""
+    is_member: bool
+    """Whether it follows `.` or `->`."""

@@ -11,15 +11,8 @@ from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.entities import hierarchy, identity
 from xnav.languages.cpp.resolve.inference import classes, expressions, templates, written_types
 from xnav.languages.cpp.resolve.lookup import scopes
-from xnav.languages.cpp.resolve.results import Meaning
+from xnav.languages.cpp.resolve.results import Meaning, OutsideName
 from xnav.languages.cpp.resolve.types import ClassType, Environment, Namespace, Outside, Type
-
-
-class OutsideName(NamedTuple):
-    qualified: str
-    """Only the last word, for a member of a class that could not be worked out."""
-    is_member: bool
-    """Whether it follows `.` or `->`."""
 
 
 class OutsideBase(NamedTuple):

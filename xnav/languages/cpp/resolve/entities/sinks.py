@@ -1,6 +1,5 @@
 """Which variable, field or parameter a function's address goes into: by `=`, as an argument, or by its place."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from xnav.languages.cpp.ir.declarations import CLASSES, FUNCTIONS, Decl
@@ -22,9 +21,6 @@ from xnav.languages.cpp.resolve.types import (
     components,
 )
 from xnav.model import HOLDER_KINDS
-
-BY_POSITION = "{"
-"""What `words_naming` gives for a place in braces, which names no holder."""
 
 
 class Destination(NamedTuple):
@@ -53,35 +49,12 @@ def destination(context: Context, path: str, occurrence: Occurrence, named: Decl
     return _into(context, occurrence.sink, value) if occurrence.sink else Destination()
 
 
-def words_naming(sink: Expr) -> Iterator[str]:
-    """The names of the holders and callees that a sink may mean. Unlike `destination`, this looks nothing up."""
-    match sink:
-        case ("name" | "initialised", name) | ("member", _, _, name) | ("typed", ("name", name)):
-            yield last_word(name)
-        case ("index", whole, _) | ("unary", _, whole) | ("argument", whole, _):
-            yield from words_naming(whole)
-        case ("slot", whole, _) | ("after", whole, _, _):
-            yield BY_POSITION
-            yield from words_naming(whole)
-        case ("onward", first, then):
-            yield from words_naming(first)
-            yield from words_naming(then)
-
-
 def may_hold_function(context: Context, holder: Decl) -> bool:
     """False for the likes of `void *data`, through which a function would seem to flow everywhere."""
     held = _pointee(written_types.declared_type(context, holder))
     if isinstance(held, FunctionType):
         return True
     return not context.is_c(holder.path) and not isinstance(held, (Builtin, EnumType))
-
-
-def is_by_value(decl: Decl) -> bool:
-    """Whether a field or an alias is of a named type, or an array of it, and not a pointer or a function."""
-    written = decl.detail.type
-    while written[0] == "const" or written[0] == "array":
-        written = written[1]
-    return written[0] in ("name", "tag")
 
 
 def parameter(context: Context, function: Decl, position: int) -> Decl | None:

@@ -264,3 +264,11 @@ def test_neovim_lists_references_in_an_unsaved_buffer(make_tree, monkeypatch):
     command = ["nvim", "--headless", "--clean", "-n", "my é.cpp", "+luafile script.lua", "+qa!"]
     subprocess.run(command, cwd=root, stdin=subprocess.DEVNULL, timeout=90)
     assert (root / "found").read_text().splitlines() == ["4 draw", "8 draw", "3 draw"]
+
+
+def test_types_expansions_and_mutations(connect):
+    source = "#define TWICE(x) (x + x)\nstruct Box { void grow(); };\nint f(Box &box) { box.grow(); return TWICE(2); }"
+    client = connect({"a.cpp": source})
+    assert starts(client.at("typeDefinition", "a.cpp", 2, 18)) == [(1, 7)]
+    assert "(2 + 2)" in client.at("hover", "a.cpp", 2, 38)["contents"]["value"]
+    assert [each["kind"] for each in client.at("documentHighlight", "a.cpp", 2, 18)] == [1, 3]

@@ -4,7 +4,8 @@ import re
 from functools import partial
 from typing import TYPE_CHECKING
 
-from xnav.languages.cpp.lexical import to_bytes
+from xnav.languages.cpp.ir.written import last_word, unmodified
+from xnav.languages.cpp.lexical import to_bytes, word_offsets
 from xnav.model import Row, Symbol
 from xnav.model.rows import last_name
 from xnav.queries.references.outside import offsets_by_spelling, symbol_of
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 _TRIED_IN_A_FILE = 8
 """If this many uses of one spelling in a file are all the tree's own, its other uses there are taken to be too."""
+_LONGEST_TYPE = 400
 
 
 def symbol_at(symbols: Symbols, path: str, offset: int) -> Symbol | None:
@@ -22,6 +24,19 @@ def symbol_at(symbols: Symbols, path: str, offset: int) -> Symbol | None:
     if occurrence is None:
         return None
     return symbol_of(symbols.places, path, occurrence, symbols.resolver.meaning(path, occurrence))
+
+
+def type_at(symbols: Symbols, path: str, offset: int) -> Symbol | None:
+    """The type from outside the tree that the name at an offset is declared with."""
+    decls = [decl for symbol in symbols.at(path, offset)[:1] for decl in symbols.declarations(symbol)[:1]]
+    written = unmodified(decls[0].detail.type) if decls else None
+    if written is None or (written[0] != "name" and written[0] != "tag"):
+        return None
+    home, end = decls[0].written_at
+    spelled = word_offsets(
+        symbols.context.text(home), to_bytes(last_word(written[1])), max(end - _LONGEST_TYPE, 0), end
+    )
+    return symbol_at(symbols, home, spelled[-1]) if spelled else None
 
 
 def symbols_named(core: "Core", name: str, own: list[Symbol]) -> list[Symbol]:

@@ -91,11 +91,11 @@ async def declaration(session: Session) -> None:
 async def type_definition(session: Session) -> None:
     here = await selection.location(session)
     types = await session.ask(lambda nav: nav.types_at(here) if nav.has_symbols(here.path) else [])
-    if not types:
+    rows = await session.ask(lambda nav: _first_definitions(nav, types))
+    if not rows:
         if not session.source.name:
             raise selection.no_symbol(session)
-        raise XnavError(f"The type of {session.source.name} is not declared in this tree, or could not be worked out.")
-    rows = await session.ask(lambda nav: _first_definitions(nav, types))
+        raise XnavError(f"The type of {session.source.name} is built in, or its definition could not be found.")
     await _go_or_list(session, "Types", types, rows, _definitions)
 
 

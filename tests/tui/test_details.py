@@ -1,0 +1,50 @@
+"""Types, members, expansions, implicit calls, names from outside the tree, and the build."""
+
+import json
+
+SHAPES = """\
+#define TWICE(x) ((x) + (x))
+struct Base { int id; };
+struct Box : Base { int width; int operator[](int) const; };
+Box make();
+int area() {
+    auto box = make();
+    return TWICE(box.width) + box[0] + outside_function();
+}
+"""
+ARMS = "#ifdef FAST\nint now(void) { return 1; }\n#else\nint now(void) { return 2; }\n#endif\nint f(void) { now(); }\n"
+
+
+def test_t_goes_to_the_type(browse):
+    assert browse("a.cpp:6:10", {"a.cpp": SHAPES}).press("t").here.startswith("a.cpp: struct |Box")
+
+
+def test_members_include_the_inherited_ones(browse):
+    nav = browse("a.cpp:3:8", {"a.cpp": SHAPES}).press("M")
+    assert [node.rows[0].name for node in nav.session.results.items if node.kind == "line"][-1] == "id"
+
+
+def test_a_macro_is_expanded_at_its_use(browse):
+    assert "((box.width) + (box.width))" in browse("a.cpp:7:12", {"a.cpp": SHAPES}).press("E").screen
+
+
+def test_the_cursor_stops_on_an_overloaded_operator_and_follows_it(browse):
+    nav = browse("a.cpp:7:31", {"a.cpp": SHAPES}).press("l")
+    assert "box|[0]" in nav.here
+    assert "int |operator[]" in nav.press("<enter>").here
+
+
+def test_a_name_from_outside_the_tree_has_callers(browse):
+    assert browse("a.cpp:7:40", {"a.cpp": SHAPES}).press("c").listed == ["outside_function", "  area"]
+
+
+def test_switching_the_build_changes_what_is_dimmed_and_where_enter_leads(browse, make_tree):
+    root = make_tree({"a.c": ARMS})
+    command = {"directory": str(root), "file": "a.c", "arguments": ["cc", "-DFAST", "a.c"]}
+    (root / "compile_commands.json").write_text(json.dumps([command]))
+    nav = browse("a.c:6:15", root=root)
+    assert "compile_commands.json" in nav.screen
+    assert "return 1" in nav.press("<enter>").here
+    assert "2" in "".join(nav.styled("inactive"))
+    assert "return 2" in nav.press("Tno build<enter><ctrl+o><enter>").here
+    assert nav.styled("inactive") == [], "with no build, FAST may come from a command line"

@@ -6,10 +6,11 @@ Each of the latter imports its module when first asked, as a warm `xnav def` has
 import math
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from xnav.model import Branch, Location, Match, Name, Progress, Relation, Row, Status, Symbol
+from xnav.queries import outside as outside_names
 from xnav.queries.core import Core
 
 if TYPE_CHECKING:
@@ -328,7 +329,9 @@ class Navigator(Core):
     def types_at(self, location: Location) -> list[Symbol]:
         """The type of the name or `auto` there, through pointers and references; then its arguments and its alias."""
         offset = self._offset(location)
-        return self._guarded(lambda symbols: symbols.types_at(location.path, offset))
+        if own := self._guarded(lambda symbols: symbols.types_at(location.path, offset)):
+            return own
+        return list(filter(None, [self._guarded(partial(outside_names.type_at, path=location.path, offset=offset))]))
 
     def class_members(self, symbol: Symbol, *, inherited: bool = False) -> list[Row]:
         """A class's types, its fields in their order, and its methods. Those of its bases follow if `inherited`."""

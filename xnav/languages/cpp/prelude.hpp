@@ -69,6 +69,8 @@ template <class T> struct is_lvalue_reference : false_type {};
 template <class T> struct is_lvalue_reference<T &> : true_type {};
 template <class T> struct is_reference : is_lvalue_reference<T> {};
 template <class T> struct is_reference<T &&> : true_type {};
+template <class T> struct is_rvalue_reference : false_type {};
+template <class T> struct is_rvalue_reference<T &&> : true_type {};
 template <class T> struct is_void : is_same<remove_cv_t<T>, void> {};
 #define __XNAV_VALUE(name) template <class... T> constexpr bool name##_v = name<T...>::value;
 __XNAV_VALUE(is_same) __XNAV_VALUE(is_const) __XNAV_VALUE(is_pointer) __XNAV_VALUE(is_reference) __XNAV_VALUE(is_void)
@@ -77,7 +79,7 @@ __XNAV_VALUE(is_lvalue_reference) __XNAV_VALUE(negation) __XNAV_VALUE(conjunctio
 #define __XNAV_BUILT_IN(name) template <class T, class U = T> struct name { static constexpr bool value = __unknown; };
 __XNAV_BUILT_IN(__is_trivial) __XNAV_BUILT_IN(__is_enum) __XNAV_BUILT_IN(__is_class) __XNAV_BUILT_IN(__is_integral)
 __XNAV_BUILT_IN(__is_base_of) __XNAV_BUILT_IN(__is_convertible) __XNAV_BUILT_IN(__is_floating_point)
-__XNAV_BUILT_IN(__is_unsigned)
+__XNAV_BUILT_IN(__is_unsigned) __XNAV_BUILT_IN(__is_constructible)
 #define __XNAV_TEST(name, test) template <class T, class U = T> struct name : test<T, U> {}; __XNAV_VALUE(name)
 __XNAV_TEST(is_enum, __is_enum) __XNAV_TEST(is_class, __is_class) __XNAV_TEST(is_integral, __is_integral)
 __XNAV_TEST(is_base_of, __is_base_of) __XNAV_TEST(is_trivial, __is_trivial) __XNAV_TEST(is_pod, __is_trivial)
@@ -85,9 +87,11 @@ __XNAV_TEST(is_trivially_copyable, __is_trivial) __XNAV_TEST(is_trivially_destru
 __XNAV_TEST(is_trivially_copy_constructible, __is_trivial) __XNAV_TEST(is_trivially_move_constructible, __is_trivial)
 __XNAV_TEST(is_convertible, __is_convertible) __XNAV_TEST(is_floating_point, __is_floating_point)
 __XNAV_TEST(is_unsigned, __is_unsigned)
+template <class T, class... More> struct is_constructible { static constexpr bool value = __unknown; };
+template <class T, class U> struct is_constructible<T, U> : __is_constructible<T, U> {};
 template <class T> struct is_arithmetic : bool_constant<is_integral<T>::value || is_floating_point<T>::value> {};
 template <class T> struct is_signed : bool_constant<is_arithmetic<T>::value && !is_unsigned<T>::value> {};
-__XNAV_VALUE(is_arithmetic) __XNAV_VALUE(is_signed)
+__XNAV_VALUE(is_constructible) __XNAV_VALUE(is_arithmetic) __XNAV_VALUE(is_signed)
 template <class T> concept integral = is_integral<T>::value;
 template <class T> concept floating_point = is_floating_point<T>::value;
 template <class A, class B> concept same_as = is_same<A, B>::value;
@@ -222,16 +226,24 @@ __XNAV_OF_ONE(stack, __adaptor<T>) __XNAV_OF_ONE(queue, __adaptor<T>) __XNAV_OF_
 __XNAV_OF_TWO(map) __XNAV_OF_TWO(multimap) __XNAV_OF_TWO(unordered_map) __XNAV_OF_TWO(unordered_multimap)
 template <class T, class... More> struct span : __sequence<T> { template <class R> span(R &); span subspan(...) const; };
 
-struct string_view;
-struct string : __sequence<char> {
-    string(); string(const char *); string(const char *, size_t); operator string_view() const;
+template <class C> struct char_traits { static size_t length(const C *); };
+template <class T> struct allocator { typedef T value_type; T *allocate(size_t); };
+template <class C, class Traits = char_traits<C>> struct basic_string_view : __sequence<const C> {
+    typedef C value_type;
+    basic_string_view(const C *); size_t length() const; basic_string_view substr(...) const; size_t find(...) const;
+};
+template <class C, class Traits = char_traits<C>, class Allocator = allocator<C>> struct basic_string : __sequence<C> {
+    basic_string(); basic_string(const C *); basic_string(const C *, size_t); operator basic_string_view<C>() const;
     static const size_t npos;
-    const char *c_str() const; size_t length() const; string substr(...) const; string &append(...);
-    size_t find(...) const; size_t rfind(...) const; int compare(...) const; string &replace(...);
+    const C *c_str() const; size_t length() const; basic_string substr(...) const; basic_string &append(...);
+    size_t find(...) const; size_t rfind(...) const; int compare(...) const; basic_string &replace(...);
 };
-struct string_view : __sequence<const char> {
-    string_view(const char *); size_t length() const; string_view substr(...) const; size_t find(...) const;
-};
+typedef basic_string<char> string;
+typedef basic_string<wchar_t> wstring;
+typedef basic_string<char16_t> u16string;
+typedef basic_string<char32_t> u32string;
+typedef basic_string_view<char> string_view;
+typedef basic_string_view<wchar_t> wstring_view;
 string operator+(const string &, const string &); string operator+(const string &, const char *);
 string operator+(const char *, const string &); string operator+(const string &, char); string operator+(char, const string &);
 template <class T> string to_string(T);

@@ -96,6 +96,26 @@
 #define TEST_P(fixture, name) TEST_F(fixture, name)
 #define TYPED_TEST(fixture, name) TEST_F(fixture, name)
 #define MOCK_METHOD(result, name, parameters, ...) result name parameters
+#define MOCK_METHOD0(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_METHOD1(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_METHOD2(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_METHOD3(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_METHOD4(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_METHOD0_T(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_METHOD1_T(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_METHOD2_T(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_METHOD3_T(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_METHOD4_T(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_CONST_METHOD0(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_CONST_METHOD1(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_CONST_METHOD2(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_CONST_METHOD3(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_CONST_METHOD4(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_CONST_METHOD0_T(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_CONST_METHOD1_T(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_CONST_METHOD2_T(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_CONST_METHOD3_T(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_CONST_METHOD4_T(name, ...) __typeof__(__VA_ARGS__) name
 #define EXPECT_CALL(mock, call) (mock).call
 #define ON_CALL(mock, call) (mock).call
 

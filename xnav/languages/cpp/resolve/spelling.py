@@ -2,6 +2,7 @@
 
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.entities import identity
+from xnav.languages.cpp.resolve.inference import standard_library
 from xnav.languages.cpp.resolve.types import (
     Builtin,
     ClassType,
@@ -21,6 +22,8 @@ def spell(context: Context, of: Type) -> str:
     if isinstance(of, Pointer):
         target = spell(context, of.target)
         return target and target + " *"
+    if short := standard_library.short_name(of):
+        return const + short
     if isinstance(of, (ClassType, EnumType)):
         arguments = [spell(context, each) or "?" for each in flattened(components(of))]
         return const + identity.qualified_name(context, of.decl) + (f"<{', '.join(arguments)}>" if arguments else "")

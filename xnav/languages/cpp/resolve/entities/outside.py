@@ -9,7 +9,7 @@ from xnav.languages.cpp.ir.written import QualifiedName, last_word, words_of
 from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.entities import hierarchy, identity
-from xnav.languages.cpp.resolve.inference import classes, expressions, templates, written_types
+from xnav.languages.cpp.resolve.inference import classes, expressions, standard_library, templates, written_types
 from xnav.languages.cpp.resolve.lookup import scopes
 from xnav.languages.cpp.resolve.results import Meaning, OutsideName
 from xnav.languages.cpp.resolve.types import ClassType, Environment, Namespace, Outside, Type
@@ -79,7 +79,7 @@ def _direct_bases(context: Context, of: ClassType) -> Iterator[OutsideBase]:
 def _type_name(context: Context, of: Type) -> str:
     """Empty unless the type is from outside the tree."""
     if isinstance(of, ClassType) and of.decl.path == PRELUDE:
-        return identity.qualified_name(context, of.decl)
+        return standard_library.short_name(of) or identity.qualified_name(context, of.decl)
     return of.name if isinstance(of, Outside) else ""
 
 

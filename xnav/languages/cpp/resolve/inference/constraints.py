@@ -31,15 +31,20 @@ def is_constrained(context: Context, function: Decl) -> bool:
 @memoized(None)
 def _are_satisfied(context: Context, decl: Decl, owner: Declared | None, arguments: tuple[Type, ...]) -> bool | None:
     env = Environment(decl, decl.path, {**templates.bindings_of(owner), decl: arguments})
-    verdict = decl.detail.constraint is None or constants.truth(context, decl.detail.constraint, env)
+    constraint = decl.detail.constraint
+    verdict = context.memo.unless_assumed(constraint is None or constants.truth(context, constraint, env))
     for written in _tests(context, decl) if verdict is not False else ():
-        found = written_types.evaluate(context, written, env, "name")
-        if is_ill_formed(found):
-            verdict = False
-            break
-        if isinstance(found.target if isinstance(found, Pointer) else found, (Unknown, Dependent)):
-            verdict = None
-    return context.memo.unless_assumed(verdict)
+        holds = context.memo.unless_assumed(_is_well_formed(written_types.evaluate(context, written, env, "name")))
+        if holds is False:
+            return False
+        verdict = verdict and holds
+    return verdict
+
+
+def _is_well_formed(found: Type) -> bool | None:
+    if is_ill_formed(found):
+        return False
+    return None if isinstance(found.target if isinstance(found, Pointer) else found, (Unknown, Dependent)) else True
 
 
 @cached

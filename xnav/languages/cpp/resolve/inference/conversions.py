@@ -53,7 +53,7 @@ IMPOSSIBLE = 100.0
 Rank = float | None
 """None where a type is not known well enough to say."""
 
-_BINDS_CONST_REFERENCE = ADDS_CONST / 50
+BINDS_CONST_REFERENCE = ADDS_CONST / 50
 _POINTS_TO_CONST = ADDS_CONST / 25
 _UNSURE = 0.5
 """Added to a user-defined conversion that may not apply."""
@@ -86,7 +86,7 @@ def rank(context: Context, parameter: Type, argument: Type, deduced: Deduced, pa
     if parameter.ref == "&&":
         return IMPOSSIBLE if is_lvalue else found
     if parameter.const:
-        return found if is_lvalue and argument.const else found + _BINDS_CONST_REFERENCE
+        return found if is_lvalue and argument.const else found + BINDS_CONST_REFERENCE
     return found if is_lvalue and not argument.const else found + UNLIKELY
 
 
@@ -161,7 +161,7 @@ def _rank_constructor(context: Context, constructor: Hit, argument: Type, path: 
     if is_enabled is False:
         return IMPOSSIBLE, found
     # Of two that fit alike, the one that is no template wins.
-    return USER if is_enabled and not isinstance(parameters[0], Variable) else USER + _UNSURE, found + ADDS_CONST
+    return USER if is_enabled else USER + _UNSURE, found + ADDS_CONST
 
 
 def _rank_deduced(parameter: Variable, argument: Type, deduced: Deduced) -> Rank:
@@ -177,7 +177,7 @@ def _rank_deduced(parameter: Variable, argument: Type, deduced: Deduced) -> Rank
     if parameter.ref != "&":
         return EXACT
     if parameter.const:
-        return EXACT if argument.const and argument.ref == "&" else _BINDS_CONST_REFERENCE
+        return EXACT if argument.const and argument.ref == "&" else BINDS_CONST_REFERENCE
     return EXACT if argument.const or argument.ref == "&" else UNLIKELY
 
 

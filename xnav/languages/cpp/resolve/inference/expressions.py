@@ -131,7 +131,7 @@ def callee_of(context: Context, callee: Expr, arguments: Sequence[Expr], env: En
         if functions := calls.candidates(context, found.hits, call, unqualified):
             return Callee(functions, call)
     value = _value(context, name, referent, env)
-    if not found.hits and isinstance(value, Unknown) and callee[0] == "name":
+    if not found.hits and isinstance(value, Unknown) and not value.is_ill_formed and callee[0] == "name":
         value = Unknown("::".join(words_of(name)))
     return Callee([], calls.call_of(context, arguments, env), value, bool(found.hits) and is_type(found.first))
 
@@ -267,6 +267,9 @@ def _undeclared_value(context: Context, name: QualifiedName, referent: Referent,
         return DEPENDENT
     if receiver is not None:
         return ILL_FORMED if members.surely_lacks(context, receiver, found, env.path) else UNKNOWN_TYPE
+    if len(name) > 1:
+        scope = written_types.evaluate(context, ("qualifier", name[:-1]), env)
+        return ILL_FORMED if members.surely_lacks(context, scope, found, env.path) else UNKNOWN_TYPE
     word = unqualified_word(name)
     defined = macros.visible(context, env.path, word) if word else None
     return macro_type(context, defined[-1], env) if defined else UNKNOWN_TYPE

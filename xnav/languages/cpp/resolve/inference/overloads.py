@@ -84,7 +84,13 @@ def choose(context: Context, functions: list[Function], call: Call) -> list[Func
         return functions
     candidates = [candidate(context, each, call) for each in functions]
     usable = within(candidates, conversions.UNLIKELY) or within(candidates, conversions.IMPOSSIBLE)
-    return [each.function for each in best(context, usable)] if usable else functions
+    if not usable:
+        return functions
+    winners = best(context, usable)
+    if all(each.is_enabled is None for each in winners) and (sure := [each for each in usable if each.is_enabled]):
+        # The winners' constraints may be unmet, and then the best of those that have none is called.
+        winners += best(context, sure)
+    return [each.function for each in winners]
 
 
 def fitting(context: Context, functions: list[Function], call: Call) -> list[Candidate]:
@@ -264,7 +270,16 @@ def _redeclares(context: Context, one: Hit, other: Hit) -> bool:
     if a.detail.specialises != b.detail.specialises and None not in (a.detail.specialises, b.detail.specialises):
         return False
     is_defined_twice = a.detail.template and a.flags & b.flags & DEFINITION
-    return not is_defined_twice and signatures.are_same(context, one, other)
+    return (not is_defined_twice or _are_in_rival_arms(context, a, b)) and signatures.are_same(context, one, other)
+
+
+def _are_in_rival_arms(context: Context, one: Decl, other: Decl) -> bool:
+    """Whether two definitions stand in different `#if` arms of one file, and have no constraints to tell them apart."""
+    stored = context.facts(one.path) if one.path == other.path else None
+    if stored is None or (constraints.is_constrained(context, one) and constraints.is_constrained(context, other)):
+        return False
+    mine, theirs = stored.arms_at(one.offset), stored.arms_at(other.offset)
+    return bool(mine and theirs) and mine[-1] not in theirs and theirs[-1] not in mine
 
 
 def _takes_template_arguments(function: Decl, call: Call) -> bool:
@@ -293,6 +308,8 @@ def _beats(context: Context, one: Candidate, other: Candidate) -> bool:
         if mine is None or theirs is None:
             if one.parameters[position : position + 1] != other.parameters[position : position + 1]:
                 unsure.append(mine)
+        elif _differ_only_by_binding(one, other, position):
+            continue
         elif mine > theirs:
             return False
         elif mine < theirs:
@@ -304,6 +321,14 @@ def _beats(context: Context, one: Candidate, other: Candidate) -> bool:
         # An exact fit is not improved on by a parameter whose type is unknown.
         return all(rank is not None and rank <= conversions.ADDS_CONST for rank in unsure)
     return _wins_tie(context, one, other)
+
+
+def _differ_only_by_binding(one: Candidate, other: Candidate, position: int) -> bool:
+    """Binding a `const` reference is worse only than binding another reference, and no worse than a copy."""
+    gap = abs((one.ranks[position] or 0) - (other.ranks[position] or 0))
+    if not 0 < gap < conversions.BINDS_CONST_REFERENCE * 1.5:
+        return False
+    return any(each and not each.ref for side in (one, other) for each in side.parameters[position : position + 1])
 
 
 def _wins_tie(context: Context, one: Candidate, other: Candidate) -> bool:

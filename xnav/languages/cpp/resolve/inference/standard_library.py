@@ -32,7 +32,8 @@ _OWNERS = frozenset({
     "vector", "deque", "list", "forward_list", "array", "set", "multiset", "unordered_set", "unordered_multiset",
     "stack", "queue", "priority_queue", "pair", "tuple", "variant", "optional", "expected",
 })  # fmt: skip
-_TRIVIAL_CLASSES = frozenset({"pair", "optional", "array", "string_view", "reference_wrapper"})
+_STRING_PREFIXES = {"char": "", "wchar_t": "w", "char16_t": "u16", "char32_t": "u32"}
+_TRIVIAL_CLASSES = frozenset({"pair", "optional", "array", "basic_string_view", "reference_wrapper"})
 
 
 def is_standard(of: Type, *names: str) -> bool:
@@ -106,6 +107,8 @@ def trait(context: Context, asked: ClassType) -> bool | None:
             return _is_base_of(context, subject, other)
         case "__is_convertible":
             return conversions.is_convertible(context, subject, other)
+        case "__is_constructible":
+            return _is_constructible(context, subject, other)
         case "__is_integral":
             return spelling.rpartition(" ")[2] in _INTEGERS
         case "__is_floating_point":
@@ -136,6 +139,22 @@ def result_of(context: Context, function: Decl, call: Call, env: Environment) ->
 
 def _is_classified(of: Type) -> bool:
     return isinstance(of, (ClassType, EnumType, Pointer, Builtin, FunctionType, Closure))
+
+
+def _is_constructible(context: Context, made: Type, source: Type) -> bool | None:
+    """An explicit constructor or conversion function may serve where no implicit one does."""
+    if is_convertible := conversions.is_convertible(context, source, made):
+        return True
+    return None if isinstance(made, ClassType) or isinstance(source, ClassType) else is_convertible
+
+
+def short_name(of: Type) -> str:
+    """`string` for `basic_string<char>`, and so on. Empty for any other type."""
+    if not isinstance(of, ClassType) or not is_standard(of, "basic_string", "basic_string_view") or not of.arguments:
+        return ""
+    character = of.arguments[0]
+    prefix = _STRING_PREFIXES.get(character.spelling) if isinstance(character, Builtin) else None
+    return "" if prefix is None else f"std::{prefix}{of.decl.name.removeprefix('basic_')}"
 
 
 def _is_base_of(context: Context, base: Type, derived: Type) -> bool | None:

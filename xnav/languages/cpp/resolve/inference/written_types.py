@@ -243,6 +243,12 @@ def _named_in(context: Context, scope: Type, name: QualifiedName, env: Environme
 
 
 def _aliased(context: Context, hits: Sequence[Hit], arguments: tuple[Type, ...] | None, env: Environment) -> Type:
+    found = _usual_alias(context, hits, arguments, env)
+    # An alias such as `void_t` is there to test its arguments, so it is no better known than they are.
+    return UNKNOWN_TYPE if arguments and found == VOID and not all(map(is_known, arguments)) else found
+
+
+def _usual_alias(context: Context, hits: Sequence[Hit], arguments: tuple[Type, ...] | None, env: Environment) -> Type:
     """`#if` arms may define an alias several times. The usual one counts, if its type is known."""
     if len(hits) > 1:
         usual = min(hits, key=lambda hit: (hit.decl.path != PRELUDE, ranking.unusualness(context, hit.decl, env.path)))
@@ -252,9 +258,7 @@ def _aliased(context: Context, hits: Sequence[Hit], arguments: tuple[Type, ...] 
             if not isinstance(found := declared_type(context, decl, owner, arguments, env), (Unknown, Outside)):
                 return found
         hits = [usual]
-    found = declared_type(context, hits[0].decl, hits[0].owner, arguments, env)
-    # An alias such as `void_t` is there to test its arguments, so it is no better known than they are.
-    return UNKNOWN_TYPE if arguments and found == VOID and not all(map(is_known, arguments)) else found
+    return declared_type(context, hits[0].decl, hits[0].owner, arguments, env)
 
 
 def _class_or_enum(

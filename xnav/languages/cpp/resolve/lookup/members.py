@@ -68,6 +68,8 @@ def expected(context: Context, of: Declared, name: str, sort: Sort) -> Found:
 
 def surely_lacks(context: Context, of: Type, found: Found, path: str) -> bool:
     """Whether a lookup that found nothing shows that a type has no such member, which makes a substitution fail."""
+    if isinstance(of, EnumType):
+        return found.doubt in ("", NO_SUCH_MEMBER)
     if not isinstance(of, ClassType):
         return isinstance(of, (Builtin, Pointer)) or is_ill_formed(of)
     if found.doubt not in ("", NO_SUCH_MEMBER) or not is_known(of):

@@ -123,7 +123,7 @@ def _unqualified(context: Context, name: str, env: Environment, sort: Sort, in_b
                 return found
             in_dependent_base = in_dependent_base if in_dependent_base.hits else found
             doubt = doubt or (found.doubt if found.doubt in (UNKNOWN_BASE, CIRCULAR) else "")
-        if scope.detail.template and (parameter := _template_parameter(scope, name)):
+        if scope.detail.template and (parameter := _template_parameter(scope, name, sort)):
             return Found((Hit(parameter),))
         holder = scopes.owner(context, scope) if scope.flags & QUALIFIED else None
         if isinstance(holder, ClassType):
@@ -169,10 +169,10 @@ def _is_from_dependent_base(context: Context, found: Found, holder: Decl) -> boo
     return is_dependent(owner) and decl.name not in members.table(context, holder)
 
 
-def _template_parameter(scope: Decl, name: str) -> Decl | None:
+def _template_parameter(scope: Decl, name: str, sort: Sort) -> Decl | None:
     """A template parameter as a declaration whose parent is the template, and whose index is its position."""
     for position, own in enumerate(scope.detail.template):
-        if own.name == name:
+        if own.name == name and (own.sort != "value" or sort == "name"):
             parameter = Decl(scope.path, name, "parameter", own.offset, LOCAL | DEFINITION, scope.template or scope)
             parameter.index = position
             return parameter

@@ -2,7 +2,8 @@
 
 A rule that asks itself the same question, or lies too deep, gets its fallback as the answer. Whatever was worked out
 from a fallback is *cut short*, and is not kept. A kept result records how many levels it needed, and serves only where
-that many are left. So the memo changes how long an answer takes, and never the answer.
+that many are left. A rule whose very next question is its own again meets its fallback wherever it is asked, so that
+cuts nothing short. So the memo changes how long an answer takes, and never the answer.
 
 A kept result also carries what it read, so that whoever uses it has read the same.
 """
@@ -39,6 +40,7 @@ class Memo:
         self.note: Callable[[Read], None] = deque[Read](maxlen=0).append
         """Adds to what the present work has read. Outside any work that is stored, the notes go nowhere."""
         self._open: set[tuple[object, Hashable]] = set()
+        self._innermost: tuple[object, Hashable] | None = None
         self._depth = 0
         self._deepest = 0
         self._cut_short = 0
@@ -67,15 +69,18 @@ class Memo:
                 self.note(read)
                 return result
         question = None if table is None else (rule, arguments)
+        if question and question == self._innermost:
+            return fallback
         if depth >= DEEPEST or cut_short > MOST_CUT_SHORT or question in self._open:
             self._cut_short += 1
             return fallback
         outer_deepest, outer_guess, outer_assumes = self._deepest, self.guess, self.assumes
         self._depth = self._deepest = depth + 1
         self.guess, self.assumes = "", False
-        outer_note = self.note
+        outer_note, outer_question = self.note, self._innermost
         if question:
             self._open.add(question)
+            self._innermost = question
             read = []
             outer_note(read)
             self.note = read.append
@@ -89,7 +94,7 @@ class Memo:
         finally:
             if question:
                 self._open.remove(question)
-                self.note = outer_note
+                self.note, self._innermost = outer_note, outer_question
             self._depth = depth
             self.guess, self.assumes = outer_guess or self.guess, outer_assumes or self.assumes
             if outer_deepest > self._deepest:

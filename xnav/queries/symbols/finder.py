@@ -83,7 +83,7 @@ class Symbols:
         fitting = [decl for decl in decls if self._fits(decl, scope, target.startswith("::"))]
         fitting = (
             fitting
-            or self._inherited(scope, name)
+            or (self._inherited(scope, name) if name != beside else [])
             or [decl for decl in decls if _is_within(scope, self.resolver.home_of(decl))]
         )
         if not fitting:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from xnav.languages.cpp.ir.declarations import DEFINITION, LOCAL, SPECIALISED, TAGS, TRAILING, Decl
+from xnav.languages.cpp.ir.declarations import DEFINITION, LOCAL, SPECIALISED, TAGS, TRAILING, Decl, is_member
 from xnav.languages.cpp.ir.written import (
     UNKNOWN,
     QualifiedName,
@@ -159,6 +159,9 @@ def _written_type(context: Context, decl: Decl, arguments: tuple[Type, ...] | No
     if arguments is not None and detail.template:
         bindings[decl] = templates.with_defaults(context, decl, arguments, bindings)
     env = Environment(decl if decl.flags & TRAILING else scopes.head_of(decl), decl.path, bindings)
+    if hidden := _hidden_by_alias(context, decl):
+        written = template_arguments(detail.type[1]) if detail.type[0] == "name" else None
+        return named_type(context, hidden, evaluate_arguments(context, written, env), env)
     if detail.value is None:
         return evaluate(context, detail.type, env)
     if is_deduced(detail.type):
@@ -167,6 +170,15 @@ def _written_type(context: Context, decl: Decl, arguments: tuple[Type, ...] | No
     if isinstance(found, ClassType) and found.arguments is None and found.decl.detail.template:
         return _with_deduced_arguments(context, found, expressions.type_of(context, detail.value, env))
     return found
+
+
+def _hidden_by_alias(context: Context, alias: Decl) -> tuple[Hit, ...]:
+    """In a class's `using Box = Box<T>`, the alias is not yet declared, so the second name is from further out."""
+    match alias.detail.type:
+        case ("name", ((word, _),)) if alias.kind == "typedef" and word == alias.name and is_member(alias):
+            outside = Environment(alias.parent and alias.parent.parent, alias.path, {})
+            return names.find(context, ((alias.name, None),), outside, "qualifier").hits
+    return ()
 
 
 def _with_deduced_arguments(context: Context, template: ClassType, value: Type) -> Type:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from xnav.languages.cpp.ir.declarations import FUNCTIONS, QUALIFIED, Decl
+from xnav.languages.cpp.ir.declarations import CLASSES, FUNCTIONS, QUALIFIED, Decl
 from xnav.model import Row, Symbol
 from xnav.queries import outside
 from xnav.queries.symbols.finder import Symbols
@@ -28,10 +28,16 @@ def overridden(symbols: Symbols, symbol: Symbol) -> list[Row]:
 
 
 def _inheritable(symbols: Symbols, symbol: Symbol) -> list[Decl]:
-    """An alias of one instance of a template has only the derived classes that name it."""
+    """An alias of one instance of a template, or of no class in the tree, has the derived classes that name it.
+
+    A template that only its specialisations define has those that may derive from any of them.
+    """
     classes = _classes(symbols, symbol)
     is_instance = symbol.kind == "typedef" and any(decl.detail.template for decl in classes)
-    return symbols.declarations(symbol)[:1] if is_instance else classes
+    decls = symbols.declarations(symbol)[:1]
+    if classes and not is_instance:
+        return classes
+    return [decl for decl in decls if decl.kind == "typedef" or (decl.kind in CLASSES and decl.detail.template)]
 
 
 def _classes(symbols: Symbols, symbol: Symbol) -> list[Decl]:

@@ -79,14 +79,14 @@ __XNAV_VALUE(is_lvalue_reference) __XNAV_VALUE(negation) __XNAV_VALUE(conjunctio
 #define __XNAV_BUILT_IN(name) template <class T, class U = T> struct name { static constexpr bool value = __unknown; };
 __XNAV_BUILT_IN(__is_trivial) __XNAV_BUILT_IN(__is_enum) __XNAV_BUILT_IN(__is_class) __XNAV_BUILT_IN(__is_integral)
 __XNAV_BUILT_IN(__is_base_of) __XNAV_BUILT_IN(__is_convertible) __XNAV_BUILT_IN(__is_floating_point)
-__XNAV_BUILT_IN(__is_unsigned) __XNAV_BUILT_IN(__is_constructible)
+__XNAV_BUILT_IN(__is_unsigned) __XNAV_BUILT_IN(__is_constructible) __XNAV_BUILT_IN(__is_assignable)
 #define __XNAV_TEST(name, test) template <class T, class U = T> struct name : test<T, U> {}; __XNAV_VALUE(name)
 __XNAV_TEST(is_enum, __is_enum) __XNAV_TEST(is_class, __is_class) __XNAV_TEST(is_integral, __is_integral)
 __XNAV_TEST(is_base_of, __is_base_of) __XNAV_TEST(is_trivial, __is_trivial) __XNAV_TEST(is_pod, __is_trivial)
 __XNAV_TEST(is_trivially_copyable, __is_trivial) __XNAV_TEST(is_trivially_destructible, __is_trivial)
 __XNAV_TEST(is_trivially_copy_constructible, __is_trivial) __XNAV_TEST(is_trivially_move_constructible, __is_trivial)
 __XNAV_TEST(is_convertible, __is_convertible) __XNAV_TEST(is_floating_point, __is_floating_point)
-__XNAV_TEST(is_unsigned, __is_unsigned)
+__XNAV_TEST(is_unsigned, __is_unsigned) __XNAV_TEST(is_assignable, __is_assignable)
 template <class T, class... More> struct is_constructible { static constexpr bool value = __unknown; };
 template <class T, class U> struct is_constructible<T, U> : __is_constructible<T, U> {};
 template <class T> struct is_arithmetic : bool_constant<is_integral<T>::value || is_floating_point<T>::value> {};
@@ -228,6 +228,14 @@ template <class T, class... More> struct span : __sequence<T> { template <class 
 
 template <class C> struct char_traits { static size_t length(const C *); };
 template <class T> struct allocator { typedef T value_type; T *allocate(size_t); };
+template <class A> struct allocator_traits {
+    typedef A allocator_type; typedef typename A::value_type value_type; typedef size_t size_type;
+    typedef value_type *pointer; typedef const value_type *const_pointer; typedef long difference_type;
+};
+#define __XNAV_COMPARES(name) \
+    template <class T = void> struct name { typedef T __lacks_no_type; bool operator()(const T &, const T &) const; }; \
+    template <> struct name<void> { typedef void is_transparent; bool operator()(...) const; };
+__XNAV_COMPARES(equal_to) __XNAV_COMPARES(less) __XNAV_COMPARES(greater)
 template <class C, class Traits = char_traits<C>> struct basic_string_view : __sequence<const C> {
     typedef C value_type;
     basic_string_view(const C *); size_t length() const; basic_string_view substr(...) const; size_t find(...) const;

@@ -157,7 +157,9 @@ class DeclaratorReader(ExpressionReader):
             found.append(Parameter(declared, default is not None))
             if self.reading.marks:
                 target: Expr = ("typed", declared)
-                self.note_conversion(default, self.expression(default, scope, "read", target), target, scope)
+                is_empty = default is not None and self.as_written(default) == "{"
+                value: Expr = ("list", ()) if is_empty else self.expression(default, scope, "read", target)
+                self.note_conversion(default, value, target, scope)
                 if name is not None:
                     given = (*callback[:4], len(found) - 1) if callback and is_deduced(declared) else None
                     detail = Detail(declared, value=given)

@@ -124,6 +124,7 @@ def _rule(hint: bytes, pattern: bytes, replacement: bytes = b"") -> tuple[bytes,
 
 _EXPORT = rb"\s++((?:[A-Z_][A-Z0-9_]++(?:\s*+\([^()]*+\))?\s++)+)(?!final\b)\w++\s*+(?:final\s*+)?(?:\{|:(?!:|\s*+\d))"
 _OLD_STYLE = rb"\w++\s*+\(\s*+\w++(?>\s*+,\s*+\w++)*+\s*+\)\s*+(?:\w[^;{}()=]*+(?:\([^;{}]*\))?;\s*+){1,30}\{"
+_GUARDED_NAME = rb"(?:static|constexpr|inline|friend)\s++(?:\w++\s++){0,2}[\w:<>]++[\s&]*+\(\w++(\))\("
 _BOTH = [
     _rule(b"[[", rb"(\[\[[^\[\]]*+\]\])"),
     _rule(b"sizeof(struct{", rb"sizeof\((struct\{[^{}]*+\})\)", b"int"),
@@ -170,6 +171,10 @@ _CPP = [
     _rule(b"unsigned(", rb"(unsigned)(?<!\wunsigned)(?<!operator unsigned)\([^*]", b"uint32_t"),
     _rule(b"template", rb"(template(?<!\wtemplate)\s++(?:class|struct)\s[^;{}]*+);"),
     _rule(b"operator", rb"[.>]\s*+(operator\s*+(?:\(\)|[^\w\s(]++))\s*+\(", b"operator_"),
+    _rule(b"operator", rb"(?:return\b|[;{}(=,!])\s*+[&*]?(operator(?:\(\)|[^\w\s(]++))\s*+\(", b"operator_"),
+    # Brackets keep a function's name from a macro, as in `static T (max)()`. They go in two steps, as above.
+    _rule(b")(", _GUARDED_NAME, b"\f"),
+    _rule(b"\f(", rb"(\()\w++\f\("),
     _rule(b"operator ", rb"(?:\.|->)\s*+(operator\s++[\w\s:<>*&]++)\(\s*+\)", b"operator_"),
     _rule(b"module", rb"(?m)^[ \t]*+((?:export\s++)?module\b[\s\w.:]{0,200}+;)"),
     _rule(b"import", rb'(?m)^[ \t]*+((?:export\s++)?import\s[\s\w.:<>"/]*+;)'),

@@ -13,6 +13,7 @@ LITERALS: dict[str, Expr] = {
     "this": ("this",),
 }
 """By the type of the node."""
+_FLOATING_TYPES = {"f": "float", "l": "long double"}
 
 
 def number(text: str) -> Expr:
@@ -20,11 +21,13 @@ def number(text: str) -> Expr:
         return ("zero",)
     is_hex = text.lstrip("+-").startswith("0x")
     if "." in text or ("p" if is_hex else "e") in text:
-        return ("typed", ("builtin", "float" if text.endswith("f") else "double"))
+        return ("typed", ("builtin", _FLOATING_TYPES.get(text[-1], "double")))
     suffix = text[len(text.rstrip("ul")) :]
     digits = text.rstrip("ulz").lstrip("+-").replace("'", "")
     value = _integer(digits)
-    is_unsigned = "u" in suffix or (is_hex and 1 << 31 <= value < 1 << 32 and "l" not in suffix)
+    # A literal that is not decimal takes the first type that holds it, signed or not.
+    needs_sign_bit = value >= 1 << 63 or (1 << 31 <= value < 1 << 32 and "l" not in suffix)
+    is_unsigned = "u" in suffix or (digits.startswith("0") and needs_sign_bit)
     longs = suffix.count("l") or int(value >= 1 << (32 if is_unsigned else 31))
     words = ["unsigned"] * is_unsigned + (["long"] * longs or ["int"])
     return ("number", -value if text.startswith("-") else value, " ".join(words))

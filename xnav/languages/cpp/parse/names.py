@@ -173,7 +173,7 @@ class NameReader(ABC):
         kind = node.type
         if kind in IDENTIFIERS:
             text = self.text(node)
-            if text in TYPE_KEYWORDS or (text in CPP_KEYWORDS and not self.reading.is_c):
+            if text == "__int128" or text in TYPE_KEYWORDS or (text in CPP_KEYWORDS and not self.reading.is_c):
                 return ("builtin", text)
             if text.startswith(TYPEOF):
                 return self._typeof(node, scope)
@@ -316,6 +316,6 @@ def unwind(node: Node | None) -> tuple[list[Node], Node | None]:
 
 
 def _sized(words: list[str]) -> str:
-    core = [word for word in words if word in ("long", "short", "char", "double")] or ["int"]
+    core = [word for word in words if word in ("long", "short", "char", "double", "__int128")] or ["int"]
     sign = ["unsigned"] if "unsigned" in words else ["signed"] if "signed" in words and core == ["char"] else []
     return " ".join(sign + sorted(core, reverse=True))

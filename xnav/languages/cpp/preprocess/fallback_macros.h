@@ -95,6 +95,10 @@
     void fixture##_##name##_Test::TestBody()
 #define TEST_P(fixture, name) TEST_F(fixture, name)
 #define TYPED_TEST(fixture, name) TEST_F(fixture, name)
+#define TYPED_TEST_P(fixture, name) TEST_F(fixture, name)
+#define MATCHER(name, description) bool name()
+#define MATCHER_P(name, a, description) template <class A> bool name(A a)
+#define MATCHER_P2(name, a, b, description) template <class A, class B> bool name(A a, B b)
 #define MOCK_METHOD(result, name, parameters, ...) result name parameters
 #define MOCK_METHOD0(name, ...) __typeof__(__VA_ARGS__) name
 #define MOCK_METHOD1(name, ...) __typeof__(__VA_ARGS__) name

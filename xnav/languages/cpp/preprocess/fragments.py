@@ -1,6 +1,6 @@
 """Files whose declarations are their includer's.
 
-Those are `.def` and `.inc` files included in the middle of a class or an enum, and lists of a macro's uses.
+Those are `.def` and `.inc` files included inside a namespace, a class or an enum, and lists of a macro's uses.
 """
 
 import re

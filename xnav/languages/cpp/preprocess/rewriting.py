@@ -91,7 +91,7 @@ class _Rewriter:
             match = _BRACE.search(code, at)
             brace = match.start() if match else len(code)
             while fragments and (include := fragments.next_before(brace)):
-                if include.start >= at and ((in_type and in_type[-1]) or fragments.is_list_of_own_macro(include)):
+                if include.start >= at and (in_type or fragments.is_list_of_own_macro(include)):
                     at = self.copy(at, include.start)
                     self._inline(fragments, include.start, include.end)
             at = self.copy(at, brace)

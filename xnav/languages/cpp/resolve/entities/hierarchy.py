@@ -10,7 +10,7 @@ from xnav.languages.cpp.resolve.inference import classes, signatures, written_ty
 from xnav.languages.cpp.resolve.lookup import members, names, scopes
 from xnav.languages.cpp.resolve.memo import cached
 from xnav.languages.cpp.resolve.results import Hit
-from xnav.languages.cpp.resolve.types import ClassType, Environment, is_dependent
+from xnav.languages.cpp.resolve.types import ClassType, Environment, is_known
 
 
 def classes_named(context: Context, decls: Sequence[Decl]) -> list[Decl]:
@@ -115,7 +115,7 @@ def _is_or_may_be(context: Context, base: ClassType, parent: Decl) -> bool:
     """Arguments that depend on the derived template's own may select a specialisation or not."""
     if any(each.site == parent.site for each in base.decls):
         return True
-    is_open = base.decl.flags & ~parent.flags & SPECIALISED and is_dependent(base) and base.decl.name == parent.name
+    is_open = base.decl.flags & ~parent.flags & SPECIALISED and not is_known(base) and base.decl.name == parent.name
     return bool(is_open) and scopes.home_of(context, base.decl) == scopes.home_of(context, parent)
 
 

@@ -7,6 +7,7 @@ from xnav.languages.cpp.ir.written import AUTO, PACK_EXPANSION, Expr, QualifiedN
 from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve import guesses
 from xnav.languages.cpp.resolve.context import Context
+from xnav.languages.cpp.resolve.entities import ranking
 from xnav.languages.cpp.resolve.inference import (
     classes,
     conversions,
@@ -162,6 +163,9 @@ def _write_one_result(functions: list[Function]) -> bool:
 
 
 def _result_of(context: Context, function: Function, call: Call, env: Environment) -> Type:
+    if any(hit.decl.detail.type != function[0].decl.detail.type for hit in function[1:]):
+        # `#if` arms may give it different results.
+        function = tuple(sorted(function, key=lambda hit: ranking.unusualness(context, hit.decl, env.path)))
     decl, owner = function[0]
     if decl.path == PRELUDE and (special := standard_library.result_of(context, decl, call, env)):
         return special

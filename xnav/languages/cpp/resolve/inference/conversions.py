@@ -90,6 +90,11 @@ def rank(context: Context, parameter: Type, argument: Type, deduced: Deduced, pa
     return found if is_lvalue and not argument.const else found + UNLIKELY
 
 
+def is_sure(found: Rank) -> bool:
+    """Whether a rank is that of a conversion which is known to exist."""
+    return found is not None and found < USER + _UNSURE
+
+
 def may_convert(parameter: Type, argument: Type) -> bool:
     """Whether a user-defined conversion could serve. Its result is a temporary, and deduces nothing."""
     if not isinstance(parameter, ClassType) and not isinstance(argument, ClassType):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from xnav.languages.cpp.ir.declarations import FUNCTIONS, MUTABLE, TAGS, TAKES_ARGUMENTS, Decl
 from xnav.languages.cpp.ir.written import (
+    UNKNOWN,
     Expr,
     QualifiedName,
     last_word,
@@ -184,7 +185,7 @@ def macro_type(context: Context, macro: Decl, env: Environment) -> Type:
 
 
 def is_type(decl: Decl) -> bool:
-    return decl.kind in _TYPE_KINDS or scopes.is_template_parameter(decl)
+    return decl.kind in _TYPE_KINDS or (scopes.is_template_parameter(decl) and decl.detail.type == UNKNOWN)
 
 
 @depth_limited(UNKNOWN_TYPE)
@@ -246,6 +247,8 @@ def _value(context: Context, name: QualifiedName, referent: Referent, env: Envir
     if not found.hits:
         return _undeclared_value(context, name, referent, env)
     decl, owner = found.hits[0]
+    if scopes.is_template_parameter(decl) and decl.detail.type != UNKNOWN:
+        return plain(written_types.evaluate(context, decl.detail.type, env))
     if is_type(decl):
         arguments = written_types.evaluate_arguments(context, template_arguments(name), env)
         named_type = written_types.named_type(context, found.hits, arguments, env)

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from xnav.languages.cpp.ir.declarations import VIRTUAL, Decl
+from xnav.languages.cpp.ir.declarations import DEFINITION, VIRTUAL, Decl
 from xnav.languages.cpp.ir.written import Expr, mentions
 from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.context import Context
-from xnav.languages.cpp.resolve.inference import aggregates, classes, conversions, expressions, written_types
+from xnav.languages.cpp.resolve.inference import aggregates, classes, conversions, expressions, overloads, written_types
+from xnav.languages.cpp.resolve.lookup import members
 from xnav.languages.cpp.resolve.memo import memoized
 from xnav.languages.cpp.resolve.results import Call, Hit
 from xnav.languages.cpp.resolve.types import (
@@ -21,6 +22,7 @@ from xnav.languages.cpp.resolve.types import (
     Pointer,
     Type,
     flattened,
+    plain,
     pointer_to,
     without_reference,
 )
@@ -109,6 +111,8 @@ def trait(context: Context, asked: ClassType) -> bool | None:
             return conversions.is_convertible(context, subject, other)
         case "__is_constructible":
             return _is_constructible(context, subject, other)
+        case "__is_assignable":
+            return _is_assignable(context, subject, other)
         case "__is_integral":
             return spelling.rpartition(" ")[2] in _INTEGERS
         case "__is_floating_point":
@@ -143,9 +147,34 @@ def _is_classified(of: Type) -> bool:
 
 def _is_constructible(context: Context, made: Type, source: Type) -> bool | None:
     """An explicit constructor or conversion function may serve where no implicit one does."""
-    if is_convertible := conversions.is_convertible(context, source, made):
+    is_convertible = conversions.is_convertible(context, source, made)
+    if is_convertible is not False or made.ref:
+        return is_convertible
+    if isinstance(made, ClassType):
+        return _has_fitting(context, made, members.CONSTRUCTORS, source)
+    path = source.decl.path if isinstance(source, ClassType) else PRELUDE
+    return bool(conversions.user_defined(context, made, without_reference(source), path, True).functions)
+
+
+def _is_assignable(context: Context, target: Type, source: Type) -> bool | None:
+    if target.const:
+        return False
+    is_convertible = conversions.is_convertible(context, source, plain(target))
+    if is_convertible is False and isinstance(target, ClassType):
+        return _has_fitting(context, target, "operator=", source)
+    return is_convertible
+
+
+def _has_fitting(context: Context, holder: ClassType, name: str, argument: Type) -> bool | None:
+    """Whether a member takes an argument. The prelude leaves out too many to say that none does."""
+    holder = classes.complete(context, plain(holder), holder.decl.path)
+    is_constructor = name == members.CONSTRUCTORS
+    hits = members.constructors(context, holder) if is_constructor else members.member(context, holder, name).hits
+    functions = [each for each in overloads.functions(context, hits) if overloads.takes(each, 1)] if hits else []
+    fitting = overloads.fitting(context, functions, Call.with_types([argument], holder.decl.path))
+    if any(each.is_enabled and all(map(conversions.is_sure, each.ranks)) for each in fitting):
         return True
-    return None if isinstance(made, ClassType) or isinstance(source, ClassType) else is_convertible
+    return None if fitting or holder.decl.path == PRELUDE or not holder.decl.flags & DEFINITION else False
 
 
 def short_name(of: Type) -> str:

@@ -74,9 +74,10 @@ def surely_lacks(context: Context, of: Type, found: Found, path: str) -> bool:
         return isinstance(of, (Builtin, Pointer)) or is_ill_formed(of)
     if found.doubt not in ("", NO_SUCH_MEMBER) or not is_known(of):
         return False
-    # The prelude leaves out most members, so only its specialisations say what is not there.
+    # The prelude leaves out most members, so only its specialisations and marked classes say what is not there.
     return all(
-        isinstance(each, ClassType) and (each.decl.path != PRELUDE or each.decl.flags & SPECIALISED)
+        isinstance(each, ClassType)
+        and (each.decl.path != PRELUDE or each.decl.flags & SPECIALISED or own(context, each, "__lacks_no_type"))
         for each, _ in classes.ancestors(context, classes.complete(context, of, path))
     )
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from xnav.languages.cpp.ir.declarations import CLASSES, DEFINITION, LOCAL, QUALIFIED, SPECIALISED, TAGS, Decl
+from xnav.languages.cpp.ir.declarations import CLASSES, DEFINITION, LOCAL, QUALIFIED, SPECIALISED, TAGS, Decl, Detail
 from xnav.languages.cpp.ir.written import QualifiedName, last_word
 from xnav.languages.cpp.resolve import guesses
 from xnav.languages.cpp.resolve.context import Context
@@ -134,9 +134,9 @@ def _unqualified(context: Context, name: str, env: Environment, sort: Sort, in_b
             break
         doubt = doubt if holder is None else UNKNOWN_SCOPE
         scope = scope.parent
-    found = namespaces.unqualified(
-        context, scopes.space_of(scope) if space is None else space, name, path, sort, in_blocks
-    )
+    if space is None:
+        space = namespaces.around_fragment(context, path) + scopes.space_of(scope)
+    found = namespaces.unqualified(context, space, name, path, sort, in_blocks)
     if found.hits:
         return found
     return guesses.member_of_dependent_base(context, in_dependent_base) if in_dependent_base.hits else Found((), doubt)
@@ -175,5 +175,7 @@ def _template_parameter(scope: Decl, name: str, sort: Sort) -> Decl | None:
         if own.name == name and (own.sort != "value" or sort == "name"):
             parameter = Decl(scope.path, name, "parameter", own.offset, LOCAL | DEFINITION, scope.template or scope)
             parameter.index = position
+            if own.sort == "value" and own.type:
+                parameter.describe(Detail(own.type))
             return parameter
     return None

@@ -10,7 +10,7 @@ from xnav.languages.cpp.resolve.lookup import directives, names, scopes
 from xnav.languages.cpp.resolve.memo import cached, memoized
 from xnav.languages.cpp.resolve.results import CIRCULAR, NOT_INCLUDED, NOTHING, Found, Hit, Sort
 from xnav.languages.cpp.resolve.types import Space
-from xnav.workspace.file_kinds import is_c_source, is_source
+from xnav.workspace.file_kinds import is_c_source, is_fragment, is_source
 
 MACROS: Space = ("#",)
 """Macros belong to no namespace, and are filed under this one."""
@@ -40,6 +40,15 @@ def from_includer(context: Context, path: str, name: str) -> _Table:
     if is_source(path) or not any(is_source(decl.path) for decls in table.values() for decl in decls):
         return table
     return {}
+
+
+@cached
+def around_fragment(context: Context, path: str) -> Space:
+    """The namespace in which a fragment is included. Any other file starts in the global one."""
+    for includer, offset in context.inclusions(path)[:1] if is_fragment(path) else ():
+        if stored := context.facts(includer):
+            return scopes.space_of(stored.around(offset))
+    return ()
 
 
 @memoized(Found((), CIRCULAR))

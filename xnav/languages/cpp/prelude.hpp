@@ -89,6 +89,9 @@ __XNAV_TEST(is_convertible, __is_convertible) __XNAV_TEST(is_floating_point, __i
 __XNAV_TEST(is_unsigned, __is_unsigned) __XNAV_TEST(is_assignable, __is_assignable)
 template <class T, class... More> struct is_constructible { static constexpr bool value = __unknown; };
 template <class T, class U> struct is_constructible<T, U> : __is_constructible<T, U> {};
+#define __XNAV_IF_TRIVIAL(name) template <class T> struct name : bool_constant<__is_trivial<T>::value || __unknown> {};
+__XNAV_IF_TRIVIAL(is_copy_constructible) __XNAV_IF_TRIVIAL(is_move_constructible)
+__XNAV_IF_TRIVIAL(is_copy_assignable) __XNAV_IF_TRIVIAL(is_move_assignable)
 template <class T> struct is_arithmetic : bool_constant<is_integral<T>::value || is_floating_point<T>::value> {};
 template <class T> struct is_signed : bool_constant<is_arithmetic<T>::value && !is_unsigned<T>::value> {};
 __XNAV_VALUE(is_constructible) __XNAV_VALUE(is_arithmetic) __XNAV_VALUE(is_signed)
@@ -127,13 +130,19 @@ template <class... T> struct variant { template <class U> variant(U); size_t ind
 template <class T, class Whole> T &get(Whole &);
 template <class T, class Whole> T *get_if(Whole *);
 
+struct input_iterator_tag {};
+struct forward_iterator_tag : input_iterator_tag {};
+struct bidirectional_iterator_tag : forward_iterator_tag {};
+struct random_access_iterator_tag : bidirectional_iterator_tag {};
 template <class It> struct iterator_traits {
+    typedef typename It::iterator_category iterator_category;
     typedef typename It::value_type value_type;
     typedef decltype(*declval<It>()) reference;
     typedef typename It::pointer pointer;
     typedef long difference_type;
 };
 template <class T> struct iterator_traits<T *> {
+    typedef random_access_iterator_tag iterator_category;
     typedef T value_type; typedef T &reference; typedef T *pointer; typedef long difference_type;
 };
 template <class T> struct __iterator {

@@ -56,6 +56,8 @@ _SURELY_PARAMETERS = re.compile(
     rb"(?<![\w>)])\(\s*\)|[(,]\s*(?:const|struct|void|int|unsigned|char|bool|long|float|double)\b(?!\s*\()|[*&]\s*[,)]|\w\s+\w"
 )
 
+_GLOBAL_WITH_ARGUMENTS = re.compile(rb"\s*+\w++\s*+(?:::[\s\w:]++\(|\((?:[\s\w:,]*?[\s:,])?k[A-Z])[\s\w:,]++\)\Z")
+
 
 class DeclaratorReader(ExpressionReader):
     statement_span = (0, 0)
@@ -298,9 +300,17 @@ class DeclaratorReader(ExpressionReader):
         self.reading.add_local(through, name.start_byte + self.delta, self.limit)
 
     def _is_direct_initialisation(self, node: Node, function: Node, scope: Scope) -> bool:
-        """Inside a function, `T v(x);` makes a variable far more often than it declares a function."""
-        if node.type != "declaration" or self.reading.is_c or not is_local(scope) or (scope and scope.kind in CLASSES):
+        """Inside a function, `T v(x);` makes a variable far more often than it declares a function.
+
+        Outside one, it does if `v` is qualified, since a method cannot be declared again, or if `x` is a `kConstant`.
+        """
+        if node.type != "declaration" or self.reading.is_c or (scope and scope.kind in CLASSES):
             return False
+        if not is_local(scope):
+            has_type = node.child_by_field_name("type") is not None
+            is_plain = has_type and not self.inherited & FRIEND and not (scope and scope.kind == "template_head")
+            if not is_plain or not _GLOBAL_WITH_ARGUMENTS.match(self.source, function.start_byte, function.end_byte):
+                return False
         written = function.child_by_field_name("parameters")
         is_void = self.source.startswith((b"void", b"extern"), node.start_byte)
         return not (

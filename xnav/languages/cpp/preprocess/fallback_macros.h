@@ -31,7 +31,6 @@
 #define APIENTRY
 #define __auto_type auto
 #define __int64 long long
-#define __int128 long long
 #define __BEGIN_DECLS
 #define __END_DECLS
 #define __THROW

@@ -169,6 +169,8 @@ def _result_of(context: Context, function: Function, call: Call, env: Environmen
     decl, owner = function[0]
     if decl.path == PRELUDE and (special := standard_library.result_of(context, decl, call, env)):
         return special
+    # A probe such as `test<T>(0)` is there to fail for some types, by parameters that were not checked here.
+    context.memo.assumes |= bool(call.template_arguments and call.arity) and decl.path != PRELUDE
     arguments = overloads.deduce(context, function[0], call) if decl.detail.template else None
     is_auto = is_deduced(decl.detail.type)
     found = UNKNOWN_TYPE if is_auto else written_types.declared_type(context, decl, owner, arguments, env)

@@ -42,7 +42,6 @@ from xnav.languages.cpp.resolve.types import (
     is_known,
     plain,
     qualified,
-    without_reference,
 )
 
 # The standard's ranks, with fractions for its tie-breakers. Lower is better.
@@ -79,7 +78,7 @@ def rank(context: Context, parameter: Type, argument: Type, deduced: Deduced, pa
         return _rank_deduced(parameter, argument, deduced)
     found = standard(context, parameter, argument, deduced, path)
     if found == IMPOSSIBLE and user and may_convert(parameter, argument):
-        found = user_defined(context, plain(parameter), without_reference(argument), path, False).rank
+        found = user_defined(context, plain(parameter), argument, path, False).rank
     if found is None or found >= IMPOSSIBLE or not parameter.ref:
         return found
     is_lvalue = argument.ref == "&" and (found < PROMOTION or (found < USER and isinstance(parameter, ClassType)))
@@ -155,7 +154,7 @@ def _rank_constructor(context: Context, constructor: Hit, argument: Type, path: 
     """The rank of converting by a constructor, and how well its own parameter fits."""
     parameters = signatures.parameter_types(context, *constructor)
     deduced: Deduced = {}
-    found = rank(context, without_reference(parameters[0]), argument, deduced, path, user=False) if parameters else None
+    found = rank(context, parameters[0], argument, deduced, path, user=False) if parameters else None
     if found is None:
         return USER + _UNSURE, UNLIKELY
     if found >= UNLIKELY:

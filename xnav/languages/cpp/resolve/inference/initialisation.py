@@ -13,7 +13,6 @@ from xnav.languages.cpp.resolve.types import (
     components,
     plain,
     qualified,
-    without_reference,
 )
 
 
@@ -43,7 +42,7 @@ def converting(
         return [], ""
     fits = conversions.standard(context, target, source, {}, path)
     if fits is not None and fits >= conversions.UNLIKELY:
-        hits = conversions.user_defined(context, plain(target), without_reference(source), path, is_explicit).functions
+        hits = conversions.user_defined(context, plain(target), source, path, is_explicit).functions
         may_derive = fits < conversions.IMPOSSIBLE and isinstance(source, ClassType) and isinstance(target, ClassType)
         return overloads.functions(context, hits) if hits else [], UNKNOWN_BASE if may_derive else ""
     if target.ref or not isinstance(target, ClassType) or not isinstance(source, ClassType):

@@ -232,7 +232,7 @@ def _non_members(context: Context, name: str, call: Call, env: Environment) -> l
     """The operator functions in the namespaces around the use and around the operands, and the operands' friends."""
     if is_only_member(name) or not namespaces.visible(context, env.path, name):
         return []
-    space = scopes.namespace_around(context, env.scope)
+    space = scopes.namespace_around(context, env.path, env.scope)
     hits = namespaces.unqualified(context, space, name, env.path, "name", ()).hits
     hits += calls.by_arguments(context, name, hits, call)
     befriending = {decl: each for each in calls.associated(context, call.types(), env.path) for decl in each.decls}

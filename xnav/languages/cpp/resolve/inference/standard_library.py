@@ -153,7 +153,7 @@ def _is_constructible(context: Context, made: Type, source: Type) -> bool | None
     if isinstance(made, ClassType):
         return _has_fitting(context, made, members.CONSTRUCTORS, source)
     path = source.decl.path if isinstance(source, ClassType) else PRELUDE
-    return bool(conversions.user_defined(context, made, without_reference(source), path, True).functions)
+    return bool(conversions.user_defined(context, made, source, path, True).functions)
 
 
 def _is_assignable(context: Context, target: Type, source: Type) -> bool | None:

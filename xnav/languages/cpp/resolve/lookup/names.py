@@ -135,7 +135,7 @@ def _unqualified(context: Context, name: str, env: Environment, sort: Sort, in_b
         doubt = doubt if holder is None else UNKNOWN_SCOPE
         scope = scope.parent
     if space is None:
-        space = namespaces.around_fragment(context, path) + scopes.space_of(scope)
+        space = scopes.space_in(context, path, scope)
     found = namespaces.unqualified(context, space, name, path, sort, in_blocks)
     if found.hits:
         return found

@@ -24,8 +24,10 @@ def visible(context: Context, path: str, name: str) -> _Table:
     """The namespace-level declarations of a name that a file sees, by namespace."""
     found: _Table = {}
     for other in context.visible_naming(path, name):
+        is_inlined = other != path and _is_inlined(context, other)
         for space, decls in _in_file(context, other, name).items():
-            found.setdefault(space, []).extend(decls)
+            if space == MACROS or not is_inlined:
+                found.setdefault(space, []).extend(decls)
     return found
 
 
@@ -40,15 +42,6 @@ def from_includer(context: Context, path: str, name: str) -> _Table:
     if is_source(path) or not any(is_source(decl.path) for decls in table.values() for decl in decls):
         return table
     return {}
-
-
-@cached
-def around_fragment(context: Context, path: str) -> Space:
-    """The namespace in which a fragment is included. Any other file starts in the global one."""
-    for includer, offset in context.inclusions(path)[:1] if is_fragment(path) else ():
-        if stored := context.facts(includer):
-            return scopes.space_of(stored.around(offset))
-    return ()
 
 
 @memoized(Found((), CIRCULAR))
@@ -87,7 +80,7 @@ def _search(context: Context, levels: _Levels, start: Space | None, name: str, p
 
 def _not_included(context: Context, levels: _Levels, start: Space | None, name: str, path: str, sort: Sort) -> Found:
     """Look among the declarations that a file does not include."""
-    hits = _first_level(context, _by_space(context.in_headers(name)), levels, start, sort)
+    hits = _first_level(context, _by_space(_not_inlined(context, context.in_headers(name))), levels, start, sort)
     # A struct can be named before any declaration, and a C function called with none.
     if not hits and (
         sort == "tag"
@@ -98,7 +91,7 @@ def _not_included(context: Context, levels: _Levels, start: Space | None, name: 
         decls = context.everywhere(name, member=False)
         if is_source(path):
             decls = [each for each in decls if each.kind in TAGS or _is_linked(each)]
-        hits = _first_level(context, _by_space(decls), levels, start, sort)
+        hits = _first_level(context, _by_space(_not_inlined(context, decls)), levels, start, sort)
     near = ranking.nearest(context, (hit.decl for hit in hits), path)
     # A header may lean on what its includer has included; a source file's global name is likelier the system's.
     is_global = any(not scopes.space_of(each.parent) and not _is_linked(each) for each in near)
@@ -132,6 +125,15 @@ def _by_space(decls: Iterable[Decl]) -> _Table:
         if not is_member(decl):
             found.setdefault(MACROS if decl.kind == "macro" else scopes.space_of(decl.parent), []).append(decl)
     return found
+
+
+def _is_inlined(context: Context, path: str) -> bool:
+    """Whether a file is a fragment whose declarations its includer has too, and in their true namespace."""
+    return is_fragment(path) and bool(scopes.around_fragment(context, path))
+
+
+def _not_inlined(context: Context, decls: Iterable[Decl]) -> list[Decl]:
+    return [decl for decl in decls if not _is_inlined(context, decl.path)]
 
 
 def _is_linked(decl: Decl) -> bool:

@@ -16,7 +16,7 @@ from xnav.languages.cpp.ir.declarations import (
 from xnav.languages.cpp.ir.written import words_of
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.inference import classes, written_types
-from xnav.languages.cpp.resolve.memo import depth_limited, memoized
+from xnav.languages.cpp.resolve.memo import cached, depth_limited, memoized
 from xnav.languages.cpp.resolve.types import (
     UNKNOWN_TYPE,
     Bindings,
@@ -29,6 +29,7 @@ from xnav.languages.cpp.resolve.types import (
     Type,
     qualified,
 )
+from xnav.workspace.file_kinds import is_fragment
 
 
 def space_of(decl: Decl | None) -> Space:
@@ -39,6 +40,20 @@ def space_of(decl: Decl | None) -> Space:
             space = (decl.name, *space)
         decl = decl.parent
     return space
+
+
+@cached
+def around_fragment(context: Context, path: str) -> Space:
+    """The namespace in which a fragment is included."""
+    for includer, offset in context.inclusions(path)[:1]:
+        if stored := context.facts(includer):
+            return space_of(stored.around(offset))
+    return ()
+
+
+def space_in(context: Context, path: str, scope: Decl | None) -> Space:
+    """The namespace of a scope in a file, with those around the `#include` if the file is a fragment."""
+    return around_fragment(context, path) + space_of(scope) if is_fragment(path) else space_of(scope)
 
 
 def owner(context: Context, decl: Decl) -> Type | None:
@@ -59,7 +74,7 @@ def home_of(context: Context, decl: Decl) -> tuple[str, ...]:
         scope = decl.parent
         if decl.flags & LOCAL and scope is not None:
             return home_of(context, scope) + ((scope.name,) if scope.name else ())
-        return space_of(scope)
+        return space_of(scope) if decl.kind == "macro" else space_in(context, decl.path, scope)
     if isinstance(holder, Namespace):
         return holder.space
     if not isinstance(holder, Declared):
@@ -98,14 +113,14 @@ def enclosing_class(context: Context, env: Environment) -> Type | None:
     return None
 
 
-def namespace_around(context: Context, scope: Decl | None) -> Space:
+def namespace_around(context: Context, path: str, scope: Decl | None) -> Space:
     """The namespace from which lookup goes outwards once it has left a scope's blocks and classes."""
     while scope is not None and scope.kind != "namespace":
         holder = owner(context, scope) if scope.flags & QUALIFIED else None
         if isinstance(holder, (Namespace, ClassType)):
             return holder.space if isinstance(holder, Namespace) else space_of(holder.decl)
         scope = scope.parent
-    return space_of(scope)
+    return space_in(context, path, scope)
 
 
 def head_of(decl: Decl) -> Decl | None:

@@ -28,6 +28,10 @@ SHAPES = {
     "functions": lambda n: "".join(f"int f{i}() {{ return x; }}\n" for i in range(n * 4)),
     "conditions": lambda n: "".join(f"#if A{i}\nint y{i} = x;\n#endif\n" for i in range(n * 2)),
     "macros": lambda n: "#define M(a) (a) = 1\nvoid f() {" + "M(x);\n" * n * 2 + "}",
+    "overloads": lambda n: "".join(
+        f"struct T{i} {{}}; int x(T{i}); int h{i}() {{ return x(T{i}()); }}\n" for i in range(n // 10)
+    ),
+    "redefined-macro": lambda n: "".join(f"#define M {i}\nint y{i} = M + x;\n#undef M\n" for i in range(n * 2)),
     "errors": lambda n: "int f() {" + "x = = ) (;\n" * n + "}",
 }
 IGNORE_FILES = {

@@ -2,6 +2,7 @@
 
     python benchmarks/speed.py LLVM --rare CGObjCGNU::TheModule --common llvm::Value::getType
     python benchmarks/speed.py LINUX --rare ext4_mark_iloc_dirty --common sk_buff::len
+    python benchmarks/speed.py REDIS --rare setGenericCommand --common client::argv --deep --unused src --shared name
 
 Every tool runs on one temporary copy of the tree, whose files are in the page cache. The indexers are given the
 same list of files. Needs Linux, and Debian's cscope, global and ripgrep.
@@ -50,6 +51,9 @@ def main() -> None:
     parser.add_argument("tree", type=Path)
     parser.add_argument("--rare", required=True, metavar="TARGET", help="for `refs` with no index, and for `def`")
     parser.add_argument("--common", required=True, metavar="TARGET", help="a much-used symbol, for `refs`")
+    parser.add_argument("--deep", action="store_true", help="also time `index --deep`, and `refs` after it")
+    parser.add_argument("--unused", metavar="FOLDER", help="time `unused` there, last of all")
+    parser.add_argument("--shared", metavar="NAME", help="time `refs` of a name that many symbols share")
     parser.add_argument("--runs", type=int, default=1, help="take the medians of this many rounds")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the measurements there")
     options = parser.parse_args()
@@ -59,11 +63,11 @@ def main() -> None:
         parser.error(f"{options.tree}: not a folder")
     with tempfile.TemporaryDirectory(prefix="xnav-speed-") as scratch:
         bench = Bench(options.tree, Path(scratch).resolve())
-        rounds = [bench.round(options.rare, options.common) for _ in range(options.runs)]
+        rounds = [bench.round(options.rare, options.common) | bench.stored(options) for _ in range(options.runs)]
     figures = {name: statistics.median_low(each[name] for each in rounds) for name in rounds[0]}
     if options.json:
         options.json.write_text(json.dumps(figures, indent=1) + "\n")
-    report(figures, options.rare, options.common)
+    report(figures, options)
 
 
 class Bench:
@@ -75,6 +79,7 @@ class Bench:
             sys.exit(f"{tree}: no C or C++ files")
         sources = list(filter(is_source, self.files))
         self.is_c = sum(map(is_c_source, sources)) * 2 > len(sources)
+        self.env = os.environ | {"XNAV_CACHE": str(scratch / "cache")} | ({} if self.is_c else {"GTAGSFORCECPP": "1"})
         os.sync()  # or writing the copy back would slow whichever tool goes first
 
     def round(self, rare: str, common: str) -> dict[str, float]:
@@ -116,6 +121,32 @@ class Bench:
             **times("edit", median_run([self.after_edit(number, *command, "index") for number in range(EDITS)])),
         }
 
+    def stored(self, options: argparse.Namespace) -> dict[str, float]:
+        """The rows for stored references. They start from the index that `round` leaves."""
+        command = (Path(sys.executable).with_name("xnav"), "-C", self.tree)
+        listing = (*command, "refs", options.common)
+        figures = times("again", median_run([self.run(*listing) for _ in range(3)]))
+        found = subprocess.check_output(
+            [*listing, "--json", "--role", "declaration", "--role", "definition"], env=self.env
+        )
+        header = self.tree / min((json.loads(row)["path"] for row in found.splitlines()), key=is_source)
+        original = header.read_bytes()
+        header.write_bytes(b"\n" + original + b"\nint added_to_a_header(void);\n")
+        figures |= times("edited", self.run(*listing))
+        header.write_bytes(original)
+        if options.shared:
+            figures |= times("shared", self.run(*command, "refs", options.shared))
+            figures |= times("shared_again", self.run(*command, "refs", options.shared))
+            figures |= times("spelled", self.run(*command, "search", f"refs:{options.shared}"))
+        if options.deep:
+            deep = self.from_nothing(self.scratch / "cache", *command, "index", "--deep")
+            figures |= times("deep", deep) | times("after_deep", self.run(*listing))
+            figures |= {"deep_bytes": size_of(self.scratch / "cache"), "deep_peak_bytes": deep.peak_bytes}
+        if options.unused:
+            figures |= times("unused", self.run(*command, "unused", options.unused))
+            figures |= times("rebuild", self.run(*command, "index", "--rebuild"))
+        return figures
+
     def after_edit(self, number: int, *command: str | Path) -> Run:
         """Add a function to a source file, saving it as most editors do: by replacing the file."""
         sources = list(filter(is_source, self.files)) or self.files
@@ -141,13 +172,10 @@ class Bench:
         return run
 
     def run(self, *command: str | Path, watch: bool = False) -> Run:
-        environment = os.environ | {"XNAV_CACHE": str(self.scratch / "cache")}
-        if not self.is_c:
-            environment["GTAGSFORCECPP"] = "1"
         peaks, finished = [0], threading.Event()
         start, cpu = time.perf_counter(), children_cpu()
         process = subprocess.Popen(
-            command, cwd=self.tree, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+            command, cwd=self.tree, env=self.env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
         )  # fmt: skip
 
@@ -165,7 +193,9 @@ class Bench:
         return Run(seconds, children_cpu() - cpu, output.count(b"\n"), max(peaks))
 
 
-def report(figures: dict[str, float], rare: str, common: str) -> None:
+def report(figures: dict[str, float], options: argparse.Namespace) -> None:
+    rare, common = options.rare, options.common
+
     def row(what: str, ours: str, peer: str, theirs: str) -> str:
         shown = [
             f"{figures[key] / MB:,.1f} MB" if key.endswith("bytes") else f"{figures[key]:#.3g} s"
@@ -174,6 +204,16 @@ def report(figures: dict[str, float], rare: str, common: str) -> None:
         cpu = "" if ours.endswith("bytes") else f"{figures[ours + '_cpu'] / figures[theirs + '_cpu']:.3g}"
         return f"| {what} | {shown[0]} | {peer} | {shown[1]} | {figures[ours] / figures[theirs]:.3g} | {cpu} |"
 
+    stored = [
+        ("The same, again", "again", "`gtags`", "gtags"),
+        ("The same, after its header is edited", "edited", "`gtags`", "gtags"),
+        ("The same, after `index --deep`", "after_deep", "`gtags`", "gtags"),
+        ("`index --deep`", "deep", "a bare parse", "parse"),
+        ("Its size", "deep_bytes", "`gtags`", "gtags_bytes"),
+        (f"`refs {options.shared}`", "shared", "`search`", "spelled"),
+        ("The same, again", "shared_again", "`search`", "spelled"),
+        (f"`unused {options.unused}`", "unused", "`index --rebuild`", "rebuild"),
+    ]
     megabytes = figures["source_bytes"] / MB
     cold = f"No index, to all {figures['cold_rows']:,} rows of `refs {rare}`"
     listed = f"All {figures['refs_rows']:,} rows of `refs {common}`"
@@ -187,6 +227,7 @@ def report(figures: dict[str, float], rare: str, common: str) -> None:
         row("Index size", "index_bytes", "`gtags`", "gtags_bytes"),
         row(f"`def {rare}`, as a whole process", "def", "`rg -wn`", "rg"),
         row(listed, "refs", "`gtags`", "gtags"),
+        *(row(*each) for each in stored if each[1] in figures),
         row("Indexing after one edit", "edit", "the complete index", "complete"),
         f"\nThe complete index takes {figures['complete'] / megabytes * 1000:.0f} ms for each MB of source.",
         f"Peak memory over all processes: {figures['complete_peak_bytes'] / MB:.0f} MB for the complete index, "
@@ -194,6 +235,8 @@ def report(figures: dict[str, float], rare: str, common: str) -> None:
         "long list.",
         sep="\n",
     )
+    if "deep" in figures:
+        print(f"`index --deep` peaks at {figures['deep_peak_bytes'] / MB:.0f} MB.")
 
 
 def parse(tree: Path, is_c_tree: bool, path: str) -> None:

@@ -1,4 +1,4 @@
-"""Writing the database of `xnav export`. docs/export.md describes its tables."""
+"""Writing the database of `xnav export`. docs/commands.md describes its tables."""
 
 import os
 import sqlite3

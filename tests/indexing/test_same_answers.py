@@ -5,9 +5,12 @@ import random
 
 import pytest
 
+from xnav.model import BuildOptions
 from xnav.queries.navigator import Navigator
 
-NAMES = ["Door", "Gate", "open", "close", "count", "made", "OPENER", "Handle", "first"]
+NAMES = ["Door", "Gate", "open", "close", "count", "made", "OPENER", "Handle", "first", "operator[]", "Gate::Gate"]
+EITHER_HANDLE = "#ifdef WIDE\ntypedef Gate *Handle;\n#else\ntypedef Door *Handle;\n#endif"
+BUILDS = [BuildOptions(), BuildOptions(defines=("WIDE",)), BuildOptions(undefines=("WIDE",), include_folders=("lib",))]
 
 # Each file is one choice from each of its lists, so any mixture is plausible C++ whose meaning spans files.
 CHOICES = {
@@ -24,14 +27,15 @@ CHOICES = {
         ["BEGIN\nstruct API Door {", "BEGIN\nclass Door { public:"],
         ["virtual void open();", "void open(); void open(int);", ""],
         ["FIELD(count)", "int count;", ""],
+        ["int operator[](int);", "int operator[](long); int operator[](int) const;", ""],
         ['#define MEMBER(name) int name;\n#include "members.def"\n#undef MEMBER', ""],
         ["};\nEND"],
     ],
     "gate.h": [
         ['#include "door.h"', ""],
         ["using namespace house;", ""],
-        ["struct Gate : Door { void open(); };", "struct Gate { void open(); void close(); int count; };"],
-        ["typedef Gate *Handle;", "typedef Door *Handle;", ""],
+        ["struct Gate : Door { void open(); };", "struct Gate { Gate(int); void open(), close(); int count; };"],
+        ["typedef Gate *Handle;", "typedef Door *Handle;", EITHER_HANDLE, ""],
     ],
     "door.cpp": [
         ['#include "door.h"', '#include "gate.h"'],
@@ -41,6 +45,7 @@ CHOICES = {
         ['#include "gate.h"', '#include "door.h"', ""],
         ["int enter(Handle handle, Door &door) {"],
         ["handle->open();", "handle->OPENER();", "door.open(1);"],
+        ["door[1];", "(*handle)[1];", "Gate gate = 1;"],
         ["return handle->count + door.first; }", "return door.made + count; }"],
     ],
 }
@@ -106,13 +111,16 @@ def test_any_history_gives_the_answers_of_a_fresh_index(make_tree, tmp_path, mon
     def fresh(share_extracted):
         navigator = Navigator(str(root), jobs=1)
         navigator.index.rebuild()
+        navigator.use_build(build)
         navigator.refresh()
         navigator.index.ensure([path for path in navigator.index.paths() if chance.random() < share_extracted])
         return navigator
 
-    rows = 0
+    rows, build = 0, BUILDS[0]
     for _ in range(8):
         change_something(chance, root)
+        build = chance.choice(BUILDS) if chance.random() < 0.4 else build
+        running.use_build(build)
         running.refresh()
         complete = fresh(1)
         complete.index.complete()
@@ -123,8 +131,8 @@ def test_any_history_gives_the_answers_of_a_fresh_index(make_tree, tmp_path, mon
 
         chance.shuffle(questions)
         assert {(ask, subject): ask(running, subject) for ask, subject in questions} == expected
-        for path in running.paths() if seed % 2 else ():
-            list(running.expect_searches(path, NAMES))
+        if seed % 2:
+            assert running.deepen_index() == []
         # One question only, since each leaves the index fuller for the next.
         for share, (ask, subject) in zip((0, 0, 0.5), questions, strict=False):
             partial = fresh(share)

@@ -1,6 +1,10 @@
 """Types, members, expansions, implicit calls, names from outside the tree, and the build."""
 
 import json
+import re
+from contextlib import closing
+
+from xnav.queries.navigator import Navigator
 
 SHAPES = """\
 #define TWICE(x) ((x) + (x))
@@ -48,3 +52,13 @@ def test_switching_the_build_changes_what_is_dimmed_and_where_enter_leads(browse
     assert "2" in "".join(nav.styled("inactive"))
     assert "return 2" in nav.press("Tno build<enter><ctrl+o><enter>").here
     assert nav.styled("inactive") == [], "with no build, FAST may come from a command line"
+
+
+def test_the_outline_counts_uses_once_the_index_is_deep(browse):
+    nav = browse("a.cpp", {"a.cpp": SHAPES}, size=(120, 30))
+    assert [node.uses for node in nav.session.sidebar.tree.items if node.name == "Box"] == [None]
+    with closing(Navigator(str(nav.root))) as other:
+        other.refresh()
+        other.deepen_index()
+    nav.session.project.deepens = True
+    assert re.search(r"S Box +1\W", nav.press("j").screen)

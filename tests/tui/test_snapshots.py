@@ -42,7 +42,7 @@ def story(snap_compare, sample):
             await pilot.app.controller.settled()
 
         finish_index(sample)
-        app = NavigatorApp(str(sample), None, UserSettings(**{"ascii": False, **settings}))
+        app = NavigatorApp(str(sample), None, UserSettings(**{"ascii": False, "deepen": False, **settings}))
         return snap_compare(app, terminal_size=size, run_before=play)
 
     return tell

@@ -12,7 +12,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from xnav.model import Location, Name, Symbol, XnavError
-from xnav.tui.background import git_marks, list_filling, tree_loading
+from xnav.tui.background import git_marks, list_filling, tree_loading, use_counts
 from xnav.tui.panes.document import Document
 from xnav.tui.state.navigator_thread import Priority
 from xnav.tui.state.session import Session
@@ -61,6 +61,8 @@ async def _work(session: Session) -> None:
         ):
             await step
             session.terminal.redraw()
+        if not session.source.decorations_are_stale and session.project.deepens:
+            await use_counts.count_visible(session)
 
 
 def _previews_another_view(session: Session) -> bool:

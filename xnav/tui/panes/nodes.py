@@ -7,7 +7,9 @@ from xnav.tui.panes.spans import Line, Span, fit, restyled
 
 
 class Node:
-    __slots__ = ("children", "depth", "detail", "key", "kind", "match", "name", "open", "parent", "rows", "sign")
+    __slots__ = (
+        "children", "depth", "detail", "key", "kind", "match", "name", "open", "parent", "rows", "sign", "uses",
+    )  # fmt: skip
 
     def __init__(
         self,
@@ -36,6 +38,8 @@ class Node:
         self.open = False
         self.sign: Span | None = None
         """What a change did to it."""
+        self.uses: int | None = None
+        """How many uses its symbol has, once they are counted."""
 
     @property
     def marker(self) -> str:

@@ -9,7 +9,7 @@ from xnav.model import CLASS_KINDS, Entry, Match
 from xnav.model.rows import is_group, last_name
 from xnav.tui.panes.document import Outline
 from xnav.tui.panes.nodes import Node, NodeList, flattened
-from xnav.tui.panes.spans import Line, marked
+from xnav.tui.panes.spans import Line, fit, marked
 
 Tab = Literal["outline", "symbols", "files", "changes"]
 TABS: tuple[Tab, ...] = ("outline", "symbols", "files")
@@ -63,11 +63,13 @@ class Tree(NodeList):
             line.append((letter, style))
         is_heading = node.parent is None if node.sign else node.kind == "folder" or node.kind in SCOPE_KINDS
         style = "strong" if is_heading else ""
-        room = width - node.depth - 4
+        count = f" {node.uses:,}" if node.uses else ""
+        room = width - node.depth - 4 - len(count)
         # Where `Class::method` does not fit, the method's own name is what tells it from its neighbours.
         text = node.name if len(node.name) <= room else last_name(node.name)
         detail = node.detail[: max(room - len(text), 0)]
-        return [*line, (" ", ""), *matches_marked(self.filter, text, style), (detail, "note")]
+        line += [(" ", ""), *matches_marked(self.filter, text, style), (detail, "note")]
+        return [*fit(line, width - len(count)), (count, "faint")] if count else line
 
 
 class Sidebar:

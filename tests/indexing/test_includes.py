@@ -76,3 +76,10 @@ def test_fragments(index_of):
     surroundings = index_of({"a.c": "", "ops/list.def": "OP(add)\r\n", "b.h": ""}).surroundings("a.c")
     assert surroundings.fragment("list.def") == ("ops/list.def", b"OP(add)\n")
     assert surroundings.fragment("b.h") is surroundings.fragment("gone.inc") is None
+
+
+def test_a_smaller_family_of_platform_headers_above_a_larger_one_is_seen_too(index_of):
+    headers = [f"arch/{each}/include/uapi/asm/signal.h" for each in ("arm", "mips", "x86")]
+    headers += [f"arch/{each}/include/asm/signal.h" for each in ("arm", "x86")]
+    index = index_of({"kernel/a.c": "#include <asm/signal.h>"} | dict.fromkeys(headers, ""))
+    assert sorted(index.includes("kernel/a.c")[0].targets) == sorted(headers)

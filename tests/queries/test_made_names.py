@@ -101,3 +101,16 @@ def test_outline_has_one_entry_for_a_function_whose_head_a_macro_makes(open_tree
         ("Shelf", "", 11),
         ("Shelf_Holds::Run", "TEST_F(Shelf, Holds)", 12),
     ]
+
+
+def test_an_alias_with_rival_definitions_is_only_a_possible_use(open_tree):
+    source = "int fast(), slow();\n#if X\n#define go fast\n#else\n#define go slow\n#endif\nint f() { return go(); }\n"
+    navigator = open_tree({"a.c": source})
+    assert {exact for name in ("fast", "slow") for *_, exact in uses(navigator, name)} == {False}
+
+
+def test_a_body_belongs_to_the_function_that_a_costly_macro_makes(open_tree):
+    checks = " ".join(f"CHECK({number})" for number in range(40))
+    source = f"#define CHECK(n) int check_##n[{'1 + ' * 100}1];\n#define CALL(name) {checks} int do_##name(void)\n"
+    navigator = open_tree({"a.c": source + "int work(void);\nCALL(read)\n{ return work(); }\n"})
+    assert [row.scope for batch in navigator.callers(navigator.find("work")[0]) for row in batch] == ["do_read"]

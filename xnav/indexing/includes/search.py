@@ -91,7 +91,10 @@ def _nearest(folder: str, spelled: str, candidates: list[str]) -> list[str]:
         return by_depth[shallowest]
     # No search folder is in plain sight, as `include` or `src` would be. Then a family of parallel folders, one
     # for each platform, is likelier to be meant than a lone copy that happens to lie higher.
-    return max(sorted(by_depth.items()), key=lambda entry: len(entry[1]))[1]
+    # A smaller family above it counts too, since the platforms that have both would find that one first.
+    depth = max(sorted(by_depth), key=lambda each: len(by_depth[each]))
+    above = [path for each, paths in sorted(by_depth.items()) if each < depth and len(paths) > 1 for path in paths]
+    return above + by_depth[depth]
 
 
 def _parent(folder: str) -> str:

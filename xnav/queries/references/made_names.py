@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
-from xnav.languages.cpp.ir.declarations import FUNCTIONS, MADE
+from xnav.languages.cpp.ir.declarations import FUNCTIONS, MADE, TAKES_ARGUMENTS
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.lexical import WORD, to_bytes, to_text
 from xnav.languages.cpp.preprocess import made_names
@@ -34,12 +34,25 @@ def implicit_row(places: Places, row: Row, occurrence: Occurrence) -> Row:
     if row.name == occurrence.name:
         # The word itself is the macro's use, and only one symbol can be exact for a word that is spelled.
         row = doubted(row._replace(implicit=False), "it is reached through a macro of the same name")
+    elif _has_rival_definitions(places.context, row.path, row.name):
+        row = doubted(row, f"`{row.name}` has other definitions, which may name something else")
     function = occurrence.scope
     while function is not None and function.kind not in FUNCTIONS:
         function = function.parent
     if function is None or not function.flags & MADE or not function.name:
         return row
     return row._replace(scope=places.resolver.qualified_name(function), function=places.location(*function.written_at))
+
+
+def _has_rival_definitions(context: Context, path: str, word: str) -> bool:
+    """Whether a word is an alias that one file defines in several `#if` arms."""
+    for other in context.visible_naming(path, word):
+        macros = [decl for decl in context.named(other, word) if decl.kind == "macro"]
+        text = context.text(other) if len(macros) > 1 else b""
+        bodies = {b"".join(text[decl.offset : decl.end].split()) for decl in macros if not decl.flags & TAKES_ARGUMENTS}
+        if len(bodies) > 1 and any(decl.facts and decl.facts.arms_at(decl.offset) for decl in macros):
+            return True
+    return False
 
 
 class MadeNames:

@@ -286,3 +286,10 @@ def test_an_include_after_all_the_code_redefines_no_macro_for_it():
         #include "events.h"
         void f(void) { /*call:a*/run_start(); }
     """)
+
+
+def test_a_local_in_capitals_is_no_use_of_a_function_like_macro():
+    check_c("""
+        #define /*def:m*/G(state) (state)
+        int f(int state) { int /*def:l*/G; /*ref:l*/G = /*ref:m*/G(state); return /*ref:l*/G; }
+    """)

@@ -51,6 +51,8 @@ LONGEST_CONSTANT = 600
 
 _FUNCTION_DECLARATORS = ("function_declarator", "abstract_function_declarator")
 _EXPLICIT_OBJECT = re.compile(rb"\(\s*+this\s++([^,()]*+)")
+# The grammar takes these for names where it has lost its way.
+_NEVER_NAMES = frozenset({"unsigned", "signed", "long", "short", "int", "char", "void", "const", "static", "struct"})
 _WORD_FLAGS = {b"static": STATIC, b"virtual": VIRTUAL, b"explicit": EXPLICIT}
 _SURELY_PARAMETERS = re.compile(
     rb"(?<![\w>)])\(\s*\)|[(,]\s*(?:const|struct|void|int|unsigned|char|bool|long|float|double)\b(?!\s*\()|[*&]\s*[,)]|\w\s+\w"
@@ -72,6 +74,7 @@ class DeclaratorReader(ExpressionReader):
         """Add a declaration whose name is `node`. One made inside a function is a local."""
         parent = scope.parent if scope and scope.kind == "template_head" else scope
         place = node.start_byte + self.delta
+        name = "" if name in _NEVER_NAMES else name
         if is_local(parent) or kind == "parameter":
             flags |= LOCAL
         decl = self.reading.declare(place, name, kind, flags | self.inherited, parent, self.statement_span)

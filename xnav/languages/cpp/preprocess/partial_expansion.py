@@ -23,6 +23,8 @@ from xnav.languages.cpp.preprocess.macros import MacroTable
 # The Linux kernel's `container_of` makes some 150 tokens and its logging macros thousands, which say nothing more.
 TOKEN_BUDGET = 4_000
 BUDGET_PER_ARGUMENT_TOKEN = 12
+HEAD_BUDGET = 40_000
+"""For a use that a body follows, which would otherwise be lost with it. `SYSCALL_DEFINE6` takes over 10,000."""
 
 NOT_EXPRESSIONS = re.compile(
     rb"[;{]|\w\s++\w++\s*+[=(,)]|[(,*&]\s*+,|[,*&]\s*+\)|[(,]\s*+[-+*/<>=!&|^%.]+\s*+[,)]"
@@ -57,6 +59,7 @@ class Use(NamedTuple):
     """The type of the result matters, so every macro inside is expanded, and not only those that shape the code."""
     keeps_bodies: bool
     wanted: Wanted
+    budget: int = TOKEN_BUDGET
 
 
 class Expanded(NamedTuple):
@@ -98,7 +101,7 @@ def _is_wanted(token: Token, wanted: Wanted) -> bool:
 
 class _PartialExpansion(Expansion):
     def __init__(self, table: MacroTable, use: Use) -> None:
-        super().__init__(table.may_define, TOKEN_BUDGET + BUDGET_PER_ARGUMENT_TOKEN * len(use.tokens))
+        super().__init__(table.may_define, use.budget + BUDGET_PER_ARGUMENT_TOKEN * len(use.tokens))
         self.table, self.use, self.cuts_bodies = table, use, not use.keeps_bodies
         self.first = use.tokens[0]
         self.anchor = ~self.first[1]

@@ -10,6 +10,7 @@ from xnav.languages.cpp.preprocess.fragments import Fragments
 from xnav.languages.cpp.preprocess.macro_definitions import TOKEN, Macro, is_word
 from xnav.languages.cpp.preprocess.macros import MacroTable
 from xnav.languages.cpp.preprocess.partial_expansion import (
+    HEAD_BUDGET,
     NOT_EXPRESSIONS,
     Attribute,
     Expanded,
@@ -64,6 +65,7 @@ _TYPE_HEAD = re.compile(rb"\b(?:class|struct|union|enum)\b")
 _BRACE = re.compile(rb"[{}]")
 _LINKAGE_ATTRIBUTE = re.compile(rb"weak|alias")
 _OPENING = re.compile(rb"\s*+\(")
+_OPENS_BODY = re.compile(rb"\s*+\{")
 _DEREFERENCED = re.compile(rb"[\s)]*+(?:->|\.|\[)")
 _GAP = re.compile(
     rb"(?:\.|->)(?=[A-Za-z_]\w*+<[\w\s:,*&<>+-]{1,100}>\()|\.(?:(?<=[{,]\.)|(?<=\s\.))([A-Za-z_]\w*+)(?=\{)"
@@ -191,6 +193,8 @@ class _Rewriter:
         expanded: Expanded | None = Expanded([], [], [])
         if macro.body or _LINKAGE_ATTRIBUTE.search(self.code, word.end(), end):
             use = Use(self._tokens(start, end), place, following_arguments, is_typed, keeps_bodies, self.asked)
+            if not self.in_body and _OPENS_BODY.match(self.code, end):
+                use = use._replace(budget=HEAD_BUDGET)
             expanded = expand(self.table, use)
         if expanded is None:
             return copied

@@ -2,7 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 
-from xnav.languages.cpp.ir.declarations import DEFINITION, FUNCTIONS, LOCAL, SPECIALISED, TAGS, Decl, is_member
+from xnav.languages.cpp.ir.declarations import (
+    DEFINITION,
+    FUNCTIONS,
+    LOCAL,
+    SPECIALISED,
+    TAGS,
+    TAKES_ARGUMENTS,
+    Decl,
+    is_member,
+)
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.ir.written import QualifiedName, template_arguments, unqualified_word
 from xnav.languages.cpp.prelude import PRELUDE
@@ -112,6 +121,8 @@ def _macro_or_declared(context: Context, path: str, defined: Group, found: Meani
     is_sure = not any(macros.may_not_be_built(context, macro, path) for macro in defined)
     firsts = [group[0] for group in found.groups]
     is_near = any(decl.flags & LOCAL or decl.path == defined[0].path or is_member(decl) for decl in firsts)
+    if defined[0].flags & TAKES_ARGUMENTS and all(decl.flags & LOCAL for decl in firsts):
+        is_near = False
     if found.doubt or not firsts or (is_sure and not is_near):
         return Meaning((defined,))
     return found._replace(groups=(defined, *found.groups) if is_sure else (*found.groups, defined))

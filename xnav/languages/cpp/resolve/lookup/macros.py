@@ -44,7 +44,14 @@ def _included_in_force(context: Context, path: str, occurrence: Occurrence) -> G
     object_like = [decl for decl in live if not decl.flags & TAKES_ARGUMENTS]
     # The bare name of a function-like macro is no use of it, unless it is being passed to another macro.
     is_passed = occurrence.name.isupper() and len(namespaces.visible(context, path, occurrence.name)) == 1
-    return tuple(live if is_passed and not object_like else object_like)
+    return tuple(live if is_passed and not object_like and not _names_local(occurrence) else object_like)
+
+
+def _names_local(occurrence: Occurrence) -> bool:
+    match occurrence.reference:
+        case ("name", ((identifier, _),)):
+            return isinstance(identifier, Decl)
+    return False
 
 
 @cached

@@ -2,15 +2,20 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
 
 from xnav.languages.cpp.ir.declarations import FUNCTIONS, PUBLIC_KINDS, Decl
-from xnav.languages.cpp.lexical import to_bytes
+from xnav.languages.cpp.lexical import to_bytes, word_offsets
 from xnav.model import Location, Row, Symbol
 from xnav.model.rows import split_name
 from xnav.queries.symbols.finder import Symbols
 
 MOST_SYSTEM_HEADERS = 16
 """How many of the system's headers are parsed for one name, the likeliest first."""
+
+_CLASS_KEY = re.compile(rb"(?:class|struct|union|enum)\s++(?:\w++\s++)?\Z")
+_CLASS_BODY = re.compile(rb"\s*+[{:]")
+_DECLARING = re.compile(rb"(?:define\s++|\A\s*+(?:(?:extern|typedef|using)\b[^;(=]*+)?|\}\s*+)\Z")
 
 
 def inactive_lines(symbols: Symbols, path: str) -> list[tuple[int, int]]:
@@ -77,12 +82,20 @@ def system_declarations(symbols: Symbols, symbol: Symbol) -> list[Decl]:
 
 def _unlikeliness(header: str, text: bytes, name: str, scope: list[str]) -> tuple[bool, bool, bool, bool]:
     """A guess from the text alone, which spares parsing the many headers that only use a name."""
-    word = re.escape(to_bytes(name))
-    holder = re.escape(to_bytes(scope[-1] if scope and scope != ["std"] else name))
-    opens_class = re.search(rb"(?:class|struct|union|enum)\s++(?:\w++\s++)??%b\s*+[{:]" % holder, text)
-    declares = re.search(rb"(?m)(?:define\s++|^\s*+(?:extern|typedef|using)\b[^;(=]*?\b|^\s*+|\}\s*+)%b\b" % word, text)
+    holder = scope[-1] if scope and scope != ["std"] else name
+    opens_class = any(
+        _CLASS_KEY.search(before) and _CLASS_BODY.match(after) for before, after in _surroundings(text, holder)
+    )
+    declares = any(_DECLARING.search(before) for before, _ in _surroundings(text, name))
     is_namesake = name in re.split(r"[_.]", posixpath.basename(header))
     return "/debug/" in header or "/parallel/" in header, not opens_class, not declares, not is_namesake
+
+
+def _surroundings(text: bytes, word: str) -> Iterator[tuple[bytes, bytes]]:
+    """At each place of a word, its line up to there, and a little of what follows."""
+    spelled = to_bytes(word)
+    for at in word_offsets(text, spelled):
+        yield text[text.rfind(b"\n", 0, at) + 1 : at][-200:], text[at + len(spelled) : at + len(spelled) + 40]
 
 
 def _fits(home: tuple[str, ...], decl: Decl, scope: list[str], is_member: bool) -> bool:

@@ -10,6 +10,7 @@ from xnav.model import Row, Symbol
 from xnav.model.rows import last_name
 from xnav.queries.references.outside import offsets_by_spelling, symbol_of
 from xnav.queries.symbols.finder import Symbols
+from xnav.queries.symbols.words import is_no_name
 
 if TYPE_CHECKING:
     from xnav.queries.core import Core
@@ -21,7 +22,7 @@ _LONGEST_TYPE = 400
 
 def symbol_at(symbols: Symbols, path: str, offset: int) -> Symbol | None:
     occurrence = symbols.occurrence_at(path, offset)
-    if occurrence is None:
+    if occurrence is None or is_no_name(symbols.context.text(path), occurrence):
         return None
     return symbol_of(symbols.places, path, occurrence, symbols.resolver.meaning(path, occurrence))
 

@@ -293,3 +293,18 @@ def test_a_local_in_capitals_is_no_use_of_a_function_like_macro():
         #define /*def:m*/G(state) (state)
         int f(int state) { int /*def:l*/G; /*ref:l*/G = /*ref:m*/G(state); return /*ref:l*/G; }
     """)
+
+
+def test_a_class_that_only_a_list_declares_ahead_leads_to_its_definition():
+    check("""
+        //- nodes.def
+        NODE(/*listed:a*/Leaf)
+        //- ahead.h
+        #define NODE(name) class name;
+        #include "nodes.def"
+        //- leaf.h
+        class /*def:a*/Leaf {};
+        //- main.cpp
+        #include "ahead.h"
+        /*ref:a*/Leaf *first;
+    """)

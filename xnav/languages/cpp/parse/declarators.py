@@ -58,7 +58,7 @@ _SURELY_PARAMETERS = re.compile(
     rb"(?<![\w>)])\(\s*\)|[(,]\s*(?:const|struct|void|int|unsigned|char|bool|long|float|double)\b(?!\s*\()|[*&]\s*[,)]|\w\s+\w"
 )
 
-_GLOBAL_WITH_ARGUMENTS = re.compile(rb"\s*+\w++\s*+(?:::[\s\w:]++\(|\((?:[\s\w:,]*?[\s:,])?k[A-Z])[\s\w:,]++\)\Z")
+_MEMBER_WITH_ARGUMENTS = re.compile(rb"\s*+\w++\s*+::[\s\w:]++\([\s\w:,]++\)\Z")
 
 
 class DeclaratorReader(ExpressionReader):
@@ -305,14 +305,14 @@ class DeclaratorReader(ExpressionReader):
     def _is_direct_initialisation(self, node: Node, function: Node, scope: Scope) -> bool:
         """Inside a function, `T v(x);` makes a variable far more often than it declares a function.
 
-        Outside one, it does if `v` is qualified, since a method cannot be declared again, or if `x` is a `kConstant`.
+        Outside one, it does if `v` is qualified, since a method cannot be declared again.
         """
         if node.type != "declaration" or self.reading.is_c or (scope and scope.kind in CLASSES):
             return False
         if not is_local(scope):
             has_type = node.child_by_field_name("type") is not None
             is_plain = has_type and not self.inherited & FRIEND and not (scope and scope.kind == "template_head")
-            if not is_plain or not _GLOBAL_WITH_ARGUMENTS.match(self.source, function.start_byte, function.end_byte):
+            if not is_plain or not _MEMBER_WITH_ARGUMENTS.match(self.source, function.start_byte, function.end_byte):
                 return False
         written = function.child_by_field_name("parameters")
         is_void = self.source.startswith((b"void", b"extern"), node.start_byte)

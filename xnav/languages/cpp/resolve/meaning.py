@@ -6,6 +6,7 @@ from xnav.languages.cpp.ir.declarations import (
     DEFINITION,
     FUNCTIONS,
     LOCAL,
+    MADE,
     SPECIALISED,
     TAGS,
     TAKES_ARGUMENTS,
@@ -243,6 +244,9 @@ def _specialisations(context: Context, template: Function, path: str) -> list[Fu
 
 def _class_named(context: Context, hits: Sequence[Hit], name: QualifiedName, env: Environment) -> Group:
     decls = tuple(hit.decl for hit in hits if hit.decl.flags & DEFINITION) or tuple(hit.decl for hit in hits)
+    if not decls[0].flags & DEFINITION and all(decl.flags & MADE or decl.written_at[0] != decl.path for decl in decls):
+        # A search from the definition cannot find a declaration whose file does not spell the name.
+        decls += classes.definitions_of(context, decls[0], env.path)
     if template_arguments(name) is None:
         return decls
     if decls[0].flags & SPECIALISED:

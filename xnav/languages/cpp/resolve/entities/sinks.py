@@ -54,6 +54,10 @@ def may_hold_function(context: Context, holder: Decl) -> bool:
     held = _pointee(written_types.declared_type(context, holder))
     if isinstance(held, FunctionType):
         return True
+    if isinstance(held, ClassType):
+        is_wrapper = any(isinstance(_pointee(each), FunctionType) for each in components(held))
+        held = classes.complete(context, held, holder.path)
+        return is_wrapper or bool(members.member(context, held, "operator()").hits)
     return not context.is_c(holder.path) and not isinstance(held, (Builtin, EnumType))
 
 

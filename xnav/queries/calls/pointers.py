@@ -47,13 +47,13 @@ class Pointers:
 
     def held(self, holder: Symbol) -> list[Symbol]:
         """The functions that may be stored in a pointer."""
-        found = self._closure(holder, self._held, forwards=False)
+        found = self._closure(holder, self._held, forwards=False) if self._may_hold_function(holder) else []
         return [symbol for symbol in found if symbol.kind in FUNCTION_KINDS]
 
     def stores(self, holder: Symbol) -> list[tuple[Symbol, list[Flow]]]:
         """Each of `held`, with the places that store it directly. It has none if it arrives through other pointers."""
         direct: dict[Site, list[Flow]] = {}
-        for flow in self.flows_into(holder):
+        for flow in self.flows_into(holder) if self.held(holder) else ():
             direct.setdefault(_key(flow.value), []).append(flow)
         return [(function, direct.get(_key(function), [])) for function in self.held(holder)]
 

@@ -32,7 +32,7 @@ import tree_sitter_cpp
 
 import xnav
 from xnav.workspace.discovery import discover
-from xnav.workspace.file_kinds import is_c_source, is_source
+from xnav.workspace.file_kinds import file_kind, is_c_source, is_source
 
 MB = 1 << 20
 QUICK_RUNS = 15
@@ -74,7 +74,9 @@ class Bench:
     def __init__(self, tree: Path, scratch: Path) -> None:
         self.scratch = scratch
         self.tree = shutil.copytree(tree, scratch / "tree", symlinks=True, ignore=shutil.ignore_patterns(".git"))
-        self.files = [path for path in discover(str(self.tree))[0] if (self.tree / path).is_file()]
+        self.files = [
+            path for path in discover(str(self.tree))[0] if file_kind(path) == "c" and (self.tree / path).is_file()
+        ]
         if not self.files:
             sys.exit(f"{tree}: no C or C++ files")
         sources = list(filter(is_source, self.files))

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from xnav.indexing.compilation.in_force import BuildInForce
 from xnav.indexing.facts_cache import FactsCache
-from xnav.indexing.includes.graph import Visible
 from xnav.indexing.includes.search import Include
 from xnav.indexing.open_index import OpenIndex, recovering
 from xnav.indexing.progress import Reporter
@@ -16,6 +15,7 @@ from xnav.languages.surroundings import Surroundings
 from xnav.model import BuildOptions, Progress, Skipped, Status
 from xnav.store import files, locks
 from xnav.store.database import deserialised, serialised
+from xnav.workspace.file_sets import Visible
 from xnav.workspace.file_source import Disk, FileSource
 from xnav.workspace.text import clean_text
 

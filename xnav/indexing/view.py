@@ -5,13 +5,14 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from xnav.indexing.includes.graph import Graph, Visible
+from xnav.indexing.includes.graph import Graph
 from xnav.indexing.includes.search import Include, IncludeSearch
 from xnav.indexing.snapshot import Snapshot
 from xnav.languages.interface import Scan
 from xnav.languages.registry import PRELUDE, PRELUDE_FILE
 from xnav.languages.words import NON_ASCII, search_words
 from xnav.store.database import WORDS_PER_PAGE, Database
+from xnav.workspace.file_sets import Visible
 from xnav.workspace.file_source import FileSource
 
 

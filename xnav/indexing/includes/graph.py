@@ -5,12 +5,16 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from xnav.indexing.snapshot import Snapshot
-from xnav.workspace.file_sets import Visible as Visible
+from xnav.workspace.file_sets import Visible
+
+SCANS_BEFORE_TABLE = 20
+"""Most questions want the includers of a file or two. A table of them all costs about this many passes."""
 
 
 class Graph:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
+        self._scans = 0
         self._masks: dict[int, int] = {}
         # Files get their bits as they are first reached, so the headers that everything includes have the low
         # ones and most masks stay short.
@@ -31,6 +35,9 @@ class Graph:
         found: list[int] = []
         if slot not in self._included:
             return found
+        self._scans += 1
+        if self._scans > SCANS_BEFORE_TABLE:
+            return self._includers[slot]
         position = -1
         try:
             while True:
@@ -38,6 +45,14 @@ class Graph:
                 found.append(bisect_right(offsets, position) - 1)
         except ValueError:
             return found
+
+    @cached_property
+    def _includers(self) -> list[list[int]]:
+        found: list[list[int]] = [[] for _ in self._snapshot.paths]
+        for includer in range(len(found)):
+            for target in self._snapshot.included(includer):
+                found[target].append(includer)
+        return found
 
     @cached_property
     def _included(self) -> frozenset[int]:
@@ -50,10 +65,7 @@ class Graph:
         found = set(slots)
         if found.isdisjoint(self._snapshot.targets):
             return found
-        includers: list[list[int]] = [[] for _ in self._snapshot.paths]
-        for includer in range(len(includers)):
-            for target in self._snapshot.included(includer):
-                includers[target].append(includer)
+        includers = self._includers
         fresh = found
         while fresh:
             fresh = {includer for slot in fresh for includer in includers[slot]} - found

@@ -71,7 +71,7 @@ class _Tables:
     def uses_in(self, path: str) -> Iterator[ReferenceRecord]:
         symbols = self._symbols
         uses = symbols.recent.uses
-        for offset, sense, (_, function) in uses.of_file(path):
+        for offset, sense, (_, function, _) in uses.of_file(path):
             meant: dict[int, Target] = {}
             for target in sense.targets:
                 if target in self._symbol_ids:

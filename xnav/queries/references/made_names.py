@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from xnav.languages.cpp.ir.declarations import FUNCTIONS, MADE, TAKES_ARGUMENTS
 from xnav.languages.cpp.ir.occurrence import Occurrence
-from xnav.languages.cpp.lexical import WORD, to_bytes, to_text
+from xnav.languages.cpp.lexical import WORD, to_bytes, to_text, word_offsets
 from xnav.languages.cpp.preprocess import made_names
 from xnav.languages.cpp.resolve.context import Context
 from xnav.model import Row
@@ -22,6 +22,11 @@ DEEPEST_WRAPPER = 6
 MOST_PARTS = 12
 
 _DEFINE = rb"\#[ \t]*+define[ \t]++(\w++)((?>[^\n\\]++|\\[\s\S])*+)"
+_REST_OF_DIRECTIVE = rb"(?>[^\n\\]++|\\[\s\S])*+\s*+"
+_BEFORE_A_LIST = (
+    rb"\#\s*+define\s++%%s\b%s(?:\#\s*+define%s)*+" % (_REST_OF_DIRECTIVE, _REST_OF_DIRECTIVE)
+    + rb'\#\s*+include\s*+[<"][^\n]*\.(?:def|inc)[>"]'
+)
 
 WordsByFile = dict[str, set[str]]
 Filter = Callable[[set[str]], set[str]]
@@ -130,23 +135,33 @@ class MadeNames:
     def _users_of_pasters(self, definers: set[str], pieces: tuple[bytes, bytes]) -> set[str]:
         """The files that use a macro which pastes these pieces, or one that wraps such a macro."""
         layer = {
-            macro
+            (macro, definer)
             for definer in definers
             for macro, text in self._definitions(definer)
             if all(piece in text for piece in pieces) and pieces in made_names.pasted_pieces(text)
         }
         seen, users = set(layer), set[str]()
         for _ in range(DEEPEST_WRAPPER):
-            wrappers: set[str] = set()
-            for macro in layer:
-                paths, word = self._context.spelling(macro), to_bytes(macro)
+            wrappers: set[tuple[str, str]] = set()
+            for macro, definer in layer:
+                paths, word = self._within_its_life(macro, definer), to_bytes(macro)
                 users |= paths
                 # The wrappers of a much-used macro are mostly defined beside it.
                 readable = paths if len(paths) <= MOST_USERS_READ else paths & definers
-                wrappers.update(other for path in readable for other, text in self._definitions(path) if word in text)
+                for path in readable:
+                    wrappers.update((each, path) for each, text in self._definitions(path) if word_offsets(text, word))
             layer = wrappers - seen
             seen |= layer
         return users
+
+    def _within_its_life(self, macro: str, definer: str) -> set[str]:
+        """The files that may use a macro. One that is set up for a list serves only its own file and that list."""
+        spelling = self._context.spelling(macro)
+        if len(spelling) <= FEW_FILES:
+            return spelling
+        if re.search(_BEFORE_A_LIST % re.escape(to_bytes(macro)), self._context.text(definer)):
+            return spelling & {definer, *self._context.included(definer)}
+        return self._users(macro, definer)
 
     def _read_definitions(self, path: str) -> list[tuple[str, bytes]]:
         """Each macro that a file defines, and what follows its name."""

@@ -68,17 +68,20 @@ class _Table(NamedTuple):
     """Uses in a form that loads quickly, however few of its names are wanted."""
 
     senses: list[tuple[object, ...]]
-    scopes: list[tuple[str, tuple[str, int, int] | None]]
+    scopes: list[tuple[str, tuple[str, int, int] | None, bool]]
     by_name: dict[str, bytes]
     """For each use, three numbers: its offset, and its positions in the two lists."""
 
     def uses(self, name: str) -> list[Use]:
         numbers = array("I", self.by_name.get(name, b""))
-        found = []
-        for offset, sense, scope in zip(numbers[::3], numbers[1::3], numbers[2::3], strict=True):
-            qualified, function = self.scopes[scope]
-            found.append(Use(offset, Sense._make(self.senses[sense]), (qualified, function and Location(*function))))
-        return found
+        senses = {each: Sense._make(self.senses[each]) for each in set(numbers[1::3])}
+        scopes = {each: self._scope(each) for each in set(numbers[2::3])}
+        triples = zip(numbers[::3], numbers[1::3], numbers[2::3], strict=True)
+        return [Use(offset, senses[sense], scopes[scope]) for offset, sense, scope in triples]
+
+    def _scope(self, position: int) -> Scope:
+        qualified, function, is_conditional = self.scopes[position]
+        return Scope(qualified, function and Location(*function), is_conditional)
 
 
 class Uses:
@@ -246,8 +249,8 @@ class Uses:
         return _Table(
             [tuple(sense) for sense in senses],
             [
-                (qualified, function and (function.path, function.line, function.column))
-                for qualified, function in scopes
+                (qualified, function and (function.path, function.line, function.column), is_conditional)
+                for qualified, function, is_conditional in scopes
             ],
             {name: each.tobytes() for name, each in numbers.items()},
         )

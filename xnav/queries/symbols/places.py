@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import accumulate
+from typing import NamedTuple
 
 from xnav.languages.cpp.ir.declarations import DEFINITION, FUNCTIONS, LOCAL, TAGS, Decl
 from xnav.languages.cpp.lexical import to_bytes, to_text
@@ -13,8 +14,15 @@ from xnav.languages.cpp.resolve.resolver import Resolver
 from xnav.languages.registry import language_of
 from xnav.model import Kind, Location, Role, Row, XnavError
 
-Scope = tuple[str, Location | None]
-"""The qualified name of what encloses a place, and where that name stands if it is a function's."""
+
+class Scope(NamedTuple):
+    """What encloses a place."""
+
+    qualified: str
+    function: Location | None
+    """Where its name stands, if it is a function."""
+    is_conditional: bool = False
+    """Whether the place is in an `#if` arm."""
 
 
 class Places:
@@ -26,7 +34,7 @@ class Places:
         self._last = ("", 0, 0, 1)
         """The path, start, end and number of the line that was last located."""
         self._methods: dict[Decl, list[Decl]] = {}
-        self._scopes: dict[Decl, Scope] = {}
+        self._scopes: dict[Decl, tuple[str, Location | None]] = {}
 
     def location(self, path: str, offset: int) -> Location:
         # Rows come in order, so counting on from the last one is cheaper than a table of each file's lines.
@@ -67,7 +75,7 @@ class Places:
     def row_in(
         self, around: Scope, path: str, offset: int, name: str, symbol: str, kind: Kind, role: Role, doubt: str
     ) -> Row:
-        scope, function = around
+        scope, function, is_conditional = around
         _, line, column = self.location(path, offset)
         text = _line_text(self.context.text(path), *self._last[1:3])
         if self.context.has_changed(path):
@@ -85,7 +93,7 @@ class Places:
             text,
             function,
             doubt,
-            active=not self.context.is_left_out(path, offset),
+            active=not (is_conditional and self.context.is_left_out(path, offset)),
         )
 
     def declaration_row(self, decl: Decl, doubt: str = "") -> Row:
@@ -105,7 +113,10 @@ class Places:
         return conjoin([text for _, _, text in stored.arms_at(offset) if text]) if stored else ""
 
     def scope(self, path: str, offset: int) -> Scope:
-        """The enclosing function, class or namespace, and where a function's name stands."""
+        """The enclosing function, class or namespace."""
+        return Scope(*self._enclosing(path, offset), self.context.is_conditional(path, offset))
+
+    def _enclosing(self, path: str, offset: int) -> tuple[str, Location | None]:
         stored = self.context.facts(path)
         decl = None if stored is None else stored.around(offset)
         if decl is None:

@@ -180,6 +180,11 @@ class Context:
     def has_computed_includes(self, path: str) -> bool:
         return re.search(rb"#\s*include\s+\w", self.text(path)) is not None
 
+    def included(self, path: str) -> list[str]:
+        """The files that one includes itself."""
+        self.memo.note(Question("includes", path))
+        return [target for include in self._index.includes(path) for target in include.targets]
+
     @cached
     def inclusions(self, path: str) -> list[tuple[str, int]]:
         """The files that include one, nearest first, each with the offset of its `#include`."""
@@ -234,8 +239,12 @@ class Context:
     def is_left_out(self, path: str, offset: int) -> bool:
         """Whether a place stands in an `#if` arm that the build surely does not take."""
         self.memo.note(reads.UNREPEATABLE)
+        return self.is_conditional(path, offset) and self._index.build.is_left_out(path, offset)
+
+    def is_conditional(self, path: str, offset: int) -> bool:
+        """Whether a place stands in an `#if` arm, other than an include guard's."""
         facts = self.facts(path)
-        return facts is not None and bool(facts.arms_at(offset)) and self._index.build.is_left_out(path, offset)
+        return facts is not None and any(condition for _, _, condition in facts.arms_at(offset))
 
     def system_headers_spelling(self, path: str, offset: int, name: str) -> list[str]:
         self.memo.note(reads.UNREPEATABLE)

@@ -11,6 +11,7 @@ from xnav.workspace.file_kinds import is_source
 
 UNREPEATABLE = "!"
 """Stands for anything that no read or question describes. A result that has it is not stored."""
+MOST_MERGED = 150
 
 
 class Question(NamedTuple):
@@ -29,7 +30,7 @@ class Fingerprints(NamedTuple):
     """Stands for what matters to every file that sees this one, whichever names it looks up."""
 
 
-Read: TypeAlias = "str | Question | Reads | set[str]"
+Read: TypeAlias = "str | Question | Reads | set[str] | frozenset[str | Question]"
 Reads: TypeAlias = list[Read]
 """A result's own reads, and those of the results that it used. The latter are shared, so using one copies nothing."""
 
@@ -78,17 +79,33 @@ def digest(value: object) -> int:
 
 
 def flattened(reads: Reads) -> tuple[set[str], set[Question]]:
-    keys: set[str] = set()
-    questions: set[Question] = set()
+    found: set[str | Question] = set()
     entered: set[int] = set()
-    pending: list[Iterable[Read]] = [reads]
+    pending = [reads]
     while pending:
         for read in pending.pop():
-            if isinstance(read, str):
-                keys.add(read)
-            elif isinstance(read, Question):
-                questions.add(read)
-            elif id(read) not in entered:
-                entered.add(id(read))
-                pending.append(read)
-    return keys, questions
+            if isinstance(read, list):
+                if id(read) not in entered:
+                    entered.add(id(read))
+                    pending.append(read)
+            elif isinstance(read, (set, frozenset)):
+                found |= read
+            else:
+                found.add(read)
+    keys = {read for read in found if isinstance(read, str)}
+    return keys, {read for read in found - keys if isinstance(read, Question)}
+
+
+def merged(reads: Reads) -> "Reads | frozenset[str | Question]":
+    """A finished result's reads as one set, if they are few. Later results then need not walk through them again."""
+    if len(reads) == 1 and isinstance(reads[0], frozenset):
+        return reads[0]
+    found: set[str | Question] = set()
+    for read in reads:
+        if isinstance(read, list):
+            return reads
+        if isinstance(read, (set, frozenset)):
+            found |= read
+        else:
+            found.add(read)
+    return frozenset(found) if len(found) <= MOST_MERGED else reads

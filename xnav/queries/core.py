@@ -296,6 +296,8 @@ class Core:
         search = self._search(symbol)
         if search is None:
             return False
+        if isinstance(search, Search) and self._guarded(lambda _: search.is_known_to_be_used()):
+            return True
         own = symbol.location.path
         paths = sorted(self._guarded(lambda _: search.paths()), key=lambda path: -closeness(path, own))
         rows = (row for path in paths for batch in self._rows_of(symbol, path) for row in batch)

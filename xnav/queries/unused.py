@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import dropwhile
+from functools import partial
+from itertools import dropwhile, filterfalse
 
 from xnav.languages.registry import language_of
 from xnav.model import CLASS_KINDS, FUNCTION_KINDS, LOCAL_KINDS, Entry, Location, Row, Symbol
 from xnav.model.rows import hit_span
 from xnav.queries.blind_spots import blind_spots
 from xnav.queries.core import Core
+from xnav.queries.references.search import is_named_by_its_uses
+from xnav.queries.symbols.finder import Symbols
 from xnav.workspace.file_kinds import is_source
 
 MOST_FILES_FOR_A_LOOK = 140
@@ -28,6 +31,7 @@ def unused(core: Core, paths: Iterable[str]) -> Iterator[list[Row]]:
         entries = core.outline(path)
         rows = [entry.row for entry in entries if _may_be_unused(entry.row) and entry.row.kind not in LOCAL_KINDS]
         yield from core.expect_searches(path, [row.name for row in rows])
+        rows = core.with_symbols(partial(_not_known_to_be_used, rows=rows))
         if found := [row for row in rows if (each := _defined_by(core, row)) and _is_unused(core, each, row, entries)]:
             yield found
         core.checkpoint()
@@ -39,6 +43,18 @@ def looks_unused(core: Core, location: Location) -> bool:
     if row is None or symbol is None or _takes_long_to_search(core, symbol):
         return False
     return _is_unused(core, symbol, row, core.outline(row.path) if _is_type(row) else [])
+
+
+def _not_known_to_be_used(symbols: Symbols, rows: list[Row]) -> list[Row]:
+    """Stored uses rule out most definitions, which is far quicker than gathering each one's symbol."""
+
+    def is_used(row: Row) -> bool:
+        facts = symbols.context.facts(row.path)
+        decls = facts.at(symbols.places.offset(row.location)) if facts else []
+        is_plain = len(decls) == 1 and decls[0].name == row.name and is_named_by_its_uses(decls[0])
+        return is_plain and symbols.recent.uses.is_known_to_be_used(decls[0])
+
+    return list(filterfalse(is_used, rows))
 
 
 def _takes_long_to_search(core: Core, symbol: Symbol) -> bool:

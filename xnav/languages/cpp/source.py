@@ -140,7 +140,8 @@ class Source:
 
     def local_methods(self, function: Decl) -> list[Decl]:
         """The methods that the classes inside a function define, outer ones first."""
-        if self.facts.is_c or not _CLASS_HEAD.search(self.data, function.offset, function.end):
+        text = b"" if self.facts.is_c else self.data[function.offset : function.end]
+        if not (b"struct" in text or b"class" in text or b"union" in text) or not _CLASS_HEAD.search(text):
             return []
         unit = unit_of(function)
         code, directives = self._code(unit.start, unit.end)

@@ -153,6 +153,10 @@ class Search:
             rows = sorted(rows + implicit, key=lambda row: row.location)
         yield rows
 
+    def is_known_to_be_used(self) -> bool:
+        """A quick test that may miss a use."""
+        return self._is_stored and any(map(self._recent.uses.is_known_to_be_used, self.decls))
+
     def is_quick(self, path: str) -> bool:
         """Whether a file's rows need next to no resolving."""
         if not self._is_stored:

@@ -4,7 +4,7 @@ import marshal
 from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -92,6 +92,7 @@ class Uses:
         self.stored = index.stored_results(lambda path, packed, digest: fingerprints(Facts(path, packed), digest))
         self._held: dict[tuple[str, str], _Table] = {}
         self._targets: dict[Decl, Target] = {}
+        self._exact_targets = lru_cache(maxsize=TABLES_HELD * 4)(self._read_exact_targets)
 
     def of_name(self, path: str, name: str, *, is_field: bool = False) -> Generator[list[Row], None, list[Use]]:
         """Every use that spells a name, other than those of locals."""
@@ -158,6 +159,21 @@ class Uses:
     def are_known(self, path: str, name: str, *, is_field: bool = False) -> bool:
         """Whether `of_name` has nothing to work out."""
         return self._known(path, name, is_field and is_c_source(path)) is not None
+
+    def is_known_to_be_used(self, decl: Decl) -> bool:
+        """Whether a stored use surely means this very declaration. It resolves nothing, and so may miss a use."""
+        target = self.target(decl)
+        if target in self._exact_targets(decl.path):
+            return True
+        return any(
+            target in self._exact_targets(path) and decl.path in self._context.visible(path)
+            for path in self._context.spelling(decl.name)
+        )
+
+    def _read_exact_targets(self, path: str) -> frozenset[Target]:
+        table = self._table(path, EVERY_NAME)
+        senses = map(Sense._make, table.senses) if table else ()
+        return frozenset(target for sense in senses if not sense.doubt for target in sense.targets)
 
     def sense_of(self, role: Role, meaning: Meaning, may_be_member: bool = True) -> Sense:
         first = meaning.first

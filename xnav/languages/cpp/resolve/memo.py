@@ -13,7 +13,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
-from xnav.languages.reads import Read, Reads
+from xnav.languages.reads import Read, Reads, merged
 
 DEEPEST = 120
 """Aliases, bases and calls inside one another. LLVM's `dyn_cast` needs about 30 levels."""
@@ -56,7 +56,7 @@ class Memo:
         """The result of `rule(context, *arguments)`. With no table to keep it in, only its depth is watched."""
         depth, cut_short = self._depth, self._cut_short
         result: Result
-        read: Reads
+        read: Read
         if table is not None and (kept := table.get(arguments)) is not None:
             result, levels, guess, assumes, read = kept
             if depth + levels <= DEEPEST and cut_short <= MOST_CUT_SHORT:
@@ -81,11 +81,13 @@ class Memo:
         if question:
             self._open.add(question)
             self._innermost = question
-            read = []
-            outer_note(read)
-            self.note = read.append
+            own: Reads = []
+            read = own
+            self.note = own.append
         try:
             result = rule(context, *arguments)
+            if question:
+                read = merged(own)
             if self._cut_short > cut_short:
                 self._cut_short += 1
             elif table is not None:
@@ -94,6 +96,7 @@ class Memo:
         finally:
             if question:
                 self._open.remove(question)
+                outer_note(read)
                 self.note, self._innermost = outer_note, outer_question
             self._depth = depth
             self.guess, self.assumes = outer_guess or self.guess, outer_assumes or self.assumes
@@ -151,7 +154,7 @@ def cached(function: "Rule[Context, Arguments, Result]") -> "Rule[Context, Argum
             read: Reads = []
             memo.note = read.append
             try:
-                kept = table[arguments] = function(context, *arguments), read  # type: ignore[call-arg]
+                kept = table[arguments] = function(context, *arguments), merged(read)  # type: ignore[call-arg]
             finally:
                 memo.note = outer_note
         if kept[1]:

@@ -53,9 +53,13 @@ def main():
             status = Path(f"/proc/{terminal.process.pid}/status").read_text()
             print(f"{'peak memory':<48}{int(status.partition('VmHWM:')[2].split()[0]) / 1024:8.0f} MB")
         if options.cold:
+            names = [name for name in some_references(options) if name.kind != "namespace"]
             with Terminal([*xnav, options.file], XNAV_CACHE=f"{scratch}/cold") as terminal:
                 terminal.wait_for(f"{options.file}:1:")
                 report("cursor move, during the first index", [move(terminal, "jk"[n // 50 % 2]) for n in range(400)])
+                # The first jump waits for the scan.
+                jumps = [answer_time(terminal, options.file, name, "\r", has_moved) for name in names]
+                report("jump, during the first index", jumps[1:])
 
 
 def first_paint(xnav, file, scratch):
@@ -95,16 +99,12 @@ def latencies(terminal, options):
     report("cursor move", [move(terminal, "jjjl"[number % 4]) for number in range(300)])
     times = defaultdict(list)
     for number, name in enumerate(some_references(options)):
-        go_there = f"o{options.file}:{name.line}:{name.column}\r"
         aside = ", for a namespace" * (name.kind == "namespace")
         for keys, what, done in (
             ("\r", "jump to a definition", has_moved),
             ("r", "first screen of references", is_full),
         ):
-            terminal.send(f"\x1b\x1b\x1b{go_there}")
-            terminal.wait_for(lambda: f"{options.file}:{name.line}:{name.column}" in terminal.lines[-2])  # noqa: B023
-            record(terminal, 2)
-            times[what + aside].append(time_until(terminal, keys, done))
+            times[what + aside].append(answer_time(terminal, options.file, name, keys, done))
         if number % 4 == 0:
             terminal.send("\x03s")
             record(terminal, 2)
@@ -120,6 +120,14 @@ def latencies(terminal, options):
     record(terminal, 5)
     megabytes = os.path.getsize(os.path.join(options.tree, largest)) / 1e6
     report(f"opening the largest file ({megabytes:.1f} MB)", [time_until(terminal, "\r", has_moved)])
+
+
+def answer_time(terminal, file, name, keys, done):
+    place = f"{file}:{name.line}:{name.column}"
+    terminal.send(f"\x1b\x1b\x1bo{place}\r")
+    terminal.wait_for(lambda: place in terminal.lines[-2])
+    record(terminal, 2)
+    return time_until(terminal, keys, done)
 
 
 def some_references(options):

@@ -12,6 +12,7 @@ from xnav.languages.cpp.resolve.context import Context
 from xnav.model import Row
 from xnav.model.rows import doubted
 from xnav.queries.symbols.places import Places
+from xnav.workspace.file_kinds import is_fragment
 
 FEW_FILES = 20
 """This many files are searched outright. More are first narrowed to those that use a macro which fits."""
@@ -149,7 +150,7 @@ class MadeNames:
                 # The wrappers of a much-used macro are mostly defined beside it.
                 readable = paths if len(paths) <= MOST_USERS_READ else paths & definers
                 for path in readable:
-                    wrappers.update((each, path) for each, text in self._definitions(path) if word_offsets(text, word))
+                    wrappers.update((each, path) for each, text in self._definitions(path) if _uses(text, word))
             layer = wrappers - seen
             seen |= layer
         return users
@@ -160,7 +161,7 @@ class MadeNames:
         if len(spelling) <= FEW_FILES:
             return spelling
         if re.search(_BEFORE_A_LIST % re.escape(to_bytes(macro)), self._context.text(definer)):
-            return spelling & {definer, *self._context.included(definer)}
+            return spelling & {definer, *filter(is_fragment, self._context.included(definer))}
         return self._users(macro, definer)
 
     def _read_definitions(self, path: str) -> list[tuple[str, bytes]]:
@@ -173,3 +174,9 @@ def _runs_of_parts(name: str) -> set[str]:
     parts = name.split("_")[:MOST_PARTS]
     runs = {"_".join(parts[start:end]) for end in range(len(parts) + 1) for start in range(end)}
     return runs - {name, ""}
+
+
+def _uses(definition: bytes, macro: bytes) -> bool:
+    """Whether what follows the name in a `#define` spells a macro, other than as a parameter of its own."""
+    parameters = definition.partition(b")")[0] if definition.startswith(b"(") else b""
+    return bool(word_offsets(definition, macro)) and not word_offsets(parameters, macro)

@@ -25,7 +25,7 @@ MOST_PARTS = 12
 _DEFINE = rb"\#[ \t]*+define[ \t]++(\w++)((?>[^\n\\]++|\\[\s\S])*+)"
 _REST_OF_DIRECTIVE = rb"(?>[^\n\\]++|\\[\s\S])*+\s*+"
 _BEFORE_A_LIST = (
-    rb"\#\s*+define\s++%%s\b%s(?:\#\s*+define%s)*+" % (_REST_OF_DIRECTIVE, _REST_OF_DIRECTIVE)
+    rb"\#\s*+define\s++%%s\b%s(?>\#\s*+define%s)*+" % (_REST_OF_DIRECTIVE, _REST_OF_DIRECTIVE)
     + rb'\#\s*+include\s*+[<"][^\n]*\.(?:def|inc)[>"]'
 )
 

@@ -62,3 +62,8 @@ def test_the_outline_counts_uses_once_the_index_is_deep(browse):
         other.deepen_index()
     nav.session.project.deepens = True
     assert re.search(r"S Box +1\W", nav.press("j").screen)
+
+
+def test_enter_typed_ahead_does_not_wait_for_every_name_to_be_read(browse, monkeypatch):
+    monkeypatch.setattr(Navigator, "has_more_matches", True)
+    assert "int |area" in browse("a.cpp", {"a.cpp": SHAPES}).press("sarea<enter>").here

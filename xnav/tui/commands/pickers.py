@@ -71,7 +71,8 @@ def pick_symbol(
                     Choice(match, match.qualified, partial(choose, match), kind=match.kind, detail=match.path)
                     for match in shown
                 ]
-            if found.has_more:
+            # A key that was typed ahead needs only the first choice, which a thorough search has right at once.
+            if found.has_more and not (final and found.matches):
                 continue
             if found.matches or found.is_index_complete:
                 return

@@ -1,5 +1,6 @@
 """Resolving every reference ahead of time. Each file's result is stored as it comes, so a killed run loses little."""
 
+import gc
 import os
 from collections.abc import Callable
 from contextlib import closing
@@ -17,8 +18,8 @@ if TYPE_CHECKING:
 
 IDLE = 19
 """The niceness at which a process gets only the time that no other wants."""
-FILES_PER_RESOLVER = 300
-"""What is worked out for one file mostly serves no other, and would otherwise grow without bound."""
+BYTES_PER_RESOLVER = 2_000_000
+"""What is worked out for one file mostly serves no other, and takes about 100 times the file's size."""
 FEW_BYTES = 100_000
 """Below this much source, resolving it here takes less than starting workers."""
 
@@ -100,13 +101,16 @@ class _Resolving:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._symbols: Symbols | None = None
-        self._files = 0
+        self._bytes_read = 0
 
     def __call__(self, path: str) -> bool:
-        self._files += 1
-        kept = self._symbols if self._files % FILES_PER_RESOLVER else None
+        if self._bytes_read > BYTES_PER_RESOLVER:
+            self._symbols, self._bytes_read = None, 0
+            # A resolver is full of cycles, which a worker seldom looks for by itself.
+            gc.collect()
+        self._bytes_read += self._index.size(path)
         # A name that a fault costs leaves its file unstored. The question that next needs the file reports the fault.
-        self._symbols = Symbols.renewed(kept, self._index, lambda *_: None)
+        self._symbols = Symbols.renewed(self._symbols, self._index, lambda *_: None)
         uses = self._symbols.recent.uses
         try:
             for _ in chain(uses.resolve_file(path, is_ahead=True), uses.resolve_implicit_calls(path, is_ahead=True)):

@@ -30,7 +30,7 @@ SCENES = {
 
 
 async def shoot(tree, size, theme, keys):
-    app = NavigatorApp(tree, None, UserSettings(theme=theme, ascii=False))
+    app = NavigatorApp(tree, None, UserSettings(theme=theme, ascii=False, deepen=False))
     async with app.run_test(size=size) as pilot:
         for key in split_keys(keys):
             app.controller.key(key)

@@ -60,7 +60,7 @@ def test_the_outline_counts_uses_once_the_index_is_deep(browse):
     with closing(Navigator(str(nav.root))) as other:
         other.refresh()
         other.deepen_index()
-    nav.session.project.deepens = True
+    nav.session.project.is_deep = True
     assert re.search(r"S Box +1\W", nav.press("j").screen)
 
 

@@ -38,6 +38,8 @@ def built_definition(symbols: Symbols, path: str, offset: int) -> Row | None:
     meaning = resolver.meaning(path, occurrence)
     if meaning.doubt or not meaning.groups or symbols.constructors_at(path, occurrence, meaning).groups:
         return None
+    if meaning.groups[0][0].kind == "namespace":
+        return None
     # What the file includes is usually enough, and gathering the rest would read every file that spells the name.
     seen = [decl for group in meaning.groups for decl in group]
     chosen = resolver.sole_choice(seen, path, offset, among_all=False)

@@ -7,7 +7,7 @@ from itertools import dropwhile, filterfalse
 
 from xnav.languages.registry import language_of
 from xnav.model import CLASS_KINDS, FUNCTION_KINDS, LOCAL_KINDS, Entry, Location, Row, Symbol
-from xnav.model.rows import hit_span
+from xnav.model.rows import hit_span, last_name, split_name
 from xnav.queries.blind_spots import blind_spots
 from xnav.queries.core import Core
 from xnav.queries.references.search import is_named_by_its_uses
@@ -60,8 +60,11 @@ def _not_known_to_be_used(symbols: Symbols, rows: list[Row]) -> list[Row]:
 def _takes_long_to_search(core: Core, symbol: Symbol) -> bool:
     if symbol.kind in LOCAL_KINDS:
         return False
-    if _is_called_unnamed(symbol) and not core.is_deep(symbol.location.path):
-        return True
+    if _is_called_unnamed(symbol):
+        # The search for all that can hold a value of its class cannot give way to a key.
+        scope = last_name(split_name(symbol.qualified)[0])
+        if not core.is_deep(symbol.location.path) or core.index.word_count(scope) > MOST_FILES_FOR_A_LOOK:
+            return True
     if not core.index.is_complete:
         return core.index.word_count(symbol.name) > MOST_FILES_WHILE_INDEXING
     home = symbol.location.path

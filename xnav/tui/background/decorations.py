@@ -61,7 +61,7 @@ async def _work(session: Session) -> None:
         ):
             await step
             session.terminal.redraw()
-        if not session.source.decorations_are_stale and session.project.deepens:
+        if not session.source.decorations_are_stale and session.project.is_deep:
             await use_counts.count_visible(session)
 
 

@@ -22,6 +22,9 @@ async def finish_index(session: Session) -> None:
         session.project.indexing.update(progress if progress.done < progress.total or not progress.total else None)
         session.display.redraw_soon()
 
+    def on_deepened(progress: Progress) -> None:
+        session.project.is_deep = progress.done == progress.total
+
     # What is on screen, and what was typed ahead, come first.
     for name in ("keys", "stream", "decorations"):
         await session.tasks.wait_at_most(name, HEAD_START_SECONDS)
@@ -41,7 +44,7 @@ async def finish_index(session: Session) -> None:
     await _read_catalogue(session)
     if session.project.deepens:
         near = session.source.document.path if session.source.document else ""
-        await session.ask(lambda nav: nav.deepen_index_in_background(near, lambda _: None), Priority.IDLE, DISK)
+        await session.ask(lambda nav: nav.deepen_index_in_background(near, on_deepened), Priority.IDLE, DISK)
 
 
 async def _update_status(session: Session) -> None:

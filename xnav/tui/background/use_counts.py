@@ -1,4 +1,4 @@
-"""The number of uses beside each symbol of the tree. It is shown only where a deep index makes it cheap."""
+"""The number of uses beside each symbol of the tree. It is shown only once a deep index makes it cheap."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,6 +13,9 @@ from xnav.tui.state.session import Session
 if TYPE_CHECKING:
     from xnav.queries.navigator import Navigator
 
+# Finding the calls that spell no name is too slow to do for a whole screen.
+_UNCOUNTED = ("namespace", "folder", "constructor", "destructor")
+
 
 async def count_visible(session: Session) -> None:
     """Stops as soon as a key changes the screen."""
@@ -20,7 +23,7 @@ async def count_visible(session: Session) -> None:
     if not session.layout.tree_shown or session.sidebar.tab not in ("outline", "symbols") or session.view.is_review:
         return
     for node in tree.items[tree.top : tree.top + tree.height]:
-        if node.uses is not None or node.kind in ("namespace", "folder"):
+        if node.uses is not None or node.kind in _UNCOUNTED or "operator" in node.name:
             continue
         rows = uses = 0
         with suppress(XnavError):
@@ -35,10 +38,10 @@ async def count_visible(session: Session) -> None:
 
 
 def _stored_references(node: Node, navigator: "Navigator") -> Iterator[list[Row]]:
-    """Nothing if any would have to be resolved."""
+    """Nothing if the symbol's own file has changed since the index was deepened."""
     path = node.match.path if node.match else node.rows[0].path
     if not navigator.has_symbols(path) or not navigator.is_deep(path):
         return
     symbol = navigator.symbol_at(navigator.locate(node.match) if node.match else node.rows[0].location)
-    if symbol and not navigator.files_to_resolve(symbol):
+    if symbol:
         yield from navigator.references(symbol)

@@ -6,11 +6,14 @@ from typing import NamedTuple
 from xnav.indexing.index import Index
 from xnav.languages.cpp.ir.declarations import FUNCTIONS, PUBLIC_KINDS, Decl
 from xnav.model import Location, Progress
-from xnav.queries.references.deepening import FILES_PER_RESOLVER, deepen
+from xnav.queries.references.deepening import deepen
 from xnav.queries.references.search import role_of
 from xnav.queries.references.uses import Target
 from xnav.queries.symbols.finder import Symbols
 from xnav.store.export import FileRecord, ReferenceRecord, SymbolRecord, exporting
+
+FILES_PER_RESOLVER = 300
+"""What is loaded for one file mostly serves no other, and would otherwise grow without bound."""
 
 
 class Exported(NamedTuple):

@@ -34,9 +34,9 @@ def _inheritable(symbols: Symbols, symbol: Symbol) -> list[Decl]:
     """
     classes = _classes(symbols, symbol)
     is_instance = symbol.kind == "typedef" and any(decl.detail.template for decl in classes)
-    decls = symbols.declarations(symbol)[:1]
     if classes and not is_instance:
         return classes
+    decls = symbols.declarations(symbol)[:1]
     return [decl for decl in decls if decl.kind == "typedef" or (decl.kind in CLASSES and decl.detail.template)]
 
 

@@ -53,9 +53,10 @@ class Pointers:
     def stores(self, holder: Symbol) -> list[tuple[Symbol, list[Flow]]]:
         """Each of `held`, with the places that store it directly. It has none if it arrives through other pointers."""
         direct: dict[Site, list[Flow]] = {}
-        for flow in self.flows_into(holder) if self.held(holder) else ():
+        held = self.held(holder)
+        for flow in self.flows_into(holder) if held else ():
             direct.setdefault(_key(flow.value), []).append(flow)
-        return [(function, direct.get(_key(function), [])) for function in self.held(holder)]
+        return [(function, direct.get(_key(function), [])) for function in held]
 
     def _closure(self, start: Symbol, known: dict[Site, list[Symbol]], forwards: bool) -> list[Symbol]:
         if _key(start) in known or self._depth > MAX_HANDOVERS:

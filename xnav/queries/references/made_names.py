@@ -22,8 +22,9 @@ MOST_INCLUDERS = 2_000
 DEEPEST_WRAPPER = 6
 MOST_PARTS = 12
 
-_DEFINE = rb"\#[ \t]*+define[ \t]++(\w++)((?>[^\n\\]++|\\[\s\S])*+)"
-_REST_OF_DIRECTIVE = rb"(?>[^\n\\]++|\\[\s\S])*+\s*+"
+_TO_END_OF_LINE = rb"(?>[^\n\\]++|\\[\s\S])*+"
+_DEFINE = rb"\#[ \t]*+define[ \t]++(\w++)(%s)" % _TO_END_OF_LINE
+_REST_OF_DIRECTIVE = _TO_END_OF_LINE + rb"\s*+"
 _BEFORE_A_LIST = (
     rb"\#\s*+define\s++%%s\b%s(?>\#\s*+define%s)*+" % (_REST_OF_DIRECTIVE, _REST_OF_DIRECTIVE)
     + rb'\#\s*+include\s*+[<"][^\n]*\.(?:def|inc)[>"]'

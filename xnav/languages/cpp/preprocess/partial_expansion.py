@@ -24,7 +24,7 @@ from xnav.languages.cpp.preprocess.macros import MacroTable
 TOKEN_BUDGET = 4_000
 BUDGET_PER_ARGUMENT_TOKEN = 12
 HEAD_BUDGET = 40_000
-"""For a use that a body follows, which would otherwise be lost with it. `SYSCALL_DEFINE6` takes over 10,000."""
+"""For a use that a body follows, which would otherwise be lost with it. `SYSCALL_DEFINE6` needs more than the usual."""
 
 NOT_EXPRESSIONS = re.compile(
     rb"[;{]|\w\s++\w++\s*+[=(,)]|[(,*&]\s*+,|[,*&]\s*+\)|[(,]\s*+[-+*/<>=!&|^%.]+\s*+[,)]"

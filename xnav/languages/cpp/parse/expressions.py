@@ -104,7 +104,8 @@ class ExpressionReader(OperationReader):
             keyword = "delete[]" if any(each.type == "[" for each in node.children) else "delete"
             self.operate(node, scope, ("allocate", keyword, self.expression(node.named_children[-1], scope), ()))
             return UNKNOWN
-        if kind == "expression_statement" and self.wants_operations and (inner := node.named_child(0)):
+        if kind == "expression_statement" and self.wants_operations and node.named_child_count:
+            inner = node.named_children[0]
             self.note_temporary(inner, self.expression(inner, scope), scope)
             return UNKNOWN
         if kind == "conditional_expression":

@@ -1,10 +1,13 @@
-"""The files beside this one are as the first release wrote or read them. Never edit them to make a test pass."""
+"""The files beside this one are as a release wrote or read them. Never edit them to make a test pass."""
 
 import shutil
 from pathlib import Path
 
 import platformdirs
+import pytest
 
+from xnav.model import BuildOptions
+from xnav.workspace.build.options import remembered_options
 from xnav.workspace.userdata import Mark, UserData
 from xnav.workspace.userdata_settings import load_user_settings
 
@@ -16,9 +19,17 @@ def install(name, folder):
     shutil.copy(HERE / name, folder)
 
 
-def test_user_data_version_1_is_found_whole_and_survives_a_change():
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    monkeypatch.delenv("XDG_DATA_HOME")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    return tmp_path
+
+
+@pytest.mark.parametrize("folder", [".local/share/xnav", "Library/Application Support/xnav"])
+def test_user_data_version_1_is_found_whole_and_survives_a_change(home, folder):
     # The file's name is part of the format: it comes from the root's path.
-    install("8fc28f2dc2db56b6da27.json", platformdirs.user_data_path("xnav"))
+    install("8fc28f2dc2db56b6da27.json", home / folder)
     data = UserData("/projects/relay")
     data.add_history("find", "sink")
     saved = data.load()
@@ -28,6 +39,14 @@ def test_user_data_version_1_is_found_whole_and_survives_a_change():
     ]
     assert saved.last_place == Mark("src/main.cpp", 7, 1, "int main() {")
     assert saved.history == {"search": ["defs:run*", '"a phrase"'], "find": ["queue", "sink"]}
+    assert Path(data.file).parent == home / ".local/share/xnav"
+
+
+def test_remembered_options_version_1(home):
+    install("relay-19bc3c652e1505e6.json", home / ".local/share/xnav/builds")
+    assert remembered_options("/projects/relay") == BuildOptions(
+        "out/debug", ("BOARD=7", "NAME=größe"), ("TRACE",), ("inc", "/opt/sdk/include"), ("arch/arm64",)
+    )
 
 
 def test_settings_version_1():

@@ -31,16 +31,16 @@ def finish_index(root):
 
 
 class Headless:
-    def __init__(self, root, target=None, size=(120, 40), keys=None, table=TABLE):
+    def __init__(self, root, target=None, size=(120, 40), keys=None, table=TABLE, build=None):
         self.root = Path(root)
         self.copied = []
         self.stopped = False
         self._runner = asyncio.Runner()
         start = target if isinstance(target, Start) else starting_point(str(root), target)
-        self.run(self._start(start, size, Keymap(table, keys or {})))
+        self.run(self._start(start, size, Keymap(table, keys or {}), build))
 
-    async def _start(self, target, size, keymap):
-        self.session = Session(str(self.root), keymap, self)
+    async def _start(self, target, size, keymap, build):
+        self.session = Session(str(self.root), keymap, self, build)
         self.controller = Controller(self.session, target)
         self.controller.resize(*size)
 

@@ -4,7 +4,11 @@ import json
 import re
 from contextlib import closing
 
+import pytest
+
+from xnav.model import BuildOptions
 from xnav.queries.navigator import Navigator
+from xnav.workspace.build.options import remember_options, remembered_options
 
 SHAPES = """\
 #define TWICE(x) ((x) + (x))
@@ -52,6 +56,24 @@ def test_switching_the_build_changes_what_is_dimmed_and_where_enter_leads(browse
     assert "2" in "".join(nav.styled("inactive"))
     assert "return 2" in nav.press("Tno build<enter><ctrl+o><enter>").here
     assert nav.styled("inactive") == [], "with no build, FAST may come from a command line"
+
+
+@pytest.mark.parametrize(
+    ("choice", "path", "prefer", "still_given"),
+    [
+        ("no build", "none", ("arch/arm", "os/nuttx"), ("-DONCE", "--prefer", "arch/mips")),
+        ("prefer arch/x86", "out", ("arch/x86", "os/nuttx"), ("--build", "none", "-DONCE")),
+    ],
+)
+def test_switching_the_build_replaces_only_what_was_chosen(browse, make_tree, choice, path, prefer, still_given):
+    sources = [f"{folder}/a.c" for folder in ("arch/arm", "arch/mips", "arch/x86", "os/nuttx", "inc")]
+    root = make_tree(dict.fromkeys(sources, "") | {".xnav.toml": 'define = ["SHARED"]\n'})
+    remembered = BuildOptions("out", ("BOARD=7",), ("TRACE",), ("inc",), ("arch/arm", "os/nuttx"))
+    remember_options(str(root), remembered)
+    given = BuildOptions("none", ("ONCE",), prefer=(str(root / "arch/mips"),))
+    nav = browse("inc/a.c", root=root, build=given).press(f"T{choice}<enter>")
+    assert remembered_options(str(root)) == remembered._replace(path=path, prefer=prefer)
+    assert dict(nav.session.project.build.arguments)["the command line"] == still_given
 
 
 def test_the_outline_counts_uses_once_the_index_is_deep(browse):

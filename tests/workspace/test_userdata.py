@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from xnav.model import XnavError
+from xnav.model import BuildOptions, XnavError
+from xnav.workspace.build.options import remember_options
+from xnav.workspace.cache import data_folder
 from xnav.workspace.userdata import Mark, Saved, UserData
 from xnav.workspace.userdata_settings import UserSettings, load_user_settings, settings_file
 
@@ -26,6 +28,20 @@ def test_everything_comes_back_for_the_same_root_only():
     assert UserData("/one").load() == Saved([MARK], MARK, {"search": ["b", "a"]})
     assert UserData("/two").load() == Saved([], None, {})
     assert not data.file.startswith(os.environ["XNAV_CACHE"])
+
+
+@pytest.mark.parametrize("is_open_to_all", [False, True])
+@pytest.mark.parametrize(
+    "save", [lambda: UserData("/one").add_bookmark(MARK), lambda: remember_options("/one", BuildOptions("none"))]
+)
+def test_only_the_owner_can_read_what_is_saved(save, is_open_to_all):
+    folder = Path(data_folder())
+    if is_open_to_all:
+        folder.mkdir(parents=True)
+        folder.chmod(0o755)
+    save()
+    modes = {(path.is_dir(), path.stat().st_mode & 0o777) for path in (folder, *folder.rglob("*"))}
+    assert modes == {(True, 0o700), (False, 0o600)}
 
 
 def test_navigators_that_write_at_once_lose_nothing():

@@ -218,6 +218,7 @@ class BuildChoice(NamedTuple):
 
     label: str
     options: BuildOptions
+    """Only the build or the folder that is chosen."""
     is_in_force: bool
 
 

@@ -123,6 +123,11 @@ class Core:
         self._current = None
         self._workers.dismiss()
 
+    def choose_build(self, choice: BuildChoice) -> None:
+        """Switch to one of `build_choices`, and remember it. Each option that it does not replace stays as it is."""
+        self.index.build.choose(choice.options)
+        self.use_build(self.index.build.given)
+
     def is_outside_header(self, path: str) -> bool:
         """Whether a file is not indexed, but is read as C or C++ on demand: a system header, or a generated one."""
         return self.index.build.is_outside_header(path)

@@ -1,4 +1,4 @@
-"""Where the index of a tree is kept."""
+"""Where the index of a tree is kept, and where the user's own data is."""
 
 import os
 import zlib
@@ -7,11 +7,14 @@ INDEX_SUFFIX = ".sqlite"
 
 
 def cache_folder() -> str:
-    # Not platformdirs: importing it would add a fifth to the time of a warm query.
     if chosen := os.environ.get("XNAV_CACHE"):
         return os.path.abspath(chosen)
-    base = os.environ.get("XDG_CACHE_HOME", "")
-    return os.path.join(base if os.path.isabs(base) else os.path.expanduser("~/.cache"), "xnav")
+    return _xdg_folder("XDG_CACHE_HOME", "~/.cache")
+
+
+def data_folder() -> str:
+    """For what the user would miss: bookmarks, history and remembered build options."""
+    return _xdg_folder("XDG_DATA_HOME", "~/.local/share")
 
 
 def is_index_name(name: str) -> bool:
@@ -31,3 +34,9 @@ def index_path(root: str) -> str:
 def text_index_path(index: str) -> str:
     """The file that holds the words of a tree's other text files, beside its index."""
     return index + ".text"
+
+
+def _xdg_folder(variable: str, default: str) -> str:
+    # Not platformdirs: importing it would add a fifth to the time of a warm query.
+    base = os.environ.get(variable, "")
+    return os.path.join(base if os.path.isabs(base) else os.path.expanduser(default), "xnav")

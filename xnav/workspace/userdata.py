@@ -4,7 +4,6 @@ They are kept apart from the index, one file a root. Every change re-reads the f
 atomically, so several navigators can share it and a crash leaves the old contents.
 """
 
-import fcntl
 import hashlib
 import json
 import os
@@ -12,12 +11,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-import platformdirs
-
 from xnav.model import XnavError
+from xnav.workspace.cache import data_folder
+from xnav.workspace.userdata_files import locked, replace_json
 
 VERSION = 1
 HISTORY_LENGTH = 200
+_FORMER_MACOS_FOLDER = "~/Library/Application Support/xnav"
+"""Where earlier releases kept these files on macOS. A tree's file is read from there until it is first changed."""
 
 
 class Mark(NamedTuple):
@@ -41,7 +42,8 @@ class UserData:
     def __init__(self, root: str) -> None:
         self._root = os.path.realpath(root)
         name = hashlib.sha256(os.fsencode(self._root)).hexdigest()[:20]
-        self.file = os.path.join(platformdirs.user_data_dir("xnav"), f"{name}.json")
+        self.file = os.path.join(data_folder(), f"{name}.json")
+        self._former_file = os.path.join(os.path.expanduser(_FORMER_MACOS_FOLDER), f"{name}.json")
 
     def load(self) -> Saved:
         return _decode(self._read())
@@ -66,35 +68,27 @@ class UserData:
 
     def _read(self) -> dict[str, Any]:
         """The whole document, so that a change keeps the fields that a later release may add."""
+        path = next(filter(os.path.exists, (self.file, self._former_file)), self.file)
         try:
-            with open(self.file, "rb") as file:
+            with open(path, "rb") as file:
                 data: dict[str, Any] = json.load(file)
             if data["version"] > VERSION:
-                raise XnavError(f"{self.file} is from a newer xnav, so it is left alone")
+                raise XnavError(f"{path} is from a newer xnav, so it is left alone")
             _decode(data)
         except (FileNotFoundError, NotADirectoryError):
             return {"version": VERSION, "root": self._root}
         except OSError as error:
-            raise XnavError(f"cannot read {self.file}: {error.strerror}") from error
+            raise XnavError(f"cannot read {path}: {error.strerror}") from error
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-            raise XnavError(f"bookmarks are damaged; mend or remove {self.file}") from error
+            raise XnavError(f"bookmarks are damaged; mend or remove {path}") from error
         return data
 
     @contextmanager
     def _changing(self) -> Iterator[dict[str, Any]]:
-        try:
-            os.makedirs(os.path.dirname(self.file), mode=0o700, exist_ok=True)
-            with open(f"{self.file}.lock", "w") as lock:
-                fcntl.flock(lock, fcntl.LOCK_EX)
-                data = self._read()
-                yield data
-                with open(f"{self.file}.new", "w", encoding="ascii") as file:
-                    json.dump(data, file, indent=1)
-                    file.flush()
-                    os.fsync(file.fileno())
-                os.replace(file.name, self.file)
-        except OSError as error:
-            raise XnavError(f"cannot save {self.file}: {error.strerror}") from error
+        with locked(self.file):
+            data = self._read()
+            yield data
+            replace_json(self.file, data)
 
 
 def _decode(data: dict[str, Any]) -> Saved:

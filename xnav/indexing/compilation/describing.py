@@ -32,17 +32,15 @@ def build_status(build: Build) -> BuildStatus:
     )
 
 
-def build_choices(view: View, build: Build, given: BuildOptions) -> list[BuildChoice]:
-    """Each keeps as much of the `given` options as it can."""
+def build_choices(view: View, build: Build) -> list[BuildChoice]:
     named = (layer.path for layer in build.layers.values() if layer.path != NO_BUILD)
     paths = [each for path in named if path for each in finding.build_files(view.source.root, path)]
     paths = list(dict.fromkeys([*build.files, *paths, *finding.build_files_to_offer(view.source.root)]))
-    choices = [BuildChoice(path, given._replace(path=path), path in build.files) for path in paths]
-    choices.append(BuildChoice("no build", given._replace(path=NO_BUILD), not build.files))
+    choices = [BuildChoice(path, BuildOptions(path), path in build.files) for path in paths]
+    choices.append(BuildChoice("no build", BuildOptions(NO_BUILD), not build.files))
     in_force = build.command("").viewpoint.folders
     for folder in _parallel_folders(view, build):
-        others = (each for each in given.prefer if posixpath.dirname(each) != posixpath.dirname(folder))
-        choices.append(BuildChoice(f"prefer {folder}", given._replace(prefer=(folder, *others)), folder in in_force))
+        choices.append(BuildChoice(f"prefer {folder}", BuildOptions(prefer=(folder,)), folder in in_force))
     return choices
 
 

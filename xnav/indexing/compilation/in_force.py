@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING
 from xnav.indexing.compilation.compilation import Compilation
 from xnav.indexing.open_index import OpenIndex, recovering
 from xnav.model import BuildChoice, BuildOptions, BuildStatus
-from xnav.workspace.build.options import check_macros, remember_options, with_tree_paths
+from xnav.workspace.build.options import (
+    check_macros,
+    combined,
+    remember_options,
+    remembered_options,
+    with_tree_paths,
+    without_rivals,
+)
 from xnav.workspace.build.platforms import Viewpoint
 
 if TYPE_CHECKING:
@@ -32,6 +39,11 @@ class BuildInForce:
             remember_options(root, with_tree_paths(root, options))
         self._open_index.use_build(BuildOptions() if remember else options)
 
+    def choose(self, choice: BuildOptions) -> None:
+        root = self._open_index.root
+        remember_options(root, combined(without_rivals(remembered_options(root), choice), choice))
+        self._open_index.use_build(without_rivals(with_tree_paths(root, self.given), choice))
+
     @recovering
     def status(self) -> BuildStatus:
         from xnav.indexing.compilation.describing import build_status
@@ -42,7 +54,7 @@ class BuildInForce:
     def choices(self) -> list[BuildChoice]:
         from xnav.indexing.compilation.describing import build_choices
 
-        return build_choices(self._compilation.view, self._compilation.build, self.given)
+        return build_choices(self._compilation.view, self._compilation.build)
 
     @recovering
     def viewpoint(self, path: str) -> Viewpoint:

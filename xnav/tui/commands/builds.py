@@ -27,7 +27,7 @@ async def pick_build(session: Session) -> None:
 
 
 async def _use(session: Session, choice: BuildChoice) -> None:
-    await session.ask(lambda nav: nav.use_build(choice.options, remember=True), side=DISK)
+    await session.ask(lambda nav: nav.choose_build(choice), side=DISK)
     session.navigator_thread.disk_version += 1
     build = session.project.build = await session.ask(lambda nav: nav.build(), side=DISK)
     file_watching.ask_everything_again(session)

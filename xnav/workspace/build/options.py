@@ -1,11 +1,12 @@
 """The options that choose a build: those of the command line, those that `xnav use` remembers, and the tree's own."""
 
 import os
+import posixpath
 import re
 
 from xnav.model import BuildOptions, XnavError
 from xnav.workspace.build.finding import tree_path
-from xnav.workspace.cache import INDEX_SUFFIX, index_path
+from xnav.workspace.cache import INDEX_SUFFIX, data_folder, index_path
 from xnav.workspace.text import describe
 
 NO_BUILD = "none"
@@ -21,6 +22,15 @@ def combined(weaker: BuildOptions, stronger: BuildOptions) -> BuildOptions:
         undefines=(*(each for each in weaker.undefines if each not in overridden), *stronger.undefines),
         include_folders=tuple(dict.fromkeys(stronger.include_folders + weaker.include_folders)),
         prefer=tuple(dict.fromkeys(stronger.prefer + weaker.prefer)),
+    )
+
+
+def without_rivals(options: BuildOptions, choice: BuildOptions) -> BuildOptions:
+    """The options that a choice leaves standing: a build replaces a build, and a folder those parallel to it."""
+    families = {posixpath.dirname(each) for each in choice.prefer}
+    return options._replace(
+        path="" if choice.path else options.path,
+        prefer=tuple(each for each in options.prefer if posixpath.dirname(each) not in families),
     )
 
 
@@ -75,24 +85,18 @@ def remembered_options(root: str) -> BuildOptions:
 
 def remember_options(root: str, options: BuildOptions) -> None:
     """Empty options are remembered by forgetting."""
-    import json
+    from xnav.workspace.userdata_files import locked, replace_json
 
     path = _remembered_file(root)
-    try:
-        if not any(options):
-            if os.path.lexists(path):
-                os.remove(path)
-            return
-        os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-        with open(f"{path}.{os.getpid()}", "w", encoding="ascii") as file:
-            json.dump({"version": _VERSION, "root": root, **options._asdict()}, file, indent=1)
-        os.replace(file.name, path)
-    except OSError as error:
-        raise XnavError(f"cannot save {path}: {describe(error)}") from None
+    if not any(options) and not os.path.lexists(path):
+        return
+    with locked(path):
+        if any(options):
+            replace_json(path, {"version": _VERSION, "root": root, **options._asdict()})
+        else:
+            os.remove(path)
 
 
 def _remembered_file(root: str) -> str:
-    # Every query looks for this file, so its folder is not left to platformdirs, which is slow to import.
-    base = os.environ.get("XDG_DATA_HOME", "")
-    folder = os.path.join(base if os.path.isabs(base) else os.path.expanduser("~/.local/share"), "xnav", "builds")
-    return os.path.join(folder, os.path.basename(index_path(root)).removesuffix(INDEX_SUFFIX) + ".json")
+    name = os.path.basename(index_path(root)).removesuffix(INDEX_SUFFIX)
+    return os.path.join(data_folder(), "builds", f"{name}.json")

@@ -76,7 +76,7 @@ def test_a_full_disk_keeps_the_old_bookmarks(monkeypatch):
     data = UserData("/one")
     data.add_bookmark(MARK)
     monkeypatch.setattr(os, "fsync", full)
-    with pytest.raises(XnavError, match="No space left"):
+    with pytest.raises(XnavError, match="no space left"):
         data.remove_bookmark(MARK)
     assert data.load().bookmarks == [MARK]
 

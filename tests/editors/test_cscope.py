@@ -116,7 +116,7 @@ def test_a_subfolder_with_no_database_does_not_become_a_root(make_tree, cscope, 
     monkeypatch.chdir(root / "sub")
     rows = cscope("-f", "cscope.out", "-L", "-3", "grow")
     assert [row.split()[0] for row in rows.splitlines()] == ["../main.c", "user.c"]
-    assert find_root(".") == str(root)
+    assert find_root(".").path == str(root)
     cscope("-b")
     assert [row.split()[0] for row in cscope("-L", "-3", "grow").splitlines()] == ["user.c"]
 

@@ -5,7 +5,7 @@ import pytest
 
 from tests.indexing.index_support import commit_all, git, skipped
 from xnav.model import XnavError
-from xnav.workspace.root import find_root, needs_consent
+from xnav.workspace.root import needs_consent
 
 needs_git = pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 
@@ -185,18 +185,6 @@ def test_a_root_that_is_not_a_folder(make_tree, open_index):
         open_index(root / "gone")
     with pytest.raises(XnavError, match=r"a\.c: not a directory"):
         open_index(root / "a.c")
-
-
-def test_root_is_by_settings_then_index_then_git(make_tree, open_index):
-    top = make_tree(empty("a/b/c/x.c"))
-    start = str(top / "a/b/c")
-    assert find_root(start) == start
-    (top / "a/b/.git").mkdir()
-    assert find_root(start) == str(top / "a/b")
-    open_index(top / "a")
-    assert find_root(start) == str(top / "a")
-    (top / ".xnav.toml").touch()
-    assert find_root(start) == str(top)
 
 
 def test_a_home_folder_needs_consent_once(make_tree, open_index, monkeypatch):

@@ -10,6 +10,7 @@ from xnav.cli.tree import Tree
 from xnav.model import Location, Symbol, XnavError
 from xnav.model.columns import location_of
 from xnav.model.rows import meant
+from xnav.presentation.wording import unread_code
 from xnav.queries.navigator import Navigator
 
 _ABSENT = {
@@ -34,6 +35,8 @@ class Invocation:
     def __init__(self, options: Namespace, tree: Tree, navigator: Navigator) -> None:
         self.options, self.tree, self.navigator = options, tree, navigator
         self.printer = Printer(options, tree, navigator.lines)
+        self.implies_none = False
+        """Whether the rows themselves say that something has no use."""
 
     def symbols(self, given: str, *, one_meaning: bool = False, outside: bool = False) -> list[Symbol]:
         """With `one_meaning`, a place such as `Foo(1)` gives the constructor alone, and not its class too."""
@@ -65,7 +68,7 @@ class Invocation:
 def answer_each(options: Namespace, operands: Iterable[str], answer: Callable[[Invocation, str], int]) -> int:
     """`answer` returns how many rows it printed. An operand that fails or has none gets a line, and the rest go on."""
     tree = Tree.chosen_by(options)
-    has_rows = has_failed = False
+    has_rows = has_failed = has_none = False
     with tree.navigator() as navigator:
         run = Invocation(options, tree, navigator)
         for operand in operands:
@@ -73,15 +76,22 @@ def answer_each(options: Namespace, operands: Iterable[str], answer: Callable[[I
             try:
                 if answer(run, operand):
                     has_rows = True
-                elif run.printer.hidden:
+                    continue
+                has_none = True
+                if run.printer.hidden:
                     say(f"{operand}: the flags leave none of its {run.printer.hidden} rows")
                 else:
                     say(f"{operand or '.'}: {_ABSENT.get(options.command, 'no matches')}")
             except NoAnswer as absent:
                 say(str(absent))
+                has_none = True
             except XnavError as error:
                 say(str(error))
                 has_failed = True
+        # A list of tests also says that no other test needs to run.
+        has_none = has_none or run.implies_none or getattr(options, "tests", False)
+        if has_none and (caveat := unread_code(navigator.unread_code())):
+            say(caveat)
         if not (has_failed or navigator.paths()):
             say(f"no C or C++ files under {tree.root}; -C DIR picks another root")
     if has_rows:

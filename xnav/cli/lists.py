@@ -40,7 +40,9 @@ def references(options: Namespace) -> int:
             symbols = list({identity(each): each for symbol in symbols for each in navigator.family(symbol)}.values())
         narrows = options.path or options.no_tests
         paths = list(filter(run.printer.keeps_path, navigator.paths())) if narrows else None
+        uses = run.printer.uses
         count = run.printer.print(target, streamed(partial(navigator.references, paths=paths), symbols))
+        run.implies_none |= run.printer.uses == uses
         # Only a reader is told, as a script would pay for a second search and never see the line.
         if run.printer.format == "pretty" and not options.family:
             batches = streamed(navigator.calls_through_bases, symbols)
@@ -142,6 +144,7 @@ def unused(options: Namespace) -> int:
         path = run.tree.relative(given) if options.operands else ""
         if path and not any(known.startswith(path + "/") for known in run.navigator.paths()):
             run.source_file(given)
+        run.implies_none = True
         return run.printer.print(given, run.navigator.unused([path] if path else []))
 
     return answer_each(options, operands(options) if options.operands else ["."], answer)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from xnav.cli.messages import show
 from xnav.cli.tree import Tree
-from xnav.model import Row
+from xnav.model import DECLARING_ROLES, Row
 from xnav.model.rows import is_test_path
 from xnav.presentation import wording
 from xnav.presentation.formats import Batches, Formats, Layout
@@ -51,6 +51,8 @@ class Printer:
         self.formats.show_context(context, lines_of)
         self.hidden = 0
         """How many rows the narrowing flags have left out."""
+        self.uses = 0
+        """How many batches with a use, and not only declarations, have been printed."""
 
     def print(self, target: str, batches: Batches) -> int:
         """Print one target's answer as it arrives, and return the number of rows."""
@@ -62,6 +64,7 @@ class Printer:
                 kept = [row for row in batch if self.keeps(row)]
                 count += len(kept)
                 self.hidden += len(batch) - len(kept)
+                self.uses += any(row.role not in DECLARING_ROLES for row in kept)
                 if kept:
                     yield kept
 

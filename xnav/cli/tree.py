@@ -34,7 +34,7 @@ class Tree:
             if not os.path.isabs(directory or start):
                 raise XnavError("the current folder no longer exists") from None
             self._here = os.sep
-        self.root = os.path.realpath(directory or find_root(os.path.realpath(start)))
+        self.root, self.root_chosen_by = (os.path.realpath(directory), "-C") if directory else find_root(start)
         # Paths from xnav's own output start at the root or at the current folder, and both should work as input.
         self._bases = (self.root, self._here) if directory else (self._here, self.root)
         self._is_near = _is_within(self._here, self.root) or _is_within(self.root, self._here)

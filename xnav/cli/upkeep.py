@@ -43,14 +43,17 @@ def export(options: Namespace) -> int:
 
 
 def status(options: Namespace) -> int:
-    with Tree.chosen_by(options).navigator() as navigator:
+    tree = Tree.chosen_by(options)
+    with tree.navigator() as navigator:
         state, build = navigator.status(), navigator.build()
     if options.format == "json":
         skipped = [each._asdict() for each in state.skipped]
-        show(json_line(state._asdict() | {"skipped": skipped, "build": status_object(build)}))
+        more = {"skipped": skipped, "build": status_object(build), "root_chosen_by": tree.root_chosen_by}
+        show(json_line(state._asdict() | more))
         return FOUND
     lines = [
         f"root          {state.root}",
+        f"chosen by     {tree.root_chosen_by}",
         f"index         {state.index} ({_size(state.index_bytes)})",
         f"files         {state.files:,}",
         f"extracted     {state.extracted:,}",

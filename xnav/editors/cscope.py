@@ -11,7 +11,7 @@ from xnav import __version__
 from xnav.editors.cscope_queries import QUERIES, Hit, ask
 from xnav.faults import contain
 from xnav.model import BuildOptions, XnavError
-from xnav.presentation.wording import openable
+from xnav.presentation.wording import openable, unread_code
 from xnav.queries.navigator import Navigator
 from xnav.workspace.cache import cache_folder
 from xnav.workspace.root import find_root, needs_consent
@@ -71,7 +71,7 @@ def run(arguments: list[str], directory: str | None = None, build: BuildOptions 
 
 def _root_around(folder: str) -> str:
     """An editor that finds no database runs cscope beside the open file. That folder must not become a root."""
-    root = find_root(folder)
+    root = find_root(folder).path
     return folder if needs_consent(root) else root
 
 
@@ -106,7 +106,10 @@ class _CscopeSession:
             raise XnavError(f"cscope: query {query[0]} is not supported")
         self._navigator.refresh()
         hits = ask(self._navigator, query[0], query[1:], self._ignores_case)
-        return list(dict.fromkeys(map(self._row, hits)))
+        rows = list(dict.fromkeys(map(self._row, hits)))
+        if not rows and (caveat := unread_code(self._navigator.unread_code())):
+            _complain(caveat)
+        return rows
 
     def _answer_or_complain(self, query: str) -> list[str]:
         try:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from xnav.model import FUNCTION_KINDS, LOCAL_KINDS, Row, Symbol
 from xnav.model.rows import by_line, hit_span, is_call, streamed
+from xnav.presentation.wording import with_doubt_mark
 from xnav.queries.navigator import Navigator
 
 QUERIES = "012346789"
@@ -104,4 +105,4 @@ def _scope(navigator: Navigator, row: Row) -> str:
 
 
 def _hit(row: Row, scope: str) -> Hit:
-    return Hit(row.path, scope, row.line, row.text if row.exact else f"[possible] {row.text.strip()}")
+    return Hit(row.path, scope, row.line, with_doubt_mark(row, row.text))

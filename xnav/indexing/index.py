@@ -97,19 +97,25 @@ class Index:
     def status(self) -> Status:
         view = self._view
         paths = view.path_of_scan
-        outcomes = [each for each in view.database.outcomes() if paths.get(each[0], PRELUDE) != PRELUDE]
-        problems = {paths[scan]: problem for scan, _, problem in outcomes}
-        problems |= {path: facts.problem for path, facts in self._open_index.facts_cache.private.items()}
-        problems |= view.snapshot.problems | dict(view.snapshot.listing.skipped)
+        counts = [count for scan, count in view.database.declaration_counts() if paths.get(scan, PRELUDE) != PRELUDE]
         return Status(
             root=self.root,
             index=self._open_index.path,
             files=len(view.slots),
-            extracted=len(outcomes),
-            declarations=sum(declarations for _, declarations, _ in outcomes),
+            extracted=len(counts),
+            declarations=sum(counts),
             index_bytes=files.size_on_disk(self._open_index.path),
-            skipped=tuple(Skipped(path, reason) for path, reason in sorted(problems.items()) if reason),
+            skipped=self.skipped(),
         )
+
+    @recovering
+    def skipped(self) -> tuple[Skipped, ...]:
+        view = self._view
+        paths = view.path_of_scan
+        problems = {paths[scan]: problem for scan, problem in view.database.problems() if scan in paths}
+        problems |= {path: facts.problem for path, facts in self._open_index.facts_cache.private.items()}
+        problems |= view.snapshot.problems | dict(view.snapshot.listing.skipped)
+        return tuple(Skipped(path, reason) for path, reason in sorted(problems.items()) if reason)
 
     def close(self) -> None:
         self._stop_background()

@@ -73,7 +73,8 @@ class Formats:
         for batch in self._files(batches):
             lines = [header + visible(batch[0].path)]
             for hits in by_line(batch):
-                lines.append(visible(f"{hits[0].line} {hits[0].text.strip()} {wording.line_note(hits)}".rstrip()))
+                text = wording.with_doubt_mark(max(hits, key=lambda row: row.exact), hits[0].text.strip())
+                lines.append(visible(f"{hits[0].line} {text} {wording.line_note(hits)}".rstrip()))
             yield "\n".join(lines) + "\n"
             header = ""
 

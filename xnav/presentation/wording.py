@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from xnav.model import DECLARING_ROLES, FUNCTION_KINDS, Info, Row
+from xnav.model import DECLARING_ROLES, FUNCTION_KINDS, Info, Row, Skipped
 from xnav.model.rows import encoded_line, last_name, split_name
 from xnav.workspace.terminal import visible
 
@@ -54,7 +54,7 @@ def through_bases(calls: int) -> str:
 
 
 def change_summary(row: Row) -> str:
-    return f"{row.change}: {row.symbol}"
+    return with_doubt_mark(row, f"{row.change}: {row.symbol}")
 
 
 def commit_summary(row: Row) -> str:
@@ -62,9 +62,23 @@ def commit_summary(row: Row) -> str:
     return f"{row.commit[:12]} {row.date[:10]} {row.author}: {row.subject}"
 
 
-def vimgrep(row: Row, path: str | None = None, text: str | None = None) -> str:
-    """The row as a quickfix line. `path` replaces the row's own, to open from another folder."""
-    return f"{openable(path or row.path)}:{row.line}:{row.column}:{visible(excerpt(row) if text is None else text)}"
+def unread_code(skipped: Sequence[Skipped]) -> str:
+    """What qualifies an answer of "none". Empty if all of the tree's code was read."""
+    if not skipped:
+        return ""
+    others = f" and {len(skipped) - 1:,} more" if skipped[1:] else ""
+    return f"answers may be incomplete: xnav skipped {skipped[0].path} ({skipped[0].reason}){others}"
+
+
+def with_doubt_mark(row: Row, text: str) -> str:
+    """For a format that has no column for doubt."""
+    return text if row.exact else f"[possible] {text.lstrip()}"
+
+
+def vimgrep(row: Row, path: str, text: str | None = None) -> str:
+    """The row as a quickfix line, with the `path` that opens it. A `text` replaces the source line and its mark."""
+    text = with_doubt_mark(row, excerpt(row)) if text is None else text
+    return f"{openable(path)}:{row.line}:{row.column}:{visible(text)}"
 
 
 def excerpt(row: Row) -> str:

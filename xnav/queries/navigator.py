@@ -9,9 +9,10 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from xnav.model import Branch, Location, Match, Name, Progress, Relation, Row, Status, Symbol
+from xnav.model import Branch, Location, Match, Name, Progress, Relation, Row, Skipped, Status, Symbol
 from xnav.queries import outside as outside_names
 from xnav.queries.core import Core
+from xnav.queries.skipped import unread_code
 
 if TYPE_CHECKING:
     from xnav.indexing.cache_folder import CachedIndex
@@ -103,6 +104,10 @@ class Navigator(Core):
 
         status = self.index.status()
         return status._replace(index_bytes=index_bytes(status.index))
+
+    def unread_code(self) -> list[Skipped]:
+        """The skipped files and folders that may hold code. An answer of "none" says nothing of them."""
+        return unread_code(self.index)
 
     @property
     def is_index_complete(self) -> bool:

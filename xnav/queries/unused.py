@@ -7,10 +7,11 @@ from itertools import dropwhile, filterfalse
 
 from xnav.languages.registry import language_of
 from xnav.model import CLASS_KINDS, FUNCTION_KINDS, LOCAL_KINDS, Entry, Location, Row, Symbol
-from xnav.model.rows import hit_span, last_name, split_name
+from xnav.model.rows import doubted, hit_span, last_name, split_name
 from xnav.queries.blind_spots import blind_spots
 from xnav.queries.core import Core
 from xnav.queries.references.search import is_named_by_its_uses
+from xnav.queries.skipped import SkippedText
 from xnav.queries.symbols.finder import Symbols
 from xnav.workspace.file_kinds import is_source
 
@@ -27,13 +28,14 @@ def unused(core: Core, paths: Iterable[str]) -> Iterator[list[Row]]:
     wanted = {path.strip("/") for path in paths}
     folders = tuple(f"{path}/" for path in wanted)
     everything = not wanted or bool(wanted & {"", "."})
+    skipped = SkippedText(core.index)
     for path in sorted(each for each in core.index.paths() if everything or each in wanted or each.startswith(folders)):
         entries = core.outline(path)
         rows = [entry.row for entry in entries if _may_be_unused(entry.row) and entry.row.kind not in LOCAL_KINDS]
         yield from core.expect_searches(path, [row.name for row in rows])
         rows = core.with_symbols(partial(_not_known_to_be_used, rows=rows))
         if found := [row for row in rows if (each := _defined_by(core, row)) and _is_unused(core, each, row, entries)]:
-            yield found
+            yield [doubted(row, skipped.doubt(row.name)) for row in found]
         core.checkpoint()
 
 
@@ -42,7 +44,9 @@ def looks_unused(core: Core, location: Location) -> bool:
     symbol = _defined_by(core, row) if row and _may_be_unused(row) else None
     if row is None or symbol is None or _takes_long_to_search(core, symbol):
         return False
-    return _is_unused(core, symbol, row, core.outline(row.path) if _is_type(row) else [])
+    if not _is_unused(core, symbol, row, core.outline(row.path) if _is_type(row) else []):
+        return False
+    return symbol.kind in LOCAL_KINDS or not SkippedText(core.index).doubt(symbol.name)
 
 
 def _not_known_to_be_used(symbols: Symbols, rows: list[Row]) -> list[Row]:

@@ -206,10 +206,14 @@ class Database:
     def asked(self) -> Iterable[tuple[int, bytes]]:
         yield from self._run("SELECT scan, asked FROM facts WHERE length(asked)")
 
-    def outcomes(self) -> list[tuple[int, int, str]]:
-        """For each extracted scan, its number of declarations and its problem."""
-        rows = self._run("SELECT scan, declarations, problem FROM facts")
-        return [(scan_id, declarations, _text(problem)) for scan_id, declarations, problem in rows]
+    def declaration_counts(self) -> list[tuple[int, int]]:
+        """For each extracted scan, its number of declarations."""
+        return list(self._run("SELECT scan, declarations FROM facts"))
+
+    def problems(self) -> list[tuple[int, str]]:
+        """The scans that could not be extracted, each with the reason."""
+        rows = self._run("SELECT scan, problem FROM facts WHERE length(problem)")
+        return [(scan_id, _text(problem)) for scan_id, problem in rows]
 
     def scans_with_term(self, term: str) -> list[int]:
         statement = "SELECT scan FROM terms CROSS JOIN facts ON facts.id = terms.rowid WHERE terms MATCH ?"

@@ -20,6 +20,7 @@ def create_tables(connection: apsw.Connection) -> None:
         CREATE TABLE facts (
             id INTEGER PRIMARY KEY AUTOINCREMENT, scan INTEGER UNIQUE, declarations INTEGER, problem BLOB, asked BLOB
         );
+        CREATE INDEX failed_facts ON facts (scan) WHERE length(problem);
         CREATE TABLE packs (id INTEGER PRIMARY KEY, packed BLOB);
         CREATE TABLE results (
             id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB, topic BLOB, seal INTEGER, reads BLOB, value BLOB

@@ -14,6 +14,9 @@ from xnav.workspace.listing import (
     FOLDER,
     GIT_INDEX,
     LINK,
+    OTHER_WORK_TREE,
+    OUTSIDE_LINK,
+    SAME_FILE,
     Listing,
     entries_digest,
     names_digest,
@@ -41,6 +44,11 @@ def discover(
         walk.run(obey_top=False)
         walk.files = walk.files if walk.has_found_c() else obedient
     return sorted(filter(walk.listing.takes, walk.files)), walk.listing
+
+
+def reaches(root: str, folder: str) -> bool:
+    """Whether the tree at `root` takes the files of a folder, which ends in a slash."""
+    return _Walk(root, lambda count: None, "code").reaches(folder)
 
 
 class _RulesInForce(NamedTuple):
@@ -79,6 +87,14 @@ class _Walk:
         self.listing = self.listing._replace(warnings=tuple(self._warnings.items()))
         self.listing.skipped.extend(self.listing.warnings)
 
+    def reaches(self, folder: str) -> bool:
+        visited, pending = None, [("", self._outer_rules())]
+        while pending:
+            visited, in_force = pending.pop()
+            subfolders = self._visit(visited, in_force, obey=self._settings.gitignore)
+            pending += [each for each in subfolders if folder.startswith(each[0])]
+        return visited == folder and folder not in dict(self.listing.skipped)
+
     def has_found_c(self) -> bool:
         return any(is_c(path, self._settings.extensions) for path in self.files)
 
@@ -89,7 +105,7 @@ class _Walk:
         if ".git" in names:
             git_folder = _git_folder(base)
             if folder and os.path.exists(os.path.join(git_folder, "commondir")):
-                self.listing.skipped.append((folder, "a separate git work tree"))
+                self.listing.skipped.append((folder, OTHER_WORK_TREE))
                 return []
             self._repositories[os.path.join(git_folder, "index")] = folder
             in_force = self._repository_rules(base) if obey else _RulesInForce()
@@ -192,11 +208,11 @@ class _Walk:
             relative = target.removeprefix(self._base)
             if is_folder:
                 if not os.path.join(target, "").startswith(self._base):
-                    self.listing.skipped.append((path, "a link to a folder outside the tree"))
+                    self.listing.skipped.append((path, OUTSIDE_LINK))
             elif twin := relative if relative in self.files and relative != path else indexed_as.get(target):
                 self.listing.aliases[path] = twin
                 if is_c(path, self._settings.extensions):
-                    self.listing.skipped.append((path, f"the same file as {twin}"))
+                    self.listing.skipped.append((path, f"{SAME_FILE} {twin}"))
             else:
                 self.files.add(path)
                 if os.path.isfile(target):

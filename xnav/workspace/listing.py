@@ -14,6 +14,9 @@ from xnav.workspace.text import Unreadable, read_bytes
 
 FOLDER, CONTENT, LINK, GIT_INDEX = range(4)
 """The kinds of thing that a list of files depends on."""
+OTHER_WORK_TREE, SAME_FILE = "a separate git work tree", "the same file as"
+"""The two reasons for skipping a path that leave no code unread."""
+OUTSIDE_LINK = "a link to a folder outside the tree"
 
 
 class Listing(NamedTuple):

@@ -131,7 +131,7 @@ class _Server(LanguageServer):
         """Serve the tree of each folder. Return the reasons why some are not served."""
         refusals = []
         for folder in dict.fromkeys(folders):
-            root = self._fixed_root or find_root(folder)
+            root = self._fixed_root or find_root(folder).path
             if not self._fixed_root and needs_consent(root):
                 refusals.append(f"{root} is or holds your home folder; put a .xnav.toml at the top of the project")
                 continue

@@ -13,6 +13,7 @@ from xnav.editors.lsp.answers import Answers
 from xnav.editors.lsp.client import ClientAbilities
 from xnav.editors.lsp.documents import Documents
 from xnav.model import BuildOptions, Cancelled, Progress, XnavError
+from xnav.presentation.wording import unread_code
 from xnav.queries.navigator import Navigator
 from xnav.workspace.text import clean_text, read_text
 from xnav.workspace.userdata_settings import load_user_settings
@@ -70,7 +71,8 @@ class ServedTree:
     ) -> None:
         self.documents = documents
         self._thread = thread
-        self._on_progress = callbacks.on_progress
+        self._on_progress, self._on_notice = callbacks
+        self._told_of = ""
         self._navigator = Navigator(
             documents.root,
             on_progress=self._report_scanning,
@@ -93,7 +95,9 @@ class ServedTree:
         def work() -> Answer:
             self._catch_up(buffers)
             try:
-                return question(self._answers)
+                answer = question(self._answers)
+                self._tell_of_unread_code()
+                return answer
             finally:
                 self._navigator.complete_index_in_background(self._on_progress)
                 if self._deepens and self._navigator.is_index_complete:
@@ -110,6 +114,13 @@ class ServedTree:
             self._navigator.overlay(path, None if text is None or self._is_saved(path, text) else text)
         self._overlaid = set(buffers)
         self._navigator.refresh()
+
+    def _tell_of_unread_code(self) -> None:
+        """The protocol cannot qualify one answer, so the user is told once for all of them."""
+        caveat = unread_code(self._navigator.unread_code())
+        if caveat and caveat != self._told_of:
+            self._on_notice(caveat)
+        self._told_of = caveat
 
     def _is_saved(self, path: str, text: bytes) -> bool:
         try:

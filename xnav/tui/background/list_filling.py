@@ -4,7 +4,8 @@ import time
 from functools import partial
 from typing import TYPE_CHECKING
 
-from xnav.model import XnavError
+from xnav.model import DECLARING_ROLES, XnavError
+from xnav.presentation.wording import unread_code
 from xnav.tui.panes.listing import Listing
 from xnav.tui.panes.results import Results
 from xnav.tui.state.display import TICK_SECONDS
@@ -73,6 +74,11 @@ async def wait_for_row(session: Session, results: Results, index: float) -> None
         await session.tasks.wait_at_most("stream", 0.005)
 
 
+def _shows_no_use(results: Results) -> bool:
+    results.rebuild()
+    return all(row.role in DECLARING_ROLES for row in results.rows())
+
+
 def _cut_short(results: Results, reason: str) -> None:
     results.streams.clear()
     results.stopped = reason
@@ -101,6 +107,8 @@ async def _fill(session: Session, results: Results, *, again: bool) -> None:
                 results.rebuild()
                 if len(results.items) <= 1:
                     results.empty = await session.ask(results.explain_empty, side=results.side)
+            if len(results.streams) == 1 and not results.footnote and _shows_no_use(results):
+                results.footnote = unread_code(await session.ask(lambda nav: nav.unread_code(), side=results.side))
             del results.streams[0]
             results.rebuild()
         await load_context(session)

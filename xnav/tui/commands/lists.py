@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from xnav.model import CLASS_KINDS, DECLARING_ROLES, HOLDER_KINDS, Row, Symbol, XnavError
 from xnav.model.rows import by_file, gathered, split_name, streamed
-from xnav.presentation.wording import through_bases
+from xnav.presentation.wording import through_bases, unread_code
 from xnav.tui.background import list_filling, tree_loading
 from xnav.tui.commands import graphs, selection
 from xnav.tui.panes.dialogs import Prompt
@@ -124,6 +124,8 @@ async def list_uses(session: Session, subject: TrackedSymbol) -> None:
         name, spots = subject.symbol.qualified, await session.ask(lambda nav: nav.blind_spots(subject.symbol))
         if spots:
             return session.say(f"No use of {name} was found, but {spots[0]}.", "warning")
+        if caveat := unread_code(await session.ask(lambda nav: nav.unread_code())):
+            return session.say(f"No use of {name} was found, but {caveat}.", "warning")
         return session.say(f"{name} is unreferenced: nothing in this tree uses it.", "warning")
     parts = [*_relatives(subject), RowSource(lambda nav: nav.references(subject.symbol, near=here[0]), section)]
     list_filling.show(session, _listing_of(session, subject, parts, _HEADINGS))

@@ -24,7 +24,7 @@ GRAPH_FORMS = {"tree": ("an indented tree", "txt"), "dot": ("DOT", "dot"), "merm
 
 def save_quickfix(session: Session) -> None:
     def text() -> str:
-        rows = (hits[0] for hits in by_line(results.rows()))
+        rows = (max(hits, key=lambda row: row.exact) for hits in by_line(results.rows()))
         return "".join(f"{vimgrep(row, os.path.relpath(os.path.join(session.root, row.path)))}\n" for row in rows)
 
     results = _results(session)

@@ -1,0 +1,40 @@
+"""The code that xnav could not read, and what it means for an answer of "none"."""
+
+from functools import cached_property
+
+from xnav.indexing.index import Index
+from xnav.languages.cpp.lexical import to_bytes, word_offsets
+from xnav.model import Skipped
+from xnav.workspace.listing import OTHER_WORK_TREE, OUTSIDE_LINK, SAME_FILE
+from xnav.workspace.text import Unreadable, read_bytes
+
+
+def unread_code(index: Index) -> list[Skipped]:
+    return [each for each in index.skipped() if not each.reason.startswith((OTHER_WORK_TREE, SAME_FILE))]
+
+
+class SkippedText:
+    """Tells whether skipped code may spell a name. Each file is read once."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+
+    def doubt(self, name: str) -> str:
+        """Why a symbol with no use in sight may still have one. Empty if no skipped code can spell its name."""
+        for (path, reason), text in self._texts.items():
+            if text is None or not name.isidentifier() or word_offsets(text, to_bytes(name)):
+                return f"{path} may use it, and was skipped ({reason})"
+        return ""
+
+    @cached_property
+    def _texts(self) -> dict[Skipped, bytes | None]:
+        # What lies behind a link that leaves the tree is outside the tree, whose uses are never counted.
+        inside = (each for each in unread_code(self._index) if each.reason != OUTSIDE_LINK)
+        return {each: self._bytes_of(each.path) for each in inside}
+
+    def _bytes_of(self, path: str) -> bytes | None:
+        """Without NULs, so that a name in UTF-16 or UTF-32 is found too. None if even the bytes cannot be read."""
+        try:
+            return read_bytes(self._index.root, path).replace(b"\0", b"")
+        except Unreadable:
+            return None

@@ -51,6 +51,7 @@ def places(navigator, log):
         ("-g", "gdb -nx -q -batch -ex 'set width 50' -ex 'set print frame-info location' -ex r -ex bt", STACK),
         ("", "gdb -nx -q -batch -ex r -ex bt", STACK_OF_FUNCTIONS),
         ("-g", "valgrind -q", STACK),
+        ("", "valgrind -q --time-stamp=yes", STACK_OF_FUNCTIONS),
         ("", "valgrind -q --demangle=no", STACK_OF_FUNCTIONS),
     ],
 )
@@ -81,6 +82,19 @@ def test_the_stack_of_a_real_crash(open_tree, make_tree, options, runner, expect
         ('#2  0x55 in main (why=0x1 "at src/pool.cpp:7") at src/pool.cpp:13', "src/pool.cpp:13"),
         ("./a.out(_ZN3net5drainEi+0x1d) [0x55d0c1]", "src/pool.cpp:10"),
         ("3   a.out   0x000000010 __ZN3net5drainEPKc + 12", "src/pool.cpp:11"),
+        ("1   My App  \t       0x100003f50 net::drain(int) + 12", "src/pool.cpp:10"),
+        ("2   a.out  0x0000000100003f50 main + 28 (pool.cpp:13) [inlined]", "src/pool.cpp:13"),
+        ("    #1 0x4f in main+0x1c (a.out:arm64+0x100003f50)", "src/pool.cpp:13"),
+        ("net::compare(int) (in a.out) (pool.cpp:7)", "src/pool.cpp:7"),
+        ("    +   ! : 250 net::drain(int)  (in a.out) + 12,40  [0x100003f50,0x100003f6c]", "src/pool.cpp:10"),
+        ("   12  net::drain(int) + 12 (a.out + 340) [0x100003f50]", "src/pool.cpp:10"),
+        ("    @     0x55d0c1a01139  net::Pool<>::get()", "include/pool.h:4"),
+        ("    @     0x55d0c1a01139         64  main", "src/pool.cpp:13"),
+        ("PC: @     0x55d0c1a01139  (unknown)  net::(anonymous namespace)::compare()", "src/pool.cpp:4"),
+        ("F0304 10:15:42.123456  4711 pool.cpp:7] Check failed: n", "src/pool.cpp:7"),
+        ("  #01 pc 000000000004a1b8  /system/lib64/libnet.so (net::drain(int)+28) (BuildId: 3f)", "src/pool.cpp:10"),
+        ("peer 10.0.0.1:80 tag(12): main+0x1a/0x90", "src/pool.cpp:13"),
+        ("src/pool.cpp:7: error: late since 10:15:42 today", "src/pool.cpp:7"),
         ("02 0000 app!net::compare+0x2b", "src/pool.cpp:4"),
         ("unresolved symbol (?drain@net@@YAHPEBD@Z)", "src/pool.cpp:11"),
         ("#1 0x4f in net::drain(long) (/w/a.out+0xd2f4)", "src/pool.cpp:11?"),
@@ -100,6 +114,7 @@ def test_what_lies_outside_the_tree_has_no_row(open_tree):
     #2 0x7f in compare (/lib/libc.so.6+0x27249)
     1 | int a; // src/pool.cpp:3
 src/mypool.cpp:3: error: another file
+a buffer @ 0x7f00 get
 """
     assert places(navigator, log) == []
 
@@ -112,6 +127,118 @@ def test_files_of_one_name_are_told_apart(open_tree):
     assert places(navigator, "my util.c:2: warning: x") == ["disk/my util.c:2?"]
     navigator = open_tree({name.replace("my ", ""): text for name, text in files.items()})
     assert places(navigator, "make[1]: Entering directory '/b/net'\nutil.c:2: warning: x") == ["net/util.c:2"]
+
+
+UTILS = {f"{folder}util.c": "int tally(void)\n{ return 0; }\n" for folder in ("", "lib/", "lib/deep/", "my app/")}
+
+
+@pytest.mark.parametrize(
+    ("steps", "logged", "expected"),
+    [
+        ("", "util.c", "util.c:2"),
+        ("", "./util.c", "util.c:2"),
+        ("+1/b/lib", "util.c", "lib/util.c:2"),
+        ("+0/b", "util.c", "util.c:2"),
+        ("+1/b/lib,-1/b/lib", "util.c", "util.c:2"),
+        ("+1/b/lib,+2/b/lib/deep,-2/b/lib/deep", "util.c", "lib/util.c:2"),
+        ("+1/b/lib/deep", "../util.c", "lib/util.c:2"),
+        ("+1/b/lib,+1/b/my app", "util.c", "my app/util.c:2?"),
+        ("+1/b/lib,+1/b/my app,-1/b/lib", "util.c", "my app/util.c:2"),
+        ("+1/b/lib,+1/b/my app,-1/b/my app", "util.c", "lib/util.c:2"),
+        ("-1/b/lib", "util.c", "util.c:2"),
+    ],
+)
+def test_a_path_starts_where_make_is(open_tree, steps, logged, expected):
+    verbs = {"+": "Entering", "-": "Leaving"}
+    lines = [f"make[{step[1]}]: {verbs[step[0]]} directory '{step[2:]}'" for step in steps.split(",") if step]
+    assert places(open_tree(UTILS), "\n".join([*lines, f"{logged}:2:3: warning: x"])) == [expected]
+
+
+@pytest.mark.parametrize(
+    "announcement",
+    [
+        "gmake: Entering directory `/b/lib'",
+        "make[2]: Entering directory \u2018/b/lib\u2019",
+        'mingw32-make[1]: Entering directory "C:\\b\\lib"',
+        "ninja: Entering directory `my app'\nninja: Entering directory `lib'",
+    ],
+)
+def test_each_way_to_announce_a_folder(open_tree, announcement):
+    assert places(open_tree(UTILS), f"{announcement}\nutil.c:2: warning: x") == ["lib/util.c:2"]
+
+
+def test_the_root_settles_a_path_but_not_a_bare_name(open_tree):
+    navigator = open_tree(UTILS | {"tree0/util.c": "\n\n"})
+    assert places(navigator, f"{navigator.root}/util.c:2: warning: x") == ["util.c:2"]
+    assert places(navigator, "==1==    at 0x10: tally (util.c:2)") == ["util.c:2?"]
+    assert places(navigator, "I0304 10:15:42.123456 7 util.c:2] hello") == ["util.c:2?"]
+
+
+def test_glog_does_not_tell_overloads_apart(open_tree):
+    navigator = open_tree({"a.cc": "void sha256() {}\nvoid sha256(int) {}\n"})
+    assert places(navigator, "    @ 0x55d0c1  sha256()") == ["a.cc:1?"]
+    assert places(navigator, "0  a.out  0x55d0c1 sha256(int) + 4") == ["a.cc:2"]
+    assert places(navigator, "0  a.out  0x55d0c1 sha256 + 4") == ["a.cc:1?"]
+
+
+EVERY_KIND = """\
+make[1]: Entering directory '/b/src'
+pool.cpp:13:32: warning: unused variable
+   13 | int main() { // src/pool.cpp:3
+      |                                ^~~~~~
+make[1]: Leaving directory '/b/src'
+Call trace:
+ ? main+0x1a/0x90 [pool]
+./a.out(_ZN3net5drainEi+0x1d) [0x55d0c1]
+Program received signal SIGSEGV
+#0  net::compare (n=2)
+    at src/pool.cpp:7
+==7== Invalid read of size 4
+==7==    at 0x10: net::drain(int) (in /b/a.out)
+Thread 0 Crashed:
+0   a.out   0x100003f50 net::drain(char const*) + 12
+main (in a.out) + 12
+*** Check failure stack trace: ***
+    @     0x55d0c1  main
+"""
+
+
+def test_a_prefix_with_a_time_changes_nothing(open_tree):
+    navigator = open_tree(POOL | {"pool.cpp": "\n" * 20})
+    plain = rows_of(navigator, EVERY_KIND)
+    assert [(row.line, row.heading) for row in plain] == [
+        (13, ""),
+        (13, "Call trace:"),
+        (10, "Call trace:"),
+        (7, "Program received signal SIGSEGV"),
+        (10, "Invalid read of size 4"),
+        (11, "Thread 0 Crashed:"),
+        (13, "Thread 0 Crashed:"),
+        (13, "*** Check failure stack trace: ***"),
+    ]
+    for prefix in (
+        "Mar  4 10:15:42 bench kernel: ",
+        "Mar 04 10:15:42.123456 bench pool[4711]: ",
+        "2026-03-04T10:15:42+01:00 bench.example kernel: [   81.204513] ",
+        "Wed 2026-03-04 10:15:42 CET bench pool[4711]: ",
+        "1772619342.123456 bench kernel: ",
+        "[Wed Mar  4 10:15:42 2026] ",
+        "2026-03-04T10:15:42,123456+0100 ",
+        "<4>[   81.204513][ T4711] ",
+        "[  +0.000012] ",
+        "2026-03-04T10:15:42.1234567Z ",
+        "build (gcc)\tTest\t2026-03-04T10:15:42.1234567Z ",
+        "2026-03-04T10:15:42.123456Z 01E ",
+        "[2026-03-04T10:15:42.123Z] ",
+        "10:15:42  ",
+        "web-1  | 2026-03-04T10:15:42.123456789Z ",
+        "#12 3.456 ",
+        "03-04 10:15:42.123  4711  4712 F DEBUG   : ",
+        "03-04 10:15:42.123 F/DEBUG   ( 4711): ",
+        "2026-03-04 10:15:42.123 Pool[4711:1a03] ",
+        "==00:00:00:01.234 4711== ",
+    ):
+        assert rows_of(navigator, "".join(prefix + line for line in EVERY_KIND.splitlines(True))) == plain, prefix
 
 
 def test_a_kernel_oops(open_tree):

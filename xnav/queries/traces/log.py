@@ -4,10 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from xnav.queries.traces.folders import BuildFolders
+from xnav.queries.traces.prefixes import without_prefix
+
 LONGEST_LINE = 20_000
 """Of a longer line, which a message about templates can be, the middle is left out."""
 
 _LONGEST_PATH = 1000
+_LONGEST_EXTENSION = 20
 _MOST_PLACES_A_LINE = 8
 
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-?]*+[ -/]*+[@-~]|\x1b\][^\a\x1b\n]*+(?:\a|\x1b\\)")
@@ -15,14 +19,14 @@ _NUMBER = r"([0-9]{1,9})(?![0-9])"
 _LINE_AND_COLUMN = re.compile(
     rf"(?<=[\w+])(?::(?:line )?{_NUMBER}(?::{_NUMBER})?|\({_NUMBER}(?:,{_NUMBER})?(?:[,-][0-9]+)*\))"
 )
+_EXTENSION = re.compile(r"\.[A-Za-z][\w+]*+$")
+_AFTER_PLACE = re.compile(r"(?: ?:|(?P<glog>\]))\s++(?P<message>.+)")
 _SOURCE_EXCERPT = re.compile(r"\s*+(?:[0-9]++|\+\+\+)?\s++\|(?:[ +]|$)")
 _CARET = re.compile(r"\s*+\| ([ ~]*+)\^")
 _GCC_CONTEXT = re.compile(r": (?:In (?:member )?function|In instantiation of|At (?:top level|global scope))\b")
-_ENTERING = re.compile(r"\bEntering directory [`'\u2018](.*)['\u2019]")
 _GDB_FRAME = re.compile(r"\s*#[0-9]+ ")
-_GDB_CONTINUATION = re.compile(r" {4}(?:(?:at|from) \S|[\w@]++=)")
-_LINE_PREFIX = re.compile(r"^(?:\[ *+[0-9]++\.[0-9]++\]|==[0-9]++==)")  # a kernel's time, or a process's id
-_FIRST_FRAME = re.compile(r"(?:frame )?#0\b|at 0x")
+_GDB_CONTINUATION = re.compile(r" {4,5}(?:(?:at|from) \S|[\w@]++=)")
+_FIRST_FRAME = re.compile(r"(?:frame )?#0+\b|at 0x|0\s|PC: ")
 _NO_HEADING = re.compile(r"Hint: |[0-9]+\t")  # gdb shows the line at which it stopped
 _ADDRESS = r"0x[0-9a-fA-F]++"
 _FRAMES = [
@@ -30,12 +34,25 @@ _FRAMES = [
     for expression in (
         rf"\bframe #[0-9]+: (?:{_ADDRESS} )?[^`]{{1,200}}`(?:.*\[inlined\] )?(?P<rest>.*)",  # lldb
         rf"\b(?:at|by) {_ADDRESS}: (?P<rest>.*)",  # Valgrind
+        r"(?<!\S)#[0-9]++ pc [0-9a-f]++ ++\S++ (?:\(offset \w++\) )?\((?P<rest>.*)",  # Android
         rf"(?<!\S)#[0-9]++ ++(?:{_ADDRESS} ++(?:in )?)?(?P<rest>.*)",  # gdb and the sanitizers
+        # glog, and Abseil, which adds the frame's size
+        rf"(?<!\S)(?<!\w )(?P<glog>PC: @|@) ++{_ADDRESS} ++(?:(?:[0-9]++|\(unknown\)) ++)?(?P<rest>.*)",
+        # macOS's crash reports and backtrace_symbols: `3  a.out  0x10f2 pump + 12`
+        rf"(?<!\S)[0-9]{{1,4}}\s++\S.{{0,100}}?\s{_ADDRESS} ++(?=(?:(?! 0x).)+? \+ [0-9])(?P<rest>.*)",
+        # atos and sample: `pump (in a.out) + 12`; spindump: `pump + 12 (a.out + 340) [0x10f2]`
+        r"^[\s+!:|*]*+(?:[0-9]++ ++)?"
+        r"(?P<rest>.*?(?: \(in [^()]{1,200}+\) (?:\+ [0-9]|\()| \+ [0-9]++ \([^()]{1,200}+\) \[0x).*)",
     )
 ]
+_SIGN_OF_A_FRAME = re.compile(r"0x|#| \(in ")
+"""Each of the frames has one of these. Most lines of a log have none, and are passed over quickly."""
 _AFTER_FUNCTION = re.compile(
-    r" \((?!anonymous namespace\)|\*|&)| (?:at|from) | \+ [0-9]| <null>| [^\s()]*+(?<=[0-9])(?: |$)| [^\s/()]*+/"
+    r" \((?!anonymous namespace\)|\*|&)| (?:at|from) |(?: \+ |\+)[0-9]| <null>| [^\s()]*?:[0-9]| [^\s/()]*+/"
 )
+_ELIDED_PARAMETERS = re.compile(r"(?<!operator)\(\).*")
+"""glog writes `()` whatever a function's parameters are."""
+_UNKNOWN_FUNCTION = "??"
 # The kernel's `f+0x1a/0x90 [module]`, glibc's `a.out(f+0x1a)`, Windows's `a!f+0x1a`, and any mangled name.
 _SYMBOL = re.compile(
     r"(?P<unsure>\? )?(?<![\w$./~-])(?<!\w::)(?P<name>[A-Za-z_$](?>[\w$.~]|::)*+)"
@@ -49,6 +66,10 @@ class Place(NamedTuple):
     """What stands before the line's number. It ends in a path, but where that starts only the tree can tell."""
     line: int
     column: int = 0
+
+    @property
+    def has_extension(self) -> bool:
+        return _EXTENSION.search(self.before[-_LONGEST_EXTENSION:]) is not None
 
 
 class Mention(NamedTuple):
@@ -64,8 +85,10 @@ class Mention(NamedTuple):
     """The kernel marks an address that it found on the stack, but could not reach by unwinding."""
     heading: str = ""
     """What the log says of the stack that holds this frame."""
-    folder: str = ""
-    """Where `make` last said that it was."""
+    folders: tuple[str, ...] = ()
+    """Where `make` said that it was, the likeliest first."""
+    may_omit_folders: bool = False
+    """Whether the tool may give only a file's name. A compiler gives the path that it was given."""
     caret_cell: int = 0
     """The cell of the screen at which the compiler's excerpt points."""
     is_from_gcc: bool = False
@@ -74,10 +97,10 @@ class Mention(NamedTuple):
 def read_log(text: str) -> Iterator[Mention]:
     lines = _whole_lines(text)
     is_from_gcc = any(map(_GCC_CONTEXT.search, lines))
-    folder = heading = last_words = ""
+    folders = BuildFolders()
+    heading = last_words = ""
     for number, line in enumerate(lines):
-        if entering := _ENTERING.search(line):
-            folder = entering[1]
+        if folders.follow(line):
             continue
         # A sanitizer's summary says again what its first frame did.
         if _SOURCE_EXCERPT.match(line) or "SUMMARY: " in line:
@@ -86,24 +109,24 @@ def read_log(text: str) -> Iterator[Mention]:
         if mention and mention.function and _FIRST_FRAME.match(mention.message):
             heading, last_words = last_words, ""
         elif not (mention and mention.function):
-            words = _LINE_PREFIX.sub("", line).strip()
+            words = line.strip()
             last_words = words if words and not _NO_HEADING.match(words) else last_words
-            # A kernel does not number its frames.
-            heading = words if words.lower().endswith("trace:") else heading
+            # A kernel and glog do not number their frames.
+            heading = words if words.lower().rstrip("* ").endswith("trace:") else heading
         if mention:
             caret = _CARET.match("".join(lines[number + 2 : number + 3]))
             yield mention._replace(
                 heading=heading if mention.function else "",
-                folder=folder,
+                folders=folders.current,
                 caret_cell=len(caret[1]) + 1 if caret else 0,
                 is_from_gcc=is_from_gcc,
             )
 
 
 def _whole_lines(text: str) -> list[str]:
-    """Without colours, and with the frames joined that gdb wrapped to fit its terminal."""
+    """Without colours and loggers' prefixes, and with the frames joined that gdb wrapped to fit its terminal."""
     lines: list[str] = []
-    for line in re.split(r"\r\n?|\n", _TERMINAL_CODE.sub("", text)):
+    for line in map(without_prefix, re.split(r"\r\n?|\n", _TERMINAL_CODE.sub("", text))):
         if lines and _GDB_CONTINUATION.match(line) and _GDB_FRAME.match(lines[-1]):
             line = f"{lines.pop().rstrip()} {line.lstrip()}"
         if len(line) > LONGEST_LINE:
@@ -114,20 +137,30 @@ def _whole_lines(text: str) -> list[str]:
 
 def _mention(line: str) -> Mention | None:
     places = [_place(line, numbers) for numbers in _LINE_AND_COLUMN.finditer(line)]
-    frame = next(filter(None, (pattern.search(line) for pattern in _FRAMES)), None)
-    if frame and not (places and line.startswith(": ", places[0][1]) and places[0][1] < frame.start()):
-        # A frame's arguments may hold anything. Its own place comes last.
-        rest = frame["rest"]
-        function = _AFTER_FUNCTION.split(" " + rest, maxsplit=1)[0].strip()
-        last = tuple(place for place, _ in places[-1:] if '"' not in place.before.rpartition(" at ")[2])
-        return Mention(line[frame.start() :].strip(), last, function)
-    mention = Mention(_LINE_PREFIX.sub("", line).strip(), tuple(place for place, _ in places[:_MOST_PLACES_A_LINE]))
-    if places and (said := re.match(r" ?:\s+(\S.*)", line[places[0][1] :])):
-        return mention._replace(message=said[1].rstrip())
-    if symbol := _SYMBOL.search(line):
+    patterns = _FRAMES if _SIGN_OF_A_FRAME.search(line) else ()
+    frame = next(filter(None, (pattern.search(line) for pattern in patterns)), None)
+    first_file_end = next((end for place, end in places if place.has_extension), len(line))
+    if frame and not (line.startswith(": ", first_file_end) and first_file_end < frame.start()):
+        return _frame(frame, [place for place, end in places if end > frame.start()])
+    symbol = _SYMBOL.search(line)
+    # A time, a port or a process's id looks like a place too, and must not hide a frame or the true place.
+    places = [each for each in places if each[0].has_extension or (not symbol and each[0].before[-1].isalpha())]
+    mention = Mention(line.strip(), tuple(place for place, _ in places[:_MOST_PLACES_A_LINE]))
+    if places and (said := _AFTER_PLACE.match(line, places[0][1])):
+        return mention._replace(message=said["message"].rstrip(), may_omit_folders=bool(said["glog"]))
+    if symbol:
         function = symbol["name"] or symbol["mangled"]
         return mention._replace(function=function, module=symbol["module"] or "", is_unsure=bool(symbol["unsure"]))
     return mention if places else None
+
+
+def _frame(frame: re.Match[str], places: list[Place]) -> Mention:
+    function = _AFTER_FUNCTION.split(" " + frame["rest"], maxsplit=1)[0].strip()
+    if "glog" in frame.re.groupindex:
+        function = _ELIDED_PARAMETERS.sub("", function)
+    # A frame's arguments may hold anything. Its own place comes last.
+    last = tuple(place for place in places[-1:] if '"' not in place.before.rpartition(" at ")[2])
+    return Mention(frame[0].strip(), last, function or _UNKNOWN_FUNCTION, may_omit_folders=True)
 
 
 def _place(line: str, numbers: re.Match[str]) -> tuple[Place, int]:

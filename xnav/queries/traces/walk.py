@@ -10,7 +10,7 @@ from xnav.model.rows import byte_column, character_index, doubted, last_name
 from xnav.queries.core import Core
 from xnav.queries.traces.functions import LoggedFunction, read_function, same_type, split_parameters
 from xnav.queries.traces.log import Mention, Place, read_log
-from xnav.queries.traces.paths import PathsByTail, Tail
+from xnav.queries.traces.paths import PathsByTail
 
 LONGEST_LOG = 64 << 20
 _LONGEST_MESSAGE = 500
@@ -28,7 +28,7 @@ def trace(core: Core, text: str) -> Iterator[list[Row]]:
 class _LogWalk:
     def __init__(self, core: Core) -> None:
         self._core = core
-        self._paths = PathsByTail(core.index.paths())
+        self._paths = PathsByTail(core.root, core.index.paths())
         self._lines: dict[str, list[str]] = {}
         self._functions_of_file: dict[str, list[Entry]] = {}
         self._definitions: dict[str, list[Row]] = {}
@@ -51,25 +51,28 @@ class _LogWalk:
 
     def _row_at_place(self, mention: Mention, function: LoggedFunction) -> Row | None:
         for place in mention.places:
-            tails = self._paths.fitting(place.before, mention.folder)
-            if choice := self._choose_file(tails, place.line, last_name(function.qualified)):
+            if choice := self._choose_file(place, mention, last_name(function.qualified)):
                 return self._row_in_file(*choice, place, mention)
         return None
 
-    def _choose_file(self, tails: list[Tail], line: int, function: str) -> tuple[str, str] | None:
+    def _choose_file(self, place: Place, mention: Mention, function: str) -> tuple[str, str] | None:
         """The best file, and the doubt about it."""
+        tails, line = self._paths.fitting(place.before), place.line
         if not tails:
             return None
-        best_fit = max(tail[:-1] for tail in tails)
-        shared_parts, is_whole, _ = best_fit
-        paths = [tail.path for tail in tails if tail[:-1] == best_fit]
-        if confirmed := [path for path in paths if any(_holds(each, line) for each in self._defining(path, function))]:
-            return confirmed[0], _several(confirmed, "files fit the path")
-        if not is_whole and shared_parts == 1:
+        shared_parts, is_whole, _ = max(tails)
+        paths = [tail.path for tail in tails if (tail.shared_parts, tail.is_whole) == (shared_parts, is_whole)]
+        confirmed = [path for path in paths if any(_holds(each, line) for each in self._defining(path, function))]
+        if not (confirmed or is_whole) and shared_parts == 1:
             return None
-        paths = [path for path in paths if self._defining(path, function)] or paths
+        paths = confirmed or [path for path in paths if self._defining(path, function)] or paths
+        reached = self._paths.reached(paths, place.before, mention.folders) if len(paths) > 1 else []
+        if reached and not (mention.may_omit_folders and shared_parts == 1):
+            paths = reached
         paths = [path for path in paths if line <= len(self._lines_of(path))] or paths
-        path = max(paths, key=self._nearness_to_previous)
+        path = next((path for path in reached if path in paths), None) or max(paths, key=self._nearness_to_previous)
+        if confirmed:
+            return path, _several(paths, "files fit the path")
         if not 0 < line <= len(self._lines_of(path)):
             return path, f"the file has no line {line}"
         if self._defining(path, function):

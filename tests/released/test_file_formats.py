@@ -1,6 +1,8 @@
 """The files beside this one are as a release wrote or read them. Never edit them to make a test pass."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import platformdirs
@@ -47,6 +49,23 @@ def test_remembered_options_version_1(home):
     assert remembered_options("/projects/relay") == BuildOptions(
         "out/debug", ("BOARD=7", "NAME=größe"), ("TRACE",), ("inc", "/opt/sdk/include"), ("arch/arm64",)
     )
+
+
+def contents(path):
+    with closing(sqlite3.connect(path)) as database:
+        found = {name: database.execute(f"PRAGMA {name}").fetchall() for name in ("application_id", "user_version")}
+        for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type != 'index'").fetchall():
+            columns = database.execute("SELECT name, type FROM pragma_table_info(?)", [name]).fetchall()
+            found[name] = columns, set(database.execute(f"SELECT * FROM {name}"))
+    return found
+
+
+def test_export_version_1_can_be_replaced_and_is_what_is_written(open_tree, tmp_path):
+    install("export.db", tmp_path)
+    released = contents(tmp_path / "export.db")
+    source = "int total;\nint add(int n) { return total += n; }\nint main(void) { return add(1); }\n"
+    open_tree({"a.c": source}).export(str(tmp_path / "export.db"))
+    assert contents(tmp_path / "export.db") == released
 
 
 def test_settings_version_1():

@@ -1,8 +1,12 @@
 """The commands that look after indexes."""
 
 import os
+import signal
+import sys
 import time
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from xnav.cli.builds import status_lines, status_object
 from xnav.cli.messages import FOUND, NOTHING, say, show
@@ -36,7 +40,7 @@ def index(options: Namespace) -> int:
 
 def export(options: Namespace) -> int:
     (path,) = options.operands
-    with Tree(options.directory).navigator(options.jobs) as navigator:
+    with _cleaning_up_on_signals(), Tree.chosen_by(options).navigator(options.jobs) as navigator:
         symbols, references = navigator.export(path)
     say(f"wrote {symbols:,} symbols and {references:,} references to {path}")
     return FOUND
@@ -92,6 +96,19 @@ def indexes(options: Namespace) -> int:
     if not known:
         say("no indexes")
     return FOUND if known else NOTHING
+
+
+@contextmanager
+def _cleaning_up_on_signals() -> Iterator[None]:
+    """A signal that would end the process at once unwinds it, as Ctrl+C does. One that `nohup` ignores stays so."""
+    fatal = [each for each in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(each) is signal.SIG_DFL]
+    for each in fatal:
+        signal.signal(each, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        for each in fatal:
+            signal.signal(each, signal.SIG_DFL)
 
 
 def _size(count: int) -> str:

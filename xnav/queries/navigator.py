@@ -135,7 +135,7 @@ class Navigator(Core):
         """Write all symbols and references to a SQLite database. It replaces nothing but an earlier export."""
         from xnav.queries.references.export import export
 
-        return export(self.index, path, self._report, self._report_fault)
+        return export(self.index, path, self.refresh, self._report, self._report_fault)
 
     def rebuild_index(self) -> None:
         """Forget everything and scan again."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from xnav.indexing.index import Index
 from xnav.languages.cpp.ir.declarations import FUNCTIONS, PUBLIC_KINDS, Decl
-from xnav.model import Location, Progress
+from xnav.model import Location, Progress, XnavError
 from xnav.queries.references.deepening import deepen
 from xnav.queries.references.search import role_of
 from xnav.queries.references.uses import Target
@@ -22,8 +22,13 @@ class Exported(NamedTuple):
 
 
 def export(
-    index: Index, path: str, report: Callable[[Progress], None], on_fault: Callable[[str, str], None]
+    index: Index,
+    path: str,
+    refresh: Callable[[], set[str]],
+    report: Callable[[Progress], None],
+    on_fault: Callable[[str, str], None],
 ) -> Exported:
+    refresh()
     with exporting(path) as output:
         deepen(index, report)
         tables = _Tables(index, on_fault)
@@ -38,6 +43,9 @@ def export(
             output.add(ReferenceRecord, records)
             references += len(records)
             report(Progress("export", done, total))
+        # A file that changes loses its rows, and so may the files that use its symbols.
+        if changed := refresh():
+            raise XnavError(f"{min(changed)} changed during the export, so {path} was not written; try again")
     return Exported(tables.symbol_count, references)
 
 

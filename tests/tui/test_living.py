@@ -9,7 +9,7 @@ import time
 import pytest
 
 from xnav.tui.commands.other_programs import editor_command
-from xnav.tui.panes.document import relocate
+from xnav.tui.panes.relocation import excerpt_at, relocate
 from xnav.tui.state.navigator_thread import Priority
 
 TEXT = "int count;\nvoid up(void) {\n  count++;\n}\n"
@@ -63,10 +63,12 @@ def test_a_file_that_vanishes_stays_on_screen_with_a_notice(browse):
         ("a } b } c", "} a } b } c", 4, 5),
         ("a b c", "x a B c", 2, 3),
         ("a b c", "z", 3, 1),
+        ("first second } third", "first second added } third", 3, 4),
+        ("one { zero } two { zero } end", "one { edited } two { zero } end", 3, 3),
     ],
 )
 def test_a_line_is_found_again_by_its_neighbours(old, new, line, moved_to):
-    assert relocate(line, old.split(), new.split()) == moved_to
+    assert relocate(excerpt_at(old.split(), line), line, new.split()) == moved_to
 
 
 def test_the_editor_opens_at_the_line_and_the_view_is_current_on_return(browse, monkeypatch):

@@ -7,6 +7,7 @@ from functools import partial as bind
 
 from xnav.tui.background import file_watching, list_filling
 from xnav.tui.commands import (
+    bookmarks,
     builds,
     call_paths,
     details,
@@ -183,8 +184,8 @@ TABLE: Table = {
         Action("copy_location", "y", PANES, other_programs.copy_location, "Copy the location"),
         Action("copy_name", "Y", PANES, other_programs.copy_name, "Copy the qualified name"),
         Action("copy_line", "ctrl+y", PANES, other_programs.copy_line, "Copy the line"),
-        Action("bookmark", "m", PANES, pickers.toggle_bookmark, "Bookmark the line, or remove its bookmark"),
-        Action("bookmarks", "'", PANES, pickers.bookmarks, "Go to a bookmark"),
+        Action("bookmark", "m", PANES, bookmarks.toggle, "Bookmark the line, or remove its bookmark"),
+        Action("bookmarks", "'", PANES, bookmarks.pick, "Go to a bookmark"),
         Action("build", "T", PANES, builds.pick_build, "Choose the build or the platform"),
         Action("status", "!", PANES, details.status, "Show the index and the skipped files"),
         Action("redraw", "ctrl+l", PANES, _redraw, "Redraw, and look for changed files now"),

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from xnav.model import Location, XnavError
 from xnav.tui import mouse
 from xnav.tui.background import decorations, file_watching
-from xnav.tui.commands import following, logs, other_programs, pickers, prompts
+from xnav.tui.commands import bookmarks, following, logs, other_programs, prompts
 from xnav.tui.keymap import Action, canonical, perform
 from xnav.tui.panes.dialogs import Menu, Prompt, Question, TextBox
 from xnav.tui.panes.views import Start
@@ -162,8 +162,7 @@ class Controller:
             if isinstance(target, Location):
                 await session.go(target)
             elif target is None and session.saved.last_place:
-                with suppress(XnavError):
-                    await pickers.go_to_mark(session, session.saved.last_place)
+                await bookmarks.show_last_place(session, session.saved.last_place)
         finally:
             # The scan would compete with the first paint for the interpreter.
             await asyncio.shield(self._scan_once_painted())
@@ -175,8 +174,10 @@ class Controller:
             await session.tasks.finish("scan")
             if not await following.go_to_name(session, target):
                 raise XnavError(f"No symbol is called {target}. {session.keymap.key('symbol')} finds similar names.")
-        elif session.source.document is None:
+        elif (shown := session.source.location) is None:
             session.layout.set_focus("tree")
+        elif target is None and session.saved.last_place:
+            session.tasks.start("last place", bookmarks.correct_last_place(session, session.saved.last_place, shown))
 
     async def _scan_once_painted(self) -> None:
         await self.session.terminal.painted()

@@ -22,13 +22,17 @@ _FORMER_MACOS_FOLDER = "~/Library/Application Support/xnav"
 
 
 class Mark(NamedTuple):
-    """A place in a file. Its line's text finds it again after an edit."""
+    """A place in a file. Its scope, its line's text and the lines around find it again after an edit."""
 
     path: str
     line: int
     column: int
     text: str
     scope: str = ""
+    scope_detail: str = ""
+    """A function's parameters, which tell it from its overloads."""
+    above: tuple[str, ...] = ()
+    below: tuple[str, ...] = ()
 
 
 class Saved(NamedTuple):
@@ -102,5 +106,12 @@ def _decode(data: dict[str, Any]) -> Saved:
 
 def _mark(entry: dict[str, Any]) -> Mark:
     return Mark(
-        str(entry["path"]), int(entry["line"]), int(entry["column"]), str(entry["text"]), str(entry.get("scope", ""))
+        path=str(entry["path"]),
+        line=int(entry["line"]),
+        column=int(entry["column"]),
+        text=str(entry["text"]),
+        scope=str(entry.get("scope", "")),
+        scope_detail=str(entry.get("scope_detail", "")),
+        above=tuple(map(str, entry.get("above", ()))),
+        below=tuple(map(str, entry.get("below", ()))),
     )

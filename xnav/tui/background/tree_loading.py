@@ -26,8 +26,9 @@ async def outline(session: Session, document: Document, priority: Priority = Pri
 
     generation = session.project.generation
     made = document.outline or await session.ask(build, priority, document.side)
-    if generation in (0, session.project.generation):
-        document.outline = document.outline or made
+    if document.outline is None and generation in (0, session.project.generation):
+        document.outline = made
+        session.show_bookmarks()
     return document.outline or made
 
 

@@ -1,4 +1,4 @@
-"""Getting somewhere by typing: a symbol, a file, a query, a bookmark."""
+"""Getting somewhere by typing: a symbol, a file or a query."""
 
 import asyncio
 import re
@@ -10,14 +10,12 @@ from xnav import fuzzy
 from xnav.model import Location, Match, QueryError, XnavError
 from xnav.model.targets import parse_target, read_name, split_place
 from xnav.tui.background import file_watching, tree_loading
-from xnav.tui.commands import lists, movement, prompts, selection
+from xnav.tui.commands import lists, movement, prompts
 from xnav.tui.panes.dialogs import Choice, Picker, Prompt
-from xnav.tui.panes.source import Place
 from xnav.tui.panes.spans import Line
 from xnav.tui.state.navigator_thread import Priority
 from xnav.tui.state.session import Session
 from xnav.tui.state.threads import in_turn
-from xnav.workspace.userdata import Mark
 
 if TYPE_CHECKING:
     from xnav.queries.navigator import Navigator
@@ -146,50 +144,3 @@ def search(session: Session) -> None:
 
     history = session.saved.prompt_history("search")
     session.dialog = prompt = Prompt("Search", accept, history=history, hint=_SEARCH_HINT, complete=complete)
-
-
-def toggle_bookmark(session: Session) -> None:
-    document = selection.document(session)
-    # Another navigator on this tree may have changed them.
-    session.saved.load()
-    here = [mark for line, mark in session.saved.bookmarks_in(document) if line == session.source.line]
-    for mark in here:
-        session.saved.remove_bookmark(mark)
-    if not here and (new := session.mark_at_cursor()):
-        session.saved.add_bookmark(new)
-    session.show_bookmarks()
-    session.say("Bookmark removed." if here else f"Bookmarked. {session.keymap.key('bookmarks')} lists bookmarks.")
-
-
-def bookmarks(session: Session) -> None:
-    async def search(text: str, _: bool) -> AsyncIterator[list[Choice]]:
-        marks = {f"{_title(mark)}  {mark.path}:{mark.line}": mark for mark in reversed(session.saved.bookmarks)}
-        yield [choice(marks[line]) for line in fuzzy.rank(text, marks, len(marks))]
-
-    def choice(mark: Mark) -> Choice:
-        go = partial(go_to_mark, session, mark)
-        return Choice(mark, _title(mark), go, detail=f"{mark.path}:{mark.line}", remove=partial(remove, mark))
-
-    def remove(mark: Mark) -> None:
-        session.saved.remove_bookmark(mark)
-        session.show_bookmarks()
-
-    def empty(text: str) -> str:
-        return "No bookmark fits." if text else f"No bookmarks yet. {session.keymap.key('bookmark')} marks a line."
-
-    session.saved.load()
-    session.show_bookmarks()
-    prompts.open_picker(session, Picker("Bookmark", search, empty))
-
-
-async def go_to_mark(session: Session, mark: Mark) -> None:
-    side = session.view.new
-    await session.documents.open(mark.path, side)
-    session.remember()
-    session.history.preview_origin = None
-    await session.return_to(Place(Location(*mark[:3]), mark.text, session.source.height // 3, side))
-    session.layout.set_focus("source")
-
-
-def _title(mark: Mark) -> str:
-    return f"{mark.scope}  {mark.text.strip()[:60]}".strip()

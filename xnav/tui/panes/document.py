@@ -21,6 +21,7 @@ from xnav.tui.panes.views import DISK, Side
 
 TAB_WIDTH = 8
 _OPERATOR = re.compile(r"<=>|->\*?|\+\+|--|&&|\|\||(?:<<|>>|[-+*/%^&|<>=!])=?|[][(),~]")
+_NO_SCOPES = ("field", "variable", "enumerator", "typedef")
 Stamp = tuple[int, ...] | None
 
 
@@ -111,6 +112,20 @@ class Outline:
         lineage = self.nodes[before - 1].lineage() if before else []
         return [node for node in lineage if self._last_lines[node] >= line]
 
+    def scope_at(self, line: int) -> Node | None:
+        """The function, class or namespace around a line."""
+        return next((node for node in self.around(line) if node.kind not in _NO_SCOPES), None)
+
+    def spans_of(self, qualified: str, detail: str) -> list[range]:
+        """The lines of the scopes of a name. Of overloads, only those with this detail, if one is still defined."""
+        named = [
+            (range(first, last + 1), node)
+            for first, last, node in self._spans
+            if node.rows[0].symbol == qualified and node.kind not in _NO_SCOPES
+        ]
+        is_defined = any(node.detail == detail and node.rows[0].role == "definition" for _, node in named)
+        return [span for span, node in named if node.detail == detail or not is_defined]
+
 
 class Document:
     def __init__(self, path: str, text: str, stamp: Stamp, side: Side = DISK) -> None:
@@ -177,25 +192,3 @@ def stamp_of(root: str, path: str) -> Stamp:
     except OSError:
         return None
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
-
-
-def relocate(line: int, old: Sequence[str], new: Sequence[str]) -> int:
-    """Where a line of the old text is in the new: the one whose neighbours agree best, then the nearest."""
-    here = min(line, len(old)) - 1
-    neighbours = range(max(here - 6, 0), min(here + 7, len(old)))
-    shifts_by_text: dict[str, list[int]] = {}
-    for number in neighbours:
-        if old[number].strip():
-            shifts_by_text.setdefault(old[number], []).append(here - number)
-    votes: dict[int, float] = {}
-    for number, text in enumerate(new):
-        for shift in shifts_by_text.get(text, ()):
-            votes[number + shift] = votes.get(number + shift, 0) + len(text.strip()) ** 0.5 / (1 + abs(shift)) ** 2
-    best = max(votes, key=lambda number: (round(votes[number], 6), -abs(number - here)), default=here)
-    return max(1, min(best + 1, len(new)))
-
-
-def find_line(text: str, near: int, lines: Sequence[str]) -> int:
-    """The line with this text that is nearest to where it last was."""
-    same = (number for number, other in enumerate(lines, 1) if other == text)
-    return min(same, key=lambda number: abs(number - near), default=min(near, len(lines)))

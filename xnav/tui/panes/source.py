@@ -8,8 +8,9 @@ from typing import NamedTuple
 from xnav.model import Location, Symbol
 from xnav.model.rows import character_index
 from xnav.presentation.highlighting import Token
-from xnav.tui.panes.document import Document, TextLine, relocate
+from xnav.tui.panes.document import Document, TextLine
 from xnav.tui.panes.page import Page
+from xnav.tui.panes.relocation import Excerpt, excerpt_at, relocate
 from xnav.tui.panes.tracked_symbol import TrackedSymbol
 from xnav.tui.panes.viewport import ScreenRow, Viewport
 from xnav.tui.panes.views import DISK, Side
@@ -24,7 +25,7 @@ class Place(NamedTuple):
     """Enough to put the pane back as it was, even after the file is edited."""
 
     location: Location
-    text: str
+    excerpt: Excerpt
     row: int
     """How far down the pane the cursor was."""
     side: Side = DISK
@@ -81,7 +82,9 @@ class SourcePane:
     @property
     def place(self) -> Place | None:
         document, location = self.document, self.location
-        return Place(location, self.text_line.text, self.cursor_row, document.side) if document and location else None
+        if not (document and location):
+            return None
+        return Place(location, excerpt_at(document.lines, self.line), self.cursor_row, document.side)
 
     @property
     def symbol(self) -> Symbol | None:
@@ -93,9 +96,8 @@ class SourcePane:
     @property
     def scope(self) -> str:
         """The qualified name of the function, class or namespace around the cursor, once the outline is known."""
-        around = self.document.outline.around(self.line) if self.document and self.document.outline else []
-        scopes = (node for node in around if node.kind not in ("field", "variable", "enumerator", "typedef"))
-        return next((node.rows[0].symbol for node in scopes), "")
+        node = self.document.outline.scope_at(self.line) if self.document and self.document.outline else None
+        return node.rows[0].symbol if node else ""
 
     @property
     def height(self) -> int:
@@ -195,9 +197,9 @@ class SourcePane:
     def show_new_version(self, document: Document) -> None:
         """Swap in the edited file, and keep the cursor on the same name of the same line of code."""
         place, name = self.place, self.name
-        if not (place and self.document):
+        if not place:
             return
-        number = relocate(self.line, self.document.lines, document.lines)
+        number = relocate(place.excerpt, self.line, document.lines)
         line = document.line(number)
         namesakes = [token for token in line.names if line.spelling(token) == name]
         token = min(namesakes, key=lambda token: abs(token.start - self.index), default=None)

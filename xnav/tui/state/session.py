@@ -3,8 +3,9 @@
 from xnav.model import BuildOptions, Location, Progress, XnavError
 from xnav.tui.keymap import Keymap
 from xnav.tui.panes.dialogs import Dialog
-from xnav.tui.panes.document import Document, find_line
+from xnav.tui.panes.document import Document
 from xnav.tui.panes.nodes import Node
+from xnav.tui.panes.relocation import relocate
 from xnav.tui.panes.results import ListPane, Results
 from xnav.tui.panes.sidebar import Sidebar, Tree
 from xnav.tui.panes.source import Place, SourcePane
@@ -16,7 +17,7 @@ from xnav.tui.state.history import History, Visit
 from xnav.tui.state.layout import Box, Layout, Pane
 from xnav.tui.state.navigator_thread import NavigatorThread
 from xnav.tui.state.project import Project
-from xnav.tui.state.saved import SavedState
+from xnav.tui.state.saved import SavedState, mark_at
 from xnav.tui.state.tasks import Tasks
 from xnav.workspace.userdata import Mark
 
@@ -141,7 +142,7 @@ class Session:
 
     async def return_to(self, place: Place) -> None:
         document = await self.documents.open(place.location.path, place.side)
-        line = find_line(place.text, place.location.line, document.lines)
+        line = relocate(place.excerpt, place.location.line, document.lines)
         self._show(document, place.location._replace(line=line), place.row)
 
     def visit(self) -> Visit:
@@ -167,8 +168,8 @@ class Session:
             self.display.redraw_soon()
 
     def mark_at_cursor(self) -> Mark | None:
-        place = self.source.place
-        return Mark(*place.location, place.text, self.source.scope) if place else None
+        document, location = self.source.document, self.source.location
+        return mark_at(document, location) if document and location else None
 
     def show_bookmarks(self) -> None:
         if page := self.source.page:

@@ -3,6 +3,7 @@
 import itertools
 import os
 import subprocess
+from pathlib import Path
 
 from xnav.queries.navigator import Navigator
 
@@ -23,13 +24,15 @@ class Repository:
         return subprocess.run(command, env=environment, check=check, capture_output=True, text=True).stdout
 
     def write(self, files):
-        """A file whose content is None is deleted."""
+        """A file whose content is None is deleted, and one whose content is a `Path` becomes a link to that."""
         for name, content in files.items():
             path = self.root / name
-            if content is None:
-                path.unlink()
-            else:
-                path.parent.mkdir(parents=True, exist_ok=True)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if content is None or isinstance(content, Path) or path.is_symlink():
+                path.unlink(missing_ok=content is not None)
+            if isinstance(content, Path):
+                path.symlink_to(content)
+            elif content is not None:
                 path.write_bytes(content.encode() if isinstance(content, str) else content)
 
     def commit(self, files, subject="Change"):

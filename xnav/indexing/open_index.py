@@ -78,9 +78,11 @@ class OpenIndex:
             if self.has_overlays:
                 from xnav.indexing.overlays import overlaid
 
-                revision_texts = self.revision.overlays(saved, self.reporter) if self.revision else {}
+                texts, aliases = dict[str, bytes | None](), saved.snapshot.listing.aliases
+                if self.revision:
+                    texts, aliases = self.revision.overlays(saved, self.reporter)
                 is_rough = self.revision is not None and self.revision.focus is not None
-                view, unsaved = overlaid(saved, revision_texts | self.overlays, is_rough=is_rough)
+                view, unsaved = overlaid(saved, texts | self.overlays, aliases, is_rough=is_rough)
             self._facts_cache = FactsCache(view, saved.snapshot.version, unsaved, self.jobs, self.reporter)
             if self._dropped_facts_cache:
                 self._facts_cache.inherit(self._dropped_facts_cache)
@@ -91,10 +93,11 @@ class OpenIndex:
     def compilation(self) -> Compilation:
         """The same tree as `facts_cache` has, under the build in force."""
         facts_cache = self.facts_cache
-        if self._compilation is None or self._compilation.view is not facts_cache.view:
-            build = Build(facts_cache.view, self.build_options, self._notice_once)
-            self._compilation = Compilation(facts_cache.view, facts_cache.macros, build, self._directives_cache)
-        return self._compilation
+        known = self._compilation
+        if known is None or known.view is not facts_cache.view or known.build.inputs.revision is not self.revision:
+            build = Build(facts_cache.view, self.revision, self.build_options, self._notice_once)
+            known = self._compilation = Compilation(facts_cache.view, facts_cache.macros, build, self._directives_cache)
+        return known
 
     def use_build(self, options: BuildOptions) -> None:
         self.build_options = options

@@ -11,9 +11,12 @@ from xnav.store.database import ScanRow
 from xnav.workspace.file_kinds import is_fragment
 
 
-def overlaid(saved: View, texts: Mapping[str, bytes | None], *, is_rough: bool = False) -> tuple[View, set[str]]:
+def overlaid(
+    saved: View, texts: Mapping[str, bytes | None], aliases: dict[str, str], *, is_rough: bool = False
+) -> tuple[View, set[str]]:
     """The view, and the files for which stored facts will not do. A file whose text is None is left out.
 
+    `aliases` are its links to indexed files.
     A rough view keeps the stored facts of the other files, even where the overlays change a macro that they use.
     """
     before = saved.snapshot
@@ -32,15 +35,15 @@ def overlaid(saved: View, texts: Mapping[str, bytes | None], *, is_rough: bool =
         elif path in saved.slots:
             removed.add(path)
     changed = buffers.keys() | removed
-    if not changed:
+    if not changed and aliases == before.listing.aliases:
         return saved, set()
     paths = before.paths
     if removed or not all(path in saved.slots for path in buffers):
         paths = [paths[0], *sorted({*paths[1:], *buffers} - removed)]
-    after = with_files(before, paths, rows, {})
+    after = with_files(before, paths, rows, {})._replace(listing=before.listing._replace(aliases=aliases))
     after = with_includes_resolved(saved, View(saved.source, saved.database, after, buffers), changed)
     digests = (row.digest for row in rows.values())
-    after = after._replace(version=hash((before.version, *digests, _checksum(sorted(changed)))))
+    after = after._replace(version=hash((before.version, *digests, _checksum([sorted(changed), aliases]))))
     hidden = [before.scans[saved.slots[path]] for path in changed if path in saved.slots]
     view = View(saved.source, saved.database, after, buffers, hidden)
 
@@ -58,7 +61,7 @@ def overlaid(saved: View, texts: Mapping[str, bytes | None], *, is_rough: bool =
             (path, [include[0] for include in each.scan.includes], each.scan.macros, is_fragment(path) and each.text)
             for path, each in buffers.items()
         ]
-        + sorted(removed)
+        + [sorted(removed), aliases]
     )
     for path in unsaved:
         if (slot := view.slot(path)) is not None:

@@ -2,13 +2,15 @@
 
 import errno
 import os
-from collections.abc import Collection, Iterable
+from collections import ChainMap
+from collections.abc import Collection, Iterable, Mapping
 
 from xnav.indexing.progress import Reporter
 from xnav.indexing.view import View
 from xnav.languages.registry import language_of
 from xnav.workspace.file_source import FileSource
 from xnav.workspace.git.diffs import ON_DISK, STAGED, Content
+from xnav.workspace.git.links import Link, real_path
 from xnav.workspace.git.objects import ObjectReader
 from xnav.workspace.git.revisions import Differences, Revision, differences_from_disk, read_content
 from xnav.workspace.text import Unreadable, source_text
@@ -44,12 +46,23 @@ class RevisionFiles:
             self._differences = differences_from_disk(self._source.root, self.revision.base)
         return self._differences
 
-    def overlays(self, saved: View, reporter: Reporter) -> dict[str, bytes | None]:
-        """The text of each indexed file that may differ from the disk. None for a file that the revision lacks."""
+    def locate(self, path: str) -> tuple[str, Content]:
+        """Where a path leads through the revision's links, and what a checkout would put there."""
+        replaced = self._replaced
+        real = real_path(self._source.root, path, replaced)
+        return real, replaced.get(real, ON_DISK)
+
+    def overlays(self, saved: View, reporter: Reporter) -> tuple[dict[str, bytes | None], dict[str, str]]:
+        """The text of each indexed file that may differ from the disk, and the revision's links to indexed files.
+
+        The text is None for a file that the revision lacks.
+        """
         if self._disk_version not in (None, saved.snapshot.version):
             self._differences = None
         self._disk_version = saved.snapshot.version
         contents = self._contents(saved)
+        aliases = self._aliases(saved, contents)
+        contents |= dict.fromkeys(aliases.keys() & contents.keys())
         for submodule in self.differences.missing_submodules if self.focus is None else ():
             reporter.notice(
                 f"the submodule {submodule} is as on disk: its commit in {self.revision.name} is not at hand"
@@ -66,22 +79,40 @@ class RevisionFiles:
                 return self._texts[key]
 
             if self.focus is None or contents.keys() <= set(self.focus):
-                return {path: text_of(path) for path in contents}
+                return {path: text_of(path) for path in contents}, aliases
             reached = _IncludeWalk(saved, contents)
-            pending = list(self.focus)
+            pending = [*self.focus, *(path for _, path in aliases.items() - saved.snapshot.listing.aliases.items())]
             while pending:
                 path = pending.pop()
                 pending += reached.newly_included(path, text_of(path) if path in contents else None)
-            return {path: text_of(path) for path in reached.paths if path in contents}
+            return {path: text_of(path) for path in reached.paths if path in contents}, aliases
 
     def read(self, path: str, encoding: str) -> bytes:
         """The text of any file of the revision, indexed or not. It may be called from any thread."""
+        real = self.locate(path)[0]
         with ObjectReader() as objects:
-            content = self._content(path, objects)
-            data = read_content(self._source.root, path, content, objects)
+            data = read_content(self._source.root, real, self._content(real, objects), objects)
         if data is None:
             raise Unreadable(path, f"no such file in {self.revision.name}", errno.ENOENT)
         return source_text(path, data, encoding)
+
+    @property
+    def _replaced(self) -> Mapping[str, Content]:
+        return ChainMap(self.revision.replaced, self.differences.files)  # type: ignore[arg-type]  # It is only read.
+
+    def _aliases(self, saved: View, contents: dict[str, Content]) -> dict[str, str]:
+        """A link that leads nowhere on disk is among the snapshot's problems. In the revision it may lead on."""
+        replaced, listing = self._replaced, saved.snapshot.listing
+        links = [path for path, content in contents.items() if isinstance(content, Link)]
+        links += [path for path in (*listing.aliases, *saved.snapshot.problems) if path not in replaced]
+        aliases = {}
+        for link in links:
+            target = real_path(self._source.root, link, replaced)
+            if target != link and contents.get(target, ON_DISK if target in saved.slots else None) is not None:
+                aliases[link] = target
+            elif link in listing.aliases and link not in replaced:
+                aliases[link] = listing.aliases[link]  # Two links to one file outside the tree.
+        return aliases
 
     def _content(self, path: str, objects: ObjectReader) -> Content:
         base, replaced = self.revision.base, self.revision.replaced
@@ -95,17 +126,19 @@ class RevisionFiles:
         return files.get(path, ON_DISK if tracked is None or path in tracked else None)
 
     def _contents(self, saved: View) -> dict[str, Content]:
-        files, tracked, _ = self.differences
+        tracked = self.differences.tracked
         contents: dict[str, Content] = {}
         if tracked is not None:
             contents = dict.fromkeys(path for path in saved.slots if path not in tracked and not os.path.isabs(path))
-        contents |= files | dict(self.revision.replaced)
+        contents |= self._replaced
         elsewhere = [path for path, content in contents.items() if content is not None and path not in saved.slots]
         admitted = set(self._source.would_index(elsewhere, saved.snapshot.listing.settings))
         return {path: content for path, content in contents.items() if path in saved.slots or path in admitted}
 
     def _text_or_none(self, path: str, content: Content, encoding: str, objects: ObjectReader) -> bytes | None:
         try:
+            if isinstance(content, Link):
+                return self.read(path, encoding)
             data = read_content(self._source.root, path, content, objects)
             return None if data is None else source_text(path, data, encoding)
         except Unreadable:

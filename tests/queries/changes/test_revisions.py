@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from tests.repositories import Repository
@@ -44,6 +46,68 @@ def test_a_revision_answers_as_a_checkout_of_it_would(make_repository, is_indexe
     after = answers(repository.navigator())
     assert after["references"]["depth_x"]
     assert before in (None, after)
+
+
+LINKED = {
+    "one/v.h": "struct A { int v; }; extern struct A o;\n",
+    "two/v.h": "struct B { int v; }; extern struct B o;\n",
+    "m.c": '#include "pub.h"\nint f(void) { return o.v; }\n',
+}
+
+
+@pytest.mark.parametrize("is_indexed", [False, True])
+@pytest.mark.parametrize(
+    ("then", "now"),
+    [
+        ({"inc/pub.h": Path("../one/v.h")}, {"inc/pub.h": Path("../two/v.h")}),
+        ({"inc/pub.h": Path("../one/v.h")}, {"inc/pub.h": None}),
+        ({"inc/pub.h": Path("../one/v.h")}, {"inc/pub.h": '#include "two/v.h"\n'}),
+        ({"inc/pub.h": Path("../one/v.h")}, {"one/v.h": None}),
+        ({"inc/pub.h": '#include "one/v.h"\n'}, {"inc/pub.h": Path("../two/v.h")}),
+        ({"pub.h": Path("board/v.h"), "board": Path("one")}, {"board": Path("two")}),
+        ({"pub.h": Path("v.txt"), "v.txt": '#include "one/v.h"\n'}, {"pub.h": Path("two/v.h")}),
+    ],
+)
+def test_a_revision_has_its_own_links(make_repository, then, now, is_indexed):
+    repository = make_repository(LINKED | then, now)
+    if is_indexed:
+        repository.navigator().complete_index()
+    navigator = repository.navigator(revision="HEAD^")
+    assert [(each.qualified, each.doubt) for each in navigator.find("m.c:2:24")] == [("A::v", "")]
+    assert list(navigator.paths()) == list(make_repository(LINKED | then).navigator().paths())
+
+
+def database(flag):
+    return f'[{{"directory": ".", "file": "a.c", "command": "cc {flag} a.c"}}]'
+
+
+ON, OFF = "CONFIG_X=y\n", "# CONFIG_X is not set\n"
+
+
+@pytest.mark.parametrize(
+    ("then", "now"),
+    [
+        ({".config": ON}, {".config": OFF}),
+        ({".config": ON}, {".config": None, "build/.config": OFF}),
+        ({"build/.config": ON}, {".config": OFF}),
+        ({".config": Path("on"), "on": ON, "off": OFF}, {".config": Path("off")}),
+        ({".config": Path("chosen"), "chosen": ON}, {"chosen": OFF}),
+        ({"compile_commands.json": database("-DCONFIG_X")}, {"compile_commands.json": database("-DOTHER")}),
+    ],
+)
+def test_a_revision_has_its_own_tracked_build(make_repository, then, now):
+    repository = make_repository({"a.c": "#ifdef CONFIG_X\nint on;\n#else\nint off;\n#endif\n"} | then, now)
+
+    def is_on(**options):
+        return repository.navigator(**options).outline("a.c")[0].row.active
+
+    assert [is_on(), is_on(revision="HEAD^"), is_on()] == [False, True, False]
+
+
+def test_a_build_that_git_does_not_track_holds_for_every_revision(make_repository):
+    repository = make_repository({"a.c": "int a;\n"}, {"a.c": "int b;\n"})
+    repository.write({".config": ON})
+    assert repository.navigator(revision="HEAD^").build().path == ".config"
 
 
 def test_only_files_that_differ_are_read_again(make_repository, monkeypatch):

@@ -2,6 +2,7 @@
 
 import hashlib
 import random
+import sys
 
 import pytest
 
@@ -32,6 +33,40 @@ def test_the_work_tree_and_what_is_staged(make_repository):
     assert touched(navigator) == ["added edited", "added fresh"]
     assert files(navigator) == [("a.c", "a.c", "modified"), ("new.c", "new.c", "added")]
     assert touched(navigator, is_staged=True) == ["added staged"]
+
+
+@pytest.mark.parametrize("is_linked", [False, True])
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [([], ["staged"]), (["-a"], ["edited", "other", "staged"]), (["a.c"], ["edited"])],
+)
+def test_a_commit_hook_sees_what_is_about_to_be_committed(make_repository, tmp_path, options, expected, is_linked):
+    repository = make_repository({"a.c": "", "sub/b.c": "", "sub/c.c": ""})
+    hook, seen = repository.root / ".git/hooks/pre-commit", tmp_path / "seen"
+    hook.parent.mkdir(exist_ok=True)
+    hook.write_text(f"#!/bin/sh\ncd sub && '{sys.executable}' -m xnav changes --staged > '{seen}'\n")
+    hook.chmod(0o755)
+    if is_linked:
+        repository.git("worktree", "add", "-q", tmp_path / "linked")
+        repository = Repository(tmp_path / "linked")
+    repository.write({"a.c": "int edited;\n", "sub/b.c": "int other;\n", "sub/c.c": "int staged;\n"})
+    repository.git("add", "sub/c.c")
+    repository.git("commit", "-m", "Change", *options)
+    assert sorted(line.split()[-1] for line in seen.read_text().splitlines()) == expected
+
+
+@pytest.mark.parametrize("index_file", [".git/other", "../other"])
+def test_the_index_that_a_hook_is_given_holds_for_its_own_repository_alone(make_repository, monkeypatch, index_file):
+    library, repository = make_repository({"lib.c": "int a;\n"}), make_repository({"b.c": ""})
+    repository.git("submodule", "add", library.root, "lib")
+    repository.commit({})
+    monkeypatch.chdir(repository.root)
+    monkeypatch.setenv("GIT_INDEX_FILE", index_file)
+    repository.git("read-tree", "HEAD")
+    repository.write({"b.c": "int b;\n"})
+    repository.git("add", "b.c")
+    assert touched(repository.navigator(), is_staged=True) == touched(repository.navigator()) == ["added b"]
+    assert touched(library.navigator(), is_staged=True) == touched(repository.navigator("lib"), is_staged=True) == []
 
 
 def test_commits_ranges_roots_and_merges(make_repository):
@@ -173,10 +208,13 @@ OLD = {
     "old/gone.c": "int gone;\n",
     "née à.c": "int e = 1;",
     "m.c": "int m;\n" * 5,
+    "the mill.c": "int g = 1;\n\nint h;\n",
+    "the mode.c": "int mode;\n",
 }
 NEW = {"a.c": "int a;\n" * 9 + "int b = 2;\n", "old/gone.c": None, "née à.c": "int e = 2;", "new.c": "int fresh;\n"}
 NEW |= {"m.c": None, "moved.c": OLD["m.c"], "logo.png": b"\0\0\0\1"}
-EXPECTED = ["body b", "added fresh", "body e", "removed gone"]
+NEW |= {"the mill.c": "int g = 2;\n\nint h;\n", "an empty.c": ""}
+EXPECTED = ["body b", "added fresh", "body e", "removed gone", "body g"]
 
 
 @pytest.mark.parametrize(
@@ -188,11 +226,24 @@ EXPECTED = ["body b", "added fresh", "body e", "removed gone"]
         "diff HEAD^ --color=always --binary",
         "show",
         "format-patch -1 --stdout",
+        "format-patch -1 --stdout --attach",
+        "-c diff.noprefix=true diff HEAD^",
+        "-c diff.mnemonicPrefix=true diff HEAD^",
+        "-c core.quotePath=false -c diff.suppressBlankEmpty=true diff HEAD^",
+        "diff HEAD^ --src-prefix=left/ --dst-prefix=right/",
+        "diff HEAD^ --src-prefix=old: --dst-prefix=new:",
+        "diff HEAD^ --color=always --stat --summary --raw -p",
+        "diff HEAD^ -z --raw -p",
+        "diff HEAD^ -B -C --find-copies-harder --text --full-index",
+        "diff HEAD^ --line-prefix=>>",
+        "log -1 -p --graph --color=always",
     ],
 )
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 def test_a_diff_as_git_writes_it(make_repository, command, line_end):
-    repository = make_repository(OLD, NEW)
+    repository = make_repository(OLD)
+    (repository.root / "the mode.c").chmod(0o755)
+    repository.commit(NEW, "Subject\n\n+++ exited with 0 +++\n--- a/x.c\n+++ b/x.c\n@@ -1 +1 @@\n-a\n+b\n")
     patch = repository.git(*command.split()).replace("\n", line_end).encode()
     assert touched(repository.navigator(), patch=patch) == touched(repository.navigator(), "HEAD") == EXPECTED
 
@@ -203,11 +254,67 @@ def test_a_diff_with_no_prefixes(make_repository):
     assert touched(repository.navigator(), patch=patch) == ["signature a", "removed b"]
 
 
-def test_a_series_of_patches_is_one_change(make_repository):
+@pytest.mark.parametrize(
+    "command",
+    [
+        "format-patch -3 --stdout",
+        "format-patch -3 --stdout --cover-letter --interdiff=HEAD^",
+        "log -3 -p",
+        "log -3 -p --reverse",
+        "log -3 -p -U0 --oneline",
+        "log -3 -p --format=",
+    ],
+)
+def test_a_series_of_patches_is_one_change(make_repository, command):
     repository = make_repository({"a.c": "int a;\n"}, {"a.c": "int a, b;\n"}, {"a.c": "int a, c;\n"})
-    assert touched(repository.navigator(), patch=repository.git("format-patch", "-2", "--stdout").encode()) == [
-        "added c"
-    ]
+    quoted = "diff --git a/x.c b/x.c\n--- a/x.c\n+++ b/x.c\n@@ -1 +1 @@\n-a\n+b"
+    repository.commit({"a.c": "int a, c;\nint d;\n"}, f"Subject\n\n{quoted}")
+    assert touched(repository.navigator(), patch=repository.git(*command.split()).encode()) == ["added c", "added d"]
+
+
+def test_a_diff_from_a_folder_and_one_from_above_the_root(make_repository):
+    repository = make_repository(
+        {"a.c": "int top;\n", "lib/a.c": "int a;\n", "lib/gone.c": "int gone;\n", "lib/m.c": "int m;\n"},
+        {"lib/a.c": "long a;\n", "lib/gone.c": None, "lib/m.c": None, "lib/moved.c": "int m;\n"},
+    )
+    relative, whole = (repository.git("diff", "HEAD^", *options).encode() for options in (["--relative=lib"], []))
+    assert files(repository.navigator(), patch=relative) == files(repository.navigator(), "HEAD")
+    assert touched(repository.navigator("lib"), patch=whole)[0] == "signature a"
+
+
+def test_files_that_swapped_names_and_a_lone_carriage_return(make_repository):
+    one, other = ("".join(f"static int {name}{number};\n" for number in range(40)) for name in "ab")
+    repository = make_repository(
+        {"a.c": one, "b.c": other, "c.c": "int c;\rint d = 1;\n"}, {"a.c": other, "b.c": one, "c.c": "int c;\rint d;\n"}
+    )
+    repository.git("diff", "HEAD^", "-B", "-M", "--output=../patch")
+    assert touched(repository.navigator(), patch=(repository.root.parent / "patch").read_bytes()) == ["body d"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--word-diff", "--word-diff"),
+        ("--word-diff=porcelain", "--word-diff"),
+        ("--color-words", "--word-diff"),
+        ("--output-indicator-new=>", "--output-indicator"),
+        ("-D", "lacks the lines of a/gone.c"),
+        ("--stat", "names no file"),
+        ("-R", "apply the diff first"),
+    ],
+)
+def test_a_diff_that_lacks_the_old_lines_is_refused(make_repository, options, cause):
+    repository = make_repository(
+        {"a.c": " int a = 1;\n", "gone.c": "int gone;\n"}, {"a.c": " int a = 2;\n", "gone.c": None}
+    )
+    with pytest.raises(XnavError, match=cause):
+        touched(repository.navigator(), patch=repository.git("diff", "HEAD^", options).encode())
+
+
+def test_a_source_file_that_git_takes_for_binary_is_not_passed_over(make_repository):
+    repository = make_repository({"a.c": "int a;\n", ".gitattributes": "*.c -diff\n"}, {"a.c": "long a;\n"})
+    with pytest.raises(XnavError, match="write it with --text"):
+        touched(repository.navigator(), patch=repository.git("show").encode())
 
 
 def test_a_plain_diff_needs_no_git_and_may_stand_at_an_offset(open_tree):

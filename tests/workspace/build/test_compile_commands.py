@@ -3,7 +3,6 @@ import json
 import pytest
 
 from xnav.model import XnavError
-from xnav.workspace.build import compile_commands
 from xnav.workspace.build.compile_commands import read_compile_commands
 
 FILES = {"src/a.c", "src/b.c", "a.c"}
@@ -16,7 +15,7 @@ def read(tmp_path):
         path.parent.mkdir(exist_ok=True)
         text = entries if isinstance(entries, str) else json.dumps(entries)
         path.write_text(text.replace("$ROOT", str(tmp_path)), encoding)
-        found = read_compile_commands(str(path), str(tmp_path), FILES, lambda path: "")
+        found = read_compile_commands(path.read_bytes(), str(path.parent), str(tmp_path), FILES, lambda path: "")
         return {file: found.flags[position] for file, position in found.flags_of_file.items()}
 
     return read_
@@ -72,7 +71,7 @@ def test_a_damaged_database_is_refused_with_the_cause(read, text, cause):
         read(text)
 
 
-def test_a_huge_database_is_refused_unread(read, monkeypatch):
-    monkeypatch.setattr(compile_commands, "MAX_DATABASE_BYTES", 1 << 20)
-    with pytest.raises(XnavError, match="larger than the limit of 1 MB"):
-        read(" " * (2 << 20))
+def test_a_huge_database_is_refused_unread(open_tree, monkeypatch):
+    monkeypatch.setattr("xnav.indexing.compilation.build.MAX_DATABASE_BYTES", 1 << 20)
+    navigator = open_tree({"a.c": "", "compile_commands.json": " " * (2 << 20)})
+    assert "larger than the limit of 1 MB" in navigator.build().problem

@@ -5,19 +5,22 @@ import posixpath
 from bisect import bisect_left
 from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from xnav.indexing.compilation.inputs import BuildInputs
 from xnav.indexing.view import View
 from xnav.model import BuildOptions, XnavError
 from xnav.workspace.build import finding, kbuild
-from xnav.workspace.build.compile_commands import CompileCommands, read_compile_commands
+from xnav.workspace.build.compile_commands import MAX_DATABASE_BYTES, CompileCommands, read_compile_commands
 from xnav.workspace.build.flags import Flags, macro_definition
 from xnav.workspace.build.kconfig import Configuration, read_configuration
 from xnav.workspace.build.options import NO_BUILD, combined, remembered_options, with_tree_paths
 from xnav.workspace.build.platforms import Viewpoint, platform_folders, this_machine, viewpoint
 from xnav.workspace.settings import SETTINGS_FILE
 from xnav.workspace.text import Unreadable
+
+if TYPE_CHECKING:
+    from xnav.indexing.revisions import RevisionFiles
 
 
 class Command(NamedTuple):
@@ -32,8 +35,10 @@ class Command(NamedTuple):
 
 
 class Build:
-    def __init__(self, view: View, given: BuildOptions, notice: Callable[[str], None]) -> None:
-        self.inputs = BuildInputs(view)
+    def __init__(
+        self, view: View, revision: "RevisionFiles | None", given: BuildOptions, notice: Callable[[str], None]
+    ) -> None:
+        self.inputs = BuildInputs(view, revision)
         self._view = view
         self.root = view.source.root
         self._notice = notice
@@ -131,8 +136,8 @@ class Build:
 
     def _find_files(self) -> list[str]:
         if not self.options.path:
-            return finding.usual_build_files(self.root)
-        return [] if self.options.path == NO_BUILD else finding.build_files(self.root, self.options.path)
+            return finding.usual_build_files(self.inputs.exists)
+        return [] if self.options.path == NO_BUILD else finding.build_files(self.options.path, self.inputs.exists)
 
     def _load(self, path: str) -> None:
         try:
@@ -148,8 +153,9 @@ class Build:
                 self._report(path, error.reason if isinstance(error, Unreadable) else str(error))
 
     def _parse(self, inputs: BuildInputs, path: str) -> tuple[list[tuple[object, ...]], dict[str, int]]:
-        inputs.watch(path)
-        found = read_compile_commands(os.path.join(self.root, path), self.root, self._view.slots, inputs.text)
+        data = inputs.raw_bytes(path, MAX_DATABASE_BYTES)
+        folder = os.path.dirname(os.path.join(self.root, inputs.real_path(path)))
+        found = read_compile_commands(data, folder, self.root, self._view.slots, inputs.text)
         return [tuple(each) for each in found.flags], found.flags_of_file
 
     def _report(self, path: str, cause: str) -> None:

@@ -34,8 +34,8 @@ def build_status(build: Build) -> BuildStatus:
 
 def build_choices(view: View, build: Build) -> list[BuildChoice]:
     named = (layer.path for layer in build.layers.values() if layer.path != NO_BUILD)
-    paths = [each for path in named if path for each in finding.build_files(view.source.root, path)]
-    paths = list(dict.fromkeys([*build.files, *paths, *finding.build_files_to_offer(view.source.root)]))
+    paths = [each for path in named if path for each in finding.build_files(path, build.inputs.exists)]
+    paths = list(dict.fromkeys([*build.files, *paths, *finding.build_files_to_offer(build.root, build.inputs.exists)]))
     choices = [BuildChoice(path, BuildOptions(path), path in build.files) for path in paths]
     choices.append(BuildChoice("no build", BuildOptions(NO_BUILD), not build.files))
     in_force = build.command("").viewpoint.folders

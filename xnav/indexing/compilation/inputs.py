@@ -2,42 +2,56 @@
 
 import os
 import time
+import zlib
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from xnav.indexing.view import View
 from xnav.store.database import deserialised, serialised
 from xnav.workspace.build.finding import tree_path
 from xnav.workspace.stamps import UNSETTLED
-from xnav.workspace.text import Unreadable
+from xnav.workspace.text import Unreadable, read_bytes
+
+if TYPE_CHECKING:
+    from xnav.indexing.revisions import RevisionFiles
 
 Derived = TypeVar("Derived")
 
 
 class BuildInputs:
-    """Every file that has been read or looked for, other than the indexed ones, with its stamp at that time."""
+    """Every file that has been read or looked for, other than the indexed ones, with its stamp at that time.
 
-    def __init__(self, view: View) -> None:
+    Under a revision, a file that git tracks is the revision's. What a build has made stays as it is on the disk.
+    """
+
+    def __init__(self, view: View, revision: "RevisionFiles | None") -> None:
         self._view = view
+        self.revision = revision
         self._stamps: dict[str, int] = {}
         self._is_file: dict[str, bool] = {}
         self._unsettled_version = time.time_ns()
 
     def are_unchanged(self) -> bool:
-        if any(self._exists(path) != existed for path, existed in self._is_file.items()):
+        if any(self.exists(path) != existed for path, existed in self._is_file.items()):
             return False
         return self._still_hold(self._stamps)
 
     def watch(self, path: str) -> int:
         """Note a file that is about to be read, and give a number that stands for its present contents."""
         if path not in self._stamps:
-            self._stamps[path] = self._view.source.stamp_to_keep(self._located(path))
+            self._stamps[path] = self._stamp_in_revision(path) or self._view.source.stamp_to_keep(self._located(path))
         return self._stamps[path] if self._stamps[path] != UNSETTLED else self._unsettled_version
 
     def is_file(self, path: str) -> bool:
         if path not in self._is_file:
-            self._is_file[path] = self._exists(path)
+            self._is_file[path] = self.exists(path)
         return self._is_file[path]
+
+    def exists(self, path: str) -> bool:
+        """As `is_file`, but asked anew each time."""
+        if self.revision and self._stamp_in_revision(path):
+            return self.revision.locate(path)[1] is not None
+        return os.path.isfile(self._located(path))
 
     def real_path(self, path: str) -> str:
         return tree_path(self._view.source.root, os.path.realpath(self._located(path)))
@@ -47,7 +61,17 @@ class BuildInputs:
         if path in self._view.slots:
             return self._view.read(path)
         self.watch(path)
-        return self._view.source.read(self._located(path), self._view.snapshot.listing.settings.encoding)
+        encoding = self._view.snapshot.listing.settings.encoding
+        if self.revision and self._stamp_in_revision(path):
+            return self.revision.read(path, encoding)
+        return self._view.source.read(self._located(path), encoding)
+
+    def raw_bytes(self, path: str, limit: int) -> bytes:
+        """For a file whose encoding is not the tree's. Raises `Unreadable`."""
+        self.watch(path)
+        if self.revision and self._stamp_in_revision(path):
+            return self.revision.read(path, "utf-8")
+        return read_bytes("", self._located(path), limit)
 
     def text(self, path: str) -> str:
         """Empty if the file cannot be read."""
@@ -65,7 +89,7 @@ class BuildInputs:
                 self._stamps |= stamps
                 value: Derived = kept
                 return value
-        inputs = _RecordingInputs(self._view)
+        inputs = _RecordingInputs(self._view, self.revision)
         try:
             value = derive(inputs)
         finally:
@@ -79,19 +103,25 @@ class BuildInputs:
         return None if slot is None else self._view.snapshot.digests[slot]
 
     def _still_hold(self, stamps: dict[str, int]) -> bool:
-        return self._view.source.current_stamps(map(self._located, stamps)) == list(stamps.values())
+        on_disk = zip(stamps, self._view.source.current_stamps(map(self._located, stamps)), strict=True)
+        return all((self._stamp_in_revision(path) or stamp) == stamps[path] for path, stamp in on_disk)
 
-    def _exists(self, path: str) -> bool:
-        return os.path.isfile(self._located(path))
+    def _stamp_in_revision(self, path: str) -> int:
+        """A number that stands for what the revision has in the file's place. 0 if the disk's file holds."""
+        if self.revision is None or os.path.isabs(path):
+            return 0
+        content = self.revision.locate(path)[1]
+        return 0 if isinstance(content, str) else 1 + zlib.crc32(ascii(content).encode())
 
     def _located(self, path: str) -> str:
-        """What a build makes is on the disk, even when the tree's own files are a revision's."""
+        if self.revision and not os.path.isabs(path):
+            path = self.revision.locate(path)[0]
         return os.path.join(self._view.source.root, path)
 
 
 class _RecordingInputs(BuildInputs):
-    def __init__(self, view: View) -> None:
-        super().__init__(view)
+    def __init__(self, view: View, revision: "RevisionFiles | None") -> None:
+        super().__init__(view, revision)
         self.indexed_files: set[str] = set()
 
     def read(self, path: str) -> bytes:

@@ -31,7 +31,8 @@ def open_change(navigator: "Navigator", request: ChangeRequest) -> "Change":
         if request.patch is not None:
             from xnav.workspace.git.patches import compare_patch
 
-            comparison = compare_patch(root, request.patch, navigator.index.source.settings().encoding)
+            encoding = navigator.index.source.settings().encoding
+            comparison = compare_patch(root, request.patch, encoding, navigator.paths())
         elif request.is_staged:
             comparison = comparisons.compare_staged(root, objects)
         elif request.commits:

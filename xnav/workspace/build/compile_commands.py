@@ -11,7 +11,7 @@ from typing import NamedTuple
 from xnav.model import XnavError
 from xnav.workspace.build.finding import is_within, tree_path
 from xnav.workspace.build.flags import CommandFolder, Flags, parse_flags, split_command
-from xnav.workspace.text import clean_text, read_bytes
+from xnav.workspace.text import clean_text
 
 MAX_DATABASE_BYTES = 256 << 20
 """Parsing takes several times a database's size in memory. LLVM's has about 10 MB."""
@@ -34,11 +34,11 @@ class _Entry(NamedTuple):
 
 
 def read_compile_commands(
-    path: str, root: str, tree_files: Container[str], read: Callable[[str], str]
+    data: bytes, database_folder: str, root: str, tree_files: Container[str], read: Callable[[str], str]
 ) -> CompileCommands:
-    """`path` is absolute. `read` gives the text of a response file. Raises `XnavError` with the cause alone."""
-    entries = _entries(path)
-    relocation = _Relocation(entries, os.path.dirname(os.path.realpath(path)), root, tree_files)
+    """The folder is absolute. `read` gives the text of a response file. Raises `XnavError` with the cause alone."""
+    entries = _entries(data, database_folder)
+    relocation = _Relocation(entries, database_folder, root, tree_files)
     read_once = cache(read)
     exists = cache(lambda located: os.path.isfile(os.path.join(root, located)))
     positions: dict[Flags, int] = {}
@@ -65,17 +65,15 @@ def _may_matter(argument: str) -> bool:
     return argument.startswith(("-D", "-I", "-U", "/D", "/I", "/U")) or not re.search(_INPUT_OR_OUTPUT, argument)
 
 
-def _entries(path: str) -> list[_Entry]:
+def _entries(data: bytes, folder: str) -> list[_Entry]:
     import json
 
-    data = read_bytes("", path, MAX_DATABASE_BYTES)
     try:
         document = json.loads(clean_text(data).decode("utf-8", "surrogateescape"), strict=False)
     except (ValueError, RecursionError) as error:
         raise XnavError(f"not valid JSON ({error})") from None
     if not isinstance(document, list):
         raise XnavError("not a list of commands")
-    folder = os.path.dirname(path)
     return [_entry(item, number, folder) for number, item in enumerate(document, 1)]
 
 

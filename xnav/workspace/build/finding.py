@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from collections.abc import Callable
 
 from xnav.workspace.file_kinds import file_kind, is_source
 
@@ -25,21 +26,18 @@ def may_be_header(path: str) -> bool:
     return (file_kind(path) == "c" and not is_source(path)) or (file_kind(path) == "bare" and "/include/" in path)
 
 
-def build_files(root: str, path: str) -> list[str]:
+def build_files(path: str, is_file: Callable[[str], bool]) -> list[str]:
     """The file that a path names, or the database and the configuration that a folder holds."""
-    if not os.path.isdir(os.path.join(root, path)):
-        return [path] if os.path.exists(os.path.join(root, path)) else []
     inside = (posixpath.normpath(posixpath.join(path, name)) for name in (DATABASE_NAME, CONFIGURATION_NAME))
-    return [each for each in inside if os.path.isfile(os.path.join(root, each))]
+    return [path] if is_file(path) else list(filter(is_file, inside))
 
 
-def usual_build_files(root: str) -> list[str]:
+def usual_build_files(is_file: Callable[[str], bool]) -> list[str]:
     """Those of the first usual folder that holds any."""
-    folders = (folder for folder in USUAL_FOLDERS if os.path.isdir(os.path.join(root, folder)))
-    return next(filter(None, (build_files(root, folder) for folder in folders)), [])
+    return next(filter(None, (build_files(folder, is_file) for folder in USUAL_FOLDERS if not is_file(folder))), [])
 
 
-def build_files_to_offer(root: str) -> list[str]:
+def build_files_to_offer(root: str, is_file: Callable[[str], bool]) -> list[str]:
     """Those in the root, in its folders, and in the folders of `build` and `out`."""
     folders = [""]
     for parent in ("", "build", "out", "out/build"):
@@ -48,7 +46,7 @@ def build_files_to_offer(root: str) -> list[str]:
                 folders += sorted(posixpath.join(parent, entry.name) for entry in entries if entry.is_dir())
         except OSError:
             continue
-    return [path for folder in folders for path in build_files(root, folder)]
+    return [path for folder in folders for path in build_files(folder, is_file)]
 
 
 def is_database(root: str, path: str) -> bool:

@@ -1,11 +1,13 @@
 """Which files differ between two states of a repository. A submodule's files count as the tree's own."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import Final, Literal, NamedTuple
 
 from xnav.model import XnavError
-from xnav.workspace.git.objects import Blob
+from xnav.workspace.git.index_file import index_in_force
+from xnav.workspace.git.links import Link, link_on_disk
+from xnav.workspace.git.objects import Blob, ObjectReader
 from xnav.workspace.git.process import run_git, without_filters
 
 ON_DISK: Final = "on disk"
@@ -14,10 +16,11 @@ STAGED: Final = "staged"
 NO_COMMIT: Final = "nothing"
 """Stands in place of a commit's hash for the parent of a root commit, which has no files."""
 
-Content = Blob | bytes | Literal["on disk"] | None
+Content = Blob | Link | bytes | Literal["on disk"] | None
 """Where a version of a file is to be had. None says that there is no such file."""
 
-_SUBMODULE_MODE = "160000"
+SUBMODULE_MODE = "160000"
+LINK_MODE = "120000"
 # With "dirty", git compares a submodule's commit and starts nothing inside it, where other filters would apply.
 _RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff", "--relative", "--ignore-submodules=dirty")
 
@@ -29,7 +32,7 @@ class FileVersions(NamedTuple):
 
 class TreeDiff(NamedTuple):
     files: dict[str, FileVersions]
-    """Against the work tree, this may hold files that were only touched. Links are left out."""
+    """Against the work tree, this may hold files that were only touched."""
     missing_submodules: list[str]
     """The submodules that differ, but are not checked out or lack one of the two commits."""
 
@@ -55,20 +58,21 @@ class TrackedFile(NamedTuple):
 def diff_commits(repository: str, old: str, new: str) -> TreeDiff:
     """From one commit to another, or to what is staged. Both are whole hashes or the constants above."""
     if new == STAGED:
-        output = run_git(
+        output = _run_on_index(
             repository, "diff-index", "--cached", "--ita-invisible-in-index", *_RAW, _tree(repository, old)
         )
     else:
         output = run_git(repository, "diff-tree", "-r", *_RAW, _tree(repository, old), _tree(repository, new))
     diff = TreeDiff({}, [])
-    for entry in _raw_entries(output):
+    entries = _raw_entries(output)
+    contents = _stored_contents(repository, entries)
+    for entry in entries:
         if entry.status == "U":
             raise XnavError(f"{entry.path} has an unresolved conflict, so no one version of it is staged")
-        old_blob = _blob(repository, entry.old_mode, entry.old_hash)
-        new_blob = _blob(repository, entry.new_mode, entry.new_hash)
-        if old_blob != new_blob:
-            diff.files[entry.path] = FileVersions(old_blob, new_blob)
-        if _SUBMODULE_MODE in (entry.old_mode, entry.new_mode):
+        versions = FileVersions(contents[entry.old_mode, entry.old_hash], contents[entry.new_mode, entry.new_hash])
+        if versions.old != versions.new:
+            diff.files[entry.path] = versions
+        if SUBMODULE_MODE in (entry.old_mode, entry.new_mode):
             commits = (
                 _submodule_commit(entry.old_mode, entry.old_hash),
                 _submodule_commit(entry.new_mode, entry.new_hash),
@@ -81,16 +85,19 @@ def diff_work_tree(repository: str, old: str, tracked: list[TrackedFile]) -> Tre
     """From a commit, or what is staged, to the tracked files on disk. `tracked` is what `staged_files` gave."""
     command = ("diff-files", *_RAW) if old == STAGED else ("diff-index", *_RAW, _tree(repository, old))
     diff = TreeDiff({}, [])
-    submodules = {each.path: "HEAD" for each in tracked if each.mode == _SUBMODULE_MODE}
+    submodules = {each.path: "HEAD" for each in tracked if each.mode == SUBMODULE_MODE}
     listed = set()
-    for entry in _raw_entries(run_git(repository, *command, overrides=without_filters(repository))):
+    entries = _raw_entries(_run_on_index(repository, *command, overrides=without_filters(repository)))
+    contents = _stored_contents(repository, entries)
+    for entry in entries:
         listed.add(entry.path)
-        versions = FileVersions(
-            _blob(repository, entry.old_mode, entry.old_hash), ON_DISK if _is_regular(entry.new_mode) else None
-        )
+        new: Content = ON_DISK if _is_regular(entry.new_mode) else None
+        if entry.new_mode == LINK_MODE:
+            new = link_on_disk(repository, entry.path)
+        versions = FileVersions(contents[entry.old_mode, entry.old_hash], new)
         if any(versions):
             diff.files[entry.path] = versions
-        if _SUBMODULE_MODE in (entry.old_mode, entry.new_mode):
+        if SUBMODULE_MODE in (entry.old_mode, entry.new_mode):
             submodules[entry.path] = _submodule_commit(entry.old_mode, entry.old_hash)
     for each in tracked:
         if each.is_unchecked and each.path not in listed and _is_regular(each.mode):
@@ -107,7 +114,7 @@ def diff_work_tree(repository: str, old: str, tracked: list[TrackedFile]) -> Tre
 def staged_files(repository: str) -> list[TrackedFile]:
     """All that the repository's own index lists under this folder. A submodule is one entry."""
     found = []
-    for record in run_git(repository, "ls-files", "-z", "--stage", "-v").split("\0")[:-1]:
+    for record in _run_on_index(repository, "ls-files", "-z", "--stage", "-v").split("\0")[:-1]:
         about, _, path = record.partition("\t")
         tag, mode, blob_hash, stage = about.split(" ")
         found.append(TrackedFile(path, mode, blob_hash, tag == "S" or tag.islower(), stage != "0"))
@@ -116,12 +123,16 @@ def staged_files(repository: str) -> list[TrackedFile]:
 
 def untracked_files(repository: str) -> list[str]:
     """The regular files that are neither tracked nor ignored."""
-    paths = run_git(repository, "ls-files", "-z", "--others", "--exclude-standard").split("\0")[:-1]
+    paths = _run_on_index(repository, "ls-files", "-z", "--others", "--exclude-standard").split("\0")[:-1]
     return [path for path in paths if not path.endswith("/") and not os.path.islink(os.path.join(repository, path))]
 
 
 def checked_out_submodules(repository: str, tracked: list[TrackedFile]) -> list[str]:
-    return [each.path for each in tracked if each.mode == _SUBMODULE_MODE and _is_checked_out(repository, each.path)]
+    return [each.path for each in tracked if each.mode == SUBMODULE_MODE and _is_checked_out(repository, each.path)]
+
+
+def _run_on_index(repository: str, *arguments: str, overrides: Sequence[str] = ()) -> str:
+    return run_git(repository, *arguments, overrides=overrides, index_file=index_in_force(repository))
 
 
 def _add_submodule(diff: TreeDiff, repository: str, path: str, old: str, new: str) -> None:
@@ -145,7 +156,7 @@ def _is_checked_out(repository: str, submodule: str) -> bool:
 
 
 def _submodule_commit(mode: str, commit: str) -> str:
-    return commit if mode == _SUBMODULE_MODE else NO_COMMIT
+    return commit if mode == SUBMODULE_MODE else NO_COMMIT
 
 
 def _tree(repository: str, commit: str) -> str:
@@ -155,15 +166,25 @@ def _tree(repository: str, commit: str) -> str:
     return run_git(repository, "hash-object", "-t", "tree", "--stdin").strip()
 
 
-def _blob(repository: str, mode: str, blob_hash: str) -> Blob | None:
-    return Blob(repository, blob_hash) if _is_regular(mode) else None
+def _stored_contents(repository: str, entries: list[_RawEntry]) -> dict[tuple[str, str], Blob | Link | None]:
+    """By mode and hash. git gives zeros for the hash of a version that is only on disk."""
+    contents: dict[tuple[str, str], Blob | Link | None] = {}
+    with ObjectReader() as objects:
+        for entry in entries:
+            for mode, blob_hash in ((entry.old_mode, entry.old_hash), (entry.new_mode, entry.new_hash)):
+                blob = Blob(repository, blob_hash)
+                if mode == LINK_MODE and blob_hash.strip("0"):
+                    contents[mode, blob_hash] = Link(os.fsdecode(objects.read(blob, entry.path)))
+                else:
+                    contents[mode, blob_hash] = blob if _is_regular(mode) else None
+    return contents
 
 
 def _is_regular(mode: str) -> bool:
     return mode.startswith("100")
 
 
-def _raw_entries(output: str) -> Iterator[_RawEntry]:
+def _raw_entries(output: str) -> list[_RawEntry]:
     fields = output.split("\0")
-    for about, path in zip(fields[0::2], fields[1::2], strict=False):
-        yield _RawEntry(path, *about.removeprefix(":").split(" "))
+    records = zip(fields[0::2], fields[1::2], strict=False)
+    return [_RawEntry(path, *about.removeprefix(":").split(" ")) for about, path in records]

@@ -1,139 +1,201 @@
 """A unified diff that the work tree already holds. Taking it back out, in memory, gives the old side."""
 
+import codecs
 import os
 import posixpath
-import re
-
-from unidiff.errors import UnidiffParseError
-from unidiff.patch import PatchedFile, PatchSet
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from itertools import chain
 
 from xnav.model import XnavError
+from xnav.workspace.file_kinds import is_c
 from xnav.workspace.git.comparisons import WORK_TREE, Comparison, revision_before
-from xnav.workspace.git.diffs import ON_DISK, Content, FileVersions
+from xnav.workspace.git.diffs import LINK_MODE, ON_DISK, SUBMODULE_MODE, Content, FileVersions
+from xnav.workspace.git.links import Link, link_on_disk
+from xnav.workspace.git.patch_syntax import FilePatch, read_patch
 from xnav.workspace.git.process import unquoted
 from xnav.workspace.git.revisions import content_of_text
 from xnav.workspace.text import MAX_FILE_BYTES, Unreadable, clean_text, read_text
 
-_NO_FILE = "/dev/null"
-_GIT_PREFIX = re.compile(r"[abciow12]/")
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_EMPTY_BLOBS = ("e69de29", "473a0f4")
+"""How the hash of an empty file starts, under SHA-1 and SHA-256."""
+
+_Version = bytes | Link | None
 
 
-def compare_patch(root: str, patch: bytes, encoding: str) -> Comparison:
-    """A series of patches, as `git format-patch` writes it, counts as one change."""
+def compare_patch(root: str, patch: bytes, encoding: str, known_paths: Collection[str]) -> Comparison:
+    """A series of patches, as `git format-patch` or `git log -p` writes it, counts as one change."""
     if len(patch) > MAX_FILE_BYTES:
         raise XnavError(f"the diff is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
-    text = clean_text(patch, encoding).decode("utf-8", "surrogateescape")
-    if text.startswith("\x1b["):
-        text = _COLOUR.sub("", text)
-    if re.search(r"^diff --(cc|combined) ", text, re.MULTILINE):
-        raise XnavError("the diff is a combined diff of a merge, which has no one old side")
-    try:
-        patched_files = PatchSet(text)
-    except UnidiffParseError as error:
-        raise XnavError(f"not a unified diff: {str(error).strip()}") from None
-    if not patched_files and text.strip():
-        raise XnavError("not a unified diff: it names no file")
-    old_side = _OldSide(root, encoding)
-    for patched in reversed(patched_files):
-        if not (patched.is_binary_file or patched.is_submodule or patched.is_symlink):
-            old_side.take_back(patched)
-    files = {path: FileVersions(old_side.content(path), _on_disk(root, path)) for path in sorted(old_side.texts)}
-    return Comparison("the diff", revision_before("before the diff", "", WORK_TREE, files), WORK_TREE, files)
+    patch_encoding = encoding
+    if patch.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        patch, patch_encoding = clean_text(patch), "utf-8"
+    commits = read_patch(patch)
+    # A diff states neither the order of its commits nor the folder that its names start in. The tree must fit both.
+    errors = []
+    for folder in _starting_folders(root, commits, known_paths):
+        for newest_first in _orders(commits):
+            old_side = _OldSide(root, folder, encoding, patch_encoding)
+            try:
+                for files in newest_first:
+                    old_side.take_back(files)
+            except XnavError as error:
+                errors.append(error)
+            else:
+                return old_side.comparison()
+    raise errors[0]
 
 
 class _OldSide:
-    def __init__(self, root: str, encoding: str) -> None:
-        self._root = root
-        self._encoding = encoding
-        self.texts: dict[str, str | None] = {}
-        """The files as they were before the patches that have been taken back. None for one that was not there."""
+    def __init__(self, root: str, folder: str, encoding: str, patch_encoding: str) -> None:
+        self._root, self._folder = root, folder
+        self._encoding, self._patch_encoding = encoding, patch_encoding
+        self._versions: dict[str, _Version] = {}
+        """The files as they were before the commits that have been taken back. None for one that was not there."""
+        self._notices: list[str] = []
 
-    def content(self, path: str) -> Content:
-        text = self.texts[path]
-        return None if text is None else content_of_text(text.encode("utf-8", "surrogateescape"))
+    def take_back(self, files: list[FilePatch]) -> None:
+        """All the patches of a commit are read against one state, as its files may have swapped names."""
+        for path, version in sorted(chain(*map(self._before, files)), key=lambda each: each[1] is not None):
+            self._versions[path] = version
 
-    def take_back(self, patched: PatchedFile) -> None:
-        old_name, new_name = unquoted(patched.source_file), unquoted(patched.target_file)
-        is_git = bool(patched.patch_info) and "diff --git " in str(patched.patch_info)
+    def comparison(self) -> Comparison:
+        files = {
+            path: FileVersions(content_of_text(old) if isinstance(old, bytes) else old, self._on_disk(path))
+            for path, old in sorted(self._versions.items())
+        }
+        files = {path: versions for path, versions in files.items() if versions.old != versions.new}
+        before = revision_before("before the diff", "", WORK_TREE, files)
+        return Comparison("the diff", before, WORK_TREE, files, notices=tuple(dict.fromkeys(self._notices)))
+
+    def _before(self, file: FilePatch) -> list[tuple[str, _Version]]:
+        """Each path that a patch touches, with what was there before it."""
+        candidates = [self._folder + tail for tail in _tails(self._root, file)]
+        name = file.names[1 if not file.is_removed else 0]
+        if file.mode == SUBMODULE_MODE:
+            self._notices.append(f"the submodule {name} changed; `git diff --submodule=diff` would show its files")
+            return []
+        if not file.hunks and "index" in file.headers and not any(each.startswith(_EMPTY_BLOBS) for each in file.blobs):
+            if is_c(name.strip('"')):
+                raise XnavError(f"the diff lacks the lines of {name}; write it with --text, and without -D")
+            return []
+        if not file.hunks and "similarity index" not in file.headers:
+            return []
+        path = next(filter(self._exists, candidates), None)
         # `diff -N` names a missing file as usual, and gives it no lines.
-        if new_name == _NO_FILE or (patched.is_removed_file and not is_git and not self._find(new_name)):
-            self.texts[self._deleted_path(old_name)] = _reverted(old_name, "", patched)
-            return
-        path = self._find(new_name) or (not is_git and self._find(old_name))
-        if not path:
-            raise XnavError(f"the diff changes {new_name}, which is not in the tree")
-        old_text = _reverted(path, self._text(path), patched)
-        header = str(patched.patch_info or "")
-        if old_name == _NO_FILE or "\ncopy from " in header or (not is_git and not old_text):
-            self.texts[path] = None
-        elif "\nrename from " in header:
-            self.texts[path] = None
-            self.texts[self._deleted_path(old_name, len(new_name) - len(path))] = old_text
-        else:
-            self.texts[path] = old_text
+        if file.is_removed or (not path and not file.git_names and not any(each.new_text for each in file.hunks)):
+            if not candidates:
+                raise XnavError(f"the diff names {name}, which is not in the tree")
+            return [(self._removed_path(file, candidates), self._reverted(name, b"", file))]
+        if path is None:
+            raise XnavError(f"the diff changes {name}, which is not in the tree")
+        try:
+            old = self._reverted(path, self._text(path), file)
+        except Unreadable as error:
+            if is_c(path) and file.hunks:
+                raise XnavError(f"the diff changes {path}, which cannot be read: {error.reason}") from None
+            return []
+        if "rename from" in file.headers:
+            source = posixpath.normpath(unquoted(file.headers["rename from"]))
+            if source.startswith(("/", "../")):
+                raise XnavError(f"the diff names {source}, which is not in the tree")
+            # The root may lie below the top of the repository, whose folders then start both names.
+            above_root = unquoted(file.headers.get("rename to", "")).removesuffix(path.removeprefix(self._folder))
+            return [(path, None), (self._folder + source.removeprefix(above_root), old)]
+        is_new = file.is_added or "copy from" in file.headers or not (file.git_names or old)
+        return [(path, None if is_new else old)]
 
-    def _find(self, name: str) -> str | None:
-        """The file that a diff's name stands for, with as few leading folders left off as possible."""
-        return next((path for path in self._tails(name) if self._exists(path)), None)
-
-    def _deleted_path(self, name: str, prefix_length: int = 0) -> str:
-        tails = self._tails(name[prefix_length:])
-        if not tails:
-            raise XnavError(f"the diff names {name}, which is not in the tree")
-        if prefix_length or _GIT_PREFIX.match(name):
-            return tails[0]
-        in_folders = (path for path in tails if "/" in path and self._has_folder(path))
-        return next(in_folders, tails[0])
-
-    def _tails(self, name: str) -> list[str]:
-        """The paths inside the tree that a name may stand for, likeliest first."""
-        parts = posixpath.normpath(name.removeprefix(self._root + "/")).strip("/").split("/")
-        tails = ["/".join(parts[start:]) for start in range(len(parts)) if ".." not in parts[start:]]
-        has_git_prefix = len(tails) > 1 and _GIT_PREFIX.match(tails[0])
-        return [*tails[1:2], tails[0], *tails[2:]] if has_git_prefix else tails
-
-    def _has_folder(self, path: str) -> bool:
-        return os.path.isdir(os.path.join(self._root, posixpath.dirname(path)))
+    def _removed_path(self, file: FilePatch, candidates: list[str]) -> str:
+        """Only git's names show where the prefix ends."""
+        if file.git_names:
+            return candidates[0]
+        folders = {path: os.path.join(self._root, posixpath.dirname(path)) for path in candidates if "/" in path}
+        return next((path for path, folder in folders.items() if os.path.isdir(folder)), candidates[0])
 
     def _exists(self, path: str) -> bool:
-        return self.texts[path] is not None if path in self.texts else _on_disk(self._root, path) is not None
+        return (self._versions[path] if path in self._versions else self._on_disk(path)) is not None
 
-    def _text(self, path: str) -> str:
-        if path in self.texts:
-            return self.texts[path] or ""
-        try:
-            return read_text(self._root, path, self._encoding).decode("utf-8", "surrogateescape")
-        except Unreadable as error:
-            raise XnavError(f"the diff changes {path}, which cannot be read: {error.reason}") from None
+    def _on_disk(self, path: str) -> Content:
+        return link_on_disk(self._root, path) or (ON_DISK if os.path.isfile(os.path.join(self._root, path)) else None)
+
+    def _text(self, path: str) -> bytes:
+        version = self._versions[path] if path in self._versions else link_on_disk(self._root, path)
+        if isinstance(version, Link):
+            return os.fsencode(version.target)
+        return read_text(self._root, path, self._encoding) if version is None else version
+
+    def _reverted(self, path: str, text: bytes, file: FilePatch) -> bytes | Link:
+        lines = _lines(text)
+        old_lines: list[bytes] = []
+        position = shift = 0
+        for hunk in file.hunks:
+            old, new = (_lines(clean_text(each, self._patch_encoding)) for each in (hunk.old_text, hunk.new_text))
+            stated = hunk.new_line - 1 if new else hunk.new_line
+            start = _nearest_match(lines, new, stated + shift, position)
+            if start is None:
+                raise XnavError(f"{path} does not hold the diff's hunk for line {hunk.new_line}; apply the diff first")
+            old_lines += lines[position:start] + old
+            position, shift = start + len(new), start - stated
+        old_lines += lines[position:]
+        if file.mode == LINK_MODE:
+            return Link(os.fsdecode(b"".join(old_lines)))
+        return b"".join(line + b"\n" for line in old_lines)
 
 
-def _reverted(path: str, text: str, patched: PatchedFile) -> str:
-    lines = text.removesuffix("\n").split("\n") if text else []
-    old_lines: list[str] = []
-    position = shift = 0
-    for hunk in patched:
-        new, old = (
-            [line.value.removesuffix("\n").removeprefix("\ufeff") for line in side]
-            for side in (hunk.target_lines(), hunk.source_lines())
-        )
-        stated = hunk.target_start - 1 if new else hunk.target_start
-        start = _nearest_match(lines, new, stated + shift, position)
-        if start is None:
-            raise XnavError(f"{path} does not hold the diff's hunk for line {hunk.target_start}; apply the diff first")
-        old_lines += lines[position:start] + old
-        position, shift = start + len(new), start - stated
-    return "".join(line + "\n" for line in old_lines + lines[position:])
+def _orders(commits: list[list[FilePatch]]) -> list[list[list[FilePatch]]]:
+    """Both ways in which the commits may run from newest to oldest. The hashes of the blobs tell the likelier."""
+    old_blobs, new_blobs = set(), set()
+    for file in chain(*commits):
+        old, new = ((file.names[1], blob) for blob in file.blobs)
+        if new in old_blobs and old not in new_blobs:
+            return [commits, commits[::-1]]
+        old_blobs.add(old)
+        new_blobs.add(new)
+    return [commits[::-1], commits][: 1 + (len(commits) > 1)]
 
 
-def _nearest_match(lines: list[str], wanted: list[str], expected: int, first: int) -> int | None:
+def _starting_folders(root: str, commits: list[list[FilePatch]], known_paths: Collection[str]) -> Iterator[str]:
+    """The root, and then the folders that `git diff --relative` may have been asked about."""
+    yield ""
+    with suppress(OSError):
+        if (here := os.getcwd()).startswith(root + "/"):
+            yield here.removeprefix(root + "/") + "/"
+    tails = (tail for file in chain(*commits) if not file.is_removed for tail in _tails(root, file)[:1])
+    if tail := next(filter(is_c, tails), None):
+        yield from (path.removesuffix(tail) for path in known_paths if path.endswith("/" + tail))
+
+
+def _tails(root: str, file: FilePatch) -> list[str]:
+    """The paths inside the tree that a patch's names may stand for, likeliest first."""
+    old, new = file.names
+    if target := file.headers.get("rename to") or file.headers.get("copy to"):
+        names = [unquoted(target)]
+    elif file.git_names and old != new and (shared := _common_suffix(old, new)):
+        # The two names differ only in their prefixes. A prefix usually ends in a slash, but need not.
+        in_folder = shared.partition("/")[2]
+        likeliest = shared[1:] if shared.startswith(tuple("/:=_-")) else in_folder or shared
+        names = [likeliest, *(shared[start:] for start in range(len(shared) - len(in_folder))), new]
+    else:
+        names = [name for name in (new, old) if name != os.devnull]
+        if not file.git_names:
+            names = [each for name in names for each in (name[2:] * name.startswith(("a/", "b/")), name) if each]
+    paths = [posixpath.normpath(name.removeprefix(root + "/")).strip("/").split("/") for name in names]
+    tails = ("/".join(parts[start:]) for parts in paths for start in range(len(parts)) if ".." not in parts[start:])
+    return list(dict.fromkeys(filter(None, tails)))
+
+
+def _common_suffix(one: str, other: str) -> str:
+    return next(one[start:] for start in range(len(one) + 1) if other.endswith(one[start:]))
+
+
+def _lines(text: bytes) -> list[bytes]:
+    return text.removesuffix(b"\n").split(b"\n") if text else []
+
+
+def _nearest_match(lines: list[bytes], wanted: list[bytes], expected: int, first: int) -> int | None:
     """Where the lines stand. As `patch` does, this allows for a hunk that was applied at an offset."""
     if first <= expected <= len(lines) and lines[expected : expected + len(wanted)] == wanted:
         return expected
     starts = [start for start in range(first, len(lines)) if wanted and lines[start] == wanted[0]]
     starts.sort(key=lambda start: abs(start - expected))
     return next((start for start in starts if lines[start : start + len(wanted)] == wanted), None)
-
-
-def _on_disk(root: str, path: str) -> Content:
-    return ON_DISK if os.path.isfile(os.path.join(root, path)) else None

@@ -20,11 +20,13 @@ def without_filters(root: str) -> list[str]:
     return [f"{driver}.{setting}" for driver in drivers for setting in ("clean=", "process=", "required=false")]
 
 
-def run_git(root: str, *arguments: str, overrides: Sequence[str] = (), standard_input: str = "") -> str:
+def run_git(
+    root: str, *arguments: str, overrides: Sequence[str] = (), index_file: str = "", standard_input: str = ""
+) -> str:
     """All that a git command prints. Raises `XnavError` with git's own complaint if it fails."""
     import subprocess
 
-    with GitProcess(root, *arguments, overrides=overrides) as git:
+    with GitProcess(root, *arguments, overrides=overrides, index_file=index_file) as git:
         try:
             output, complaint = git.process.communicate(os.fsencode(standard_input), TIMEOUT_SECONDS)
         except subprocess.TimeoutExpired:
@@ -37,14 +39,16 @@ def run_git(root: str, *arguments: str, overrides: Sequence[str] = (), standard_
 class GitProcess:
     """A running git command, for output that is read as it comes. Closing it ends the command."""
 
-    def __init__(self, root: str, *arguments: str, overrides: Sequence[str] = ()) -> None:
+    def __init__(self, root: str, *arguments: str, overrides: Sequence[str] = (), index_file: str = "") -> None:
         from subprocess import PIPE, Popen
 
         command = ["git", "-C", root, "--no-pager", "--no-optional-locks", "--literal-pathspecs"]
         for setting in ("core.fsmonitor=", f"core.hooksPath={os.devnull}", *overrides):
             command += ["-c", setting]
-        # Inside a hook, git's variables describe another repository.
+        # Inside a hook, git's variables may describe another repository.
         environment = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
+        if index_file:
+            environment["GIT_INDEX_FILE"] = index_file
         # A partial clone fetches what it lacks, through a transport that its configuration chooses.
         environment |= {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"}
         try:

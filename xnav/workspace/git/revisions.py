@@ -14,9 +14,10 @@ from xnav.workspace.git.diffs import (
     diff_work_tree,
     staged_files,
 )
+from xnav.workspace.git.links import Link
 from xnav.workspace.git.objects import Blob, ObjectReader
 from xnav.workspace.git.process import run_git
-from xnav.workspace.text import read_bytes
+from xnav.workspace.text import Unreadable, read_bytes
 
 
 class Revision(NamedTuple):
@@ -77,6 +78,8 @@ def read_content(root: str, path: str, content: Content, objects: ObjectReader) 
     """The bytes of a version of a file, or None if there is no such file."""
     if isinstance(content, Blob):
         return objects.read(content, path)
+    if isinstance(content, Link):
+        raise Unreadable(path, f"a link to {content.target}")
     if isinstance(content, str):
         return read_bytes(root, path)
     return content

@@ -1,5 +1,6 @@
 """A walk of a graph as text to take away: an indented tree, DOT or Mermaid. A link that is only possible has a `?`."""
 
+import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -8,6 +9,12 @@ from xnav.workspace.terminal import visible
 
 # An arrow leads from a caller to its callee, from a class to its base, and from a file to what it includes.
 _AGAINST_THE_ARROWS = frozenset({"callers", "derived", "includers"})
+# Even within quotes, Mermaid reads HTML, Markdown, formulas, icons and some of its own statements. So every sign is
+# escaped but those that are common in names and paths and mean nothing where they stand.
+_PLAIN_IN_MERMAID = re.compile(
+    r"(?P<plain>[^\W_]++(?:(?:_++|[-/]|(?<!www)\.|(?<!direction) )[^\W_]++)*+|::|[(),/=])|.", re.DOTALL
+)
+_MERMAID_STYLE = re.compile(r"style|classDef")
 
 
 class _Edge(NamedTuple):
@@ -78,8 +85,18 @@ def _dot(relation: Relation, labels: list[str], edges: list[_Edge]) -> Iterator[
 def _mermaid(labels: list[str], edges: list[_Edge]) -> Iterator[str]:
     yield "flowchart LR"
     for number, label in enumerate(labels):
-        # Even within quotes, Mermaid reads HTML and Markdown. Its escape is an entity that starts with `#`.
-        escaped = "".join(f"#{ord(char)};" if char in '"#&<>`*\\' else char for char in label)
-        yield f'  n{number}["{escaped}"]'
+        yield f'  n{number}["{_mermaid_text(label)}"]'
     for tail, head, is_exact in edges:
         yield f"  n{tail} --> n{head}" if is_exact else f'  n{tail} -.->|"?"| n{head}'
+
+
+def _mermaid_text(label: str) -> str:
+    text = _PLAIN_IN_MERMAID.sub(lambda found: found["plain"] or _entity(found[0]), label)
+    if "#" in text:
+        # After these words, Mermaid takes an entity for a colour and drops its semicolon.
+        text = _MERMAID_STYLE.sub(lambda word: _entity(word[0][0]) + word[0][1:], text)
+    return text or " "
+
+
+def _entity(character: str) -> str:
+    return f"#{ord(character)};"

@@ -28,6 +28,8 @@ class Permalink(NamedTuple):
     address: str
     is_pushed: bool
     """False if no remote branch is known to hold the commit, so that the link may lead nowhere yet."""
+    doubt: str = ""
+    """Why the link's host may be wrong: the remote names an SSH alias."""
 
 
 class ChangeRequest(NamedTuple):
@@ -53,10 +55,14 @@ class ChangedFile(NamedTuple):
 
 
 class ChangedSymbol(NamedTuple):
+    """A symbol, or with the kind `file` some lines of code that belong to none."""
+
     row: Row
     """Its `change` says what happened. It points into the new side, or into the old one if it was removed."""
     old: Entry | None
     new: Entry | None
+    altered_type: Entry | None = None
+    """On the new side, the type whose objects are laid out or made differently because of it."""
 
 
 class Hunk(NamedTuple):

@@ -46,7 +46,7 @@ def permalink(navigator: "Navigator", location: Location) -> Permalink:
     if line is None:
         raise XnavError("this line is not committed, so it has no permalink")
     repository, path = repository_of(navigator.root, location.path)
-    return Permalink(permalinks.permalink(repository, commit, path, line), permalinks.is_pushed(repository, commit))
+    return permalinks.permalink(repository, commit, path, line)
 
 
 def recent_commits(navigator: "Navigator", limit: int) -> list[Commit]:

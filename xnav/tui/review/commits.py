@@ -93,8 +93,9 @@ async def copy_permalink(session: Session) -> None:
     navigator = await session.ask(lambda nav: nav, side=document.side)
     link = await in_thread(lambda: navigator.permalink(location))
     other_programs.copy(session, link.address)
-    if not link.is_pushed:
-        session.say(f"Copied {link.address}, though no remote branch has that commit yet.", "warning")
+    # The warnings come first, as the link may fill the line.
+    if warnings := list(filter(None, [link.doubt, "" if link.is_pushed else "no remote branch has that commit yet"])):
+        session.say(f"Copied, but {', and '.join(warnings)}: {link.address}", "warning")
 
 
 async def _blamed_line(session: Session) -> tuple[Commit, Location]:

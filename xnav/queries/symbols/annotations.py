@@ -12,7 +12,8 @@ _ANNOTATING_WORD = re.compile(
 _ENDS_OF_THE_HEAD = (b"=", b":", b"->", b"requires")
 # A macro counts only on the declaration's own line, since on the line above it may be a statement of its own.
 _LEADING = re.compile(
-    rb"(?:\[\[[^;{}\n]*\]\]\s*|__attribute__\s*\(\([^;{}\n]*\)\)\s*|\b(?:__\w+|[A-Z][A-Z0-9_]+)[ \t]+)\Z"
+    rb"(?:\[\[[^;{}\n]*\]\]\s*|\b(?:__attribute__|__declspec|alignas|_Alignas)\s*\([^;{}\n]*\)\s*"
+    rb"|\b(?:__\w+|[A-Z][A-Z0-9_]+)[ \t]+)\Z"
 )
 _LONGEST_LEADING = 200
 

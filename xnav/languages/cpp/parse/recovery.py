@@ -157,12 +157,15 @@ def _with_head_repaired(reading: Reading, source: bytes, scope: Scope) -> bytes:
 
 
 def _parse(reading: Reading, source: bytes, start: int, scope: Scope) -> tuple[Reader, Node]:
+    end = start + len(source)
     if scope is not None and scope.kind in CLASSES:
         source, start = _IN_CLASS + source + b"\n};", start - len(_IN_CLASS)
     else:
         # A class's statement may have been cut off before its semicolon.
         source += b"\n;"
-    return Reader(reading, source, start), parse(source, reading.is_c)
+    reader = Reader(reading, source, start)
+    reader.last_place = end
+    return reader, parse(source, reading.is_c)
 
 
 def _walk(reader: Reader, root: Node, scope: Scope) -> None:

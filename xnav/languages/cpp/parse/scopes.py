@@ -1,6 +1,7 @@
 """Namespaces, classes, enums, templates and `using`: the declarations that open or join scopes."""
 
 import re
+import sys
 from typing import Literal
 
 from tree_sitter import Node
@@ -51,6 +52,8 @@ SCOPE_DECLARATIONS = SPECIFIERS | {
 class ScopeReader(DeclaratorReader):
     first_place = 0
     """Where the text being read starts, after anything that was put in front of it."""
+    last_place = sys.maxsize
+    """Where it ends, before anything that was put after it."""
 
     def members(self, body: Node | None, scope: Scope) -> None:
         if body is None:
@@ -59,7 +62,8 @@ class ScopeReader(DeclaratorReader):
             return
         outer = self.statement_span
         for node in body.named_children:
-            self.statement_span = (max(node.start_byte + self.delta, self.first_place), node.end_byte + self.delta)
+            start, end = self.span(node)
+            self.statement_span = (max(start, self.first_place), min(end, self.last_place))
             self.member(node, scope)
         self.statement_span = outer
 

@@ -32,6 +32,13 @@ def test_changes(xnav):
     assert "[body: function f]" in xnav("changes", "HEAD", "--format", "pretty")
 
 
+def test_code_that_belongs_to_no_symbol_is_shown_as_it_is_written(xnav, repository):
+    repository.write({"a.c": "#pragma STDC FP_CONTRACT OFF\n" + NEW["a.c"]})
+    assert xnav("changes") == "a.c:1:1:added: #pragma STDC FP_CONTRACT OFF\n"
+    assert xnav("impact", "--tests").endswith(":Sums.Adds\n")
+    assert objects(xnav("impact", "--tests", "--json"), "match") == [("possible",)]
+
+
 def test_a_diff_on_standard_input(xnav, repository, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(repository.git("show").encode())))
     assert xnav("changes", "-") == xnav("changes", "HEAD")

@@ -1,6 +1,7 @@
 """Reviewing a change, browsing a revision, and asking why a line is there."""
 
 import random
+from pathlib import Path
 
 import pytest
 
@@ -113,6 +114,21 @@ def test_a_review_starts_at_a_symbol_and_a_hunk_selects_the_function_under_its_c
     nav = browse(root=repository.root).press("RHEAD<enter>")
     assert nav.here == "a.c: int |f() {}"
     assert nav.press("g").press(")").session.results.title == "Uses of f"
+
+
+def test_lines_that_belong_to_no_symbol_are_in_the_tree_with_their_includers(make_repository, browse):
+    repository = make_repository(
+        {"a.h": "#undef A\nint a;\n", "b.c": '#include "a.h"\n', "link.h": Path("a.h")},
+        {"a.h": "#include <b.h>\nlong a;\n", "link.h": Path("b.c")},
+    )
+    nav = browse(root=repository.root).press("RHEAD<enter>")
+    assert [node.sign[0] + node.name for node in nav.session.sidebar.tree.items] == [
+        *("Ma.h", "-#undef A", "+#include <b.h>", "!a"),
+        *("Mlink.h", "~a link to b.c"),
+    ]
+    assert nav.here == "a.h: long |a;"
+    assert (nav.press(",").session.results.title, nav.listed[-2]) == ("Includers of a.h", "b.c")
+    assert nav.press(";;").session.results.title == "Includers of link.h"
 
 
 def test_the_message_of_the_commit(review):

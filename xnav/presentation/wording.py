@@ -54,7 +54,7 @@ def through_bases(calls: int) -> str:
 
 
 def change_summary(row: Row) -> str:
-    return with_doubt_mark(row, f"{row.change}: {row.symbol}")
+    return with_doubt_mark(row, f"{row.change}: {excerpt(row).strip() if row.kind == 'file' else row.symbol}")
 
 
 def commit_summary(row: Row) -> str:

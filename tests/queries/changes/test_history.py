@@ -4,6 +4,7 @@ import pytest
 
 from tests.repositories import Repository
 from xnav.model import XnavError
+from xnav.model.changes import ChangeRequest
 
 
 def rows_of(navigator, target):
@@ -75,6 +76,37 @@ def test_a_class_changes_with_its_members_and_a_field_alone(make_repository):
         {"a.h": "struct s {\n int a;\n int b;\n};\nstruct t {\n int a;\n};\n"},
     )
     assert [numbers(repository, target) for target in ("s", "s::a", "t::a")] == [[3, 1], [1], [2]]
+
+
+PADDING = "\n\nint other;\n\n"
+METHOD = '#include "k.h"\nint K::get(int a) { return a; }\n'
+
+
+@pytest.mark.parametrize(
+    ("target", "old", "new", "is_changed"),
+    [
+        ("f", f"#ifdef A{PADDING}int f() {{}}\n#endif\n", f"#ifdef B{PADDING}int f() {{}}\n#endif\n", True),
+        ("f", f"#ifdef A\n#endif{PADDING}int f() {{}}\n", f"#ifdef B\n#endif{PADDING}int f() {{}}\n", False),
+        ("n::f", f"namespace m {{{PADDING}int f() {{}}\n}}\n", f"namespace n {{{PADDING}int f() {{}}\n}}\n", True),
+        ("K::f", f"class K {{ public:{PADDING}int f() {{}}\n}};\n", f"class K {{{PADDING}int f() {{}}\n}};\n", True),
+        ("D", "enum { A,\nB,\nC,\nD };\n", "enum { A, N,\nB,\nC,\nD };\n", True),
+        ("s", f"{PADDING}struct s {{ int a; }};\n", f"#pragma pack(1){PADDING}struct s {{ int a; }};\n", True),
+        ("s", "struct s { int a; };\n", "struct s { int a; } __attribute__((packed));\n", True),
+        ("s", "struct s { int a, b; };\n", "struct s { int a; int b; };\n", False),
+        ("K", "struct K { int f(); int g(); };\n", "struct K { int g(); int f(); };\n", False),
+        ("K::f", "struct K { virtual int f() {} };\n", "struct K { virtual int f(); };\nint K::f() {}\n", False),
+        ("f", "int f() {}\n", "int f();\nint f() {}\n", False),
+        ("K::get", {"k.h": "struct K { int get(int a = 1); };\n", "k.cc": METHOD},
+         {"k.h": "struct K { int get(int a = 2); };\n"}, True),
+        ("K::get", {"k.h": "struct K { virtual int get(int a) { return a; } };\n"},
+         {"k.h": "struct K { virtual int get(int a); };\n", "k.cc": METHOD}, False),
+    ],
+)  # fmt: skip
+def test_a_commit_counts_just_if_changes_names_the_symbol(make_repository, target, old, new, is_changed):
+    repository = make_repository(*({"a.cc": side} if isinstance(side, str) else side for side in (old, new)))
+    with repository.navigator().change(ChangeRequest("HEAD")) as change:
+        assert (target in [each.row.symbol for each in change.symbols]) == is_changed
+    assert (2 in numbers(repository, target)) == is_changed
 
 
 def test_a_merge_counts_only_if_it_made_the_symbol_unlike_both_parents(make_repository):

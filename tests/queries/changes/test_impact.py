@@ -1,27 +1,6 @@
 """Whom a change affects."""
 
-import pytest
-
 from xnav.model.changes import ChangeRequest
-
-
-@pytest.fixture
-def change_of(make_repository):
-    """Commits some files, then makes replacements in them on disk."""
-    opened = []
-
-    def open_(files, *replacements):
-        repository = make_repository(files)
-        for old, new in replacements:
-            assert any(old in text for text in files.values())
-            files = {path: text.replace(old, new) for path, text in files.items()}
-        repository.write(files)
-        opened.append(repository.navigator().change(ChangeRequest()))
-        return opened[-1]
-
-    yield open_
-    for change in opened:
-        change.close()
 
 
 def scopes(batches):
@@ -101,37 +80,3 @@ def test_a_commit_has_the_users_of_its_own_time(make_repository):
     )
     with repository.navigator().change(ChangeRequest("HEAD~1")) as change:
         assert scopes(change.impact()) == ["then:1"]
-
-
-TESTS = {
-    "lib.cc": "int leaf() { return 1; }\nint middle() { return leaf(); }\nint unrelated() { return 0; }\n",
-    "lib.h": "int middle();\nint unrelated();\n",
-    "lib_test.cc": '#include "lib.h"\n'
-    "struct Warm : testing::Test { void SetUp() override { middle(); } };\n"
-    "TEST(Plain, Reaches) { middle(); }\n"
-    "TEST(Plain, DoesNot) { unrelated(); }\n"
-    "TEST_F(Warm, Runs) { }\n"
-    "TEST_P(Many, Reaches) { middle(); }\n"
-    "int main() { middle(); }\n",
-    "catch_test.cc": '#include "lib.h"\nTEST_CASE("adds up", "[tag]") { middle(); }\nTEST_CASE("other") { }\n',
-    "boost_test.cc": '#include "lib.h"\nBOOST_AUTO_TEST_SUITE(sums)\nBOOST_AUTO_TEST_CASE(adds) { middle(); }\n'
-    "BOOST_AUTO_TEST_SUITE_END()\n",
-    "tests/plain.cc": '#include "lib.h"\nstatic void help() { middle(); }\nvoid test_sum() { help(); }\n',
-    "tests/program.cc": '#include "lib.h"\nint main() { return middle(); }\n',
-}
-
-
-def test_tests_are_named_as_their_frameworks_do(change_of):
-    assert scopes(change_of(TESTS, ("return 1", "return 2")).affected_tests()) == [
-        "sums/adds:2",
-        "adds up:2",
-        "Plain.Reaches:2",
-        "Warm.Runs:3",
-        "*Many.Reaches/*:2",
-        "test_sum:3",
-        "main:2",
-    ]
-
-
-def test_a_changed_test_is_affected(change_of):
-    assert scopes(change_of(TESTS, ("{ unrelated(); }", "{ }")).affected_tests()) == ["Plain.DoesNot:0"]

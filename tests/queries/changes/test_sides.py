@@ -117,7 +117,8 @@ def test_line_ends_and_binary_files(make_repository):
     repository = make_repository({"a.c": "int a;\nint b;\n", "crlf.c": "int c;\r\n", "data.c": b"\0" * 9})
     repository.write({"a.c": "int a;\r\nint b;\r\n", "crlf.c": "int c;\r\nint d;\r\n", "data.c": b"\0" * 10})
     with repository.navigator().change(ChangeRequest()) as change:
-        assert [each.row.text for each in change.symbols] == ["int d;"]
+        assert [each.row[:2] for each in change.symbols] == [("crlf.c", 2), ("data.c", 1)]
+        assert "a binary file" in change.symbols[1].row.text
         text, binary = map(change.diff, change.files)
         assert (text.hunks, binary.hunks) == ([(range(1, 1), range(1, 2))], [])
         assert "binary" in binary.problem

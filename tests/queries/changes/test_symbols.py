@@ -26,7 +26,10 @@ def touched(open_tree):
         navigator = open_tree({path: text + "\n" for path, text in new.items()})
         with navigator.change(ChangeRequest(patch=patch.encode())) as change:
             found = [each.row for each in change.symbols]
-        return [f"{row.change} {row.symbol}" + f" {row.path}:{row.line}" * places for row in found]
+        return [
+            f"{row.change} {row.text if row.kind == 'file' else row.symbol}" + f" {row.path}:{row.line}" * places
+            for row in found
+        ]
 
     return rows
 
@@ -67,11 +70,29 @@ def touched(open_tree):
         ("struct C { C() : a(1) {} int a; };", "struct C { C() : a(2) {} int a; };", ["body C::C"]),
         ("struct C { int f(); };", "struct C { int f() const; };", ["signature C::f"]),
         ("enum E { A, B };", "enum E { A, B, C };", ["added C"]),
-        ("enum E { A = 1, B };", "enum E { A = 2, B };", ["body A"]),
+        ("enum E { A = 1, B };", "enum E { A = 2, B };", ["body A", "body B"]),
+        ("enum E { A, B, C = 7, D };", "enum E { A, N, B, C = 7, D };", ["added N", "body B"]),
+        ("enum { A, B, C };\nenum { D };", "enum { B, C };\nenum { D };", ["removed A", "body B", "body C"]),
+        ("enum E { A, B };", "enum E { A = 0, B };", ["body A"]),
+        ("enum E {\n#if X\nA,\n#endif\nB };", "enum E {\n#if Y\nA,\n#endif\nB };", ["body A", "body B"]),
+        ("struct s { int a; } __attribute__((packed));", "struct s { int a; };", ["body s"]),
+        ("struct s { int a; };", "struct s { int a; } __packed;", ["body s"]),
+        ("struct s { int a; };", "struct alignas(8) s { int a; };", ["signature s"]),
+        ("struct s { int a; };", "struct s { alignas(8) int a; };", ["signature s::a"]),
+        ("int a;", "__attribute__((aligned(8))) int a;", ["signature a"]),
+        ("struct u { union { int a; }; int b; };", "struct u { union { int a; int b; }; };", ["body u"]),
+        ("struct C { virtual void f(); virtual void g(); };", "struct C { virtual void g(); virtual void f(); };",
+         ["body C"]),
+        ("namespace n { int f() {} }", "namespace n { namespace { int f() {} } }", ["signature n::f"]),
+        ("#define G(t, n, v) t get_##n() { return v; }\nG(int, a, 1)",
+         "#define G(t, n, v) t get_##n() { return v; }\nG(int, a, 2)", ["body get_a"]),
+        ("#define G(t, n, v) t n() { return v; }\nG(int, a, 1)",
+         "#define G(t, n, v) t n() { return v; }\nG(long, a, 1)", ["signature a"]),
+        ("int f() {}\nint g();\n@", "int f() {}\nlong g();\n@", ["signature g"]),
         ("", "struct s { int a; };", ["added s", "added s::a"]),
         ("#if A\nint f() {}\n#endif", "#if B\nint f() {}\n#endif", ["body f"]),
     ],
-)
+)  # fmt: skip
 def test_the_innermost_symbol_and_what_happened_to_it(touched, old, new, expected):
     assert touched(old, new) == expected
 
@@ -91,7 +112,10 @@ def test_the_innermost_symbol_and_what_happened_to_it(touched, old, new, expecte
          "struct C { virtual int f(int a = 1); };\nint C::f(int a) { return a; }"),
         ("struct C { int f(); };\nint C::f() { return 1; }", "struct C { int f() { return 1; } };"),
         ("static int f() {}", "static int f();\nstatic int f() {}"),
-        ("int a;", "#include <b.h>\nclass Forward;\nint a;"),
+        ("int a;", "class Forward;\nnamespace n {\n}\nint a;"),
+        ("#include <a.h>\nREGISTER(a, b)", "# include <a.h> // Why.\nREGISTER(a,\n  b)"),
+        ({"t.inc": "1, 2,\n3,"}, {"t.inc": "/* One. */ 1,\n2, 3,"}),
+        ({"LICENSE": "Some words", "Makefile": "a: b"}, {"LICENSE": "Other words", "Makefile": "a: c"}),
         ({"a.c": "int f() { return 1; }", "b.c": "int g;"}, {"a.c": "", "b.c": "int g;\nint f() { return 1; }"}),
         ({"a.c": "static int f() { return 1; }"}, {"src/b.c": "static int f() { return 1; }"}),
         ({"a.h": "", "a.c": "int f() {}"}, {"a.h": "int f();", "a.c": "int f() {}"}),
@@ -101,11 +125,38 @@ def test_moves_comments_and_layout_touch_nothing(touched, old, new):
     assert touched(old, new) == []
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("int a;", "#include <a.h>\n#include <b.h>\n#undef X\nint a;", ["added #include <a.h>", "added #undef X"]),
+        ("#include <a.h>\nint a;", "#include <b.h>\nint a;", ["body #include <b.h>"]),
+        ("using namespace n;\nint a;", "int a;", ["removed using namespace n;"]),
+        ("static_assert(N == 1);", "static_assert(N == 2);", ["body static_assert(N == 2);"]),
+        ("REGISTER(a)\nint a;", "REGISTER(b)\nint a;", ["body REGISTER(b)"]),
+        ('asm("nop");', 'asm("ret");', ['body asm("ret");']),
+        ("#if A\n#error No\n#endif", "#if B\n#error No\n#endif", ["body #error No"]),
+        ("#ifndef A_H\n#define A_H\n#endif", "#ifdef A_H\n#define A_H\n#endif", ["added #ifdef A_H"]),
+        ("int f();", 'extern "C" {\nint f();\n}', ['added extern "C" {', "added }"]),
+        ("int a;\n) @ 1 (", "int a;\n) @ 2 (", ["body ) @ 2 ("]),
+        ("int a = X;\n#undef X\nint b;", "#undef X\nint a = X;\nint b;", ["body #undef X"]),
+        ("#pragma pack(1)\nstruct s { int a; };\n#pragma pack()\nstruct t { int a; };",
+         "#pragma pack(2)\nstruct s { int a; };\n#pragma pack()\nstruct t { int a; };",
+         ["body #pragma pack(2)", "body s"]),
+        ("#pragma pack(push, 1)\n#pragma pack(pop)\nstruct s { int a; };",
+         "#pragma pack(push, 1)\nstruct s { int a; };\n#pragma pack(pop)", ["body s"]),
+        ({"a.def": "X(A, 1)\nX(B, 2)"}, {"a.def": "X(A, 1)\nX(B, 3)"}, ["body X(B, 3)"]),
+        ({"a.c": '#include "t.tbl"', "t.tbl": "1,"}, {"a.c": '#include "t.tbl"', "t.tbl": "2,"}, ["body 2,"]),
+    ],
+)  # fmt: skip
+def test_code_that_belongs_to_no_symbol(touched, old, new, expected):
+    assert touched(old, new) == expected
+
+
 def test_a_symbol_has_one_row_for_its_prototype_and_its_definition(touched):
     old = {"a.h": "struct C { int f(int); };", "a.cc": '#include "a.h"\nint C::f(int a) { return a; }'}
     new = {path: text.replace("f(int", "f(long") for path, text in old.items()}
     assert touched(old, new, places=True) == ["signature C::f a.cc:2"]
-    assert touched({}, new, places=True) == ["added C::f a.cc:2", "added C a.h:1"]
+    assert touched({}, new, places=True) == ['added #include "a.h" a.cc:1', "added C::f a.cc:2", "added C a.h:1"]
 
 
 def test_overloads_are_told_apart(touched):

@@ -9,9 +9,12 @@ from xnav.model import Location, Row
 from xnav.model.changes import ChangedFile, ChangedSymbol, ChangeRequest, Commit, FileDiff
 from xnav.queries.changes import line_diffs
 from xnav.queries.changes.declarations import Declaration, declarations_of
-from xnav.queries.changes.matching import Pair
+from xnav.queries.changes.includers import included_among, own_outline
+from xnav.queries.changes.matching import Pair, pair_up
+from xnav.queries.changes.other_lines import FileSide, changed_lines, whole_file_changed
 from xnav.queries.changes.statements import Excerpt, Statements
-from xnav.queries.changes.symbols import changed_symbols
+from xnav.queries.changes.symbols import changed_symbols, counterparts_in
+from xnav.workspace.file_kinds import DOUBTFUL_KINDS, file_kind
 from xnav.workspace.git import comparisons
 from xnav.workspace.git.comparisons import WORK_TREE, Comparison
 from xnav.workspace.git.diffs import ON_DISK, Content, FileVersions
@@ -23,6 +26,8 @@ if TYPE_CHECKING:
     from xnav.queries.navigator import Navigator
 
 Follows = Callable[[Row], bool]
+
+_BUILD_KINDS = ("build script", "kconfig")
 
 
 def open_change(navigator: "Navigator", request: ChangeRequest) -> "Change":
@@ -54,6 +59,8 @@ class Change:
         self._objects = ObjectReader()
         self._opened: list[Navigator] = []
         self._diffs: dict[str, FileDiff] = {}
+        self._unreadable: dict[str, str] = {}
+        """Why a version of a file had no text to compare."""
 
     def __enter__(self) -> "Change":
         return self
@@ -106,14 +113,28 @@ class Change:
 
     @cached_property
     def symbols(self) -> list[ChangedSymbol]:
-        """Each symbol that is not local and whose code changed, once, in the order of paths and lines."""
+        """Each symbol that is not local and whose code changed, once, and the other lines of code that did.
+
+        They are in the order of paths and lines.
+        """
         old_excerpts, new_excerpts = self._excerpts()
         new_side = self._side_of_excerpts(self._comparison.new, new_excerpts, self._navigator)
-        new = list(self._declarations(new_side, new_excerpts))
+        new = self._file_sides(new_side, new_excerpts)
         old_side = self._side_of_excerpts(self._comparison.old, old_excerpts, new_side)
-        old = list(self._declarations(old_side, old_excerpts))
-        new_path_of = {each.old_path: each.path for each in self.files if each.status == "renamed"}
-        return changed_symbols(old, new, new_path_of, partial(self._is_declared_elsewhere, old, new))
+        old = self._file_sides(old_side, old_excerpts)
+        before, after = ([each for file in side.values() for each in file.declarations] for side in (old, new))
+        pairs = pair_up(before, after, {each.old_path: each.path for each in self.files if each.status == "renamed"})
+        found = changed_symbols(pairs, partial(self._is_declared_elsewhere, before, after))
+        counterparts = counterparts_in(pairs)
+        for file in self._code_files:
+            # Only its text tells whether a file such as `LICENSE` or `main.m` is code.
+            is_code = file_kind(file.path) not in DOUBTFUL_KINDS or file.path not in self._sources
+            is_code = is_code or new_side.is_indexed(file.path) or old_side.is_indexed(file.old_path)
+            if is_code and file_kind(file.path) not in _BUILD_KINDS:
+                found += changed_lines(old[file.old_path], new[file.path], counterparts)
+                if reason := self._unreadable.get(file.path) or self._unreadable.get(file.old_path):
+                    found.append(whole_file_changed(file, reason))
+        return sorted(found, key=lambda each: each.row.location)
 
     def diff(self, file: ChangedFile) -> FileDiff:
         if file.path not in self._diffs:
@@ -143,8 +164,11 @@ class Change:
 
     def affected_tests(self, follows: Follows = lambda _: True) -> Iterator[list[Row]]:
         """One row for each test that changed or reaches a changed symbol, under the name that its framework uses."""
-        from xnav.queries.changes.impact import affected_tests
+        from xnav.queries.changes.affected_tests import affected_tests
 
+        if scripts := [file.path for file in self.files if file_kind(file.path) in _BUILD_KINDS]:
+            others = f" and {len(scripts) - 1:,} more" if scripts[1:] else ""
+            self._navigator.notice(f"the build changed too ({scripts[0]}{others}), which may affect any test")
         return affected_tests(self, follows)
 
     @cached_property
@@ -179,7 +203,8 @@ class Change:
     def _text_or_nothing(self, path: str, content: Content) -> bytes:
         try:
             return self._text(path, content)
-        except Unreadable:
+        except Unreadable as error:
+            self._unreadable[path] = error.reason
             return b""
 
     def _lines(self, path: str, content: Content) -> list[str]:
@@ -192,39 +217,51 @@ class Change:
         self._opened.append(side)
         return side
 
+    @cached_property
+    def _code_files(self) -> list[ChangedFile]:
+        """The files that may hold code, by their names or because a file includes them."""
+        code = self._sources | included_among(self._navigator, self._versions.keys() - self._sources)
+        return [file for file in self.files if file.path in code or file.old_path in code]
+
+    @cached_property
+    def _sources(self) -> set[str]:
+        source = self._navigator.index.source
+        by_name = source.would_index(list(self._versions), source.settings())
+        return {*by_name, *filter(self._navigator.is_indexed, self._versions)}
+
     def _excerpts(self) -> tuple[dict[str, Excerpt], dict[str, Excerpt]]:
         """For each side, the statements of its source files that the other side lacks."""
-        source = self._navigator.index.source
-        sources = set(source.would_index(list(self._versions), source.settings()))
-        sources.update(filter(self._navigator.is_indexed, self._versions))
         pairs = [
             (
                 file,
                 Statements(file.old_path, self._text_or_nothing(file.old_path, self._versions[file.old_path].old)),
                 Statements(file.path, self._text_or_nothing(file.path, self._versions[file.path].new)),
             )
-            for file in self.files
-            if file.path in sources or file.old_path in sources
+            for file in self._code_files
         ]
         is_cpp = any(b"::" in side.text for _, old, new in pairs for side in (old, new))
         return (
-            {file.old_path: old.differing_from(new, is_cpp) for file, old, new in pairs if old.text},
-            {file.path: new.differing_from(old, is_cpp) for file, old, new in pairs if new.text},
+            {file.old_path: old.differing_from(new, is_cpp) for file, old, new in pairs},
+            {file.path: new.differing_from(old, is_cpp) for file, old, new in pairs},
         )
 
     def _side_of_excerpts(self, revision: Revision, excerpts: dict[str, Excerpt], lender: "Navigator") -> "Navigator":
-        texts = {path: content_of_text(excerpt.text) for path, excerpt in excerpts.items()}
+        texts = {path: content_of_text(excerpt.text) for path, excerpt in excerpts.items() if excerpt.text}
         return self._side(revision._replace(replaced={**revision.replaced, **texts}), self._versions.keys(), lender)
 
-    def _declarations(self, side: "Navigator", excerpts: dict[str, Excerpt]) -> Iterator[Declaration]:
-        paths = [path for path, excerpt in excerpts.items() if excerpt.spans != [] and side.is_indexed(path)]
+    def _file_sides(self, side: "Navigator", excerpts: dict[str, Excerpt]) -> dict[str, FileSide]:
+        files = {path: FileSide(path, excerpt, []) for path, excerpt in excerpts.items()}
+        paths = [path for path, each in excerpts.items() if each.text and each.spans != [] and side.is_indexed(path)]
         if paths:
             side.index.ensure(paths)
         for path in paths:
             side.checkpoint()
             if side.index.facts(path) is None:
                 self._navigator.notice(f"{path} could not be parsed in {side.revision}, so it seems to have no symbols")
-            yield from declarations_of(excerpts[path].within(side.outline(path)), excerpts[path].text)
+            excerpt = excerpts[path]
+            declarations = declarations_of(excerpt.within(own_outline(side, path)), excerpt.text, side.expansion)
+            files[path] = FileSide(path, excerpt, declarations)
+        return files
 
     def _is_declared_elsewhere(self, old: list[Declaration], new: list[Declaration], pair: Pair) -> bool:
         side, changed, declaration = (self.new, new, pair.new) if pair.new else (self.old, old, pair.old)

@@ -2,29 +2,46 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
-from itertools import accumulate
 
-from xnav.model import CLASS_KINDS, FUNCTION_KINDS, Entry
+from xnav.languages.cpp.lexical import to_bytes
+from xnav.model import CLASS_KINDS, FUNCTION_KINDS, Entry, Location
+from xnav.queries.changes.line_diffs import line_starts
+from xnav.queries.changes.packing import packing_at
 from xnav.queries.changes.tokens import Token, outside_brackets, spellings, tokens_between
+from xnav.queries.symbols.annotations import annotations_in, with_leading_annotations
 
 TYPE_KINDS = CLASS_KINDS | {"enum"}
 
 _ACCESS = (b"public", b"protected", b"private")
 _CONDITIONAL = re.compile(rb"#[ \t]*(?:if|el|endif)(?:[^\n\\]|\\.)*", re.DOTALL)
+_TRAILING_ANNOTATIONS = re.compile(rb"[^;{}#/]{0,200};")
+
+Expand = Callable[[Location], str | None]
 
 
 class Declaration:
     """One declaration in one version of a file. Its tokens are read only if its text is not the same as another's."""
 
-    def __init__(self, entry: Entry, file_text: bytes, name_offset: int) -> None:
+    def __init__(self, entry: Entry, file_text: bytes, name_offset: int, expand: Expand = lambda _: None) -> None:
+        """`expand` gives what the use of a macro at a place expands to."""
         self.entry = entry
+        self._expand = expand
         self.row = entry.row
         self.file_text = file_text
         self.name_offset = name_offset
         self.start, self.end = entry.start, entry.end
         if self.row.kind == "macro":
             self.start = max(file_text.rfind(b"#", 0, entry.start), file_text.rfind(b"\n", 0, entry.start) + 1)
+        else:
+            # The parser sees no attribute, so one at either end of the statement lies outside the entry.
+            self.start = with_leading_annotations(file_text, entry.start)
+        if self.row.kind in TYPE_KINDS and self.text.endswith(b"}"):
+            trailing = _TRAILING_ANNOTATIONS.match(file_text, self.end)
+            self.end = trailing.end() if trailing else self.end
+        self.counted_value: Hashable = None
+        """For an enumerator with no value of its own, what it is counted from and how far."""
         self.owner: Declaration | None = None
         """The class, enum or statement that encloses it."""
         self.members: list[Declaration] = []
@@ -46,6 +63,22 @@ class Declaration:
         return not first_word.startswith((b"operator", b"~")) and not self.file_text.startswith(
             first_word, self.name_offset
         )
+
+    @property
+    def packing(self) -> bytes:
+        has_fields = any(each.row.kind == "field" for each in self.members)
+        return packing_at(self.file_text, self.start) if has_fields else b""
+
+    @property
+    def is_virtual(self) -> bool:
+        return self.row.kind in FUNCTION_KINDS and not {b"virtual", b"override", b"final"}.isdisjoint(self.head)
+
+    def with_members(self) -> Iterator["Declaration"]:
+        """At any depth."""
+        yield self
+        for member in self.statement[0].members:
+            for each in member.statement:
+                yield from each.with_members()
 
     @cached_property
     def name(self) -> tuple[str, str]:
@@ -71,6 +104,8 @@ class Declaration:
     @cached_property
     def head(self) -> tuple[bytes, ...]:
         """What its users rely on: all before a body or an initial value, less the names of parameters."""
+        if self._is_all_made:
+            return self._head_in_expansion()
         tokens = self._own_tokens[: self._head_length]
         if self.row.kind in FUNCTION_KINDS:
             return _without_parameter_names(_without_qualifier(tokens, self.name_offset), self)
@@ -79,11 +114,13 @@ class Declaration:
     @cached_property
     def body(self) -> tuple[bytes, ...]:
         """The rest of its own tokens. For a function, the names of its parameters belong here."""
+        if self._is_all_made:
+            return self.all_tokens
         tokens = self._own_tokens[self._head_length :]
         if self.row.kind in FUNCTION_KINDS:
             return spellings(token for token in self._own_tokens if token.offset >= self.name_offset)
         if self.row.kind in TYPE_KINDS or self.members:
-            return self._between_members(tokens)
+            return spellings(self.between_members)
         return spellings(token for token in tokens if token.text != b";" or self.row.kind == "macro")
 
     @cached_property
@@ -96,6 +133,34 @@ class Declaration:
         if before:
             return labels[before - 1].text
         return b"private" if self.owner.row.kind == "class" else b"public"
+
+    @cached_property
+    def between_members(self) -> list[Token]:
+        """Without what comes and goes with a member, and is put down to it: separators, labels and `#if` lines."""
+        kept, skip_to = [], 0
+        for token in self._own_tokens[self._head_length :]:
+            if token.text == b"#" and (directive := _CONDITIONAL.match(self.file_text, token.offset)):
+                skip_to = directive.end()
+            if token.offset >= skip_to and token.text not in (b",", b";", b":", *_ACCESS):
+                kept.append(token)
+        return kept
+
+    @cached_property
+    def _is_all_made(self) -> bool:
+        """Whether it is a function whose body, too, comes from the use of a macro."""
+        if self.row.kind not in FUNCTION_KINDS or not self.is_definition:
+            return False
+        return not any(token.text in (b"{", b"=") for _, token in outside_brackets(self._own_tokens))
+
+    def _head_in_expansion(self) -> tuple[bytes, ...]:
+        column = self.entry.start - self.file_text.rfind(b"\n", 0, self.entry.start)
+        expansion = to_bytes(self._expand(Location(self.row.path, self.entry.first_line, column)) or "")
+        head: list[bytes] = []
+        for _, token in outside_brackets(tokens_between(expansion, 0, len(expansion))):
+            if token.text == b"{" and to_bytes(self.row.name) in head:
+                return (*head, to_bytes(self.overload))
+            head = [] if token.text in (b";", b"}") else [*head, token.text]
+        return (to_bytes(self.overload),)
 
     @cached_property
     def _own_tokens(self) -> list[Token]:
@@ -146,24 +211,14 @@ class Declaration:
             shared.pop()
         return shared + (own[:-1] if own and own[-1].text in (b",", b";") else own)
 
-    def _between_members(self, tokens: list[Token]) -> tuple[bytes, ...]:
-        """Without what comes and goes with a member, and is put down to it: separators, labels and `#if` lines."""
-        kept, skip_to = [], 0
-        for token in tokens:
-            if token.text == b"#" and (directive := _CONDITIONAL.match(self.file_text, token.offset)):
-                skip_to = directive.end()
-            if token.offset >= skip_to and token.text not in (b",", b";", b":", *_ACCESS):
-                kept.append(token.text)
-        return tuple(kept)
 
-
-def declarations_of(outline: list[Entry], file_text: bytes) -> list[Declaration]:
+def declarations_of(outline: list[Entry], file_text: bytes, expand: Expand = lambda _: None) -> list[Declaration]:
     """In the order of the text. Namespaces only hold symbols, so they are left out."""
-    line_starts = list(accumulate((len(line) + 1 for line in file_text.split(b"\n")), initial=0))
+    starts = line_starts(file_text)
     declarations = [
-        Declaration(entry, file_text, line_starts[min(entry.row.line, len(line_starts)) - 1] + entry.row.column - 1)
+        Declaration(entry, file_text, starts[min(entry.row.line, len(starts)) - 1] + entry.row.column - 1, expand)
         for entry in outline
-        if entry.row.kind != "namespace"
+        if entry.row.kind != "namespace" and not _is_attribute_of_type(entry, file_text)
     ]
     declarations = _without_helpers_of_macro_heads(declarations)
     declarations.sort(key=lambda each: (each.start, -each.end, each.name_offset))
@@ -180,7 +235,45 @@ def declarations_of(outline: list[Entry], file_text: bytes) -> list[Declaration]
             declaration.owner = outer
             outer.members.append(declaration)
         enclosing.append(declaration)
+    for enumerators in _enums(declarations):
+        _count(enumerators)
     return declarations
+
+
+def _is_attribute_of_type(entry: Entry, file_text: bytes) -> bool:
+    """In `struct s {...} PACKED;`, the parser takes a macro from outside the tree for a variable."""
+    name = entry.row.name
+    if entry.row.kind != "variable" or not annotations_in(name, "", frozenset()):
+        return False
+    return re.search(rb"\}\s*%b\s*;\Z" % re.escape(to_bytes(name)), file_text[entry.start : entry.end]) is not None
+
+
+def _enums(declarations: list[Declaration]) -> list[list[Declaration]]:
+    """The enumerators of each enum. One with no name has no declaration of its own."""
+    enums: list[list[Declaration]] = []
+    for each in (each for each in declarations if each.row.kind == "enumerator"):
+        gap = tokens_between(each.file_text, min(enums[-1][-1].end, each.start), each.start) if enums else []
+        if not enums or b"{" in spellings(gap):
+            enums.append([])
+        enums[-1].append(each)
+    return enums
+
+
+def _count(enumerators: list[Declaration]) -> None:
+    origin: Hashable = None
+    steps, condition = 0, min((each.row.condition for each in enumerators), key=len)
+    for each in enumerators:
+        tokens = each.all_tokens
+        value = tokens[tokens.index(b"=") + 1 :] if b"=" in tokens else None
+        each.counted_value = None if value else (origin, steps)
+        if each.row.condition != condition or (b"(" in tokens and not value):
+            # An enumerator that may be left out, or that a macro makes, adds an unknown amount to the count.
+            origin, steps = hash((origin, steps, each.row.condition, tokens[1:])), 0
+        elif value:
+            number = re.fullmatch(rb"(-?(?:0[xX][0-9a-fA-F]{1,16}|[1-9][0-9]{0,20}|0))[uUlL]*", b"".join(value))
+            origin, steps = (None, int(number[1], 0) + 1) if number else (value, 1)
+        else:
+            steps += 1
 
 
 def _without_helpers_of_macro_heads(declarations: list[Declaration]) -> list[Declaration]:

@@ -1,12 +1,14 @@
 """The commits that changed one symbol.
 
-The walk goes back through the commits that changed the symbol's file. Most leave the symbol's lines as they were,
-which a search for those lines shows without parsing. Where the symbol is not in a parent's version of the file, the
-other files of that commit are searched for it, which follows both a renamed file and a symbol that moved.
+The walk goes back through the commits that changed the symbol's file. Most leave the symbol's lines, and the lines
+that govern them, as they were, which a search shows without parsing. The rule of `changes` judges the rest. Where the
+symbol is not in a parent's version of the file, the other files of that commit are searched for it, which follows both
+a renamed file and a symbol that moved.
 """
 
 import heapq
 import os
+import re
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
@@ -18,7 +20,7 @@ from xnav.model.changes import Commit
 from xnav.queries.changes.declarations import Declaration, declarations_of
 from xnav.queries.changes.matching import pair_up
 from xnav.queries.changes.statements import Excerpt, Statements, length_of_function
-from xnav.queries.changes.symbols import is_unchanged
+from xnav.queries.changes.symbols import has_changed
 from xnav.queries.changes.tokens import similarity
 from xnav.workspace.git.commits import describe_commits, file_history, starting_commit
 from xnav.workspace.git.diffs import ON_DISK, Content, diff_commits, diff_work_tree, staged_files
@@ -37,6 +39,8 @@ _MOST_GROWTH, _USUAL_FUNCTION_BYTES = 2, 2000
 _RENAMED_SIMILARITY = 0.7
 """A symbol that a commit removed was renamed to one that it added if the two are this much alike."""
 _FEWEST_TOKENS_TO_TELL_A_RENAME = 12
+_GOVERNING_DIRECTIVE = re.compile(rb"#[ \t]*+(if|el|endif|pragma[ \t]+pack)(?>[^\n\\]++|\\.)*+", re.DOTALL)
+_NAMESPACE = re.compile(rb"namespace\b[\w\s:]*\{")
 
 
 class _Version(NamedTuple):
@@ -48,15 +52,26 @@ class _Version(NamedTuple):
     """From the folder of the file's repository."""
     file_text: bytes
     name_offset: int
+    neighbours: list[Declaration]
+    """Those that were parsed together with `declaration`."""
+
+    def differs_from(self, earlier: "_Version") -> bool:
+        return has_changed(earlier.declaration, self.declaration, earlier.neighbours, self.neighbours)
 
 
 def history(navigator: "Navigator", symbol: Symbol) -> Iterator[list[Row]]:
-    """Newest first. The definitions are followed, or the declarations if there are none."""
+    """Newest first. The definitions are followed, and the prototypes of a function or a variable."""
     if symbol.kind in ("parameter", "local", "label", "namespace"):
         raise XnavError(f"{symbol.name} is a {symbol.kind}, which has no history of its own")
-    definitions = [row for row in navigator.definitions(symbol) if not os.path.isabs(row.path)]
+    definitions = navigator.definitions(symbol)
+    prototypes = navigator.declarations(symbol) if symbol.kind in (*FUNCTION_KINDS, "variable") else []
     with ExitStack() as stack:
-        walks = [_Walk(navigator, row, stack).changes() for row in definitions]
+        objects = stack.enter_context(ObjectReader())
+        walks = [
+            _Walk(navigator, row, objects, stack).changes(counts_arrival=row in definitions)
+            for row in dict.fromkeys(definitions + prototypes)
+            if not os.path.isabs(row.path)
+        ]
         found = heapq.merge(*walks, key=lambda change: -change[0])
         batch: list[tuple[str, Row]] = []
         listed: set[str] = set()
@@ -100,21 +115,26 @@ class _Origin(NamedTuple):
     log: _FileLog
     commit: str
     """The latest commit to have changed the file by then."""
+    is_same: bool = False
+    """Whether the commit left the symbol as it was here."""
 
 
 class _Walk:
-    def __init__(self, navigator: "Navigator", definition: Row, stack: ExitStack) -> None:
+    def __init__(self, navigator: "Navigator", definition: Row, objects: ObjectReader, stack: ExitStack) -> None:
         self._navigator = navigator
         self._definition = definition
         self._stack = stack
         self._repository, self._first_path = repository_of(navigator.root, definition.path)
         self._folder = definition.path.removesuffix(self._first_path)
         self._encoding = navigator.index.source.settings().encoding
-        self._objects = stack.enter_context(ObjectReader())
+        self._objects = objects
         self._parsed: dict[tuple[str, bytes, bytes], list[Declaration]] = {}
 
-    def changes(self) -> Iterator[tuple[int, str, Row]]:
-        """For each commit that changed the symbol: when it was made, its repository, and the symbol's row in it."""
+    def changes(self, counts_arrival: bool) -> Iterator[tuple[int, str, Row]]:
+        """For each commit that changed the symbol: when it was made, its repository, and the symbol's row in it.
+
+        A symbol that only gains a prototype has not changed, so the arrival of a prototype does not count.
+        """
         order = count()
         queue: list[tuple[int, int, _Origin]] = []
         queued: set[str] = set()
@@ -128,12 +148,12 @@ class _Walk:
         enqueue(self._start())
         while queue:
             self._navigator.checkpoint()
-            made, _, (version, log, commit) = heapq.heappop(queue)
+            made, _, (version, log, commit, _) = heapq.heappop(queue)
             origins = self._origins(version, log, commit)
-            unchanged = [each for each in origins if is_unchanged(each.version.declaration, version.declaration)]
+            unchanged = [each for each in origins if each.is_same]
             # A merge that took the symbol as one parent had it did not change it, and only that side led to it.
             enqueue(unchanged[:1] or origins)
-            if not unchanged:
+            if not unchanged and (origins or counts_arrival):
                 yield -made, self._repository, self._row(version, commit)
 
     def _start(self) -> list[_Origin]:
@@ -145,7 +165,7 @@ class _Walk:
         ours = [each for each in declarations if each.row[:4] == definition[:4]]
         if not ours or head is None:
             return []
-        now = _Version(ours[0], path, text, ours[0].name_offset)
+        now = _Version(ours[0], path, text, ours[0].name_offset, declarations)
         if committed := self._in_commit(now, head, path):
             return self._origin_at(committed, head)
         files = diff_work_tree(self._repository, head, staged_files(self._repository)).files
@@ -155,8 +175,8 @@ class _Walk:
         origins = []
         for parent in log.time_and_parents(commit)[1]:
             if earlier := self._in_commit(version, parent, version.path):
-                origins.append(_Origin(earlier, log, parent))
-                if is_unchanged(earlier.declaration, version.declaration):
+                origins.append(_Origin(earlier, log, parent, not version.differs_from(earlier)))
+                if origins[-1].is_same:
                     return origins
         parents = self._objects.parents(self._repository, commit)
         for parent in parents if len(parents) > len(origins) else ():
@@ -184,11 +204,13 @@ class _Walk:
         if found is None:
             return []
         path = found.row.path.removeprefix(self._folder)
-        return self._origin_at(_Version(found, path, self._text_in(parent, path), found.name_offset), parent)
+        earlier = _Version(found, path, self._text_in(parent, path), found.name_offset, old)
+        later = version._replace(declaration=_among(version, ours), neighbours=ours + new)
+        return self._origin_at(earlier, parent, not later.differs_from(earlier))
 
-    def _origin_at(self, version: _Version, commit: str) -> list[_Origin]:
+    def _origin_at(self, version: _Version, commit: str, is_same: bool = False) -> list[_Origin]:
         log = _FileLog(self._repository, commit, version.path, self._stack)
-        return [_Origin(version, log, log.latest)] if log.latest else []
+        return [_Origin(version, log, log.latest, is_same)] if log.latest else []
 
     def _in_commit(self, version: _Version, commit: str, path: str) -> _Version | None:
         """The symbol in an earlier version of its file."""
@@ -198,7 +220,7 @@ class _Walk:
         if (offset := _offset_of_same_lines(version, text)) is not None:
             return version._replace(file_text=text, name_offset=offset)
         if same_function := _function_with_same_head(version, text):
-            return _Version(same_function, path, text, same_function.name_offset)
+            return _Version(same_function, path, text, same_function.name_offset, [])
         ours, old = version.declaration, self._mentions(version, path, text)
         namesakes = [each for each in old if each.name == ours.name and each.is_definition == ours.is_definition]
         if len(namesakes) == 1 and namesakes[0].head == ours.head and namesakes[0].row.condition == ours.row.condition:
@@ -207,7 +229,7 @@ class _Walk:
             new = self._mentions(version, path, version.file_text) if namesakes else []
             ours = _among(version, new)
             found = _counterpart(ours, old, new) or self._under_earlier_name(version, text)
-        return _Version(found, path, text, found.name_offset) if found else None
+        return _Version(found, path, text, found.name_offset, old) if found else None
 
     def _declarations(self, path: str, excerpt: Excerpt) -> list[Declaration]:
         """Of a part of one version of a file, read with the headers of today."""
@@ -275,7 +297,7 @@ def _telling_text(version: _Version) -> bytes:
 
 
 def _offset_of_same_lines(version: _Version, earlier_text: bytes) -> int | None:
-    """Where the symbol's name stands in another text that has its very lines, and the line above, just once."""
+    """Where the symbol's name stands in another text that has its very lines, just once."""
     declaration = version.declaration
     return _offset_of_lines_up_to(declaration.end, version, earlier_text)
 
@@ -283,7 +305,7 @@ def _offset_of_same_lines(version: _Version, earlier_text: bytes) -> int | None:
 def _function_with_same_head(version: _Version, earlier_text: bytes) -> Declaration | None:
     """Most commits change only a function's body, whose end the braces give without a parse."""
     ours = version.declaration
-    if ours.row.kind not in FUNCTION_KINDS or not ours.text.rstrip().endswith(b"}"):
+    if ours.row.kind not in FUNCTION_KINDS or ours.owner or not ours.text.rstrip().endswith(b"}"):
         return None
     head = ours.text.partition(b"{")[0]
     offset = _offset_of_lines_up_to(ours.start + len(head) + 1, version, earlier_text)
@@ -297,16 +319,37 @@ def _function_with_same_head(version: _Version, earlier_text: bytes) -> Declarat
 
 
 def _offset_of_lines_up_to(declaration_end: int, version: _Version, earlier_text: bytes) -> int | None:
-    text, declaration = version.file_text, version.declaration
-    shift = version.name_offset - declaration.name_offset
-    line_start = text.rfind(b"\n", 0, declaration.start + shift)
+    """The lines start above the outermost class or enum, whose earlier part gives a member its access or value."""
+    text, outermost = version.file_text, version.declaration
+    shift = version.name_offset - outermost.name_offset
+    while outermost.owner:
+        outermost = outermost.owner
+    first = outermost.start + shift
+    if outermost.row.kind == "enumerator":
+        first = max(text.rfind(b"enum", 0, text.rfind(b"{", 0, first)), 0)
+    line_start = text.rfind(b"\n", 0, first)
     start = max(text.rfind(b"\n", 0, max(line_start, 0)), 0)
     end = text.find(b"\n", declaration_end + shift - 1) + 1 or len(text)
     lines = text[start:end]
     found = earlier_text.find(lines)
     if found < 0 or earlier_text.find(lines, found + 1) >= 0 or text.count(lines) > 1:
         return None
+    if _governing_lines(text, start) != _governing_lines(earlier_text, found):
+        return None
     return found + version.name_offset - start
+
+
+def _governing_lines(text: bytes, offset: int) -> list[list[bytes]]:
+    """The namespaces and packings above a place, and the lines of each `#if` group that is open there."""
+    lines = [_NAMESPACE.findall(text, 0, offset)]
+    for directive in _GOVERNING_DIRECTIVE.finditer(text, 0, offset):
+        if directive[1] == b"if":
+            lines.append([directive[0]])
+        elif directive[1] == b"endif" and len(lines) > 1:
+            lines.pop()
+        else:
+            lines[-1 if directive[1] == b"el" else 0].append(directive[0])
+    return lines
 
 
 def _among(version: _Version, declarations: list[Declaration]) -> Declaration:

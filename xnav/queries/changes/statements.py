@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from xnav.languages.cpp.lexical import Directive, blank_noise, closing
 from xnav.model import Entry
+from xnav.queries.changes.packing import packing_at
 from xnav.workspace.file_kinds import HEADER_EXTENSIONS, SOURCE_EXTENSIONS
 
 _STATEMENT = re.compile(rb"\s*+([^;{}]*+)([;{}])")
@@ -25,8 +26,8 @@ _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 class Statement(NamedTuple):
     start: int
     end: int
-    identity: tuple[bytes, bytes, int]
-    """Its text, the heads of the namespaces around it, and how many `#if` lines and their kin come before it."""
+    identity: tuple[bytes, bytes, int, bytes]
+    """Its text, the heads of the namespaces around it, how many `#if` lines and their kin precede it, its packing."""
     body_start: int
     """The end, unless it defines a function."""
 
@@ -49,7 +50,7 @@ class Excerpt(NamedTuple):
         if self.spans is None:
             return outline
         starts = [start for start, _ in self.spans]
-        # A `#define` may lie inside another statement, so the latest start need not have the latest end.
+        # A directive may lie inside another statement, so the latest start need not have the latest end.
         ends = [0, *accumulate((end for _, end in self.spans), max)]
         return [entry for entry in outline if entry.start < ends[bisect_right(starts, max(entry.start, entry.end - 1))]]
 
@@ -65,14 +66,17 @@ class Statements:
             self.statements = self._split()
 
     def differing_from(self, other: "Statements", keeps_classes: bool) -> Excerpt:
-        """The statements that the other version lacks."""
+        """The statements that the other version lacks, or all of them if the rest stand in another order."""
         if other.statements is None or other.conditionals != self.conditionals:
             return Excerpt(self.text, None)
         ours, theirs = (Counter(each.identity for each in side.statements or ()) for side in (self, other))
-        return self.excerpt(
-            lambda each: ours[each.identity] != theirs[each.identity],
-            keeps_classes,
+        our_order, their_order = (
+            [each.identity for each in side.statements or () if ours[each.identity] == theirs[each.identity]]
+            for side in (self, other)
         )
+        if our_order != their_order:
+            return Excerpt(self.text, None)
+        return self.excerpt(lambda each: ours[each.identity] != theirs[each.identity], keeps_classes)
 
     def excerpt(self, is_wanted: Callable[[Statement], bool], keeps_classes: bool) -> Excerpt:
         """In C++, a class must stay for the sake of its members' definitions elsewhere."""
@@ -93,8 +97,11 @@ class Statements:
         code = self._code
         has_own_lines = (not start or code[start - 1] == ord("\n")) and _REST_OF_LINE.match(code, end)
         head_end = code.find(b"{", start, end) + 1 or end
+        is_brace_of_scope = code[start] == ord("}") or code[end - 1] == ord("{")
         return bool(has_own_lines) and not (
-            _NAMES_OTHERS.search(code, start, head_end) or (keeps_classes and _CLASS.search(code, start, head_end))
+            is_brace_of_scope
+            or _NAMES_OTHERS.search(code, start, head_end)
+            or (keeps_classes and _CLASS.search(code, start, head_end))
         )
 
     def _split(self) -> list[Statement] | None:
@@ -107,9 +114,11 @@ class Statements:
             if match[2] == b"}":
                 if not scopes or head:
                     return None
+                spans.append((position - 1, position, b"{".join(scopes)))
                 scopes.pop()
             elif match[2] == b"{" and _OPENS_SCOPE.search(head):
                 scopes.append(head)
+                spans.append((start, position, b"{".join(scopes)))
             else:
                 position = self._end_of_braces(position - 1, head) if match[2] == b"{" else position
                 if position < 0:
@@ -136,13 +145,13 @@ class Statements:
         return position
 
     def _with_directives(self, spans: list[tuple[int, int, bytes]], text: bytes) -> list[Statement]:
-        """A `#define` counts as a statement too."""
+        """Each directive but `#if` and its kin counts as a statement too."""
         conditionals: list[Directive] = []
         for directive in self._directives:
-            if directive.word == b"define":
-                spans.append((directive.start, directive.end, b""))
-            elif directive.word.startswith((b"if", b"el", b"endif")):
+            if directive.word.startswith((b"if", b"el", b"endif")):
                 conditionals.append(directive)
+            else:
+                spans.append((directive.start, directive.end, b""))
         self.conditionals = [text[each.start : each.end] for each in conditionals]
         statements, before = [], 0
         for start, end, scopes in sorted(spans):
@@ -150,7 +159,8 @@ class Statements:
                 before += 1
             opening = self._code.find(b"{", start, end)
             body_start = opening if opening >= 0 and _is_function_head(bytes(self._code[start:opening])) else end
-            statements.append(Statement(start, end, (text[start:end], scopes, before), body_start))
+            identity = text[start:end], scopes, before, packing_at(text, start)
+            statements.append(Statement(start, end, identity, body_start))
         return statements
 
 

@@ -2,44 +2,61 @@
 
 from collections.abc import Callable, Mapping
 
-from xnav.model import ChangeKind
+from xnav.model import ChangeKind, Entry
 from xnav.model.changes import ChangedSymbol
-from xnav.queries.changes.declarations import Declaration
+from xnav.queries.changes.declarations import TYPE_KINDS, Declaration
 from xnav.queries.changes.matching import Pair, pair_up
 
 _WEIGHT = {"body": 0, "signature": 1, "added": 2, "removed": 2}
 
+_Counterparts = Mapping[Declaration, Declaration]
 
-def changed_symbols(
-    old: list[Declaration],
-    new: list[Declaration],
-    new_path_of: Mapping[str, str],
-    is_declared_elsewhere: Callable[[Pair], bool],
-) -> list[ChangedSymbol]:
-    """In the order of paths and lines.
 
-    `is_declared_elsewhere` says of a prototype that came or went whether code outside the change has its symbol.
-    """
-    pairs = pair_up(old, new, new_path_of)
-    counterparts = {pair.old: pair.new for pair in pairs if pair.old and pair.new}
+def changed_symbols(pairs: list[Pair], is_declared_elsewhere: Callable[[Pair], bool]) -> list[ChangedSymbol]:
+    """`is_declared_elsewhere` says of a prototype that came or went whether code outside the change has its symbol."""
+    counterparts = counterparts_in(pairs)
     found = []
     for symbol_pairs in _by_symbol(pairs):
-        main = symbol_pairs[0]
-        touched = [(pair, kind) for pair in symbol_pairs if (kind := _change_of(pair, symbol_pairs, counterparts))]
-        if None in main and _came_or_went(main, symbol_pairs, is_declared_elsewhere):
-            found.append(_changed_symbol(main, "removed" if main.new is None else "added"))
-        elif touched:
-            found.append(_changed_symbol(touched[0][0], max((kind for _, kind in touched), key=_WEIGHT.__getitem__)))
-    return sorted(found, key=lambda each: each.row.location)
+        if changes := _changes(symbol_pairs, counterparts, is_declared_elsewhere):
+            pair = next(iter(changes))
+            kind = max(changes.values(), key=_WEIGHT.__getitem__)
+            old, new = (each.entry if each else None for each in pair)
+            altered = _altered_type(symbol_pairs, kind, counterparts)
+            found.append(ChangedSymbol(_either(pair).row._replace(change=kind), old, new, altered))
+    return found
 
 
-def is_unchanged(old: Declaration, new: Declaration) -> bool:
-    """Whether at most its place, its comments and its layout differ. Its members count as part of it."""
-    if old.text == new.text:
-        return True
-    if old.members or new.members:
-        return old.all_tokens == new.all_tokens
-    return (old.head, old.body) == (new.head, new.body)
+def has_changed(old: Declaration, new: Declaration, near_old: list[Declaration], near_new: list[Declaration]) -> bool:
+    """Whether `changed_symbols` would put a change down to this declaration, or to one of its members.
+
+    Those that were read with each version show whether a method only moved into its class's braces, or out of them.
+    """
+    if old is new:
+        return False
+    sides = []
+    for declaration, near in ((old, near_old), (new, near_new)):
+        family = dict.fromkeys(declaration.with_members())
+        missing = {(each.name, not each.is_definition) for each in family}
+        sides.append([*family, *(each for each in near if (each.name, each.is_definition) in missing)])
+    ours = {*old.with_members(), *new.with_members()}
+    pairs = pair_up(dict.fromkeys(sides[0]), dict.fromkeys(sides[1]), {old.row.path: new.row.path})
+    counterparts = counterparts_in(pairs)
+    changes = (_changes(symbol_pairs, counterparts, lambda _: False) for symbol_pairs in _by_symbol(pairs))
+    return any(not ours.isdisjoint(pair) for each in changes for pair in each)
+
+
+def counterparts_in(pairs: list[Pair]) -> dict[Declaration, Declaration]:
+    return {pair.old: pair.new for pair in pairs if pair.old and pair.new}
+
+
+def _changes(
+    symbol_pairs: list[Pair], counterparts: _Counterparts, is_declared_elsewhere: Callable[[Pair], bool]
+) -> dict[Pair, ChangeKind]:
+    """What happened to those of one symbol's declarations that changed, the definition first."""
+    main = symbol_pairs[0]
+    if None in main and _came_or_went(main, symbol_pairs, is_declared_elsewhere):
+        return dict.fromkeys([pair for pair in symbol_pairs if None in pair], "removed" if main.old else "added")
+    return {pair: kind for pair in symbol_pairs if (kind := _change_of(pair, symbol_pairs, counterparts))}
 
 
 def _by_symbol(pairs: list[Pair]) -> list[list[Pair]]:
@@ -87,21 +104,25 @@ def _came_or_went(main: Pair, symbol_pairs: list[Pair], is_declared_elsewhere: C
     return not any(pair[other_side] for pair in symbol_pairs) and not is_declared_elsewhere(main)
 
 
-def _change_of(pair: Pair, symbol_pairs: list[Pair], counterparts: Mapping[Declaration, Declaration]) -> ChangeKind:
+def _change_of(pair: Pair, symbol_pairs: list[Pair], counterparts: _Counterparts) -> ChangeKind:
     old, new = pair
     if old is None or new is None:
         # One more arm of an `#if` is a change of the symbol. One more prototype is none.
         return "body" if _either(pair).is_definition else ""
-    if old.text == new.text and old.row.condition == new.row.condition:
-        is_owner_same = old.owner is None or new.owner is None or old.owner.text == new.owner.text
-        return "" if is_owner_same or old.access == new.access else "signature"
-    if old.head != new.head and not _head_went_to_prototype(old, new, symbol_pairs):
+    is_same_text = old.text == new.text
+    if not is_same_text and old.head != new.head and not _head_went_to_prototype(old, new, symbol_pairs):
         return "signature"
-    if old.owner and new.owner and old.access != new.access:
+    if old.row.kind in ("function", "variable") and old.entry.is_file_local != new.entry.is_file_local:
         return "signature"
+    if old.owner and new.owner and old.owner.text != new.owner.text and old.access != new.access:
+        return "signature"
+    if (old.row.condition, old.packing) != (new.row.condition, new.packing):
+        return "body"
+    if is_same_text:
+        return "" if old.counted_value == new.counted_value else "body"
     if old.head != new.head:
         return "" if _after_head(old) == _after_head(new) else "body"
-    is_same = old.body == new.body and old.row.condition == new.row.condition
+    is_same = (old.body, old.counted_value) == (new.body, new.counted_value)
     return "" if is_same and not _is_reordered(old, new, counterparts) else "body"
 
 
@@ -119,17 +140,34 @@ def _after_head(function: Declaration) -> tuple[bytes, ...]:
     return function.body[function.body.index(b"{") :] if b"{" in function.body else ()
 
 
-def _is_reordered(old: Declaration, new: Declaration, counterparts: Mapping[Declaration, Declaration]) -> bool:
-    """The order of fields is a struct's layout, and that of enumerators gives their values."""
-    ordered = (each for member in old.members for each in member.statement if each.row.kind in ("field", "enumerator"))
-    now = [counterparts[each] for each in ordered if each in counterparts]
-    offsets = [each.name_offset for each in now if each.owner is new]
-    return offsets != sorted(offsets)
+def _is_reordered(old: Declaration, new: Declaration, counterparts: _Counterparts) -> bool:
+    """The order of fields is a struct's layout, that of virtual methods their table's, and enumerators are counted."""
+    if not old.members:
+        return False
+    members = (each for member in old.members for each in member.statement if each in counterparts)
+    kept = [(each, counterparts[each]) for each in members if counterparts[each].owner is new]
+    data = [(was.name_offset, now.name_offset) for was, now in kept if was.row.kind in ("field", "enumerator")]
+    # A field's place also depends on the braces of an anonymous union, and on what an `#include` or a macro adds.
+    others = zip(old.between_members, new.between_members, strict=False)
+    data += [(was.offset, now.offset) for was, now in others if was.text in (b"{", b"}", b"#", b"(")]
+    methods = [(was.name_offset, now.name_offset) for was, now in kept if was.is_virtual]
+    return any(sorted(each) != sorted(each, key=lambda offsets: offsets[1]) for each in (data, methods))
 
 
-def _changed_symbol(pair: Pair, kind: ChangeKind) -> ChangedSymbol:
-    old, new = (each.entry if each else None for each in pair)
-    return ChangedSymbol(_either(pair).row._replace(change=kind), old, new)
+def _altered_type(symbol_pairs: list[Pair], kind: ChangeKind, counterparts: _Counterparts) -> Entry | None:
+    """Code that only names a class depends on its fields, its table of virtual methods and its special members."""
+    for old, new in symbol_pairs:
+        for each in filter(None, (new, old)):
+            is_special = each.row.kind in ("constructor", "destructor") or each.row.name == "operator="
+            if each.owner and (each.row.kind == "field" or (kind != "body" and (is_special or each.is_virtual))):
+                altered = each.owner
+            elif kind == "signature" and each.statement[0].row.kind in TYPE_KINDS:
+                altered = each.statement[0]  # An attribute between the brace and a declarator is the type's.
+            else:
+                continue
+            if now := altered if each is new else counterparts.get(altered):
+                return now.entry
+    return None
 
 
 def _either(pair: Pair) -> Declaration:

@@ -105,8 +105,12 @@ def _symbol_node(view: View, symbol: ChangedSymbol) -> SymbolNode:
     if row.kind in FUNCTION_KINDS and not row.name.startswith("operator") and row.name not in row.text:
         # `TEST(A, B)` says more than the name that the macro made.
         name = row.text.partition("{")[0].strip()
-    key = row.path, row.symbol, entry.detail, row.change
-    node = SymbolNode(key, name, row.kind, row, view.new if symbol.new else view.old, entry.last_line)
+    kind = row.kind
+    if kind == "file":
+        # A node of the kind `file` would open at the file's first hunk.
+        name, kind = row.text.strip(), "unknown"
+    key = row.path, row.symbol, entry.detail, row.change, row.line if row.kind == "file" else 0
+    node = SymbolNode(key, name, kind, row, view.new if symbol.new else view.old, entry.last_line)
     node.symbol, node.sign = symbol, SYMBOL_MARKS[row.change]
     node.detail = entry.detail if entry.detail.startswith("(") and "(" not in name else ""
     return node

@@ -38,10 +38,14 @@ class Uses(Listing):
         self._touched: set[Location] = set()
         row = symbol.row
         is_removed = row.change == "removed"
+        title = f"{'Still naming' if is_removed else 'Uses of'} {last_name(row.symbol)}"
+        if_empty = "Nothing names it any more." if is_removed else "Nothing in this tree uses it."
+        if row.kind == "file":
+            title, if_empty = f"Includers of {row.name}", "These lines belong to no symbol, and nothing includes them."
         super().__init__(
-            f"{'Still naming' if is_removed else 'Uses of'} {last_name(row.symbol)}",
+            title,
             [RowSource(self._produce)],
-            "Nothing names it any more." if is_removed else "Nothing in this tree uses it.",
+            if_empty,
             detail=_WHAT_HAPPENED[row.change],
             remark=self._remark_on,
         )

@@ -53,7 +53,8 @@ async def next_symbol(session: Session, direction: int) -> None:
 async def start(session: Session, *, stays: bool) -> None:
     """Select a symbol of the change that was just opened. Its first hunk is often only an include."""
     tree = await _tree(session)
-    first = next((node for file in tree.roots for node in file.children or ()), None)
+    nodes = (node for file in tree.roots for node in file.children or ())
+    first = min(nodes, key=lambda node: node.rows[0].kind == "file", default=None)
     if first and not stays:
         await session.open_node(first, keep=False)
         session.history.preview_origin = None

@@ -125,6 +125,26 @@
 #define TEST_CASE(...) void test_case()
 #define SCENARIO(...) void scenario()
 #define TEST_CASE_METHOD(fixture, ...) TEST_F(fixture, case)
+#define TEST_CASE_FIXTURE(fixture, ...) TEST_F(fixture, case)
+#define SCENARIO_METHOD(fixture, ...) TEST_F(fixture, scenario)
+#define TEST_CASE_TEMPLATE(...) void test_case()
+#define TEST_CASE_TEMPLATE_DEFINE(...) void test_case()
+#define SCENARIO_TEMPLATE(...) void scenario()
+#define TEMPLATE_TEST_CASE(...) void test_case()
+#define TEMPLATE_TEST_CASE_SIG(...) void test_case()
+#define TEMPLATE_LIST_TEST_CASE(...) void test_case()
+#define TEMPLATE_PRODUCT_TEST_CASE(...) void test_case()
+#define TEMPLATE_TEST_CASE_METHOD(fixture, ...) TEST_F(fixture, case)
+#define TEST_SUITE(...) namespace
+#define CATCH_TEST_CASE(...) void test_case()
+#define CATCH_SCENARIO(...) void scenario()
+#define CATCH_TEST_CASE_METHOD(fixture, ...) TEST_F(fixture, case)
+#define CATCH_TEMPLATE_TEST_CASE(...) void test_case()
+#define DOCTEST_TEST_CASE(...) void test_case()
+#define DOCTEST_SCENARIO(...) void scenario()
+#define DOCTEST_TEST_CASE_FIXTURE(fixture, ...) TEST_F(fixture, case)
+#define DOCTEST_TEST_CASE_TEMPLATE(...) void test_case()
+#define DOCTEST_TEST_SUITE(...) namespace
 #define SECTION(...) if ((__VA_ARGS__))
 #define SUBCASE(...) if ((__VA_ARGS__))
 #define GIVEN(text) if (text)
@@ -135,6 +155,8 @@
 #define BOOST_AUTO_TEST_SUITE(name) namespace name {
 #define BOOST_AUTO_TEST_SUITE_END() }
 #define BOOST_AUTO_TEST_CASE(name, ...) void name##_case()
+#define BOOST_AUTO_TEST_CASE_TEMPLATE(name, ...) void name##_case()
+#define BOOST_FIXTURE_TEST_SUITE(name, fixture) namespace name {
 #define BOOST_FIXTURE_TEST_CASE(name, fixture) TEST_F(fixture, name)
 
 #define _In_

@@ -1,0 +1,56 @@
+"""Who includes a file, and whether its code means anything without them."""
+
+import posixpath
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from xnav.languages.cpp.lexical import to_bytes
+from xnav.languages.cpp.preprocess.macro_lists import listed_macros
+from xnav.model import Entry, Row
+from xnav.workspace.file_kinds import is_fragment
+
+if TYPE_CHECKING:
+    from xnav.queries.navigator import Navigator
+
+
+def include_lines(navigator: "Navigator", path: str) -> list[Row]:
+    """The file need not be indexed, or even exist any more."""
+    if navigator.is_indexed(path):
+        return navigator.includers(path)
+    return [row for row in _includes_near(navigator, [path]) if _may_name(row.name, path)]
+
+
+def included_among(navigator: "Navigator", paths: Collection[str]) -> set[str]:
+    """Those of some files, which are not indexed, that an `#include` names."""
+    spellings = {row.name for row in _includes_near(navigator, paths)}
+    names = {posixpath.basename(each.replace("\\", "/")) for each in spellings}
+    named = (path for path in paths if posixpath.basename(path) in names)
+    return {path for path in named if any(_may_name(each, path) for each in spellings)}
+
+
+def own_outline(navigator: "Navigator", path: str) -> list[Entry]:
+    """What a file declares by itself. Read alone, a list of a macro's uses or a piece of an enum only seems to."""
+    outline = [each for each in navigator.outline(path) if each.row.kind != "namespace"]
+    macros = [each for each in outline if each.row.kind == "macro"]
+    if len(macros) == len(outline):
+        return outline
+    listed = listed_macros(navigator.read(path))
+    if is_fragment(path) and (listed or any(_is_in_declaration(navigator, row) for row in navigator.includers(path))):
+        return macros
+    return [each for each in outline if each.row.kind == "macro" or to_bytes(each.row.name) not in listed]
+
+
+def _is_in_declaration(navigator: "Navigator", include: Row) -> bool:
+    outline = navigator.outline(include.path)
+    return any(each.first_line < include.line < each.last_line and each.row.kind != "namespace" for each in outline)
+
+
+def _includes_near(navigator: "Navigator", paths: Collection[str]) -> list[Row]:
+    """All the `#include` lines of the files that spell the name of one of these."""
+    files = {file for name in set(map(posixpath.basename, paths)) for file in navigator.paths_with_word(name)}
+    return [row for file in sorted(files) for row in navigator.includes(file)]
+
+
+def _may_name(spelled: str, path: str) -> bool:
+    tail = posixpath.normpath(spelled.replace("\\", "/")).rpartition("../")[2]
+    return f"/{path}".endswith(f"/{tail}")

@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from xnav.queries.navigator import Navigator
+from xnav.queries.front_end import FrontEndNavigator as Navigator
 
 HEAD = "struct S { int v; S *n; S &f(); }; int x; int g(int);\n"
 SIZES = (500, 5_000)

@@ -22,7 +22,7 @@ from rich.cells import cell_len
 from tests.tui.headless import Headless, split_keys
 from xnav.model import Location, XnavError
 from xnav.model.rows import hit_span
-from xnav.queries.navigator import Navigator
+from xnav.queries.front_end import FrontEndNavigator as Navigator
 from xnav.tui.actions import TABLE
 
 SIZES = [(120, 40)] * 4 + [(80, 24)] * 3 + [(79, 24), (200, 60), (30, 8), (2, 2)]

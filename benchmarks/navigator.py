@@ -19,7 +19,7 @@ from pathlib import Path
 from tests.tui.headless import finish_index
 from tests.tui.terminal import XNAV, Terminal
 from xnav.model import Location
-from xnav.queries.navigator import Navigator
+from xnav.queries.front_end import FrontEndNavigator as Navigator
 
 EMPTY_APP = """
 from textual.app import App

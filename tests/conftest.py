@@ -31,7 +31,7 @@ def make_tree(tmp_path):
 
 @pytest.fixture
 def open_tree(make_tree):
-    from xnav.queries.navigator import Navigator
+    from xnav.queries.front_end import FrontEndNavigator as Navigator
 
     opened = []
 

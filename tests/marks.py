@@ -21,7 +21,7 @@ from typing import NamedTuple
 import pytest
 
 from xnav.model import Location
-from xnav.queries.navigator import Navigator
+from xnav.queries.front_end import FrontEndNavigator as Navigator
 
 ROLES = {"def": "definition", "decl": "declaration"} | {
     role: role for role in ("call", "write", "mutate", "read", "address", "type", "use")

@@ -5,7 +5,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from xnav.queries.navigator import Navigator
+from xnav.queries.front_end import FrontEndNavigator as Navigator
 
 _clock = itertools.count(1_600_000_000, 60)
 

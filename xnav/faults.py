@@ -11,9 +11,11 @@ _NOTE = "raised in a worker process"
 def contain(error: Exception) -> str:
     """Describe an unexpected exception in one line that is enough to report it.
 
-    Errors that are meant for the user are raised again, and so is every exception with `XNAV_STRICT=1`.
+    Errors that are meant for the user are raised again, as are those of the index, which is then rebuilt. So is every
+    exception with `XNAV_STRICT=1`.
     """
-    if isinstance(error, XnavError | Cancelled) or os.environ.get("XNAV_STRICT") == "1":
+    is_of_index = any(kind.__module__ == "apsw" for kind in type(error).__mro__)
+    if is_of_index or isinstance(error, XnavError | Cancelled) or os.environ.get("XNAV_STRICT") == "1":
         raise error
     detail = str(error).partition("\n")[0][:200]
     return f"internal error{_place(error)}: {type(error).__name__}" + (f": {detail}" if detail else "")

@@ -5,7 +5,7 @@ import pytest
 from xnav.cli.main import main
 from xnav.model.rows import hit_span
 from xnav.processes.pool import Pool
-from xnav.queries.navigator import Navigator
+from xnav.queries.front_end import FrontEndNavigator as Navigator
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from xnav.cli.main import main
-from xnav.queries.navigator import Navigator
+from xnav.queries.front_end import FrontEndNavigator as Navigator
 from xnav.workspace.root import find_root
 
 C_TREE = {

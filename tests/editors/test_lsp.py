@@ -185,7 +185,7 @@ def test_every_workspace_folder_is_served(connect, make_tree):
 
 def test_a_fault_is_told_in_one_line_and_the_server_goes_on(connect, monkeypatch):
     monkeypatch.delenv("XNAV_STRICT")
-    script = "from xnav.editors.lsp.server import serve; from xnav.queries.navigator import Navigator; "
+    script = "from xnav.editors.lsp.server import serve; from xnav.queries.front_end import Navigator; "
     client = connect(params={"server": [sys.executable, "-c", script + "Navigator.info = None; serve()"]})
     assert client.at("hover", "my é.cpp", 5, CALL) == -32803
     [told] = [each["params"]["message"] for each in client.notifications if each["method"] == "window/showMessage"]

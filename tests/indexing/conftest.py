@@ -1,9 +1,29 @@
+from collections.abc import Iterator
+
 import pytest
 
 from tests.indexing import toy_extractor
 from xnav.indexing import extraction, facts_cache, scanning
 from xnav.indexing.index import Index
 from xnav.workspace import stamps
+
+
+class Recovering:
+    """An index whose every method recovers from damage, as every question of a navigator does."""
+
+    def __init__(self, index):
+        self._index = index
+
+    def __getattr__(self, name):
+        member = self._index.recovering(lambda: getattr(self._index, name))
+        if not callable(member):
+            return member
+
+        def call(*arguments, **options):
+            answer = member(*arguments, **options)
+            return list(answer) if isinstance(answer, Iterator) else answer
+
+        return lambda *arguments, **options: self._index.recovering(lambda: call(*arguments, **options))
 
 
 @pytest.fixture
@@ -14,7 +34,7 @@ def open_index(monkeypatch):
 
     def open_(root, refresh=True, **options):
         notices = []
-        index = Index(str(root), on_notice=notices.append, **{"jobs": 2, **options})
+        index = Recovering(Index(str(root), on_notice=notices.append, **{"jobs": 2, **options}))
         index.notices = notices
         opened.append(index)
         if refresh:

@@ -13,10 +13,12 @@ import pytest
 import xnav
 from tests.indexing import toy_extractor
 from tests.indexing.index_support import everything, is_alive, ordinary_user, skipped, start_script, wait_until
+from xnav.faults import contain
 from xnav.indexing import extraction, opening, scanning
 from xnav.indexing.cache_folder import list_indexes, remove_index
 from xnav.model import Cancelled, XnavError
 from xnav.processes import pool
+from xnav.queries.navigator import Navigator
 from xnav.store import files
 
 TREE = {f"{n}.c": f'#include "all.h"\nint name{n}; DECLARE\n' for n in range(30)} | {
@@ -156,26 +158,34 @@ def test_a_damaged_index_is_rebuilt_with_a_notice(make_tree, open_index, damage)
     sound.close()
     damage(path)
     index = open_index(root)
-    assert everything(index, WORDS) == expected
+    assert index.recovering(lambda: everything(index._index, WORDS)) == expected
     assert index.notices == ["the index was damaged; rebuilding it"]
 
 
-def test_damage_that_only_a_macro_lookup_meets(index_of):
-    index = index_of(TREE)
-    index.complete()
-    surroundings = index.surroundings("1.c")
-    run_sql(index.status().index, "UPDATE macros SET texts = x'ff'")
-    assert surroundings.macro_texts(b"DECLARE") == [b" int made"]
-    assert (set(index.files_declaring("name7")), len(index.notices)) == ({"7.c"}, 1)
+def test_damage_in_the_middle_of_a_list_costs_no_row_and_repeats_none(make_tree):
+    files = {f"{n}.c": f'#include "a.h"\nint f{n}(void) {{ return STEP{n}(shared); }}\n' for n in range(4)}
+    header = "".join(f"#define STEP{n}(x) x + 1\n" for n in range(4)) + "extern int shared;\n"
+    notices = []
+    navigator = Navigator(str(make_tree(files | {"a.h": header})), on_notice=notices.append)
+    navigator.complete_index()
+    navigator.close()
+    batches = navigator.references(navigator.find("shared")[0])
+    first = next(batches)
+    run_sql(navigator.status().index, "UPDATE macros SET texts = x'ff'")
+    assert [batch[0].path for batch in (first, *batches)] == [*files, "a.h"]
+    assert notices == ["the index was damaged; rebuilding it"]
+    navigator.close()
 
 
 def test_damage_that_a_reader_contains_is_not_stored_as_facts(index_of, monkeypatch):
     def forgiving(path, data, surroundings):
         try:
             return toy_extractor.extract(path, data, surroundings)
-        except Exception:
+        except Exception as error:
+            contain(error)
             return toy_extractor.extract(path, b"", surroundings)
 
+    monkeypatch.delenv("XNAV_STRICT")
     monkeypatch.setattr(extraction, "declarations_of", forgiving)
     index = index_of(TREE)
     run_sql(index.status().index, "UPDATE macros SET texts = x'ff'")
@@ -186,7 +196,8 @@ def test_an_index_from_another_version_is_rebuilt_once(make_tree, open_index, mo
     root = make_tree(TREE)
     older = open_index(root)
     with monkeypatch.context() as patch:
-        patch.setattr(opening, "maker", lambda: b"the next version")
+        patch.setattr(opening, "format_version", lambda: b"the next version")
+        patch.setattr(opening, "_installation", lambda: b"another")
         newer = open_index(root)
     assert newer.notices == ["the index was made by another version of xnav; rebuilding it"]
     with pytest.raises(XnavError, match="start this one again"):
@@ -198,9 +209,9 @@ def test_an_index_from_another_version_is_rebuilt_once(make_tree, open_index, mo
 def test_a_change_to_code_that_fills_the_index_makes_another_version(tmp_path, monkeypatch, module):
     package = shutil.copytree(Path(xnav.__file__).parent, tmp_path / "xnav")
     monkeypatch.setattr(xnav, "__file__", str(package / "__init__.py"))
-    before = opening.maker.__wrapped__()
+    before = opening.format_version.__wrapped__()
     (package / module).write_text("")
-    assert opening.maker.__wrapped__() != before
+    assert opening.format_version.__wrapped__() != before
 
 
 def test_an_index_removed_or_rebuilt_under_a_running_navigator(make_tree, open_index):

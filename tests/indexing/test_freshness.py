@@ -291,8 +291,7 @@ def test_a_vocabulary_of_many_pages(index_of):
     assert list(index.words("w", at_least=2)) == [("w7", 3)]
 
 
-def test_past_scans_do_not_pile_up(make_tree, open_index, monkeypatch):
-    monkeypatch.setattr("xnav.indexing.open_index.SPARE_SCANS", 0)
+def test_past_scans_do_not_pile_up(make_tree, open_index):
     root = make_tree({"a.c": "first_word"})
     index = open_index(root)
     for number in range(8):

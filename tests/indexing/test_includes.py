@@ -3,7 +3,7 @@ import random
 import pytest
 
 from xnav.indexing.includes.search import IncludeSearch
-from xnav.languages.cpp.prelude import PRELUDE
+from xnav.languages.prelude import PRELUDE
 
 TREE = """
     src/main.c src/util.h src/net/util.h include/util.h include/lib/api.h tools/include/lib/api.h tools/run.c

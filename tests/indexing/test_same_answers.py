@@ -6,9 +6,24 @@ import random
 import pytest
 
 from xnav.model import BuildOptions
-from xnav.queries.navigator import Navigator
+from xnav.queries.front_end import FrontEndNavigator as Navigator
 
-NAMES = ["Door", "Gate", "open", "close", "count", "made", "OPENER", "Handle", "first", "operator[]", "Gate::Gate"]
+NAMES = [
+    "hook",
+    "knock",
+    "~Door",
+    "Door",
+    "Gate",
+    "open",
+    "close",
+    "count",
+    "made",
+    "OPENER",
+    "Handle",
+    "first",
+    "operator[]",
+    "Gate::Gate",
+]
 EITHER_HANDLE = "#ifdef WIDE\ntypedef Gate *Handle;\n#else\ntypedef Door *Handle;\n#endif"
 BUILDS = [BuildOptions(), BuildOptions(defines=("WIDE",)), BuildOptions(undefines=("WIDE",), include_folders=("lib",))]
 
@@ -29,7 +44,8 @@ CHOICES = {
         ["FIELD(count)", "int count;", ""],
         ["int operator[](int);", "int operator[](long); int operator[](int) const;", ""],
         ['#define MEMBER(name) int name;\n#include "members.def"\n#undef MEMBER', ""],
-        ["};\nEND"],
+        ["~Door();", "virtual ~Door() {}", ""],
+        ["void (*hook)(); };\nvoid knock();\nEND", "void (*hook)(); };\nEND"],
     ],
     "gate.h": [
         ['#include "door.h"', ""],
@@ -40,12 +56,15 @@ CHOICES = {
     "door.cpp": [
         ['#include "door.h"', '#include "gate.h"'],
         ["BEGIN void Door::open() { count++; } END", "static int count; void open() { count = 1; }"],
+        ["BEGIN void knock() {} END", "#ifdef WIDE\nvoid knock() { Door door; }\n#else\nvoid knock() {}\n#endif", ""],
+        ["void wire(Door &door) { door.hook = knock; }", "void wire(Door &door) { door.hook = wire; }", ""],
     ],
     "main.cpp": [
         ['#include "gate.h"', '#include "door.h"', ""],
         ["int enter(Handle handle, Door &door) {"],
         ["handle->open();", "handle->OPENER();", "door.open(1);"],
         ["door[1];", "(*handle)[1];", "Gate gate = 1;"],
+        ["door.hook();", "knock();", "#ifndef WIDE\ndoor.hook();\n#endif"],
         ["return handle->count + door.first; }", "return door.made + count; }"],
     ],
 }
@@ -80,6 +99,13 @@ def change_something(chance, root):
     path.write_text(random_text(chance, path.name))
 
 
+def go_back(root, texts):
+    for path in {path for path in root.rglob("*") if path.is_file()}.difference(texts):
+        path.unlink()
+    for path, text in texts.items():
+        path.write_text(text)
+
+
 def random_text(chance, name):
     return "".join(chance.choice(options) + "\n" for options in CHOICES[name])
 
@@ -92,46 +118,79 @@ def about(navigator, name):
             [row for batch in navigator.references(symbol) for row in batch],
             navigator.derived(symbol),
             navigator.overrides(symbol),
+            navigator.overridden(symbol),
+            navigator.bases(symbol),
+            navigator.is_referenced(symbol),
+            list(navigator.callers(symbol)),
+            list(navigator.callees(symbol)),
+            navigator.implementations(symbol),
+            list(navigator.call_paths(navigator.find("enter"), symbol)),
         )
         for symbol in navigator.find(name)
     ]
 
 
 def in_file(navigator, path):
-    return navigator.outline(path), navigator.rows_in(path), navigator.includers(path)
+    return (
+        navigator.outline(path),
+        navigator.rows_in(path),
+        navigator.includers(path),
+        navigator.names(path, 1, 99),
+        [*navigator.unused([path])],
+    )
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("XNAV_SEEDS", "4"))))
 def test_any_history_gives_the_answers_of_a_fresh_index(make_tree, tmp_path, monkeypatch, seed):
     chance = random.Random(seed)
     root = make_tree({name: random_text(chance, name) for name in CHOICES})
-    running = Navigator(str(root), jobs=1)
+    running, lasting_cache = Navigator(str(root), jobs=1), os.environ["XNAV_CACHE"]
     monkeypatch.setenv("XNAV_CACHE", str(tmp_path / "fresh"))
 
     def fresh(share_extracted):
         navigator = Navigator(str(root), jobs=1)
-        navigator.index.rebuild()
+        navigator._index.rebuild()
         navigator.use_build(build)
+        for path, text in buffers.items():
+            navigator.overlay(path, text)
         navigator.refresh()
-        navigator.index.ensure([path for path in navigator.index.paths() if chance.random() < share_extracted])
+        navigator._index.ensure([path for path in navigator.paths() if chance.random() < share_extracted])
         return navigator
 
-    rows, build = 0, BUILDS[0]
+    rows, build, buffers, past = 0, BUILDS[0], {}, []
     for _ in range(8):
-        change_something(chance, root)
+        past.append({path: path.read_text() for path in root.rglob("*") if path.is_file()})
+        if chance.random() < 0.2:
+            go_back(root, chance.choice(past))
+        elif not buffers or chance.random() < 0.5:
+            change_something(chance, root)
         build = chance.choice(BUILDS) if chance.random() < 0.4 else build
-        running.use_build(build)
+        if chance.random() < 0.3:
+            running.close()
+            with monkeypatch.context() as patch:
+                patch.setenv("XNAV_CACHE", lasting_cache)
+                running = Navigator(str(root), jobs=1)
+        for path in buffers:
+            running.overlay(path, None)
+        present = sorted(str(path.relative_to(root)) for path in root.rglob("*") if path.is_file())
+        if not buffers or chance.random() < 0.5:
+            chosen = chance.sample(present, chance.choice([0, 0, 1, 2]))
+            buffers = {path: random_text(chance, os.path.basename(path)).encode() for path in chosen}
+        for path, text in buffers.items():
+            running.overlay(path, text)
+        if build != running._index.given_build:
+            running.use_build(build)
         running.refresh()
         complete = fresh(1)
-        complete.index.complete()
-        questions = [(about, name) for name in NAMES] + [(in_file, path) for path in complete.index.paths()]
+        complete.complete_index()
+        questions = [(about, name) for name in NAMES] + [(in_file, path) for path in complete.paths()]
         expected = {(ask, subject): ask(complete, subject) for ask, subject in questions}
         complete.close()
         rows += sum(len(found[2]) for found in expected[about, "open"])
 
         chance.shuffle(questions)
         assert {(ask, subject): ask(running, subject) for ask, subject in questions} == expected
-        if seed % 2:
+        if seed % 2 and not buffers:
             assert running.deepen_index() == []
         # One question only, since each leaves the index fuller for the next.
         for share, (ask, subject) in zip((0, 0, 0.5), questions, strict=False):

@@ -6,7 +6,8 @@ import pytest
 
 from xnav.languages.cpp.resolve import inference
 from xnav.languages.cpp.resolve.resolver import Resolver
-from xnav.queries.navigator import Navigator
+from xnav.model import BuildOptions
+from xnav.queries.front_end import FrontEndNavigator as Navigator
 
 TREE = {
     "door.h": """namespace house {
@@ -64,17 +65,17 @@ def resolved(monkeypatch):
     return paths
 
 
-def references(root, *, deep=False, cache=None, overlay=None):
+def references(root, *, deep=False, cache=None, overlay=None, build=None):
     """As a new process would answer."""
     with pytest.MonkeyPatch.context() as patch:
         if cache:
             patch.setenv("XNAV_CACHE", str(cache))
-        navigator = Navigator(str(root), jobs=1)
+        navigator = Navigator(str(root), jobs=1, build=build)
         if overlay:
             navigator.overlay(*overlay)
         navigator.refresh()
-        for path in navigator.paths() if deep else ():
-            list(navigator.expect_searches(path, ["open"]))
+        if deep:
+            assert navigator.deepen_index() == []
         symbols = navigator.find("open") + navigator.find("push")
         found = [(each.location, [row for rows in navigator.references(each) for row in rows]) for each in symbols]
         navigator.close()
@@ -136,7 +137,29 @@ def test_going_to_another_branch_and_back_reuses_both(make_tree, resolved):
     assert answers[2:] == answers[:2]
 
 
-def test_unsaved_text_neither_uses_nor_leaves_stored_results(make_tree, tmp_path):
+@pytest.mark.parametrize("kind", HARMLESS_EDITS)
+def test_unsaved_text_costs_what_saving_it_would(make_tree, resolved, kind):
+    root = make_tree(without_deduction(TREE))
+    references(root)
+    resolved.clear()
+    unsaved = references(root, overlay=("door.h", TREE["door.h"].replace(*HARMLESS_EDITS[kind]).encode()))
+    assert "main.cpp" not in resolved
+    edit(root / "door.h", *HARMLESS_EDITS[kind])
+    assert unsaved == references(root)
+
+
+def test_typing_on_keeps_what_was_worked_out_for_the_last_unsaved_text(open_tree, resolved):
+    navigator = open_tree(without_deduction(TREE))
+    text = TREE["door.h"].replace(*FAR_EDITS["a new base"])
+    for typed in ("", "// more\n"):
+        resolved.clear()
+        navigator.overlay("door.h", (text + typed).encode())
+        navigator.refresh()
+        assert [len(rows) for rows in navigator.references(navigator.find("Gate::open")[0])] == [1, 3]
+        assert ("main.cpp" in resolved) == (not typed)
+
+
+def test_unsaved_text_leaves_no_stored_result(make_tree, tmp_path):
     root = make_tree(TREE)
     overlay = "door.h", TREE["door.h"].replace(*FAR_EDITS["a new base"]).encode()
     unsaved = references(root, overlay=overlay)
@@ -145,13 +168,31 @@ def test_unsaved_text_neither_uses_nor_leaves_stored_results(make_tree, tmp_path
     assert references(root, overlay=overlay) == unsaved
 
 
-def test_another_version_of_the_resolver_works_everything_out_again(make_tree, resolved, monkeypatch):
-    root = make_tree(TREE)
-    references(root)
-    monkeypatch.setattr("xnav.indexing.results.stored._resolver_version", lambda: 0)
-    resolved.clear()
-    references(root)
-    assert "main.cpp" in resolved
+def test_other_macros_reuse_the_analyses_and_each_build_keeps_its_own(make_tree, resolved):
+    root = make_tree(TREE | {"lib/extra.h": ""})
+    first, second = BuildOptions(defines=("A",)), BuildOptions(include_folders=("lib",))
+    for build, is_resolved in ((None, True), (first, False), (second, True), (None, False), (second, False)):
+        resolved.clear()
+        references(root, build=build)
+        assert ("main.cpp" in resolved) == is_resolved
+
+
+def test_a_generated_header_follows_the_macros_of_the_tree_and_its_own_text(make_tree, tmp_path):
+    root = make_tree({
+        ".gitignore": "build/", "t.h": "struct A { int open; };\nstruct B { int open; };\n#define DECL(n) extern A n\n",
+        "m.cc": '#include "gen.h"\nint f() { return obj.open; }\n', "build/empty": "",
+    })  # fmt: skip
+    build, answers = BuildOptions(include_folders=("build", ".")), []
+    for change in (
+        lambda: None,
+        lambda: (root / "build/gen.h").write_text('#include "t.h"\nDECL(obj);\n'),
+        lambda: edit(root / "t.h", "extern A", "extern B"),
+        lambda: edit(root / "build/gen.h", "DECL(obj)", "extern A obj"),
+    ):
+        change()
+        answers.append(references(root, build=build))
+        assert answers[-1] == references(root, build=build, cache=tmp_path / f"fresh{len(answers)}")
+    assert answers[0] != answers[1] != answers[2] != answers[3]
 
 
 def test_rules_read_members_only_through_methods_that_note_it():

@@ -1,7 +1,7 @@
 import pytest
 
 from xnav.model import Cancelled
-from xnav.queries.navigator import Navigator
+from xnav.queries.front_end import FrontEndNavigator as Navigator
 
 TREE = {f"{n}.c": f"void f{n + 1}(void);\nvoid f{n}(void) {{ int idle; f{n + 1}(); }}" for n in range(6)} | {
     "idle.c": "void idle(void) {}\nint main(void) { idle(); }"
@@ -9,7 +9,7 @@ TREE = {f"{n}.c": f"void f{n + 1}(void);\nvoid f{n}(void) {{ int idle; f{n + 1}(
 QUESTIONS = {
     "references": lambda navigator: navigator.references(navigator.find("idle")[0]),
     "callers": lambda navigator: navigator.callers(navigator.find("idle")[0]),
-    "call_path": lambda navigator: navigator.call_path(navigator.find("f0"), navigator.find("f5")),
+    "call_path": lambda navigator: navigator.call_paths(navigator.find("f0"), navigator.find("f5")),
     "search": lambda navigator: navigator.search("idle -f1"),
     "unused": lambda navigator: navigator.unused(),
 }

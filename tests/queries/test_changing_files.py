@@ -7,7 +7,7 @@ from itertools import chain
 import pytest
 
 from xnav.model import Row
-from xnav.queries.navigator import Navigator
+from xnav.queries.front_end import FrontEndNavigator as Navigator
 
 
 def user(name):
@@ -50,6 +50,8 @@ def test_only_the_rows_of_that_file_are_lost(make_tree, change):
             before.refresh()
             before.complete_index()
             whole: list[Row] = list(chain(*question(before)))
+            before.rebuild_index()  # A stored answer would read no file.
+            before.complete_index()
         with closing(Navigator(str(root), jobs=1, on_notice=notices.append)) as navigator:
             navigator.refresh()
             CHANGES[change](root / "m.cc")

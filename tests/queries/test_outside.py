@@ -50,7 +50,7 @@ def test_they_are_symbols_only_for_those_who_ask(navigator):
 
 
 def test_call_path_ends_outside(navigator):
-    path = navigator.call_path(navigator.find("all"), navigator.find("::memcpy", outside=True))
+    path = navigator.call_paths(navigator.find("all"), navigator.find("::memcpy", outside=True))
     assert lines(path) == ["10", "2"]
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from xnav.queries.navigator import Navigator
+from xnav.queries.front_end import FrontEndNavigator as Navigator
 from xnav.queries.symbol_search import catalogue, matching, project_tree
 
 TREE = {
@@ -119,7 +119,7 @@ def test_crowd_of_global_names_is_divided_by_its_letters(open_tree, monkeypatch)
 
 def test_the_answer_does_not_depend_on_the_history_of_the_index(open_tree, monkeypatch, tmp_path):
     monkeypatch.setattr(catalogue, "_WORTH_STASHING", 0)
-    monkeypatch.setattr(catalogue, "_FAME_WORTH_STASHING", 0)
+    monkeypatch.setattr(catalogue, "_USE_COUNTS_WORTH_STASHING", 0)
     monkeypatch.setattr(catalogue, "_BLOCK_BYTES", 60)
     chance = random.Random(3)
 
@@ -165,7 +165,7 @@ def test_edits_show_in_this_run_and_in_a_stashed_catalogue(open_tree, monkeypatc
 
 def test_of_equal_names_the_least_buried_comes_first(open_tree):
     navigator = open_tree({"a/b/c.h": "#define LIMIT 1\n", "z/top.h": "#define LIMIT 2\n"})
-    navigator.index.complete()
+    navigator.complete_index()
     assert [match.path for match in navigator.match_symbols("LIMIT", 10, wait=True)] == ["z/top.h", "a/b/c.h"]
 
 

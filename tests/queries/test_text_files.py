@@ -6,7 +6,7 @@ from itertools import chain
 import pytest
 
 from xnav.indexing import text_files
-from xnav.queries.navigator import Navigator
+from xnav.queries.front_end import FrontEndNavigator as Navigator
 from xnav.workspace import text
 from xnav.workspace.cache import text_index_path
 

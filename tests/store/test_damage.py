@@ -10,7 +10,7 @@ from contextlib import closing
 import pytest
 
 from xnav.indexing.cache_folder import list_indexes
-from xnav.queries.navigator import Navigator
+from xnav.queries.front_end import FrontEndNavigator as Navigator
 from xnav.store import files
 from xnav.store.database import Database
 from xnav.store.page_checksums import PAGE_BYTES, Damaged

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from xnav.model import BuildOptions
-from xnav.queries.navigator import Navigator
+from xnav.queries.front_end import FrontEndNavigator as Navigator
 from xnav.workspace.build.options import remember_options, remembered_options
 
 SHAPES = """\

@@ -185,7 +185,7 @@ def test_a_peek_gives_way_to_the_next_key(browse):
 
 def test_while_indexing_runs_the_symbol_search_never_says_that_nothing_fits(browse, monkeypatch):
     nav = browse()
-    monkeypatch.setattr("xnav.queries.navigator.Navigator.is_index_complete", False)
+    monkeypatch.setattr("xnav.queries.front_end.FrontEndNavigator.is_index_complete", False)
 
     async def type_and_wait():
         for key in "szzzz":
@@ -196,7 +196,7 @@ def test_while_indexing_runs_the_symbol_search_never_says_that_nothing_fits(brow
 
     nav.run(type_and_wait())
     assert "searching…" in nav.screen
-    monkeypatch.setattr("xnav.queries.navigator.Navigator.is_index_complete", True)
+    monkeypatch.setattr("xnav.queries.front_end.FrontEndNavigator.is_index_complete", True)
     assert "No symbol fits 'zzzz'" in nav.press().screen
 
 

@@ -151,7 +151,7 @@ def test_only_writes_keeps_mutations_and_unusual_rows_are_marked(browse, monkeyp
         return [[row._replace(line=line, **fields) for line, fields in enumerate(unusual, 1)]]
 
     nav = browse("n", {"a.c": "int n;\n\n\n"})
-    monkeypatch.setattr("xnav.queries.navigator.Navigator.references", references)
+    monkeypatch.setattr("xnav.queries.front_end.FrontEndNavigator.references", references)
     notes = [text.strip() for text in nav.press("rw").styled("note")]
     assert notes[-2:] == ["mutate", "write · implicit · inactive"]
     assert "1 hidden: only writes" in nav.screen

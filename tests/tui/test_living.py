@@ -146,7 +146,7 @@ def test_a_list_can_be_used_and_stopped_while_it_still_fills(browse, monkeypatch
             await asyncio.sleep(0.01)
         nav.session.results.shown_at -= 1
 
-    monkeypatch.setattr("xnav.queries.navigator.Navigator.search", endless)
+    monkeypatch.setattr("xnav.queries.front_end.FrontEndNavigator.search", endless)
     nav = browse("a.c", {"a.c": TEXT})
     nav.run(type_slowly(["S", "x", "enter"]))
     nav.run(until_listed())

@@ -168,7 +168,9 @@ def test_the_keys_page_is_the_table_of_actions(request):
     assert page.read_text() == wanted
 
 
-@pytest.mark.parametrize("broken", ["xnav.queries.navigator.Navigator.info", "xnav.tui.screen.overlays._text_box"])
+@pytest.mark.parametrize(
+    "broken", ["xnav.queries.front_end.FrontEndNavigator.info", "xnav.tui.screen.overlays._text_box"]
+)
 def test_a_fault_costs_one_answer_and_says_where(browse, monkeypatch, broken):
     nav = browse("Queue::pop")
     monkeypatch.delenv("XNAV_STRICT")
@@ -180,6 +182,6 @@ def test_a_fault_costs_one_answer_and_says_where(browse, monkeypatch, broken):
 
 def test_in_strict_mode_a_fault_ends_the_navigator(browse, monkeypatch):
     nav = browse("Queue::pop")
-    monkeypatch.setattr("xnav.queries.navigator.Navigator.info", lambda *_: 1 / 0)
+    monkeypatch.setattr("xnav.queries.front_end.FrontEndNavigator.info", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         nav.press("K")

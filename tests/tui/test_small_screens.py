@@ -122,7 +122,7 @@ def test_a_question_longer_than_the_status_line_stays_readable(browse):
 
 def test_the_cursor_stops_on_an_overloaded_operator(browse, monkeypatch):
     names = [Name(1, 9, "a", "reference"), Name(1, 11, "operator<<=", "reference"), Name(1, 15, "b", "reference")]
-    monkeypatch.setattr("xnav.queries.navigator.Navigator.names", lambda *_: names)
+    monkeypatch.setattr("xnav.queries.front_end.FrontEndNavigator.names", lambda *_: names)
     nav = browse("a.cpp", {"a.cpp": "int n = a <<= b + c;\n"})
     assert [nav.press("l").styled("cursor") for _ in range(4)] == [["a"], ["<<="], ["b"], ["c"]]
     assert nav.press("hh").here == "a.cpp: int n = a |<<= b + c;"

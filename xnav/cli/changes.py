@@ -12,7 +12,7 @@ from xnav.model.changes import ChangeRequest
 from xnav.workspace.text import MAX_FILE_BYTES
 
 if TYPE_CHECKING:
-    from xnav.queries.navigator import Change
+    from xnav.queries.front_end import Change
 
 
 def changes(options: Namespace) -> int:

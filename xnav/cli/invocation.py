@@ -5,13 +5,13 @@ from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
 
 from xnav.cli.messages import FAILED, FOUND, NOTHING, say
-from xnav.cli.printer import Printer
+from xnav.cli.printer import Printer, chosen_format
 from xnav.cli.tree import Tree
 from xnav.model import Location, Symbol, XnavError
 from xnav.model.columns import location_of
 from xnav.model.rows import meant
 from xnav.presentation.wording import unread_code
-from xnav.queries.navigator import Navigator
+from xnav.queries.front_end import FrontEndNavigator
 
 _ABSENT = {
     "def": "no definition", "refs": "no references", "callers": "no callers", "callees": "no calls",
@@ -32,7 +32,7 @@ class NoAnswer(Exception):
 class Invocation:
     """What one run of a command works with."""
 
-    def __init__(self, options: Namespace, tree: Tree, navigator: Navigator) -> None:
+    def __init__(self, options: Namespace, tree: Tree, navigator: FrontEndNavigator) -> None:
         self.options, self.tree, self.navigator = options, tree, navigator
         self.printer = Printer(options, tree, navigator.lines)
         self.implies_none = False
@@ -59,7 +59,7 @@ class Invocation:
 
     def source_file(self, given: str) -> str:
         path = self.tree.file(given)
-        if not self.navigator.is_indexed(path) and not self.navigator.is_outside_header(path):
+        if not self.navigator.has_symbols(path):
             reasons = dict(self.navigator.status().skipped)
             raise XnavError(f"{given}: not indexed ({reasons.get(path, 'ignored, or not a C or C++ file')})")
         return path
@@ -69,7 +69,8 @@ def answer_each(options: Namespace, operands: Iterable[str], answer: Callable[[I
     """`answer` returns how many rows it printed. An operand that fails or has none gets a line, and the rest go on."""
     tree = Tree.chosen_by(options)
     has_rows = has_failed = has_none = False
-    with tree.navigator() as navigator:
+    shows_inactive = options.active or chosen_format(options) in ("pretty", "json")
+    with tree.navigator(marks_inactive=shows_inactive) as navigator:
         run = Invocation(options, tree, navigator)
         for operand in operands:
             run.printer.hidden = 0

@@ -10,7 +10,7 @@ from xnav.cli.messages import FAILED, say, show
 from xnav.model import Location, QueryError, Row
 from xnav.model.rows import file_row, gathered, identity, is_group, streamed
 from xnav.presentation.wording import through_bases
-from xnav.queries.navigator import Navigator
+from xnav.queries.front_end import FrontEndNavigator
 from xnav.workspace.terminal import visible
 
 
@@ -97,7 +97,7 @@ def outline(options: Namespace) -> int:
 def search(options: Namespace) -> int:
     query = " ".join(part.strip() for part in options.operands)
     try:
-        Navigator.check_query(query)
+        FrontEndNavigator.check_query(query)
     except QueryError as error:
         say(str(error))
         if sys.stderr.isatty() and query:
@@ -119,7 +119,7 @@ def symbols(options: Namespace) -> int:
 
 
 def members(options: Namespace) -> int:
-    def batches(navigator: Navigator, scopes: Iterable[str]) -> Iterator[list[Row]]:
+    def batches(navigator: FrontEndNavigator, scopes: Iterable[str]) -> Iterator[list[Row]]:
         for scope in scopes:
             for match in navigator.members(scope):
                 yield from (

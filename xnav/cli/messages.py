@@ -17,6 +17,7 @@ _PHASES = {
     "extract": "Indexing",
     "resolve": "Resolving",
     "export": "Exporting",
+    "search": "Searching",
 }
 _SECONDS_FOR_AN_ESTIMATE = 3.0
 _ERASE_LINE = "\r\x1b[K"
@@ -26,23 +27,24 @@ class ProgressBar:
     """Shows on a terminal only, and only once the work has lasted long enough to be noticed."""
 
     def __init__(self) -> None:
-        self._due = 0.0
+        self._due = self._started_at = 0.0
         self._shown = False
         self._first = Progress("discover", 0, 0)
         self._first_at = 0.0
 
     def start(self) -> None:
-        self._due = time.monotonic() + _QUIET_SECONDS
+        self._due, self._started_at = time.monotonic() + _QUIET_SECONDS, time.monotonic()
 
     def update(self, progress: Progress) -> None:
         if (progress.phase, progress.total) != (self._first.phase, self._first.total) or not self._first.done:
             self._first, self._first_at = progress, time.monotonic()
-        if time.monotonic() < self._due:
+        if time.monotonic() < (max(self._due, self._started_at + 1) if progress.activity else self._due):
             return
         self._due = time.monotonic() + _REDRAW_SECONDS
         if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
             return
-        line = f"{_PHASES[progress.phase]} {progress.done:,}"
+        line = visible(progress.activity) or _PHASES[progress.phase]
+        line += f" {progress.done:,}" if progress.done or not progress.activity else ""
         if progress.total:
             filled = 24 * progress.done // progress.total
             line += f"/{progress.total:,} [{'#' * filled:-<24}]{self._time_left(progress)}"

@@ -32,6 +32,10 @@ _LAYOUTS = {
 }
 
 
+def chosen_format(options: Namespace) -> str:
+    return options.format or ("pretty" if sys.stdout.isatty() or getattr(options, "context", 0) else "vimgrep")
+
+
 class Printer:
     """Holds for one run of a command."""
 
@@ -39,7 +43,7 @@ class Printer:
         self._options = options
         context = getattr(options, "context", 0)
         on_terminal = sys.stdout.isatty()
-        self.format: str = options.format or ("pretty" if on_terminal or context else "vimgrep")
+        self.format = chosen_format(options)
         wants_colour = on_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         coloured = options.color == "always" or (options.color == "auto" and wants_colour)
         layout = _LAYOUTS.get(options.command, Layout())

@@ -14,7 +14,7 @@ from xnav.workspace.build.options import NO_BUILD, check_macros, macro_name
 from xnav.workspace.root import find_root
 
 if TYPE_CHECKING:
-    from xnav.queries.navigator import Navigator
+    from xnav.queries.front_end import FrontEndNavigator
 
 
 class Tree:
@@ -58,17 +58,20 @@ class Tree:
         return tree
 
     @contextmanager
-    def navigator(self, jobs: int | None = None, *, refresh: bool = True) -> Iterator["Navigator"]:
-        from xnav.queries.navigator import Navigator
+    def navigator(
+        self, jobs: int | None = None, *, refresh: bool = True, marks_inactive: bool = True
+    ) -> Iterator["FrontEndNavigator"]:
+        from xnav.queries.front_end import FrontEndNavigator
 
         progress_bar.start()
-        navigator = Navigator(
+        navigator = FrontEndNavigator(
             self.root,
             jobs=jobs,
             on_progress=progress_bar.update,
             on_notice=say,
             revision=self.revision,
             build=self.build,
+            marks_inactive=marks_inactive,
         )
         try:
             if refresh:

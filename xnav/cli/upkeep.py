@@ -13,7 +13,7 @@ from xnav.cli.messages import FOUND, NOTHING, say, show
 from xnav.cli.tree import Tree
 from xnav.model import XnavError
 from xnav.presentation.formats import json_line
-from xnav.queries.navigator import Navigator
+from xnav.queries.front_end import FrontEndNavigator
 from xnav.workspace.terminal import visible
 
 
@@ -71,7 +71,7 @@ def status(options: Namespace) -> int:
 
 
 def indexes(options: Namespace) -> int:
-    known = Navigator.cached_indexes()
+    known = FrontEndNavigator.cached_indexes()
     given = {os.path.realpath(os.path.join(options.directory or "", each)): each for each in options.operands}
     if options.remove and not given:
         root = Tree(options.directory).root
@@ -83,7 +83,7 @@ def indexes(options: Namespace) -> int:
     if options.remove or options.prune:
         orphans = [each for each in known if options.prune and each.is_orphan]
         for each in dict.fromkeys((chosen if options.remove else []) + orphans):
-            Navigator.remove_cached_index(each)
+            FrontEndNavigator.remove_cached_index(each)
             say(f"removed the index of {each.root or each.path} ({_size(each.size)})")
         return FOUND
     for each in chosen or known:

@@ -12,7 +12,7 @@ from xnav.editors.cscope_queries import QUERIES, Hit, ask
 from xnav.faults import contain
 from xnav.model import BuildOptions, XnavError
 from xnav.presentation.wording import openable, unread_code
-from xnav.queries.navigator import Navigator
+from xnav.queries.front_end import FrontEndNavigator
 from xnav.workspace.cache import cache_folder
 from xnav.workspace.root import find_root, needs_consent
 from xnav.workspace.terminal import visible
@@ -54,7 +54,7 @@ def run(arguments: list[str], directory: str | None = None, build: BuildOptions 
         raise XnavError(f"{os.path.dirname(database)}: no such folder")
     is_chosen = directory or "b" in flags or os.path.exists(database) or os.path.exists(flags.get("i", ""))
     root = folder if is_chosen else _root_around(folder)
-    with closing(Navigator(root, on_notice=_complain, build=build)) as navigator:
+    with closing(FrontEndNavigator(root, on_notice=_complain, build=build)) as navigator:
         session = _CscopeSession(navigator, folder, flags.get("P", ""), "C" in flags)
         if "b" in flags:
             if not os.path.lexists(database):
@@ -76,7 +76,7 @@ def _root_around(folder: str) -> str:
 
 
 class _CscopeSession:
-    def __init__(self, navigator: Navigator, database_folder: str, prefix: str, ignores_case: bool) -> None:
+    def __init__(self, navigator: FrontEndNavigator, database_folder: str, prefix: str, ignores_case: bool) -> None:
         """As in cscope, rows leave the `prefix` out: the editor that passes it puts it before them."""
         self._navigator, self._database_folder = navigator, database_folder
         self._prefix, self._ignores_case = prefix, ignores_case

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from xnav.model import FUNCTION_KINDS, LOCAL_KINDS, Row, Symbol
 from xnav.model.rows import by_line, hit_span, is_call, streamed
 from xnav.presentation.wording import with_doubt_mark
-from xnav.queries.navigator import Navigator
+from xnav.queries.front_end import FrontEndNavigator
 
 QUERIES = "012346789"
 
@@ -26,7 +26,7 @@ class Hit(NamedTuple):
     text: str
 
 
-def ask(navigator: Navigator, query: str, pattern: str, ignore_case: bool) -> Iterable[Hit]:
+def ask(navigator: FrontEndNavigator, query: str, pattern: str, ignore_case: bool) -> Iterable[Hit]:
     if not pattern.strip():
         return ()
     if query in "46":
@@ -48,7 +48,7 @@ def ask(navigator: Navigator, query: str, pattern: str, ignore_case: bool) -> It
     return _occurrences(navigator, query, pattern, ignore_case)
 
 
-def _occurrences(navigator: Navigator, query: str, pattern: str, ignore_case: bool) -> Iterator[Hit]:
+def _occurrences(navigator: FrontEndNavigator, query: str, pattern: str, ignore_case: bool) -> Iterator[Hit]:
     by_symbol = "::" in pattern and _NAME.fullmatch(pattern)
     if by_symbol:
         question = navigator.callers if query == "3" else navigator.references
@@ -61,7 +61,7 @@ def _occurrences(navigator: Navigator, query: str, pattern: str, ignore_case: bo
         yield _hit(row, _scope(navigator, row))
 
 
-def _symbols(navigator: Navigator, pattern: str, ignore_case: bool) -> list[Symbol]:
+def _symbols(navigator: FrontEndNavigator, pattern: str, ignore_case: bool) -> list[Symbol]:
     if _NAME.fullmatch(pattern) and not ignore_case:
         return navigator.find(pattern, outside="::" in pattern)
     scope, _, name = pattern.rpartition("::")
@@ -79,7 +79,7 @@ def _term(field: str, pattern: str, ignore_case: bool) -> str:
     return f"{field}:/{'(?i)' if ignore_case else ''}{source}/"
 
 
-def _includers(navigator: Navigator, pattern: str, ignore_case: bool) -> Iterator[Row]:
+def _includers(navigator: FrontEndNavigator, pattern: str, ignore_case: bool) -> Iterator[Row]:
     paths = set(navigator.paths())
     if re.fullmatch(r"[\w./+-]+", pattern):
         paths.intersection_update(*map(navigator.paths_with_word, re.findall(r"\w+", pattern.rpartition("/")[2])))
@@ -95,7 +95,7 @@ def _assigns(row: Row) -> bool:
     return re.match(r"\s*=", row.text[hit_span(row)[1] :]) is not None
 
 
-def _scope(navigator: Navigator, row: Row) -> str:
+def _scope(navigator: FrontEndNavigator, row: Row) -> str:
     if row.function:
         return row.scope
     if row.role == "definition":

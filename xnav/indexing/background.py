@@ -9,10 +9,13 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from xnav.faults import contain
-from xnav.indexing.opening import maker
+from xnav.indexing.index import Index
+from xnav.indexing.opening import format_version
 from xnav.model import Cancelled, Progress, XnavError
 from xnav.processes.child import Child
+from xnav.workspace.file_source import FileSource
 
+_WORKER_NICE = 16
 _NICE = 3  # only a little: this process takes the write lock, and a question may be waiting for that
 
 
@@ -26,7 +29,7 @@ class Background:
         self._on_notice = on_notice
         self._is_stopped = False
         self._child = Child()
-        self._child.call(_main, maker(), complete, arguments)
+        self._child.call(_main, format_version(), complete, arguments)
         self._thread = threading.Thread(target=self._listen, name="xnav-index", daemon=True)
         self._thread.start()
 
@@ -54,6 +57,19 @@ class Background:
                 self._child.kill()
 
 
+def complete_in_background(
+    source: FileSource, jobs: int, on_progress: Callable[[Progress], None], on_notice: Callable[[str], None]
+) -> None:
+    def report(progress: Progress) -> None:
+        if progress.phase == "extract" and progress.done < progress.total:
+            on_progress(progress)
+
+    with contextlib.closing(Index(source, jobs=jobs, on_progress=report, on_notice=on_notice)) as index:
+        index.recovering(lambda: index.complete(nice=_WORKER_NICE))
+        count = len(index.paths())
+    on_progress(Progress("extract", count, count))
+
+
 def _main(connection: "Connection[Any, Any]", parent: bytes, complete: Any, arguments: tuple[Any, ...]) -> None:
     def report(progress: Progress) -> None:
         # A suspended navigator reads nothing. Waiting for it would keep the index locked against other commands.
@@ -62,7 +78,7 @@ def _main(connection: "Connection[Any, Any]", parent: bytes, complete: Any, argu
 
     os.nice(_NICE)
     try:
-        if parent != maker():
+        if parent != format_version():
             raise XnavError("xnav was updated while it ran; start it again to finish the index")
         complete(*arguments, report, connection.send)
     except XnavError as error:

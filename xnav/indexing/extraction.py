@@ -63,8 +63,6 @@ def extract_file(extract: Extract, table: MacroTable, path: str) -> Extracted:
         facts = failure(str(error).removeprefix(f"{path}: ") or "cannot be parsed")
     except Exception as error:
         facts = failure(contain(error))
-    if surroundings.index_error:
-        raise surroundings.index_error
     texts = {path: data, **surroundings.fragments}
     is_current = all(view.snapshot.digests[view.slot(name) or 0] == digest_of(text) for name, text in texts.items())
     return Extracted(facts._replace(asked=surroundings.asked_beyond(data)), is_current and not surroundings.missed)

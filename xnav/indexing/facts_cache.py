@@ -2,7 +2,7 @@
 
 import time
 import zlib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,7 @@ from xnav.indexing.macros import FileSurroundings, MacroTable
 from xnav.indexing.progress import Reporter
 from xnav.indexing.view import View
 from xnav.store.database import FactsRow
-from xnav.store.files import Damaged, DatabaseError, is_busy
+from xnav.store.files import Damaged, unless_busy
 
 if TYPE_CHECKING:
     from collections.abc import Generator
@@ -32,23 +32,30 @@ class FactsCache:
     after the disk or the index had moved on from this view.
     """
 
-    def __init__(self, view: View, version: int, unsaved: Collection[str], jobs: int, reporter: Reporter) -> None:
+    def __init__(
+        self,
+        view: View,
+        version: int,
+        unsaved: Collection[str],
+        jobs: int,
+        reporter: Reporter,
+        on_growth: Callable[[], None],
+    ) -> None:
+        """`on_growth` is called when more files are found to have facts."""
         self.view = view
         self.macros = MacroTable(view)
         self.private: dict[str, FactsRow] = {}
-        self.growth = 0
-        """Goes up when more files are found to have facts."""
+        self._on_growth = on_growth
         self._version = version
-        self._unsaved = unsaved
+        self.unsaved = unsaved
         self._jobs = jobs
-        self._reporter = reporter
+        self.reporter = reporter
         self._private_terms: dict[str, list[str]] = {}
         self._stored: set[int] = set()
         self._last_facts = 0
         self._all_stored: bool | None = None
         self._ensured_mask = 0
         self._surroundings: dict[str, FileSurroundings] = {}
-        self._extracted: list[str] = []
         self._pool: Pool[Extracted] | None = None
 
     def close(self) -> None:
@@ -61,7 +68,7 @@ class FactsCache:
         """Take over the private facts that an edit to a buffer has left true."""
         before, after = earlier.view, self.view
         for path, facts in earlier.private.items():
-            if path in earlier._unsaved and path in self._unsaved and before.epoch(path) == after.epoch(path):
+            if path in earlier.unsaved and path in self.unsaved and before.epoch(path) == after.epoch(path):
                 self._keep_privately(path, facts)
 
     def surroundings(self, path: str) -> FileSurroundings:
@@ -74,7 +81,7 @@ class FactsCache:
         if not self._all_stored:
             self._all_stored = self.view.database.is_complete(self._version)
             if self._all_stored:
-                self.growth += 1
+                self._on_growth()
                 self.close()
         return self._all_stored
 
@@ -83,28 +90,28 @@ class FactsCache:
         if added := self.view.database.facts_after(self._last_facts):
             self._last_facts = added[-1][0]
             self._stored.update(scan for _, scan in added)
-            self.growth += 1
+            self._on_growth()
         return self._stored
 
     def ensure(self, paths: Iterable[str]) -> None:
         if self._all_stored or (self._all_stored is None and self.all_stored()):
-            lacking = [path for path in paths if path in self._unsaved] if self._unsaved else []
+            lacking = [path for path in paths if path in self.unsaved] if self.unsaved else []
         else:
             stored, scans = self.stored(), self.view.snapshot.scans
             lacking = [
                 path
                 for path in paths
-                if (slot := self.view.slot(path)) is not None and (scans[slot] not in stored or path in self._unsaved)
+                if (slot := self.view.slot(path)) is not None and (scans[slot] not in stored or path in self.unsaved)
             ]
         self.extract([path for path in dict.fromkeys(lacking) if path not in self.private])
 
     def ensure_unsaved(self) -> None:
         """Extract what no other process can. While others still work on the index, only the buffers are taken."""
-        if self._unsaved:
-            self.ensure(sorted(self._unsaved if self.all_stored() else self.view.buffers))
+        if self.unsaved:
+            self.ensure(sorted(self.unsaved if self.all_stored() else self.view.buffers))
 
     def ensure_visible(self, paths: Iterable[str]) -> None:
-        if self._all_stored and not self._unsaved:
+        if self._all_stored and not self.unsaved:
             return
         if fresh := self.view.visible(paths, without=self._ensured_mask):
             self.ensure(fresh)
@@ -132,7 +139,7 @@ class FactsCache:
     def files_declaring(self, term: str) -> set[str]:
         paths = self.view.path_of_scan
         found = {paths[scan] for scan in self.view.database.scans_with_term(term) if scan in paths}
-        return {path for path in found if path not in self._unsaved}.union(self._private_terms.get(term.lower(), ()))
+        return {path for path in found if path not in self.unsaved}.union(self._private_terms.get(term.lower(), ()))
 
     def extracted(self) -> dict[str, int]:
         """The files that have facts, each with a number that changes when they do."""
@@ -141,20 +148,13 @@ class FactsCache:
         found = {
             path: epoch
             for path, scan, epoch in zip(snapshot.paths, snapshot.scans, snapshot.epochs, strict=True)
-            if scan and scan in stored and path not in self._unsaved
+            if scan and scan in stored and path not in self.unsaved
         }
         return found | {path: zlib.crc32(facts.packed or b"") for path, facts in self.private.items()}
 
     def outdated(self) -> list[str]:
         """The files whose facts were extracted while the disk or the index was not as this view has it."""
-        return [path for path in self.private if path not in self._unsaved]
-
-    def known_to_callers(self) -> list[str]:
-        """The files that callers may be counting on `files_declaring` to know."""
-        paths = self.view.path_of_scan
-        if self._all_stored:
-            return list(paths.values())
-        return [*self._extracted, *(paths[scan] for scan in self._stored if scan in paths)]
+        return [path for path in self.private if path not in self.unsaved]
 
     def extract_the_rest(self, nice: int) -> None:
         stored, paths = self.stored(), self.view.path_of_scan
@@ -171,7 +171,7 @@ class FactsCache:
         due = time.monotonic() + _STORE_SECONDS
         try:
             with closing(self._outcomes(paths, nice)) as batches:
-                self._reporter.report("extract", done, total)
+                self.reporter.report("extract", done, total)
                 for batch in batches:
                     pending += batch
                     done += len(batch)
@@ -180,14 +180,14 @@ class FactsCache:
                         if not self._keep(ready, for_store) and for_store:
                             return
                         due = time.monotonic() + _STORE_SECONDS
-                    self._reporter.report("extract", done, total)
+                    self.reporter.report("extract", done, total)
         finally:
             self._keep(pending, for_store)
 
     def _stored_or_private(self, path: str, slot: int) -> tuple[bytes | None] | None:
         if path in self.private:
             return (self.private[path].packed,)
-        return None if path in self._unsaved else self.view.database.facts(self.view.snapshot.scans[slot])
+        return None if path in self.unsaved else self.view.database.facts(self.view.snapshot.scans[slot])
 
     def _outcomes(self, paths: list[str], nice: int) -> "Generator[list[tuple[str, Extracted]], None, None]":
         from xnav.indexing import extraction
@@ -218,13 +218,12 @@ class FactsCache:
         """Store what may be stored, and keep the rest here. Return whether the index still takes facts."""
         if not outcomes:
             return True
-        shared = {path: each.facts for path, each in outcomes if each.is_current and path not in self._unsaved}
+        shared = {path: each.facts for path, each in outcomes if each.is_current and path not in self.unsaved}
         index_takes_facts = not shared or self._store(shared, for_store)
         for path, (facts, _) in outcomes:
             if not (index_takes_facts and path in shared):
                 self._keep_privately(path, facts)
-        self._extracted += shared
-        self.growth += 1
+        self._on_growth()
         return index_takes_facts
 
     def _keep_privately(self, path: str, facts: FactsRow) -> None:
@@ -234,17 +233,12 @@ class FactsCache:
 
     def _store(self, found: dict[str, FactsRow], patiently: bool) -> bool:
         database, scans = self.view.database, self.view.snapshot.scans
-        try:
-            with database.writing() if patiently else database.writing(_PATIENCE_SECONDS):
-                if not database.is_current(self._version):
-                    return False
+        with unless_busy(), database.writing() if patiently else database.writing(_PATIENCE_SECONDS):
+            if database.is_current(self._version):
                 for path, facts in found.items():
                     database.add_facts(scans[self.view.slot(path) or 0], facts)
-        except DatabaseError as error:
-            if is_busy(error):
-                return False
-            raise
-        return True
+                return True
+        return False
 
 
 def _in_working_order(sizes: dict[str, int]) -> Iterator[tuple[str, int]]:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from xnav.indexing.snapshot import Snapshot
-from xnav.languages.registry import PRELUDE, PRELUDE_FILE
+from xnav.languages.prelude import PRELUDE, PRELUDE_FILE
 from xnav.workspace.file_source import FileSource
 from xnav.workspace.listing import Listing
 from xnav.workspace.stamps import differing

@@ -1,37 +1,57 @@
-"""The index of one tree: the only door from the layers above to files, words, includes, macros and facts."""
+"""The index of one tree: the only door from the layers above to files, words, includes, macros, facts and results."""
 
 import os
-from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from xnav.indexing.compilation.in_force import BuildInForce
-from xnav.indexing.facts_cache import FactsCache
-from xnav.indexing.includes.search import Include
-from xnav.indexing.open_index import OpenIndex, recovering
+from xnav.indexing.compilation.inputs import BuildInputs
+from xnav.indexing.compilation.selection import BuildSelection, select_build
+from xnav.indexing.freshness import compare
+from xnav.indexing.opening import DAMAGED, open_database, replace_database
 from xnav.indexing.progress import Reporter
-from xnav.indexing.view import View
-from xnav.languages.registry import PRELUDE
-from xnav.languages.surroundings import Surroundings
-from xnav.model import BuildOptions, Progress, Skipped, Status
+from xnav.indexing.snapshot import Snapshot, changed_paths, empty_snapshot, unpack
+from xnav.indexing.view import View, read_source
+from xnav.languages import dependencies
+from xnav.languages.prelude import PRELUDE
+from xnav.languages.words import search_words
+from xnav.model import BuildOptions, Progress, Skipped, Status, XnavError
 from xnav.store import files, locks
-from xnav.store.database import deserialised, serialised
-from xnav.workspace.file_sets import Visible
+from xnav.store.database import Database, deserialised, serialised
 from xnav.workspace.file_source import Disk, FileSource
-from xnav.workspace.text import clean_text
+from xnav.workspace.listing import OTHER_WORK_TREE, SAME_FILE
+from xnav.workspace.text import Unreadable, clean_text, describe
 
 if TYPE_CHECKING:
-    from xnav.indexing.background import Background
-    from xnav.indexing.results.stored import Fingerprinter, StoredResults
+    from xnav.indexing.compilation.compilation import Compilation
+    from xnav.indexing.compilation.directives_cache import DirectivesCache
+    from xnav.indexing.facts_cache import FactsCache
+    from xnav.indexing.includes.search import Include
+    from xnav.indexing.results.stored import Results
+    from xnav.indexing.revisions import RevisionFiles
+    from xnav.languages.surroundings import Surroundings
+    from xnav.workspace.file_sets import Visible
     from xnav.workspace.git.revisions import Revision
 
-__all__ = ["Include", "Index"]
+Answer = TypeVar("Answer")
 
-_COMPLETION_ROUNDS = 5
-_WORKER_NICE = 16
+_MOST_CHANGES_NAMED = 5
+
+
+class WorkerSetup(NamedTuple):
+    """All that another process needs to see the tree just as this one does."""
+
+    source: FileSource
+    snapshot: Snapshot
+    buffers: dict[str, bytes]
+    revision: "RevisionFiles | None"
+    build: BuildOptions
 
 
 class Index:
-    """Used from one thread at a time. It touches neither the tree nor the cache until it is first asked."""
+    """Used from one thread at a time. It touches neither the tree nor the cache until it is first asked.
+
+    The methods that read the tree note their dependencies in `recorder`.
+    """
 
     def __init__(
         self,
@@ -41,361 +61,458 @@ class Index:
         on_progress: Callable[[Progress], None] | None = None,
         on_notice: Callable[[str], None] | None = None,
         build: BuildOptions | None = None,
+        is_cancelled: Callable[[], bool] | None = None,
     ) -> None:
         """`tree` is the top folder of files on disk, or any other source of files."""
         self.source: FileSource = Disk(os.path.realpath(tree)) if isinstance(tree, str) else tree
-        self.root = self.source.root
-        self._open_index = OpenIndex(
-            self.source, jobs or _cores(), Reporter(on_progress, on_notice), build or BuildOptions()
-        )
-        self.build = BuildInForce(self._open_index)
-        self._background: Background | None = None
-        self._background_version = 0
-        self._growth_by_other_processes = 0
+        self.root, self.path = self.source.root, self.source.index_path
+        self.jobs = jobs or _cores()
+        self.reporter = Reporter(on_progress, on_notice, is_cancelled)
+        self.recorder = dependencies.Recorder()
+        self.given_build = build or BuildOptions()
+        """The options that lie on top of the remembered ones and the tree's own."""
+        self.revision_files: RevisionFiles | None = None
+        """Lies over the saved tree, and under the buffers."""
+        self.is_worker = False
+        self.generation = 0
+        """Goes up whenever `files_declaring` may give more than before."""
+        self._buffers: dict[str, bytes] = {}
+        self._database: Database | None = None
+        self._was_open = False
+        self._serial = b""
+        self._saved: View | None = None
+        self._view: View | None = None
+        self._unsaved: Collection[str] = ()
+        self._facts: FactsCache | None = None
+        self._former_facts: FactsCache | None = None
+        self._build: tuple[BuildInputs, BuildSelection] | None = None
+        self._compilation: Compilation | None = None
+        self._directives: DirectivesCache | None = None
+        self._results: Results | None = None
+        self._former_results: Results | None = None
+        self._reported = empty_snapshot()
+        self._unreported: set[str] = set()
+        self._changed_since_refresh: set[str] = set()
+        self._build_notices: set[str] = set()
 
-    @recovering
+    @staticmethod
+    def for_worker(setup: WorkerSetup, on_notice: Callable[[str], None]) -> "Index":
+        index = Index(setup.source, jobs=1, on_notice=on_notice, build=setup.build)
+        index.is_worker, index._buffers, index.revision_files = True, setup.buffers, setup.revision
+        index._saved = View(setup.source, index.database, setup.snapshot)
+        return index
+
+    def worker_setup(self) -> WorkerSetup:
+        return WorkerSetup(self.source, self.saved_view.snapshot, self._buffers, self.revision_files, self.given_build)
+
+    # Keeping up with the files.
+
     def refresh(self) -> set[str]:
-        """Catch up with the disk. Return the paths whose text or facts differ from what the last call left."""
-        self._open_index.catch_up()
-        return self._open_index.take_changes()
+        """Catch up with the disk. Return the paths whose text or facts differ from what the last call left.
 
-    @recovering
-    def complete(self, *, nice: int = 0) -> None:
-        """Extract every file that is left, on all cores."""
-        self._stop_background()
-        if not self._open_index.facts_cache.all_stored():
-            self._store_the_rest(nice)
-        self._open_index.facts_cache.ensure_unsaved()
+        If the build differs, that is all of them.
+        """
+        self.flush()
+        self.catch_up()
+        if self._build and not (self._build[0].are_unchanged() and self._build[1] == self._select(self._build[0])):
+            self.use_build(self.given_build)
+        if self._results and (self._changed_since_refresh or self._results.is_outdated()):
+            self._results = None
+        snapshot = self.view.snapshot
+        changed = changed_paths(self._reported, snapshot) | self._unreported | self._changed_since_refresh
+        self._reported, self._unreported, self._changed_since_refresh = snapshot, set(), set()
+        changed.discard(PRELUDE)
+        return changed
 
-    def _store_the_rest(self, nice: int) -> None:
-        open_index = self._open_index
-        waiting = open_index.reporter.waiting()
+    def catch_up(self) -> View:
+        """Scan what has changed, unless another process has."""
+        saved = self._load()
+        if difference := compare(self.source, saved.snapshot):
+            from xnav.indexing.update import update
 
-        def report_other_process(holder: str) -> None:
-            open_index.reporter.report("extract", open_index.database.count_facts(), len(self._view.path_of_scan))
-            waiting(holder)
+            with locks.locked(self.path, "scan", self.reporter.waiting()):
+                if (latest := self._load()) is not saved:
+                    saved, difference = latest, compare(self.source, latest.snapshot)
+                if difference:
+                    snapshot = update(saved, difference, self.jobs, self.reporter)
+                    saved = self._adopt(View(self.source, saved.database, snapshot), saved.database.serial())
+        if self.has_outdated_facts:
+            self._drop_view()
+        return saved
 
-        with locks.locked(open_index.path, "extract", report_other_process):
-            for _ in range(_COMPLETION_ROUNDS):
-                saved = open_index.saved or open_index.catch_up()
-                FactsCache(saved, saved.snapshot.version, (), open_index.jobs, open_index.reporter).extract_the_rest(
-                    nice
-                )
-                self._growth_by_other_processes += 1
-                if open_index.facts_cache.all_stored():
-                    break
-                open_index.catch_up()  # files changed meanwhile
-        open_index.database.shrink_log()
+    def rebuild(self, notice: str = "") -> None:
+        """Forget everything and scan again."""
+        identity = self._database.identity if self._database else files.identity(self.path)
+        replace_database(self.root, self.path, identity, self.reporter, notice)
+        self._results = None
+        self.close()
+        self.catch_up()
 
-    @recovering
-    def rebuild(self) -> None:
-        """Forget everything and scan again. `complete` then extracts."""
-        self._stop_background()
-        self._open_index.start_afresh()
+    def recovering(self, ask: Callable[[], Answer], on_rebuilt: Callable[[], None] = lambda: None) -> Answer:
+        """Answer from a new index if this one turns out damaged, and put other faults of the cache into words."""
+        try:
+            try:
+                return ask()
+            except files.DatabaseError as error:
+                if files.is_damage(error):
+                    self.rebuild(DAMAGED)
+                elif not files.is_closed(error):
+                    raise
+                on_rebuilt()
+                return ask()
+        except (files.DatabaseError, files.CacheError) as error:
+            raise files.explain(self.path, error) from error
 
-    @recovering
-    def status(self) -> Status:
-        view = self._view
-        paths = view.path_of_scan
-        counts = [count for scan, count in view.database.declaration_counts() if paths.get(scan, PRELUDE) != PRELUDE]
-        return Status(
-            root=self.root,
-            index=self._open_index.path,
-            files=len(view.slots),
-            extracted=len(counts),
-            declarations=sum(counts),
-            index_bytes=files.size_on_disk(self._open_index.path),
-            skipped=self.skipped(),
-        )
-
-    @recovering
-    def skipped(self) -> tuple[Skipped, ...]:
-        view = self._view
-        paths = view.path_of_scan
-        problems = {paths[scan]: problem for scan, problem in view.database.problems() if scan in paths}
-        problems |= {path: facts.problem for path, facts in self._open_index.facts_cache.private.items()}
-        problems |= view.snapshot.problems | dict(view.snapshot.listing.skipped)
-        return tuple(Skipped(path, reason) for path, reason in sorted(problems.items()) if reason)
+    def flush(self) -> None:
+        if self._results:
+            self._results.flush()
 
     def close(self) -> None:
-        self._stop_background()
-        self._open_index.close()
+        self._drop_view()
+        if self._database:
+            self._database.close()
+        self._database = self._saved = self._former_facts = self._former_results = None
 
-    @property
-    @recovering
-    def is_complete(self) -> bool:
-        return self._open_index.saved is not None and self._open_index.facts_cache.all_stored()
-
-    @property
-    def jobs(self) -> int:
-        """How many processes may work at once."""
-        return self._open_index.jobs
+    # Overlays and builds.
 
     @property
     def has_overlays(self) -> bool:
-        """Whether some answers rest on unsaved text or a revision, which another process cannot see."""
-        return self._open_index.has_overlays
-
-    @property
-    def generation(self) -> int:
-        """Goes up whenever `files_declaring` may give more than before."""
-        return self._open_index.growth + self._growth_by_other_processes
-
-    @recovering
-    def start_background(self, on_progress: Callable[[Progress], None]) -> None:
-        """Complete the index in other processes. `on_progress` and `on_notice` are called from another thread."""
-
-        def report(progress: Progress) -> None:
-            self._growth_by_other_processes += 1
-            on_progress(progress)
-
-        open_index = self._open_index
-        if open_index.facts_cache.all_stored():
-            return
-        version = (open_index.saved or open_index.catch_up()).snapshot.version
-        if self._background and self._background.is_running and self._background_version == version:
-            self._background.on_progress = report
-            return
-        from xnav.indexing.background import Background
-
-        self._stop_background()
-        self._background_version = version
-        self._background = Background(
-            _complete_in_background,
-            self.source,
-            open_index.jobs,
-            on_progress=report,
-            on_notice=open_index.reporter.notice,
-        )
-
-    @recovering
-    def paths(self) -> Collection[str]:
-        """The indexed files, in sorted order."""
-        return self._view.slots.keys()
-
-    def has_facts_for(self, path: str) -> bool:
-        """Whether a file is indexed, or is a header outside the index that is read on demand."""
-        return path in self.paths() or self.build.is_outside_header(path)
-
-    def read(self, path: str) -> bytes:
-        """A file's text as it is now. This needs no refresh, so a file can be shown while the tree is scanned."""
-        return self._open_index.read(path)
-
-    @recovering
-    def indexed_text(self, path: str) -> bytes:
-        """The text that a file's facts describe. If the file has changed since the refresh, none, with a notice."""
-        return self._open_index.indexed_text(path)
-
-    def has_changed(self, path: str) -> bool:
-        """Whether `indexed_text` has found the file changed. Its offsets then lead nowhere, and its rows must go."""
-        return path in self._open_index.changed_since_refresh
+        return bool(self._buffers or self.revision_files)
 
     @property
     def revision(self) -> "Revision | None":
         """The state of the tree that is shown in place of the disk's."""
-        return self._open_index.revision.revision if self._open_index.revision else None
+        return self.revision_files.revision if self.revision_files else None
 
-    def show_revision(
-        self, revision: "Revision", focus: Collection[str] | None = None, beside: "Index | None" = None
-    ) -> None:
-        """Answer for another state of the tree, or with a `focus` for as much of it as those files see.
-
-        An index of the same tree, `beside`, lends what it knows of the disk and of git.
-        """
+    def show_revision(self, revision: "Revision", focus: Collection[str] | None = None) -> None:
+        """Answer for another state of the tree, or with a `focus` for as much of it as those files see."""
         from xnav.indexing.revisions import RevisionFiles
 
-        open_index = self._open_index
-        lender = (beside or self)._open_index
-        open_index.revision = RevisionFiles(self.source, revision, focus, lender.revision)
-        open_index.drop_facts_cache()
-        if beside:
-            self._follow(beside)
+        self.revision_files = RevisionFiles(self.source, revision, focus, self.revision_files)
+        self._drop_view()
 
-    @recovering
-    def _follow(self, other: "Index") -> None:
-        self._open_index.follow(other._open_index)
+    def beside(self, revision: "Revision | None", focus: Collection[str] | None = None) -> "Index":
+        """Another index of this tree, for a revision or with None for the disk. It takes over what this one knows."""
+        other = Index(self.source, jobs=self.jobs, build=self.given_build)
+        other.reporter = self.reporter
+        if revision:
+            other.revision_files = self.revision_files
+            other.show_revision(revision, focus)
+            if self._saved and self._serial == other.database.serial():
+                other._adopt(View(self.source, other.database, self._saved.snapshot), self._serial)
+        return other
 
     def overlay(self, path: str, text: bytes | None) -> None:
         """Let unsaved text stand for a file, or with None stop doing so."""
         text = None if text is None else clean_text(text)
-        if self._open_index.overlays.get(path) != text:
+        if self._buffers.get(path) != text:
+            self._drop_view()
             if text is None:
-                del self._open_index.overlays[path]
+                del self._buffers[path]
             else:
-                self._open_index.overlays[path] = text
-            self._open_index.drop_facts_cache()
+                self._buffers[path] = text
 
-    @recovering
+    def use_build(self, options: BuildOptions) -> None:
+        self.flush()
+        self._unreported.update(self.view.slots if self._build else ())
+        self.given_build = options
+        self._build = self._compilation = self._results = self._former_results = None
+        self._build_notices.clear()
+
+    def tell_of_build(self, problem: str) -> None:
+        if problem not in self._build_notices and not self.is_worker:
+            self._build_notices.add(problem)
+            self.reporter.notice(f"{problem}; answering without it")
+
+    # The parts. Each is made when it is first needed, and holds until a file or the build changes.
+
+    @property
+    def database(self) -> Database:
+        if self._database is None:
+            try:
+                os.scandir(self.root).close()
+            except OSError as error:
+                raise XnavError(f"{self.root}: {describe(error)}") from None
+            self._database = open_database(self.source, self.path, self.reporter, reopening=self._was_open)
+            self._was_open = True
+        return self._database
+
+    @property
+    def saved_view(self) -> View:
+        """The tree without its overlays."""
+        return self._saved or self.catch_up()
+
+    @property
+    def view(self) -> View:
+        if self._view is None:
+            view = saved = self.saved_view
+            self._unsaved = ()
+            if self.has_overlays:
+                from xnav.indexing.overlays import overlaid
+
+                revision = self.revision_files
+                texts, aliases = revision.overlays(saved, self.reporter) if revision else ({}, saved.aliases)
+                is_rough = revision is not None and revision.focus is not None
+                view, self._unsaved = overlaid(saved, texts | self._buffers, aliases, is_rough=is_rough)
+            self._view = view
+        return self._view
+
+    @property
+    def facts_cache(self) -> "FactsCache":
+        if self._facts is None:
+            self._facts = self._facts_of(self.view, self._unsaved)
+            if self._former_facts:
+                self._facts.inherit(self._former_facts)
+                self._former_facts = None
+        return self._facts
+
+    @property
+    def saved_facts(self) -> "FactsCache":
+        return self._facts_of(self.saved_view, ()) if self.has_overlays else self.facts_cache
+
+    @property
+    def has_outdated_facts(self) -> bool:
+        """Whether a file was extracted while the disk or the index was not as the view has it."""
+        return bool(self._facts and self._facts.outdated())
+
+    @property
+    def inputs(self) -> BuildInputs:
+        return self._selected_build[0]
+
+    @property
+    def selection(self) -> BuildSelection:
+        return self._selected_build[1]
+
+    @property
+    def compilation(self) -> "Compilation":
+        """The view under the build in force."""
+        if self._compilation is None:
+            from xnav.indexing.compilation.build import Build
+            from xnav.indexing.compilation.compilation import Compilation
+            from xnav.indexing.compilation.directives_cache import DirectivesCache
+
+            self._directives = self._directives or DirectivesCache()
+            build = Build(self.view, *self._selected_build, self.recorder, self.tell_of_build)
+            self._compilation = Compilation(self.view, self.facts_cache.macros, build, self._directives)
+        return self._compilation
+
+    @property
+    def results(self) -> "Results":
+        if self._results is None:
+            from xnav.indexing.results.stored import Results
+
+            self._results, self._former_results = Results(self, self._former_results), None
+        return self._results
+
+    def is_using(self, results: "Results") -> bool:
+        """False once the files or the build have changed under a question that had given way to another."""
+        return results is self._results
+
+    # Files, words and includes.
+
+    def paths(self) -> Collection[str]:
+        """The indexed files, in sorted order."""
+        return self.view.slots.keys()
+
+    def has_facts_for(self, path: str) -> bool:
+        """Whether a file is indexed, or is a header outside the index that is read on demand."""
+        return path in self.view.slots or self.is_outside_header(path)
+
+    def is_outside_header(self, path: str) -> bool:
+        return self.inputs.is_outside_header(path)
+
+    def size(self, path: str) -> int:
+        return self.view.snapshot.sizes[self.view.slots[path]]
+
+    def read(self, path: str) -> bytes:
+        """A file's text as it is now. This needs no refresh, so a file can be shown while the tree is scanned."""
+        if path in self._buffers:
+            return self._buffers[path]
+        settings = self._saved.snapshot.listing.settings if self._saved else self.source.settings()
+        if self.revision_files is None or path == PRELUDE:
+            return read_source(self.source, path, settings.encoding)
+        if self._view and path in self._view.slots:
+            return self._view.read(path)
+        return self.revision_files.read(path, settings.encoding)
+
+    def indexed_text(self, path: str) -> bytes:
+        """The text that a file's facts describe. If the file has changed since the refresh, none, with a notice."""
+        view, changed = self.view, self._changed_since_refresh
+        self.recorder.note(dependencies.text_of(path))
+        if view.slot(path) is None and self.is_outside_header(path):
+            self.compilation.outside_facts(path)
+        try:
+            if path not in changed and view.is_as_scanned(path, text := self.read(path)):
+                return text
+        except Unreadable:
+            if path not in view.slots:
+                raise
+        self.recorder.note(dependencies.UNREPEATABLE)
+        if path not in changed:
+            changed.add(path)
+            if len(changed) <= _MOST_CHANGES_NAMED:
+                self.reporter.notice(f"{path} changed while it was being read, so its rows are left out")
+            elif len(changed) == _MOST_CHANGES_NAMED + 1:
+                self.reporter.notice("so did more files; ask again for the whole answer")
+        return b""
+
+    def has_changed(self, path: str) -> bool:
+        """Whether `indexed_text` has found the file changed. Its offsets then lead nowhere, and its rows must go."""
+        return path in self._changed_since_refresh
+
     def files_with_word(self, word: str) -> Collection[str]:
         """The files that may hold a word, in any case."""
-        return self._view.files_with_word(word)
+        paths = self.view.files_with_word(word)
+        self.recorder.note([*map(dependencies.new_spelling_of, search_words(word)), *map(dependencies.text_of, paths)])
+        return paths
+
+    def may_declare(self, word: str) -> Collection[str]:
+        """The same without dependencies, for a search that records those of the declarations itself."""
+        return self.view.files_with_word(word)
+
+    def word_count(self, word: str) -> int:
+        """For an estimate of work. No stored result may rest on it."""
+        return len(self.view.files_with_word(word))
 
     def words(self, prefix: str = "", at_least: int = 1) -> Iterator[tuple[str, int]]:
         """Words in lower case, sorted, each with its number of files. With no prefix, some may be out of date."""
-        page, last = self._words(prefix, at_least, "")
+        page, last = self.view.words(prefix, at_least, "")
         yield from page
         while last:
-            page, last = self._words(prefix, at_least, last)
+            page, last = self.view.words(prefix, at_least, last)
             yield from page
 
-    def saved_words(self, at_least: int) -> Iterator[tuple[str, int]]:
-        """The same for the files as they are saved, and the prelude. These counts are exact."""
-        after = ""
-        while page := self._saved_words(at_least, after):
-            yield from page
-            after = page[-1][0]
+    def includes(self, path: str) -> "list[Include]":
+        self.recorder.note([dependencies.text_of(path), dependencies.visible_from(path)])
+        return self.view.includes(path)
 
-    @property
-    @recovering
-    def saved_version(self) -> int:
-        """Changes whenever `saved_words` may, and holds between runs."""
-        return (self._open_index.saved or self._open_index.catch_up()).snapshot.version
-
-    @recovering
-    def size(self, path: str) -> int:
-        return self._view.snapshot.sizes[self._view.slots[path]]
-
-    def word_count(self, word: str) -> int:
-        return len(self.files_with_word(word))
-
-    @recovering
-    def includes(self, path: str) -> list[Include]:
-        return self._view.includes(path)
-
-    @recovering
     def includers(self, path: str) -> list[str]:
-        view = self._view
-        slots = view.graph.includers(view.slots[path]) if path in view.slots else []
-        return [view.snapshot.paths[slot] for slot in slots]
+        self.recorder.note(dependencies.includers_of(path))
+        return self.view.includers(path)
 
-    @recovering
-    def visible(self, path: str) -> Visible:
+    def visible(self, path: str) -> "Visible":
         """The file, all that it includes at any depth, and the prelude. The build can add files, and removes none."""
-        return self._view.visible([path, *self._open_index.compilation.additions(path).indexed])
+        return self.view.visible([path, *self.compilation.additions(path).indexed])
 
-    def surroundings(self, path: str) -> Surroundings:
-        if self.build.is_outside_header(path):
-            return self._open_index.compilation.surroundings(path)
-        return _RecoveringSurroundings(self._open_index, path)
+    # Facts.
+
+    def surroundings(self, path: str) -> "Surroundings":
+        return (self.compilation if self.is_outside_header(path) else self.facts_cache).surroundings(path)
 
     def ensure(self, paths: Iterable[str]) -> None:
         """Extract those of the files that lack facts."""
-        self._ensure(FactsCache.ensure, paths if isinstance(paths, Collection) else list(paths))
+        self.facts_cache.ensure(paths)
 
     def ensure_visible(self, paths: Iterable[str]) -> None:
         """Extract all that the files see."""
-        self._ensure(FactsCache.ensure_visible, self._with_additions(list(paths)))
+        if self.has_overlays or not self.facts_cache.all_stored():
+            additions = self.compilation.additions
+            self.facts_cache.ensure_visible([each for path in paths for each in (path, *additions(path).indexed)])
 
-    @recovering
     def facts(self, path: str) -> bytes | None:
         """A file's packed declarations, extracted now if need be. None if it failed or was skipped."""
-        if path not in self._view.slots and self._open_index.compilation.is_outside_header(path):
-            return self._open_index.compilation.outside_facts(path)
-        return self._open_index.facts_cache.packed(path)
+        return self.compilation.outside_facts(path) if self.is_outside_header(path) else self.facts_cache.packed(path)
 
-    @recovering
     def files_declaring(self, term: str) -> Collection[str]:
         """Of the files extracted so far, those whose terms may hold this one."""
-        return self._open_index.facts_cache.files_declaring(term)
+        return self.facts_cache.files_declaring(term)
 
-    @recovering
     def extracted(self) -> Mapping[str, int]:
         """The files that have facts now, each with a number that changes when they do and holds between runs."""
-        self._open_index.facts_cache.ensure_unsaved()
-        found = self._open_index.facts_cache.extracted()
+        self.facts_cache.ensure_unsaved()
+        found = self.facts_cache.extracted()
         found.pop(PRELUDE, None)
         return found
 
-    def stored_results(self, fingerprinter: "Fingerprinter") -> "StoredResults":
-        from xnav.indexing.results.stored import StoredResults
+    @property
+    def is_complete(self) -> bool:
+        return self._saved is not None and self.facts_cache.all_stored()
 
-        return StoredResults(self, self._open_index, fingerprinter)
+    def complete(self, *, nice: int = 0) -> None:
+        """Extract every file that is left, on all cores."""
+        if not self.facts_cache.all_stored():
+            from xnav.indexing.completion import complete
 
-    @recovering
+            complete(self, nice)
+        self.facts_cache.ensure_unsaved()
+
+    def note_growth(self) -> None:
+        """More files have facts than before. It may be called from any thread."""
+        self.generation += 1
+
     def stash(self, key: str, blob: bytes) -> None:
         """Keep something that is costly to derive until the index is rebuilt, unless the index is busy."""
         if not self.has_overlays:
-            self._open_index.database.put_if_free({f"stash {key}": serialised(blob)})
+            self.database.put_if_free({f"stash {key}": serialised(blob)})
 
-    @recovering
     def stashed(self, key: str) -> bytes | None:
-        stored = self._open_index.database.get(f"stash {key}")
+        stored = self.database.get(f"stash {key}")
         return None if stored is None else bytes(deserialised(stored))
 
-    @recovering
-    def _saved_words(self, at_least: int, after: str) -> list[tuple[str, int]]:
-        return self._view.database.words(after, at_least)
+    # Describing the index.
 
-    @recovering
-    def _words(self, prefix: str, at_least: int, after: str) -> tuple[list[tuple[str, int]], str]:
-        return self._view.words(prefix, at_least, after)
+    def status(self) -> Status:
+        paths = self.view.path_of_scan
+        counts = [count for scan, count in self.database.declaration_counts() if paths.get(scan, PRELUDE) != PRELUDE]
+        size = files.size_on_disk(self.path)
+        return Status(self.root, self.path, len(self.view.slots), len(counts), sum(counts), size, self.skipped())
 
-    @recovering
-    def _with_additions(self, paths: list[str]) -> list[str]:
-        if self.is_complete and not self.has_overlays:
-            return paths
-        additions = self._open_index.compilation.additions
-        return [*paths, *(added for path in paths for added in additions(path).indexed)]
+    def skipped(self) -> tuple[Skipped, ...]:
+        view = self.view
+        problems = {view.path_of_scan.get(scan): problem for scan, problem in self.database.problems()}
+        problems |= {path: facts.problem for path, facts in self._facts.private.items()} if self._facts else {}
+        found = {path: reason for path, reason in problems.items() if path}
+        found |= view.snapshot.problems | dict(view.snapshot.listing.skipped)
+        return tuple(Skipped(path, reason) for path, reason in sorted(found.items()) if reason)
 
-    @recovering
-    def _ensure(self, how: Callable[[FactsCache, Collection[str]], None], paths: Collection[str]) -> None:
-        how(self._open_index.facts_cache, paths)
-
-    @property
-    def _view(self) -> View:
-        return self._open_index.facts_cache.view
-
-    def _stop_background(self) -> None:
-        if self._background:
-            self._background.stop()
-            self._background = None
-
-
-class _RecoveringSurroundings:
-    """Surroundings that go on answering if the index has to be rebuilt under them."""
-
-    def __init__(self, open_index: OpenIndex, path: str) -> None:
-        self._open_index = open_index
-        self._path = path
+    def unread_code(self) -> list[Skipped]:
+        return [each for each in self.skipped() if not each.reason.startswith((OTHER_WORK_TREE, SAME_FILE))]
 
     @property
-    def macro_names(self) -> Container[bytes]:
-        return self
+    def _selected_build(self) -> tuple[BuildInputs, BuildSelection]:
+        if self._build is None:
+            inputs = BuildInputs(self.view, self.revision_files)
+            self._build = inputs, self._select(inputs)
+        return self._build
 
-    def __contains__(self, name: object) -> bool:
-        try:
-            return (
-                name in self._open_index.facts_cache.macros
-            )  # without the decorator's cost: this is asked of every word
-        except files.DatabaseError:
-            return self._is_macro(name)
+    def _select(self, inputs: BuildInputs) -> BuildSelection:
+        return select_build(self.root, self.view.snapshot.listing.settings, self.given_build, inputs.exists)
 
-    @recovering
-    def _is_macro(self, name: object) -> bool:
-        return name in self._open_index.facts_cache.macros
+    def _facts_of(self, view: View, unsaved: Collection[str]) -> "FactsCache":
+        from xnav.indexing.facts_cache import FactsCache
 
-    @recovering
-    def macro_texts(self, name: bytes) -> Sequence[bytes]:
-        return self._open_index.facts_cache.surroundings(self._path).macro_texts(name)
+        return FactsCache(view, self.saved_view.snapshot.version, unsaved, self.jobs, self.reporter, self.note_growth)
 
-    @recovering
-    def fragment(self, spelled: str) -> tuple[str, bytes] | None:
-        return self._open_index.facts_cache.surroundings(self._path).fragment(spelled)
+    def _drop_view(self) -> None:
+        is_sound = not self.has_outdated_facts and not self._changed_since_refresh
+        self._former_results = (self._results or self._former_results) if is_sound else None
+        if self._facts:
+            self._unreported.update(self._facts.outdated())
+            self._facts.close()
+            self._former_facts = self._facts
+        self._view = self._facts = self._build = self._compilation = self._results = None
+        self.note_growth()
+
+    def _load(self) -> View:
+        """The stored snapshot, which another process may have changed, or an empty one."""
+        if self._database and self._database.identity != files.identity(self.path):
+            self.close()
+        if self._saved and self._serial == self.database.serial():
+            return self._saved
+        serial, stored = self.database.published()
+        if stored is None:
+            return View(self.source, self.database, empty_snapshot())
+        return self._adopt(View(self.source, self.database, unpack(stored)), serial)
+
+    def _adopt(self, saved: View, serial: bytes) -> View:
+        self._serial = serial
+        if self._saved and self._saved.snapshot.version == saved.snapshot.version and not self._buffers:
+            self._saved.snapshot = saved.snapshot  # only stamps differ, so what was worked out still holds
+        else:
+            self._drop_view()
+            self._saved = saved
+        return self._saved
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _complete_in_background(
-    source: FileSource, jobs: int, on_progress: Callable[[Progress], None], on_notice: Callable[[str], None]
-) -> None:
-    def report(progress: Progress) -> None:
-        if progress.phase == "extract" and progress.done < progress.total:
-            on_progress(progress)
-
-    index = Index(source, jobs=jobs, on_progress=report, on_notice=on_notice)
-    index.complete(nice=_WORKER_NICE)
-    count = len(index.paths())
-    index.close()
-    on_progress(Progress("extract", count, count))

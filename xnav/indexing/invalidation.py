@@ -5,13 +5,13 @@ A file's facts depend on its text, on which files it sees, and on the macros and
 
 import zlib
 from array import array
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from xnav.indexing.macros import fragment_key, reaches_everywhere
 from xnav.indexing.snapshot import Snapshot
 from xnav.indexing.view import View
-from xnav.languages.registry import PRELUDE
+from xnav.languages.prelude import PRELUDE
 from xnav.workspace.file_kinds import is_fragment, is_source, made_from
 
 _MOST_COMPARISONS = 50  # past this many files with other includes, comparing what each sees saves too little
@@ -32,7 +32,7 @@ def with_includes_resolved(
     if _same_files(before, after):
         offsets, targets = before.offsets, before.targets
         for path in changed:
-            if _spellings(old, path) != _spellings(new, path):
+            if old.spellings(path) != new.spellings(path):
                 slot = new.slots[path]
                 start, end = offsets[slot], offsets[slot + 1]
                 included = _included(new, path)
@@ -60,7 +60,7 @@ def effects(old: View, new: View, changed: Collection[str]) -> Effects:
     present = {path for path in changed if new.slot(path) is not None}
     if not any(old.snapshot.scans) or old.snapshot.listing.aliases != new.snapshot.listing.aliases:
         return Effects({PRELUDE, *new.slots}, answers_differ=True)
-    stale = present | _with_includers(new, _seeing_other_files(old, new, changed))
+    stale = present | new.with_includers(_seeing_other_files(old, new, changed))
 
     before, after = old.macros_of(changed), new.macros_of(changed)
     definers = []
@@ -74,7 +74,7 @@ def effects(old: View, new: View, changed: Collection[str]) -> Effects:
             if not is_source(path):
                 everywhere.update(filter(reaches_everywhere, differing))
     everywhere.update(fragment_key(path) for path in changed if is_fragment(path))
-    seeing_a_changed_macro = _with_includers(new, definers)
+    seeing_a_changed_macro = new.with_includers(definers)
     if not stale.issuperset(seeing_a_changed_macro):
         stale |= seeing_a_changed_macro & _files_asking_for(new, names - everywhere)
     stale |= _files_asking_for(new, everywhere)
@@ -99,12 +99,6 @@ def _seeing_other_files(old: View, new: View, changed: Collection[str]) -> list[
     ):
         return []
     return with_other_includes
-
-
-def _with_includers(view: View, paths: Iterable[str]) -> set[str]:
-    """These files and all that include them, at any depth."""
-    slots = [slot for path in paths if (slot := view.slot(path)) is not None]
-    return {view.snapshot.paths[slot] for slot in view.graph.transitive_includers(slots)} if slots else set()
 
 
 def _files_asking_for(view: View, names: Collection[bytes]) -> set[str]:
@@ -132,15 +126,11 @@ def _same_files(before: Snapshot, after: Snapshot) -> bool:
 
 def _included(view: View, path: str) -> "array[int]":
     resolve, slots = view.include_search.resolve, view.slots
-    return array("i", sorted({slots[target] for each in _spellings(view, path) for target in resolve(path, each)}))
-
-
-def _spellings(view: View, path: str) -> list[str]:
-    return [include[0] for include in view.spelled_includes(path)]
+    return array("i", sorted({slots[target] for each in view.spellings(path) for target in resolve(path, each)}))
 
 
 def _may_name(view: View, path: str, names: set[str]) -> bool:
-    return not names.isdisjoint(map(_name, _spellings(view, path)))
+    return not names.isdisjoint(map(_name, view.spellings(path)))
 
 
 def _name(path: str) -> str:

@@ -10,10 +10,9 @@ from itertools import chain
 from typing import Any
 
 from xnav.indexing.view import View
-from xnav.languages.registry import PRELUDE
+from xnav.languages.prelude import PRELUDE
 from xnav.languages.surroundings import LIST_MARK
 from xnav.languages.words import ascii_words, folded
-from xnav.store.files import DatabaseError
 from xnav.workspace.build.platforms import shared_folders
 from xnav.workspace.file_kinds import is_fragment, is_source
 from xnav.workspace.text import Unreadable
@@ -142,8 +141,6 @@ class RecordingSurroundings(FileSurroundings):
         super().__init__(table, path)
         self._asked: set[Any] = set()
         self.fragments: dict[str, bytes] = {}
-        self.index_error: DatabaseError | None = None
-        """A reader contains its faults, and so may swallow this. The facts are then not to be trusted."""
 
     @property
     def macro_names(self) -> Container[bytes]:
@@ -151,18 +148,7 @@ class RecordingSurroundings(FileSurroundings):
 
     def __contains__(self, name: object) -> bool:
         self._asked.add(name)
-        try:
-            return name in self._table
-        except DatabaseError as error:
-            self.index_error = error
-            raise
-
-    def macro_texts(self, name: bytes) -> Sequence[bytes]:
-        try:
-            return super().macro_texts(name)
-        except DatabaseError as error:
-            self.index_error = error
-            raise
+        return name in self._table
 
     def fragment(self, spelled: str) -> tuple[str, bytes] | None:
         self._asked.add(fragment_key(spelled) if is_fragment(spelled) else LIST_MARK)

@@ -9,21 +9,30 @@ from xnav.indexing.progress import Reporter
 from xnav.model import XnavError
 from xnav.store import files, locks
 from xnav.store.database import Database
+from xnav.workspace.file_source import FileSource
 
 DAMAGED = "the index was damaged; rebuilding it"
 OUTDATED = "the index was made by another version of xnav; rebuilding it"
 
+_FRONT_ENDS = ("cli", "editors", "presentation", "tui", "__pycache__")
 
-def open_database(root: str, path: str, reporter: Reporter, *, reopening: bool) -> Database:
+
+def open_database(source: FileSource, path: str, reporter: Reporter, *, reopening: bool) -> Database:
     """With `reopening`, another version's index is newer than this process, and is left alone."""
+    root = source.root
     while True:
         identity = files.identity(path)
         notice = ""
-        if identity is not None:
+        if identity is None:
+            from xnav.indexing.siblings import copy_sibling
+
+            if copy_sibling(source, path, reporter):
+                continue
+        else:
             try:
                 database = Database(path)
                 try:
-                    if (database.get("maker"), database.get("root")) == (maker(), os.fsencode(root)):
+                    if database.get("root") == os.fsencode(root) and is_of_this_version(database):
                         return database
                 except files.DatabaseError:
                     database.close()
@@ -45,18 +54,40 @@ def replace_database(root: str, path: str, identity: int | None, reporter: Repor
         if files.identity(path) == identity:
             if notice:
                 reporter.notice(notice)
-            files.create(path, {"maker": maker(), "root": os.fsencode(root)})
+            meta = {"format": format_version(), "installation": _installation(), "root": os.fsencode(root)}
+            files.create(path, meta)
+
+
+def is_of_this_version(database: Database) -> bool:
+    """Reading all of xnav's source would take a tenth of a warm query, so its stamps are compared first."""
+    if database.get("installation") == _installation():
+        return True
+    if is_same := database.get("format") == format_version():
+        database.put_if_free({"installation": _installation()})
+    return is_same
 
 
 @cache
-def maker() -> bytes:
-    """What identifies the code that fills an index. It follows the source, so nobody has to remember to raise it."""
-    package = os.path.dirname(xnav.__file__)
+def format_version() -> bytes:
+    """Identifies the code that fills an index. It follows the source, so nobody has to remember to raise it."""
     checksum = 0
-    for layer in ("workspace", "languages", "store", "indexing"):
-        for folder, _, names in sorted(os.walk(os.path.join(package, layer))):
-            for name in sorted(names) if "resolve" not in folder.removeprefix(package) else ():
-                if name.endswith((".py", ".h", ".hpp")) and not name.startswith(("highlight", "userdata")):
-                    with open(os.path.join(folder, name), "rb", buffering=0) as file:
-                        checksum = zlib.crc32(file.read(), checksum)
+    for entry in sorted(_source_files(), key=lambda entry: entry.path):
+        with open(entry, "rb", buffering=0) as file:
+            checksum = zlib.crc32(file.read(), checksum)
     return f"{xnav.__version__} {checksum:08x}".encode()
+
+
+@cache
+def _installation() -> bytes:
+    return b"%d" % sum(hash((entry.inode(), entry.stat().st_ctime_ns)) for entry in _source_files())
+
+
+def _source_files() -> "list[os.DirEntry[str]]":
+    found, folders = [], [os.path.dirname(xnav.__file__)]
+    for folder in folders:
+        for entry in os.scandir(folder):
+            if entry.name.endswith((".py", ".h", ".hpp")):
+                found.append(entry)
+            elif entry.name not in _FRONT_ENDS and entry.is_dir():
+                folders.append(entry.path)
+    return found

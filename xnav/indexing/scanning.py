@@ -10,7 +10,8 @@ from typing import NamedTuple
 from xnav.indexing.snapshot import NO_SCAN
 from xnav.indexing.view import read_source
 from xnav.languages.interface import Scan
-from xnav.languages.registry import PRELUDE, PRELUDE_FILE, language_of
+from xnav.languages.prelude import PRELUDE, PRELUDE_FILE
+from xnav.languages.registry import language_of
 from xnav.languages.words import file_words
 from xnav.store.database import Database, ScanRow
 from xnav.workspace.file_kinds import DOUBTFUL_KINDS, FileGroup, file_kind

@@ -25,8 +25,6 @@ class Snapshot(NamedTuple):
     problems: dict[str, str]
     """Why a file has no scan. The reason is empty if it is simply not there."""
     last_scan: int
-    retired: int
-    """How many past scans still take room in the full-text tables."""
     scans: "array[int]"
     stamps: "array[int]"
     digests: "array[int]"
@@ -47,7 +45,7 @@ class Snapshot(NamedTuple):
 def empty_snapshot() -> Snapshot:
     listing = Listing(Settings(), {}, [], [], [], [], [], [], name_encoding="")
     scans, stamps, digests, sizes, epochs = (array("q") for _ in range(5))
-    return Snapshot(0, listing, [], {}, 0, 0, scans, stamps, digests, sizes, epochs, array("i", [0]), array("i"))
+    return Snapshot(0, listing, [], {}, 0, scans, stamps, digests, sizes, epochs, array("i", [0]), array("i"))
 
 
 def with_files(old: Snapshot, paths: list[str], rows: Mapping[str, ScanRow], problems: Mapping[str, str]) -> Snapshot:

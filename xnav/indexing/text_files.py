@@ -25,8 +25,8 @@ class _TakesLong(Cancelled):
 
 
 class TextFiles:
-    def __init__(self, code: Index, on_progress: Callable[[Progress], None]) -> None:
-        self._code, self._on_progress = code, on_progress
+    def __init__(self, code: Index) -> None:
+        self._code = code
         self._index = Index(code.source.text_files(), jobs=code.jobs, on_progress=self._report)
         if code.revision:
             self._index.show_revision(code.revision)
@@ -40,7 +40,7 @@ class TextFiles:
     def index(self) -> Index:
         """Up to date. Besides `paths`, it may hold files that are in the index of the code too."""
         if not self._is_current:
-            self._index.refresh()
+            self._index.recovering(self._index.refresh)
             self._is_current = True
         return self._index
 
@@ -79,7 +79,7 @@ class TextFiles:
 
     def _report(self, progress: Progress) -> None:
         if self._deadline == math.inf:
-            self._on_progress(progress)
+            self._code.reporter.report(*progress)
         elif time.monotonic() > self._deadline:
             raise _TakesLong
 
@@ -89,7 +89,7 @@ def _scan(
 ) -> None:
     """The background job. A fault that ends it comes up again, and is reported, when `paths` takes over."""
     index = Index(source, jobs=jobs)
-    index.refresh()
+    index.recovering(index.refresh)
     index.close()
 
 

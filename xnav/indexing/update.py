@@ -9,12 +9,13 @@ import os
 from xnav.indexing.freshness import Difference, file_stamps
 from xnav.indexing.invalidation import effects, with_includes_resolved
 from xnav.indexing.progress import Reporter
-from xnav.indexing.results.drift import note_update
+from xnav.indexing.results.marking import mark_update
 from xnav.indexing.scanning import scan_files
+from xnav.indexing.siblings import sample_of
 from xnav.indexing.snapshot import NO_SCAN, Snapshot, pack, with_files
 from xnav.indexing.view import View
-from xnav.languages.registry import PRELUDE
-from xnav.store.database import ScanRow
+from xnav.languages.prelude import PRELUDE
+from xnav.store.database import ScanRow, serialised
 from xnav.workspace.listing import Listing
 
 _LARGE_UPDATE_FILES = 1000
@@ -50,7 +51,7 @@ def update(old: View, difference: Difference, jobs: int, reporter: Reporter) -> 
     retired = {row.id for _, row in leftovers} - {row.id for row in rows.values()}
     retired.update(row.id for path in changed if (row := _row(old, path)))
     last_scan = max(before.last_scan, *after.scans, *retired)
-    after = after._replace(last_scan=last_scan, retired=before.retired + len(retired))
+    after = after._replace(last_scan=last_scan)
 
     if changed or paths != before.paths or listing.aliases != before.listing.aliases:
         after = with_includes_resolved(old, View(source, database, after), changed, reporter.repeat)
@@ -62,7 +63,10 @@ def update(old: View, difference: Difference, jobs: int, reporter: Reporter) -> 
         if after.version != before.version:
             _drop_stale_facts(old, View(source, database, after), changed)
         database.remove_scans(retired)
+        if retired:
+            database.compact()
         database.publish(after.version, pack(after))
+        database.put("sample", serialised(sample_of(after.paths)))
     if len(touched) > _LARGE_UPDATE_FILES:
         database.shrink_log()
     return after
@@ -87,7 +91,7 @@ def _what_to_read(old: View, difference: Difference, reporter: Reporter) -> tupl
 
 def _drop_stale_facts(old: View, new: View, changed: set[str]) -> None:
     stale = effects(old, new, changed).stale
-    note_update(old, new, changed, stale)
+    mark_update(old, new, changed, stale)
     slots = [slot for path in stale if (slot := new.slot(path)) is not None]
     for slot in slots:
         new.snapshot.epochs[slot] = new.snapshot.version

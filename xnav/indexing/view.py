@@ -1,19 +1,22 @@
 """The tree as one snapshot describes it: all that is known without extracting a file."""
 
+import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from xnav.indexing.includes.graph import Graph
-from xnav.indexing.includes.search import Include, IncludeSearch
 from xnav.indexing.snapshot import Snapshot
-from xnav.languages.interface import Scan
-from xnav.languages.registry import PRELUDE, PRELUDE_FILE
+from xnav.languages.prelude import PRELUDE, PRELUDE_FILE
 from xnav.languages.words import NON_ASCII, search_words
 from xnav.store.database import WORDS_PER_PAGE, Database
-from xnav.workspace.file_sets import Visible
 from xnav.workspace.file_source import FileSource
+
+if TYPE_CHECKING:
+    from xnav.indexing.includes.graph import Graph
+    from xnav.indexing.includes.search import Include, IncludeSearch
+    from xnav.languages.interface import Scan
+    from xnav.workspace.file_sets import Visible
 
 
 class Buffer(NamedTuple):
@@ -21,7 +24,7 @@ class Buffer(NamedTuple):
 
     scan_id: int
     text: bytes
-    scan: Scan
+    scan: "Scan"
 
 
 class View:
@@ -55,13 +58,36 @@ class View:
         return paths
 
     @cached_property
-    def graph(self) -> Graph:
+    def graph(self) -> "Graph":
+        from xnav.indexing.includes.graph import Graph
+
         return Graph(self.snapshot)
 
     @cached_property
-    def include_search(self) -> IncludeSearch:
-        aliases = {link: path for link, path in self.snapshot.listing.aliases.items() if path in self.slots}
-        return IncludeSearch(self.slots, aliases)
+    def include_search(self) -> "IncludeSearch":
+        from xnav.indexing.includes.search import IncludeSearch
+
+        return IncludeSearch(self.slots, {link: path for link, path in self.aliases.items() if path in self.slots})
+
+    @property
+    def aliases(self) -> dict[str, str]:
+        return self.snapshot.listing.aliases
+
+    @cached_property
+    def file_set(self) -> int:
+        """A checksum of which files there are."""
+        names = "\0".join((*self.snapshot.paths, *self.snapshot.problems))
+        return zlib.crc32(names.encode("utf-8", "surrogateescape"))
+
+    @property
+    def state(self) -> int:
+        """Equal whenever the files and their texts are, however the tree came to be so. It is never 0."""
+        return (self.file_set ^ zlib.crc32(ascii(self.aliases).encode())) << 31 ^ zlib.crc32(self.snapshot.digests) or 1
+
+    def digest(self, path: str) -> int:
+        """Of a file's text. 0 for a file that is not there."""
+        slot = self.slot(path)
+        return 0 if slot is None else self.snapshot.digests[slot]
 
     def slot(self, path: str) -> int | None:
         """As `slots`, but knowing the prelude."""
@@ -84,10 +110,30 @@ class View:
 
         return digest_of(text) == self.snapshot.digests[slot]
 
-    def visible(self, paths: Iterable[str], without: int = 0) -> Visible:
+    def visible(self, paths: Iterable[str], without: int = 0) -> "Visible":
         return self.graph.visible([self.slots.get(path, 0) for path in paths], without)
 
-    def includes(self, path: str) -> list[Include]:
+    def included(self, path: str) -> list[str]:
+        """The files that one includes itself."""
+        slots = self.snapshot.included(self.slots[path]) if path in self.slots else ()
+        return [self.snapshot.paths[slot] for slot in slots]
+
+    def includers(self, path: str) -> list[str]:
+        slots = self.graph.includers(self.slots[path]) if path in self.slots else ()
+        return [self.snapshot.paths[slot] for slot in slots]
+
+    def with_includers(self, paths: Iterable[str]) -> set[str]:
+        """These files and all that include them, at any depth."""
+        slots = [slot for path in paths if (slot := self.slot(path)) is not None]
+        return {self.snapshot.paths[slot] for slot in self.graph.transitive_includers(slots)} if slots else set()
+
+    def spellings(self, path: str) -> list[str]:
+        """What each of a file's `#include`s spells."""
+        return [include[0] for include in self.spelled_includes(path)]
+
+    def includes(self, path: str) -> "list[Include]":
+        from xnav.indexing.includes.search import Include
+
         return [
             Include(spelled, line, column, self.include_search.resolve(path, spelled))
             for spelled, line, column in self.spelled_includes(path)

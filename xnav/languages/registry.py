@@ -6,16 +6,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from xnav.languages.cpp.language import BareHeader, Cpp
-from xnav.languages.cpp.prelude import PRELUDE, PRELUDE_FILE
 from xnav.languages.interface import Highlighter, Language
+from xnav.languages.prelude import PRELUDE
 from xnav.languages.surroundings import Extraction, Surroundings
 from xnav.workspace.file_kinds import FileKind, file_kind
 
 if TYPE_CHECKING:
     from xnav.languages.cpp.ir.facts import Facts
     from xnav.languages.cpp.source import Source
-
-__all__ = ["PRELUDE", "PRELUDE_FILE", "highlighter_of", "language_of"]
 
 _FOREIGN_READERS: dict[FileKind, tuple[str, str]] = {
     "assembly": ("assembly", "Assembly"),
@@ -41,6 +39,13 @@ def language_of(path: str) -> Language:
     if kind == "bare" and path != PRELUDE:
         return _BARE_HEADER
     return _SHARED_HEADER if path.endswith(".h") else _CPP
+
+
+def fingerprints(path: str, packed: bytes | None, digest: int) -> dict[str, int]:
+    """A number for each dependency in which one version of a file has a share. They hold within one process."""
+    from xnav.languages.cpp.ir import facts, fingerprints
+
+    return fingerprints.fingerprints(facts.Facts(path, packed), digest) if packed else {}
 
 
 def highlighter_of(path: str, text: str) -> Highlighter:

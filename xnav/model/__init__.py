@@ -15,6 +15,7 @@ Kind = Literal[
 ]  # fmt: skip
 ChangeKind = Literal["added", "removed", "signature", "body", ""]
 Look = Literal["reference", "definition", "ambiguous", "unknown"]
+Phase = Literal["discover", "scan", "extract", "resolve", "export", "search"]
 Relation = Literal["callers", "callees", "bases", "derived", "includes", "includers"]
 
 FUNCTION_KINDS = frozenset({"function", "method", "constructor", "destructor"})
@@ -23,6 +24,8 @@ LOCAL_KINDS = frozenset({"parameter", "local", "label"})
 HOLDER_KINDS = frozenset({"field", "variable", "parameter", "local"})
 """The kinds of symbol that may hold a function."""
 DECLARING_ROLES = frozenset({"definition", "declaration"})
+VALUE_ROLES = frozenset({"address", "read", "mutate", "use"})
+"""The roles in which a function or a pointer may be handed on."""
 
 Site = tuple[str, int, str]
 """One declaration: its path, the byte offset of its name, and the name."""
@@ -109,6 +112,9 @@ class Symbol(NamedTuple):
     """All its definitions and declarations, best first. A name from outside the tree has none."""
     doubt: str = ""
     """Why the name that was asked about may mean something else. Empty when it is certain."""
+    id: int = 0
+    """The same wherever the symbol was found, and after edits that leave its declarations in their files and order.
+    It is 0 for a name from outside the tree."""
 
 
 class Name(NamedTuple):
@@ -223,9 +229,11 @@ class BuildChoice(NamedTuple):
 
 
 class Progress(NamedTuple):
-    phase: Literal["discover", "scan", "extract", "resolve", "export"]
+    phase: Phase
     done: int
     total: int
+    activity: str = ""
+    """For a search, what it is doing."""
 
 
 class Skipped(NamedTuple):

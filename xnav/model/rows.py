@@ -2,6 +2,7 @@
 
 import heapq
 import re
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import chain, groupby
@@ -107,6 +108,12 @@ def merge(answers: Iterable[Iterable[list[Row]]]) -> Iterator[list[Row]]:
 def identity(symbol: Symbol) -> Identity:
     """What tells symbols apart, wherever each was found. A name from outside the tree has only its spelling."""
     return symbol.location if symbol.sites else symbol.qualified
+
+
+def checksum(value: object) -> str:
+    """Stands for plain data in a key, and is the same in every process."""
+    data = ascii(value).encode()
+    return f"{zlib.crc32(data):x}-{zlib.crc32(data[::-1]):x}"
 
 
 def meant(symbols: list[Symbol]) -> list[Symbol]:

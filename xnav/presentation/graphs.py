@@ -12,7 +12,7 @@ _AGAINST_THE_ARROWS = frozenset({"callers", "derived", "includers"})
 # Even within quotes, Mermaid reads HTML, Markdown, formulas, icons and some of its own statements. So every sign is
 # escaped but those that are common in names and paths and mean nothing where they stand.
 _PLAIN_IN_MERMAID = re.compile(
-    r"(?P<plain>[^\W_]++(?:(?:_++|[-/]|(?<!www)\.|(?<!direction) )[^\W_]++)*+|::|[(),/=])|.", re.DOTALL
+    r"(?P<plain>[^\W_]++(?>(?:_++|[-/]|(?<!www)\.|(?<!direction) )[^\W_]++)*+|::|[(),/=])|.", re.DOTALL
 )
 _MERMAID_STYLE = re.compile(r"style|classDef")
 

@@ -8,9 +8,9 @@ from xnav.languages.cpp.ir.written import mentions
 from xnav.languages.cpp.lexical import to_bytes
 from xnav.model import CLASS_KINDS, FUNCTION_KINDS, LOCAL_KINDS, Row, Symbol
 from xnav.model.rows import hit_span, last_name, split_name
-from xnav.queries.core import Core
-from xnav.queries.references.search import Search
-from xnav.queries.symbols.finder import Symbols
+from xnav.queries.analysis import Analysis
+from xnav.queries.references.search import is_called_unnamed
+from xnav.queries.symbols.finder import SymbolFinder
 
 _ENTRY_POINT = re.compile(
     r"(?:_t|w)?main|(?:_t|w)?WinMain|DllMain|DriverEntry|_start|LLVMFuzzer\w+|Java_\w+|JNI_On\w+|PyInit_\w+|luaopen_\w+"
@@ -45,40 +45,42 @@ _NAMED_IN_ASSEMBLY = rb'\b_*asm_*\b[\s\w]*\(\s*(?:"(?>[^"\\\n]|\\.)*+"[\s\\]*)*?
 _STRUCTURED_BINDING = re.compile(rb"\bauto\s*(?:const\s*)?&{0,2}\s*\[\s*\w")
 
 
-def blind_spots(core: Core, symbol: Symbol) -> Iterator[str]:
+def blind_spots(analysis: Analysis, symbol: Symbol) -> Iterator[str]:
     """Each is a clause that can follow "but". Those that cost the least to find come first."""
     if symbol.kind in LOCAL_KINDS:
         return
-    yield from _used_without_its_name(core, symbol)
+    yield from _used_without_its_name(analysis, symbol)
     if not symbol.sites:
-        yield from _in_other_files(core, symbol)
+        yield from _in_other_files(analysis, symbol)
         return
-    rows = [*core.definitions(symbol), *core.declarations(symbol)]
+    rows = [*analysis.definitions(symbol), *analysis.declarations(symbol)]
     if not any(row.text.startswith(row.name, hit_span(row)[0]) for row in rows):
         yield "a macro makes its name, and may also hand it on"
-    if symbol.kind in ("function", "variable") and any(map(_KEPT_BY_THE_TOOLCHAIN.search, _heads(core, symbol, rows))):
+    if symbol.kind in ("function", "variable") and any(
+        map(_KEPT_BY_THE_TOOLCHAIN.search, _heads(analysis, symbol, rows))
+    ):
         yield "an attribute keeps it for the linker or the loader"
-    yield from _used_through_its_class(core, symbol, rows)
-    yield from _in_other_files(core, symbol)
+    yield from _used_through_its_class(analysis, symbol, rows)
+    yield from _in_other_files(analysis, symbol)
 
 
-def unfollowed_addresses(core: Core, symbol: Symbol) -> Iterator[str]:
+def unfollowed_addresses(analysis: Analysis, symbol: Symbol) -> Iterator[str]:
     """For a function with no callers: it may still be called through a pointer that xnav lost track of."""
     if symbol.kind not in FUNCTION_KINDS:
         return
-    uses = [row for batch in core.references(symbol) for row in batch if row.role in ("address", "read", "use")]
+    uses = [row for batch in analysis.references(symbol) for row in batch if row.role in ("address", "read", "use")]
     if uses:
         more = f" and {len(uses) - 1:,} more" if len(uses) > 1 else ""
         yield f"its address is taken at {uses[0].path}:{uses[0].line}{more}, so it may be called through a pointer"
 
 
-def _used_without_its_name(core: Core, symbol: Symbol) -> Iterator[str]:
+def _used_without_its_name(analysis: Analysis, symbol: Symbol) -> Iterator[str]:
     name = symbol.name
     if _ENTRY_POINT.fullmatch(symbol.qualified):
         yield "it is an entry point, which is called from outside the tree"
     elif symbol.kind in ("constructor", "destructor") or re.match(r"operator\b", name):
-        yield from filter(None, [core.with_symbols(lambda symbols: _unseen_implicit_calls(core, symbols, symbol))])
-    elif symbol.kind == "macro" or not core.is_cpp(symbol.location.path):
+        yield from filter(None, [_unseen_implicit_calls(analysis, analysis.finder, symbol)])
+    elif symbol.kind == "macro" or not analysis.is_cpp(symbol.location.path):
         return
     elif name in _NAMED_BY_THE_LANGUAGE:
         yield "C++ itself looks for this name"
@@ -86,25 +88,24 @@ def _used_without_its_name(core: Core, symbol: Symbol) -> Iterator[str]:
         yield "a library may find it by the types of its arguments"
 
 
-def _unseen_implicit_calls(core: Core, symbols: Symbols, symbol: Symbol) -> str:
+def _unseen_implicit_calls(analysis: Analysis, symbols: SymbolFinder, symbol: Symbol) -> str:
     """xnav does not read a template again for each type that it is given, so it misses the calls made there."""
-    search = symbols.search(symbol)
-    if not isinstance(search, Search) or search.holders is None:
+    decls, resolver = symbols.declarations(symbol), symbols.resolver
+    if not decls or not is_called_unnamed(decls[0]) or symbol.name.startswith('operator""'):
         return ""
-    holders, resolver = search.holders, symbols.resolver
-    if symbol.name.startswith('operator""'):
-        return ""
-    if not holders.classes or _is_special_member(search.decls[0], holders.classes):
+    classes = resolver.operand_classes(decls[0])
+    if not classes or _is_special_member(decls[0], classes):
         return "the compiler and templates also call it, in code that nobody writes"
-    names = b"|".join(re.escape(to_bytes(name)) for name in holders.classes)
+    candidates = symbols.implicit_candidates(tuple(decls))
+    names = b"|".join(re.escape(to_bytes(name)) for name in classes)
     argument = re.compile(rb"\w\s*<(?:[^;(){}<>]*[\s,:])?(?:%s)\b[\s*&]*[,<>]" % names)
-    for path in sorted(holders.paths()):
-        core.checkpoint()
+    for path in sorted(candidates.paths()):
+        analysis.checkpoint()
         if written := argument.search(symbols.context.text(path)):
             line = symbols.places.line_of(path, written.start())
             return f"{path}:{line} gives its class to a template, which may call it"
-        for unit in holders.units(path) if symbol.kind != "constructor" else ():
-            calls = (each for each in resolver.operations(unit) if resolver.hands_on(path, each, holders.classes))
+        for unit in candidates.units(path).values() if symbol.kind != "constructor" else ():
+            calls = (each for each in resolver.operations(unit) if resolver.hands_on(path, each, classes))
             if given := next(calls, None):
                 line = symbols.places.line_of(path, given.offset)
                 return f"{path}:{line} hands its operand to a template, a macro or a library, which may call it"
@@ -119,44 +120,44 @@ def _is_special_member(function: Decl, classes: list[str]) -> bool:
     return not parameters or (len(parameters) == 1 and mentions(parameters[0].type, classes[0]))
 
 
-def _used_through_its_class(core: Core, symbol: Symbol, rows: list[Row]) -> Iterator[str]:
+def _used_through_its_class(analysis: Analysis, symbol: Symbol, rows: list[Row]) -> Iterator[str]:
     scope = split_name(symbol.qualified)[0]
-    if not scope or not core.is_cpp(symbol.location.path):
+    if not scope or not analysis.is_cpp(symbol.location.path):
         return
     homes = {row.path for row in rows}
-    owners = [each for each in core.find(f"::{scope}") if each.kind in CLASS_KINDS and each.location.path in homes]
+    owners = [each for each in analysis.find(f"::{scope}") if each.kind in CLASS_KINDS and each.location.path in homes]
     if owners and symbol.name in _NAMED_BY_THE_LIBRARY and symbol.kind != "field":
         yield "the standard library looks for members of this name"
     elif symbol.qualified.startswith("std::"):
         yield "it belongs to a specialisation, which the standard library uses"
     elif symbol.kind == "method":
-        outside = [row.symbol for owner in owners for row in core.bases(owner) if row.role == "type"]
+        outside = [row.symbol for owner in owners for row in analysis.bases(owner) if row.role == "type"]
         outside = [base for base in outside if not base.startswith("std::") or _POLYMORPHIC_STANDARD_CLASS.search(base)]
         if outside:
             yield f"its class derives from {outside[0]}, outside the tree, which may call it"
-        elif not core.overridden(symbol) and any(map(_DECLARED_AS_OVERRIDE.search, _heads(core, symbol, rows))):
+        elif not analysis.overridden(symbol) and any(map(_DECLARED_AS_OVERRIDE.search, _heads(analysis, symbol, rows))):
             yield "it overrides a method that is not in the tree"
     elif symbol.kind == "field":
-        for path in sorted(core.index.files_with_word(last_name(scope))):
-            core.checkpoint()
-            if _STRUCTURED_BINDING.search(core.index.read(path)):
+        for path in sorted(analysis.index.files_with_word(last_name(scope))):
+            analysis.checkpoint()
+            if _STRUCTURED_BINDING.search(analysis.index.read(path)):
                 yield f"a structured binding in {path} may read it without its name"
                 return
 
 
-def _in_other_files(core: Core, symbol: Symbol) -> Iterator[str]:
+def _in_other_files(analysis: Analysis, symbol: Symbol) -> Iterator[str]:
     name = re.escape(to_bytes(symbol.name))
     in_a_string = re.compile(_LOOKED_UP_AT_RUN_TIME % name + b"|" + _NAMED_IN_ASSEMBLY % name)
-    paths = sorted(core.index.files_with_word(symbol.name))
-    core.index.ensure(paths)
+    paths = sorted(analysis.index.files_with_word(symbol.name))
+    analysis.index.ensure(paths)
     for path in paths:
-        core.checkpoint()
-        if core.index.facts(path) is None:
+        analysis.checkpoint()
+        if analysis.index.facts(path) is None:
             yield f"{path} holds its name and could not be read (see `xnav status`)"
-        elif symbol.kind in ("function", "method", "variable") and in_a_string.search(core.index.read(path)):
+        elif symbol.kind in ("function", "method", "variable") and in_a_string.search(analysis.index.read(path)):
             yield f"{path} names it in a string, for the loader or the assembler"
 
 
-def _heads(core: Core, symbol: Symbol, rows: list[Row]) -> list[str]:
-    about = core.info(symbol)
+def _heads(analysis: Analysis, symbol: Symbol, rows: list[Row]) -> list[str]:
+    about = analysis.info(symbol)
     return [*(row.text for row in rows), about.signature, *about.annotations]

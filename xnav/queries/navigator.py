@@ -1,38 +1,91 @@
-"""The one door for every front end: the core's questions, and those that are built on them.
+"""The questions that a program may ask. `docs/python.md` lists them, and they keep their names and signatures.
 
-Each of the latter imports its module when first asked, as a warm `xnav def` has no time for them.
+Each imports its module when first asked, as a warm `xnav def` has no time for them.
 """
 
-import math
-import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
 
-from xnav.model import Branch, Location, Match, Name, Progress, Relation, Row, Skipped, Status, Symbol
-from xnav.queries import outside as outside_names
-from xnav.queries.core import Core
-from xnav.queries.skipped import unread_code
+from xnav.indexing.index import Index
+from xnav.model import (
+    Branch,
+    BuildOptions,
+    BuildStatus,
+    Entry,
+    Info,
+    Location,
+    Name,
+    Progress,
+    Relation,
+    Row,
+    Skipped,
+    Status,
+    Symbol,
+)
+from xnav.queries.analysis import Analysis
+from xnav.queries.door import guarded, unguarded
 
 if TYPE_CHECKING:
-    from xnav.indexing.cache_folder import CachedIndex
     from xnav.indexing.text_files import TextFiles
-    from xnav.model.changes import BlameLine, ChangeRequest, Commit, Hunk, Permalink
+    from xnav.model.changes import BlameLine, ChangeRequest, Permalink
     from xnav.queries.calls.graph import CallGraph
-    from xnav.queries.changes.change import Change as Change
-    from xnav.queries.references.deepening import BackgroundDeepening
+    from xnav.queries.changes.change import Change
     from xnav.queries.references.export import Exported
-    from xnav.queries.symbol_search.catalogue import Catalogue
-    from xnav.queries.symbol_search.matching import Jump
 
 
-class Navigator(Core):
+@guarded
+class Navigator:
     """Used from one thread at a time. Long answers come as batches of rows, a file at a time."""
 
+    def __init__(
+        self,
+        root: str,
+        *,
+        jobs: int | None = None,
+        on_progress: Callable[[Progress], None] | None = None,
+        on_notice: Callable[[str], None] | None = None,
+        interactive: bool = False,
+        is_cancelled: Callable[[], bool] | None = None,
+        give_way: Callable[[], None] | None = None,
+        revision: str | None = None,
+        build: BuildOptions | None = None,
+        marks_inactive: bool = True,
+    ) -> None:
+        """An `interactive` process leaves long searches to others, so that it stays small and quick to answer.
+
+        All long work asks `is_cancelled` as it goes, and raises Cancelled if it says yes. Between its steps it also
+        calls `give_way`, which may put other questions to this navigator before it returns. That is how a front end
+        with one worker thread lets short questions overtake a long one.
+
+        With a `revision`, under any name that git knows, every answer is for that commit and not for the disk.
+        The options of `build` lie on top of those that are remembered for the tree, and those in its `.xnav.toml`.
+        Unless it `marks_inactive` rows, every row is `active`, which spares running the preprocessor.
+        """
+        index = Index(
+            root, jobs=jobs, on_progress=on_progress, on_notice=on_notice, build=build, is_cancelled=is_cancelled
+        )
+        self._analysis = Analysis(index, interactive=interactive, give_way=give_way, marks_inactive=marks_inactive)
+        if revision is not None:
+            from xnav.workspace.git.revisions import find_revision
+
+            index.show_revision(find_revision(index.root, revision))
+
+    # The tree and its index.
+
+    @property
+    def root(self) -> str:
+        return self._analysis.root
+
+    @property
+    def revision(self) -> str:
+        """What the user calls the state of the tree that this navigator answers for. Empty for the disk."""
+        return self._analysis.revision
+
     def refresh(self) -> set[str]:
-        changed = super().refresh()
-        if changed and "_catalogue" in vars(self):
-            self._catalogue.files_changed()
+        """Catch up with the files. Returns the paths that changed."""
+        if changed := self._index.refresh():
+            self._analysis.forget()
         if "_text_files" in vars(self):
             self._text_files.files_may_have_changed()
         return changed
@@ -40,220 +93,258 @@ class Navigator(Core):
     def close(self) -> None:
         if "_text_files" in vars(self):
             self._text_files.close()
-        if "_deepening" in vars(self):
-            self._deepening.stop()
-        super().close()
+        self._analysis.close()
 
-    def at(self, revision: str | None) -> "Navigator":
+    def at(self, revision: str | None) -> Self:
         """Another navigator like this one, for a commit of this tree or with None for the disk. Close it after use."""
         from xnav.workspace.git.revisions import find_revision
 
-        return self.beside(None if revision is None else find_revision(self.root, revision))
-
-    @property
-    def revision(self) -> str:
-        """What the user calls the state of the tree that this navigator answers for. Empty for the disk."""
-        return self.index.revision.name if self.index.revision else ""
-
-    def inactive_lines(self, path: str) -> list[tuple[int, int]]:
-        """The first and last line of each `#if` arm that the build surely leaves out."""
-        from xnav.queries.builds import inactive_lines
-
-        return self._guarded(lambda symbols: inactive_lines(symbols, path)) if self.index.has_facts_for(path) else []
-
-    def built_definition(self, location: Location) -> Row | None:
-        """The definition that the build surely uses for the name here. None if it is not sure, or there is none."""
-        from xnav.queries.builds import built_definition
-
-        offset = self._offset(location)
-        return self._guarded(lambda symbols: built_definition(symbols, location.path, offset))
-
-    def paths(self) -> Collection[str]:
-        """The indexed files, in sorted order."""
-        return self.index.paths()
-
-    def text_paths(self) -> list[str]:
-        """The tree's other text files, in sorted order. They have no symbols, and are scanned when first wanted."""
-        return self._text_files.paths()
-
-    def text_paths_if_ready(self) -> list[str] | None:
-        """The same without a long wait: None while they are scanned in the background."""
-        return self._text_files.paths_if_ready()
-
-    def is_indexed(self, path: str) -> bool:
-        return path in self.index.paths()
-
-    def has_symbols(self, path: str) -> bool:
-        """Whether a file is indexed, or is a header outside the index that is read on demand."""
-        return self.index.has_facts_for(path)
-
-    def paths_with_word(self, word: str) -> Collection[str]:
-        """The files that may hold a word, in any case."""
-        return self.index.files_with_word(word)
-
-    def read(self, path: str) -> bytes:
-        """A file's text as it is now, in UTF-8. This needs no refresh, so it does not wait for a scan."""
-        return self.index.read(path)
+        return self._holding(self._analysis.beside(None if revision is None else find_revision(self.root, revision)))
 
     def overlay(self, path: str, text: bytes | None) -> None:
         """Let an editor's unsaved text stand for a file from the next `refresh`, or with None stop doing so."""
-        self.index.overlay(path, text)
+        self._index.overlay(path, text)
+
+    def build(self) -> BuildStatus:
+        """The build in force, and why it is."""
+        from xnav.indexing.compilation.describing import build_status
+
+        return build_status(self._index.compilation.build)
+
+    def use_build(self, options: BuildOptions, remember: bool = False) -> None:
+        """Answer under other options from now on. With `remember`, so will every later navigator of this tree."""
+        from xnav.queries.builds import use_build
+
+        use_build(self._index, options, remember)
+        self._analysis.forget()
 
     def status(self) -> Status:
         from xnav.indexing.cache_folder import index_bytes
 
-        status = self.index.status()
+        status = self._index.status()
         return status._replace(index_bytes=index_bytes(status.index))
 
     def unread_code(self) -> list[Skipped]:
         """The skipped files and folders that may hold code. An answer of "none" says nothing of them."""
-        return unread_code(self.index)
-
-    @property
-    def is_index_complete(self) -> bool:
-        return self.index.is_complete
+        return self._index.unread_code()
 
     def complete_index(self) -> None:
         """Extract every file that is left, on all cores."""
-        self.index.complete()
-
-    def complete_index_in_background(self, on_progress: Callable[[Progress], None]) -> None:
-        """The same in other processes. `on_progress` and `on_notice` are called from another thread."""
-        self.index.start_background(on_progress)
+        self._index.complete()
 
     def deepen_index(self) -> list[str]:
         """Resolve and store every reference, on all cores. Returns the files whose references could not be stored."""
         from xnav.queries.references.deepening import deepen
 
-        return deepen(self.index, self._report)
+        return deepen(self._analysis)
 
-    def deepen_index_in_background(self, near: str, on_progress: Callable[[Progress], None]) -> None:
-        """The same in idle time, outwards from the file `near`. `on_progress` may be called from another thread."""
-        self._deepening.start(near, on_progress)
+    def rebuild_index(self) -> None:
+        """Forget everything and scan again."""
+        self._index.rebuild()
+        self._text_files.rebuild()
+        self._analysis.forget()
 
     def export(self, path: str) -> "Exported":
         """Write all symbols and references to a SQLite database. It replaces nothing but an earlier export."""
         from xnav.queries.references.export import export
 
-        return export(self.index, path, self.refresh, self._report, self._report_fault)
+        return export(self._analysis, path, self.refresh)
 
-    def rebuild_index(self) -> None:
-        """Forget everything and scan again."""
-        self.index.rebuild()
-        self._text_files.rebuild()
+    # Files.
 
-    @staticmethod
-    def cached_indexes() -> "list[CachedIndex]":
-        """The indexes of all trees."""
-        from xnav.indexing.cache_folder import list_indexes
+    def paths(self) -> Collection[str]:
+        """The indexed files, in sorted order."""
+        return self._index.paths()
 
-        return list_indexes()
+    @unguarded
+    def read(self, path: str) -> bytes:
+        """A file's text as it is now, in UTF-8. This needs no refresh, so it does not wait for a scan."""
+        return self._index.read(path)
 
-    @staticmethod
-    def remove_cached_index(cached: "CachedIndex") -> None:
-        from xnav.indexing.cache_folder import remove_index
+    @unguarded
+    def lines(self, path: str) -> list[str]:
+        return self._analysis.lines(path)
 
-        remove_index(cached)
+    def outline(self, path: str) -> list[Entry]:
+        return self._analysis.outline(path)
 
-    @staticmethod
-    def matcher(expression: str, ignore_case: bool = False, *, whole: bool = False) -> Callable[[str], bool]:
-        """A test for a user's regular expression, in a text or as the `whole` of it. It may raise QueryError."""
-        from xnav.queries.text_search.patterns import Expression
+    def names(self, path: str, first_line: int, last_line: int) -> list[Name]:
+        """The names on some lines, each with how it is drawn."""
+        from xnav.queries.symbols.names_in_file import looks
 
-        compiled = Expression(expression, ignore_case)
-        return compiled.fits if whole else lambda text: bool(compiled.spans(text))
+        finder = self._analysis.finder
+        return looks(finder, path, *finder.places.span(path, first_line, last_line)) if self._has_symbols(path) else []
 
-    @staticmethod
-    def check_query(query: str) -> None:
-        """Raise QueryError if `search` could not read the query."""
-        from xnav.queries.text_search.query import parse
+    def rows_in(
+        self, path: str, first_line: int = 1, last_line: int | None = None, names: Collection[str] | None = None
+    ) -> list[Row]:
+        """Every name in the code of some lines, or only those spelled like one of `names`."""
+        return self._analysis.rows_in(path, first_line, last_line, names)
 
-        parse(query)
+    def inactive_lines(self, path: str) -> list[tuple[int, int]]:
+        """The first and last line of each `#if` arm that the build surely leaves out."""
+        from xnav.queries.builds import inactive_lines
+
+        return inactive_lines(self._analysis.finder, path) if self._has_symbols(path) else []
+
+    def includes(self, path: str) -> list[Row]:
+        return self._analysis.includes(path)
+
+    def includers(self, path: str) -> list[Row]:
+        return self._analysis.includers(path)
+
+    def include_at(self, location: Location) -> list[str]:
+        """The files that the `#include` on a line may name. The one that the build uses is first."""
+        from xnav.queries.includes import included_at
+
+        return included_at(self._analysis, location) if self._has_symbols(location.path) else []
+
+    def counterparts(self, path: str) -> list[str]:
+        """The headers of a source file, or the source files of a header, the likeliest first."""
+        from xnav.queries.related import counterparts
+
+        return counterparts(self._analysis, path)
+
+    # Finding symbols.
+
+    def find(self, target: str, *, outside: bool = False) -> list[Symbol]:
+        """The symbols at `FILE:LINE:COLUMN`, the one defined around `FILE:LINE`, or those that a name fits.
+
+        A name may be the tail of a qualified name, or as C programmers type it: `struct a`, `a.b`, `a->b`, `f()`.
+        With `outside`, a name that the tree uses and does not declare is a symbol too. It has no sites.
+        """
+        return self._analysis.find(target, outside=outside)
+
+    def symbols_at(self, location: Location, *, outside: bool = False) -> list[Symbol]:
+        """Best first: several when in doubt, or a constructor and then its class."""
+        return self._analysis.symbols_at(location, outside=outside)
+
+    def symbol_at(self, location: Location) -> Symbol | None:
+        """The best of `symbols_at`."""
+        return self._analysis.symbol_at(location)
+
+    def row_at(self, location: Location) -> Row | None:
+        return self._analysis.row_at(location)
+
+    def types_at(self, location: Location) -> list[Symbol]:
+        """The type of the name or `auto` there, through pointers and references; then its arguments and its alias."""
+        from xnav.queries.outside import type_at
+
+        finder, offset = self._analysis.finder, self._analysis.offset(location)
+        return finder.types_at(location.path, offset) or [*filter(None, [type_at(finder, location.path, offset)])]
+
+    def expansion(self, location: Location) -> str | None:
+        """What the macro's use there expands to, in full and with a line for each statement. None if it is no such use.
+
+        At a `#define`, the parameters stand for the arguments. Macros from outside the tree are left as they are.
+        """
+        return self._analysis.expansion(location)
 
     def search(self, query: str) -> Iterator[list[Row]]:
         """A malformed query raises QueryError at the call."""
         from xnav.queries.text_search.search import search
 
-        return search(self, self._text_files, query)
+        return search(self._analysis, self._text_files, query)
 
     def grep(self, expression: str, ignore_case: bool = False) -> Iterator[list[Row]]:
         from xnav.queries.text_search.search import grep
 
-        return grep(self, expression, ignore_case)
+        return grep(self._analysis, expression, ignore_case)
 
     def trace(self, text: str) -> Iterator[list[Row]]:
         """A row for each frame or message of a log that lies in the tree, in the log's order, and one a batch."""
         from xnav.queries.traces.walk import trace
 
-        return trace(self, text)
+        return trace(self._analysis, text)
 
-    def complete_query(self, text: str, cursor: int) -> list[str]:
-        from xnav.queries.symbol_search.completion import complete_query
+    # About a symbol.
 
-        return complete_query(self, text, cursor)
+    def definitions(self, symbol: Symbol) -> list[Row]:
+        """Best first. With no definition in the tree, the declarations."""
+        return self._analysis.definitions(symbol)
 
-    def complete_name(self, prefix: str, limit: int) -> list[str]:
-        from xnav.queries.symbol_search.completion import complete_name
+    def definitions_of(self, symbols: Iterable[Symbol]) -> list[Row]:
+        """The definitions of all that one target may mean, best first. Those of a symbol in doubt are possible."""
+        return list(self._analysis.definitions_of(symbols))
 
-        return complete_name(self, prefix, limit)
+    def declarations(self, symbol: Symbol) -> list[Row]:
+        return self._analysis.declarations(symbol)
 
-    def match_symbols(self, pattern: str, limit: int = 100, wait: bool = False) -> list[Match]:
-        """The best fuzzy matches so far. Ask again while `has_more_matches`, or `wait` for a sure first one."""
-        return self._jump.match(pattern, limit, wait)
+    def info(self, symbol: Symbol) -> Info:
+        return self._analysis.info(symbol)
 
-    @property
-    def has_more_matches(self) -> bool:
-        return self._jump.has_more
+    def references(self, symbol: Symbol, paths: Iterable[str] | None = None, *, near: str = "") -> Iterator[list[Row]]:
+        """Every occurrence, declarations included: a batch for each file that has any.
 
-    def match_rows(self, matches: list[Match]) -> list[Row]:
-        from xnav.queries.symbol_search.matching import match_row
+        Files come in path order, or outwards from the file `near`.
+        """
+        return self._analysis.references(symbol, paths, near=near)
 
-        return [match_row(self, match) for match in matches]
+    def is_referenced(self, symbol: Symbol) -> bool:
+        return self._analysis.is_referenced(symbol)
 
-    def locate(self, match: Match) -> Location:
-        from xnav.queries.symbol_search.matching import locate
+    def blind_spots(self, symbol: Symbol, *, calls: bool = False) -> list[str]:
+        """How a symbol may be used, or with `calls` be called, where xnav cannot see it. Each can follow "but"."""
+        from xnav.queries.blind_spots import blind_spots, unfollowed_addresses
 
-        return locate(self, match)
+        return [*(unfollowed_addresses(self._analysis, symbol) if calls else ()), *blind_spots(self._analysis, symbol)]
 
-    def members(self, scope: str) -> list[Match]:
-        """What a qualified namespace or class holds, as far as it has been read; "" is the top."""
-        from xnav.queries.symbol_search.project_tree import members
+    def unused(self, paths: Iterable[str] = ()) -> Iterator[list[Row]]:
+        from xnav.queries.unused import unused
 
-        self.read_ahead()
-        return members(self._catalogue, scope)
+        return unused(self._analysis, paths)
 
-    def read_ahead(self) -> bool:
-        """Spend a moment on reading extracted names for `match_symbols` and `members`. True if more are left."""
-        from xnav.queries.symbol_search.matching import SLICE_SECONDS
+    def class_members(self, symbol: Symbol, *, inherited: bool = False) -> list[Row]:
+        """A class's types, its fields in their order, and its methods. Those of its bases follow if `inherited`."""
+        from xnav.queries.symbols.members import class_members
 
-        return self._catalogue.load(time.monotonic() + SLICE_SECONDS)
+        return class_members(self._analysis.finder, symbol, inherited)
 
-    def load_catalogue(self) -> None:
-        """Finish the index, and read every name."""
-        self.index.complete()
-        self._catalogue.load(math.inf)
+    def bases(self, symbol: Symbol, direct: bool = False) -> list[Row]:
+        """A base from outside the tree has its row where a class of the tree names it."""
+        return self._analysis.bases(symbol, direct)
+
+    def derived(self, symbol: Symbol, direct: bool = False) -> list[Row]:
+        return self._analysis.derived(symbol, direct)
+
+    def overrides(self, symbol: Symbol) -> list[Row]:
+        """The methods that override this one, at any depth."""
+        return self._analysis.overrides(symbol)
+
+    def overridden(self, symbol: Symbol) -> list[Row]:
+        """The methods that this one overrides, nearest first."""
+        return self._analysis.overridden(symbol)
+
+    def implementations(self, symbol: Symbol) -> list[Row]:
+        """A method's overrides, or the definitions of the functions that are stored in a pointer."""
+        from xnav.queries.related import implementations
+
+        return [row for batch in implementations(self._analysis, symbol) for row in batch]
+
+    def family(self, symbol: Symbol) -> list[Symbol]:
+        """All that must change with a symbol, itself first.
+
+        That is a method's bases and overrides, a class's constructors and destructor, or a pointer's functions.
+        """
+        from xnav.queries.related import family
+
+        return family(self._analysis, symbol)
+
+    # Calls.
 
     def callers(self, symbol: Symbol) -> Iterator[list[Row]]:
         return self._call_graph().callers(symbol)
-
-    def calls_through_bases(self, symbol: Symbol) -> Iterator[list[Row]]:
-        """The calls of the methods that this one overrides, which may arrive at it. `references` has none of them."""
-        return self._call_graph().calls_through_bases(symbol)
 
     def callees(self, symbol: Symbol, *, reach: bool = True) -> Iterator[list[Row]]:
         return self._call_graph().callees(symbol, reach)
 
     def caller(self, row: Row) -> Symbol | None:
+        """The function or macro in which a call stands."""
         return self._call_graph().caller(row)
 
     def callee(self, row: Row) -> Symbol | None:
+        """The function that a row of `callees` leads to."""
         return self._call_graph().callee(row)
-
-    def call_path(
-        self, source: Symbol | Sequence[Symbol], target: Symbol | Sequence[Symbol], *, exact: bool = False
-    ) -> Iterator[list[Row]]:
-        """The best of `call_paths`, with each call in a batch of its own."""
-        yield from ([row] for row in next(self.call_paths(source, target, exact=exact), []))
 
     def call_paths(
         self,
@@ -271,7 +362,7 @@ class Navigator(Core):
         from xnav.queries.calls.paths import call_paths
 
         sources, goals, *stops = ([each] if isinstance(each, Symbol) else each for each in (source, target, *via))
-        return call_paths(self, sources, goals, exact=exact, via=stops, avoid=avoid)
+        return call_paths(self._analysis, sources, goals, exact=exact, via=stops, avoid=avoid)
 
     def walk(
         self,
@@ -283,149 +374,57 @@ class Navigator(Core):
         """The tree of a relation, from a symbol or, for includes, a path. It goes through the rows it `follows`."""
         from xnav.queries.walks import walk
 
-        return walk(self, relation, start, depth, follows)
+        return walk(self._analysis, relation, start, depth, follows)
 
-    def implementations(self, symbol: Symbol) -> list[Row]:
-        """A method's overrides, or the definitions of the functions that are stored in a pointer."""
-        from xnav.queries.related import implementations
+    # Git.
 
-        return implementations(self, symbol)
-
-    def family(self, symbol: Symbol) -> list[Symbol]:
-        """All that must change with a symbol, itself first.
-
-        That is a method's bases and overrides, a class's constructors and destructor, or a pointer's functions.
-        """
-        from xnav.queries.related import family
-
-        return family(self, symbol)
-
-    def counterparts(self, path: str) -> list[str]:
-        """The headers of a source file, or the source files of a header, the likeliest first."""
-        from xnav.queries.related import counterparts
-
-        return counterparts(self, path)
-
-    def unused(self, paths: Iterable[str] = ()) -> Iterator[list[Row]]:
-        from xnav.queries.unused import unused
-
-        return unused(self, paths)
-
-    def looks_unused(self, location: Location) -> bool:
-        """Whether the definition here is unused, by the rule of `unused`. False where finding out would take long."""
-        from xnav.queries.unused import looks_unused
-
-        return looks_unused(self, location)
-
-    def blind_spots(self, symbol: Symbol, *, calls: bool = False) -> list[str]:
-        """How a symbol may be used, or with `calls` be called, where xnav cannot see it. Each can follow "but"."""
-        from xnav.queries.blind_spots import blind_spots, unfollowed_addresses
-
-        return [*(unfollowed_addresses(self, symbol) if calls else ()), *blind_spots(self, symbol)]
-
-    def operators(self, path: str, first_line: int, last_line: int) -> list[Name]:
-        """The signs on some lines that call one of the tree's overloaded operators."""
-        from xnav.queries.symbols.names_in_file import operator_signs
-
-        if not self.index.has_facts_for(path):
-            return []
-        return self._guarded(lambda each: operator_signs(each, path, *each.places.span(path, first_line, last_line)))
-
-    def types_at(self, location: Location) -> list[Symbol]:
-        """The type of the name or `auto` there, through pointers and references; then its arguments and its alias."""
-        offset = self._offset(location)
-        if own := self._guarded(lambda symbols: symbols.types_at(location.path, offset)):
-            return own
-        return list(filter(None, [self._guarded(partial(outside_names.type_at, path=location.path, offset=offset))]))
-
-    def class_members(self, symbol: Symbol, *, inherited: bool = False) -> list[Row]:
-        """A class's types, its fields in their order, and its methods. Those of its bases follow if `inherited`."""
-        from xnav.queries.symbols.members import class_members
-
-        return self._guarded(lambda symbols: class_members(symbols, symbol, inherited))
-
-    def expansion(self, location: Location) -> str | None:
-        """What the macro's use there expands to, in full and with a line for each statement. None if it is no such use.
-
-        At a `#define`, the parameters stand for the arguments. Macros from outside the tree are left as they are.
-        """
-        from xnav.queries.symbols.expanding import expansion
-
-        offset = self._offset(location)
-        return self._guarded(lambda symbols: expansion(symbols, location.path, offset))
-
-    def _call_graph(self) -> "CallGraph":
-        from xnav.queries.calls.graph import CallGraph
-
-        return CallGraph(self)
-
-    def change(self, request: "ChangeRequest") -> "Change":
+    def change(self, request: "ChangeRequest") -> "Change[Self]":
         """A change to review: its files, its symbols and what they affect. Close it after use."""
         from xnav.queries.changes.change import open_change
 
-        return open_change(self, request)
+        return open_change(
+            self._analysis, request, lambda side: self if side is self._analysis else self._holding(side)
+        )
 
     def history(self, symbol: Symbol) -> Iterator[list[Row]]:
         """The commits that changed a symbol's code, newest first, each with the symbol's place at that time."""
         from xnav.queries.changes.history import history
 
-        return history(self, symbol)
+        return history(self._analysis, symbol)
 
+    @unguarded
     def blame(self, path: str) -> "list[BlameLine]":
-        """The commit that last changed each line. This and the next five may be asked on any thread."""
+        """The commit that last changed each line."""
         from xnav.queries.changes.lines import blame
 
-        return blame(self, path)
+        return blame(self._analysis, path)
 
-    def uncommitted_hunks(self, path: str) -> "list[Hunk]":
-        """How a file differs from HEAD. It has no hunks if HEAD lacks it."""
-        from xnav.queries.changes.lines import uncommitted_hunks
-
-        return uncommitted_hunks(self, path)
-
+    @unguarded
     def permalink(self, location: Location) -> "Permalink":
         """A link to a committed line, on the forge that the repository's remote names."""
         from xnav.queries.changes.lines import permalink
 
-        return permalink(self, location)
+        return permalink(self._analysis, location)
 
-    def recent_commits(self, limit: int) -> "list[Commit]":
-        from xnav.queries.changes.lines import recent_commits
+    @property
+    def _index(self) -> Index:
+        return self._analysis.index
 
-        return recent_commits(self, limit)
+    def _has_symbols(self, path: str) -> bool:
+        return self._index.has_facts_for(path)
 
-    def find_commit(self, name: str) -> "Commit":
-        """Under any name that git knows. Raises XnavError if there is none."""
-        from xnav.queries.changes.lines import find_commit
+    def _holding(self, analysis: Analysis) -> Self:
+        other = object.__new__(type(self))
+        other._analysis = analysis
+        return other
 
-        return find_commit(self, name)
+    def _call_graph(self) -> "CallGraph":
+        from xnav.queries.calls.graph import CallGraph
 
-    def commits(self, hashes: list[str], path: str = "") -> "dict[str, Commit]":
-        """By their whole hashes, from the repository that holds a file."""
-        from xnav.queries.changes.lines import describe_commits
-
-        return describe_commits(self, hashes, path)
+        return CallGraph(self._analysis)
 
     @cached_property
     def _text_files(self) -> "TextFiles":
         from xnav.indexing.text_files import TextFiles
 
-        return TextFiles(self.index, self._report)
-
-    @cached_property
-    def _deepening(self) -> "BackgroundDeepening":
-        from xnav.queries.references.deepening import BackgroundDeepening
-
-        return BackgroundDeepening(self.index)
-
-    @cached_property
-    def _catalogue(self) -> "Catalogue":
-        from xnav.queries.symbol_search.catalogue import Catalogue
-
-        return Catalogue(self.index)
-
-    @cached_property
-    def _jump(self) -> "Jump":
-        from xnav.queries.symbol_search.matching import Jump
-
-        return Jump(self, self._catalogue)
+        return TextFiles(self._index)

@@ -1,7 +1,6 @@
 """Finding the symbols that the tree uses and does not declare, and their place in its class hierarchy."""
 
 import re
-from functools import partial
 from typing import TYPE_CHECKING
 
 from xnav.languages.cpp.ir.written import last_word, unmodified
@@ -9,25 +8,25 @@ from xnav.languages.cpp.lexical import to_bytes, word_offsets
 from xnav.model import Row, Symbol
 from xnav.model.rows import last_name
 from xnav.queries.references.outside import offsets_by_spelling, symbol_of
-from xnav.queries.symbols.finder import Symbols
+from xnav.queries.symbols.finder import SymbolFinder
 from xnav.queries.symbols.words import is_no_name
 
 if TYPE_CHECKING:
-    from xnav.queries.core import Core
+    from xnav.queries.analysis import Analysis
 
 _TRIED_IN_A_FILE = 8
 """If this many uses of one spelling in a file are all the tree's own, its other uses there are taken to be too."""
 _LONGEST_TYPE = 400
 
 
-def symbol_at(symbols: Symbols, path: str, offset: int) -> Symbol | None:
+def symbol_at(symbols: SymbolFinder, path: str, offset: int) -> Symbol | None:
     occurrence = symbols.occurrence_at(path, offset)
     if occurrence is None or is_no_name(symbols.context.text(path), occurrence):
         return None
     return symbol_of(symbols.places, path, occurrence, symbols.resolver.meaning(path, occurrence))
 
 
-def type_at(symbols: Symbols, path: str, offset: int) -> Symbol | None:
+def type_at(symbols: SymbolFinder, path: str, offset: int) -> Symbol | None:
     """The type from outside the tree that the name at an offset is declared with."""
     decls = [decl for symbol in symbols.at(path, offset)[:1] for decl in symbols.declarations(symbol)[:1]]
     written = unmodified(decls[0].detail.type) if decls else None
@@ -40,7 +39,7 @@ def type_at(symbols: Symbols, path: str, offset: int) -> Symbol | None:
     return symbol_at(symbols, home, spelled[-1]) if spelled else None
 
 
-def symbols_named(core: "Core", name: str, own: list[Symbol]) -> list[Symbol]:
+def outside_symbols_named(analysis: "Analysis", name: str, own: list[Symbol]) -> list[Symbol]:
     """Those that a name fits. The tree's `own` symbols of the name hide them, unless those are only fields."""
     if not re.fullmatch(r"(?:::)?(?:\w+::)*\w+", name) or (own and "::" in name):
         return []
@@ -48,18 +47,18 @@ def symbols_named(core: "Core", name: str, own: list[Symbol]) -> list[Symbol]:
         return []
     found: dict[bytes, Symbol] = {}
     call = re.compile(rb"(?<![\w.>:*])%s\(" % re.escape(to_bytes(name)))
-    for path in sorted(core.index.files_with_word(last_name(name))):
-        core.checkpoint()
+    for path in sorted(analysis.index.files_with_word(last_name(name))):
+        analysis.checkpoint()
         if not own:
-            core.with_symbols(partial(_add_spellings, path=path, name=name, found=found))
-        elif called := call.search(core.index.indexed_text(path)):
-            symbol = core.with_symbols(partial(symbol_at, path=path, offset=called.start()))
+            _add_spellings(analysis.finder, path, name, found)
+        elif called := call.search(analysis.index.indexed_text(path)):
+            symbol = symbol_at(analysis.finder, path, called.start())
             if symbol and symbol.qualified == name:
                 return [symbol]
     return list({(symbol.qualified, symbol.kind in ("method", "field")): symbol for symbol in found.values()}.values())
 
 
-def _add_spellings(symbols: Symbols, path: str, name: str, found: dict[bytes, Symbol]) -> None:
+def _add_spellings(symbols: SymbolFinder, path: str, name: str, found: dict[bytes, Symbol]) -> None:
     """Add a symbol for each new way in which a file spells a name from outside the tree that `name` fits."""
     word = last_name(name)
     for spelling, offsets in offsets_by_spelling(symbols.context.text(path), word).items():
@@ -80,7 +79,7 @@ def _add_spellings(symbols: Symbols, path: str, name: str, found: dict[bytes, Sy
             break
 
 
-def base_rows(symbols: Symbols, symbol: Symbol, direct: bool) -> list[Row]:
+def base_rows(symbols: SymbolFinder, symbol: Symbol, direct: bool) -> list[Row]:
     """A row for each base from outside the tree, where it is written."""
     resolver, rows = symbols.resolver, []
     for derived, word, qualified in resolver.outside_bases(
@@ -93,7 +92,7 @@ def base_rows(symbols: Symbols, symbol: Symbol, direct: bool) -> list[Row]:
     return rows
 
 
-def _may_be_inherited(symbols: Symbols, name: str, used: Symbol, spelling: bytes) -> bool:
+def _may_be_inherited(symbols: SymbolFinder, name: str, used: Symbol, spelling: bytes) -> bool:
     """Whether `name` is of a scope that the tree mentions, from which a use without a qualifier may come."""
     scope = last_name(name.removesuffix(last_name(name)).removesuffix("::"))
     return bool(scope) and spelling in (b"", b".") and used.location.path in symbols.context.spelling(scope)

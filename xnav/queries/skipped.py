@@ -5,12 +5,8 @@ from functools import cached_property
 from xnav.indexing.index import Index
 from xnav.languages.cpp.lexical import to_bytes, word_offsets
 from xnav.model import Skipped
-from xnav.workspace.listing import OTHER_WORK_TREE, OUTSIDE_LINK, SAME_FILE
+from xnav.workspace.listing import OUTSIDE_LINK
 from xnav.workspace.text import Unreadable, read_bytes
-
-
-def unread_code(index: Index) -> list[Skipped]:
-    return [each for each in index.skipped() if not each.reason.startswith((OTHER_WORK_TREE, SAME_FILE))]
 
 
 class SkippedText:
@@ -29,7 +25,7 @@ class SkippedText:
     @cached_property
     def _texts(self) -> dict[Skipped, bytes | None]:
         # What lies behind a link that leaves the tree is outside the tree, whose uses are never counted.
-        inside = (each for each in unread_code(self._index) if each.reason != OUTSIDE_LINK)
+        inside = (each for each in self._index.unread_code() if each.reason != OUTSIDE_LINK)
         return {each: self._bytes_of(each.path) for each in inside}
 
     def _bytes_of(self, path: str) -> bytes | None:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from xnav.model import Branch, Location, Relation, Row, Symbol
 from xnav.model.rows import doubted, identity
+from xnav.queries.analysis import Analysis
 from xnav.queries.calls.graph import CallGraph
-from xnav.queries.core import Core
 
 
 class _Link(NamedTuple):
@@ -19,17 +19,17 @@ class _Link(NamedTuple):
 
 
 def walk(
-    core: Core, relation: Relation, start: Symbol | str, depth: int | None, follows: Callable[[Row], bool]
+    analysis: Analysis, relation: Relation, start: Symbol | str, depth: int | None, follows: Callable[[Row], bool]
 ) -> Branch:
     """Breadth first, so that whatever is reached in several ways is opened once, at its least depth."""
-    links = partial(_links, core, CallGraph(core), relation)
+    links = partial(_links, analysis, CallGraph(analysis), relation)
     root = Branch(start if isinstance(start, str) else start.qualified, _key(start), [], [])
     opened, layer, level = {root.key}, [(root, start)], 0
     while layer and level != depth:
         level += 1
         parents, layer = layer, []
         for parent, node in parents:
-            core.checkpoint()
+            analysis.checkpoint()
             children: dict[Hashable, Branch] = {}
             for row, other, label in links(node):
                 row = doubted(row, "" if isinstance(node, str) or level > 1 else node.doubt)
@@ -50,11 +50,11 @@ def _key(node: Symbol | str) -> Location | str:
     return node if isinstance(node, str) else identity(node)
 
 
-def _links(core: Core, calls: CallGraph, relation: Relation, node: Symbol | str) -> Iterator[_Link]:
+def _links(analysis: Analysis, calls: CallGraph, relation: Relation, node: Symbol | str) -> Iterator[_Link]:
     if isinstance(node, str):
-        for row in core.includes(node) if relation == "includes" else core.includers(node):
+        for row in analysis.includes(node) if relation == "includes" else analysis.includers(node):
             path = row.symbol if relation == "includes" else row.path
-            yield _Link(row, path if path in core.index.paths() else None, path)
+            yield _Link(row, path if path in analysis.index.paths() else None, path)
     elif relation == "callers":
         for row in chain.from_iterable(calls.callers(node)):
             caller = calls.caller(row)
@@ -63,5 +63,5 @@ def _links(core: Core, calls: CallGraph, relation: Relation, node: Symbol | str)
         for row in chain.from_iterable(calls.callees(node, reach=True)):
             yield _Link(row, calls.callee(row), row.symbol or row.name)
     else:
-        for row in core.bases(node, direct=True) if relation == "bases" else core.derived(node, direct=True):
-            yield _Link(row, core.symbol_at(row.location), row.symbol)
+        for row in analysis.bases(node, direct=True) if relation == "bases" else analysis.derived(node, direct=True):
+            yield _Link(row, analysis.symbol_at(row.location), row.symbol)

@@ -8,12 +8,14 @@ import contextlib
 import marshal
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from xnav.languages.interface import Scan
 from xnav.store import files
 from xnav.store.files import Damaged
-from xnav.store.results import ResultTables
+from xnav.store.results import ResultTables, listed
+
+if TYPE_CHECKING:
+    from xnav.languages.interface import Scan
 
 WORDS_PER_PAGE = 2000
 
@@ -63,6 +65,12 @@ class Database:
             if self._connection.in_transaction:
                 self._run("ROLLBACK")
 
+    @contextlib.contextmanager
+    def reading(self) -> Iterator[int]:
+        """One state of the index, with a number that changes whenever another process has written to it."""
+        with self._connection:
+            yield self._run("PRAGMA data_version").get
+
     def commit_so_far(self) -> None:
         """Within `writing`, keep what was written even if the rest fails."""
         self._run("COMMIT")
@@ -83,14 +91,18 @@ class Database:
     def put(self, key: str, value: bytes) -> None:
         self._run("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))
 
+    def remove(self, *keys: str) -> None:
+        self._connection.executemany("DELETE FROM meta WHERE key = ?", [(key,) for key in keys])
+
     def put_if_free(self, values: Mapping[str, bytes]) -> None:
-        try:
-            with self.writing(patience=0.1):
-                for key, value in values.items():
-                    self.put(key, value)
-        except files.DatabaseError as error:
-            if not files.is_busy(error):
-                raise
+        with files.unless_busy(), self.writing(patience=0.1):
+            for key, value in values.items():
+                self.put(key, value)
+
+    def compact(self) -> None:
+        """Do a little of the merging by which the full-text tables drop their removed rows."""
+        for table in ("words", "terms", "dependencies"):
+            self._run(f"INSERT INTO {table} ({table}, rank) VALUES ('merge', 16)")
 
     def publish(self, version: int, snapshot: bytes) -> None:
         """Make a snapshot the index's own. Every stored scan must be one of its files."""
@@ -115,7 +127,7 @@ class Database:
     def is_complete(self, version: int) -> bool:
         return self.get("scans") == b"%d" % self.count_facts() and self.get("version") == b"%d" % version
 
-    def add_scan(self, path: str, stamp: int, digest: int, size: int, scan: Scan) -> ScanRow:
+    def add_scan(self, path: str, stamp: int, digest: int, size: int, scan: "Scan") -> ScanRow:
         values = (_bytes(path), stamp, digest, size, len(scan.macros), serialised(scan.includes))
         self._run("INSERT INTO scans VALUES (NULL, ?, ?, ?, ?, ?, ?)", values)
         scan_id = self._connection.last_insert_rowid()
@@ -132,9 +144,9 @@ class Database:
     def remove_scans(self, scan_ids: Collection[int]) -> None:
         self.remove_facts(scan_ids)
         if owners := self._macro_owners(scan_ids):
-            self._run(f"DELETE FROM macros WHERE scan IN ({_listed(owners)})")
-        self._run(f"DELETE FROM words WHERE rowid IN ({_listed(scan_ids)})")
-        self._run(f"DELETE FROM scans WHERE id IN ({_listed(scan_ids)})")
+            self._run(f"DELETE FROM macros WHERE scan IN ({listed(owners)})")
+        self._run(f"DELETE FROM words WHERE rowid IN ({listed(scan_ids)})")
+        self._run(f"DELETE FROM scans WHERE id IN ({listed(scan_ids)})")
 
     def includes(self, scan_id: int) -> list[tuple[str, int, int]]:
         row = self._run("SELECT includes FROM scans WHERE id = ?", (scan_id,)).fetchone()
@@ -143,7 +155,7 @@ class Database:
     def macros_of(self, scan_ids: Collection[int]) -> dict[int, dict[bytes, list[bytes]]]:
         found: dict[int, dict[bytes, list[bytes]]] = {}
         if owners := self._macro_owners(scan_ids):
-            for name, scan_id, texts in self._run(f"SELECT * FROM macros WHERE scan IN ({_listed(owners)})"):
+            for name, scan_id, texts in self._run(f"SELECT * FROM macros WHERE scan IN ({listed(owners)})"):
                 found.setdefault(scan_id, {})[name] = deserialised(texts)
         return found
 
@@ -170,7 +182,7 @@ class Database:
         """The same `without` some scans, at several times the cost."""
         statement = f"""
             SELECT term, count(*) FROM words_instances
-            WHERE term >= ? AND term < ? AND +term > ? AND doc NOT IN ({_listed(without)})
+            WHERE term >= ? AND term < ? AND +term > ? AND doc NOT IN ({listed(without)})
             GROUP BY term LIMIT ?
         """
         first, end = _range(prefix)
@@ -185,8 +197,9 @@ class Database:
             self._run("INSERT INTO terms (rowid, text) VALUES (?, ?)", (facts_id, _valid(facts.terms)))
 
     def remove_facts(self, scan_ids: Collection[int]) -> None:
-        self._run(f"DELETE FROM facts WHERE scan IN ({_listed(scan_ids)})")
-        self._run(f"DELETE FROM packs WHERE id IN ({_listed(scan_ids)})")
+        self._run(f"DELETE FROM terms WHERE rowid IN (SELECT id FROM facts WHERE scan IN ({listed(scan_ids)}))")
+        self._run(f"DELETE FROM facts WHERE scan IN ({listed(scan_ids)})")
+        self._run(f"DELETE FROM packs WHERE id IN ({listed(scan_ids)})")
 
     def facts(self, scan_id: int) -> tuple[bytes | None] | None:
         """None if the scan is not extracted, else its packed facts, which are None if extracting failed."""
@@ -230,7 +243,7 @@ class Database:
 
     def _macro_owners(self, scan_ids: Collection[int]) -> list[int]:
         """Those that define a macro. Asking first spares most edits a pass over the whole macro table."""
-        return [row[0] for row in self._run(f"SELECT id FROM scans WHERE macros AND id IN ({_listed(scan_ids)})")]
+        return [row[0] for row in self._run(f"SELECT id FROM scans WHERE macros AND id IN ({listed(scan_ids)})")]
 
 
 def serialised(value: Any) -> bytes:
@@ -251,10 +264,6 @@ def _all_of(words: Iterable[str]) -> str:
 
 def _range(prefix: str) -> tuple[str, str]:
     return _valid(prefix), _valid(prefix) + _LAST_LETTER
-
-
-def _listed(numbers: Iterable[int]) -> str:
-    return ",".join(f"{number:d}" for number in numbers)
 
 
 def _valid(text: str) -> str:

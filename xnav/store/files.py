@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import apsw
 
@@ -64,8 +64,13 @@ def _open(path: str, parameters: str, *, is_checked: bool) -> apsw.Connection:
     )
 
 
-def create(path: str, meta: dict[str, bytes]) -> None:
-    """Put an empty index in place of any other. Whoever has the old one open goes on reading that."""
+def create(
+    path: str, meta: dict[str, bytes], template: str | None = None, adapt: Callable[[bytes], bytes] = bytes
+) -> None:
+    """Put an empty index in place of any other, or a copy of a `template` with its snapshot adapted.
+
+    Whoever has the old one open goes on reading that.
+    """
     from xnav.store.schema import create_tables
 
     draft = path + ".new"
@@ -78,8 +83,13 @@ def create(path: str, meta: dict[str, bytes]) -> None:
         connection.reserve_bytes("main", SIGNATURE_BYTES)
         connection.pragma("synchronous", "OFF")
         connection.pragma("journal_mode", "MEMORY")
-        create_tables(connection)
-        connection.executemany("INSERT INTO meta VALUES (?, ?)", meta.items())
+        if template is None:
+            create_tables(connection)
+        else:
+            with contextlib.closing(connect(template)) as source, connection.backup("main", source, "main") as copy:
+                copy.step()
+            meta = meta | {"snapshot": adapt(connection.execute("SELECT value FROM meta WHERE key = 'snapshot'").get)}
+        connection.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", meta.items())
         connection.pragma("journal_mode", "WAL")
     with cache_errors():
         # The old index goes first: SQLite would apply its log to the new one, or start another beside it.
@@ -122,14 +132,20 @@ def is_of_another_format(error: Exception) -> bool:
     return isinstance(error, Unsigned)
 
 
-def is_busy(error: Exception) -> bool:
-    return isinstance(error, apsw.BusyError)
+def is_closed(error: Exception) -> bool:
+    """Whether the index was replaced under a question that had given way to another."""
+    return isinstance(error, apsw.ConnectionClosedError)
+
+
+def unless_busy() -> contextlib.suppress:
+    """Around work that can be left undone if another process is writing."""
+    return contextlib.suppress(apsw.BusyError)
 
 
 def explain(path: str, error: Exception) -> XnavError:
     """One line that names the cause of a fault in the cache."""
     folder = os.path.dirname(path)
-    if is_busy(error):
+    if isinstance(error, apsw.BusyError):
         return XnavError(f"another xnav has held {path} for {BUSY_SECONDS:.0f} seconds; is it suspended?")
     if isinstance(error, CacheError):
         cause = str(error)

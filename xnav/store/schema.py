@@ -2,13 +2,12 @@
 
 import apsw
 
-_FULL_TEXT = "text, content='', detail=none, tokenize=\"ascii tokenchars '_$'\""
+_FULL_TEXT = "text, content='', contentless_delete=1, detail=none, tokenize=\"ascii tokenchars '_$'\""
 _SEGMENT_BYTES = 2 << 20  # a larger hash table falls out of the processor's cache: 32 MB takes 1.7 times as long
-_OPTIONS = {"hashsize": _SEGMENT_BYTES, "automerge": 0, "crisismerge": 32}
 
 
 def create_tables(connection: apsw.Connection) -> None:
-    # AUTOINCREMENT, because other processes and the table of terms keep old ids, which must not mean other files.
+    # AUTOINCREMENT, because other processes keep old ids, which must not come to mean other rows.
     connection.execute(
         """
         CREATE TABLE meta (key TEXT PRIMARY KEY, value BLOB);
@@ -22,16 +21,26 @@ def create_tables(connection: apsw.Connection) -> None:
         );
         CREATE INDEX failed_facts ON facts (scan) WHERE length(problem);
         CREATE TABLE packs (id INTEGER PRIMARY KEY, packed BLOB);
-        CREATE TABLE results (
-            id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB, topic BLOB, seal INTEGER, reads BLOB, value BLOB
-        );
-        CREATE INDEX results_by_topic ON results (path, topic);
         CREATE TABLE former_facts (path BLOB PRIMARY KEY, digest INTEGER, packed BLOB);
+
+        CREATE TABLE results (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, key BLOB, path BLOB, extent BLOB, build INTEGER, cost INTEGER,
+            retired_from INTEGER, value BLOB
+        );
+        CREATE INDEX results_by_key ON results (key, path, retired_from, build, extent);
+        CREATE INDEX analyses_by_path ON results (path, retired_from, build, cost) WHERE cost;
+        CREATE INDEX retired_results ON results (retired_from) WHERE retired_from;
+        CREATE TABLE uses (
+            result INTEGER, target INTEGER, is_exact INTEGER, uses BLOB, PRIMARY KEY (result, target)
+        ) WITHOUT ROWID;
+        CREATE INDEX uses_by_target ON uses (target, is_exact);
+        CREATE TABLE inputs (path BLOB PRIMARY KEY, stamp INTEGER, probes BLOB);
         """
     )
-    # The counts of words rank symbols, so that table must forget a scan that is removed.
-    for name, option in (("words", "contentless_delete=1"), ("terms", "columnsize=0")):
-        connection.execute(f"CREATE VIRTUAL TABLE {name} USING fts5({_FULL_TEXT}, {option})")
-        connection.executemany(f"INSERT INTO {name} ({name}, rank) VALUES (?, ?)", _OPTIONS.items())
+    for name in ("words", "terms", "dependencies"):
+        connection.execute(f"CREATE VIRTUAL TABLE {name} USING fts5({_FULL_TEXT})")
+        options = {"hashsize": _SEGMENT_BYTES, "automerge": 0, "crisismerge": 16 if name == "dependencies" else 32}
+        connection.executemany(f"INSERT INTO {name} ({name}, rank) VALUES (?, ?)", options.items())
     connection.execute("CREATE VIRTUAL TABLE words_vocabulary USING fts5vocab(words, row)")
     connection.execute("CREATE VIRTUAL TABLE words_instances USING fts5vocab(words, instance)")
+    connection.execute("CREATE VIRTUAL TABLE dependencies_vocabulary USING fts5vocab(dependencies, row)")

@@ -50,6 +50,11 @@ class FileGroup:
         self.mask = self.known = 0
 
 
+def outwards(paths: Iterable[str], near: str) -> list[str]:
+    """In path order, or with the files that lie nearest to one first."""
+    return sorted(paths, key=lambda path: (-closeness(path, near), path)) if near else sorted(paths)
+
+
 def closeness(one: str, other: str) -> int:
     """How many leading folders two paths share; more still if they are the same file, or a header and its source."""
     shared = 0

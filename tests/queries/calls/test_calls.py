@@ -19,7 +19,7 @@ def callees(navigator, name):
 
 
 def path(navigator, source, goal, **options):
-    rows = chain.from_iterable(navigator.call_path(one(navigator, source), one(navigator, goal), **options))
+    rows = next(navigator.call_paths(one(navigator, source), one(navigator, goal), **options), [])
     return [row.symbol for row in rows]
 
 

@@ -12,7 +12,7 @@ from xnav.editors.lsp.documents import Documents
 from xnav.model import CLASS_KINDS, DECLARING_ROLES, FUNCTION_KINDS, Entry, Location, QueryError, Row, Symbol
 from xnav.model.rows import distinct, gathered, meant, split_name, streamed
 from xnav.presentation.wording import further_facts
-from xnav.queries.navigator import Navigator
+from xnav.queries.front_end import FrontEndNavigator
 
 Item = TypeVar("Item", types.CallHierarchyItem, types.TypeHierarchyItem)
 
@@ -28,7 +28,7 @@ class AtPosition(Protocol):
 
 
 class Answers:
-    def __init__(self, navigator: Navigator, documents: Documents, client: ClientAbilities) -> None:
+    def __init__(self, navigator: FrontEndNavigator, documents: Documents, client: ClientAbilities) -> None:
         self._navigator, self._documents, self._client = navigator, documents, client
 
     def definition(self, params: AtPosition) -> list[types.Location]:
@@ -205,7 +205,7 @@ class Answers:
         """A name from outside the tree stands at its use, from which it can be found again."""
         navigator = self._navigator
         rows = (
-            next(navigator.each_definition(symbol), None) if symbol.sites else navigator.row_at(symbol.location)
+            next(navigator.each_definition_of([symbol]), None) if symbol.sites else navigator.row_at(symbol.location)
             for symbol in symbols
         )
         return [row for row in rows if row]

@@ -36,7 +36,7 @@ class IndexingBar:
     async def _show_reports(self) -> None:
         shown_percentage = -1
         while self._is_wanted:
-            phase, done, total = await self._reports.get()
+            phase, done, total, _ = await self._reports.get()
             if done >= total:
                 self._end()
                 continue

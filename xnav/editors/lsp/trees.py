@@ -14,7 +14,7 @@ from xnav.editors.lsp.client import ClientAbilities
 from xnav.editors.lsp.documents import Documents
 from xnav.model import BuildOptions, Cancelled, Progress, XnavError
 from xnav.presentation.wording import unread_code
-from xnav.queries.navigator import Navigator
+from xnav.queries.front_end import FrontEndNavigator
 from xnav.workspace.text import clean_text, read_text
 from xnav.workspace.userdata_settings import load_user_settings
 
@@ -73,7 +73,7 @@ class ServedTree:
         self._thread = thread
         self._on_progress, self._on_notice = callbacks
         self._told_of = ""
-        self._navigator = Navigator(
+        self._navigator = FrontEndNavigator(
             documents.root,
             on_progress=self._report_scanning,
             on_notice=callbacks.on_notice,

@@ -2,25 +2,26 @@
 
 import os
 import posixpath
+import zlib
 from bisect import bisect_left
 from collections.abc import Callable
-from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cached_property, partial
+from typing import NamedTuple
 
 from xnav.indexing.compilation.inputs import BuildInputs
+from xnav.indexing.compilation.selection import BuildSelection
 from xnav.indexing.view import View
-from xnav.model import BuildOptions, XnavError
+from xnav.languages import dependencies
+from xnav.languages.dependencies import Recorder
+from xnav.model import XnavError
 from xnav.workspace.build import finding, kbuild
 from xnav.workspace.build.compile_commands import MAX_DATABASE_BYTES, CompileCommands, read_compile_commands
+from xnav.workspace.build.finding import may_be_header
 from xnav.workspace.build.flags import Flags, macro_definition
 from xnav.workspace.build.kconfig import Configuration, read_configuration
-from xnav.workspace.build.options import NO_BUILD, combined, remembered_options, with_tree_paths
+from xnav.workspace.build.options import NO_BUILD
 from xnav.workspace.build.platforms import Viewpoint, platform_folders, this_machine, viewpoint
-from xnav.workspace.settings import SETTINGS_FILE
 from xnav.workspace.text import Unreadable
-
-if TYPE_CHECKING:
-    from xnav.indexing.revisions import RevisionFiles
 
 
 class Command(NamedTuple):
@@ -36,36 +37,49 @@ class Command(NamedTuple):
 
 class Build:
     def __init__(
-        self, view: View, revision: "RevisionFiles | None", given: BuildOptions, notice: Callable[[str], None]
+        self,
+        view: View,
+        inputs: BuildInputs,
+        selection: BuildSelection,
+        recorder: Recorder,
+        on_problem: Callable[[str], None],
     ) -> None:
-        self.inputs = BuildInputs(view, revision)
+        self.inputs, self.recorder = inputs, recorder
         self._view = view
         self.root = view.source.root
-        self._notice = notice
+        self._on_problem = on_problem
         self.problems: list[str] = []
-        self.layers = self._layers(given)
-        """The options from each place, by the name of that place, weakest first."""
-        self.options = BuildOptions()
-        for layer in self.layers.values():
-            self.options = combined(self.options, with_tree_paths(self.root, layer))
+        self.layers, self.options = selection.layers, selection.options
+        if selection.problem:
+            self._report("", selection.problem)
         self.database: CompileCommands | None = None
         self.configuration: Configuration | None = None
         self.files: list[str] = []
         """Those that describe the build, and could be read."""
-        self._found = self._find_files()
-        if self.options.path not in ("", NO_BUILD) and not self._found:
+        if self.options.path not in ("", NO_BUILD) and not selection.files:
             self._report(self.options.path, "holds no compile_commands.json and no .config, or does not exist")
-        for path in self._found:
+        for path in selection.files:
             self._load(path)
+        self.stamps = {path: stamp for path, stamp in inputs.stamps.items() if not may_be_header(path)}
+        """Of the files that describe the build."""
         self.is_kbuild = kbuild.is_kbuild_tree(view.slots)
         self._commands: dict[tuple[int | None, bool, bool, tuple[str, ...]], Command] = {}
         self._default_values: dict[str, dict[str, str]] = {}
         self._goals: dict[tuple[str, str], dict[str, bool]] = {}
 
-    def is_unchanged(self, given: BuildOptions) -> bool:
-        if self._layers(given) != self.layers or self._find_files() != self._found:
-            return False
-        return self.inputs.are_unchanged()
+    def fingerprint(self) -> int:
+        """Changes with all that the commands of many files follow from, other than the options."""
+        flags = kbuild.kbuild_flags(self.command("").architecture, "", self._view.slots) if self.is_kbuild else None
+        guessed_from = self._view.file_set if self.options.prefer else None
+        common = self.files, self.architectures, self._configured_architecture, flags, this_machine(), guessed_from
+        return zlib.crc32(ascii(common).encode())
+
+    def command_fingerprints(self) -> dict[str, int]:
+        """For each file, a number that changes with its entry in the database, or with the one that it borrows."""
+        if self.database is None:
+            return {}
+        listed, of_flags = self.database.flags_of_file, [zlib.crc32(ascii(f).encode()) for f in self.database.flags]
+        return {path: 2 * of_flags[self._flags_position(path) or 0] + (path in listed) for path in self._view.slots}
 
     @cached_property
     def output_folder(self) -> str:
@@ -74,6 +88,7 @@ class Build:
 
     def command(self, path: str, asking_path: str | None = None) -> Command:
         """How a file is compiled. A header that asks through it chooses the platform, if it lies in one's folder."""
+        self.recorder.note(dependencies.command_of(path))
         is_listed = self.database is not None and path in self.database.flags_of_file
         is_target = self.is_kbuild and not kbuild.is_host_program(path)
         folders = tuple(platform_folders(asking_path or path))
@@ -95,12 +110,13 @@ class Build:
 
     def compiles(self, path: str) -> bool | None:
         """Whether a source file is part of the build, or of the likeliest one. None if nothing says."""
+        command = self.command(path)
         if self.database is not None:
             return path in self.database.flags_of_file
-        command = self.command(path)
         configuration = self.configuration_for(command)
         if configuration is None and not command.architecture:
             return None
+        self.recorder.note(dependencies.KBUILD)
         values = configuration.values if configuration else self.default_values(command.architecture)
         verdict, goal = None, posixpath.splitext(path)[0] + ".o"
         # A Makefile may name an object or a folder at any depth below it.
@@ -125,24 +141,12 @@ class Build:
             position = bisect_left(paths, f"arch/{folder}0", lo=position + 1) if is_folder else position + 1
         return found
 
-    def _layers(self, given: BuildOptions) -> dict[str, BuildOptions]:
-        try:
-            remembered = remembered_options(self.root)
-        except XnavError as error:
-            remembered = BuildOptions()
-            self._report("", str(error))
-        settings = self._view.snapshot.listing.settings
-        return {SETTINGS_FILE: settings.build_options(), "xnav use": remembered, "the command line": given}
-
-    def _find_files(self) -> list[str]:
-        if not self.options.path:
-            return finding.usual_build_files(self.inputs.exists)
-        return [] if self.options.path == NO_BUILD else finding.build_files(self.options.path, self.inputs.exists)
-
     def _load(self, path: str) -> None:
         try:
             if finding.is_database(self.root, path):
-                flags, flags_of_file = self.inputs.derived(f"database {path}", lambda each: self._parse(each, path))
+                # Its paths are matched to those of the tree, so it is read again when files come or go.
+                parse = partial(self._parse, path=path)
+                flags, flags_of_file = self.inputs.derived(f"database {path}", parse, self._view.file_set)
                 self.database = CompileCommands(list(map(Flags._make, flags)), flags_of_file)
             else:
                 self.configuration = read_configuration(self.inputs.read(path).decode("utf-8", "surrogateescape"))
@@ -162,7 +166,7 @@ class Build:
         problem = f"{path}: {cause}" if path else cause
         if problem not in self.problems:
             self.problems.append(problem)
-            self._notice(f"{problem}; answering without it")
+            self._on_problem(problem)
 
     def _flags_position(self, path: str) -> int | None:
         """A file that the database lacks borrows from its namesake or from a neighbour."""

@@ -1,6 +1,6 @@
 """The questions that the build in force answers about a view of the tree. Each is worked out when it is first asked."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,10 +11,10 @@ from xnav.indexing.compilation.outside_headers import IncludeWalk, OutsideSurrou
 from xnav.indexing.compilation.visibility import Additions, CommandVisibility
 from xnav.indexing.macros import MacroTable
 from xnav.indexing.view import View
-from xnav.languages.directives.reading import header_name
+from xnav.languages import dependencies
+from xnav.languages.directives.reading import Directives, header_name
 from xnav.languages.surroundings import Surroundings
 from xnav.languages.words import MODULE_MARK
-from xnav.workspace.build.finding import may_be_header
 from xnav.workspace.build.platforms import Viewpoint
 from xnav.workspace.file_kinds import is_c, is_c_source, is_source
 from xnav.workspace.text import Unreadable
@@ -37,14 +37,17 @@ class Compilation:
     def __init__(self, view: View, macros: MacroTable, build: Build, directives_cache: DirectivesCache) -> None:
         self.view = view
         self.build = build
-        self.directives = partial(directives_cache.directives, view, build.inputs)
+        self._directives = partial(directives_cache.directives, view, build.inputs)
         self.store_directives = partial(directives_cache.store, view.database)
         self._macros = macros
         self._searchers: dict[tuple[Command, bool], Searcher] = {}
-        self._additions: dict[str, Additions] = {}
-        self._outside_facts: dict[str, bytes | None] = {}
+        self._note, cache = build.recorder.note_now, build.recorder.cache
+        self.additions = cache(self._all_additions)
+        """What a file sees through the build or through modules, and not by the names in its includes."""
+        self.outside_facts = cache(self._extract_outside)
+        """The packed declarations of a header that is not indexed. They are kept in memory only."""
         self._outside_text = lru_cache(maxsize=_OUTSIDE_TEXTS_HELD)(self._read_outside)
-        self.surroundings = lru_cache(maxsize=8)(self._surroundings)
+        self.surroundings = cache(self._surroundings, 8)
 
     @cached_property
     def units(self) -> "Units":
@@ -53,46 +56,40 @@ class Compilation:
 
         return Units(self)
 
+    @property
+    def lists_its_sources(self) -> bool:
+        """Whether what `compiles` says is known, and not worked out from a default configuration."""
+        return bool(self.build.files)
+
+    def compiles(self, path: str) -> bool | None:
+        return self.build.compiles(path)
+
     def viewpoint(self, path: str) -> Viewpoint:
         return self.build.command(path).viewpoint
 
-    def additions(self, path: str) -> Additions:
-        """What a file sees through the build or through modules, and not by the names in its includes."""
-        if path not in self._additions:
-            found = self._find_additions(path)
-            self._additions[path] = found._replace(indexed=found.indexed + self._imported_modules(path))
-        return self._additions[path]
+    def directives(self, path: str) -> Directives:
+        self._note(dependencies.text_of(path))
+        return self._directives(path)
 
     def generated_spelling(self, path: str, word: str) -> list[str]:
         """The headers outside the index that a file sees as its own, and that spell a word."""
         if path.startswith("/"):
-            return self.spelling(self.searcher(self.build.command(path), is_cpp=True).walk.closure([path]), word)
-        generated = self.additions(path).generated
-        return self.spelling(generated, word) if generated else []
+            self._note(dependencies.PREPROCESSOR)
+            seen: Sequence[str] = self.searcher(self.build.command(path), is_cpp=True).walk.closure([path])
+        elif not (seen := self.additions(path).generated):
+            return []
+        # Their facts rest on the tree's macros, and whatever uses those facts must record that.
+        return [each for each in self.spelling(seen, word) if self.outside_facts(each)]
 
     def spelling(self, paths: Iterable[str], word: str) -> list[str]:
         return [path for path in paths if spells(self._outside_text(path), word)]
-
-    def is_outside_header(self, path: str) -> bool:
-        """Whether a file that is not indexed can be read as C or C++ all the same."""
-        if path in self.view.slots or path in self.view.snapshot.problems:
-            return False
-        return may_be_header(path) and self.build.inputs.is_file(path)
-
-    def outside_facts(self, path: str) -> bytes | None:
-        """The packed declarations of a header that is not indexed. They are kept in memory only."""
-        if path not in self._outside_facts:
-            from xnav.indexing.extraction import packed_declarations
-
-            self._outside_facts[path] = packed_declarations(path, self._outside_text(path), self.surroundings(path))
-        return self._outside_facts[path]
 
     def searcher(self, command: Command, is_cpp: bool) -> Searcher:
         # Commands that differ only in their macros find the same files.
         key = (command._replace(flags=command.flags._replace(macros=())), is_cpp)
         if key not in self._searchers:
             search = HeaderSearch(self.view, self.build, command, is_cpp)
-            walk = IncludeWalk(search, self.directives, self.view.slots)
+            walk = IncludeWalk(search, self._directives, self.view.slots)
             visibility = CommandVisibility(self.view, search, walk, bool(self.build.options.prefer))
             self._searchers[key] = Searcher(search, walk, visibility)
         return self._searchers[key]
@@ -109,6 +106,18 @@ class Compilation:
         sources = [path for path in self.view.slots if is_source(path) and is_c(path)]
         return 2 * sum(map(is_c_source, sources)) <= len(sources)
 
+    def _all_additions(self, path: str) -> Additions:
+        indexed, generated = self._find_additions(path)
+        indexed += self._imported_modules(path)
+        self._note({*map(dependencies.visible_from, (path, *indexed)), *map(dependencies.text_of, generated)})
+        return Additions(indexed, generated)
+
+    def _extract_outside(self, path: str) -> bytes | None:
+        from xnav.indexing.extraction import packed_declarations
+
+        self._note(dependencies.text_of(path))
+        return packed_declarations(path, self._outside_text(path), self.surroundings(path))
+
     def _imported_modules(self, path: str) -> tuple[str, ...]:
         """The files that provide the modules which a file imports, at any depth."""
         found = [] if is_c_source(path) else [path]
@@ -123,6 +132,7 @@ class Compilation:
         is_indexed = path in self.view.slots
         if is_indexed and not any(command.flags[:4]) and not self.build.options.prefer:
             return Additions()
+        self._note(dependencies.HEADER_SEARCH)
         search, _, visibility = self.searcher(command, is_cpp=not is_c_source(path))
         # `-DCONFIG_FILE="board.h"` is for an `#include CONFIG_FILE` somewhere.
         named = (header_name(text.strip()) for _, text in command.flags.macros if text and ".h" in text)
@@ -153,6 +163,7 @@ class Compilation:
         visible = self.view.visible(self.additions(path).indexed)
 
         def tree_macros(name: bytes) -> list[bytes]:
+            self._note(dependencies.macro_texts(name))
             definitions = self._macros.definitions(name) if self.additions(path).indexed else ()
             return [text for definer, texts in sorted(definitions) if definer in visible for text in reversed(texts)]
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from xnav.indexing.compilation.build import Build
 from xnav.indexing.view import View
+from xnav.languages import dependencies
 from xnav.workspace.build.platforms import Fit, is_of_another_program, shared_folders
 from xnav.workspace.file_kinds import is_c, is_source
 
@@ -20,8 +21,8 @@ def including_source(view: View, build: Build, path: str) -> str | None:
         return None
     layer, seen, fallback = [path], {path}, None
     for _ in range(DEEPEST_SEARCH):
-        slots = {includer for each in layer for includer in view.graph.includers(view.slots[each])}
-        includers = likeliest_users(build, path, {view.snapshot.paths[slot] for slot in slots} - seen)
+        build.recorder.note([*map(dependencies.includers_of, layer)])
+        includers = likeliest_users(build, path, {each for header in layer for each in view.includers(header)} - seen)
         seen.update(includers)
         sources = [each for each in includers if is_source(each) and is_c(each)]
         if host := first_in_the_build(build, path, sources):

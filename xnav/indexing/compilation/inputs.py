@@ -4,11 +4,12 @@ import os
 import time
 import zlib
 from collections.abc import Callable
+from itertools import islice
 from typing import TYPE_CHECKING, TypeVar
 
 from xnav.indexing.view import View
 from xnav.store.database import deserialised, serialised
-from xnav.workspace.build.finding import tree_path
+from xnav.workspace.build.finding import may_be_header, tree_path
 from xnav.workspace.stamps import UNSETTLED
 from xnav.workspace.text import Unreadable, read_bytes
 
@@ -30,16 +31,59 @@ class BuildInputs:
         self._stamps: dict[str, int] = {}
         self._is_file: dict[str, bool] = {}
         self._unsettled_version = time.time_ns()
+        self._taken = 0, 0
+
+    @property
+    def stamps(self) -> dict[str, int]:
+        return dict(self._stamps)
 
     def are_unchanged(self) -> bool:
         if any(self.exists(path) != existed for path, existed in self._is_file.items()):
             return False
-        return self._still_hold(self._stamps)
+        return not self.differing(self._stamps)
+
+    def differing(self, stamps: dict[str, int]) -> list[str]:
+        """The paths that no longer have these stamps."""
+        on_disk = zip(stamps, self._view.source.current_stamps(map(self._located, stamps)), strict=True)
+        return [path for path, stamp in on_disk if (self._stamp_in_revision(path) or stamp) != stamps[path]]
+
+    def take_new(self) -> tuple[dict[str, int], dict[str, bool]]:
+        """The stamps of the files that have been read since the last call, and whether those looked for were there."""
+        (stamps, probes), self._taken = self._taken, (len(self._stamps), len(self._is_file))
+        return dict(islice(self._stamps.items(), stamps, None)), dict(islice(self._is_file.items(), probes, None))
+
+    def add(self, stamps: dict[str, int], probes: dict[str, bool]) -> None:
+        """What another process, or an earlier view, has read and looked for."""
+        for path, stamp in stamps.items():
+            self._stamps.setdefault(path, stamp)
+        for path, exists in probes.items():
+            self._is_file.setdefault(path, exists)
+
+    def inherit(self, earlier: "BuildInputs") -> bool:
+        """Take over the files of an earlier view, if they are all as they were."""
+        if is_same := earlier.revision is self.revision and earlier.are_unchanged():
+            self.add(earlier._stamps, earlier._is_file)
+        return is_same
+
+    def is_outside_header(self, path: str) -> bool:
+        """Whether a file that is not indexed can be read as C or C++ all the same."""
+        if path in self._view.slots or path in self._view.snapshot.problems:
+            return False
+        return may_be_header(path) and self.is_file(path)
+
+    def nearest_folder(self, folder: str) -> str:
+        """The folder itself if it exists, and else the innermost one above it that does. It ends in a slash."""
+        while folder.strip("/") and not os.path.isdir(self._located(folder)):
+            folder = os.path.dirname(folder)
+        return os.path.join(folder or ".", "")
+
+    def stamp_to_keep(self, path: str) -> int:
+        return self._stamp_in_revision(path) or self._view.source.stamp_to_keep(self._located(path))
 
     def watch(self, path: str) -> int:
         """Note a file that is about to be read, and give a number that stands for its present contents."""
         if path not in self._stamps:
-            self._stamps[path] = self._stamp_in_revision(path) or self._view.source.stamp_to_keep(self._located(path))
+            self._stamps[path] = self.stamp_to_keep(path)
         return self._stamps[path] if self._stamps[path] != UNSETTLED else self._unsettled_version
 
     def is_file(self, path: str) -> bool:
@@ -80,12 +124,13 @@ class BuildInputs:
         except Unreadable:
             return ""
 
-    def derived(self, key: str, derive: Callable[["BuildInputs"], Derived]) -> Derived:
-        """Plain data that is costly to work out, kept in the index for as long as the files that it read stay."""
+    def derived(self, key: str, derive: Callable[["BuildInputs"], Derived], given: int = 0) -> Derived:
+        """Plain data that is costly to work out. It is kept for as long as the files that it read stay, and `given`."""
         database = self._view.database
         if (stored := database.get(f"build {key!a}")) is not None:
-            stamps, digests, kept = deserialised(stored)
-            if self._still_hold(stamps) and all(self._digest(path) == digest for path, digest in digests.items()):
+            then, stamps, digests, kept = deserialised(stored)
+            are_same = all(self._view.digest(path) == digest for path, digest in digests.items())
+            if then == given and are_same and not self.differing(stamps):
                 self._stamps |= stamps
                 value: Derived = kept
                 return value
@@ -94,21 +139,13 @@ class BuildInputs:
             value = derive(inputs)
         finally:
             self._stamps |= inputs._stamps
-        digests = {path: self._digest(path) for path in inputs.indexed_files}
-        database.put_if_free({f"build {key!a}": serialised((inputs._stamps, digests, value))})
+        digests = {path: self._view.digest(path) for path in inputs.indexed_files}
+        database.put_if_free({f"build {key!a}": serialised((given, inputs._stamps, digests, value))})
         return value
-
-    def _digest(self, path: str) -> int | None:
-        slot = self._view.slots.get(path)
-        return None if slot is None else self._view.snapshot.digests[slot]
-
-    def _still_hold(self, stamps: dict[str, int]) -> bool:
-        on_disk = zip(stamps, self._view.source.current_stamps(map(self._located, stamps)), strict=True)
-        return all((self._stamp_in_revision(path) or stamp) == stamps[path] for path, stamp in on_disk)
 
     def _stamp_in_revision(self, path: str) -> int:
         """A number that stands for what the revision has in the file's place. 0 if the disk's file holds."""
-        if self.revision is None or os.path.isabs(path):
+        if self.revision is None or os.path.isabs(path) or path.endswith("/"):
             return 0
         content = self.revision.locate(path)[1]
         return 0 if isinstance(content, str) else 1 + zlib.crc32(ascii(content).encode())

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 from xnav.indexing.compilation.build import Command
 from xnav.indexing.compilation.environment import CommandEnvironment, SystemMacros
 from xnav.indexing.compilation.hosts import first_in_the_build, including_source, likeliest_users
+from xnav.languages import dependencies
 from xnav.languages.directives.point_of_use import PointOfUse, arms_around, macros_implied_by, names_tested_by
 from xnav.languages.directives.predefined import Compiler
 from xnav.languages.directives.translation_unit import TranslationUnit, Visit
 from xnav.languages.directives.truth import Truth
+from xnav.languages.words import search_words
 from xnav.workspace.file_kinds import file_kind, is_c, is_source
 
 if TYPE_CHECKING:
@@ -26,10 +28,12 @@ class Units:
         self._compilation = compilation
         self._view, self._build = compilation.view, compilation.build
         self._environments: dict[tuple[Command, bool, bool, bool], CommandEnvironment] = {}
-        self.including_source = lru_cache(maxsize=None)(partial(including_source, self._view, self._build))
-        self._unit = lru_cache(maxsize=UNITS_HELD)(self._run)
-        self._alone = lru_cache(maxsize=FILES_HELD)(self._run_alone)
-        self._visits = lru_cache(maxsize=FILES_HELD)(lambda path: self._unit_reading(path, ()).visits[path])
+        cache = self._build.recorder.cache
+        self.including_source = cache(partial(including_source, self._view, self._build))
+        """The likeliest source file that includes a file at any depth."""
+        self._unit = cache(self._run, UNITS_HELD)
+        self._alone = cache(self._run_alone, FILES_HELD)
+        self._visits = cache(lambda path: self._unit_reading(path, ()).visits[path], FILES_HELD)
         self._spelling = lru_cache(maxsize=1024)(lambda name: sorted(self._view.files_with_word(name)))
 
     def host(self, path: str) -> str:
@@ -68,9 +72,10 @@ class Units:
     def entered_files(self, path: str) -> Collection[str]:
         return self._unit_reading(path, ()).visits.keys()
 
-    def typical_user(self, word: str, defining_paths: list[str]) -> str | None:
-        """A file of the main program that spells a word. A question that names no place is asked from there."""
-        users = likeliest_users(self._build, "", self._view.files_with_word(word))
+    def typical_user(self, spelling: Collection[str], defining_paths: list[str]) -> str | None:
+        """Of the files that spell a name, one of the main program. A question with no place is asked from there."""
+        self._build.recorder.note(dependencies.PREPROCESSOR)
+        users = likeliest_users(self._build, "", spelling)
         users = sorted(filter(is_c, users), key=lambda path: not is_source(path))
         others = [path for path in users if path not in defining_paths and is_source(path)]
         return first_in_the_build(self._build, "", others) or first_in_the_build(self._build, "", users)
@@ -151,6 +156,7 @@ class Units:
         return unit
 
     def _start(self, environment: CommandEnvironment, assumed_arms: tuple[tuple[str, int], ...]) -> TranslationUnit:
+        self._build.recorder.note([dependencies.PREPROCESSOR, dependencies.KBUILD])
         unit = TranslationUnit(environment, assumed_arms)
         for header in environment.forced_includes():
             unit.read(header.path)
@@ -175,6 +181,9 @@ class Units:
 
     def _is_set_elsewhere(self, host: str, path: str, name: str) -> bool:
         """Whether a file other than `path` that the host may include defines or undefines a macro."""
+        self._build.recorder.note(
+            [dependencies.visible_from(path), *map(dependencies.new_spelling_of, search_words(name))]
+        )
         additions = self._compilation.additions(host)
         visible = self._view.visible([host, path, *additions.indexed])
         files = [each for each in self._spelling(name) if each in visible and each != path]

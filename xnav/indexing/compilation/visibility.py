@@ -47,8 +47,8 @@ class CommandVisibility:
         fresh = view.visible(roots, without=self._examined_mask)
         for path in fresh:
             if path in view.slots:
-                expected = {view.snapshot.paths[slot] for slot in view.snapshot.included(view.slots[path])}
-                headers = (self._find(path, spelled) for spelled, _, _ in view.spelled_includes(path))
+                expected = set(view.included(path))
+                headers = (self._find(path, spelled) for spelled in view.spellings(path))
                 if others := [each for each in headers if each and not each.is_system and each.path not in expected]:
                     self._unexpected[path] = others
         self._examined_mask |= fresh.mask

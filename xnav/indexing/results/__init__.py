@@ -1,1 +1,1 @@
-"""Results that are kept in the index with what they read, and used for as long as that stands."""
+"""Results that are kept in the index with their dependencies, and marked when one of those changes."""

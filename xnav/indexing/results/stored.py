@@ -1,234 +1,344 @@
-"""The door from the layers above to stored results.
+"""The results that are true of one view of the tree under one build.
 
-A result is kept with its reads and a *seal*: a number made from the drift of those reads, the answers to its questions
-and the code that worked it out. It is used only while the same recipe gives the same seal.
+There are two kinds. An *analysis* says what the names in a file, or in a part of it, resolve to, and files each use
+under its target. Any other result is derived from analyses and facts, such as the definitions of a symbol.
+
+New results wait in memory, and go to the index in batches. Under an overlay they stay in memory, and the stored
+results that saving the overlay would mark are hidden.
 """
 
-import os
+import pickle
+import time
 import zlib
-from array import array
-from collections.abc import Callable, Collection, Iterable
-from functools import cache
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-import xnav
-from xnav.indexing.open_index import OpenIndex, recovering
-from xnav.indexing.results.drift import Drift, checksum
-from xnav.indexing.view import View
-from xnav.languages import reads
-from xnav.languages.reads import Fingerprints, Question, Reads
-from xnav.languages.registry import PRELUDE
+from xnav.indexing.results.builds import BuildCheck, build_ids, watch_inputs
+from xnav.languages import dependencies
+from xnav.languages.dependencies import Dependencies, flattened
 from xnav.store import files
-from xnav.store.database import deserialised, serialised
-from xnav.store.results import FormerFacts
-from xnav.workspace.file_sets import FileGroup
-from xnav.workspace.text import Unreadable
+from xnav.store.results import Result, Selection
 
 if TYPE_CHECKING:
     from xnav.indexing.index import Index
 
-FILES_PER_CATCH_UP = 200
-"""Comparing this many files with their former selves takes a second or two."""
+Value = TypeVar("Value")
 
+QUICKLY_SETTLED_BYTES = 300_000
+"""A short question goes without results, rather than wait for more changed source than this to be compared."""
+MOST_OVERLAID_FILES = 500
+"""If overlays change the facts of more files than this, no stored result is used."""
+_SECONDS_PER_BATCH = 1.0
 _PATIENCE_SECONDS = 0.1
+_MOST_LOOKUPS_HELD = 2_000
 
-Fingerprinter = Callable[[str, bytes, int], Fingerprints]
-"""Takes a path, its packed facts and the digest of its text."""
+Extents = dict[str, list[str]]
+"""By path, the extent of each analysis under some key."""
+UsesByPath = dict[str, list[tuple[bytes, bytes]]]
+"""By path, the value of each analysis that has uses of some targets, and those uses."""
 
 
-class StoredResults:
-    """Holds until a file or the build changes. Under an overlay it neither finds nor keeps anything."""
+class Handover(NamedTuple):
+    """What a worker has worked out, for the process that asked to keep."""
 
-    def __init__(self, index: "Index", open_index: OpenIndex, fingerprinter: Fingerprinter) -> None:
-        self._index = index
-        self._open_index = open_index
-        self._fingerprinter = fingerprinter
-        self._version = open_index.saved.snapshot.version if open_index.saved else None
-        self._has_seen_overlays = open_index.has_overlays
-        self._is_drift_loaded = False
-        self._drift: Drift | None = None
-        self._drifted_files = FileGroup(())
-        self._answers: dict[Question, object] = {}
+    results: list[Result]
+    stamps: dict[str, int]
+    probes: dict[str, bool]
 
-    @recovering
-    def find(self, path: str, topic: str) -> bytes | None:
-        result_id = self._standing(path, topic)
-        value = None if result_id is None else self._open_index.database.results.value(result_id)
-        return None if value is None else zlib.decompress(value)
 
-    @recovering
-    def has(self, path: str, topic: str) -> bool:
-        return self._standing(path, topic) is not None
+class Results:
+    def __init__(self, index: "Index", earlier: "Results | None") -> None:
+        self._index, self._recorder, self._inputs = index, index.recorder, index.inputs
+        self._version, self._view, self._database = index.saved_view.snapshot.version, index.view, index.database
+        self._has_overlays = index.has_overlays
+        self._ids = build_ids(index.selection)
+        self._is_open: bool = False
+        self._earlier: Results | None = earlier and (earlier if earlier._is_open else earlier._earlier)
+        self._check: BuildCheck | None = None
+        self._epoch: bytes | None = None
+        """None while the index's results cannot be used."""
+        self._selection = Selection(self._ids)
+        self._unsaved: dict[str, dict[tuple[str, str], Result]] = {}
+        """By key, and then by path and extent."""
+        self._unsaved_uses: dict[int, list[tuple[Result, bool, bytes]]] = {}
+        self._unsaved_costs: dict[str, int] = {}
+        self._extents: dict[str, Extents] = {}
+        self._uses: dict[frozenset[int], UsesByPath] = {}
+        self._lookups_of_target: dict[int, list[UsesByPath]] = {}
+        self._data_version = 0
+        self._due = time.monotonic() + _SECONDS_PER_BATCH
 
-    @recovering
-    def keep(self, path: str, topic: str, value: bytes, read: Reads, *, patiently: bool = False) -> bool:
-        """Store a result, unless the tree has moved on. A question does not wait for a busy index to do so."""
-        if not self._is_ready() or self._open_index.facts_cache.private:
+    def open(self, *, patiently: bool = True) -> bool:
+        """Bring the marks up to date. Unless asked `patiently`, this gives up if that would take long."""
+        if not self._is_open and (patiently or self._is_quick_to_open()):
+            with self._recorder.recording([]):
+                self._join_index()
+                self._carry_over()
+            self._is_open = True
+        return self._is_open
+
+    def is_outdated(self) -> bool:
+        """Whether another process has marked results, or a file outside the index has changed."""
+        if not self._is_open:
             return False
-        view = self._open_index.facts_cache.view
-        keys, questions = reads.flattened(read)
-        texts = [each for each in reads.whole_files(keys) if each != PRELUDE]
-        if reads.UNREPEATABLE in keys or not _are_as_scanned(view, texts) or any(map(self._index.has_changed, texts)):
+        return self._epoch != self._database.get("epoch") or self._check is None or self._check.is_outdated()
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether what is worked out reaches the index."""
+        return self._epoch is not None and not self._has_overlays
+
+    # Derived results.
+
+    def remembered(self, key: str, compute: Callable[[], Value], *, patiently: bool = True) -> Value:
+        """The stored value, or else a new one, which is stored with all that `compute` read."""
+        if not self.open(patiently=patiently):
+            return compute()
+        value: Value
+        for value in self.values(key).values():
+            return value
+        with self.deriving() as read:
+            with self._recorder.recording(read):
+                value = compute()
+            self.keep(key, "", value, read)
+        return value
+
+    def remembered_batches(self, key: str, produce: Callable[[], Iterator[list[Value]]]) -> Iterator[list[Value]]:
+        """The same for an answer that streams. It is stored if it is read to its end."""
+        self.open()
+        for batches in self.values(key).values():
+            yield from batches
+            return
+        with self.deriving() as read:
+            batches = []
+            for batch in self._recorder.steps(produce(), read):
+                batches += [batch] if batch else []
+                yield batch
+            self.keep(key, "", batches, read)
+
+    @contextmanager
+    def deriving(self) -> Iterator[Dependencies]:
+        """Around the making of a result. If that ends early, whatever is being recorded depends on all that it read."""
+        read: Dependencies = []
+        unless_finished: Dependencies = [read]
+        self._recorder.note(unless_finished)
+        yield read
+        unless_finished.clear()
+
+    def values(self, key: str) -> dict[str, Any]:
+        """The results under a key, by path. Whatever uses them depends on them."""
+        packed: dict[str, bytes] = {}
+        with self._reading() as is_usable:
+            if is_usable:
+                packed = self._database.results.values(key, self._selection)
+        packed |= {each.path: each.value for each in self._unsaved.get(key, {}).values()}
+        if packed:
+            self._recorder.note(dependencies.result_under(key))
+        return {path: pickle.loads(zlib.decompress(value)) for path, value in packed.items()}
+
+    def keep(self, key: str, path: str, value: object, read: Dependencies) -> None:
+        packed = zlib.compress(pickle.dumps(value, pickle.HIGHEST_PROTOCOL), 1)
+        self.add(Result(key, path, packed, flattened(read)))
+
+    # Analyses.
+
+    def lookup(self, keys: Sequence[str], targets: frozenset[int]) -> tuple[list[Extents], UsesByPath]:
+        """The files that have analyses under each key, and the uses of some targets. Both grow as more are added."""
+        if targets not in self._uses or not all(map(self._extents.__contains__, keys)):
+            if len(self._uses) > _MOST_LOOKUPS_HELD:
+                self._uses, self._lookups_of_target = {}, {}
+            with self._reading() as is_usable:
+                for key in keys:
+                    if key not in self._extents:
+                        self._load_extents(key, is_usable)
+                if targets not in self._uses:
+                    self._load_uses(targets, is_usable)
+        return [self._extents[key] for key in keys], self._uses[targets]
+
+    def analysis(self, key: str, path: str) -> Result | None:
+        """One whose extent is the whole file."""
+        with self._reading() as is_usable:
+            stored = self._database.results.analysis(key, path, self._selection) if is_usable else None
+        return stored or self._unsaved.get(key, {}).get((path, ""))
+
+    def exact_users(self, targets: Collection[int]) -> list[tuple[int, str]]:
+        """Each of the targets with each file that is known to have an exact use of it."""
+        with self._reading() as is_usable:
+            found = self._database.results.exact_users(targets, self._selection) if is_usable else []
+        unsaved = self._unsaved_uses
+        return found + [
+            (each, result.path) for each in targets for result, is_exact, _ in unsaved.get(each, ()) if is_exact
+        ]
+
+    def cost(self, path: str) -> int:
+        """That of all the analyses that a file has."""
+        stored = 0 if self._epoch is None else self._database.results.cost(path, self._selection)
+        return stored + self._unsaved_costs.get(path, 0)
+
+    # Writing.
+
+    def add(self, result: Result) -> bool:
+        """Whatever is being recorded comes to depend on the result. Returns whether it could be kept."""
+        if dependencies.UNREPEATABLE in result.dependencies or not self._index.is_using(self):
+            self._recorder.note(dependencies.UNREPEATABLE)
             return False
-        checksums = array("I", sorted(set(map(checksum, keys))))
-        asked = sorted(questions)
-        seal = self._seal(checksums, asked)
-        packed_reads = serialised((checksums.tobytes(), zlib.compress(serialised([*map(tuple, asked)]), 1)))
-        compressed = zlib.compress(value)
-        database = view.database
-        try:
-            with database.writing(files.BUSY_SECONDS if patiently else _PATIENCE_SECONDS):
-                if not database.is_current(view.snapshot.version):
-                    return False
-                Drift.begin(database)
-                database.results.add(path, topic, seal, packed_reads, compressed)
-        except files.DatabaseError as error:
-            if files.is_busy(error):
-                return False
-            raise
+        key, path = result.key, result.path
+        self._recorder.note(dependencies.analyses_of(path) if result.cost else dependencies.result_under(key))
+        self._unsaved.setdefault(key, {})[path, result.extent] = result
+        self._unsaved_costs[path] = self._unsaved_costs.get(path, 0) + result.cost
+        if key in self._extents:
+            self._extents[key].setdefault(path, []).append(result.extent)
+        for target, is_exact, uses in result.uses:
+            self._unsaved_uses.setdefault(target, []).append((result, is_exact, uses))
+            for found in self._lookups_of_target.get(target, ()):
+                found.setdefault(path, []).append((result.value, uses))
+        if time.monotonic() > self._due:
+            self.flush()
         return True
 
-    @recovering
-    def is_current(self) -> bool:
-        """Whether no other process has found the tree changed."""
-        return self._open_index.database.is_current(self._open_index.facts_cache.view.snapshot.version)
+    def flush(self, patience: float = _PATIENCE_SECONDS) -> None:
+        """A question does not wait for a busy index. What is left goes with the next batch."""
+        self._due = time.monotonic() + _SECONDS_PER_BATCH
+        index = self._index
+        if (
+            not (self._unsaved and self.is_shared and index.is_using(self))
+            or index.is_worker
+            or index.has_outdated_facts
+        ):
+            return
+        ids, database = self._ids, self._database
+        with files.unless_busy(), database.writing(patience):
+            if database.get("epoch") != self._epoch or not database.is_current(self._version):
+                self._leave_index()
+                return
+            database.results.add(
+                (each, ids.macros if self._rests_on_macros(each) else ids.search) for each in self._each_unsaved()
+            )
+            watch_inputs(database, self._inputs)
+            self._forget_unsaved()
 
-    def catch_up_wholly(self, tick: Callable[[], None]) -> None:
-        """A question spends only a moment on past edits, and goes without results if that does not cover them."""
-        left = None
-        while left != (left := self._catch_up()) and left:
-            tick()
+    def hand_over(self) -> Handover:
+        results = list(self._each_unsaved())
+        self._forget_unsaved()
+        return Handover(results, *self._inputs.take_new())
 
-    @recovering
-    def _catch_up(self) -> int:
-        """Work out what edits did to the declarations of some files. Returns how many files are left."""
-        open_index = self._open_index
-        view = open_index.facts_cache.view
-        database = view.database
-        former = database.results.former_facts(FILES_PER_CATCH_UP)
-        if former and database.is_current(view.snapshot.version):
-            open_index.facts_cache.ensure([each.path for each in former])
-            moves = [(each, self._fingerprints_before_and_after(view, each)) for each in former]
-            with database.writing():
-                drift = Drift.load(database)
-                if drift and database.is_current(view.snapshot.version) and not open_index.facts_cache.private:
-                    for each, versions in moves:
-                        for version in versions if database.results.remove_former_facts(each.path) else ():
-                            drift.move(version.by_read)
-                            drift.move_for_includers(each.path, version.for_includers)
-                    drift.save(database)
-        self._is_drift_loaded = False
-        return database.results.count_former_facts()
+    def take_over(self, handover: Handover) -> None:
+        self._inputs.add(handover.stamps, handover.probes)
+        for result in handover.results:
+            self.add(result)
 
-    @recovering
-    def remove_those_of_absent_files(self) -> None:
-        view = self._open_index.facts_cache.view
-        if absent := [path for path in view.database.results.paths() if path not in view.slots]:
-            with view.database.writing():
-                view.database.results.remove(absent)
+    def forget_lookups(self) -> None:
+        """Let later lookups see what other processes have stored meanwhile."""
+        self._extents, self._uses, self._lookups_of_target = {}, {}, {}
 
-    def _standing(self, path: str, topic: str) -> int | None:
-        if not self._is_ready():
-            return None
-        for row in self._open_index.database.results.versions(path, topic):
-            checksums, questions = deserialised(row.reads)
-            asked = map(Question._make, deserialised(zlib.decompress(questions)))
-            if self._seal(memoryview(checksums).cast("I"), asked) == row.seal:
-                return row.id
-        return None
+    @staticmethod
+    def _rests_on_macros(result: Result) -> bool:
+        # A derived result does not say what the results that it used rest on.
+        return not result.cost or dependencies.PREPROCESSOR in result.dependencies
 
-    def _is_ready(self) -> bool:
-        """Whether the drift is known for the very state of the tree that this process sees."""
-        self._has_seen_overlays |= self._open_index.has_overlays
-        if self._has_seen_overlays:
+    def _each_unsaved(self) -> Iterator[Result]:
+        return (result for some in self._unsaved.values() for result in some.values())
+
+    def _forget_unsaved(self) -> None:
+        self._unsaved, self._unsaved_uses, self._unsaved_costs = {}, {}, {}
+
+    def _load_extents(self, key: str, is_usable: bool) -> None:
+        found = self._extents[key] = {}
+        stored = self._database.results.extents(key, self._selection) if is_usable else []
+        for path, extent in (*stored, *self._unsaved.get(key, ())):
+            found.setdefault(path, []).append(extent)
+
+    def _load_uses(self, targets: frozenset[int], is_usable: bool) -> None:
+        found = self._uses[targets] = {}
+        for path, value, uses in (
+            self._database.results.uses_of(targets, self._selection) if is_usable and targets else ()
+        ):
+            found.setdefault(path, []).append((value, uses))
+        for target in targets:
+            self._lookups_of_target.setdefault(target, []).append(found)
+            for result, _, uses in self._unsaved_uses.get(target, ()):
+                found.setdefault(result.path, []).append((result.value, uses))
+
+    @contextmanager
+    def _reading(self) -> Iterator[bool]:
+        """One state of the index, and whether its results are still those of this view."""
+        with self._database.reading() as data_version:
+            if data_version != self._data_version and self._epoch is not None:
+                self._data_version = data_version
+                self.forget_lookups()
+                if self._database.get("epoch") != self._epoch:
+                    self._leave_index()
+            yield self._epoch is not None
+
+    def _leave_index(self) -> None:
+        self._epoch = None
+        self.forget_lookups()
+
+    # Opening.
+
+    def _is_quick_to_open(self) -> bool:
+        if self._has_overlays:
             return False
-        view = self._open_index.facts_cache.view
-        self._version = self._version or view.snapshot.version
-        if view.snapshot.version != self._version:
-            # The index has caught up by itself, so the caller's conclusions may be of an earlier tree.
-            return False
-        if not self._is_drift_loaded:
-            self._drift = self._drift_of(view)
-            self._is_drift_loaded, self._answers = True, {}
-            self._drifted_files = FileGroup(self._drift.for_includers if self._drift else ())
-        return self._drift is not None
+        paths = self._database.results.former_paths()
+        return sum(self._index.size(path) for path in paths if path in self._view.slots) < QUICKLY_SETTLED_BYTES
 
-    def _drift_of(self, view: View) -> Drift | None:
-        database = view.database
-        if database.results.count_former_facts() and self._catch_up():
-            return None
-        drift = Drift.load(database) or Drift({}, {})
-        # Versions never repeat, so if this one still stands, no update came between the statements above.
-        return drift if database.is_current(view.snapshot.version) else None
+    def _join_index(self) -> None:
+        index, database, version = self._index, self._database, self._version
+        with files.unless_busy():
+            if database.has("unsettled"):
+                from xnav.indexing.results.marking import settle
 
-    def _seal(self, checksums: Iterable[int], questions: Iterable[Question]) -> int:
-        assert self._drift is not None
-        for question in (questions := list(questions)):
-            if question not in self._answers:
-                self._answers[question] = self._answer(question)
-        return reads.digest((_resolver_version(), self._drift.of(checksums), [self._answers[q] for q in questions]))
+                settle(index.saved_facts)
+            epoch = database.get("epoch")
+            if database.has("unsettled") or not database.is_current(version):
+                return
+            check = self._check = BuildCheck(self._view, self._inputs, self._ids, lambda: index.compilation.build)
+            for problem in check.problems:
+                index.tell_of_build(problem)
+            if self._has_overlays:
+                self._hide(check.changed.union(self._overlay_changes))
+            elif check.has_news:
+                epoch = self._mark_build(check, epoch)
+            self._epoch = epoch
 
-    def _answer(self, question: Question) -> int:
-        index, path = self._index, question.path
-        assert self._drift is not None
-        match question.about:
-            case "visible":
-                # Whatever changes the files that one sees must first change the includes of a file that it saw.
-                moved = self._drift.for_includers
-                seen = index.visible(path).among(self._drifted_files) if moved else []
-                compilation = self._open_index.compilation
-                added, generated = compilation.additions(path)
-                versions = [(each, compilation.build.inputs.watch(each)) for each in generated]
-                return reads.digest((sorted(added), versions, [(each, moved[each]) for each in seen]))
-            case "includers":
-                return reads.digest(sorted(index.includers(path)))
-            case "includes":
-                return reads.digest(index.includes(path))
-            case "viewpoint":
-                return reads.digest(index.build.viewpoint(path))
-            case "compiles":
-                return reads.digest((index.build.compiles(path), index.build.lists_its_sources))
-            case "host":
-                return reads.digest(index.build.including_source(path))
-            case "entered":
-                return reads.digest(sorted(index.build.entered_files(path)))
-            case "truth":
-                return index.build.truth(path, question.offset)
+    def _mark_build(self, check: BuildCheck, epoch: bytes | None) -> bytes | None:
+        database = self._database
+        with database.writing(10 * _PATIENCE_SECONDS):
+            if database.get("epoch") != epoch:
+                return None
+            if check.save() or check.changed:
+                from xnav.indexing.results.marking import affected, renew_epoch
 
-    def _fingerprints_before_and_after(self, view: View, former: FormerFacts) -> list[Fingerprints]:
-        slot = view.slot(former.path)
-        before = (former.packed and zlib.decompress(former.packed), former.digest)
-        after = (None, 0) if slot is None else (self._index.facts(former.path), view.snapshot.digests[slot])
-        if before == after:
-            return []
-        return [self._fingerprinter(former.path, packed, digest) for packed, digest in (before, after) if packed]
+                database.results.remove([each.id for each in affected(database, check.changed, with_retired=True)])
+                renew_epoch(database)
+            return database.get("epoch")
 
+    def _hide(self, changed: set[str]) -> None:
+        from xnav.indexing.results.marking import affected
 
-def _are_as_scanned(view: View, paths: Collection[str]) -> bool:
-    """A file may be saved while a result is being worked out from it."""
-    from xnav.indexing.freshness import file_stamps
-    from xnav.indexing.scanning import digest_of
+        self._selection = Selection(self._ids, {each.id for each in affected(self._database, changed)})
 
-    slots = [view.slot(path) for path in paths]
-    for path, slot, stamp in zip(paths, slots, file_stamps(view.source, list(paths)), strict=True):
-        if slot is None:
-            return False
-        try:
-            if stamp != view.snapshot.stamps[slot] and digest_of(view.read(path)) != view.snapshot.digests[slot]:
-                return False
-        except Unreadable:
-            return False
-    return True
+    @cached_property
+    def _overlay_changes(self) -> dict[str, int]:
+        if not self._has_overlays:
+            return {}
+        from xnav.indexing.results.marking import overlay_changes
 
+        facts, revision = self._index.facts_cache, self._index.revision_files
+        if len(facts.unsaved) > MOST_OVERLAID_FILES or (revision and revision.focus is not None):
+            return {dependencies.EVERYTHING: self._view.snapshot.version}
+        return overlay_changes(self._index.saved_facts, facts)
 
-@cache
-def _resolver_version() -> int:
-    """Follows the code that works results out. A change to any other code that matters rebuilds the whole index."""
-    package = os.path.dirname(xnav.__file__)
-    version = 0
-    for layer in ("languages/cpp/resolve", "queries/references", "queries/symbols"):
-        for folder, _, names in sorted(os.walk(os.path.join(package, layer))):
-            for name in sorted(name for name in names if name.endswith(".py")):
-                with open(os.path.join(folder, name), "rb", buffering=0) as file:
-                    version = zlib.crc32(file.read(), version)
-    return version
+    def _carry_over(self) -> None:
+        """Keep the analyses of the last overlays that the step to these has left true."""
+        earlier, self._earlier, now = self._earlier, None, self._overlay_changes
+        if earlier is None or (earlier._version, earlier._ids) != (self._version, self._ids):
+            return
+        before = earlier._overlay_changes
+        changed = {each for each in before.keys() | now.keys() if before.get(each) != now.get(each)}
+        if dependencies.EVERYTHING not in changed and self._inputs.inherit(earlier._inputs):
+            for result in earlier._each_unsaved():
+                if result.cost and changed.isdisjoint(result.dependencies):
+                    self.add(result)

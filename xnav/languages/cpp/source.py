@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain
 
 from xnav.faults import contain
-from xnav.languages.cpp.ir.declarations import DEFINITION, FUNCTIONS, LOCAL, TAGS, Decl, unit_of
+from xnav.languages.cpp.ir.declarations import DEFINITION, FUNCTIONS, LOCAL, TAGS, Decl, outermost_declaration
 from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.ir.operations import Operation
@@ -49,9 +49,24 @@ class Source:
     def __init__(self, stored: Facts, data: bytes, surroundings: Surroundings) -> None:
         self.facts, self.surroundings = stored, surroundings
         self.data = bytes(patched(data, stored.repairs.text)) if stored.repairs.text else data
+        self._known: dict[int, Occurrence | None] = {}
 
     def occurrences(self, offsets: Sequence[int]) -> list[Occurrence]:
-        """The occurrences of the words that start at sorted `offsets`, leaving out comments and literals."""
+        """The occurrences of the words that start at sorted `offsets`, leaving out comments and literals.
+
+        Each word is parsed once, however often it is asked for.
+        """
+        known = self._known
+        if unknown := [offset for offset in offsets if offset not in known]:
+            found, _ = self.occurrences_and_operations(unknown, {})
+            known |= dict.fromkeys(unknown) | {each.offset: each for each in found}
+        return [*filter(None, map(known.__getitem__, offsets))]
+
+    def occurrences_and_operations(
+        self, offsets: Sequence[int], units: dict[tuple[int, int], Decl]
+    ) -> tuple[list[Occurrence], list[Operation]]:
+        """With the operations of those `units`, by span, that hold any of the offsets. Those units are taken out."""
+        operations: list[Operation] = []
         by_unit: dict[Decl, list[int]] = {}
         by_gap: dict[int, list[int]] = {}
         for offset in offsets:
@@ -59,7 +74,7 @@ class Source:
             if around is None or around.kind in TAGS or around.kind == "namespace":
                 by_gap.setdefault(self.facts.code_before(offset), []).append(offset)
             else:
-                by_unit.setdefault(unit_of(around), []).append(offset)
+                by_unit.setdefault(outermost_declaration(around), []).append(offset)
         found: list[Occurrence] = []
         for start, some in by_gap.items():
             line = _REST_OF_LINE.match(self.data, some[-1])
@@ -69,10 +84,14 @@ class Source:
                 if around is None or around.kind == "namespace":
                     found += self._between_declarations(code, start, offset, around)
                 else:
-                    by_unit.setdefault(unit_of(around), []).append(offset)
+                    by_unit.setdefault(outermost_declaration(around), []).append(offset)
         for unit, some in by_unit.items():
-            found += self._in_unit(unit, sorted(some))
-        return sorted(found, key=lambda occurrence: occurrence.offset)
+            # The clauses of a pragma are read as code for their names only.
+            is_whole = (unit.start, unit.end) in units and self.data.find(b"pragma", unit.start, unit.end) < 0
+            if is_whole:
+                del units[unit.start, unit.end]
+            found += self._in_unit(unit, sorted(some), operations if is_whole else None)
+        return sorted(found, key=lambda occurrence: occurrence.offset), operations
 
     def implicit_occurrences(self, offsets: Sequence[int]) -> list[Occurrence]:
         """The names that macros make of the words at sorted `offsets`: by pasting them, or by being their aliases."""
@@ -80,7 +99,7 @@ class Source:
         for offset in filter(self._may_make_names, offsets):
             around = self.facts.around(offset)
             if around is not None and around.kind != "namespace":
-                by_unit.setdefault(unit_of(around), []).append(offset)
+                by_unit.setdefault(outermost_declaration(around), []).append(offset)
         found: list[Occurrence] = []
         for unit, some in by_unit.items():
             code, directives = self._code(unit.start, unit.end)
@@ -132,7 +151,7 @@ class Source:
 
     def returned(self, function: Decl) -> list[tuple[Decl | None, Expr]]:
         """What a function's `return` statements give, each with its scope."""
-        unit = unit_of(function)
+        unit = outermost_declaration(function)
         code, directives = self._code(unit.start, unit.end)
         offsets = [unit.start + match.start() for match in re.finditer(rb"\breturn\b", code)]
         reading = self._read(unit, code, directives, offsets)[0] if offsets else None
@@ -140,10 +159,9 @@ class Source:
 
     def local_methods(self, function: Decl) -> list[Decl]:
         """The methods that the classes inside a function define, outer ones first."""
-        text = b"" if self.facts.is_c else self.data[function.offset : function.end]
-        if not (b"struct" in text or b"class" in text or b"union" in text) or not _CLASS_HEAD.search(text):
+        if not _CLASS_HEAD.search(self.data, function.offset, function.end):
             return []
-        unit = unit_of(function)
+        unit = outermost_declaration(function)
         code, directives = self._code(unit.start, unit.end)
         bodies = (head.end() - 1 for head in _CLASS_HEAD.finditer(code, function.offset - unit.start))
         # A function is read only as far as its last wanted name, so those are the ends of the classes.
@@ -212,18 +230,25 @@ class Source:
         if clauses.strip() and not is_before_body and pragma.end < len(code):
             code[pragma.end] = ord(";")
 
-    def _in_unit(self, unit: Decl, offsets: list[int]) -> list[Occurrence]:
+    def _in_unit(self, unit: Decl, offsets: list[int], operations: list[Operation] | None) -> list[Occurrence]:
+        """If `operations` are wanted, those of the whole unit are added to them."""
         found: list[Occurrence] = []
         code, directives, offsets = self._sift(unit.start, unit.end, offsets, found)
+        wanted = set(offsets)
+        if operations is not None:
+            offsets = [unit.start + token.start() for token in WORD.finditer(code)]
         while offsets:
             try:
-                reading, unread = self._read(unit, code, directives, offsets)
+                reading, unread = self._read(unit, code, directives, offsets, with_operations=operations is not None)
             except Exception as error:
-                return found + _lost_to(error, code, unit.start, offsets, unit.parent)
+                return found + _lost_to(error, code, unit.start, sorted(wanted), unit.parent)
             if len(unread) == len(offsets):
                 unread = []
-            found += self._collect(reading, code, unit.start, sorted(set(offsets).difference(unread)), unit.parent)
+            found += self._collect(reading, code, unit.start, sorted(wanted.difference(unread)), unit.parent)
+            if operations is not None:
+                operations += reading.operations or ()
             offsets = unread
+            wanted.intersection_update(unread)
         return found
 
     def _read(

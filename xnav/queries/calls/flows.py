@@ -8,11 +8,9 @@ from xnav.languages.cpp.ir import sinks
 from xnav.languages.cpp.ir.declarations import CLASSES, DEFINITION, FUNCTIONS, LOCAL, Decl
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.lexical import CPP_KEYWORDS, WORD, to_text
-from xnav.languages.cpp.prelude import PRELUDE
-from xnav.model import DECLARING_ROLES, HOLDER_KINDS, Row, Symbol
-from xnav.queries.symbols.finder import Symbols
-
-VALUE_ROLES = frozenset({"address", "read", "mutate", "use"})
+from xnav.languages.prelude import PRELUDE
+from xnav.model import DECLARING_ROLES, HOLDER_KINDS, VALUE_ROLES, Row, Symbol
+from xnav.queries.symbols.finder import SymbolFinder
 
 _BEFORE_BRACES = re.compile(rb"[^;{}()]*+\)?\s*+\{|[^;{}=]*+=\s*+\w++\s*+\(")
 """After a type's name: the start of a list in braces, or of a macro that may make one."""
@@ -30,7 +28,7 @@ class Flow(NamedTuple):
     """The table or the function in which it is written."""
 
 
-def flows_of(symbols: Symbols, value: Symbol, rows: Sequence[Row]) -> list[Flow]:
+def flows_of(symbols: SymbolFinder, value: Symbol, rows: Sequence[Row]) -> list[Flow]:
     """Where some uses of a value, all in one file, put it."""
     path = rows[0].path
     source, decls = symbols.context.source(path), symbols.declarations(value)
@@ -44,7 +42,7 @@ def flows_of(symbols: Symbols, value: Symbol, rows: Sequence[Row]) -> list[Flow]
     return [flow for each in uses if (flow := _flow(symbols, path, each, decls[0], value))]
 
 
-def flows_around(symbols: Symbols, rows: Sequence[Row], words: Collection[str] | None) -> list[Flow]:
+def flows_around(symbols: SymbolFinder, rows: Sequence[Row], words: Collection[str] | None) -> list[Flow]:
     """The flows in the declarations that hold some rows of one file, towards anything that is named by `words`."""
     path, context = rows[0].path, symbols.context
     source, text = context.source(path), context.text(path)
@@ -70,17 +68,17 @@ def flows_around(symbols: Symbols, rows: Sequence[Row], words: Collection[str] |
     return flows
 
 
-def may_hold_function(symbols: Symbols, holder: Symbol) -> bool:
+def may_hold_function(symbols: SymbolFinder, holder: Symbol) -> bool:
     return any(symbols.resolver.may_hold_function(decl) for decl in symbols.declarations(holder)[:1])
 
 
-def parameters(symbols: Symbols, function: Symbol, position: int) -> list[Symbol]:
+def parameters(symbols: SymbolFinder, function: Symbol, position: int) -> list[Symbol]:
     """The parameter at a position in each of a function's definitions."""
     definitions = (decl for decl in symbols.declarations(function) if decl.flags & DEFINITION)
     return _symbols(symbols, filter(None, (symbols.resolver.parameter(decl, position) for decl in definitions)))
 
 
-def owners(symbols: Symbols, field: Symbol) -> list[Symbol]:
+def owners(symbols: SymbolFinder, field: Symbol) -> list[Symbol]:
     """The class that declares a field, and whatever is declared straight after its closing brace."""
     found = []
     for decl in symbols.declarations(field)[:1]:
@@ -96,7 +94,7 @@ def owners(symbols: Symbols, field: Symbol) -> list[Symbol]:
     return _symbols(symbols, found)
 
 
-def initialisers(symbols: Symbols, rows: Sequence[Row]) -> tuple[list[Row], list[Symbol]]:
+def initialisers(symbols: SymbolFinder, rows: Sequence[Row]) -> tuple[list[Row], list[Symbol]]:
     """Of a type's uses in one file, those that braces may follow. Then the aliases and fields of that type."""
     text, stored = symbols.context.text(rows[0].path), symbols.context.facts(rows[0].path)
     braced, declared = [], []
@@ -110,7 +108,7 @@ def initialisers(symbols: Symbols, rows: Sequence[Row]) -> tuple[list[Row], list
     return braced, _symbols(symbols, declared)
 
 
-def macros_around(symbols: Symbols, rows: Sequence[Row]) -> list[Symbol]:
+def macros_around(symbols: SymbolFinder, rows: Sequence[Row]) -> list[Symbol]:
     """The macros in whose definitions some rows of one file stand."""
     stored = symbols.context.facts(rows[0].path)
     offsets = [symbols.places.offset(row.location) for row in rows if row.role not in DECLARING_ROLES]
@@ -119,7 +117,7 @@ def macros_around(symbols: Symbols, rows: Sequence[Row]) -> list[Symbol]:
     return _symbols(symbols, (decl for start in holding for decl in (stored.at(start) if stored else ())))
 
 
-def _flow(symbols: Symbols, path: str, occurrence: Occurrence, named: Decl, value: Symbol) -> Flow | None:
+def _flow(symbols: SymbolFinder, path: str, occurrence: Occurrence, named: Decl, value: Symbol) -> Flow | None:
     holders, callees, argument, is_guess = symbols.resolver.destination(path, occurrence, named)
     if not holders and not callees:
         return None
@@ -129,6 +127,6 @@ def _flow(symbols: Symbols, path: str, occurrence: Occurrence, named: Decl, valu
     return Flow(value, _symbols(symbols, holders), _symbols(symbols, callees), argument, is_guess, within)
 
 
-def _symbols(symbols: Symbols, decls: Iterable[Decl]) -> list[Symbol]:
+def _symbols(symbols: SymbolFinder, decls: Iterable[Decl]) -> list[Symbol]:
     found: Iterator[Symbol | None] = (symbols.declared_by([decl], decl.path) for decl in decls if decl.path != PRELUDE)
     return list(dict.fromkeys(filter(None, found)))

@@ -1,16 +1,17 @@
 """The call graph, one step at a time. A function-like macro is a node like any function."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cached_property, partial
 from itertools import chain
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from xnav.model import FUNCTION_KINDS, HOLDER_KINDS, Location, Row, Symbol
+from xnav.model import FUNCTION_KINDS, HOLDER_KINDS, VALUE_ROLES, Location, Row, Symbol
 from xnav.model.rows import by_file, doubted, hit_span, is_call, meant, merge
-from xnav.queries.calls.flows import VALUE_ROLES
-from xnav.queries.calls.pointers import Pointers
+from xnav.queries.analysis import Analysis
 from xnav.queries.calls.signals import connections
-from xnav.queries.core import Core
+
+if TYPE_CHECKING:
+    from xnav.queries.calls.pointers import Pointers
 
 _DISPATCHED_KINDS = frozenset({"method", "destructor"})
 
@@ -25,17 +26,30 @@ class Step(NamedTuple):
 class CallGraph:
     """Remembers its findings, so it serves one question."""
 
-    def __init__(self, core: Core) -> None:
-        self._core = core
-        self._pointers = Pointers(core)
-        self.calls_in = cache(self._calls_in)
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis = analysis
+        self.calls_in = analysis.index.recorder.cache(
+            lambda each: analysis.remembered("calls", each, partial(self._calls_in, each))
+        )
+        self._symbol_at = analysis.index.recorder.cache(analysis.symbol_at)
+
+    @cached_property
+    def _pointers(self) -> "Pointers":
+        from xnav.queries.calls.pointers import Pointers
+
+        return Pointers(self._analysis)
 
     def callers(self, symbol: Symbol) -> Iterator[list[Row]]:
         """Direct and virtual calls in path order, then those through pointers, which only the first pass reveals."""
+        return self._analysis.index.results.remembered_batches(
+            self._analysis.key("callers", symbol), partial(self._callers, symbol)
+        )
+
+    def _callers(self, symbol: Symbol) -> Iterator[list[Row]]:
         uses: list[Row] = []
 
         def direct() -> Iterator[list[Row]]:
-            for batch in self._core.references(symbol):
+            for batch in self._analysis.references(symbol):
                 uses.extend(row for row in batch if row.role in VALUE_ROLES)
                 yield _calls(batch)
 
@@ -43,7 +57,7 @@ class CallGraph:
         if not uses or symbol.kind not in FUNCTION_KINDS:
             return
         rows = []
-        for holder in self._pointers.holders(symbol, uses):
+        for holder in self._pointers.holders(symbol):
             rows += [_reaching(row, symbol, holder) for row in _calls(self._pointers.references(holder))]
         rows += self._through_signals(symbol, uses)
         yield from by_file(sorted(rows, key=lambda row: row.path))
@@ -52,12 +66,12 @@ class CallGraph:
         """Where a slot is connected, and where its signals are emitted."""
         rows = []
         signals: dict[Location, Symbol] = {}
-        for row, name, signal in connections(self._core, uses):
+        for row, name, signal in connections(self._analysis, uses):
             doubt = f"connected here to the signal {name}" if name else "connected here to a signal"
             rows.append(row._replace(role="call", exact=False, doubt=doubt))
             signals.update({signal.location: signal} if signal else {})
         for signal in signals.values():
-            emitted = _calls(chain.from_iterable(self._core.references(signal)))
+            emitted = _calls(chain.from_iterable(self._analysis.references(signal)))
             doubt = f"called through the signal {signal.qualified}"
             rows += [_renamed(row, slot)._replace(exact=False, doubt=doubt) for row in emitted]
         return rows
@@ -66,7 +80,7 @@ class CallGraph:
         """The calls of the methods that this one overrides, which may arrive at it."""
 
         def through(base: Symbol) -> Iterator[list[Row]]:
-            for batch in self._core.references(base):
+            for batch in self._analysis.references(base):
                 yield [_reaching(row, symbol, base) for row in _calls(batch) if _may_dispatch(row)]
 
         return merge(map(through, self._bases(symbol)))
@@ -84,41 +98,44 @@ class CallGraph:
     def caller(self, row: Row) -> Symbol | None:
         """The function or macro in which a call stands."""
         if row.function:
-            return self._core.symbol_at(row.function)
-        macros = (entry for entry in self._core.outline(row.path) if entry.row.kind == "macro")
+            return self._symbol_at(row.function)
+        macros = (entry for entry in self._analysis.outline(row.path) if entry.row.kind == "macro")
         around = next((entry for entry in macros if entry.first_line <= row.line <= entry.last_line), None)
-        return self._core.symbol_at(around.row.location) if around else None
+        return self._analysis.symbol_at(around.row.location) if around else None
 
     def callee(self, row: Row) -> Symbol | None:
         """The function that a row of `callees` leads to."""
-        named = self._core.symbols_at(row.location, outside=True)
+        named = self._analysis.symbols_at(row.location, outside=True)
         fitting = [each for each in named if each.qualified == row.symbol]
         if not fitting and row.kind in FUNCTION_KINDS:
-            fitting = [each for each in self._core.called_at(row.location) if each.qualified == row.symbol]
-        fitting = fitting or [each for each in self._core.find(row.symbol) if each.qualified == row.symbol]
+            fitting = [each for each in self._analysis.called_at(row.location) if each.qualified == row.symbol]
+        fitting = fitting or [each for each in self._analysis.find(row.symbol) if each.qualified == row.symbol]
         if len(fitting) > 1 and named and named[0].qualified != row.symbol:
             fitting = [each for each in self._reached(row, named[0]) if each.qualified == row.symbol]
         return next(iter(fitting or named), None)
 
     def steps_to(self, symbol: Symbol) -> list[Step]:
-        rows = chain.from_iterable(self.callers(symbol))
-        return [Step(row, other) for row in rows if (other := self.caller(row))]
+        def steps() -> list[Step]:
+            rows = chain.from_iterable(self.callers(symbol))
+            return [Step(row, other) for row in rows if (other := self.caller(row))]
+
+        return self._analysis.remembered("steps to", symbol, steps)
 
     def steps_from(self, symbol: Symbol) -> list[Step]:
-        return self._destinations(self.calls_in(symbol))
+        return self._analysis.remembered("steps from", symbol, lambda: self._destinations(self.calls_in(symbol)))
 
     def _bases(self, symbol: Symbol) -> list[Symbol]:
-        return self._core.symbols_of(self._core.overridden(symbol)) if symbol.kind in _DISPATCHED_KINDS else []
+        return self._analysis.symbols_of(self._analysis.overridden(symbol)) if symbol.kind in _DISPATCHED_KINDS else []
 
     def _destinations(self, calls: Iterable[Row]) -> list[Step]:
         steps = []
         for row in calls:
-            self._core.checkpoint()
+            self._analysis.checkpoint()
             # The word of a call that is not spelled names something else, such as the macro that makes it.
             if row.implicit or not row.name.isidentifier():
                 named = [*filter(None, [self.callee(row)])]
             else:
-                named = meant(self._core.symbols_at(row.location, outside=True))
+                named = meant(self._analysis.symbols_at(row.location, outside=True))
             steps += [Step(doubted(_renamed(row, each), each.doubt), each) for each in named]
             for each in named[:1]:
                 steps += [Step(_reaching(row, other, each), other) for other in self._reached(row, each)]
@@ -128,16 +145,16 @@ class CallGraph:
         """The calls in each of a function's bodies."""
         if symbol.kind not in FUNCTION_KINDS and symbol.kind != "macro":
             return []
-        core, calls = self._core, []
-        for definition in core.definitions(symbol):
+        analysis, calls = self._analysis, []
+        for definition in analysis.definitions(symbol):
             own = definition.location
-            if definition.role != "definition" or own.path not in core.index.paths():
+            if definition.role != "definition" or own.path not in analysis.index.paths():
                 continue
-            entry = next((entry for entry in core.outline(own.path) if entry.row.location == own), None)
+            entry = next((entry for entry in analysis.outline(own.path) if entry.row.location == own), None)
             if entry is None:
                 continue
             lines = own.path, entry.first_line, entry.last_line
-            for row in _with_implicit(_calls(core.rows_in(*lines)), core.implicit_calls(*lines)):
+            for row in _with_implicit(_calls(analysis.rows_in(*lines)), analysis.implicit_calls(*lines)):
                 if row.implicit and row.function == own and row.scope != symbol.qualified:
                     continue  # One use of a macro may make several functions.
                 if row.kind == "macro" and row.location <= own:
@@ -151,8 +168,12 @@ class CallGraph:
         """The functions that a call may reach besides the one that it names."""
         if named.kind in HOLDER_KINDS:
             return self._pointers.held(named)
-        if named.kind in _DISPATCHED_KINDS and _may_dispatch(row) and named.location.path in self._core.index.paths():
-            return self._core.symbols_of(self._core.overrides(named))
+        if (
+            named.kind in _DISPATCHED_KINDS
+            and _may_dispatch(row)
+            and named.location.path in self._analysis.index.paths()
+        ):
+            return self._analysis.symbols_of(self._analysis.overrides(named))
         return []
 
 

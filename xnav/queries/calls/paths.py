@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from xnav.model import HOLDER_KINDS, Row, Symbol
 from xnav.model.rows import Identity, identity
+from xnav.queries.analysis import Analysis
 from xnav.queries.calls.graph import CallGraph, Step
-from xnav.queries.core import Core
 
 HANDLER_DETOUR = 5
 """A path through an assertion, a log or an error handler ranks as if it were this many calls longer.
@@ -45,7 +45,7 @@ class _Alternatives(NamedTuple):
 
 
 def call_paths(
-    core: Core,
+    analysis: Analysis,
     sources: Sequence[Symbol],
     goals: Sequence[Symbol],
     *,
@@ -54,7 +54,7 @@ def call_paths(
     avoid: Sequence[Symbol],
 ) -> Iterator[list[Row]]:
     """Each path is one batch. Each item of `via` is all that one name may mean, and they are passed in order."""
-    search = _PathSearch(core, exact, set(map(identity, avoid)))
+    search = _PathSearch(analysis, exact, set(map(identity, avoid)))
     ends = {identity(symbol) for symbol in (*sources, *goals)}
     waypoints = [each for each in via if ends.isdisjoint(map(identity, each))]
     answers = []
@@ -75,9 +75,9 @@ def is_error_handler(symbol: Symbol) -> bool:
 class _PathSearch:
     """Remembers the calls that it has found, so that looking for the next path reads little again."""
 
-    def __init__(self, core: Core, exact: bool, avoided: Collection[Identity]) -> None:
-        self._core, self._exact, self._avoided = core, exact, avoided
-        self._graph = CallGraph(core)
+    def __init__(self, analysis: Analysis, exact: bool, avoided: Collection[Identity]) -> None:
+        self._analysis, self._exact, self._avoided = analysis, exact, avoided
+        self._graph = CallGraph(analysis)
         self._steps = cache(self._find_steps)
 
     def paths(self, sources: Sequence[Symbol], goals: Sequence[Symbol]) -> Iterator[_Path]:
@@ -147,12 +147,12 @@ class _PathSearch:
 
     def _is_cheaper_backwards(self, front: list[Symbol], back: list[Symbol]) -> bool:
         """Costs are in files to read. Finding what a pointer may hold reads those that name it."""
-        word_count = self._core.index.word_count
+        word_count = self._analysis.index.word_count
         budget = sum(word_count(symbol.name) for symbol in back) - _FILES_PER_BODY * len(front)
         for symbol in front:
             if budget < 0:
                 break
-            self._core.checkpoint()
+            self._analysis.checkpoint()
             pointers = {row.name for row in self._graph.calls_in(symbol) if row.kind in HOLDER_KINDS}
             budget -= sum(map(word_count, pointers))
         return budget < 0

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from xnav.model import Location, Row, Symbol
 from xnav.model.rows import byte_column, hit_span
-from xnav.queries.core import Core
+from xnav.queries.analysis import Analysis
 
 LONGEST_CALL = 6
 """In lines, from `connect` to the slot."""
@@ -24,16 +24,16 @@ class Connection(NamedTuple):
     signal: Symbol | None
 
 
-def connections(core: Core, uses: Iterable[Row]) -> Iterator[Connection]:
+def connections(analysis: Analysis, uses: Iterable[Row]) -> Iterator[Connection]:
     """Those of a function's uses, which come in path order, that connect it as a slot."""
     for path, rows in groupby(uses, key=lambda row: row.path):
-        lines = core.lines(path) if core.is_cpp(path) else []
+        lines = analysis.lines(path) if analysis.is_cpp(path) else []
         for row in rows if lines else ():
-            if connection := _connection(core, row, lines):
+            if connection := _connection(analysis, row, lines):
                 yield connection
 
 
-def _connection(core: Core, row: Row, lines: list[str]) -> Connection | None:
+def _connection(analysis: Analysis, row: Row, lines: list[str]) -> Connection | None:
     first = max(0, row.line - LONGEST_CALL)
     before = "\n".join([*lines[first : row.line - 1], row.text[: hit_span(row)[0]]])
     calls = re.compile(_CONNECTING).finditer(before, max(before.rfind(";"), before.rfind("{")) + 1)
@@ -49,4 +49,4 @@ def _connection(core: Core, row: Row, lines: list[str]) -> Connection | None:
         return Connection(row, "", None) if is_slot else None
     *above, start = before[: signal.start(1)].split("\n")
     location = Location(row.path, first + len(above) + 1, byte_column(start, len(start)))
-    return Connection(row, signal[1], core.symbol_at(location))
+    return Connection(row, signal[1], analysis.symbol_at(location))

@@ -8,7 +8,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from xnav.languages.cpp.lexical import CPP_KEYWORDS, WORD, blank_noise, to_bytes, to_text
 from xnav.languages.cpp.preprocess.conditionals import groups
@@ -31,7 +31,7 @@ _USING = re.compile(r"\s*using\b")
 _FRAMEWORK_HEADER = re.compile(r"(doctest)|\bcatch(?:2\b|[_.])")
 
 
-def affected_tests(change: "Change", follows: "Follows") -> Iterator[list[Row]]:
+def affected_tests(change: "Change[Any]", follows: "Follows") -> Iterator[list[Row]]:
     tests = _Selection(change, follows).tests()
     # A test program's `main` is a test of its own only where the file has no other that is affected.
     with_named_tests = {row.path for row in tests if row.name != "main"}
@@ -40,8 +40,8 @@ def affected_tests(change: "Change", follows: "Follows") -> Iterator[list[Row]]:
 
 
 class _Selection:
-    def __init__(self, change: "Change", follows: "Follows") -> None:
-        self._change, self._new, self._follows = change, change.new, follows
+    def __init__(self, change: "Change[Any]", follows: "Follows") -> None:
+        self._change, self._new, self._follows = change, change.new_side, follows
         self._walk = Walk(change, follows)
         self._exact: deque[Reached] = deque()
         self._possible: deque[Reached] = deque()
@@ -91,8 +91,8 @@ class _Selection:
         changed = {each.row.path for each in self._change.symbols}
         for path in sorted(changed):
             self._declared_in(path)  # A file is known to be beyond the parser only once it has been tried.
-        for path in sorted(changed.intersection(each.path for each in self._new.unread_code())):
-            self._reach_files(self._new.paths() if is_source(path) else [path], 1, f"{path} could not be read")
+        for path in sorted(changed.intersection(each.path for each in self._new.index.unread_code())):
+            self._reach_files(self._new.index.paths() if is_source(path) else [path], 1, f"{path} could not be read")
 
     def _visit(self, reached: Reached) -> None:
         entry, depth, doubt = reached
@@ -221,7 +221,7 @@ class _Selection:
         if entry.row.kind not in ("file", "variable", "function"):
             return
         text = self._old_text(entry) if is_old else self._walk.text(entry.row.path) if entry.end else b""
-        side = (lambda: self._change.old) if is_old else (lambda: self._new)
+        side = (lambda: self._change.old_side) if is_old else (lambda: self._new)
         paths = files_called_at_start_up(side, entry, text)
         self._reach_files(paths, depth, f"code in {entry.row.path} that runs at start-up is affected")
 
@@ -233,7 +233,7 @@ class _Selection:
         is_linked = row.kind in (*FUNCTION_KINDS, "variable") and row.role == "definition" and not entry.is_file_local
         if not is_linked or (row.kind != "function" and not is_source(row.path)):
             return False
-        return row.kind != "function" or not self._whole_files.issuperset(self._new.paths_with_word(row.name))
+        return row.kind != "function" or not self._whole_files.issuperset(self._new.index.may_declare(row.name))
 
     def _made_in_fragment(self, path: str, first_line: int) -> list[Entry]:
         """What its includers make of a fragment's lines. Its own outline lacks that."""
@@ -278,7 +278,7 @@ class _Selection:
                     return bool(header[1])
                 if row.symbol not in files and self._new.is_indexed(row.symbol):
                     files.append(row.symbol)
-        return bool(self._new.paths_with_word("doctest"))
+        return bool(self._new.index.may_declare("doctest"))
 
 
 def _test_row(reached: Reached, name: str) -> Row:

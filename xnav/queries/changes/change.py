@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Generic, Self, TypeVar
 
 from xnav.model import Location, Row
 from xnav.model.changes import ChangedFile, ChangedSymbol, ChangeRequest, Commit, FileDiff
@@ -14,6 +14,7 @@ from xnav.queries.changes.matching import Pair, pair_up
 from xnav.queries.changes.other_lines import FileSide, changed_lines, whole_file_changed
 from xnav.queries.changes.statements import Excerpt, Statements
 from xnav.queries.changes.symbols import changed_symbols, counterparts_in
+from xnav.queries.door import guarded
 from xnav.workspace.file_kinds import DOUBTFUL_KINDS, file_kind
 from xnav.workspace.git import comparisons
 from xnav.workspace.git.comparisons import WORK_TREE, Comparison
@@ -23,21 +24,23 @@ from xnav.workspace.git.revisions import Revision, content_of_text, read_content
 from xnav.workspace.text import Unreadable, source_text
 
 if TYPE_CHECKING:
-    from xnav.queries.navigator import Navigator
+    from xnav.queries.analysis import Analysis
 
+Door = TypeVar("Door")
 Follows = Callable[[Row], bool]
 
 _BUILD_KINDS = ("build script", "kconfig")
 
 
-def open_change(navigator: "Navigator", request: ChangeRequest) -> "Change":
-    root = navigator.root
+def open_change(analysis: "Analysis", request: ChangeRequest, door_to: "Callable[[Analysis], Door]") -> "Change[Door]":
+    """`door_to` gives the navigator that holds an analysis."""
+    root = analysis.root
     with ObjectReader() as objects:
         if request.patch is not None:
             from xnav.workspace.git.patches import compare_patch
 
-            encoding = navigator.index.source.settings().encoding
-            comparison = compare_patch(root, request.patch, encoding, navigator.paths())
+            encoding = analysis.index.source.settings().encoding
+            comparison = compare_patch(root, request.patch, encoding, analysis.index.paths())
         elif request.is_staged:
             comparison = comparisons.compare_staged(root, objects)
         elif request.commits:
@@ -45,24 +48,26 @@ def open_change(navigator: "Navigator", request: ChangeRequest) -> "Change":
         else:
             comparison = comparisons.compare_work_tree(root, objects)
     for message in comparison.notices:
-        navigator.notice(message)
-    return Change(navigator, comparison)
+        analysis.notice(message)
+    return Change(analysis, comparison, door_to)
 
 
-class Change:
+@guarded
+class Change(Generic[Door]):
     """Used from the thread of the navigator that opened it. It holds until a file changes; close it after use."""
 
-    def __init__(self, navigator: "Navigator", comparison: Comparison) -> None:
+    def __init__(self, analysis: "Analysis", comparison: Comparison, door_to: "Callable[[Analysis], Door]") -> None:
+        self._door_to = door_to
         self.title = comparison.title
-        self._navigator = navigator
+        self._analysis = analysis
         self._comparison = comparison
         self._objects = ObjectReader()
-        self._opened: list[Navigator] = []
+        self._opened: list[Analysis] = []
         self._diffs: dict[str, FileDiff] = {}
         self._unreadable: dict[str, str] = {}
         """Why a version of a file had no text to compare."""
 
-    def __enter__(self) -> "Change":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -79,16 +84,24 @@ class Change:
         from xnav.workspace.git.commits import describe_commits
 
         whole_hash = self._comparison.commit
-        return describe_commits(self._navigator.root, [whole_hash])[whole_hash] if whole_hash else None
+        return describe_commits(self._analysis.root, [whole_hash])[whole_hash] if whole_hash else None
 
     @cached_property
-    def new(self) -> "Navigator":
+    def new(self) -> Door:
         """Answers for the whole tree as the change leaves it."""
-        return self._side(self._comparison.new, None, self._navigator)
+        return self._door_to(self.new_side)
 
     @cached_property
-    def old(self) -> "Navigator":
-        return self._side(self._comparison.old, None, self.new)
+    def old(self) -> Door:
+        return self._door_to(self.old_side)
+
+    @cached_property
+    def new_side(self) -> "Analysis":
+        return self._side(self._comparison.new, None, self._analysis)
+
+    @cached_property
+    def old_side(self) -> "Analysis":
+        return self._side(self._comparison.old, None, self.new_side)
 
     @cached_property
     def files(self) -> list[ChangedFile]:
@@ -118,7 +131,7 @@ class Change:
         They are in the order of paths and lines.
         """
         old_excerpts, new_excerpts = self._excerpts()
-        new_side = self._side_of_excerpts(self._comparison.new, new_excerpts, self._navigator)
+        new_side = self._side_of_excerpts(self._comparison.new, new_excerpts, self._analysis)
         new = self._file_sides(new_side, new_excerpts)
         old_side = self._side_of_excerpts(self._comparison.old, old_excerpts, new_side)
         old = self._file_sides(old_side, old_excerpts)
@@ -168,7 +181,7 @@ class Change:
 
         if scripts := [file.path for file in self.files if file_kind(file.path) in _BUILD_KINDS]:
             others = f" and {len(scripts) - 1:,} more" if scripts[1:] else ""
-            self._navigator.notice(f"the build changed too ({scripts[0]}{others}), which may affect any test")
+            self._analysis.notice(f"the build changed too ({scripts[0]}{others}), which may affect any test")
         return affected_tests(self, follows)
 
     @cached_property
@@ -181,24 +194,22 @@ class Change:
 
     @cached_property
     def _encoding(self) -> str:
-        return self._navigator.index.source.settings().encoding
+        return self._analysis.index.source.settings().encoding
 
     def _only_touched(self, path: str, versions: FileVersions) -> bool:
         """git lists a file on disk whose time has changed, and one that only has other line ends."""
         if versions.new != ON_DISK or versions.old is None:
             return False
-        self._navigator.checkpoint()
+        self._analysis.checkpoint()
         try:
-            old, new = (read_content(self._navigator.root, path, each, self._objects) or b"" for each in versions)
+            old, new = (read_content(self._analysis.root, path, each, self._objects) or b"" for each in versions)
             return old == new or source_text(path, old, self._encoding) == source_text(path, new, self._encoding)
         except Unreadable:
             return False
 
     def _text(self, path: str, content: Content) -> bytes:
-        self._navigator.checkpoint()
-        return source_text(
-            path, read_content(self._navigator.root, path, content, self._objects) or b"", self._encoding
-        )
+        self._analysis.checkpoint()
+        return source_text(path, read_content(self._analysis.root, path, content, self._objects) or b"", self._encoding)
 
     def _text_or_nothing(self, path: str, content: Content) -> bytes:
         try:
@@ -210,9 +221,9 @@ class Change:
     def _lines(self, path: str, content: Content) -> list[str]:
         return line_diffs.lines_of(self._text(path, content))
 
-    def _side(self, revision: Revision, focus: Collection[str] | None, lender: "Navigator") -> "Navigator":
-        if revision == WORK_TREE and not self._navigator.revision:
-            return self._navigator
+    def _side(self, revision: Revision, focus: Collection[str] | None, lender: "Analysis") -> "Analysis":
+        if revision == WORK_TREE and not self._analysis.revision:
+            return self._analysis
         side = lender.beside(None if revision == WORK_TREE else revision, focus)
         self._opened.append(side)
         return side
@@ -220,14 +231,14 @@ class Change:
     @cached_property
     def _code_files(self) -> list[ChangedFile]:
         """The files that may hold code, by their names or because a file includes them."""
-        code = self._sources | included_among(self._navigator, self._versions.keys() - self._sources)
+        code = self._sources | included_among(self._analysis, self._versions.keys() - self._sources)
         return [file for file in self.files if file.path in code or file.old_path in code]
 
     @cached_property
     def _sources(self) -> set[str]:
-        source = self._navigator.index.source
+        source = self._analysis.index.source
         by_name = source.would_index(list(self._versions), source.settings())
-        return {*by_name, *filter(self._navigator.is_indexed, self._versions)}
+        return {*by_name, *filter(self._analysis.is_indexed, self._versions)}
 
     def _excerpts(self) -> tuple[dict[str, Excerpt], dict[str, Excerpt]]:
         """For each side, the statements of its source files that the other side lacks."""
@@ -245,11 +256,11 @@ class Change:
             {file.path: new.differing_from(old, is_cpp) for file, old, new in pairs},
         )
 
-    def _side_of_excerpts(self, revision: Revision, excerpts: dict[str, Excerpt], lender: "Navigator") -> "Navigator":
+    def _side_of_excerpts(self, revision: Revision, excerpts: dict[str, Excerpt], lender: "Analysis") -> "Analysis":
         texts = {path: content_of_text(excerpt.text) for path, excerpt in excerpts.items() if excerpt.text}
         return self._side(revision._replace(replaced={**revision.replaced, **texts}), self._versions.keys(), lender)
 
-    def _file_sides(self, side: "Navigator", excerpts: dict[str, Excerpt]) -> dict[str, FileSide]:
+    def _file_sides(self, side: "Analysis", excerpts: dict[str, Excerpt]) -> dict[str, FileSide]:
         files = {path: FileSide(path, excerpt, []) for path, excerpt in excerpts.items()}
         paths = [path for path, each in excerpts.items() if each.text and each.spans != [] and side.is_indexed(path)]
         if paths:
@@ -257,14 +268,14 @@ class Change:
         for path in paths:
             side.checkpoint()
             if side.index.facts(path) is None:
-                self._navigator.notice(f"{path} could not be parsed in {side.revision}, so it seems to have no symbols")
+                self._analysis.notice(f"{path} could not be parsed in {side.revision}, so it seems to have no symbols")
             excerpt = excerpts[path]
             declarations = declarations_of(excerpt.within(own_outline(side, path)), excerpt.text, side.expansion)
             files[path] = FileSide(path, excerpt, declarations)
         return files
 
     def _is_declared_elsewhere(self, old: list[Declaration], new: list[Declaration], pair: Pair) -> bool:
-        side, changed, declaration = (self.new, new, pair.new) if pair.new else (self.old, old, pair.old)
+        side, changed, declaration = (self.new_side, new, pair.new) if pair.new else (self.old_side, old, pair.old)
         assert declaration is not None
         symbol = side.symbol_at(declaration.row.location)
         ours = {(each.row.path, each.name_offset) for each in changed}

@@ -30,7 +30,7 @@ from xnav.workspace.git.revisions import Revision, content_of_text
 from xnav.workspace.text import Unreadable, source_text
 
 if TYPE_CHECKING:
-    from xnav.queries.navigator import Navigator
+    from xnav.queries.analysis import Analysis
 
 _BATCH_SECONDS = 0.2
 _MOST_VERSIONS_HELD = 16
@@ -59,16 +59,16 @@ class _Version(NamedTuple):
         return has_changed(earlier.declaration, self.declaration, earlier.neighbours, self.neighbours)
 
 
-def history(navigator: "Navigator", symbol: Symbol) -> Iterator[list[Row]]:
+def history(analysis: "Analysis", symbol: Symbol) -> Iterator[list[Row]]:
     """Newest first. The definitions are followed, and the prototypes of a function or a variable."""
     if symbol.kind in ("parameter", "local", "label", "namespace"):
         raise XnavError(f"{symbol.name} is a {symbol.kind}, which has no history of its own")
-    definitions = navigator.definitions(symbol)
-    prototypes = navigator.declarations(symbol) if symbol.kind in (*FUNCTION_KINDS, "variable") else []
+    definitions = analysis.definitions(symbol)
+    prototypes = analysis.declarations(symbol) if symbol.kind in (*FUNCTION_KINDS, "variable") else []
     with ExitStack() as stack:
         objects = stack.enter_context(ObjectReader())
         walks = [
-            _Walk(navigator, row, objects, stack).changes(counts_arrival=row in definitions)
+            _Walk(analysis, row, objects, stack).changes(counts_arrival=row in definitions)
             for row in dict.fromkeys(definitions + prototypes)
             if not os.path.isabs(row.path)
         ]
@@ -120,13 +120,13 @@ class _Origin(NamedTuple):
 
 
 class _Walk:
-    def __init__(self, navigator: "Navigator", definition: Row, objects: ObjectReader, stack: ExitStack) -> None:
-        self._navigator = navigator
+    def __init__(self, analysis: "Analysis", definition: Row, objects: ObjectReader, stack: ExitStack) -> None:
+        self._analysis = analysis
         self._definition = definition
         self._stack = stack
-        self._repository, self._first_path = repository_of(navigator.root, definition.path)
+        self._repository, self._first_path = repository_of(analysis.root, definition.path)
         self._folder = definition.path.removesuffix(self._first_path)
-        self._encoding = navigator.index.source.settings().encoding
+        self._encoding = analysis.index.source.settings().encoding
         self._objects = objects
         self._parsed: dict[tuple[str, bytes, bytes], list[Declaration]] = {}
 
@@ -147,7 +147,7 @@ class _Walk:
 
         enqueue(self._start())
         while queue:
-            self._navigator.checkpoint()
+            self._analysis.checkpoint()
             made, _, (version, log, commit, _) = heapq.heappop(queue)
             origins = self._origins(version, log, commit)
             unchanged = [each for each in origins if each.is_same]
@@ -157,11 +157,11 @@ class _Walk:
                 yield -made, self._repository, self._row(version, commit)
 
     def _start(self) -> list[_Origin]:
-        navigator, definition, path = self._navigator, self._definition, self._first_path
-        revision = navigator.index.revision
-        head = starting_commit(navigator.root, self._repository, revision.commit if revision else "", self._objects)
-        text = navigator.read(definition.path)
-        declarations = declarations_of(navigator.outline(definition.path), text)
+        analysis, definition, path = self._analysis, self._definition, self._first_path
+        revision = analysis.index.revision
+        head = starting_commit(analysis.root, self._repository, revision.commit if revision else "", self._objects)
+        text = analysis.index.read(definition.path)
+        declarations = declarations_of(analysis.outline(definition.path), text)
         ours = [each for each in declarations if each.row[:4] == definition[:4]]
         if not ours or head is None:
             return []
@@ -181,7 +181,7 @@ class _Walk:
         parents = self._objects.parents(self._repository, commit)
         for parent in parents if len(parents) > len(origins) else ():
             if not self._objects.find_commit(self._repository, parent):
-                self._navigator.notice(f"this shallow clone has no history before {commit[:12]}")
+                self._analysis.notice(f"this shallow clone has no history before {commit[:12]}")
             elif not self._in_commit(version, parent, version.path):
                 files = diff_commits(self._repository, parent, commit).files
                 origins += self._moved_from(version, parent, {path: each.old for path, each in files.items()}, commit)
@@ -194,7 +194,7 @@ class _Walk:
         for path, blob in files.items():
             if not isinstance(blob, Blob) or not self._is_source(path):
                 continue
-            self._navigator.checkpoint()
+            self._analysis.checkpoint()
             if mentions := self._mentions(version, path, self._text(path, blob)):
                 old += mentions
                 if path != version.path:
@@ -237,7 +237,7 @@ class _Walk:
             return []
         whole_path = self._folder + path
         revision = Revision("an earlier version", "", ON_DISK, {whole_path: content_of_text(excerpt.text)})
-        with closing(self._navigator.beside(revision, [whole_path])) as parser:
+        with closing(self._analysis.beside(revision, [whole_path])) as parser:
             outline = parser.outline(whole_path) if parser.is_indexed(whole_path) else []
         return declarations_of(excerpt.within(outline), excerpt.text)
 
@@ -262,7 +262,7 @@ class _Walk:
         return _renamed_from(_among(version, come), gone, come)
 
     def _is_source(self, path: str) -> bool:
-        source = self._navigator.index.source
+        source = self._analysis.index.source
         return bool(source.would_index([self._folder + path], source.settings()))
 
     def _text(self, path: str, blob: Blob) -> bytes:
@@ -275,7 +275,7 @@ class _Walk:
         """Empty if there is no such text file. With no commit, the file on disk."""
         try:
             if not commit:
-                return self._navigator.read(self._folder + path)
+                return self._analysis.index.read(self._folder + path)
             found = self._objects.file_at(self._repository, commit, path)
             return source_text(path, found[1], self._encoding) if found else b""
         except Unreadable:

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from xnav.model import DECLARING_ROLES, FUNCTION_KINDS, Entry, Location, Row, Symbol
 from xnav.model.changes import ChangedSymbol
 from xnav.model.rows import by_file, distinct, doubted
+from xnav.queries.calls.graph import CallGraph
 from xnav.queries.changes.includers import include_lines, own_outline
 from xnav.queries.changes.line_diffs import line_starts, new_line_of
 from xnav.workspace.file_kinds import is_fragment
@@ -30,7 +31,7 @@ class Reached(NamedTuple):
 
 
 def uses_to_depth(
-    change: "Change", symbols: list[ChangedSymbol], depth: int, follows: "Follows"
+    change: "Change[Any]", symbols: list[ChangedSymbol], depth: int, follows: "Follows"
 ) -> Iterator[list[Row]]:
     """A batch a file, one depth after the other. A use is listed once, at the least depth that reaches it."""
     walk = Walk(change, follows)
@@ -51,12 +52,13 @@ def uses_to_depth(
 class Walk:
     """The steps from a symbol to its uses, and from a use to what holds it, on the new side."""
 
-    def __init__(self, change: "Change", follows: "Follows") -> None:
+    def __init__(self, change: "Change[Any]", follows: "Follows") -> None:
         self._follows = follows
         self._change = change
-        self._new = change.new
+        self._new = change.new_side
+        self._calls = CallGraph(self._new)
         self.outline = lru_cache(maxsize=64)(partial(own_outline, self._new))
-        self.text = lru_cache(maxsize=8)(self._new.read)
+        self.text = lru_cache(maxsize=8)(self._new.index.read)
         self._line_starts = lru_cache(maxsize=8)(lambda path: line_starts(self.text(path)))
 
     def direct_uses(self, symbols: list[ChangedSymbol]) -> list[Row]:
@@ -85,7 +87,7 @@ class Walk:
         if symbol.kind in FUNCTION_KINDS:
             # `callers` repeats the search. It adds the calls through pointers, which need a use that is no call.
             is_only_called = all(row.role == "call" for row in rows)
-            rows += chain(*(self._new.calls_through_bases if is_only_called else self._new.callers)(symbol))
+            rows += chain(*(self._calls.calls_through_bases if is_only_called else self._calls.callers)(symbol))
         return distinct(rows)
 
     def holders(self, rows: Iterable[Row], depth: int) -> tuple[list[Reached], list[Row]]:
@@ -129,7 +131,7 @@ class Walk:
 
     def _surviving_uses(self, old_entry: Entry, changed: Row) -> Iterator[Row]:
         """The old side's uses on lines that the change left alone, at their places on the new side."""
-        old = self._change.old
+        old = self._change.old_side
         symbol = old.symbol_at(old_entry.row.location)
         if symbol is None:
             return
@@ -139,7 +141,7 @@ class Walk:
         else:
             rows = [row for row in rows if row.role not in DECLARING_ROLES]
         if symbol.kind == "method":
-            rows += [*old.overrides(symbol), *chain(*old.calls_through_bases(symbol))]
+            rows += [*old.overrides(symbol), *chain(*CallGraph(old).calls_through_bases(symbol))]
         files = {each.old_path: each for each in self._change.files if each.status != "added"}
         for row in rows:
             if row.path not in files:
@@ -153,7 +155,7 @@ class Walk:
 
     def _new_mentions(self, removed: Row) -> Iterator[Row]:
         """Where the change itself wrote a removed symbol's name, and the name now means nothing else."""
-        spelling = self._new.paths_with_word(removed.name)
+        spelling = self._new.index.may_declare(removed.name)
         for file in self._change.files:
             if file.path not in spelling:
                 continue

@@ -10,45 +10,45 @@ from xnav.model import Entry, Row
 from xnav.workspace.file_kinds import is_fragment
 
 if TYPE_CHECKING:
-    from xnav.queries.navigator import Navigator
+    from xnav.queries.analysis import Analysis
 
 
-def include_lines(navigator: "Navigator", path: str) -> list[Row]:
+def include_lines(analysis: "Analysis", path: str) -> list[Row]:
     """The file need not be indexed, or even exist any more."""
-    if navigator.is_indexed(path):
-        return navigator.includers(path)
-    return [row for row in _includes_near(navigator, [path]) if _may_name(row.name, path)]
+    if analysis.is_indexed(path):
+        return analysis.includers(path)
+    return [row for row in _includes_near(analysis, [path]) if _may_name(row.name, path)]
 
 
-def included_among(navigator: "Navigator", paths: Collection[str]) -> set[str]:
+def included_among(analysis: "Analysis", paths: Collection[str]) -> set[str]:
     """Those of some files, which are not indexed, that an `#include` names."""
-    spellings = {row.name for row in _includes_near(navigator, paths)}
+    spellings = {row.name for row in _includes_near(analysis, paths)}
     names = {posixpath.basename(each.replace("\\", "/")) for each in spellings}
     named = (path for path in paths if posixpath.basename(path) in names)
     return {path for path in named if any(_may_name(each, path) for each in spellings)}
 
 
-def own_outline(navigator: "Navigator", path: str) -> list[Entry]:
+def own_outline(analysis: "Analysis", path: str) -> list[Entry]:
     """What a file declares by itself. Read alone, a list of a macro's uses or a piece of an enum only seems to."""
-    outline = [each for each in navigator.outline(path) if each.row.kind != "namespace"]
+    outline = [each for each in analysis.outline(path) if each.row.kind != "namespace"]
     macros = [each for each in outline if each.row.kind == "macro"]
     if len(macros) == len(outline):
         return outline
-    listed = listed_macros(navigator.read(path))
-    if is_fragment(path) and (listed or any(_is_in_declaration(navigator, row) for row in navigator.includers(path))):
+    listed = listed_macros(analysis.index.read(path))
+    if is_fragment(path) and (listed or any(_is_in_declaration(analysis, row) for row in analysis.includers(path))):
         return macros
     return [each for each in outline if each.row.kind == "macro" or to_bytes(each.row.name) not in listed]
 
 
-def _is_in_declaration(navigator: "Navigator", include: Row) -> bool:
-    outline = navigator.outline(include.path)
+def _is_in_declaration(analysis: "Analysis", include: Row) -> bool:
+    outline = analysis.outline(include.path)
     return any(each.first_line < include.line < each.last_line and each.row.kind != "namespace" for each in outline)
 
 
-def _includes_near(navigator: "Navigator", paths: Collection[str]) -> list[Row]:
+def _includes_near(analysis: "Analysis", paths: Collection[str]) -> list[Row]:
     """All the `#include` lines of the files that spell the name of one of these."""
-    files = {file for name in set(map(posixpath.basename, paths)) for file in navigator.paths_with_word(name)}
-    return [row for file in sorted(files) for row in navigator.includes(file)]
+    files = {file for name in set(map(posixpath.basename, paths)) for file in analysis.index.may_declare(name)}
+    return [row for file in sorted(files) for row in analysis.includes(file)]
 
 
 def _may_name(spelled: str, path: str) -> bool:

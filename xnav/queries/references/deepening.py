@@ -1,16 +1,17 @@
-"""Resolving every reference ahead of time. Each file's result is stored as it comes, so a killed run loses little."""
+"""Analysing files ahead of any question. Results are stored as they come, so a killed run loses little."""
 
-import gc
 import os
 from collections.abc import Callable
 from contextlib import closing
-from itertools import chain
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from xnav.indexing.index import Index
 from xnav.model import BuildOptions, Progress, XnavError
-from xnav.queries.symbols.finder import Symbols
-from xnav.workspace.file_sets import closeness
+from xnav.queries.analysis import Analysis
+from xnav.queries.references.workers import WORTH_STARTING
+from xnav.store.files import BUSY_SECONDS
+from xnav.workspace.file_sets import outwards
 from xnav.workspace.file_source import FileSource
 
 if TYPE_CHECKING:
@@ -18,73 +19,65 @@ if TYPE_CHECKING:
 
 IDLE = 19
 """The niceness at which a process gets only the time that no other wants."""
-BYTES_PER_RESOLVER = 2_000_000
-"""What is worked out for one file mostly serves no other, and takes about 100 times the file's size."""
-FEW_BYTES = 100_000
-"""Below this much source, resolving it here takes less than starting workers."""
+WHOLE_TREE_BYTES = 24_000_000
+"""The background resolves a tree of at most this much source, which takes one core about three minutes."""
+NEIGHBOURHOOD_BYTES = 2_000_000
+"""Of a larger tree, it resolves this much around the open file."""
 
 
-def deepen(index: Index, report: Callable[[Progress], None], near: str = "", nice: int = 0) -> list[str]:
-    """Resolve the files that have no result, outwards from `near`. Returns those whose result could not be stored."""
+def deepen(analysis: Analysis, paths: list[str] | None = None, nice: int = 0) -> list[str]:
+    """Analyse those of the files that lack a whole analysis. Returns those whose analysis could not be stored."""
+    index = analysis.index
     if index.has_overlays:
         raise XnavError("references are stored only for the files as they are saved")
     index.complete(nice=nice)
-    total = len(index.paths())
-    uses = Symbols(index, lambda *_: None).recent.uses
-    stored = uses.stored
-    stored.catch_up_wholly(lambda: report(Progress("resolve", 0, total)))
-    stored.remove_those_of_absent_files()
-    lacking = []
-    for path in index.paths():
-        if not uses.is_deep(path):
-            lacking.append(path)
-        report(Progress("resolve", 0, total))
-    if near:
-        lacking.sort(key=lambda path: -closeness(path, near))
-    done, failed = total - len(lacking), []
-    sizes = [(path, index.size(path)) for path in lacking]
-    if not nice and (index.jobs == 1 or sum(size for _, size in sizes) < FEW_BYTES):
-        resolve = _Resolving(index)
-        for done, path in enumerate(lacking, done + 1):  # noqa: B020
-            failed += [] if resolve(path) else [path]
-            report(Progress("resolve", done, total))
-        return failed
-    from xnav.processes.pool import Pool
+    paths = list(index.paths()) if paths is None else paths
+    lacking = [path for path in paths if not analysis.is_analysed(path)]
+    done, results = len(paths) - len(lacking), index.results
+    if nice or (index.jobs > 1 and sum(map(index.size, lacking)) >= WORTH_STARTING):
+        batches = analysis.workers.analyse(lacking, nice)
+    else:
+        batches = ([analysis.analyse_whole(path).path] for path in lacking)
+    for batch in batches:
+        done += len(batch)
+        index.reporter.report("resolve", done, len(paths))
+        if not results.is_shared:
+            raise XnavError("the tree has changed meanwhile; what was resolved so far is kept")
+    results.flush(BUSY_SECONDS)
+    return [path for path in lacking if not analysis.is_analysed(path)]
 
-    pool = Pool(index.jobs, _prepare, index.source, index.build.given, nice=nice)
-    with closing(pool), closing(pool.run(sizes)) as batches:
-        for batch in batches:
-            done += len(batch)
-            failed += [path for path, outcome in batch if outcome is not True]
-            report(Progress("resolve", done, total))
-            if failed and batch and not stored.is_current():
-                raise XnavError("the tree has changed meanwhile; what was resolved so far is kept")
-    return failed
+
+def within_budget(index: Index, near: str) -> list[str]:
+    """The files that the background resolves, outwards from one."""
+    paths = outwards(index.paths(), near)
+    if sum(index.view.snapshot.sizes) <= WHOLE_TREE_BYTES:
+        return paths
+    totals = accumulate(map(index.size, paths))
+    return [path for path, total in zip(paths, totals, strict=True) if total <= NEIGHBOURHOOD_BYTES]
 
 
 class BackgroundDeepening:
-    """Deepens in other processes, which never hold up a key. It starts again when the tree or the build changes."""
+    """Deepens in other processes, which never hold up a key. It starts again when its files or the build change."""
 
     def __init__(self, index: Index) -> None:
         self._index = index
         self._background: Background | None = None
-        self._state: tuple[int, BuildOptions] | None = None
+        self._state: tuple[int, BuildOptions, str] | None = None
 
     def start(self, near: str, on_progress: Callable[[Progress], None]) -> None:
+        """`on_progress` counts against all of the tree's files, so it reaches its total only if they are all done."""
         from xnav.indexing.background import Background
 
-        index = self._index
-        state = index.saved_version, index.build.given
-        if state == self._state and self._background and self._background.is_running:
+        index, snapshot = self._index, self._index.saved_view.snapshot
+        folder = "" if sum(snapshot.sizes) <= WHOLE_TREE_BYTES else os.path.dirname(near)
+        state = snapshot.version, index.given_build, folder
+        if state == self._state and self._background:
             self._background.on_progress = on_progress
-            return
-        if state == self._state:
-            on_progress(Progress("resolve", len(index.paths()), len(index.paths())))
             return
         self.stop()
         self._state = state
         # One core is left to the user's own questions, since a busy twin slows it even at the lowest priority.
-        arguments = index.source, max(index.jobs - 1, 1), index.build.given, near
+        arguments = index.source, max(index.jobs - 1, 1), index.given_build, near
         self._background = Background(
             _deepen_in_background, *arguments, on_progress=on_progress, on_notice=lambda _: None
         )
@@ -95,38 +88,6 @@ class BackgroundDeepening:
         self._background = self._state = None
 
 
-class _Resolving:
-    """Resolves one file after another. A call says whether the result was stored."""
-
-    def __init__(self, index: Index) -> None:
-        self._index = index
-        self._symbols: Symbols | None = None
-        self._bytes_read = 0
-
-    def __call__(self, path: str) -> bool:
-        if self._bytes_read > BYTES_PER_RESOLVER:
-            self._symbols, self._bytes_read = None, 0
-            # A resolver is full of cycles, which a worker seldom looks for by itself.
-            gc.collect()
-        self._bytes_read += self._index.size(path)
-        # A name that a fault costs leaves its file unstored. The question that next needs the file reports the fault.
-        self._symbols = Symbols.renewed(self._symbols, self._index, lambda *_: None)
-        uses = self._symbols.recent.uses
-        try:
-            for _ in chain(uses.resolve_file(path, is_ahead=True), uses.resolve_implicit_calls(path, is_ahead=True)):
-                continue
-        except XnavError:
-            self._symbols = None
-            return False
-        return uses.is_deep(path)
-
-
-def _prepare(source: FileSource, build: BuildOptions) -> _Resolving:
-    index = Index(source, jobs=1, build=build)
-    index.refresh()
-    return _Resolving(index)
-
-
 def _deepen_in_background(
     source: FileSource,
     jobs: int,
@@ -135,12 +96,12 @@ def _deepen_in_background(
     on_progress: Callable[[Progress], None],
     on_notice: Callable[[str], None],
 ) -> None:
-    def report(progress: Progress) -> None:
-        if 0 < progress.done < progress.total:
-            on_progress(progress)
+    def work() -> None:
+        index.refresh()
+        paths = within_budget(index, near)
+        deepen(Analysis(index), paths, IDLE)
+        on_progress(Progress("resolve", len(paths), len(index.paths())))
 
     os.nice(IDLE)
     with closing(Index(source, jobs=jobs, build=build, on_notice=on_notice)) as index:
-        index.refresh()
-        deepen(index, report, near, IDLE)
-        on_progress(Progress("resolve", len(index.paths()), len(index.paths())))
+        index.recovering(work)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 
 from xnav.languages.cpp.ir.declarations import FUNCTIONS, MADE, TAKES_ARGUMENTS
 from xnav.languages.cpp.ir.occurrence import Occurrence
@@ -10,8 +9,7 @@ from xnav.languages.cpp.lexical import WORD, to_bytes, to_text, word_offsets
 from xnav.languages.cpp.preprocess import made_names
 from xnav.languages.cpp.resolve.context import Context
 from xnav.model import Row
-from xnav.model.rows import doubted
-from xnav.queries.symbols.places import Places
+from xnav.queries.symbols.places import Places, Scope
 from xnav.workspace.file_kinds import is_fragment
 
 FEW_FILES = 20
@@ -34,21 +32,26 @@ WordsByFile = dict[str, set[str]]
 Filter = Callable[[set[str]], set[str]]
 
 
-def implicit_row(places: Places, row: Row, occurrence: Occurrence) -> Row:
-    """The row of a name that a macro makes. It shows the word that causes it, and the function that it is made in."""
-    word = WORD.match(places.context.text(row.path), occurrence.offset)
-    row = row._replace(name=to_text(word[0]) if word else row.name, implicit=True)
-    if row.name == occurrence.name:
+def doubt_and_scope_of_made(places: Places, path: str, occurrence: Occurrence) -> tuple[str, Scope]:
+    """For a name that a macro makes. Its scope is the function that it is made in, which the macro may make too."""
+    word, doubt = WORD.match(places.context.text(path), occurrence.offset), ""
+    if word is None or to_text(word[0]) == occurrence.name:
         # The word itself is the macro's use, and only one symbol can be exact for a word that is spelled.
-        row = doubted(row._replace(implicit=False), "it is reached through a macro of the same name")
-    elif _has_rival_definitions(places.context, row.path, row.name):
-        row = doubted(row, f"`{row.name}` has other definitions, which may name something else")
-    function = occurrence.scope
+        doubt = "it is reached through a macro of the same name"
+    elif _has_rival_definitions(places.context, path, to_text(word[0])):
+        doubt = f"`{to_text(word[0])}` has other definitions, which may name something else"
+    scope, function = places.scope(path, occurrence.offset), occurrence.scope
     while function is not None and function.kind not in FUNCTIONS:
         function = function.parent
     if function is None or not function.flags & MADE or not function.name:
-        return row
-    return row._replace(scope=places.resolver.qualified_name(function), function=places.location(*function.written_at))
+        return doubt, scope
+    qualified = places.resolver.qualified_name(function)
+    return doubt, Scope(qualified, places.location(*function.written_at), scope.is_conditional)
+
+
+def row_of_made(row: Row, word: str, name: str) -> Row:
+    """The row of a name that a macro makes shows the word that causes it."""
+    return row._replace(name=word, implicit=word != name)
 
 
 def _has_rival_definitions(context: Context, path: str, word: str) -> bool:
@@ -67,7 +70,7 @@ class MadeNames:
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._definitions = lru_cache(maxsize=512)(self._read_definitions)
+        self._definitions = context.recorder.cache(self._read_definitions, 512)
 
     def candidates(self, name: str, homes: set[str], reachable: Filter, *, is_macro: bool) -> WordsByFile:
         """By file, the words from which a macro may make a name that is declared in the files `homes`."""

@@ -1,16 +1,17 @@
 """The occurrences of a name from outside the tree, which has no declarations to go by."""
 
 import re
-from collections.abc import Iterator
-from functools import cached_property
 
+from xnav.indexing.results.stored import Results
 from xnav.languages.cpp.ir.declarations import Decl
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.lexical import to_bytes, word_offsets
 from xnav.languages.cpp.resolve.results import Meaning, OutsideName
 from xnav.model import Kind, Row, Symbol
 from xnav.model.rows import split_name
-from xnav.queries.references.search import Recent, role_of
+from xnav.queries.references.file_analysis import role_of
+from xnav.queries.references.search import COST_OF_A_WORD, FileRows
+from xnav.queries.symbols.finder import SymbolFinder
 from xnav.queries.symbols.places import Places
 
 MAY_BE_OWN = "the tree also declares this name"
@@ -25,24 +26,29 @@ _LONGEST_LEAD = 80
 class OutsideSearch:
     """The search for the references of a symbol that has no sites."""
 
-    def __init__(self, places: Places, symbol: Symbol, recent: Recent) -> None:
-        self._places, self._symbol, self._recent = places, symbol, recent
-        self._resolver, self._context = places.resolver, places.context
+    def __init__(self, finder: SymbolFinder, results: Results, symbol: Symbol) -> None:
+        self.finder, self.results, self._symbol = finder, results, symbol
+        self._places, self._resolver, self._context = finder.places, finder.resolver, finder.context
+        self.key = f"rows {symbol.qualified} {symbol.kind} outside {finder.places.marks_inactive}"
 
-    def paths(self) -> list[str]:
-        return sorted(self._context.spelling(self._symbol.name))
+    def paths(self) -> set[str]:
+        return self._context.spelling(self._symbol.name)
 
-    def is_quick(self, path: str) -> bool:
-        return False
+    def cost(self, path: str) -> int:
+        return COST_OF_A_WORD
 
-    def rows(self, path: str) -> Iterator[list[Row]]:
-        """A file's rows in order, in one batch that may follow empty ones."""
-        offsets = list(word_offsets(self._context.text(path), to_bytes(self._symbol.name)))
-        known = self._recent.of(path)
-        for _ in self._recent.read(path, offsets, known):
-            yield []
-        rows = (self._row(path, *resolved) for offset in offsets if (resolved := known[offset]))
-        yield [row for row in rows if row]
+    def rows(self, path: str, stored: FileRows | None) -> list[Row]:
+        """A file's rows, in order."""
+        if stored is not None:
+            return stored[0]
+        with self.results.deriving() as read:
+            with self._context.recorder.recording(read):
+                offsets = word_offsets(self._context.text(path), to_bytes(self._symbol.name))
+                source = self._context.source(path) if offsets else None
+                uses = (each for each in (source.occurrences(offsets) if source else ()) if each.declares is None)
+                rows = [row for each in uses if (row := self._row(path, each, self._resolver.meaning(path, each)))]
+            self.results.keep(self.key, path, (rows, None), read)
+        return rows
 
     def _row(self, path: str, occurrence: Occurrence, meaning: Meaning) -> Row | None:
         name = self._resolver.outside_name(path, occurrence, meaning)
@@ -55,7 +61,7 @@ class OutsideSearch:
         qualified = symbol.qualified if doubt else name.qualified
         return self._places.row(path, occurrence.offset, occurrence.name, qualified, symbol.kind, role, doubt)
 
-    @cached_property
+    @property
     def _namesakes(self) -> list[Decl]:
         """The tree's own declarations of the name."""
         return [decl for member in (False, True) for decl in self._context.everywhere(self._symbol.name, member=member)]

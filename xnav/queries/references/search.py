@@ -1,83 +1,208 @@
-"""Every occurrence of one symbol: found by its spelling, then kept or dropped by its meaning."""
+"""Every occurrence of one symbol: the uses that the analyses of files have under its declarations."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cached_property
 
-from xnav.indexing.index import Index
-from xnav.languages.cpp.ir.declarations import CLASSES, DEFINITION, FUNCTIONS, LOCAL, MADE, SPECIALISED, TAGS, Decl
-from xnav.languages.cpp.ir.occurrence import Occurrence
+from xnav.indexing.results.stored import Results
+from xnav.languages import dependencies
+from xnav.languages.cpp.ir.declarations import CLASSES, DEFINITION, FUNCTIONS, LOCAL, SPECIALISED, Decl
 from xnav.languages.cpp.ir.terms import MEMBER, term
-from xnav.languages.cpp.lexical import to_bytes, to_text, word_offsets
+from xnav.languages.cpp.lexical import WORD, to_bytes, to_text, word_offsets
 from xnav.languages.cpp.resolve.context import word_of
-from xnav.languages.cpp.resolve.resolver import Resolver
 from xnav.languages.cpp.resolve.results import Meaning
-from xnav.languages.registry import language_of
-from xnav.model import Role, Row, Symbol
-from xnav.queries.references.holders import Holders
-from xnav.queries.references.made_names import MadeNames, implicit_row
-from xnav.queries.references.uses import Sense, Target, Uses, steps, unit_at
+from xnav.model import Row, Symbol
+from xnav.model.rows import checksum
+from xnav.queries.references.file_analysis import (
+    MADE_NAMES,
+    UNCOVERED_WORDS,
+    WHOLE,
+    FileAnalysis,
+    Resolution,
+    ResolvedUse,
+    id_of_name,
+    key_of_calls,
+    key_of_word,
+    role_of,
+    unpacked,
+)
+from xnav.queries.references.implicit_candidates import ImplicitCallCandidates, unit_at
+from xnav.queries.references.made_names import row_of_made
+from xnav.queries.symbols.finder import SymbolFinder
 from xnav.queries.symbols.implicit_calls import row_of_call
-from xnav.queries.symbols.places import Places
+from xnav.store.results import Result
 from xnav.workspace.file_kinds import is_c_source, is_source
 
-RECENT_FILES = 16
+NAMESAKES_THAT_SKIP_FILES = 3
+"""After this many members of one name, analysing a file for all of them is cheaper than ruling it out for each."""
+COST_OF_A_WORD = 1_200
+"""Analysing one word of a file takes about as long as this many bytes of a whole analysis."""
 
-Meanings = dict[int, tuple[Occurrence, Meaning] | None]
+FileRows = tuple[list[Row], object]
+"""What is stored for a symbol and a file: the rows, and where the file was searched besides the symbol's own name."""
 
 _AFTER_TYPE = re.compile(rb"[ \t]*+(?:[*&]++[ \t]*+[\w>)]|::|<\w|\{|\w++[ \t]*+[;=({,)])|>")
-
-
-class Recent:
-    """What the names in the last files searched mean. All the symbols of one name are searched for in step."""
-
-    def __init__(self, index: Index, resolver: Resolver) -> None:
-        self.uses = Uses(index, resolver)
-        self._resolver, self._context = resolver, resolver.context
-        self._files: dict[str, Meanings] = {}
-        self.made_names = MadeNames(self._context)
-
-    def of(self, path: str) -> Meanings:
-        known = self._files[path] = self._files.pop(path, {})
-        if len(self._files) > RECENT_FILES:
-            del self._files[next(iter(self._files))]
-        return known
-
-    def read(self, path: str, offsets: list[int], known: Meanings) -> Iterator[None]:
-        """Add the words at sorted offsets to `known`, with a pause between steps."""
-        unknown = [offset for offset in offsets if offset not in known]
-        for step, some in enumerate(steps(unknown, self._context.facts(path) if unknown else None)):
-            if step:
-                yield
-            source = self._context.source(path)
-            read = (each for each in (source.occurrences(some) if source else ()) if each.declares is None)
-            meanings = {each.offset: (each, self._resolver.meaning(path, each)) for each in read}
-            known.update((offset, meanings.get(offset)) for offset in some)
+_ORIGINS = ("spelled", "constructed", "implicit", "made")
 
 
 class Search:
-    """The search for one symbol's references."""
+    """The search for one symbol's references. It holds for as long as its finder and its results do."""
 
-    def __init__(self, places: Places, symbol: Symbol, decls: Sequence[Decl], recent: Recent) -> None:
-        self._recent = recent
-        self.places, self.resolver, self.context = places, places.resolver, places.context
-        self.symbol, self.decls, self.sites = symbol, decls, set(symbol.sites)
-        self.first = decls[0]
+    def __init__(
+        self,
+        finder: SymbolFinder,
+        results: Results,
+        symbol: Symbol,
+        decls: Sequence[Decl],
+        checkpoint: Callable[[], None],
+    ) -> None:
+        self.finder, self.results, self._checkpoint = finder, results, checkpoint
+        self._places, self._resolver, self._context = finder.places, finder.resolver, finder.context
+        self._symbol, self._decls = symbol, decls
+        self._first = first = decls[0]
         self._declared: dict[str, list[Decl]] = {}
         for decl in decls:
             self._declared.setdefault(decl.written_at[0], []).append(decl)
-        self._is_local = all(decl.flags & LOCAL for decl in decls)
-        holder = self.resolver.class_of(self.first) if self.first.kind in ("field", "method", "function") else None
+        holder = self._resolver.class_of(first) if first.kind in ("field", "method", "function") else None
         self._holder = to_bytes(holder.name) if holder and holder.name else None
-        self._is_stored = not self._is_local and is_named_by_its_uses(self.first)
+        ids = finder.ids_at(symbol.sites)
+        self._targets = frozenset({*ids, id_of_name(first.name)})
+        self.key = f"rows {symbol.qualified} {symbol.kind} {checksum(sorted(ids))} {self._places.marks_inactive}"
+        """Of the results that hold its rows, one for a file. It outlasts an edit that leaves the symbol as it is."""
+        self._keys = (
+            WHOLE if first.name not in UNCOVERED_WORDS else key_of_word(first.name),
+            key_of_word(first.name, is_constructor=first.kind == "constructor"),
+            key_of_word(first.name, is_constructor=first.kind == "constructor", only_members=first.kind == "field"),
+            key_of_calls(first.name),
+            MADE_NAMES,
+        )
+        searched = finder.searched_namesakes.setdefault(first.name, set())
+        searched.add(self.key)
+        self._skips_files = len(searched) <= NAMESAKES_THAT_SKIP_FILES
 
-    def paths(self) -> list[str]:
-        """The files that may hold a reference."""
-        first = self.first
-        if self._is_local:
-            return [first.path]
-        found = set() if word_of(first.name) == "operator" else self.context.spelling(first.name)
-        return sorted(self._reachable(found).union(self._declared, self._making_words, self._paths_of_holders))
+    def paths(self) -> set[str]:
+        """The files that may hold a reference, but for those whose analyses show that they hold none."""
+        spelling = self._reachable(self._files_spelling())
+        (whole, word, members, *_), uses = self.results.lookup(self._keys, self._targets)
+        unknown = spelling.difference(whole, word, members)
+        return unknown.union(spelling.intersection(uses), self._declared, self._making_words, self._paths_with_calls)
+
+    def cost(self, path: str) -> int:
+        """About how many bytes of a whole analysis the file's rows are worth."""
+        (whole, word, members, calls, _), _ = self.results.lookup(self._keys, self._targets)
+        if path in whole:
+            return 0
+        if path in self._paths_with_calls and path in self.finder.index.paths():
+            return self.finder.index.size(path) // (16 if path in calls else 4)
+        return 0 if path in word or path in members else COST_OF_A_WORD
+
+    def rows(self, path: str, stored: FileRows | None) -> list[Row]:
+        """A file's rows, in order. Stored ones serve if the file was searched in the same places for them."""
+        candidates = self._candidates if path in self._paths_with_calls else None
+        units = candidates.units(path) if candidates else {}
+        words = sorted(self._making_words.get(path, ()))
+        if stored is not None and stored[1] == (words, list(units)):
+            return stored[0]
+        recorder = self._context.recorder
+        with self.results.deriving() as read:
+            with recorder.recording(read):
+                recorder.note(dependencies.analyses_of(path))
+                uses, is_ruled_out = self._uses(path, words, units)
+                rows = self._rows(path, uses, words, list(units.values()))
+            if rows or is_ruled_out or words or units:
+                self.results.keep(self.key, path, (rows, (words, list(units))), read)
+            else:
+                recorder.note(read)
+        return rows
+
+    def _files_spelling(self) -> set[str]:
+        """Stored once for a name, so that each of its many symbols depends on one result and not on many files."""
+
+        def spelling() -> set[str]:
+            paths = self._context.spelling(word)
+            self._context.recorder.note([*map(dependencies.analyses_of, paths)])
+            return paths
+
+        word = word_of(self._first.name)
+        return set() if word == "operator" else self.results.remembered(f"spelling {word}", spelling)
+
+    def _uses(self, path: str, words: list[str], units: dict[int, Decl]) -> tuple[list[ResolvedUse], bool]:
+        """Analyse what is missing. Also returns whether the file was ruled out for the symbol's own name."""
+        first, made = self._first, []
+        (whole, word, members, calls, made_from), by_path = self.results.lookup(self._keys, self._targets)
+        packed, is_whole = list(by_path.get(path, ())), path in whole
+        is_ruled_out = None
+        if not (is_whole or path in word or path in members):
+            is_ruled_out = self._cannot_reach(path) if self._skips_files else None
+            if not is_ruled_out:
+                is_constructor, only_members = first.kind == "constructor", self._only_members(path)
+                made.append(
+                    self._analysis(path).of_word(first.name, is_constructor=is_constructor, only_members=only_members)
+                )
+                is_whole = made[0].key == WHOLE
+        done = set(" ".join(calls.get(path, ())).split())
+        if not is_whole and (left := {number: unit for number, unit in units.items() if str(number) not in done}):
+            made.append(self._analysis(path).of_implicit_calls(first.name, left))
+        if new_words := sorted(set(words).difference(" ".join(made_from.get(path, ())).split())):
+            made.append(self._analysis(path).of_made_names(new_words))
+        packed += self._own_uses(made)
+        uses = [use for value, some in packed for use in unpacked(value, some) if self._is_meant(use.resolution, path)]
+        if any(use.resolution.origin == "spelled" for use in uses):
+            is_ruled_out = self._cannot_reach(path) if is_ruled_out is None else is_ruled_out
+            uses = [use for use in uses if use.resolution.origin != "spelled"] if is_ruled_out else uses
+        return uses, bool(is_ruled_out)
+
+    def _analysis(self, path: str) -> FileAnalysis:
+        return FileAnalysis(self._places, self.finder.id_of, self.results, path, self._checkpoint)
+
+    def _own_uses(self, analyses: list[Result]) -> Iterator[tuple[bytes, bytes]]:
+        return ((each.value, uses) for each in analyses for target, _, uses in each.uses if target in self._targets)
+
+    def _only_members(self, path: str) -> bool:
+        return self._first.kind == "field" and is_c_source(path)
+
+    def _is_meant(self, resolution: Resolution, path: str) -> bool:
+        if resolution.origin == "spelled" and self._first.kind == "constructor":
+            return False
+        return (resolution.may_be_member or not self._only_members(path)) and self._doubt(resolution) is not None
+
+    def _doubt(self, resolution: Resolution) -> str | None:
+        """Why a use may mean something else: empty if it surely means this symbol, and None if it surely does not."""
+        first = self._first
+        if not resolution.is_unresolved:
+            return resolution.doubt
+        is_template = first.kind in CLASSES and not first.flags & SPECIALISED
+        if is_template and resolution.specialised_in == self._resolver.home_of(first):
+            return "it names a specialisation of this template"
+        meaning = Meaning((), resolution.doubt, resolution.reach) if resolution.reach else Meaning()
+        return resolution.doubt if self._resolver.could_be(meaning, first) else None
+
+    def _rows(self, path: str, uses: list[ResolvedUse], words: list[str], units: list[Decl]) -> list[Row]:
+        """One row for a place. A declaration outranks a use, and a spelled use one that spells no name."""
+        places, first, symbol = self._places, self._first, self._symbol
+        declared = self._declared.get(path, ())
+        self._context.recorder.note([dependencies.text_of(decl.path) for decl in declared])
+        found = {decl.written_at[1]: places.declaration_row(decl) for decl in declared}
+        for offset, resolution, scope in sorted(uses, key=_precedence):
+            origin, doubt = resolution.origin, self._doubt(resolution) or ""
+            offset -= origin == "spelled" and first.kind == "destructor"
+            if offset in found and (origin != "implicit" or found[offset].exact or doubt):
+                continue
+            if origin == "implicit":
+                unit = unit_at(units, offset)
+                # Operands of unknown type are everywhere, and worth a row only beside the class's name.
+                if unit and self._candidates and (resolution.has_targets or self._candidates.names_class(unit)):
+                    found[offset] = row_of_call(
+                        places, scope, path, offset, first.name, symbol.qualified, symbol.kind, doubt
+                    )
+                continue
+            role = role_of(resolution.role, first) if resolution.is_unresolved else resolution.role
+            row = places.row_in(scope, path, offset, first.name, symbol.qualified, symbol.kind, role, doubt)
+            if origin != "made":
+                found[offset] = row
+            elif (word := WORD.match(self._context.text(path), offset)) and to_text(word[0]) in words:
+                found[offset] = row_of_made(row, to_text(word[0]), first.name)
+        return [found[offset] for offset in sorted(found)]
 
     def _reachable(self, paths: set[str]) -> set[str]:
         """Only what is compiled together with a source file can name what is private to it."""
@@ -89,114 +214,29 @@ class Search:
     @cached_property
     def _compiled_together(self) -> tuple[list[Container[str]], bool] | None:
         """For a symbol that is private to source files: what they and their includers see, and if they have any."""
-        homes = {decl.path for decl in self.decls}
-        is_private = self.first.kind == "macro" or all(map(self.resolver.is_internal, self.decls))
+        homes = {decl.path for decl in self._decls}
+        is_private = self._first.kind == "macro" or all(map(self._resolver.is_internal, self._decls))
         if not is_private or not all(map(is_source, homes)):
             return None
-        includers = {path for home in homes for path in self.context.includers(home)}
-        return [self.context.visible(home) for home in homes | includers], bool(includers)
+        includers = {path for home in homes for path in self._context.includers(home)}
+        return [self._context.visible(home) for home in homes | includers], bool(includers)
 
     @cached_property
     def _making_words(self) -> dict[str, set[str]]:
         """By file, the words from which a macro may make the symbol's name."""
-        first = self.first
-        if self._is_local or first.kind in ("constructor", "namespace") or not first.name.isidentifier():
+        first = self._first
+        if first.kind in ("constructor", "namespace") or not first.name.isidentifier():
             return {}
-        return self._recent.made_names.candidates(
-            first.name, set(self._declared), self._reachable, is_macro=first.kind == "macro"
-        )
-
-    def _made_by_macros(self, path: str) -> Iterator[Row]:
-        """The uses in which a macro pastes the name, or is its alias."""
-        words = self._making_words.get(path, ())
-        data = self.context.text(path) if words else b""
-        offsets = sorted(offset for word in words for offset in word_offsets(data, to_bytes(word)))
-        source = self.context.source(path) if offsets else None
-        for occurrence in source.implicit_occurrences(offsets) if source else ():
-            is_same_name = occurrence.name == self.first.name
-            if is_same_name and (row := self._row(path, occurrence, self.resolver.meaning(path, occurrence))):
-                yield implicit_row(self.places, row, occurrence)
+        homes = set(self._declared)
+        return self.finder.made_names.candidates(first.name, homes, self._reachable, is_macro=first.kind == "macro")
 
     @cached_property
-    def holders(self) -> Holders | None:
-        """For a function that C++ calls without its name."""
-        is_unnamed = not is_named_by_its_uses(self.first) or self.first.name in ("begin", "end")
-        return Holders(self.resolver, self.decls) if is_unnamed and self.first.kind in FUNCTIONS else None
+    def _candidates(self) -> ImplicitCallCandidates | None:
+        return self.finder.implicit_candidates(tuple(self._decls)) if is_called_unnamed(self._first) else None
 
     @cached_property
-    def _paths_of_holders(self) -> set[str]:
-        return self._reachable(self.holders.paths()) if self.holders else set()
-
-    def _add_implicit_calls(self, path: str, found: dict[int, Row]) -> Iterator[list[Row]]:
-        holders, name, symbol = self.holders, self.first.name, self.symbol
-        units = holders.units(path) if holders and path in self._paths_of_holders else []
-        if not holders or not units:
-            return
-        for offset, sense, scope in (yield from self._recent.uses.implicit(path, name, units)):
-            doubt = self._doubt(sense)
-            if doubt is None or (offset in found and (found[offset].exact or doubt)):
-                continue
-            # Operands of unknown type are everywhere, and worth a row only beside the class's name.
-            if sense.targets or ((unit := unit_at(units, offset)) and holders.names_class(unit)):
-                found[offset] = row_of_call(
-                    self.places, scope, path, offset, name, symbol.qualified, symbol.kind, doubt
-                )
-
-    def rows(self, path: str) -> Iterator[list[Row]]:
-        """A file's rows in order, in one batch that may follow empty ones."""
-        found = {decl.written_at[1]: self.places.declaration_row(decl) for decl in self._declared.get(path, ())}
-        yield from self._add_stored_uses(path, found) if self._is_stored else self._add_other_uses(path, found)
-        yield from self._add_implicit_calls(path, found)
-        rows = [found[offset] for offset in sorted(found)]
-        taken = {row.location for row in rows}
-        if implicit := [row for row in self._made_by_macros(path) if row.location not in taken]:
-            rows = sorted(rows + implicit, key=lambda row: row.location)
-        yield rows
-
-    def is_known_to_be_used(self) -> bool:
-        """A quick test that may miss a use."""
-        return self._is_stored and any(map(self._recent.uses.is_known_to_be_used, self.decls))
-
-    def is_quick(self, path: str) -> bool:
-        """Whether a file's rows need next to no resolving."""
-        if not self._is_stored:
-            return self._recent.uses.is_deep(path)
-        return self._recent.uses.are_known(path, self.first.name, is_field=self._is_field)
-
-    def _add_stored_uses(self, path: str, found: dict[int, Row]) -> Iterator[list[Row]]:
-        is_quick = self.is_quick(path)
-        if not is_quick and self._cannot_reach(path):
-            return
-        name, symbol = self.first.name, self.symbol
-        uses = yield from self._recent.uses.of_name(path, name, is_field=self._is_field)
-        meant = [(use, doubt) for use in uses if (doubt := self._doubt(use.sense)) is not None]
-        if meant and is_quick and self._cannot_reach(path):
-            return
-        for (offset, sense, scope), doubt in meant:
-            if offset not in found:
-                role = role_of(sense.role, self.first)
-                found[offset] = self.places.row_in(
-                    scope, path, offset, name, symbol.qualified, symbol.kind, role, doubt
-                )
-
-    def _add_other_uses(self, path: str, found: dict[int, Row]) -> Iterator[list[Row]]:
-        offsets = [] if self._cannot_reach(path) else self._offsets(path)
-        declared = (
-            {
-                decl.offset
-                for decl in self.context.named(path, self.first.name)
-                if decl.kind != "using" and not decl.flags & MADE
-            }
-            if offsets
-            else ()
-        )
-        offsets = [offset for offset in offsets if offset not in found and offset not in declared]
-        known = self._recent.of(path)
-        for _ in self._recent.read(path, offsets, known):
-            yield []
-        for offset in offsets:
-            if (resolved := known[offset]) and (row := self._row(path, *resolved)):
-                found[offset] = row
+    def _paths_with_calls(self) -> set[str]:
+        return self._reachable(self._candidates.paths()) if self._candidates else set()
 
     def _cannot_reach(self, path: str) -> bool:
         """Code that compiles sees a class whose member it names.
@@ -204,93 +244,37 @@ class Search:
         An include may be missing, so this also asks that the file has another member to mean, and does not
         itself speak of the class.
         """
+        context, first = self._context, self._first
         if self._holder is None or not is_source(path) or path in self._declared:
             return False
-        visible = self.context.visible(path)
-        if any(decl.path in visible for decl in self.decls) or not self.context.stands_alone(path):
+        visible = context.visible(path)
+        if any(decl.path in visible for decl in self._decls) or not context.stands_alone(path):
             return False
-        if not self.context.visible_declaring(path, MEMBER + term(self.first.name)):
+        if not context.visible_declaring(path, MEMBER + term(first.name)):
             return False
-        name, space_of = to_text(self._holder), self.resolver.space_of
+        name, space_of = to_text(self._holder), self._resolver.space_of
         if path not in self._spelling_holder or any(
-            decl.kind in CLASSES and decl.flags & DEFINITION and space_of(decl) == space_of(self.first)
-            for decl in self.resolver.visible(path, name)
+            decl.kind in CLASSES and decl.flags & DEFINITION and space_of(decl) == space_of(first)
+            for decl in self._resolver.visible(path, name)
         ):
             return True
-        data = self.context.text(path)
+        data = context.text(path)
         return not any(_AFTER_TYPE.match(data, at + len(self._holder)) for at in word_offsets(data, self._holder))
 
     @cached_property
     def _spelling_holder(self) -> set[str]:
-        return self.context.spelling(to_text(self._holder or b""))
-
-    def _offsets(self, path: str) -> list[int]:
-        first, data = self.first, self.context.text(path)
-        start, end = 0, len(data)
-        if self._is_local and (stored := self.context.facts(path)):
-            in_macro = first.parent if first.parent and first.parent.kind == "macro" else None
-            if around := in_macro or stored.around(first.offset):
-                start, end = around.start, around.end
-        offsets = sorted(language_of(path).offsets_of(word_of(first.name), data, start, end))
-        if word_of(first.name) == "operator":
-            sign = to_bytes(first.name.removeprefix("operator").strip()[:1])
-            return [at for at in offsets if data[at + len("operator") : at + 40].lstrip().startswith(sign)]
-        if first.kind == "field" and is_c_source(path) and (source := self.context.source(path)):
-            return [offset for offset in offsets if source.may_be_member(offset)]
-        return offsets
-
-    def _row(self, path: str, occurrence: Occurrence, meaning: Meaning) -> Row | None:
-        first, symbol = self.first, self.symbol
-        if first.kind == "constructor":
-            meaning = self.resolver.constructors_called(path, occurrence, meaning)
-        elif occurrence.name != first.name:
-            return None
-        sense = self._recent.uses.sense_of(self.resolver.role(path, occurrence, meaning), meaning)
-        if (doubt := self._doubt(sense)) is None:
-            return None
-        offset = occurrence.offset - (first.kind == "destructor")
-        role: Role = "call" if first.kind == "constructor" else role_of(sense.role, first)
-        return self.places.row(path, offset, occurrence.name, symbol.qualified, symbol.kind, role, doubt)
-
-    def _doubt(self, sense: Sense) -> str | None:
-        """Why a use may mean something else: empty if it surely means this symbol, and None if it surely does not."""
-        if not self._targets.isdisjoint(sense.targets):
-            return sense.doubt
-        first = self.first
-        is_template = first.kind in CLASSES and not first.flags & SPECIALISED
-        if is_template and sense.specialised_in is not None and sense.specialised_in == self.resolver.home_of(first):
-            return "it names a specialisation of this template"
-        is_possible = sense.reach and self.resolver.could_be(Meaning((), sense.doubt, sense.reach), first)
-        return sense.doubt if is_possible else None
-
-    @cached_property
-    def _targets(self) -> set[Target]:
-        return self._recent.uses.targets_at(self.sites)
-
-    @property
-    def _is_field(self) -> bool:
-        return self.first.kind == "field"
+        return self._context.may_declare(to_text(self._holder or b""))
 
 
-def is_named_by_its_uses(decl: Decl) -> bool:
-    """Whether a symbol is found among the uses of its own name. An operator or a constructor is not."""
-    return decl.kind not in ("constructor", "destructor") and word_of(decl.name) == decl.name != "operator"
+def is_local(decls: Sequence[Decl]) -> bool:
+    return all(decl.flags & LOCAL for decl in decls)
 
 
-def role_of(role: Role, decl: Decl | None) -> Role:
-    """The parser cannot always tell a type from a value; what the name resolved to can."""
-    if decl is None or role in ("use", "definition", "declaration"):
-        return role
-    if decl.kind in ("macro", "namespace", "concept"):
-        return "use"
-    is_type_parameter = (
-        decl.kind == "parameter"
-        and decl.index >= 0
-        and decl.parent is not None
-        and decl.parent.detail.template[decl.index].sort != "value"
-    )
-    if decl.kind in TAGS or decl.kind == "typedef" or is_type_parameter:
-        return "type"
-    if role == "type":
-        return "read"
-    return "address" if role == "read" and decl.kind in FUNCTIONS and not decl.flags & LOCAL else role
+def is_called_unnamed(decl: Decl) -> bool:
+    """Whether C++ may call a function without its name."""
+    is_special = decl.kind in ("constructor", "destructor") or word_of(decl.name) == "operator"
+    return decl.kind in FUNCTIONS and (is_special or decl.name in ("begin", "end"))
+
+
+def _precedence(use: ResolvedUse) -> tuple[int, bool, int, str]:
+    return _ORIGINS.index(use.resolution.origin), use.resolution.is_unresolved, use.offset, use.resolution.doubt

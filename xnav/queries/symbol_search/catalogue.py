@@ -30,12 +30,12 @@ _KIND_NUMBERS = {kind: number for number, kind in enumerate(PUBLIC_KINDS)}
 # Reading this many declarations again takes about half a second.
 _WORTH_STASHING = 200_000
 _STASH_KEY = "catalogue"
-_FAME_WORTH_STASHING = 10_000
-_FAME_STASH_KEY = "fame"
+_USE_COUNTS_WORTH_STASHING = 10_000
+_USE_COUNTS_STASH_KEY = "use_count"
 _FEW_WORDS = 8
 
 Shelf = tuple[int, str, int]
-"""The names' fame, their first letter in lower case, and SCOPED, GLOBAL or MACRO."""
+"""The names' use_count, their first letter in lower case, and SCOPED, GLOBAL or MACRO."""
 
 
 class Block:
@@ -72,9 +72,9 @@ class Catalogue:
         self.shelves: dict[Shelf, list[Block]] = {}
         self.version = 0
         """Goes up whenever the names change."""
-        self._fame: dict[str, int] = {}
-        self._fame_version = 0
-        """The version of the tree in which the fame was counted."""
+        self._use_count: dict[str, int] = {}
+        self._use_count_version = 0
+        """The version of the tree in which the use_count was counted."""
         self._macro_counts: dict[str, int] = {}
         self._paths: list[str | None] = []
         """By file number; None once the file's names are out of date."""
@@ -102,9 +102,9 @@ class Catalogue:
                     return True
         return False
 
-    def fame(self, name: str) -> int:
+    def use_count(self, name: str) -> int:
         """Grows by one as the number of files that hold the name doubles."""
-        return self._fame.get(name.lower(), 0)
+        return self._use_count.get(name.lower(), 0)
 
     @property
     def macro_count(self) -> int:
@@ -121,10 +121,10 @@ class Catalogue:
                 )
 
     def _catch_up(self) -> Iterator[None]:
-        if not self._paths and not self._fame:
+        if not self._paths and not self._use_count:
             yield from self._unstash()
-        if self._fame_version != self._index.saved_version:
-            yield from self._renew_fame()
+        if self._use_count_version != self._index.saved_view.snapshot.version:
+            yield from self._renew_use_count()
         extracted = dict(self._index.extracted())
         self._drop_outdated(extracted)
         for path, stamp in extracted.items():
@@ -147,32 +147,39 @@ class Catalogue:
             self._macro_counts.pop(path, None)
             self.version += 1
 
-    def _renew_fame(self) -> Iterator[None]:
+    def _renew_use_count(self) -> Iterator[None]:
         """Count the words again, and drop the files that have a name on what is now the wrong shelf."""
-        version = self._index.saved_version
-        stashed = self._index.stashed(_FAME_STASH_KEY)
-        counted_version, fame = _unpacked_fame(stashed) if stashed else (0, {})
+        version = self._index.saved_view.snapshot.version
+        stashed = self._index.stashed(_USE_COUNTS_STASH_KEY)
+        counted_version, use_count = _unpacked_use_count(stashed) if stashed else (0, {})
         if counted_version != version:
-            fame = {"": 0}
-            for number, (word, files) in enumerate(self._index.saved_words(_COMMON_FILES)):
+            use_count = {"": 0}
+            for number, (word, files) in enumerate(self._common_words()):
                 if len(word) <= _LONGEST_COMMON_WORD:
-                    fame[word] = files.bit_length()
+                    use_count[word] = files.bit_length()
                 if not number % 2048:
                     yield
-            if len(fame) > _FAME_WORTH_STASHING and version == self._index.saved_version:
-                self._index.stash(_FAME_STASH_KEY, _packed_fame(version, fame))
+            if len(use_count) > _USE_COUNTS_WORTH_STASHING and version == self._index.saved_view.snapshot.version:
+                self._index.stash(_USE_COUNTS_STASH_KEY, _packed_use_count(version, use_count))
         moved: dict[tuple[int, str], set[bytes]] = {}
-        for number, word in enumerate(chain(self._fame, fame) if self.shelves else ()):
-            if self._fame.get(word) != fame.get(word):
-                moved.setdefault((self._fame.get(word, 0), word[0]), set()).add(word.encode())
+        for number, word in enumerate(chain(self._use_count, use_count) if self.shelves else ()):
+            if self._use_count.get(word) != use_count.get(word):
+                moved.setdefault((self._use_count.get(word, 0), word[0]), set()).add(word.encode())
             if not number % 2048:
                 yield
         for shelf, blocks in self.shelves.items():
             for block in blocks if shelf[:2] in moved else ():
                 self._drop_files_with(moved[shelf[:2]], block)
                 yield
-        self._fame_version, self._fame = version, fame
+        self._use_count_version, self._use_count = version, use_count
         self.version += 1
+
+    def _common_words(self) -> Iterator[tuple[str, int]]:
+        """Of the files as they are saved, each with its number of files."""
+        after = ""
+        while page := self._index.database.words(after, _COMMON_FILES):
+            yield from page
+            after = page[-1][0]
 
     def _drop_files_with(self, words: set[bytes], block: Block) -> None:
         text = bytes(block.text).lower()
@@ -182,11 +189,11 @@ class Catalogue:
                     self._drop(file)
 
     def _add(self, facts: Facts, file: int) -> Iterator[None]:
-        shelves, fame, path = self.shelves, self._fame, facts.path
+        shelves, use_count, path = self.shelves, self._use_count, facts.path
         number = macros = 0
         for number, (scope, name, kind, is_definition, offset) in enumerate(facts.catalogue(), 1):
             folded = name.lower()
-            shelf = fame.get(folded, 0), folded[0], SCOPED if scope else MACRO if kind == "macro" else GLOBAL
+            shelf = use_count.get(folded, 0), folded[0], SCOPED if scope else MACRO if kind == "macro" else GLOBAL
             blocks = shelves.get(shelf)
             if blocks is None:
                 blocks = shelves[shelf] = [Block(path)]
@@ -214,20 +221,20 @@ class Catalogue:
                 parts = bytes(block.text), bytes(block.kinds), block.files.tobytes(), block.offsets.tobytes()
                 packed.append((shelf, zlib.compress(marshal.dumps((block.least_path, *parts)), 1)))
                 yield
-        fame = _packed_fame(self._fame_version, self._fame)
-        self._index.stash(_STASH_KEY, marshal.dumps((fame, self._paths, self._loaded, self._macro_counts, packed)))
+        use_count = _packed_use_count(self._use_count_version, self._use_count)
+        self._index.stash(_STASH_KEY, marshal.dumps((use_count, self._paths, self._loaded, self._macro_counts, packed)))
         self._unstashed = 0
 
     def _unstash(self) -> Iterator[None]:
         if (stashed := self._index.stashed(_STASH_KEY)) is None:
             return
-        fame, paths, loaded, macro_counts, packed = marshal.loads(stashed)
+        use_count, paths, loaded, macro_counts, packed = marshal.loads(stashed)
         if paths.count(None) > len(loaded):
             return  # Most of it is out of date.
         self._paths, self._loaded, self._macro_counts = paths, loaded, macro_counts
         self._drop_outdated(self._index.extracted())
         yield
-        self._fame_version, self._fame = _unpacked_fame(fame)
+        self._use_count_version, self._use_count = _unpacked_use_count(use_count)
         for shelf, block in sorted(packed, key=lambda each: -each[0][0]):
             self.shelves.setdefault(shelf, []).append(Block(*marshal.loads(zlib.decompress(block))))
             self.version += 1
@@ -244,11 +251,11 @@ def _lines_matching(text: bytes | bytearray, pattern: re.Pattern[bytes]) -> Iter
         yield number, text.rfind(b"\n", 0, end) + 1, end
 
 
-def _packed_fame(version: int, fame: Mapping[str, int]) -> bytes:
-    return marshal.dumps((version, "\n".join(fame), bytes(fame.values())))
+def _packed_use_count(version: int, use_count: Mapping[str, int]) -> bytes:
+    return marshal.dumps((version, "\n".join(use_count), bytes(use_count.values())))
 
 
-def _unpacked_fame(packed: bytes) -> tuple[int, dict[str, int]]:
+def _unpacked_use_count(packed: bytes) -> tuple[int, dict[str, int]]:
     version, words, levels = marshal.loads(packed)
     return version, dict(zip(words.split("\n"), levels, strict=True))
 

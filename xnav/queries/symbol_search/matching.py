@@ -12,7 +12,7 @@ from xnav.languages.cpp.lexical import to_bytes, to_text
 from xnav.model import Location, Match, QueryError, Role, Row, Symbol
 from xnav.model.rows import last_name, split_name
 from xnav.model.targets import read_name
-from xnav.queries.core import Core
+from xnav.queries.analysis import Analysis
 from xnav.queries.symbol_search.catalogue import MACRO, Block, Catalogue, Shelf, without_repeats
 
 SLICE_SECONDS = 0.025
@@ -27,7 +27,7 @@ _MOST_INITIALS = 4
 _FEW_FILES = 200
 _VAST_MACROS = 250_000
 _WELL_KNOWN = 6
-# Taken off a name's fame: a constructor owes all of its to the class.
+# Taken off a name's use_count: a constructor owes all of its to the class.
 _LESSER_KINDS = {"constructor": 12, "destructor": 12, "field": 2, "enumerator": 1, "macro": 1}
 # Taken off a member that fits only by its scope's letters: `dbiwr` means DBImpl::Write, not DBImpl::Writer::status.
 _NAME_UNTOUCHED = 100
@@ -35,9 +35,9 @@ _NAME_UNTOUCHED = 100
 _Rank = tuple[int, ...]
 
 
-class Jump:
-    def __init__(self, core: Core, catalogue: Catalogue) -> None:
-        self._core, self._catalogue = core, catalogue
+class SymbolSearch:
+    def __init__(self, analysis: Analysis, catalogue: Catalogue) -> None:
+        self._analysis, self._catalogue = analysis, catalogue
         self._search: _FuzzyPasses | None = None
         self.has_more = False
 
@@ -49,7 +49,7 @@ class Jump:
             raise QueryError(f"a pattern may have {LONGEST_PATTERN} characters", LONGEST_PATTERN)
         is_loading = self._catalogue.load(time.monotonic() + SLICE_SECONDS / 3)
         self.has_more = is_loading
-        if wait and (is_loading or not self._core.index.is_complete):
+        if wait and (is_loading or not self._analysis.index.is_complete):
             known = self._searched(pattern, limit, wait=False)
             if known and f"::{known[0].qualified}".endswith("::" + read_name(pattern).qualified.removeprefix("::")):
                 return known
@@ -71,36 +71,36 @@ class Jump:
     def _named(self, pattern: str) -> list[Match]:
         if not re.fullmatch(r"(?:::)?(?:\w+::)*~?\w+", read_name(pattern).qualified):
             return []
-        index = self._core.index
+        index = self._analysis.index
 
         def rank(symbol: Symbol) -> tuple[int, int, int]:
             owner = last_name(split_name(symbol.qualified)[0])
             top = symbol.qualified.partition("::")[0]
             return _LESSER_KINDS.get(symbol.kind, 0), -index.word_count(owner or top), -index.word_count(top)
 
-        symbols = sorted(self._core.find(pattern), key=rank)
+        symbols = sorted(self._analysis.find(pattern), key=rank)
         return [Match(each.qualified, each.kind, *each.sites[0][:2]) for each in symbols]
 
     def _extract_likely_files(self, pattern: str) -> None:
-        index = self._core.index
+        index = self._analysis.index
         holding = [set(paths) for word in re.findall(r"\w+", pattern) if (paths := index.files_with_word(word))]
         if holding and len(paths := set.intersection(*holding)) <= _FEW_FILES:
             index.ensure(paths)
 
 
-def match_row(core: Core, match: Match) -> Row:
+def match_row(analysis: Analysis, match: Match) -> Row:
     """The match as the catalogue has it, with nothing resolved."""
     scope, name = split_name(match.qualified)
-    path, line, column = core.site_location((match.path, match.offset, name))
-    text = to_text(b"".join(core.index.indexed_text(path).split(b"\n", line)[line - 1 : line]))
+    path, line, column = analysis.site_location((match.path, match.offset, name))
+    text = to_text(b"".join(analysis.index.indexed_text(path).split(b"\n", line)[line - 1 : line]))
     role: Role = "definition" if match.is_definition else "declaration"
     return Row(path, line, column, name, match.qualified, match.kind, role, True, scope, text)
 
 
-def locate(core: Core, match: Match) -> Location:
+def locate(analysis: Analysis, match: Match) -> Location:
     """The match's definition, wherever that is."""
-    location = match_row(core, match).location
-    symbols = [] if match.is_definition else core.symbols_at(location)
+    location = match_row(analysis, match).location
+    symbols = [] if match.is_definition else analysis.symbols_at(location)
     return symbols[0].location if symbols else location
 
 
@@ -167,7 +167,11 @@ class _FuzzyPasses:
         main = [shelf for shelf in shelves if shelf[2] != MACRO or shelf[0] >= _WELL_KNOWN]
         is_vast = self._catalogue.macro_count > _VAST_MACROS
         passes = [
-            (_EXACT, literal + starts_part + rb"(?=\n)", [s for s in lettered if s[0] == self._catalogue.fame(name)]),
+            (
+                _EXACT,
+                literal + starts_part + rb"(?=\n)",
+                [s for s in lettered if s[0] == self._catalogue.use_count(name)],
+            ),
             (_PREFIX, literal + starts_part + rb"[^:\n]*+(?=\n)", lettered),
             *((closeness, source, chosen) for chosen in (main, bulk) for closeness, source in loose),
         ]
@@ -236,14 +240,14 @@ class _FuzzyPasses:
             return False
         return all(other.match(match.qualified) for other in self._others.values())
 
-    def _rank(self, match: Match, closeness: int, fame: int) -> _Rank:
+    def _rank(self, match: Match, closeness: int, use_count: int) -> _Rank:
         qualified = match.qualified
         if closeness == _EXACT and not qualified.endswith(self._word.removeprefix("::")):
             closeness = _EXACT_BUT_FOR_CASE
-        worth = self._score(qualified) + 3 * fame if closeness == _SCATTERED else fame
+        worth = self._score(qualified) + 3 * use_count if closeness == _SCATTERED else use_count
         scope = split_name(qualified)[0]
         # A much-used name in an obscure class is not itself much used.
-        worth += min(self._catalogue.fame(last_name(scope)), fame) if scope else fame - 1
+        worth += min(self._catalogue.use_count(last_name(scope)), use_count) if scope else use_count - 1
         worth -= _LESSER_KINDS.get(match.kind, 0)
         apart = sum(word.lower() not in qualified.lower() for word in self._others)
         return apart, closeness, -worth, qualified.count("::"), len(qualified), match.path.count("/")

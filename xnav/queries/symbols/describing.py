@@ -21,7 +21,7 @@ from xnav.languages.cpp.ir.written import NamePart, WrittenType, is_deduced, las
 from xnav.languages.cpp.lexical import blank_noise, to_bytes, to_text
 from xnav.model import Entry, Info
 from xnav.queries.symbols.annotations import annotations_in, with_leading_annotations
-from xnav.queries.symbols.finder import Symbols
+from xnav.queries.symbols.finder import SymbolFinder
 from xnav.queries.symbols.places import Places
 from xnav.queries.symbols.values import enumerator_value
 
@@ -69,7 +69,7 @@ def _without_helpers(decls: list[Decl], functions: Collection[Decl]) -> list[Dec
     return [decl for decl in decls if not is_helper(decl)] if owners else decls
 
 
-def info(symbols: Symbols, decls: Sequence[Decl]) -> Info:
+def info(symbols: SymbolFinder, decls: Sequence[Decl]) -> Info:
     places, best = symbols.places, decls[0]
     path, offset = best.written_at
     data = places.context.text(path)

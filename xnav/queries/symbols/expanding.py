@@ -4,10 +4,10 @@ from xnav.languages.cpp.ir.declarations import Decl
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.lexical import to_bytes, to_text
 from xnav.languages.cpp.preprocess.full_expansion import expand_in_full
-from xnav.queries.symbols.finder import Symbols
+from xnav.queries.symbols.finder import SymbolFinder
 
 
-def expansion(symbols: Symbols, path: str, offset: int) -> str | None:
+def expansion(symbols: SymbolFinder, path: str, offset: int) -> str | None:
     use = symbols.occurrence_at(path, offset)
     if use is None:
         return None
@@ -28,7 +28,7 @@ def expansion(symbols: Symbols, path: str, offset: int) -> str | None:
     return expand_in_full(symbols.context.text(path), use.offset, definition_of)
 
 
-def _in_force(symbols: Symbols, path: str, offset: int, name: str) -> Decl | None:
+def _in_force(symbols: SymbolFinder, path: str, offset: int, name: str) -> Decl | None:
     """The definition that `def` would give first."""
     resolver = symbols.resolver
     if not any(decl.kind == "macro" for decl in resolver.visible(path, name)):

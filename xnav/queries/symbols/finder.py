@@ -1,10 +1,11 @@
 """From a name or a position to symbols, and from a symbol back to its declarations."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from functools import partial
 from itertools import takewhile
 
 from xnav.indexing.index import Index
+from xnav.languages import dependencies
 from xnav.languages.cpp.ir.declarations import (
     CLASSES,
     DEFINITION,
@@ -22,48 +23,41 @@ from xnav.languages.cpp.ir.declarations import (
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.ir.written import UNKNOWN, last_word
 from xnav.languages.cpp.lexical import to_bytes
-from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.resolver import Resolver
 from xnav.languages.cpp.resolve.results import GENERATED_NAME, Meaning
+from xnav.languages.prelude import PRELUDE
 from xnav.model import Site, Symbol
-from xnav.queries.references.outside import OutsideSearch
-from xnav.queries.references.search import Recent, Search
+from xnav.queries.references.file_analysis import TargetIds
+from xnav.queries.references.implicit_candidates import ImplicitCallCandidates
+from xnav.queries.references.made_names import MadeNames
 from xnav.queries.symbols.implicit_calls import calls_at
 from xnav.queries.symbols.places import Places
 from xnav.queries.symbols.words import is_no_name, name_after_auto, name_start
 from xnav.workspace.file_kinds import is_fragment
 from xnav.workspace.file_sets import closeness
 
-MOST_DECLARATIONS_HELD = 1_500_000
-"""Past this many, what has been loaded and worked out is dropped between questions to bound memory."""
 SAMPLED_USERS = 12
 
 
-class Symbols:
+class SymbolFinder:
     """Holds until a file changes."""
 
-    def __init__(self, index: Index, on_fault: Callable[[str, str], None]) -> None:
+    def __init__(
+        self, index: Index, on_fault: Callable[[str, str], None], checkpoint: Callable[[], None], marks_inactive: bool
+    ) -> None:
         self.index = index
         self.resolver = Resolver(index, on_fault)
         self.context = self.resolver.context
-        self.places = Places(self.resolver)
-        self.recent = Recent(index, self.resolver)
-        self.search = lru_cache(maxsize=1024)(self._search)
-        self._entities: dict[tuple[Site, ...], list[Decl]] = {}
+        self.places = Places(self.resolver, marks_inactive)
+        self.id_of = TargetIds()
+        self.made_names = MadeNames(self.context)
+        self.implicit_candidates = index.recorder.cache(partial(ImplicitCallCandidates, self.resolver, checkpoint), 64)
+        self.searched_namesakes: dict[str, set[str]] = {}
+        """For each name, the symbols whose references have been looked for."""
+        self._entity = index.recorder.cache(self._gather)
+        self._first_opening: dict[str, Decl] = {}
         self._declarations: dict[Site, Decl] = {}
         """Those that no file stores, as locals, and that would have to be read again."""
-
-    @staticmethod
-    def renewed(current: "Symbols | None", index: Index, on_fault: Callable[[str, str], None]) -> "Symbols":
-        if current is None or current.context.loaded > MOST_DECLARATIONS_HELD:
-            return Symbols(index, on_fault)
-        return current
-
-    def _search(self, symbol: Symbol) -> Search | OutsideSearch | None:
-        if not symbol.sites:
-            return OutsideSearch(self.places, symbol, self.recent)
-        decls = self.declarations(symbol)
-        return Search(self.places, symbol, decls, self.recent) if decls else None
 
     def named(self, target: str) -> list[Symbol]:
         """Every symbol whose qualified name ends in `target`. Locals have no such name."""
@@ -145,20 +139,50 @@ class Symbols:
 
     def declarations(self, symbol: Symbol) -> list[Decl]:
         """Best first."""
+        self.context.recorder.note([dependencies.text_of(path) for path, _, _ in symbol.sites])
         found = (self._declarations.get(site) or self._declaration(site) for site in symbol.sites)
         return [decl for decl in found if decl is not None]
+
+    def defining(self, symbol: Symbol) -> list[Decl]:
+        """Its definitions, or else its declarations. For a name from outside, those in the system's headers."""
+        if not symbol.sites:
+            from xnav.queries.system_headers import system_declarations
+
+            return system_declarations(self.places, symbol)
+        decls = self.declarations(symbol)
+        return list(filter(self.resolver.is_definition, decls)) or decls
+
+    def ids_at(self, sites: Iterable[Site]) -> set[int]:
+        """One use of a macro may make several declarations of a name."""
+        found: set[int] = set()
+        for path, offset, name in sites:
+            here = [decl for decl in self.context.named(path, name) if decl.offset == offset]
+            found.update(map(self.id_of, here or [Decl(path, name, "local", offset, LOCAL, None)]))
+        return found
+
+    def surely_used(self, decls: Iterable[Decl]) -> set[Decl]:
+        """Those that an analysis has an exact use of. This resolves nothing, and so may miss a use."""
+        by_id = {self.id_of(decl): decl for decl in decls}
+        found: set[Decl] = set()
+        for target, path in self.index.results.exact_users(by_id) if self.index.results.open() else ():
+            decl = by_id[target]
+            if decl not in found and (path == decl.path or decl.path in self.context.visible(path)):
+                self.context.recorder.note(dependencies.analyses_of(path))
+                found.add(decl)
+        return found
 
     def declared_by(self, decls: Sequence[Decl], path: str) -> Symbol | None:
         """The symbol of some declarations of one entity, as a use in `path` sees it."""
         return next(iter(self.of([decls], path, "")), None)
 
     def entity(self, seeds: Sequence[Decl]) -> list[Decl]:
-        key = tuple(decl.site for decl in seeds)
         if seeds[0].kind == "namespace" and not seeds[0].flags & LOCAL and seeds[0].detail.type == UNKNOWN:
-            key = (("", 0, self.resolver.qualified_name(seeds[0])),)
-        if key not in self._entities:
-            self._entities[key] = [decl for decl in self.resolver.entity(seeds) if decl.path != PRELUDE]
-        return self._entities[key]
+            # Every opening of a namespace leads to the same thousands of others.
+            seeds = [self._first_opening.setdefault(self.resolver.qualified_name(seeds[0]), seeds[0])]
+        return self._entity(*seeds)
+
+    def _gather(self, *seeds: Decl) -> list[Decl]:
+        return [decl for decl in self.resolver.entity(seeds) if decl.path != PRELUDE]
 
     def of(self, groups: Iterable[Sequence[Decl]], path: str, doubt: str, offset: int | None = None) -> list[Symbol]:
         """A symbol for each entity, ranked for a use at an offset of `path`, or with no path for a typical use."""
@@ -177,7 +201,11 @@ class Symbols:
             self._declarations.update((decl.site, decl) for decl in decls if decl.facts is None)
             kind = self.resolver.kind_of(best)
             location = self.places.location(*best.written_at)
-            symbols.append(Symbol(best.name, self.resolver.qualified_name(best), kind, location, sites, doubt))
+            self.context.recorder.note([dependencies.text_of(path) for path, _, _ in sites])
+            symbol_id = self.id_of(min(decls, key=lambda decl: decl.site))
+            symbols.append(
+                Symbol(best.name, self.resolver.qualified_name(best), kind, location, sites, doubt, symbol_id)
+            )
         return symbols
 
     def _likeliest_first(self, symbols: list[Symbol], target: str) -> list[Symbol]:
@@ -250,6 +278,7 @@ class Symbols:
     def _made_by_includers(self, path: str, offset: int) -> list[Decl]:
         includers = self.context.includers(path) if is_fragment(path) else []
         self.context.extract(includers)
+        self.context.recorder.note([*map(dependencies.text_of, includers)])
         every = filter(None, map(self.context.facts, includers))
         return [
             decl

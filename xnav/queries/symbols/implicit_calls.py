@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable
 
-from xnav.languages.cpp.ir.declarations import Decl, unit_of
+from xnav.languages.cpp.ir.declarations import Decl, outermost_declaration
 from xnav.languages.cpp.ir.operations import Operation
 from xnav.languages.cpp.lexical import to_text
 from xnav.languages.cpp.resolve.resolver import ImplicitCall, Resolver
 from xnav.model import Kind, Row
-from xnav.queries.references.holders import units_of
+from xnav.queries.references.implicit_candidates import units_of
 from xnav.queries.symbols.places import Places, Scope
 
 _TOKEN = re.compile(
@@ -31,8 +31,7 @@ def calls_between(
     resolver: Resolver, path: str, start: int, end: int, keeps: Callable[[Operation], bool] = bool
 ) -> list[ImplicitCall]:
     """Those of which the function is known."""
-    facts = resolver.context.facts(path)
-    units = units_of(facts, resolver.context.text(path)) if facts and not facts.is_c else []
+    units = units_of(resolver.context.facts(path), resolver.context.text(path))
     touched = (unit for unit in units if unit.start < end and start < unit.end)
     calls = (call for unit in touched for call in calls_in(resolver, unit, keeps, (start, end)))
     return [call for call in calls if start <= call.offset < end and call.meaning.groups]
@@ -49,7 +48,7 @@ def calls_at(resolver: Resolver, path: str, offset: int) -> list[ImplicitCall]:
     if token is None or token[0].isspace():
         return []
     first, last = token.span()
-    calls = calls_in(resolver, unit_of(around), span=(first, last))
+    calls = calls_in(resolver, outermost_declaration(around), span=(first, last))
     found = [call for call in calls if first <= call.offset < last and call.meaning.groups]
     return sorted(found, key=lambda call: not call.name.startswith("operator"))
 

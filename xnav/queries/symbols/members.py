@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from xnav.languages.cpp.ir.declarations import FRIEND, OPEN, PUBLIC_KINDS, TAGS, Decl
 from xnav.model import Row, Symbol
-from xnav.queries.symbols.finder import Symbols
+from xnav.queries.symbols.finder import SymbolFinder
 
 
-def class_members(symbols: Symbols, symbol: Symbol, inherited: bool) -> list[Row]:
+def class_members(symbols: SymbolFinder, symbol: Symbol, inherited: bool) -> list[Row]:
     """The symbol may also be an alias of the class."""
     classes = symbols.resolver.classes_named(symbols.declarations(symbol))
     bases = symbols.resolver.base_classes(classes, direct=False) if inherited else []
@@ -27,7 +27,7 @@ def _in_order(holder: Decl, is_base: bool) -> list[Decl]:
     return sorted(kept, key=order)
 
 
-def _member_rows(symbols: Symbols, member: Decl) -> list[Row]:
+def _member_rows(symbols: SymbolFinder, member: Decl) -> list[Row]:
     """A member's definitions, wherever they are, or else its declaration."""
     decls = symbols.resolver.ranked(symbols.entity([member]), member.path)
     return list(map(symbols.places.declaration_row, list(filter(symbols.resolver.is_definition, decls)) or decls[:1]))

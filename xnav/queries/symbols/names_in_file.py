@@ -2,17 +2,18 @@
 
 from collections.abc import Collection, Iterator
 
-from xnav.languages.cpp.ir.declarations import DEFINITION, LOCAL, QUALIFIED, STATIC
+from xnav.languages.cpp.ir.declarations import DEFINITION
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.ir.operations import Operation
 from xnav.languages.cpp.lexical import C_KEYWORDS, CPP_KEYWORDS, WORD_BYTES, to_text
-from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.results import Meaning
+from xnav.languages.prelude import PRELUDE
 from xnav.languages.registry import language_of
 from xnav.model import Look, Name, Row
-from xnav.queries.references.made_names import implicit_row
-from xnav.queries.references.search import role_of
-from xnav.queries.symbols.finder import Symbols
+from xnav.model.rows import doubted
+from xnav.queries.references.file_analysis import role_of
+from xnav.queries.references.made_names import doubt_and_scope_of_made, row_of_made
+from xnav.queries.symbols.finder import SymbolFinder
 from xnav.queries.symbols.implicit_calls import calls_between, token_at
 from xnav.queries.symbols.places import Places
 
@@ -25,7 +26,10 @@ def rows_in(places: Places, path: str, start: int, end: int, names: Collection[s
     made = source.implicit_occurrences([occurrence.offset for occurrence, _ in meanings]) if source else []
     for occurrence in made:
         if (meaning := places.resolver.meaning(path, occurrence)).groups:
-            rows.append(implicit_row(places, row_of(places, path, occurrence, meaning), occurrence))
+            doubt, scope = doubt_and_scope_of_made(places, path, occurrence)
+            row = doubted(row_of(places, path, occurrence, meaning), doubt)
+            row = row._replace(scope=scope.qualified, function=scope.function)
+            rows.append(row_of_made(row, token_at(places.context.text(path), occurrence.offset), occurrence.name))
     return sorted(rows, key=lambda row: row.location) if made else rows
 
 
@@ -51,16 +55,16 @@ def row_of(places: Places, path: str, occurrence: Occurrence, meaning: Meaning) 
     )
 
 
-def looks(symbols: Symbols, path: str, start: int, end: int) -> list[Name]:
+def looks(symbols: SymbolFinder, path: str, start: int, end: int) -> list[Name]:
     found = []
     for occurrence, meaning in _meanings(symbols.places, path, start, end, None):
         _, line, column = symbols.places.location(path, occurrence.offset)
         name = symbols.places.as_written(path, occurrence.offset, occurrence.name.lstrip("~"))
-        found.append(Name(line, column, name, _look(symbols, occurrence, meaning)))
+        found.append(Name(line, column, name, _look(occurrence, meaning)))
     return found
 
 
-def operator_signs(symbols: Symbols, path: str, start: int, end: int) -> list[Name]:
+def operator_signs(symbols: SymbolFinder, path: str, start: int, end: int) -> list[Name]:
     """The signs that call one of the tree's overloaded operators."""
 
     def is_sign(operation: Operation) -> bool:
@@ -75,7 +79,8 @@ def operator_signs(symbols: Symbols, path: str, start: int, end: int) -> list[Na
     return list(found.values())
 
 
-def _look(symbols: Symbols, occurrence: Occurrence, meaning: Meaning) -> Look:
+def _look(occurrence: Occurrence, meaning: Meaning) -> Look:
+    """By the definitions that the file sees. Finding the others would take a search of the tree for each name."""
     if occurrence.role == "definition":
         return "definition"
     if not meaning.groups:
@@ -84,10 +89,6 @@ def _look(symbols: Symbols, occurrence: Occurrence, meaning: Meaning) -> Look:
     first = group[0]
     if first.path == PRELUDE:
         return "unknown"
-    is_linked = first.kind in ("function", "variable") and not first.flags & (LOCAL | STATIC | QUALIFIED)
-    # Definitions in files that this one does not see would take a search of the tree, unless the index has them all.
-    if is_linked and symbols.index.is_complete and len(symbols.context.declaring(first.name)) > 2:
-        group = tuple(symbols.entity(group))
     definitions = sum(bool(decl.flags & DEFINITION) for decl in group)
     return "ambiguous" if len(meaning.groups) > 1 or (definitions > 1 and first.kind != "namespace") else "reference"
 

@@ -1,5 +1,6 @@
 """Byte offsets and declarations turned into the user's terms: lines, columns and rows."""
 
+import re
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterable
@@ -13,6 +14,8 @@ from xnav.languages.cpp.preprocess.conditionals import conjoin
 from xnav.languages.cpp.resolve.resolver import Resolver
 from xnav.languages.registry import language_of
 from xnav.model import Kind, Location, Role, Row, XnavError
+
+_CLASS_KEY = re.compile(rb"struct|class|union")
 
 
 class Scope(NamedTuple):
@@ -28,13 +31,14 @@ class Scope(NamedTuple):
 class Places:
     """Holds until a file changes."""
 
-    def __init__(self, resolver: Resolver) -> None:
-        self.resolver, self.context = resolver, resolver.context
-        self.line_starts = lru_cache(maxsize=8)(self._line_starts)
+    def __init__(self, resolver: Resolver, marks_inactive: bool) -> None:
+        self.resolver, self.context, self.marks_inactive = resolver, resolver.context, marks_inactive
+        cache = self.context.recorder.cache
+        self.line_starts = cache(self._line_starts, 8)
         self._last = ("", 0, 0, 1)
         """The path, start, end and number of the line that was last located."""
-        self._methods: dict[Decl, list[Decl]] = {}
-        self._scopes: dict[Decl, tuple[str, Location | None]] = {}
+        self._local_methods = cache(self._find_local_methods)
+        self._scope_in = cache(self._describe_scope)
 
     def location(self, path: str, offset: int) -> Location:
         # Rows come in order, so counting on from the last one is cheaper than a table of each file's lines.
@@ -93,7 +97,7 @@ class Places:
             text,
             function,
             doubt,
-            active=not (is_conditional and self.context.is_left_out(path, offset)),
+            active=not (is_conditional and self.marks_inactive and self.context.is_left_out(path, offset)),
         )
 
     def declaration_row(self, decl: Decl, doubt: str = "") -> Row:
@@ -124,14 +128,14 @@ class Places:
         if decl.kind in FUNCTIONS and offset > decl.offset:
             methods = reversed(self._local_methods(decl))
             decl = next((method for method in methods if method.offset < offset < method.end), decl)
-        if decl not in self._scopes:
-            if decl.kind in FUNCTIONS and decl.flags & DEFINITION and decl.name:
-                self._scopes[decl] = self.resolver.qualified_name(decl), self.location(*decl.written_at)
-            elif decl.kind in TAGS or decl.kind == "namespace":
-                self._scopes[decl] = self.resolver.qualified_name(decl), None
-            else:
-                self._scopes[decl] = "::".join(self.resolver.home_of(decl)), None
-        return self._scopes[decl]
+        return self._scope_in(decl)
+
+    def _describe_scope(self, decl: Decl) -> tuple[str, Location | None]:
+        if decl.kind in FUNCTIONS and decl.flags & DEFINITION and decl.name:
+            return self.resolver.qualified_name(decl), self.location(*decl.written_at)
+        if decl.kind in TAGS or decl.kind == "namespace":
+            return self.resolver.qualified_name(decl), None
+        return "::".join(self.resolver.home_of(decl)), None
 
     def as_written(self, path: str, offset: int, name: str) -> str:
         """A symbol's name in the form that its language gives it at an offset."""
@@ -141,11 +145,12 @@ class Places:
         spellings = language_of(path).spellings(name)
         return next((each for each in spellings if data.startswith(to_bytes(each), offset)), name)
 
-    def _local_methods(self, function: Decl) -> list[Decl]:
-        if function not in self._methods:
-            source = self.context.source(function.path)
-            self._methods[function] = source.local_methods(function) if source else []
-        return self._methods[function]
+    def _find_local_methods(self, function: Decl) -> list[Decl]:
+        may_have_any = not self.context.is_c(function.path) and _CLASS_KEY.search(
+            self.context.text(function.path), function.offset, function.end
+        )
+        source = self.context.source(function.path) if may_have_any else None
+        return source.local_methods(function) if source else []
 
     def _line_starts(self, path: str) -> "array[int]":
         """Where each line starts, and one more entry past the last."""

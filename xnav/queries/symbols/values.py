@@ -7,21 +7,21 @@ from xnav.languages.cpp.ir.written import unmodified
 from xnav.languages.cpp.lexical import blank_directive_noise, blank_noise, to_bytes, to_text
 from xnav.languages.directives.conditions import integer_value
 from xnav.languages.directives.macro_values import MacroValue
-from xnav.queries.symbols.finder import Symbols
+from xnav.queries.symbols.finder import SymbolFinder
 
 _DEEPEST_REFERENCE = 40
 _QUALIFIED_NAME = re.compile(rb"(?<![\w'])(?:::)?(?:\w+::)*([A-Za-z_]\w*)")
 _HARMLESS_CAST = re.compile(r"\(\s*(?:int|long|long long)\s*\)|static_cast\s*<\s*(?:int|long|long long)\s*>")
 
 
-def enumerator_value(symbols: Symbols, enumerator: Decl) -> int | None:
+def enumerator_value(symbols: SymbolFinder, enumerator: Decl) -> int | None:
     return _Values(symbols, enumerator.path).of(enumerator)
 
 
 class _Values:
     """The macros and constants that one file sees."""
 
-    def __init__(self, symbols: Symbols, path: str) -> None:
+    def __init__(self, symbols: SymbolFinder, path: str) -> None:
         self._symbols, self._path = symbols, path
         self._known: dict[Decl, int | None] = {}
         self._depth = 0

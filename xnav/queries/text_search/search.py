@@ -11,7 +11,7 @@ from xnav.indexing.text_files import TextFiles
 from xnav.languages.cpp.lexical import to_bytes, to_text
 from xnav.model import LOCAL_KINDS, Row
 from xnav.model.rows import distinct, file_row, last_name, split_name
-from xnav.queries.core import Core
+from xnav.queries.analysis import Analysis
 from xnav.queries.text_search import patterns
 from xnav.queries.text_search.patterns import WORD, Span
 from xnav.queries.text_search.query import HIT_FIELDS, ROW_FIELDS, Group, Node, Term, parse, terms
@@ -26,22 +26,22 @@ Narrowing = set[str] | None
 """The files that may match; None if any may."""
 
 
-def search(core: Core, text_files: TextFiles, query: str) -> Iterator[list[Row]]:
+def search(analysis: Analysis, text_files: TextFiles, query: str) -> Iterator[list[Row]]:
     """A malformed query raises QueryError here, before any iterating."""
-    return _TextSearch(core, parse(query)).run(text_files)
+    return _TextSearch(analysis, parse(query)).run(text_files)
 
 
-def grep(core: Core, expression: str, ignore_case: bool) -> Iterator[list[Row]]:
+def grep(analysis: Analysis, expression: str, ignore_case: bool) -> Iterator[list[Row]]:
     """What a regular expression finds in the text of every file with symbols, word boundaries or not."""
     find = patterns.Expression(expression, ignore_case).spans
-    files = (_File(core, core.index, path) for path in sorted(core.index.paths()))
+    files = (_File(analysis, analysis.index, path) for path in sorted(analysis.index.paths()))
     return (file.text_rows(find(file.text)) for file in files)
 
 
 class _File:
-    def __init__(self, core: Core, index: Index, path: str) -> None:
-        self._core, self._index, self.path = core, index, path
-        self.is_code = index is core.index
+    def __init__(self, analysis: Analysis, index: Index, path: str) -> None:
+        self._analysis, self._index, self.path = analysis, index, path
+        self.is_code = index is analysis.index
 
     @cached_property
     def text(self) -> str:
@@ -62,7 +62,7 @@ class _File:
 
     def _row(self, line: int, column: int, hit: str) -> Row:
         if self.is_code:
-            return self._core.text_row(self.path, line, column, hit)
+            return self._analysis.text_row(self.path, line, column, hit)
         return Row(self.path, line, column, hit, "", "unknown", "text", True, "", self._lines[line - 1])
 
     @cached_property
@@ -71,8 +71,8 @@ class _File:
 
 
 class _TextSearch:
-    def __init__(self, core: Core, tree: Node) -> None:
-        self._core, self._tree = core, tree
+    def __init__(self, analysis: Analysis, tree: Node) -> None:
+        self._analysis, self._tree = analysis, tree
         self._tests: dict[Term, patterns.Test] = {}
         self._finders: dict[Term, Callable[[str], list[Span]]] = {}
         self._chosen: dict[Term, set[str]] = {}
@@ -87,7 +87,7 @@ class _TextSearch:
 
     def run(self, text_files: TextFiles) -> Iterator[list[Row]]:
         """The code comes first, so that its rows never wait for the other text files to be scanned."""
-        yield from self._run_in(self._core.index, self._core.index.paths())
+        yield from self._run_in(self._analysis.index, self._analysis.index.paths())
         if _may_choose_plain_text(self._tree):
             yield from self._run_in(text_files.index(), set(text_files.paths()))
 
@@ -96,22 +96,22 @@ class _TextSearch:
             if term.field == "hist":
                 from xnav.workspace.git import files_with_commit_word
 
-                commit = self._core.index.revision.commit if self._core.index.revision else ""
-                self._chosen[term] = files_with_commit_word(self._core.root, term.text, known, commit)
+                commit = self._analysis.index.revision.commit if self._analysis.index.revision else ""
+                self._chosen[term] = files_with_commit_word(self._analysis.root, term.text, known, commit)
         candidates = self._candidates(self._tree, index)
         paths = sorted(known if candidates is None else (path for path in candidates if path in known))
-        resolves = index is self._core.index and any(term.field in ("defs", "refs") for term in terms(self._tree))
+        resolves = index is self._analysis.index and any(term.field in ("defs", "refs") for term in terms(self._tree))
         for done, path in enumerate(paths):
             if resolves and candidates is not None and done & (done - 1) == 0:
-                # Extracting in doubling lots uses every core, and still gives the first rows early.
-                self._core.index.ensure_visible(paths[done : max(1, 2 * done)])
-            file = _File(self._core, index, path)
+                # Extracting in doubling lots uses every analysis, and still gives the first rows early.
+                self._analysis.index.ensure_visible(paths[done : max(1, 2 * done)])
+            file = _File(self._analysis, index, path)
             rows = self._judge(self._tree, file)
             # A term such as `path:x` chooses a file and has no hit in it, so the file itself is the row.
             rows = [] if rows is None else _in_order(rows) or [file_row(path, file.text.partition("\n")[0])]
             if rows and not index.has_changed(path):
                 yield rows
-            self._core.checkpoint()
+            self._analysis.checkpoint()
 
     def _candidates(self, node: Node, index: Index) -> Narrowing:
         if isinstance(node, Term):
@@ -145,14 +145,14 @@ class _TextSearch:
                     return None
                 paths.update(index.files_with_word(word))
             if time.monotonic() > due:
-                self._core.checkpoint()
+                self._analysis.checkpoint()
                 due = time.monotonic() + _PAUSE_SECONDS
         return paths
 
     def _judge(self, node: Node, file: _File) -> list[Row] | None:
         """The hits in a file that the node chooses; None if it does not choose the file."""
         if _is_row_filter(node):
-            return [row for row in self._core.rows_in(file.path) if self._keeps(node, row)] or None
+            return [row for row in self._analysis.rows_in(file.path) if self._keeps(node, row)] or None
         if isinstance(node, Term):
             return self._judge_term(node, file)
         if node.operator == "not":
@@ -177,7 +177,7 @@ class _TextSearch:
         if not filters:
             return hits
         return [
-            row for row in hits or self._core.rows_in(file.path) if all(self._keeps(f, row) for f in filters)
+            row for row in hits or self._analysis.rows_in(file.path) if all(self._keeps(f, row) for f in filters)
         ] or None
 
     def _chooses(self, node: Node, file: _File) -> bool:
@@ -194,8 +194,8 @@ class _TextSearch:
             if not file.is_code or file_kind(file.path) not in ("c", "bare", "text"):
                 return None
             # A fragment is in the language of whatever includes it.
-            hosts = self._core.index.includers(file.path) if is_fragment(file.path) else []
-            return [] if any(map(self._core.is_cpp, hosts or [file.path])) == (term.text != "c") else None
+            hosts = self._analysis.index.includers(file.path) if is_fragment(file.path) else []
+            return [] if any(map(self._analysis.is_cpp, hosts or [file.path])) == (term.text != "c") else None
         chosen = file.path in self._chosen[term] if term.field == "hist" else self._tests[term](file.path)
         return [] if chosen else None
 
@@ -203,7 +203,7 @@ class _TextSearch:
         rows = file.text_rows(self._finders[term](file.text))
         if not (rows and self._needs_roles):
             return rows
-        code = {row[:4]: row for row in self._core.rows_in(file.path, names={row.name for row in rows})}
+        code = {row[:4]: row for row in self._analysis.rows_in(file.path, names={row.name for row in rows})}
         return [code.get(row[:4], row) for row in rows]
 
     def _code_hits(self, term: Term, file: _File) -> list[Row]:
@@ -219,9 +219,9 @@ class _TextSearch:
             }
         if re.match(r"operator\b", name.text):
             # This search goes by spelling, and an operator is used without its name.
-            rows = [entry.row for entry in self._core.outline(file.path)]
+            rows = [entry.row for entry in self._analysis.outline(file.path)]
         else:
-            rows = self._core.rows_in(file.path, names=words) if words else []
+            rows = self._analysis.rows_in(file.path, names=words) if words else []
         # The word `Foo` brings `~Foo` too.
         rows = [row for row in rows if fits(row.name) or fits(last_name(row.symbol))]
         if term.field == "defs":

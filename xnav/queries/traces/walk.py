@@ -7,7 +7,7 @@ from itertools import takewhile
 from xnav.model import FUNCTION_KINDS, Entry, Row, XnavError
 from xnav.model.columns import column_at_cell, compiler_column
 from xnav.model.rows import byte_column, character_index, doubted, last_name
-from xnav.queries.core import Core
+from xnav.queries.analysis import Analysis
 from xnav.queries.traces.functions import LoggedFunction, read_function, same_type, split_parameters
 from xnav.queries.traces.log import Mention, Place, read_log
 from xnav.queries.traces.paths import PathsByTail
@@ -19,16 +19,16 @@ _SYSTEM_CALL_STUB = re.compile(r"__[a-z0-9]+_((?:compat_)?sys_\w+)")
 _NAME = re.compile(r"[\w$]*")
 
 
-def trace(core: Core, text: str) -> Iterator[list[Row]]:
+def trace(analysis: Analysis, text: str) -> Iterator[list[Row]]:
     if len(text) > LONGEST_LOG:
         raise XnavError(f"the log is larger than the limit of {LONGEST_LOG >> 20} MB")
-    return _LogWalk(core).rows(text)
+    return _LogWalk(analysis).rows(text)
 
 
 class _LogWalk:
-    def __init__(self, core: Core) -> None:
-        self._core = core
-        self._paths = PathsByTail(core.root, core.index.paths())
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis = analysis
+        self._paths = PathsByTail(analysis.root, analysis.index.paths())
         self._lines: dict[str, list[str]] = {}
         self._functions_of_file: dict[str, list[Entry]] = {}
         self._definitions: dict[str, list[Row]] = {}
@@ -38,7 +38,7 @@ class _LogWalk:
 
     def rows(self, text: str) -> Iterator[list[Row]]:
         for mention in read_log(text):
-            self._core.checkpoint()
+            self._analysis.checkpoint()
             function = read_function(mention.function)
             row = self._row_at_place(mention, function) if mention.places else self._row_of_function(mention, function)
             self._previous_function = last_name(function.qualified)
@@ -87,7 +87,7 @@ class _LogWalk:
         text = lines[line - 1]
         column = min(self._column(text, place.column, mention), byte_column(text, max(len(text) - 1, 0)))
         name = _NAME.match(text, character_index(text, column))
-        return doubted(self._core.text_row(path, line, column, name[0] if name else ""), doubt)
+        return doubted(self._analysis.text_row(path, line, column, name[0] if name else ""), doubt)
 
     def _column(self, text: str, stated: int, mention: Mention) -> int:
         if not stated:
@@ -121,8 +121,8 @@ class _LogWalk:
     def _definitions_of(self, qualified: str) -> list[Row]:
         """A log gives whole names, so the C library's `read` is not a method of that name."""
         if qualified not in self._definitions:
-            symbols = self._core.find("::" + qualified) if qualified else []
-            rows = self._core.definitions_of(symbol for symbol in symbols if symbol.kind in FUNCTION_KINDS)
+            symbols = self._analysis.find("::" + qualified) if qualified else []
+            rows = self._analysis.definitions_of(symbol for symbol in symbols if symbol.kind in FUNCTION_KINDS)
             self._definitions[qualified] = [row for row in rows if row.role == "definition"]
         return self._definitions[qualified]
 
@@ -141,7 +141,7 @@ class _LogWalk:
         if not function or function == "operator()":
             return []
         if path not in self._functions_of_file:
-            entries = self._core.outline(path) if self._lines_of(path) else []
+            entries = self._analysis.outline(path) if self._lines_of(path) else []
             self._functions_of_file[path] = [entry for entry in entries if entry.row.kind in FUNCTION_KINDS]
         entries = self._functions_of_file[path]
         return [entry for entry in entries if entry.row.name == function and entry.row.role == "definition"]
@@ -149,7 +149,7 @@ class _LogWalk:
     def _lines_of(self, path: str) -> list[str]:
         if path not in self._lines:
             try:
-                self._lines[path] = self._core.lines(path)
+                self._lines[path] = self._analysis.lines(path)
             except XnavError:
                 self._lines[path] = []
         return self._lines[path]

@@ -18,7 +18,7 @@ from xnav.tui.state.navigator_thread import Priority
 from xnav.tui.state.session import Session
 
 if TYPE_CHECKING:
-    from xnav.queries.navigator import Navigator
+    from xnav.queries.front_end import FrontEndNavigator
 
 REST_SECONDS = 0.05
 """Occurrences light up once the cursor rests this long. A held key repeats sooner, and so sends fewer bytes."""
@@ -122,7 +122,7 @@ async def learn_names(session: Session, document: Document, line: int) -> None:
             document.learn_names(block, names)
 
 
-def _names(document: Document, block: range, navigator: "Navigator") -> list[Name]:
+def _names(document: Document, block: range, navigator: "FrontEndNavigator") -> list[Name]:
     runs = groupby(block, lambda line: len(document.lines[line - 1]) <= LONGEST_STYLED_LINE)
     short_runs = [list(run) for is_short, run in runs if is_short]
     try:
@@ -176,7 +176,7 @@ async def _check_usage(session: Session, document: Document, line: int, index: i
                 styles[line][index] = "unreferenced"
 
 
-def _symbols_at(navigator: "Navigator", location: Location) -> list[Symbol]:
+def _symbols_at(navigator: "FrontEndNavigator", location: Location) -> list[Symbol]:
     try:
         row = navigator.row_at(location)
         if row and row.kind == "namespace":

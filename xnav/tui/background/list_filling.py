@@ -13,7 +13,7 @@ from xnav.tui.state.navigator_thread import Priority
 from xnav.tui.state.session import Session
 
 if TYPE_CHECKING:
-    from xnav.queries.navigator import Navigator
+    from xnav.queries.front_end import FrontEndNavigator
 
 LONG_LIST = 2000
 RECENT_VISITS = 6
@@ -128,7 +128,7 @@ async def load_context(session: Session) -> None:
             session.terminal.redraw()
 
 
-def _lines_of(path: str, navigator: "Navigator") -> list[str]:
+def _lines_of(path: str, navigator: "FrontEndNavigator") -> list[str]:
     try:
         return navigator.lines(path)
     except XnavError:

@@ -14,13 +14,13 @@ from xnav.tui.state.session import Session
 from xnav.tui.state.threads import in_turn
 
 if TYPE_CHECKING:
-    from xnav.queries.navigator import Navigator
+    from xnav.queries.front_end import FrontEndNavigator
 
 FILTERED_ROWS = 200
 
 
 async def outline(session: Session, document: Document, priority: Priority = Priority.KEY) -> Outline:
-    def build(navigator: "Navigator") -> Outline:
+    def build(navigator: "FrontEndNavigator") -> Outline:
         indexed = navigator.is_indexed(document.path)
         return sidebar.outline_of(navigator.outline(document.path) if indexed else [])
 

@@ -11,7 +11,7 @@ from xnav.tui.state.navigator_thread import Priority
 from xnav.tui.state.session import Session
 
 if TYPE_CHECKING:
-    from xnav.queries.navigator import Navigator
+    from xnav.queries.front_end import FrontEndNavigator
 
 # Finding the calls that spell no name is too slow to do for a whole screen.
 _UNCOUNTED = ("namespace", "folder", "constructor", "destructor")
@@ -37,7 +37,7 @@ async def count_visible(session: Session) -> None:
             session.display.redraw_soon()
 
 
-def _stored_references(node: Node, navigator: "Navigator") -> Iterator[list[Row]]:
+def _stored_references(node: Node, navigator: "FrontEndNavigator") -> Iterator[list[Row]]:
     """Nothing if the symbol's own file has changed since the index was deepened."""
     path = node.match.path if node.match else node.rows[0].path
     if not navigator.has_symbols(path) or not navigator.is_deep(path):

@@ -11,7 +11,7 @@ from xnav.tui.panes.tracked_symbol import TrackedSymbol
 from xnav.tui.state.session import Session
 
 if TYPE_CHECKING:
-    from xnav.queries.navigator import Navigator
+    from xnav.queries.front_end import FrontEndNavigator
 
 
 class _Route:
@@ -29,7 +29,7 @@ class _Route:
         self._rest: Iterator[list[Row]] = iter(())
         self._valid_for: Hashable = None
 
-    def path(self, navigator: "Navigator", number: int, generation: int) -> list[Row]:
+    def path(self, navigator: "FrontEndNavigator", number: int, generation: int) -> list[Row]:
         """The path of this number, from 0, while the files are of that generation. It is empty after the last."""
         if self._valid_for != generation:
             via, avoid = ([each.symbol for each in group] for group in (self.via, self.avoid))

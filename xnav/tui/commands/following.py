@@ -14,7 +14,7 @@ from xnav.tui.review import stepping
 from xnav.tui.state.session import Session
 
 if TYPE_CHECKING:
-    from xnav.queries.navigator import Navigator
+    from xnav.queries.front_end import FrontEndNavigator
 
 
 async def follow(session: Session) -> None:
@@ -132,7 +132,7 @@ async def _go_or_list(
     noun: str,
     symbols: list[Symbol],
     rows: list[Row],
-    ask: Callable[["Navigator", Iterable[Symbol]], Iterable[Row]],
+    ask: Callable[["FrontEndNavigator", Iterable[Symbol]], Iterable[Row]],
 ) -> None:
     if len(rows) == 1:
         await session.go(rows[0].location)
@@ -155,15 +155,15 @@ async def _list_files(session: Session, title: str, paths: list[str]) -> None:
     await session.preview(Location(paths[0]))
 
 
-def _definitions(navigator: "Navigator", symbols: Iterable[Symbol]) -> Iterable[Row]:
+def _definitions(navigator: "FrontEndNavigator", symbols: Iterable[Symbol]) -> Iterable[Row]:
     return navigator.each_definition_of(symbols)
 
 
-def _declarations(navigator: "Navigator", symbols: Iterable[Symbol]) -> list[Row]:
+def _declarations(navigator: "FrontEndNavigator", symbols: Iterable[Symbol]) -> list[Row]:
     return distinct(doubted(row, symbol.doubt) for symbol in symbols for row in navigator.declarations(symbol))
 
 
-def _first_definitions(navigator: "Navigator", symbols: Iterable[Symbol]) -> list[Row]:
+def _first_definitions(navigator: "FrontEndNavigator", symbols: Iterable[Symbol]) -> list[Row]:
     """Enough of each symbol's to choose between going there and listing them."""
     return distinct(row for symbol in symbols for row in islice(navigator.each_definition_of([symbol]), 2))
 

@@ -12,10 +12,10 @@ from xnav.tui.panes.tracked_symbol import TrackedSymbol
 from xnav.tui.state.session import Session
 
 if TYPE_CHECKING:
-    from xnav.queries.navigator import Navigator
+    from xnav.queries.front_end import FrontEndNavigator
 
-_Ask = Callable[["Navigator", Symbol], Iterable[list[Row]]]
-_Lead = Callable[["Navigator", Row], Symbol | None]
+_Ask = Callable[["FrontEndNavigator", Symbol], Iterable[list[Row]]]
+_Lead = Callable[["FrontEndNavigator", Row], Symbol | None]
 CALLABLE_KINDS = ("function", "method", "constructor", "destructor", "macro")
 
 
@@ -23,7 +23,7 @@ async def callers(session: Session) -> None:
     subject = await function_in_focus(session, pointers=True)
     empty = f"Nothing calls it. {session.keymap.key('references')} lists its other uses."
 
-    def caveat(navigator: "Navigator") -> str:
+    def caveat(navigator: "FrontEndNavigator") -> str:
         spots = navigator.blind_spots(subject.symbol, calls=True)
         return f"No call was found, but {spots[0]}." if spots else empty
 
@@ -37,7 +37,7 @@ async def callees(session: Session) -> None:
 
 
 async def hierarchy(session: Session, *, upward: bool) -> None:
-    def ask(navigator: "Navigator", symbol: Symbol) -> list[list[Row]]:
+    def ask(navigator: "FrontEndNavigator", symbol: Symbol) -> list[list[Row]]:
         return [(navigator.bases if upward else navigator.derived)(symbol, direct=True)]
 
     subject = await class_in_focus(session)
@@ -56,13 +56,13 @@ async def hierarchy(session: Session, *, upward: bool) -> None:
 
 
 async def inclusion(session: Session, *, upward: bool) -> None:
-    def ask(navigator: "Navigator", path: str) -> list[list[Row]]:
+    def ask(navigator: "FrontEndNavigator", path: str) -> list[list[Row]]:
         return [navigator.includers(path) if upward else navigator.includes(path)]
 
     def name(row: Row) -> str:
         return row.path if upward else row.symbol
 
-    def identity(navigator: "Navigator", row: Row) -> str | None:
+    def identity(navigator: "FrontEndNavigator", row: Row) -> str | None:
         return name(row) if navigator.is_indexed(name(row)) else None
 
     path = (await selection.location(session)).path
@@ -77,24 +77,24 @@ async def inclusion(session: Session, *, upward: bool) -> None:
 
 
 def _links(relation: Relation, noun: str, ask: _Ask, lead: _Lead, name: Callable[[Row], str]) -> Links:
-    def expand(navigator: "Navigator", row: Row) -> Iterable[list[Row]]:
+    def expand(navigator: "FrontEndNavigator", row: Row) -> Iterable[list[Row]]:
         symbol = lead(navigator, row)
         return ask(navigator, symbol) if symbol else []
 
-    def identity(navigator: "Navigator", row: Row) -> Location | None:
+    def identity(navigator: "FrontEndNavigator", row: Row) -> Location | None:
         symbol = lead(navigator, row)
         return symbol.location if symbol and symbol.sites else None
 
     return Links(relation, noun, expand, name, identity)
 
 
-def _callees(navigator: "Navigator", symbol: Symbol) -> Iterable[list[Row]]:
+def _callees(navigator: "FrontEndNavigator", symbol: Symbol) -> Iterable[list[Row]]:
     """In source order, each call followed by the other functions that it may reach."""
     rows = (row for batch in navigator.callees(symbol) for row in batch)
     return [sorted(rows, key=lambda row: row.location)]
 
 
-def _callers(navigator: "Navigator", symbol: Symbol) -> Iterable[list[Row]]:
+def _callers(navigator: "FrontEndNavigator", symbol: Symbol) -> Iterable[list[Row]]:
     return navigator.callers(symbol)
 
 
@@ -103,7 +103,7 @@ CALLEES = _links("callees", "call", _callees, lambda nav, row: nav.callee(row), 
 
 
 def root_at(subject: TrackedSymbol, ask: _Ask) -> GraphRoot:
-    def row(navigator: "Navigator") -> Row:
+    def row(navigator: "FrontEndNavigator") -> Row:
         return navigator.text_row(*subject.symbol.location, subject.symbol.name)
 
     return GraphRoot(
@@ -118,7 +118,7 @@ def _show(
     ask: _Ask,
     links: Links,
     empty: str,
-    explain_empty: Callable[["Navigator"], str] | None = None,
+    explain_empty: Callable[["FrontEndNavigator"], str] | None = None,
 ) -> None:
     title = f"{title} {subject.symbol.qualified}"
     graph = Graph(title, root_at(subject, ask), links, empty, subjects=[subject], opens_whole=links.noun == "class")
@@ -150,7 +150,7 @@ async def _of_kind(session: Session, kinds: tuple[str, ...], noun: str) -> Track
     return await selection.subject_of(session, found[0])
 
 
-def _named(navigator: "Navigator", row: Row, kinds: tuple[str, ...]) -> list[Symbol]:
+def _named(navigator: "FrontEndNavigator", row: Row, kinds: tuple[str, ...]) -> list[Symbol]:
     """A method that is defined outside its class still counts as inside it."""
     if row.kind in kinds:
         return navigator.symbols_at(row.location)[:1]

@@ -15,7 +15,7 @@ from xnav.tui.panes.tracked_symbol import TrackedSymbol
 from xnav.tui.state.session import Session
 
 if TYPE_CHECKING:
-    from xnav.queries.navigator import Navigator
+    from xnav.queries.front_end import FrontEndNavigator
 
 DERIVED, BASE_METHODS, OVERRIDERS = "Derived classes", "Overrides", "Overridden by"
 DECLARATIONS, REFERENCES = "Declarations", "References"
@@ -110,7 +110,7 @@ _HEADINGS = (DERIVED, BASE_METHODS, OVERRIDERS, DECLARATIONS, REFERENCES, POSSIB
 
 
 async def list_uses(session: Session, subject: TrackedSymbol) -> None:
-    def is_alone(navigator: "Navigator") -> bool:
+    def is_alone(navigator: "FrontEndNavigator") -> bool:
         if navigator.is_referenced(subject.symbol):
             return False
         return not any(batch for part in _relatives(subject) for batch in part.produce(navigator))
@@ -160,7 +160,7 @@ def _table(rows: Sequence[Row]) -> str:
 
 
 def _relatives(subject: TrackedSymbol) -> list[RowSource]:
-    def part(heading: str, ask: Callable[["Navigator", Symbol], list[Row]]) -> RowSource:
+    def part(heading: str, ask: Callable[["FrontEndNavigator", Symbol], list[Row]]) -> RowSource:
         return RowSource(
             lambda nav: by_file(sorted(ask(nav, subject.symbol), key=lambda row: row.path)), lambda _: heading
         )

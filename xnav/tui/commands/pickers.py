@@ -18,7 +18,7 @@ from xnav.tui.state.session import Session
 from xnav.tui.state.threads import in_turn
 
 if TYPE_CHECKING:
-    from xnav.queries.navigator import Navigator
+    from xnav.queries.front_end import FrontEndNavigator
 
 CHOICES = 100
 RETRY_SECONDS = 0.3
@@ -42,7 +42,7 @@ def jump_to_symbol(session: Session) -> None:
 def pick_symbol(
     session: Session, label: str, chosen: Callable[[Location], Awaitable[None]], *, functions_only: bool = False
 ) -> None:
-    def find(text: str, final: bool, navigator: "Navigator") -> _Found:
+    def find(text: str, final: bool, navigator: "FrontEndNavigator") -> _Found:
         # An opening bracket asks for functions.
         text += "(" if functions_only and not read_name(text).kinds else ""
         is_index_complete = navigator.is_index_complete

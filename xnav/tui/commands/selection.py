@@ -10,7 +10,7 @@ from xnav.tui.panes.tracked_symbol import TrackedSymbol
 from xnav.tui.state.session import Session
 
 if TYPE_CHECKING:
-    from xnav.queries.navigator import Navigator
+    from xnav.queries.front_end import FrontEndNavigator
 
 
 def document(session: Session) -> Document:
@@ -64,7 +64,7 @@ async def subject(session: Session) -> TrackedSymbol:
 
 
 async def subject_of(session: Session, symbol: Symbol) -> TrackedSymbol:
-    def make(navigator: "Navigator") -> TrackedSymbol:
+    def make(navigator: "FrontEndNavigator") -> TrackedSymbol:
         return TrackedSymbol(navigator, symbol)
 
     return await session.ask(make)

@@ -13,7 +13,7 @@ from xnav.tui.panes.spans import Line, between, fit, plural, tail
 from xnav.tui.panes.tracked_symbol import TrackedSymbol
 
 if TYPE_CHECKING:
-    from xnav.queries.navigator import Navigator
+    from xnav.queries.front_end import FrontEndNavigator
 
 MAX_INDENT = 16
 SMALL_GRAPH = 40
@@ -28,16 +28,16 @@ class Links(NamedTuple):
     relation: Relation
     noun: str
     """What the nodes are counted as."""
-    expand: Callable[["Navigator", Row], Iterable[list[Row]]]
+    expand: Callable[["FrontEndNavigator", Row], Iterable[list[Row]]]
     name: Callable[[Row], str]
-    identity: Callable[["Navigator", Row], Hashable]
+    identity: Callable[["FrontEndNavigator", Row], Hashable]
     """What a row leads to. Meeting it again among its ancestors is recursion."""
 
 
 class GraphRoot(NamedTuple):
     name: str
-    row: Callable[["Navigator"], Row]
-    identity: Callable[["Navigator"], Hashable]
+    row: Callable[["FrontEndNavigator"], Row]
+    identity: Callable[["FrontEndNavigator"], Hashable]
     children: Producer
 
 
@@ -211,7 +211,7 @@ class Graph(Results):
             for node in nodes:
                 self._open(node, True)
 
-    def _root_row(self, navigator: "Navigator") -> Iterator[list[Row]]:
+    def _root_row(self, navigator: "FrontEndNavigator") -> Iterator[list[Row]]:
         row = self._root.row(navigator)
         self._root_identity = self._root.identity(navigator)
         yield [row]
@@ -234,7 +234,7 @@ class Graph(Results):
                 self._add(node, [row])
             self.streams.append(Stream(lambda nav: self._children(nav, node), lambda rows: self._adopt(node, rows)))
 
-    def _children(self, navigator: "Navigator", node: Node) -> Iterator[list[Row]]:
+    def _children(self, navigator: "FrontEndNavigator", node: Node) -> Iterator[list[Row]]:
         batches = self.links.expand(navigator, node.rows[0]) if node.parent else self._root.children(navigator)
         for batch in batches:
             self._identities.update({row: self.links.identity(navigator, row) for row in batch})

@@ -16,9 +16,9 @@ from xnav.tui.panes.tracked_symbol import TrackedSymbol
 from xnav.tui.panes.views import DISK
 
 if TYPE_CHECKING:
-    from xnav.queries.navigator import Navigator
+    from xnav.queries.front_end import FrontEndNavigator
 
-Producer = Callable[["Navigator"], Iterable[list[Row]]]
+Producer = Callable[["FrontEndNavigator"], Iterable[list[Row]]]
 """A question whose answer comes in batches of rows."""
 _COUNTS_AS: dict[Role, Role] = {"mutate": "write"}
 _is_test_path = lru_cache(maxsize=4096)(is_test_path)
@@ -65,7 +65,7 @@ class Results(NodeList):
         self.detail = detail
         self.empty = empty
         """What to say if nothing is found."""
-        self.explain_empty: Callable[[Navigator], str] | None = None
+        self.explain_empty: Callable[[FrontEndNavigator], str] | None = None
         """Gives a better `empty`, which is worth working out only when nothing is found."""
         self.subjects = subjects
         self.side = DISK

@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING
 from xnav.model import DECLARING_ROLES, Location, Symbol, XnavError
 
 if TYPE_CHECKING:
-    from xnav.queries.navigator import Navigator
+    from xnav.queries.front_end import FrontEndNavigator
 
 
 class TrackedSymbol:
     """A Symbol holds only until a file changes, so this finds it again."""
 
-    def __init__(self, navigator: "Navigator", symbol: Symbol) -> None:
+    def __init__(self, navigator: "FrontEndNavigator", symbol: Symbol) -> None:
         self.symbol = symbol
         self._text = _text_at(navigator, symbol.location)
 
-    def find_again(self, navigator: "Navigator") -> None:
+    def find_again(self, navigator: "FrontEndNavigator") -> None:
         old = self.symbol
         path = old.location.path
         if not old.sites:
@@ -39,5 +39,5 @@ class TrackedSymbol:
         self._text = _text_at(navigator, self.symbol.location)
 
 
-def _text_at(navigator: "Navigator", location: Location) -> str:
+def _text_at(navigator: "FrontEndNavigator", location: Location) -> str:
     return "".join(navigator.lines(location.path)[location.line - 1 : location.line])

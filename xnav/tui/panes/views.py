@@ -9,7 +9,7 @@ from xnav.model.changes import ChangeRequest
 from xnav.tui.panes.nodes import Node
 
 if TYPE_CHECKING:
-    from xnav.queries.navigator import Change, Navigator
+    from xnav.queries.front_end import Change, FrontEndNavigator
 
 
 class View:
@@ -28,7 +28,7 @@ class View:
         self.paths: list[str] = []
         """All its text files, once they have been asked for."""
         self.new, self.old = Side(self, is_old=False), Side(self, is_old=True)
-        self._navigator: Navigator | None = None
+        self._navigator: FrontEndNavigator | None = None
         self._change: Change | None = None
 
     @property
@@ -46,7 +46,7 @@ class View:
         assert self._change is not None
         return self._change
 
-    def navigator(self, disk: "Navigator", is_old: bool) -> "Navigator":
+    def navigator(self, disk: "FrontEndNavigator", is_old: bool) -> "FrontEndNavigator":
         if self.request is not None:
             self._change = self._change or disk.change(self.request)
             return self._change.old if is_old else self._change.new

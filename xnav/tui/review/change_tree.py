@@ -11,7 +11,7 @@ from xnav.tui.panes.source import SourcePane
 from xnav.tui.panes.views import ChangeNode, View
 
 if TYPE_CHECKING:
-    from xnav.queries.navigator import Change
+    from xnav.queries.front_end import Change
 
 FILE_MARKS = {
     "added": ("A", "added"),

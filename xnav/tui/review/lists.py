@@ -15,7 +15,7 @@ from xnav.tui.panes.tracked_symbol import TrackedSymbol
 from xnav.tui.panes.views import ChangeNode, View
 
 if TYPE_CHECKING:
-    from xnav.queries.navigator import Navigator
+    from xnav.queries.front_end import FrontEndNavigator
 
 UNTOUCHED = "!"
 _WHAT_HAPPENED = {"added": "added", "removed": "removed", "signature": "signature changed", "body": "body changed"}
@@ -66,7 +66,7 @@ class Uses(Listing):
         is_unmarked = not rows[0].exact and rows[0].location not in self._touched
         return " · ".join(filter(None, [line_note(rows), "untouched" * is_unmarked]))
 
-    def _produce(self, _: "Navigator") -> Iterator[list[Row]]:
+    def _produce(self, _: "FrontEndNavigator") -> Iterator[list[Row]]:
         change, ours = self._view.change, self.symbol.row
         # The files on disk may have changed since the symbol was selected.
         namesakes = [each for each in change.symbols if (each.row.path, each.row.symbol) == (ours.path, ours.symbol)]
@@ -121,7 +121,7 @@ class CommitList(Results):
         then = [row.path] * (row.path != now.location.path) + [row.symbol] * (row.name != now.name)
         return between(left, [(f" {tail(' · '.join([*then, row.author]), width // 4)} ", "note")], width)
 
-    def _produce(self, navigator: "Navigator") -> Iterator[list[Row]]:
+    def _produce(self, navigator: "FrontEndNavigator") -> Iterator[list[Row]]:
         for batch in navigator.history(self.subjects[0].symbol):
             self._commits |= navigator.commits([row.commit for row in batch], batch[0].path if batch else "")
             yield batch

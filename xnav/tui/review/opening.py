@@ -18,7 +18,7 @@ from xnav.tui.state.session import Session
 from xnav.tui.state.threads import in_thread
 
 if TYPE_CHECKING:
-    from xnav.queries.navigator import Navigator
+    from xnav.queries.front_end import FrontEndNavigator
 
 RECENT_COMMITS = 2000
 CHOICES = 100
@@ -164,7 +164,7 @@ def _pick(
     prompts.open_picker(session, picker)
 
 
-def is_commit(navigator: "Navigator", name: str) -> bool:
+def is_commit(navigator: "FrontEndNavigator", name: str) -> bool:
     try:
         navigator.find_commit(name)
     except XnavError:

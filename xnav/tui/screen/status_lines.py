@@ -12,7 +12,7 @@ from xnav.tui.state.session import Session
 _BLAME_KEYS = ("open_commit", "blame_parent")
 _REVIEW_KEYS = ("next_hunk", "next_change", "show_changes", "commit")
 """These two sets lead the footer where they apply."""
-_PHASES = {"discover": "finding files", "scan": "scanning", "extract": "reading"}
+_PHASES = {"discover": "finding files", "scan": "scanning", "extract": "reading", "resolve": "resolving"}
 
 
 def status(session: Session, width: int) -> Line:
@@ -78,7 +78,7 @@ def _activity(session: Session) -> Line:
     if session.project.status and session.project.status.skipped:
         parts.append(f"{len(session.project.status.skipped):,} skipped ({session.keymap.key('status')})")
     if progress := session.question_progress.shown:
-        parts.append(_bar(_PHASES[progress.phase], progress))
+        parts.append(_bar(progress.activity or _PHASES[progress.phase], progress))
     elif progress := session.project.indexing.shown:
         parts.append(_bar("indexing", progress))
     build = session.project.build

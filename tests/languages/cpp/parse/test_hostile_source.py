@@ -41,7 +41,7 @@ def test_damaged_source_gives_positions_that_spell_their_names(open_tree, damage
     files = {name: damage(text, rng) for name, text in texts.items()}
     navigator = open_tree(files)
     rows = [row for name in files for row in navigator.rows_in(name)]
-    assert navigator.index.status().skipped == ()
+    assert navigator.status().skipped == ()
     assert len(rows) > len(files)
     for row in rows:
         line = files[row.path].split("\n")[row.line - 1].encode()
@@ -86,7 +86,7 @@ def test_cycles_end(open_tree, cycle):
 def test_nesting_limit(open_tree, depth, is_read):
     navigator = open_tree({"deep.cpp": "namespace n {" * depth + "int leaf;" + "}" * depth})
     assert bool(navigator.find("leaf")) == is_read
-    assert [each.reason for each in navigator.index.status().skipped] == (
+    assert [each.reason for each in navigator.status().skipped] == (
         [] if is_read else ["scopes nest more than 100 deep"]
     )
 

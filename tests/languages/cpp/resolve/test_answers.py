@@ -1,8 +1,8 @@
 """What rows say besides their place: hierarchy, constructors, conditions, outlines and looks."""
 
 from xnav.model import Location
-from xnav.queries.navigator import Navigator
-from xnav.queries.references import parallel
+from xnav.queries.front_end import FrontEndNavigator as Navigator
+from xnav.queries.references import workers
 
 SHAPES = """struct Shape { virtual int area() const; };
 struct Round : Shape { int area() const override; };
@@ -103,11 +103,12 @@ def test_a_search_shared_among_processes_gives_the_same_rows(make_tree, monkeypa
         for n in range(30)
     }
     root = str(make_tree(files | {"a.h": "struct a { int v; }; struct b { int v; };\n"}))
-    monkeypatch.setattr(parallel, "FEWEST_FILES", 5)
-    monkeypatch.setattr("xnav.queries.core.OWN_ROWS", 2)
+    monkeypatch.setattr(workers, "WORTH_STARTING", 5)
+    monkeypatch.setattr("xnav.queries.references.listing.OWN_ROWS", 2)
     answers = []
     for jobs, interactive in ((1, False), (2, True), (2, False), (3, False)):
         navigator = Navigator(root, jobs=jobs, interactive=interactive)
+        navigator.rebuild_index()
         navigator.refresh()
         answers.append([references(navigator, symbol) for symbol in navigator.find("v")])
         navigator.close()

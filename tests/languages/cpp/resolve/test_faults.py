@@ -3,7 +3,7 @@
 import pytest
 
 from xnav.languages.cpp.resolve.inference import operators
-from xnav.queries.navigator import Navigator
+from xnav.queries.front_end import FrontEndNavigator as Navigator
 
 SOURCE = """struct Door { void open(); };
 void enter(Door door, Door *doors) {

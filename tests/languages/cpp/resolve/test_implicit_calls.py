@@ -87,10 +87,10 @@ def test_each_call_is_a_row_at_its_cause(open_tree, name):
     assert [("@" if row.exact else "?", row.location) for row in rows] == [each for each in marks if each[0] != "$"]
     for row in rows:
         if row.exact:
-            leads = navigator.called_at(row.location) + navigator.symbols_at(row.location)
+            leads = navigator._analysis.called_at(row.location) + navigator.symbols_at(row.location)
             assert symbol.location in [each.location for each in leads]
     navigator.deepen_index()
-    again = navigator.beside(None)
+    again = navigator.at(None)
     again.refresh()
     assert [row for row in chain.from_iterable(again.references(symbol)) if row.role == "call"] == rows
     again.close()
@@ -116,7 +116,7 @@ def test_call_path_goes_through_a_destructor_and_an_operator(open_tree):
         void top() { Guard guard; }
     """
     navigator = open_tree({"a.cpp": source})
-    path = chain.from_iterable(navigator.call_path(navigator.find("top"), navigator.find("leaf")))
+    path = next(navigator.call_paths(navigator.find("top"), navigator.find("leaf")), [])
     assert [row.symbol for row in path] == ["Guard::~Guard", "Cell::operator++", "leaf"]
 
 

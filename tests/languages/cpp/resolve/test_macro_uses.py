@@ -152,7 +152,7 @@ def test_weak_and_alias_attributes_are_flags():
         void by_pragma(void) {}
     """
     with opened(source, "main.c") as tree:
-        facts = Facts("main.c", tree.navigator.index.facts("main.c"))
+        facts = Facts("main.c", tree.navigator._index.facts("main.c"))
     flags = {decl.name: decl.flags for decl in facts.of_kind("function", "variable")}
     assert {name for name in flags if flags[name] & WEAK} == {"before", "between", "after", "variable", "by_pragma"}
     assert [name for name in flags if flags[name] & ALIAS and flags[name] & DEFINITION] == ["aliased"]

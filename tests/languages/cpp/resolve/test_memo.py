@@ -5,11 +5,12 @@ from types import SimpleNamespace
 import pytest
 
 from xnav.languages.cpp.resolve.memo import DEEPEST, Memo, memoized
+from xnav.languages.dependencies import Recorder
 
 
 @pytest.fixture
 def context():
-    return SimpleNamespace(memo=Memo(), asked=[], edges={})
+    return SimpleNamespace(memo=Memo(Recorder()), asked=[], edges={})
 
 
 @memoized(frozenset("?"))

@@ -7,7 +7,7 @@ import pytest
 from tests.marks import check, opened
 from xnav.languages.cpp.resolve.memo import DEEPEST
 from xnav.model import Location
-from xnav.queries.navigator import Navigator
+from xnav.queries.front_end import FrontEndNavigator as Navigator
 
 CLASSES, TEMPLATES, ALIASES, FUNCTIONS = ([f"{prefix}{n}" for n in range(4)] for prefix in ("C", "T", "A", "f"))
 MEMBERS = ["value", "next", "get"]

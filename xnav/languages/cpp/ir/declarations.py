@@ -187,7 +187,7 @@ def is_member(decl: Decl) -> bool:
     return True
 
 
-def unit_of(decl: Decl) -> Decl:
+def outermost_declaration(decl: Decl) -> Decl:
     """The outermost declaration that cannot be parsed apart from this one."""
     while (parent := decl.parent) and parent.kind in TAGS and (parent.kind == "enum" or parent.start == decl.start):
         decl = parent

@@ -1,17 +1,17 @@
-"""One file's declarations compared by their meaning: a number for each read, which no offset goes into."""
+"""One file's declarations compared by their meaning: a number for each dependency, which no offset goes into."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from xnav.languages import reads
+from xnav.languages import dependencies
 from xnav.languages.cpp.ir.declarations import MADE, NO_DETAIL, OPEN, TAGS, VIRTUAL, Decl
 from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.ir.terms import BASE, MEMBER, OPENS, term
-from xnav.languages.reads import Fingerprints
 from xnav.workspace.file_kinds import is_source
 
 
-def fingerprints(facts: Facts, text_digest: int) -> Fingerprints:
+def fingerprints(facts: Facts, text_digest: int) -> dict[str, int]:
+    """What matters to every file that sees this one, whichever names it looks up, stands under `visible_from`."""
     path = facts.path
     decls = [facts.decl(index) for index in range(facts.count)]
     described = _Descriptions(facts, text_digest)
@@ -20,9 +20,9 @@ def fingerprints(facts: Facts, text_digest: int) -> Fingerprints:
     for name in sorted({*facts.names, *facts.undefs}):
         namesakes = distinct(facts.named(name))
         others = [decl for decl in namesakes if decl.kind != "namespace"]
-        parts[reads.name_anywhere(term(name))].append(described.namesakes(name, namesakes))
+        parts[dependencies.name_anywhere(term(name))].append(described.namesakes(name, namesakes))
         if name and (others or name in facts.undefs):
-            parts[reads.name_in(path, term(name))].append(described.namesakes(name, namesakes))
+            parts[dependencies.name_in(path, term(name))].append(described.namesakes(name, namesakes))
         # Nearly every lookup passes a namespace, so a new file that opens one must not change its name for all.
         if len(others) < len(namesakes):
             for_includers.append(described.namesakes(name, namesakes))
@@ -30,12 +30,13 @@ def fingerprints(facts: Facts, text_digest: int) -> Fingerprints:
         if decl.kind == "directive":
             for_includers.append(described.of(decl))
         if decl.parent is not None and decl.parent.kind in TAGS and is_part(decl):
-            parts[reads.parts_of(path, decl.parent.name)].append(described.of(decl))
-    by_read = {read: reads.digest((path, values)) for read, values in parts.items()}
-    places = [(described.of(decl), decl.offset, decl.start, decl.end, decl.written_at) for decl in decls]
-    by_read[reads.whole_file(path)] = reads.digest((facts.is_c, places, facts.repairs, facts.local_classes))
+            parts[dependencies.parts_of(path, decl.parent.name)].append(described.of(decl))
+    found = {dependency: _digest(values) for dependency, values in parts.items()}
     # Few files include a source file, so a lookup among headers need not depend on the names that sources declare.
-    return Fingerprints(by_read, reads.digest(sorted(by_read.items()) if is_source(path) else for_includers))
+    found[dependencies.visible_from(path)] = _digest(sorted(found.items()) if is_source(path) else for_includers)
+    places = [(described.of(decl), decl.offset, decl.start, decl.end, decl.written_at) for decl in decls]
+    found[dependencies.text_of(path)] = _digest((facts.is_c, places, facts.repairs, facts.local_classes))
+    return found
 
 
 def distinct(namesakes: Sequence[Decl]) -> Sequence[Decl]:
@@ -56,7 +57,7 @@ def opening(decl: Decl) -> object:
 
 
 def name_term(search_term: str) -> str:
-    """The term of the name that a search term is about, by which its reads go."""
+    """The term of the name that a search term is about, by which its dependencies go."""
     return search_term[1:] if search_term.startswith((MEMBER, BASE, OPENS)) else search_term
 
 
@@ -64,6 +65,10 @@ def is_part(member: Decl) -> bool:
     """Whether a member can matter to a use of its class that does not name it. A plain method cannot."""
     is_plain = member.name.isidentifier() and not member.flags & VIRTUAL
     return member.kind not in ("method", "function") or not is_plain
+
+
+def _digest(value: object) -> int:
+    return hash(ascii(value))
 
 
 class _Descriptions:
@@ -102,12 +107,12 @@ class _Descriptions:
             detail = self._without_indexes(decl.detail._replace(template=template), decl)
         parent = decl.parent and self._described.get(decl.parent)
         known_as = self._next_sibling(decl) if decl.kind in TAGS and (decl.flags & OPEN or not decl.name) else None
-        number = reads.digest((self._facts.is_c, decl.name, decl.kind, decl.flags, detail, parent, known_as))
+        number = _digest((self._facts.is_c, decl.name, decl.kind, decl.flags, detail, parent, known_as))
         if decl.kind in TAGS:
             # The members of two classes that look alike, as in two `#if` arms, must not pass for one another's.
             self._repeats[number] += 1
             conditions = [text for _, _, text in self._facts.arms_at(decl.offset)]
-            number = reads.digest((number, self._repeats[number], conditions))
+            number = _digest((number, self._repeats[number], conditions))
         self._described[decl] = number
 
     def _without_indexes(self, value: object, user: Decl) -> object:

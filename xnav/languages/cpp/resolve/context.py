@@ -1,24 +1,23 @@
 """The resolver's only way to facts. They are loaded on demand, and are the same however much is indexed.
 
-Each method notes what it reads, in the terms of `xnav.languages.reads`. Stored results rest on these notes.
+Each method records its dependencies, or calls one of the index's that does. Stored results rest on that.
 """
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Protocol
 
-from xnav.languages import reads
+from xnav.languages import dependencies
 from xnav.languages.cpp.ir.declarations import MADE, Decl, is_member
 from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.ir.fingerprints import is_part, name_term
 from xnav.languages.cpp.ir.terms import MEMBER, OPENS, term
-from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.memo import Memo, cached
 from xnav.languages.cpp.resolve.noted_surroundings import NotedSurroundings
+from xnav.languages.dependencies import Dependencies, Recorder
 from xnav.languages.directives.truth import Truth
-from xnav.languages.reads import Question, Reads
+from xnav.languages.prelude import PRELUDE
 from xnav.languages.registry import language_of
 from xnav.languages.surroundings import Surroundings
 from xnav.workspace.build.platforms import Fit, Viewpoint
@@ -43,32 +42,40 @@ class Include(Protocol):
     def targets(self) -> tuple[str, ...]: ...
 
 
-class BuildInForce(Protocol):
-    """What the resolver needs of a build. `xnav.indexing.compilation.in_force` says what each question means."""
+class Preprocessor(Protocol):
+    """`xnav.indexing.compilation.units` says what each question means."""
 
-    @property
-    def lists_its_sources(self) -> bool: ...
-    def compiles(self, path: str) -> bool | None: ...
-    def viewpoint(self, path: str) -> Viewpoint: ...
-    def including_source(self, path: str) -> str | None: ...
-    def typical_user(self, word: str, defining_paths: list[str]) -> str | None: ...
+    def including_source(self, path: str, /) -> str | None: ...
+    def typical_user(self, spelling: Collection[str], defining_paths: list[str]) -> str | None: ...
     def point_of_use(self, path: str, offset: int) -> "PointOfUse": ...
     def entered_files(self, path: str) -> Collection[str]: ...
     def truth(self, path: str, offset: int) -> Truth: ...
     def is_left_out(self, path: str, offset: int) -> bool: ...
-    def generated_spelling(self, path: str, word: str) -> list[str]: ...
     def system_headers_spelling(self, path: str, offset: int, word: str) -> list[str]: ...
+
+
+class Compilation(Protocol):
+    """What the resolver needs of a build."""
+
+    @property
+    def units(self) -> Preprocessor: ...
+    @property
+    def lists_its_sources(self) -> bool: ...
+    def compiles(self, path: str) -> bool | None: ...
+    def viewpoint(self, path: str) -> Viewpoint: ...
+    def generated_spelling(self, path: str, word: str) -> list[str]: ...
 
 
 class IndexedTree(Protocol):
     """What the resolver needs of an index."""
 
-    @property
-    def generation(self) -> int: ...
+    recorder: Recorder
+    generation: int
+
     def indexed_text(self, path: str) -> bytes: ...
     def has_changed(self, path: str) -> bool: ...
     @property
-    def build(self) -> BuildInForce: ...
+    def compilation(self) -> Compilation: ...
     @property
     def is_complete(self) -> bool: ...
     def facts(self, path: str) -> bytes | None: ...
@@ -77,6 +84,7 @@ class IndexedTree(Protocol):
     def includes(self, path: str) -> Sequence[Include]: ...
     def includers(self, path: str) -> list[str]: ...
     def files_with_word(self, word: str) -> Collection[str]: ...
+    def may_declare(self, word: str) -> Collection[str]: ...
     def files_declaring(self, term: str) -> Collection[str]: ...
     def ensure(self, paths: Iterable[str]) -> None: ...
     def ensure_visible(self, paths: Iterable[str]) -> None: ...
@@ -88,46 +96,37 @@ class Context:
 
     def __init__(self, index: IndexedTree) -> None:
         self._index = index
-        self.memo = Memo()
+        self.recorder = index.recorder
+        self.memo = Memo(index.recorder)
         self.loaded = 0
         """How many declarations are held, as a measure of memory."""
-        self._text = lru_cache(maxsize=32)(index.indexed_text)
+        self.text: Callable[[str], bytes] = index.recorder.cache(index.indexed_text, 32)
         self.has_changed = index.has_changed
         self._source = lru_cache(maxsize=16)(self._open_source)
         self._facts: dict[str, Facts | None] = {}
-        self._visible: dict[str, Visible] = {}
+        self.visible: Callable[[str], Visible] = index.recorder.cache(index.visible)
+        """A file, all that it includes at any depth, and the prelude."""
+        self.includers = index.includers
         self._declaring: dict[str, list[str]] = {}
         self._groups: dict[str, FileGroup] = {}
         self._extracted_with_includes: set[str] = set()
         self._generation = -1
 
-    # What has been read.
-
-    @contextmanager
-    def noting_in(self, read: Reads) -> Iterator[None]:
-        outer, self.memo.note = self.memo.note, read.append
-        try:
-            yield
-        finally:
-            self.memo.note = outer
+    # Dependencies.
 
     def note_name(self, path: str, name: str) -> None:
         """For a rule that takes a file's declarations of a name from a table of its own."""
-        self.memo.note(_name_in(path, name))
+        self.recorder.note(_name_in(path, name))
 
     def note_parts(self, holder: Decl) -> None:
         """The same for what `parts` gives."""
-        self.memo.note(reads.parts_of(holder.path, holder.name))
+        self.recorder.note(dependencies.parts_of(holder.path, holder.name))
 
     # One file.
 
-    def text(self, path: str) -> bytes:
-        self.memo.note(reads.whole_file(path))
-        return self._text(path)
-
     def source(self, path: str) -> "Source | None":
         source, read = self._source(path)
-        self.memo.note(read)
+        self.recorder.note(read)
         return source
 
     def parts(self, holder: Decl) -> list[Decl]:
@@ -144,7 +143,7 @@ class Context:
         return self._facts[path]
 
     def named(self, path: str, name: str) -> list[Decl]:
-        self.memo.note(_name_in(path, name))
+        self.recorder.note(_name_in(path, name))
         facts = self._facts.get(path) or self.facts(path)
         return facts.named(name) if facts else []
 
@@ -159,18 +158,6 @@ class Context:
 
     # Includes.
 
-    def visible(self, path: str) -> Visible:
-        """The file, all that it includes at any depth, and the prelude."""
-        self.memo.note(Question("visible", path))
-        found = self._visible.get(path)
-        if found is None:
-            found = self._visible[path] = self._index.visible(path)
-        return found
-
-    def includers(self, path: str) -> list[str]:
-        self.memo.note(Question("includers", path))
-        return self._index.includers(path)
-
     @cached
     def stands_alone(self, path: str) -> bool:
         """Whether a file is compiled by itself, and all that it includes is spelled out."""
@@ -182,7 +169,6 @@ class Context:
 
     def included(self, path: str) -> list[str]:
         """The files that one includes itself."""
-        self.memo.note(Question("includes", path))
         return [target for include in self._index.includes(path) for target in include.targets]
 
     @cached
@@ -190,7 +176,6 @@ class Context:
         """The files that include one, nearest first, each with the offset of its `#include`."""
         includers = sorted(self.includers(path), key=lambda other: (-closeness(other, path), other))
         self.extract(includers)
-        self.memo.note([Question("includes", other) for other in includers])
         return [
             (other, len(self.text(other)) - len(self.text(other).split(b"\n", include.line - 1)[-1]))
             for other in includers
@@ -202,59 +187,34 @@ class Context:
 
     @property
     def lists_its_sources(self) -> bool:
-        return self._index.build.lists_its_sources
+        return self._index.compilation.lists_its_sources
+
+    @property
+    def preprocessor(self) -> Preprocessor:
+        return self._index.compilation.units
 
     @cached
     def compiles(self, path: str) -> bool | None:
-        self.memo.note(Question("compiles", path))
-        return self._index.build.compiles(path)
+        return self._index.compilation.compiles(path)
 
     @cached
     def viewpoint(self, path: str) -> Viewpoint:
-        self.memo.note(Question("viewpoint", path))
-        return self._index.build.viewpoint(path)
-
-    def including_source(self, path: str) -> str | None:
-        self.memo.note(Question("host", path))
-        return self._index.build.including_source(path)
-
-    def entered_files(self, path: str) -> Collection[str]:
-        self.memo.note(Question("entered", path))
-        return self._index.build.entered_files(path)
-
-    def truth(self, path: str, offset: int) -> Truth:
-        self.memo.note([reads.whole_file(path), Question("truth", path, offset)])
-        return self._index.build.truth(path, offset)
-
-    # These serve to order and mark the rows of an answer, which is done afresh each time.
-
-    def typical_user(self, name: str, defining_paths: list[str]) -> str | None:
-        self.memo.note(reads.UNREPEATABLE)
-        return self._index.build.typical_user(word_of(name), defining_paths)
-
-    def point_of_use(self, path: str, offset: int) -> "PointOfUse":
-        self.memo.note(reads.UNREPEATABLE)
-        return self._index.build.point_of_use(path, offset)
+        return self._index.compilation.viewpoint(path)
 
     def is_left_out(self, path: str, offset: int) -> bool:
         """Whether a place stands in an `#if` arm that the build surely does not take."""
-        self.memo.note(reads.UNREPEATABLE)
-        return self.is_conditional(path, offset) and self._index.build.is_left_out(path, offset)
+        return self.is_conditional(path, offset) and self.preprocessor.is_left_out(path, offset)
 
     def is_conditional(self, path: str, offset: int) -> bool:
         """Whether a place stands in an `#if` arm, other than an include guard's."""
         facts = self.facts(path)
         return facts is not None and any(condition for _, _, condition in facts.arms_at(offset))
 
-    def system_headers_spelling(self, path: str, offset: int, name: str) -> list[str]:
-        self.memo.note(reads.UNREPEATABLE)
-        return self._index.build.system_headers_spelling(path, offset, word_of(name))
-
     # What one file sees.
 
     def visible_declaring(self, path: str, search_term: str) -> list[str]:
         """The files that `path` sees and that are filed under a term."""
-        self.memo.note(reads.name_in_headers(name_term(search_term)))
+        self.recorder.note(dependencies.name_in_headers(name_term(search_term)))
         if path not in self._extracted_with_includes:
             self._index.ensure_visible([path])
             self._extracted_with_includes.add(path)
@@ -273,7 +233,7 @@ class Context:
 
         Of those that only open a namespace of that name, one stands for all.
         """
-        generated = self._index.build.generated_spelling(path, word_of(name))
+        generated = self._index.compilation.generated_spelling(path, word_of(name))
         if self._is_large_c_unit(path):
             return self._visible_spelling_first(path, name) + generated
         paths = self.visible_declaring(path, term(name))
@@ -291,7 +251,7 @@ class Context:
 
         The rule lets most questions about a kernel be answered from a few of the thousands of headers that a file sees.
         """
-        self.memo.note(reads.name_in_headers(term(name)))
+        self.recorder.note(dependencies.name_in_headers(term(name)))
         if path not in self._extracted_with_includes and not self._index.is_complete:
             self.extract(self.visible(path).among(self._spelling_group(name)))
         found = self._extracted_and_visible(path, term(name))
@@ -303,7 +263,7 @@ class Context:
 
     @cached
     def _spelling_group(self, name: str) -> FileGroup:
-        return FileGroup(self.spelling(name))
+        return FileGroup(self.may_declare(name))
 
     @cached
     def _declares_and_spells(self, path: str, name: str) -> bool:
@@ -316,7 +276,7 @@ class Context:
     def visible_members(self, path: str, name: str) -> list[Decl]:
         """The declarations of a name that `path` sees in classes, or with a qualifier."""
         paths = self.visible_declaring(path, MEMBER + term(name))
-        paths = paths + self._index.build.generated_spelling(path, word_of(name))
+        paths = paths + self._index.compilation.generated_spelling(path, word_of(name))
         return [decl for other in paths for decl in self.named(other, name) if is_member(decl)]
 
     # The whole tree.
@@ -325,22 +285,26 @@ class Context:
         """Have the facts of many files ready, using every core."""
         self._index.ensure(paths)
 
-    def spelling(self, name: str, beside: str = "") -> set[str]:
-        """The files that may spell a name, and the word `beside` too."""
-        paths = set(self._index.files_with_word(word_of(name)))
-        return paths.intersection(self._index.files_with_word(beside)) if beside else paths
+    def spelling(self, name: str) -> set[str]:
+        """The files that may spell a name. The result depends on the text of them all."""
+        return set(self._index.files_with_word(word_of(name)))
+
+    def may_declare(self, name: str, beside: str = "") -> set[str]:
+        """The same for a search of declarations, which depends on those alone. Each file holds `beside` too."""
+        paths = set(self._index.may_declare(word_of(name)))
+        return paths.intersection(self._index.may_declare(beside)) if beside else paths
 
     def declaring(self, search_term: str) -> list[str]:
         """Of the files extracted so far, those that are filed under a term."""
         if self._generation != (generation := self._index.generation):
-            self._generation, self._declaring, self._groups, self._visible = generation, {}, {}, {}
+            self._generation, self._declaring, self._groups = generation, {}, {}
         found = self._declaring.get(search_term)
         if found is None:
             found = self._declaring[search_term] = sorted(self._index.files_declaring(search_term))
         return found
 
     def declaring_among(self, paths: set[str], search_term: str) -> list[str]:
-        self.memo.note(reads.name_anywhere(name_term(search_term)))
+        self.recorder.note(dependencies.name_anywhere(name_term(search_term)))
         self.extract(paths)
         return [path for path in self.declaring(search_term) if path in paths]
 
@@ -354,20 +318,20 @@ class Context:
     @cached
     def in_headers(self, name: str) -> list[Decl]:
         """Namespace-level declarations of a name that some `#include` could bring in."""
-        headers = {path for path in self.spelling(name) if not is_source(path)}
+        headers = {path for path in self.may_declare(name) if not is_source(path)}
         paths = self.declaring_among(headers, term(name))
         return [decl for path in paths for decl in self.named(path, name) if not is_member(decl)]
 
     def in_reach(self, path: str, name: str) -> list[Decl]:
         """`everywhere`, for a name that links to nothing. If many files spell it, only those that `path` sees."""
-        if len(self._spelling_group(name).paths) <= MANY_FILES:
+        if len(self.spelling(name)) <= MANY_FILES:
             return self.everywhere(name, member=False)
         paths = self.declaring_among(set(self.visible(path).among(self._spelling_group(name))), term(name))
         return [decl for each in paths for decl in self.named(each, name) if not is_member(decl)]
 
     def made_by_macros(self, name: str) -> list[Decl]:
         """Declarations whose files do not spell their name. Only the complete index knows them all."""
-        self.memo.note(reads.name_anywhere(term(name)))
+        self.recorder.note(dependencies.name_anywhere(term(name)))
         self._index.complete()
         paths = {*self.declaring(term(name)), *self.declaring(MEMBER + term(name))} - {PRELUDE}
         decls = (decl for path in sorted(paths) for decl in self.named(path, name))
@@ -375,21 +339,23 @@ class Context:
 
     @cached
     def _everywhere(self, name: str, member: bool, beside: str) -> list[Decl]:
-        paths = self.declaring_among(self.spelling(name, beside), (MEMBER if member else "") + term(name))
+        paths = self.declaring_among(self.may_declare(name, beside), (MEMBER if member else "") + term(name))
         return [decl for path in paths for decl in self.named(path, name) if is_member(decl) == member]
 
-    def _open_source(self, path: str) -> "tuple[Source | None, Reads]":
-        facts = self.facts(path)
-        if facts is None:
-            return None, [reads.whole_file(path)]
-        surroundings = NotedSurroundings(self._index.surroundings(path))
-        source = language_of(path).occurrences(facts, self._text(path), surroundings)
-        return source, [reads.whole_file(path), Question("visible", path), surroundings.read]
+    def _open_source(self, path: str) -> "tuple[Source | None, Dependencies]":
+        read: Dependencies = []
+        with self.recorder.recording(read):
+            facts, text = self.facts(path), self.text(path)
+            if facts is None:
+                return None, read
+            self.visible(path)  # Its macros are those of the files that it sees.
+            surroundings = NotedSurroundings(self._index.surroundings(path))
+        return language_of(path).occurrences(facts, text, surroundings), [read, surroundings.read]
 
 
 @lru_cache(maxsize=4096)
 def _name_in(path: str, name: str) -> str:
-    return reads.name_in(path, term(name))
+    return dependencies.name_in(path, term(name))
 
 
 def word_of(name: str) -> str:

@@ -10,7 +10,6 @@ from typing import TypeVar
 from xnav.languages.cpp.ir.declarations import FUNCTIONS
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.ir.written import mentions, words_of
-from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.entities import ranking
 from xnav.languages.cpp.resolve.inference import aggregates, calls, classes, overloads
@@ -39,6 +38,7 @@ from xnav.languages.cpp.resolve.types import (
     pointer_to,
     qualified,
 )
+from xnav.languages.prelude import PRELUDE
 
 Guessed = TypeVar("Guessed")
 

@@ -15,7 +15,6 @@ from xnav.languages.cpp.ir.declarations import (
 )
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.ir.written import QualifiedName, template_arguments, unqualified_word
-from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve import guesses
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.entities import identity, ranking
@@ -46,6 +45,7 @@ from xnav.languages.cpp.resolve.results import (
     Meaning,
 )
 from xnav.languages.cpp.resolve.types import ClassType, Environment, Type, is_dependent
+from xnav.languages.prelude import PRELUDE
 from xnav.workspace.file_kinds import is_c_source
 
 MOST_INCLUDERS = 12

@@ -5,15 +5,15 @@ from a fallback is *cut short*, and is not kept. A kept result records how many 
 that many are left. A rule whose very next question is its own again meets its fallback wherever it is asked, so that
 cuts nothing short. So the memo changes how long an answer takes, and never the answer.
 
-A kept result also carries what it read, so that whoever uses it has read the same.
+A kept result also carries its dependencies, which pass to whatever uses it.
 """
 
 import sys
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Callable, Hashable
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
-from xnav.languages.reads import Read, Reads, merged
+from xnav.languages.dependencies import Dependencies, Dependency, Recorder, merged
 
 DEEPEST = 120
 """Aliases, bases and calls inside one another. LLVM's `dyn_cast` needs about 30 levels."""
@@ -30,15 +30,15 @@ Table = dict[Hashable, Any]
 
 
 class Memo:
-    def __init__(self) -> None:
+    def __init__(self, recorder: Recorder) -> None:
+        self.recorder = recorder
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_FRAMES))
         self.tables: defaultdict[object, Table] = defaultdict(dict)
         self.guess = ""
         """The first guess that the present work has leant on. It is kept with each result that it led to."""
         self.assumes = False
         """Whether it has taken a template where a specialisation might apply, trusting that the code compiles."""
-        self.note: Callable[[Read], None] = deque[Read](maxlen=0).append
-        """Adds to what the present work has read. Outside any work that is stored, the notes go nowhere."""
+
         self._open: set[tuple[object, Hashable]] = set()
         self._innermost: tuple[object, Hashable] | None = None
         self._depth = 0
@@ -54,9 +54,9 @@ class Memo:
         arguments: tuple[Any, ...],
     ) -> Result:
         """The result of `rule(context, *arguments)`. With no table to keep it in, only its depth is watched."""
-        depth, cut_short = self._depth, self._cut_short
+        depth, cut_short, recorder = self._depth, self._cut_short, self.recorder
         result: Result
-        read: Read
+        read: Dependency
         if table is not None and (kept := table.get(arguments)) is not None:
             result, levels, guess, assumes, read = kept
             if depth + levels <= DEEPEST and cut_short <= MOST_CUT_SHORT:
@@ -66,7 +66,7 @@ class Memo:
                     self.guess = guess
                 if assumes:
                     self.assumes = True
-                self.note(read)
+                recorder.note(read)
                 return result
         question = None if table is None else (rule, arguments)
         if question and question == self._innermost:
@@ -77,13 +77,13 @@ class Memo:
         outer_deepest, outer_guess, outer_assumes = self._deepest, self.guess, self.assumes
         self._depth = self._deepest = depth + 1
         self.guess, self.assumes = "", False
-        outer_note, outer_question = self.note, self._innermost
+        outer_note, outer_question = recorder.note, self._innermost
         if question:
             self._open.add(question)
             self._innermost = question
-            own: Reads = []
+            own: Dependencies = []
             read = own
-            self.note = own.append
+            recorder.note = own.append
         try:
             result = rule(context, *arguments)
             if question:
@@ -97,7 +97,7 @@ class Memo:
             if question:
                 self._open.remove(question)
                 outer_note(read)
-                self.note, self._innermost = outer_note, outer_question
+                recorder.note, self._innermost = outer_note, outer_question
             self._depth = depth
             self.guess, self.assumes = outer_guess or self.guess, outer_assumes or self.assumes
             if outer_deepest > self._deepest:
@@ -149,14 +149,15 @@ def cached(function: "Rule[Context, Arguments, Result]") -> "Rule[Context, Argum
 
     def ask(context: Context, /, *arguments: Any) -> Any:
         memo = context.memo
-        table, outer_note = memo.tables[function], memo.note
+        table, recorder = memo.tables[function], memo.recorder
+        outer_note = recorder.note
         if (kept := table.get(arguments)) is None:
-            read: Reads = []
-            memo.note = read.append
+            read: Dependencies = []
+            recorder.note = read.append
             try:
                 kept = table[arguments] = function(context, *arguments), merged(read)  # type: ignore[call-arg]
             finally:
-                memo.note = outer_note
+                recorder.note = outer_note
         if kept[1]:
             outer_note(kept[1])
         return kept[0]

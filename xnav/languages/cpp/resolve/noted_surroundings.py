@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Sequence
 
-from xnav.languages import reads
+from xnav.languages import dependencies
 from xnav.languages.surroundings import Surroundings
 
 
@@ -23,15 +23,15 @@ class NotedSurroundings:
         is_macro = self._is_macro.get(name)
         if is_macro is None:
             assert isinstance(name, bytes)
-            self.read.add(reads.macro_texts(name))
+            self.read.add(dependencies.macro_texts(name))
             is_macro = self._is_macro[name] = name in self._macro_names
         return is_macro
 
     def macro_texts(self, name: bytes) -> Sequence[bytes]:
-        self.read.add(reads.macro_texts(name))
+        self.read.add(dependencies.macro_texts(name))
         return self._surroundings.macro_texts(name)
 
     def fragment(self, spelled: str) -> tuple[str, bytes] | None:
         if found := self._surroundings.fragment(spelled):
-            self.read.add(reads.whole_file(found[0]))
+            self.read.add(dependencies.text_of(found[0]))
         return found

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Container, Sequence
 
 from xnav.faults import contain
-from xnav.languages import reads
 from xnav.languages.cpp.ir.declarations import Decl
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.ir.operations import Operation
@@ -17,6 +16,7 @@ from xnav.languages.cpp.resolve.inference import signatures, written_types
 from xnav.languages.cpp.resolve.lookup import members, namespaces, scopes
 from xnav.languages.cpp.resolve.results import Group, Meaning, OutsideName
 from xnav.languages.cpp.resolve.types import ClassType
+from xnav.languages.dependencies import UNREPEATABLE
 from xnav.model import HOLDER_KINDS, Kind, Role
 
 
@@ -90,6 +90,13 @@ class Resolver:
         except Exception as error:
             self._report(unit.path, unit.offset, "the implicit calls", contain(error))
             return []
+
+    def occurrences_and_operations(
+        self, path: str, offsets: Sequence[int], units: dict[tuple[int, int], Decl]
+    ) -> tuple[list[Occurrence], list[Operation]]:
+        """Both from one parse. The `units` that hold any of the offsets are read whole, and are taken out."""
+        source = self.context.source(path)
+        return source.occurrences_and_operations(offsets, units) if source else ([], [])
 
     def implicit_calls(self, path: str, operation: Operation) -> list[ImplicitCall]:
         try:
@@ -206,6 +213,6 @@ class Resolver:
         return Meaning((), fault)
 
     def _report(self, path: str, offset: int, what: str, fault: str) -> None:
-        self.context.memo.note(reads.UNREPEATABLE)
+        self.context.recorder.note(UNREPEATABLE)
         line = self.context.text(path).count(b"\n", 0, offset) + 1
         self._on_fault(f"{path}:{line}: could not resolve {what}", fault)

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from xnav.languages.cpp.ir.declarations import CLASSES, DEFINITION, SPECIALISED, STATIC, VIRTUAL, Decl
 from xnav.languages.cpp.ir.terms import BASE, base_terms, default_base_terms, term
-from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.inference import classes, signatures, written_types
 from xnav.languages.cpp.resolve.lookup import members, names, scopes
 from xnav.languages.cpp.resolve.memo import cached
 from xnav.languages.cpp.resolve.results import Hit
 from xnav.languages.cpp.resolve.types import ClassType, Environment, is_known
+from xnav.languages.prelude import PRELUDE
 
 
 def classes_named(context: Context, decls: Sequence[Decl]) -> list[Decl]:
@@ -74,6 +74,7 @@ def _bases(context: Context, decl: Decl) -> Iterator[tuple[ClassType, int]]:
 
 def _named_like(context: Context, method: Decl, holder: Decl) -> list[Decl]:
     name = "~" + holder.name if method.kind == "destructor" else method.name
+    context.note_name(holder.path, name)
     return [each for each in members.table(context, holder).get(name, ()) if each.kind == method.kind]
 
 

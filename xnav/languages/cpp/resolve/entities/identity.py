@@ -17,13 +17,13 @@ from xnav.languages.cpp.ir.declarations import (
     Decl,
 )
 from xnav.languages.cpp.ir.written import last_word
-from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.entities import linkage
 from xnav.languages.cpp.resolve.inference import signatures, written_types
 from xnav.languages.cpp.resolve.lookup import macros, members, names, other_languages, scopes
 from xnav.languages.cpp.resolve.results import Hit
 from xnav.languages.cpp.resolve.types import ClassType, EnumType, Environment, FunctionType, Namespace
+from xnav.languages.prelude import PRELUDE
 from xnav.model import Kind
 from xnav.workspace.file_kinds import is_source
 

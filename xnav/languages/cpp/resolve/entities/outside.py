@@ -6,13 +6,13 @@ from typing import NamedTuple
 from xnav.languages.cpp.ir.declarations import CLASSES, Decl
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.ir.written import QualifiedName, last_word, words_of
-from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.entities import hierarchy, identity
 from xnav.languages.cpp.resolve.inference import classes, expressions, standard_library, templates, written_types
 from xnav.languages.cpp.resolve.lookup import scopes
 from xnav.languages.cpp.resolve.results import Meaning, OutsideName
 from xnav.languages.cpp.resolve.types import ClassType, Environment, Namespace, Outside, Type
+from xnav.languages.prelude import PRELUDE
 
 
 class OutsideBase(NamedTuple):

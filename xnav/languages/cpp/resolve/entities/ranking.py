@@ -8,10 +8,10 @@ from enum import IntEnum
 from typing import TYPE_CHECKING, NamedTuple
 
 from xnav.languages.cpp.ir.declarations import CONFIGURED, FUNCTIONS, LOCAL, UNTYPED, WEAK, Decl
-from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.entities import identity
 from xnav.languages.directives.truth import Truth
+from xnav.languages.prelude import PRELUDE
 from xnav.workspace.build.platforms import Fit, is_of_another_program
 from xnav.workspace.file_kinds import is_source
 from xnav.workspace.file_sets import closeness
@@ -76,7 +76,7 @@ def typical_use(context: Context, decls: Sequence[Decl]) -> Use:
     definitions = [decl for decl in decls if identity.is_definition(context, decl)]
     if len(definitions) < 2:
         return Use(decls[0].path, None)
-    user = context.typical_user(decls[0].name, [decl.path for decl in definitions]) or ""
+    user = context.preprocessor.typical_user(context.spelling(decls[0].name), [each.path for each in definitions]) or ""
     return Use(user, len(context.text(user)) if user and _may_differ(definitions) else None)
 
 
@@ -133,7 +133,7 @@ def nearest(context: Context, decls: Iterable[Decl], path: str) -> list[Decl]:
         return is_far, -closeness(decl.path, path) if fit(decl.path) is not Fit.FOREIGN else 0
 
     least = min(map(distance, decls))
-    entered = context.entered_files(path) if context.has_computed_includes(path) else ()
+    entered = context.preprocessor.entered_files(path) if context.has_computed_includes(path) else ()
     return [decl for decl in decls if distance(decl) == least or decl.written_at[0] in entered]
 
 
@@ -189,7 +189,7 @@ def _may_differ(decls: Sequence[Decl]) -> bool:
 
 
 def _point(context: Context, use: Use) -> "PointOfUse | None":
-    return None if use.offset is None else context.point_of_use(use.path, use.offset)
+    return None if use.offset is None else context.preprocessor.point_of_use(use.path, use.offset)
 
 
 def _prospect_elsewhere(context: Context, decl: Decl, use: Use, is_known_to_be_unread: bool) -> Prospect:
@@ -228,7 +228,7 @@ def _shuts_out(chosen: Decl, rival: Decl, chance: Prospect, point: "PointOfUse |
 
 
 def _own_truth(context: Context, decl: Decl) -> Truth:
-    return context.truth(decl.path, decl.offset) if _arms(decl) else Truth.TRUE
+    return context.preprocessor.truth(decl.path, decl.offset) if _arms(decl) else Truth.TRUE
 
 
 def _arms(decl: Decl) -> list[tuple[int, int, str]]:

@@ -6,7 +6,6 @@ from xnav.languages.cpp.ir.declarations import CLASSES, FUNCTIONS, Decl
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.ir.written import Expr, last_word, unqualified_word
 from xnav.languages.cpp.lexical import WORD
-from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.inference import aggregates, classes, expressions, written_types
 from xnav.languages.cpp.resolve.lookup import macros, members
@@ -20,6 +19,7 @@ from xnav.languages.cpp.resolve.types import (
     Type,
     components,
 )
+from xnav.languages.prelude import PRELUDE
 from xnav.model import HOLDER_KINDS
 
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from xnav.languages.cpp.ir.declarations import FUNCTIONS, TAGS, Decl
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.ir.written import Expr, WrittenType
-from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.inference import classes, expressions, written_types
 from xnav.languages.cpp.resolve.lookup import names, scopes
 from xnav.languages.cpp.resolve.results import Group
 from xnav.languages.cpp.resolve.types import ClassType, Closure, EnumType, Environment, FunctionType, Type, components
+from xnav.languages.prelude import PRELUDE
 
 
 def type_definitions(context: Context, decl: Decl, path: str, use: Occurrence | None) -> list[Group]:

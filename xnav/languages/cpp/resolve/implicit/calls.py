@@ -5,7 +5,6 @@ from collections.abc import Container, Iterator, Sequence
 from xnav.languages.cpp.ir.declarations import FRIEND, FUNCTIONS, LOCAL, STATIC, Decl
 from xnav.languages.cpp.ir.operations import Operand, Operands, Operation
 from xnav.languages.cpp.ir.written import Expr, plain_name
-from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve import guesses
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.implicit import lifetimes
@@ -38,6 +37,7 @@ from xnav.languages.cpp.resolve.types import (
     plain,
     qualified,
 )
+from xnav.languages.prelude import PRELUDE
 
 _SIZE = Builtin("unsigned long")
 _TESTS = frozenset({"operator!", "operator&&", "operator||"})

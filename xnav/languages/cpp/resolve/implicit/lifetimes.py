@@ -6,7 +6,6 @@ from typing import NamedTuple, TypeGuard
 from xnav.languages.cpp.ir.declarations import INITIALISED, Decl
 from xnav.languages.cpp.ir.operations import Operand, Operands
 from xnav.languages.cpp.ir.written import Expr, WrittenType, last_word
-from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.inference import (
     aggregates,
@@ -34,6 +33,7 @@ from xnav.languages.cpp.resolve.types import (
     has_variables,
     plain,
 )
+from xnav.languages.prelude import PRELUDE
 
 
 class ImplicitCall(NamedTuple):

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from xnav.languages.cpp.ir.declarations import CONST, FUNCTIONS, STATIC
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.ir.written import Expr, WrittenType
-from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.inference import (
     classes,
@@ -19,6 +18,7 @@ from xnav.languages.cpp.resolve.inference import (
 from xnav.languages.cpp.resolve.lookup import members
 from xnav.languages.cpp.resolve.results import Call, Function
 from xnav.languages.cpp.resolve.types import ClassType, Environment, Type
+from xnav.languages.prelude import PRELUDE
 
 
 def is_mutated(context: Context, path: str, occurrence: Occurrence) -> bool:

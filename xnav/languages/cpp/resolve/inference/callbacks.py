@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from xnav.languages.cpp.ir.written import UNKNOWN, Expr, words_of
-from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve import guesses
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.inference import aggregates, classes, expressions, operators, overloads
@@ -17,6 +16,7 @@ from xnav.languages.cpp.resolve.types import (
     components,
     is_known,
 )
+from xnav.languages.prelude import PRELUDE
 
 _OVER_ELEMENTS = frozenset({
     "all_of", "any_of", "none_of", "for_each", "count_if", "find_if", "find_if_not", "adjacent_find", "copy_if",

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from xnav.languages.cpp.ir.declarations import DEFINITION, FUNCTIONS, SPECIALISED, TRAILING, Decl
 from xnav.languages.cpp.ir.written import AUTO, PACK_EXPANSION, Expr, QualifiedName, is_deduced, template_arguments
-from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve import guesses
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.entities import ranking
@@ -36,6 +35,7 @@ from xnav.languages.cpp.resolve.types import (
     components,
     plain,
 )
+from xnav.languages.prelude import PRELUDE
 from xnav.workspace.file_kinds import is_c_source
 
 MOST_ASSOCIATED = 50

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import overload
 
 from xnav.languages.cpp.ir.declarations import DEFINITION, LOCAL, OPEN, SPECIALISED, TAGS, Decl, is_member
-from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.entities import ranking
 from xnav.languages.cpp.resolve.inference import templates, written_types
@@ -21,6 +20,7 @@ from xnav.languages.cpp.resolve.types import (
     flattened,
     plain,
 )
+from xnav.languages.prelude import PRELUDE
 
 MOST_ANCESTORS = 300
 """A template can derive from ever new instances of itself."""

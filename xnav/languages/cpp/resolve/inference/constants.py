@@ -5,13 +5,13 @@ from collections.abc import Callable
 
 from xnav.languages.cpp.ir.declarations import Decl
 from xnav.languages.cpp.ir.written import UNKNOWN, Expr
-from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.inference import standard_library, templates, written_types
 from xnav.languages.cpp.resolve.lookup import scopes
 from xnav.languages.cpp.resolve.memo import depth_limited, memoized
 from xnav.languages.cpp.resolve.results import Hit
 from xnav.languages.cpp.resolve.types import UNKNOWN_TYPE, ClassType, Constant, Declared, Environment, Type, plain
+from xnav.languages.prelude import PRELUDE
 
 Value = int | str
 """A number or a truth, or the name of an enumerator whose number is not known."""

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from xnav.languages.cpp.ir.declarations import EXPLICIT, OPEN, SPECIALISED, Decl
 from xnav.languages.cpp.ir.written import mentions
-from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.inference import (
     classes,
@@ -43,6 +42,7 @@ from xnav.languages.cpp.resolve.types import (
     plain,
     qualified,
 )
+from xnav.languages.prelude import PRELUDE
 
 # The standard's ranks, with fractions for its tie-breakers. Lower is better.
 EXACT, ADDS_CONST, PROMOTION, CONVERSION, USER, ELLIPSIS = 0.0, 0.1, 1.0, 2.0, 3.0, 4.0

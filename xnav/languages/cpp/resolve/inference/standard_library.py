@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from xnav.languages.cpp.ir.declarations import DEFINITION, VIRTUAL, Decl
 from xnav.languages.cpp.ir.written import Expr, mentions
-from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.inference import aggregates, classes, conversions, expressions, overloads, written_types
 from xnav.languages.cpp.resolve.lookup import members
@@ -26,6 +25,7 @@ from xnav.languages.cpp.resolve.types import (
     pointer_to,
     without_reference,
 )
+from xnav.languages.prelude import PRELUDE
 
 _INTEGERS = frozenset(
     {"int", "long", "short", "char", "bool", "unsigned", "wchar_t", "char8_t", "char16_t", "char32_t"}

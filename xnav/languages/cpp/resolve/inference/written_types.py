@@ -12,7 +12,6 @@ from xnav.languages.cpp.ir.written import (
     mentions,
     template_arguments,
 )
-from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.entities import ranking
 from xnav.languages.cpp.resolve.inference import constants, deduction, expressions, templates
@@ -47,6 +46,7 @@ from xnav.languages.cpp.resolve.types import (
     qualified,
     size_of,
 )
+from xnav.languages.prelude import PRELUDE
 
 LARGEST_ARGUMENT = 150
 """A template argument that is made of more types than this is taken as unknown, so that runaway templates end."""

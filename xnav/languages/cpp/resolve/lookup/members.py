@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from xnav.languages.cpp.ir.declarations import DEFINITION, EXPLICIT, FRIEND, OPEN, QUALIFIED, SPECIALISED, Decl
 from xnav.languages.cpp.ir.written import UNKNOWN, last_word
-from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve import guesses
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.inference import classes, templates, written_types
@@ -37,6 +36,7 @@ from xnav.languages.cpp.resolve.types import (
     is_known,
     plain,
 )
+from xnav.languages.prelude import PRELUDE
 
 CONSTRUCTORS = ""
 """The key of the constructors in a table of members."""

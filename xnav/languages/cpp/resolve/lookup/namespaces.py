@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from xnav.languages.cpp.ir.declarations import STATIC, TAGS, Decl, is_member
-from xnav.languages.cpp.prelude import PRELUDE
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.entities import ranking
 from xnav.languages.cpp.resolve.lookup import directives, names, scopes
 from xnav.languages.cpp.resolve.memo import cached, memoized
 from xnav.languages.cpp.resolve.results import CIRCULAR, NOT_INCLUDED, NOTHING, Found, Hit, Sort
 from xnav.languages.cpp.resolve.types import Space
+from xnav.languages.prelude import PRELUDE
 from xnav.workspace.file_kinds import is_c_source, is_fragment, is_source
 
 MACROS: Space = ("#",)
@@ -37,7 +37,7 @@ def from_includer(context: Context, path: str, name: str) -> _Table:
 
     For a header, what the includer itself declares is left out: each of its other includers would have its own.
     """
-    includer = None if path == PRELUDE or context.stands_alone(path) else context.including_source(path)
+    includer = None if path == PRELUDE or context.stands_alone(path) else context.preprocessor.including_source(path)
     table = visible(context, includer, name) if includer else {}
     if is_source(path) or not any(is_source(decl.path) for decls in table.values() for decl in decls):
         return table

@@ -31,5 +31,6 @@ def generated(context: Context, name: str) -> list[Decl]:
 
 @cached
 def _declared_in(context: Context, kinds: tuple[FileKind, ...], name: str) -> list[Decl]:
-    paths = {path for path in context.spelling(name) if not path.endswith((".c", ".h")) and file_kind(path) in kinds}
+    spelling = context.may_declare(name)
+    paths = {path for path in spelling if not path.endswith((".c", ".h")) and file_kind(path) in kinds}
     return [decl for path in context.declaring_among(paths, term(name)) for decl in context.named(path, name)]

@@ -5,11 +5,10 @@ function whose type does. Finding those takes only the stored facts, and spares 
 """
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
 
-from xnav.languages.cpp.ir.declarations import CLASSES, DEFINITION, FUNCTIONS, TAGS, Decl, unit_of
+from xnav.languages.cpp.ir.declarations import CLASSES, DEFINITION, FUNCTIONS, TAGS, Decl, outermost_declaration
 from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.ir.written import is_deduced, words_in
 from xnav.languages.cpp.lexical import WORD, to_bytes, word_offsets
@@ -28,10 +27,11 @@ _SIGNS = {
 _INITIALISER = re.compile(rb"[={]")
 
 
-class Holders:
+class ImplicitCallCandidates:
     """For the declarations of one constructor, destructor or operator."""
 
-    def __init__(self, resolver: Resolver, decls: Sequence[Decl]) -> None:
+    def __init__(self, resolver: Resolver, checkpoint: Callable[[], None], decls: Sequence[Decl]) -> None:
+        self._checkpoint = checkpoint
         self._resolver, self._context, self._decls = resolver, resolver.context, decls
         self._function = function = decls[0]
         self.classes = resolver.operand_classes(function)
@@ -39,6 +39,7 @@ class Holders:
         self._types = dict.fromkeys(self.classes)
         self._values: set[str] = set()
         self._sign = _sign_of(function.name)
+        self._in_sight = self._files_in_sight()
         pending = list(self._types)
         while pending and len(self._types) <= MOST_TYPES:
             known = len(self._types)
@@ -54,22 +55,23 @@ class Holders:
         spelling = self._context.spelling
         return self._in_sight & {path for word in (*self._types, *self._values) for path in spelling(word)}
 
-    def units(self, path: str) -> list[Decl]:
-        """The declarations of a file that are worth reading, in order."""
-        facts = self._context.facts(path) if path in self._in_sight else None
-        if facts is None or facts.is_c:
-            return []
+    def units(self, path: str) -> dict[int, Decl]:
+        """The declarations of a file that are worth reading, by their positions among `units_of`."""
+        if path not in self._in_sight:
+            return {}
         text = self._context.text(path)
-        found = units_of(facts, text)
-        if not self._reads_all:
+        found = list(enumerate(units_of(self._context.facts(path), text)))
+        if found and not self._reads_all:
             offsets = sorted(self._offsets(text))
             found = [
-                unit
-                for unit in found
+                (number, unit)
+                for number, unit in found
                 if bisect_left(offsets, unit.start) < bisect_left(offsets, unit.end)
                 or (unit.parent and unit.parent.name in self._types)
             ]
-        return [unit for unit in found if not self._sign or self._sign.search(text, unit.start, unit.end)]
+        return {
+            number: unit for number, unit in found if not self._sign or self._sign.search(text, unit.start, unit.end)
+        }
 
     def names_class(self, unit: Decl) -> bool:
         """Whether a declaration spells one of the classes themselves, or is a member of one."""
@@ -78,8 +80,7 @@ class Holders:
             return True
         return any(any(word_offsets(text, to_bytes(name), unit.start, unit.end)) for name in self.classes)
 
-    @cached_property
-    def _in_sight(self) -> set[str]:
+    def _files_in_sight(self) -> set[str]:
         """The files that include a declaration of the function, or that spell its class and may lack an include."""
         found = {decl.path for decl in self._decls}
         pending = list(found)
@@ -100,6 +101,7 @@ class Holders:
         self._context.extract(paths)
         spelled = to_bytes(word)
         for facts in filter(None, map(self._context.facts, paths)):
+            self._checkpoint()
             for decl in facts.mentioning(word):
                 self._take(decl, word)
             text = self._context.text(facts.path)
@@ -145,8 +147,16 @@ class Holders:
         return self._makes_arguments and self._resolver.accepts(self._decls, 0)
 
 
-def units_of(facts: Facts, text: bytes) -> list[Decl]:
-    """The declarations of a file that may hold code, in order."""
+def unit_at(units: Sequence[Decl], offset: int) -> Decl | None:
+    """Of declarations in order, the one that holds an offset."""
+    before = bisect_right(units, offset, key=lambda unit: unit.start)
+    return units[before - 1] if before and offset < units[before - 1].end else None
+
+
+def units_of(facts: Facts | None, text: bytes) -> list[Decl]:
+    """The declarations of a file that may hold implicit calls, in order."""
+    if facts is None or facts.is_c:
+        return []
     decls = (
         decl
         for decl in facts.of_kind(*_UNITS)
@@ -157,7 +167,7 @@ def units_of(facts: Facts, text: bytes) -> list[Decl]:
             or _INITIALISER.search(text, decl.offset, decl.end)
         )
     )
-    by_span = {(unit.start, unit.end): unit for unit in map(unit_of, decls)}
+    by_span = {(unit.start, unit.end): unit for unit in map(outermost_declaration, decls)}
     return [by_span[span] for span in sorted(by_span)]
 
 

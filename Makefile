@@ -39,6 +39,7 @@ $(BIN)/pip:
 
 $(VENV)/.run: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	@$(BIN)/python -m compileall -q xnav
 	@touch $@
 
 $(VENV)/.dev: pyproject.toml | $(BIN)/pip

@@ -20,6 +20,7 @@ def complete(index: "Index", nice: int) -> None:
         waiting(holder)
 
     with locks.locked(index.path, "extract", report_other_process):
+        is_mostly_new = 2 * index.database.count_facts() < len(index.paths())
         for _ in range(_ROUNDS):
             saved = index.saved_view
             facts = FactsCache(saved, saved.snapshot.version, (), index.jobs, index.reporter, index.note_growth)
@@ -27,4 +28,6 @@ def complete(index: "Index", nice: int) -> None:
             if index.facts_cache.all_stored():
                 break
             index.catch_up()
+        if is_mostly_new:
+            index.database.optimise()
     index.database.shrink_log()

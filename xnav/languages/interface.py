@@ -3,12 +3,11 @@
 Every language describes its files with the records of C and C++, and so its symbols link with theirs.
 """
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from xnav.languages.cpp.lexical import to_bytes, word_offsets
+from xnav.languages.cpp.lexical import NAME, to_bytes, word_offsets
 from xnav.languages.surroundings import Extraction, Surroundings
 from xnav.model import Kind
 
@@ -46,7 +45,7 @@ Highlighter = Callable[[int, str], list[Token]]
 class Language(ABC):
     """A method imports what it needs when it is called, since a warm query has no time for parsers and lexers."""
 
-    name_pattern = re.compile(rb"(?<![\w$\x80-\xff])[A-Za-z_$\x80-\xff][\w$\x80-\xff]*+")
+    name_pattern = NAME
     """What a name looks like. Whether a match is one, and not a keyword or part of a comment, is for `occurrences`."""
 
     def recognises(self, text: bytes) -> bool:

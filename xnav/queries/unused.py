@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import dropwhile
+from itertools import chain
 
-from xnav.languages.cpp.ir.declarations import Decl
 from xnav.languages.registry import language_of
-from xnav.model import CLASS_KINDS, FUNCTION_KINDS, LOCAL_KINDS, Entry, Location, Row, Symbol
-from xnav.model.rows import doubted, hit_span, last_name, split_name
+from xnav.model import CLASS_KINDS, FUNCTION_KINDS, LOCAL_KINDS, Location, Row, Symbol
+from xnav.model.rows import doubted, last_name, split_name
 from xnav.queries.analysis import Analysis
 from xnav.queries.blind_spots import blind_spots
 from xnav.queries.skipped import SkippedText
-from xnav.queries.symbols.finder import SymbolFinder
+from xnav.queries.symbols.describing import outlined
 from xnav.workspace.file_kinds import is_source
 
 MOST_FILES_FOR_A_LOOK = 140
@@ -31,14 +30,9 @@ def unused(analysis: Analysis, paths: Iterable[str]) -> Iterator[list[Row]]:
     for path in sorted(
         each for each in analysis.index.paths() if everything or each in wanted or each.startswith(folders)
     ):
-        entries = analysis.outline(path)
-        rows = [entry.row for entry in entries if _may_be_unused(entry.row) and entry.row.kind not in LOCAL_KINDS]
-        if rows and not analysis.is_analysed(path):
-            analysis.analyse_whole(path)
-        rows = _not_known_to_be_used(analysis.finder, rows)
-        if found := [
-            row for row in rows if (each := _defined_by(analysis, row)) and _is_unused(analysis, each, row, entries)
-        ]:
+        analysis.report_search(f"Looking for uses of what {path} defines")
+        rows = _not_known_to_be_used(analysis, path)
+        if found := [row for row in rows if (each := _defined_by(analysis, row)) and _is_unused(analysis, each, row)]:
             yield [doubted(row, skipped.doubt(row.name)) for row in found]
         analysis.checkpoint()
 
@@ -48,22 +42,23 @@ def looks_unused(analysis: Analysis, location: Location) -> bool:
     symbol = _defined_by(analysis, row) if row and _may_be_unused(row) else None
     if row is None or symbol is None or _takes_long_to_search(analysis, symbol):
         return False
-    if not _is_unused(analysis, symbol, row, analysis.outline(row.path) if _is_type(row) else []):
+    if not _is_unused(analysis, symbol, row):
         return False
     return symbol.kind in LOCAL_KINDS or not SkippedText(analysis.index).doubt(symbol.name)
 
 
-def _not_known_to_be_used(symbols: SymbolFinder, rows: list[Row]) -> list[Row]:
-    """Stored uses rule out most definitions, which is far quicker than gathering each one's symbol."""
-
-    def declared_by(row: Row) -> Decl | None:
-        facts = symbols.context.facts(row.path)
-        decls = facts.at(symbols.places.offset(row.location)) if facts else []
-        return decls[0] if len(decls) == 1 and decls[0].name == row.name else None
-
-    decls = [declared_by(row) for row in rows]
-    used = symbols.surely_used(filter(None, decls))
-    return [row for row, decl in zip(rows, decls, strict=True) if decl not in used]
+def _not_known_to_be_used(analysis: Analysis, path: str) -> list[Row]:
+    """Stored uses rule out most definitions, which is far quicker than a search for each."""
+    finder = analysis.finder
+    named = (decl for decl in outlined(finder.places, path) if decl.name and decl.kind != "namespace")
+    decls = list(filter(finder.resolver.is_definition, named))
+    if decls and not analysis.is_analysed(path):
+        analysis.analyse_whole(path)
+    for declarations in (lambda decl: [decl], lambda decl: finder.entity([decl])):
+        entities = {decl: declarations(decl) for decl in decls}
+        used = finder.surely_used(chain.from_iterable(entities.values()))
+        decls = [decl for decl, entity in entities.items() if used.isdisjoint(entity)]
+    return list(filter(_may_be_unused, finder.places.declaration_rows(decls)))
 
 
 def _takes_long_to_search(analysis: Analysis, symbol: Symbol) -> bool:
@@ -89,21 +84,17 @@ def _defined_by(analysis: Analysis, row: Row) -> Symbol | None:
     return symbol if symbol and row.name in language_of(row.path).spellings(symbol.name) else None
 
 
-def _is_unused(analysis: Analysis, symbol: Symbol, row: Row, outline: list[Entry]) -> bool:
+def _is_unused(analysis: Analysis, symbol: Symbol, row: Row) -> bool:
     if _is_called_unnamed(symbol) and any(blind_spots(analysis, symbol)):
         # Finding that out mostly takes one file, and a search for such calls takes many.
         return False
     if analysis.is_referenced(symbol) or (symbol.kind == "method" and analysis.overridden(symbol)):
         return False
-    return not (_is_used_unnamed(analysis, row, outline) or any(blind_spots(analysis, symbol)))
+    return not (_is_used_unnamed(analysis, row) or any(blind_spots(analysis, symbol)))
 
 
 def _is_called_unnamed(symbol: Symbol) -> bool:
     return symbol.kind == "constructor" or not symbol.name.isidentifier()
-
-
-def _is_type(row: Row) -> bool:
-    return row.kind in CLASS_KINDS or row.kind == "enum"
 
 
 def _may_be_unused(row: Row) -> bool:
@@ -114,19 +105,13 @@ def _may_be_unused(row: Row) -> bool:
     return language_of(row.path).shows_uses(row.kind, row.name)
 
 
-def _is_used_unnamed(analysis: Analysis, row: Row, outline: list[Entry]) -> bool:
+def _is_used_unnamed(analysis: Analysis, row: Row) -> bool:
     """A type is used by what is declared after its closing brace, and an enum through its enumerators."""
-    if not _is_type(row):
-        return False
-    entries = dropwhile(lambda entry: entry.row.location != row.location, outline)
-    own = next(entries, None)
-    if own is None:
-        return False
-    for entry in entries:
-        if entry.row.line > own.last_line:
-            break
-        if entry.depth <= own.depth:
-            return re.search(r"}[\w\s*()]*$", entry.row.text[: hit_span(entry.row)[0]]) is not None
-        if own.row.kind == "enum" and any(map(analysis.is_referenced, analysis.symbols_at(entry.row.location))):
+    finder = analysis.finder
+    facts = finder.context.facts(row.path) if row.kind in CLASS_KINDS or row.kind == "enum" else None
+    for own in facts.at(finder.places.offset(row.location))[:1] if facts else ():
+        if own.declarator:
             return True
+        enumerators = (finder.declared_by([each], row.path) for each in own.children if each.kind == "enumerator")
+        return any(map(analysis.is_referenced, filter(None, enumerators)))
     return False

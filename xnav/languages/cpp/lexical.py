@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 WORD = re.compile(rb"[\w$\x80-\xff]+")
+NAME = re.compile(rb"(?<![\w$\x80-\xff])[A-Za-z_$\x80-\xff][\w$\x80-\xff]*+")
 WORD_BYTES = frozenset(b for b in range(256) if WORD.match(bytes([b])))
 
 TYPE_KEYWORDS = frozenset({"void", "char", "short", "int", "long", "float", "double", "signed", "unsigned", "_Bool"})

@@ -1,10 +1,11 @@
 """Reading the occurrences at given offsets of a file, by parsing only the declarations that hold them."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
+from typing import NamedTuple
 
 from xnav.faults import contain
 from xnav.languages.cpp.ir.declarations import DEFINITION, FUNCTIONS, LOCAL, TAGS, Decl, outermost_declaration
@@ -13,6 +14,7 @@ from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.ir.operations import Operation
 from xnav.languages.cpp.ir.written import Expr, plain_name
 from xnav.languages.cpp.lexical import (
+    NAME,
     WORD,
     WORD_BYTES,
     Directive,
@@ -22,6 +24,7 @@ from xnav.languages.cpp.lexical import (
     to_bytes,
     to_text,
 )
+from xnav.languages.cpp.parse.aliases import through_aliases
 from xnav.languages.cpp.parse.pragmas import clauses_as_code
 from xnav.languages.cpp.parse.reading import Reading
 from xnav.languages.cpp.parse.recovery import read_declarations, read_statements
@@ -38,83 +41,93 @@ _REST_OF_LINE = re.compile(rb"(?>[^\n\\]++|\\.)*+", re.DOTALL)
 _PASTED = re.compile(rb"(?<![\w$])[\w$]++(?>\s*+\#\#\s*+[\w$]++)++")
 _CLASS_HEAD = re.compile(rb"\b(?:class|struct|union)\b[^;{}()=]{0,500}+\{")
 _LAST_WORD = re.compile(rb"(?<!\w)(\w++)\s*+\Z")
-_OPERAND_NAME = re.compile(rb'\w++\]\s*+"')
+_QUOTES = re.compile(rb"""['"]""")
+
 _QUOTE, _BLANK = b'" '
 _PARENTHESIS = re.compile(rb"[()]")
-_ALIAS_ATTRIBUTE = re.compile(rb'\b(?:__)?(?:alias|ifunc|weakref)(?:__)?\s*+\(\s*+"\Z')
+_ALIAS_ATTRIBUTE = re.compile(rb'\b(?:__)?(?:alias|ifunc|weakref)(?:__)?\s*+\(\s*+"(\w++)')
 _MACRO_TESTS = (b"if", b"ifdef", b"ifndef", b"elif", b"elifdef", b"elifndef", b"undef")
+
+
+class Findings(NamedTuple):
+    spelled: list[Occurrence]
+    made: list[Occurrence]
+    """The names that macros make of words: by pasting them, or by being their aliases."""
+    operations: list[Operation]
 
 
 class Source:
     def __init__(self, stored: Facts, data: bytes, surroundings: Surroundings) -> None:
         self.facts, self.surroundings = stored, surroundings
         self.data = bytes(patched(data, stored.repairs.text)) if stored.repairs.text else data
-        self._known: dict[int, Occurrence | None] = {}
+        self._spelled: dict[int, Occurrence | None] = {}
+        self._made: dict[int, list[Occurrence]] = {}
 
     def occurrences(self, offsets: Sequence[int]) -> list[Occurrence]:
         """The occurrences of the words that start at sorted `offsets`, leaving out comments and literals.
 
         Each word is parsed once, however often it is asked for.
         """
-        known = self._known
+        known = self._spelled
         if unknown := [offset for offset in offsets if offset not in known]:
-            found, _ = self.occurrences_and_operations(unknown, {})
-            known |= dict.fromkeys(unknown) | {each.offset: each for each in found}
+            spelled, made, _ = self.read(unknown)
+            known |= dict.fromkeys(unknown) | {each.offset: each for each in spelled}
+            for each in made:
+                self._made.setdefault(each.offset, []).append(each)
         return [*filter(None, map(known.__getitem__, offsets))]
 
-    def occurrences_and_operations(
-        self, offsets: Sequence[int], units: dict[tuple[int, int], Decl]
-    ) -> tuple[list[Occurrence], list[Operation]]:
-        """With the operations of those `units`, by span, that hold any of the offsets. Those units are taken out."""
-        operations: list[Operation] = []
+    def implicit_occurrences(self, offsets: Sequence[int]) -> list[Occurrence]:
+        """The names that macros make of the words at sorted `offsets`."""
+        self.occurrences([offset for offset in offsets if offset not in self._spelled and self._may_make_names(offset)])
+        return [each for offset in offsets for each in self._made.get(offset, ())]
+
+    def name_offsets(self) -> list[int]:
+        """Where the words start that may have an occurrence."""
+        data = self.data
+        code, directives = blank_noise(data)
+        for start, end in (
+            *(each[:2] for each in directives),
+            *(each.span() for each in _ALIAS_ATTRIBUTE.finditer(data)),
+        ):
+            code[start:end] = data[start:end]
+        return [word.start() for word in NAME.finditer(code)]
+
+    def read(self, offsets: Sequence[int], units: dict[tuple[int, int], Decl] | None = None) -> Findings:
+        """Given `units` by their spans, it reads all of each declaration that it enters, but for its keywords.
+
+        Those that are among the units give their operations too, and are taken out.
+        """
+        found = Findings([], [], [])
         by_unit: dict[Decl, list[int]] = {}
         by_gap: dict[int, list[int]] = {}
-        for offset in offsets:
+        position = 0
+        while position < len(offsets):
+            offset = offsets[position]
             around = self.facts.around(offset)
+            following = position + 1
             if around is None or around.kind in TAGS or around.kind == "namespace":
                 by_gap.setdefault(self.facts.code_before(offset), []).append(offset)
             else:
-                by_unit.setdefault(outermost_declaration(around), []).append(offset)
-        found: list[Occurrence] = []
+                following = bisect_left(offsets, self.facts.end_of_run(offset), following)
+                by_unit.setdefault(outermost_declaration(around), []).extend(offsets[position:following])
+            position = following
         for start, some in by_gap.items():
             line = _REST_OF_LINE.match(self.data, some[-1])
-            code, _, in_code = self._sift(start, line.end() if line else len(self.data), some, found)
+            code, _, in_code = self._sift(start, line.end() if line else len(self.data), some, found.spelled)
             for offset in in_code:
                 around = self.facts.around(offset)
                 if around is None or around.kind == "namespace":
-                    found += self._between_declarations(code, start, offset, around)
+                    found.spelled.extend(self._between_declarations(code, start, offset, around))
                 else:
                     by_unit.setdefault(outermost_declaration(around), []).append(offset)
         for unit, some in by_unit.items():
             # The clauses of a pragma are read as code for their names only.
-            is_whole = (unit.start, unit.end) in units and self.data.find(b"pragma", unit.start, unit.end) < 0
-            if is_whole:
-                del units[unit.start, unit.end]
-            found += self._in_unit(unit, sorted(some), operations if is_whole else None)
-        return sorted(found, key=lambda occurrence: occurrence.offset), operations
-
-    def implicit_occurrences(self, offsets: Sequence[int]) -> list[Occurrence]:
-        """The names that macros make of the words at sorted `offsets`: by pasting them, or by being their aliases."""
-        by_unit: dict[Decl, list[int]] = {}
-        for offset in filter(self._may_make_names, offsets):
-            around = self.facts.around(offset)
-            if around is not None and around.kind != "namespace":
-                by_unit.setdefault(outermost_declaration(around), []).append(offset)
-        found: list[Occurrence] = []
-        for unit, some in by_unit.items():
-            code, directives = self._code(unit.start, unit.end)
-            unread = [offset for offset in some if code[offset - unit.start] in WORD_BYTES]
-            while unread:
-                asked = unread
-                reading, unread = self._read(unit, code, directives, asked, through_aliases=True)
-                unread = unread if len(unread) < len(asked) else []
-                found += reading.implicit.values()
-                found += [
-                    Occurrence(offset, to_text(name), "use", None, ("macro", to_text(name)), is_implicit=True)
-                    for offset, name in set(reading.rewritten.implicit_macros)
-                    if offset in asked
-                ]
-        return sorted(found, key=lambda occurrence: (occurrence.offset, occurrence.name))
+            span = unit.start, unit.end
+            has_operations = units and self.data.find(b"pragma", *span) < 0 and units.pop(span, None)
+            self._in_unit(unit, sorted(some), found, units is not None and unit.kind not in TAGS, bool(has_operations))
+        found.spelled.sort(key=lambda each: each.offset)
+        found.made[:] = sorted((each for each in found.made if self._may_make_names(each.offset)), key=lambda o: o[:2])
+        return found
 
     def operations(self, unit: Decl, span: tuple[int, int] | None = None) -> list[Operation]:
         """Where C++ may call a function unnamed: in all of a declaration, or in the statements that a span touches."""
@@ -203,15 +216,16 @@ class Source:
         code, directives = self._code(start, end)
         in_code = []
         by_directive: dict[Directive, list[int]] = {}
+        in_literals = _words_in_literals(code)
         for offset in offsets:
             if code[offset - start] in WORD_BYTES:
-                if not _is_in_literal(code, offset - start):
+                if offset - start not in in_literals:
                     in_code.append(offset)
                 continue
             index = bisect_right(directives, offset - start, key=lambda directive: directive.rest) - 1
             if index >= 0 and offset - start < directives[index].end:
                 by_directive.setdefault(directives[index], []).append(offset)
-            elif self.data[offset - 1] == _QUOTE and _ALIAS_ATTRIBUTE.search(self.data, max(0, offset - 30), offset):
+            elif self.data[offset - 1] == _QUOTE and self._is_alias_target(offset):
                 found.append(unread_name(self.data, 0, offset, None))
         for directive, some in by_directive.items():
             if directive.word == b"pragma":
@@ -222,6 +236,10 @@ class Source:
                 found += self._in_directive(directive.word, start + directive.rest, start + directive.end, some)
         return code, directives, sorted(in_code)
 
+    def _is_alias_target(self, offset: int) -> bool:
+        attributes = _ALIAS_ATTRIBUTE.finditer(self.data, max(0, offset - 30), offset + 1)
+        return any(each.start(1) == offset for each in attributes)
+
     def _write_clauses(self, code: bytearray, base: int, pragma: Directive) -> None:
         """Put code in the place of a pragma, which uses the variables that its clauses do."""
         clauses = clauses_as_code(self.data[base + pragma.rest : base + pragma.end])
@@ -230,26 +248,37 @@ class Source:
         if clauses.strip() and not is_before_body and pragma.end < len(code):
             code[pragma.end] = ord(";")
 
-    def _in_unit(self, unit: Decl, offsets: list[int], operations: list[Operation] | None) -> list[Occurrence]:
-        """If `operations` are wanted, those of the whole unit are added to them."""
-        found: list[Occurrence] = []
-        code, directives, offsets = self._sift(unit.start, unit.end, offsets, found)
+    def _in_unit(self, unit: Decl, offsets: list[int], found: Findings, is_whole: bool, has_operations: bool) -> None:
+        code, directives, offsets = self._sift(unit.start, unit.end, offsets, found.spelled)
         wanted = set(offsets)
-        if operations is not None:
+        if is_whole or has_operations:
             offsets = [unit.start + token.start() for token in WORD.finditer(code)]
         while offsets:
             try:
-                reading, unread = self._read(unit, code, directives, offsets, with_operations=operations is not None)
+                reading, unread = self._read(unit, code, directives, offsets, with_operations=has_operations)
             except Exception as error:
-                return found + _lost_to(error, code, unit.start, sorted(wanted), unit.parent)
+                found.spelled.extend(_lost_to(error, code, unit.start, sorted(wanted), unit.parent))
+                return
             if len(unread) == len(offsets):
                 unread = []
-            found += self._collect(reading, code, unit.start, sorted(wanted.difference(unread)), unit.parent)
-            if operations is not None:
-                operations += reading.operations or ()
+            spelled = self._collect(reading, code, unit.start, sorted(wanted.difference(unread)), unit.parent)
+            found.spelled.extend(spelled)
+            found.made.extend(self._made_names(reading, spelled, offsets))
+            found.operations.extend(reading.operations or ())
             offsets = unread
             wanted.intersection_update(unread)
-        return found
+
+    def _made_names(self, reading: Reading, spelled: list[Occurrence], asked: list[int]) -> list[Occurrence]:
+        made = list(reading.implicit.values())
+        for offset, name in sorted(set(reading.rewritten.implicit_macros)):
+            if bisect_left(asked, offset) < bisect_right(asked, offset):
+                made.append(Occurrence(offset, to_text(name), "use", None, ("macro", to_text(name)), is_implicit=True))
+        names = {each.name for each in chain(spelled, made)}
+        macros = {name for name in names if self._table.may_define(to_bytes(name))}
+        for each in [each for each in chain(spelled, made) if each.name in macros and each.declares is None]:
+            local = partial(reading.identifier, place=reading.places.get(each.offset, -1))
+            made += through_aliases(each, partial(self._macro, offset=each.offset), local)
+        return made
 
     def _read(
         self,
@@ -257,7 +286,6 @@ class Source:
         code: bytearray,
         directives: list[Directive],
         offsets: list[int],
-        through_aliases: bool = False,
         with_operations: bool = False,
     ) -> tuple[Reading, list[int]]:
         """Parse one configuration of a declaration. Also returns the offsets in `#if` arms that it left out."""
@@ -269,7 +297,7 @@ class Source:
             unread = [offset for offset in offsets if code[offset - unit.start] == _BLANK] if dropped else []
         reading = Reading(self.facts.path, self.facts.is_c, self.facts)
         reading.operations = [] if with_operations else None
-        reading.begin(rewrite(code, unit.start, self._table, offsets, through_aliases=through_aliases), offsets)
+        reading.begin(rewrite(code, unit.start, self._table, offsets), offsets)
         read_declarations(reading, unit.parent)
         if directives and unit.kind in FUNCTIONS:
             self._join_parameters(reading, unit)
@@ -324,10 +352,9 @@ class Source:
 
     def _in_directive(self, word: bytes, start: int, end: int, offsets: list[int]) -> list[Occurrence]:
         code = blank_directive_noise(self.data[start:end])
+        in_literals = _words_in_literals(code)
         words = {
-            at: match[0]
-            for at in offsets
-            if (match := WORD.match(code, at - start)) and not _is_in_literal(code, at - start)
+            at: match[0] for at in offsets if (match := WORD.match(code, at - start)) and at - start not in in_literals
         }
         if word in _MACRO_TESTS:
             names = {at: to_text(name) for at, name in words.items() if name != b"defined"}
@@ -389,9 +416,15 @@ def _calls_around(before: bytes) -> Iterator[bytes]:
                 yield name[1]
 
 
-def _is_in_literal(code: bytes | bytearray, at: int) -> bool:
-    """Whether a word is a blanked character literal, a literal's prefix, the digits after a separator, or the
-    name of an operand in inline assembly."""
-    if code[at - 1 : at] == b"[" and _OPERAND_NAME.match(code, at):
-        return True
-    return code[at - 1 : at] == b"'" or code[at + 1 : at + 2] in (b"'", b'"') or code[at : at + 3] == b'u8"'
+def _words_in_literals(code: bytes | bytearray) -> set[int]:
+    """The words that are a blanked character literal, a literal's prefix, the digits after a separator, or the name of
+    an operand in inline assembly."""
+    found = set()
+    for quote in _QUOTES.finditer(code):
+        at = quote.start()
+        found.add(at - 2 if code.endswith(b"u8", 0, at) else at - 1)
+        if code[at] != _QUOTE:
+            found.add(at + 1)
+        elif code[max(0, at - 9) : at].rstrip().endswith(b"]"):
+            found.add(code.rfind(b"[", 0, at) + 1)
+    return found

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from xnav.languages.cpp.ir.declarations import DEFINITION, FOREIGN, LOCAL, MADE, Decl
 from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.ir.occurrence import Occurrence
-from xnav.languages.cpp.ir.operations import Operation
 from xnav.languages.cpp.ir.written import UNKNOWN, plain_name
-from xnav.languages.cpp.lexical import to_bytes
-from xnav.languages.cpp.source import Source
+from xnav.languages.cpp.lexical import NAME, to_bytes
+from xnav.languages.cpp.source import Findings, Source
 from xnav.languages.foreign.file import ForeignFile, Mention
 
 
@@ -18,9 +17,10 @@ class ForeignSource(Source):
         self._file = file
         self._namespace = next(iter(stored.named(file.NAMESPACE)), None) if file.NAMESPACE else None
 
-    def occurrences_and_operations(
-        self, offsets: Sequence[int], units: dict[tuple[int, int], Decl]
-    ) -> tuple[list[Occurrence], list[Operation]]:
+    def name_offsets(self) -> list[int]:
+        return [word.start() for word in (self._file.NAME_PATTERN or NAME).finditer(self._file.text)]
+
+    def read(self, offsets: Sequence[int], units: dict[tuple[int, int], Decl] | None = None) -> Findings:
         found, in_c = [], []
         for offset in offsets:
             if decl := self._declared_at(offset):
@@ -29,8 +29,8 @@ class ForeignSource(Source):
                 found.append(self._mentioned(offset, mention))
             elif self._is_in_c(offset):
                 in_c.append(offset)
-        of_c, operations = super().occurrences_and_operations(in_c, units)
-        return sorted(found + of_c, key=lambda occurrence: occurrence.offset), operations
+        of_c = super().read(in_c, units)
+        return of_c._replace(spelled=sorted(found + of_c.spelled, key=lambda occurrence: occurrence.offset))
 
     def may_be_member(self, offset: int) -> bool:
         return self._file.mention_at(offset) is not None or super().may_be_member(offset)

@@ -5,6 +5,7 @@ Once such parts have cost as much as the whole file would, the whole is analysed
 """
 
 import marshal
+import re
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from hashlib import blake2b
@@ -38,7 +39,7 @@ BYTES_PER_STEP = 6_000
 """Between steps, a long analysis gives way to other questions."""
 # A file costs about as much as this many bytes of a whole analysis to open, and a name as much as this many to resolve.
 _COST_OF_A_FILE, _COST_OF_A_NAME = 300, 100
-_SKIPPED_WORDS = frozenset(map(to_bytes, UNCOVERED_WORDS))
+_SKIPPED_WORD = re.compile(rb"(?:%b)(?![\w$\x80-\xff])" % to_bytes("|".join(sorted(UNCOVERED_WORDS))))
 
 Origin = Literal["spelled", "constructed", "implicit", "made"]
 """A name, a constructor that the name of its class calls, a call that spells no name, or a name that a macro makes."""
@@ -121,19 +122,24 @@ class FileAnalysis:
         self._resolutions: dict[Resolution, int] = {}
         self._scopes: dict[Scope, int] = {}
         self._uses: dict[int, array[int]] = {}
+        self._filings: dict[tuple[str, Meaning, Resolution], list[tuple[array[int], int]]] = {}
+        """For uses that are alike, where they are filed and the number of their resolution."""
         self._exactly_used: set[int] = set()
         self._declared: dict[str, set[int]] = {}
+        self._last_scope = 0, 0, Scope("", None)
 
     def of_whole_file(self) -> Result:
         def work() -> int:
             path, facts, text = self._path, self._context.facts(self._path), self._context.text(self._path)
-            words = language_of(path).name_pattern.finditer(text)
-            offsets = [word.start() for word in words if word[0] not in _SKIPPED_WORDS]
+            source = self._context.source(path)
+            offsets = [at for at in source.name_offsets() if not _SKIPPED_WORD.match(text, at)] if source else []
             units = {(unit.start, unit.end): unit for unit in units_of(facts, text)}
             for some in _steps(offsets, facts):
-                occurrences, operations = self._resolver.occurrences_and_operations(path, some, units)
-                self._add_names(occurrences, with_constructors=facts is not None and not facts.is_c)
-                self._add_calls(operations)
+                assert source is not None
+                found = source.read(some, units)
+                self._add_names(found.spelled, with_constructors=not source.facts.is_c)
+                self._add_made(found.made)
+                self._add_calls(found.operations)
                 self._checkpoint()
             self._add_calls_in(units.values(), "")
             return len(text)
@@ -178,11 +184,7 @@ class FileAnalysis:
             offsets = sorted(offset for word in words for offset in word_offsets(text, to_bytes(word)))
             source = self._context.source(path) if offsets else None
             occurrences = source.implicit_occurrences(offsets) if source else []
-            for each in occurrences:
-                meaning = self._resolver.meaning(path, each)
-                doubt, scope = doubt_and_scope_of_made(self._places, path, each)
-                role = self._resolver.role(path, each, meaning)
-                self._add(each.offset, each.name, meaning, Resolution("made", role, meaning.doubt or doubt), scope)
+            self._add_made(occurrences)
             return _COST_OF_A_NAME * len(occurrences)
 
         return self._stored(MADE_NAMES, " ".join(words), work)
@@ -199,25 +201,32 @@ class FileAnalysis:
         return result
 
     def _add_names(self, occurrences: Iterable[Occurrence], with_constructors: bool) -> None:
-        path, resolver = self._path, self._resolver
+        path, resolver, is_local = self._path, self._resolver, self._resolver.is_surely_local
         source = self._context.source(path) if is_c_source(path) else None
         for occurrence in occurrences:
             name, offset = occurrence.name, occurrence.offset
-            if occurrence.declares is not None or offset in self._declarations_of(name):
+            if occurrence.declares is not None or is_local(path, occurrence) or offset in self._declarations_of(name):
                 continue
             meaning = resolver.meaning(path, occurrence)
             first, is_unresolved = meaning.first, _is_unresolved(meaning)
-            if not is_unresolved and all(_is_private_to_a_function(each) for group in meaning.groups for each in group):
+            if not is_unresolved and (first is None or (first.flags & LOCAL and _is_private_to_a_function(meaning))):
                 continue
             may_be_member = source is None or (
                 (is_unresolved or any(group[0].kind == "field" for group in meaning.groups))
                 and source.may_be_member(offset)
             )
-            role, scope = resolver.role(path, occurrence, meaning), self._places.scope(path, offset)
+            role, scope = resolver.role(path, occurrence, meaning), self._scope(offset)
             self._add(offset, name, meaning, Resolution("spelled", role, meaning.doubt, may_be_member), scope)
             if with_constructors and occurrence.arguments is not None and first and first.kind in (*TAGS, "typedef"):
                 called = resolver.constructors_called(path, occurrence, meaning)
                 self._add(offset, name, called, Resolution("constructed", "call", called.doubt), scope)
+
+    def _add_made(self, occurrences: Iterable[Occurrence]) -> None:
+        for each in occurrences:
+            meaning = self._resolver.meaning(self._path, each)
+            doubt, scope = doubt_and_scope_of_made(self._places, self._path, each)
+            role = self._resolver.role(self._path, each, meaning)
+            self._add(each.offset, each.name, meaning, Resolution("made", role, meaning.doubt or doubt), scope)
 
     def _add_calls_in(self, units: Iterable[Decl], name: str) -> None:
         for unit in units:
@@ -231,31 +240,44 @@ class FileAnalysis:
         for offset, name, meaning in dict.fromkeys(call for each in operations for call in calls_of(path, each)):
             if name == only_name or not only_name:
                 resolution = Resolution("implicit", "call", meaning.doubt)
-                self._add(offset, name, meaning, resolution, self._places.scope(path, offset))
+                self._add(offset, name, meaning, resolution, self._scope(offset))
+
+    def _scope(self, offset: int) -> Scope:
+        start, end, scope = self._last_scope
+        if not start <= offset < end:
+            scope = self._places.scope(self._path, offset)
+            self._last_scope = offset, self._places.end_of_scope(self._path, offset), scope
+        return scope
 
     def _add(self, offset: int, name: str, meaning: Meaning, resolution: Resolution, scope: Scope) -> None:
-        position, first = self._scopes.setdefault(scope, len(self._scopes)), meaning.first
+        position, key = self._scopes.setdefault(scope, len(self._scopes)), (name, meaning, resolution)
+        if (filings := self._filings.get(key)) is None:
+            filings = self._filings[key] = [self._filing(*each) for each in self._targets(*key)]
+        for uses, number in filings:
+            uses.extend((offset, number, position))
+
+    def _targets(self, name: str, meaning: Meaning, resolution: Resolution) -> Iterator[tuple[int, Resolution]]:
+        first = meaning.first
         for group in meaning.groups:
             role = role_of(resolution.role, group[0])
             of_group = resolution if role == resolution.role else resolution._replace(role=role)
             for decl in group:
                 if decl.name == name:
                     self._context.note_name(decl.path, name)
-                    self._file(self._id_of(decl), offset, of_group, position)
+                    yield self._id_of(decl), of_group
         home = None
         if first is not None and first.flags & SPECIALISED and first.kind in CLASSES:
             home = self._resolver.home_of(first)
         if home is not None or _is_unresolved(meaning):
             reach = meaning.reach if _is_unresolved(meaning) else ""
-            unresolved = Resolution(*resolution[:4], True, reach, home, bool(meaning.groups))
-            self._file(id_of_name(name), offset, unresolved, position)
+            yield id_of_name(name), Resolution(*resolution[:4], True, reach, home, bool(meaning.groups))
 
-    def _file(self, target: int, offset: int, resolution: Resolution, scope: int) -> None:
-        if target not in self._uses:
-            self._uses[target] = array("I")
-        self._uses[target].extend((offset, self._resolutions.setdefault(resolution, len(self._resolutions)), scope))
+    def _filing(self, target: int, resolution: Resolution) -> "tuple[array[int], int]":
         if resolution.origin == "spelled" and not resolution.doubt:
             self._exactly_used.add(target)
+        return self._uses.setdefault(target, array("I")), self._resolutions.setdefault(
+            resolution, len(self._resolutions)
+        )
 
     def _declarations_of(self, name: str) -> set[int]:
         if name not in self._declared:
@@ -294,9 +316,10 @@ def _is_unresolved(meaning: Meaning) -> bool:
     return bool(meaning.doubt) and (meaning.is_guess or not meaning.groups)
 
 
-def _is_private_to_a_function(decl: Decl) -> bool:
+def _is_private_to_a_function(meaning: Meaning) -> bool:
     """A function or variable that a block declares may be one that is defined outside it."""
-    return bool(decl.flags & LOCAL) and decl.kind not in ("function", "variable")
+    decls = (decl for group in meaning.groups for decl in group)
+    return all(decl.flags & LOCAL and decl.kind not in ("function", "variable") for decl in decls)
 
 
 def _steps(offsets: Sequence[int], stored: Facts | None) -> Iterator[list[int]]:

@@ -1,13 +1,15 @@
 """Where macros may make a name without spelling it: which files, and at which of their words."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 
 from xnav.languages.cpp.ir.declarations import FUNCTIONS, MADE, TAKES_ARGUMENTS
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.lexical import WORD, to_bytes, to_text, word_offsets
 from xnav.languages.cpp.preprocess import made_names
 from xnav.languages.cpp.resolve.context import Context
+from xnav.languages.dependencies import new_spelling_of
 from xnav.model import Row
 from xnav.queries.symbols.places import Places, Scope
 from xnav.workspace.file_kinds import is_fragment
@@ -68,8 +70,10 @@ def _has_rival_definitions(context: Context, path: str, word: str) -> bool:
 class MadeNames:
     """Holds until a file changes."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, words: Callable[[str], Iterable[tuple[str, int]]]) -> None:
+        """`words` gives those of the tree that start with a prefix."""
         self._context = context
+        self._marked_words = cache(lambda mark: dict(words(mark)))
         self._definitions = context.recorder.cache(self._read_definitions, 512)
 
     def candidates(self, name: str, homes: set[str], reachable: Filter, *, is_macro: bool) -> WordsByFile:
@@ -123,15 +127,20 @@ class MadeNames:
 
     def _pieces(self, name: str) -> Iterator[tuple[str, str, set[str]]]:
         """Each start and end of a name that some macro pastes around an argument, with the files that may define it."""
-        spelling, lengths = self._context.spelling, range(made_names.SHORTEST_PIECE, len(name))
-        firsts = {name[:count]: spelling(made_names.PASTED_FIRST + name[:count]) for count in lengths}
-        lasts = {name[-count:]: spelling(made_names.PASTED_LAST + name[-count:]) for count in lengths}
-        yield from (("", last, definers) for last, definers in lasts.items() if definers)
-        for first, definers in ((first, definers) for first, definers in firsts.items() if definers):
+        lengths = range(made_names.SHORTEST_PIECE, len(name))
+        firsts = self._definers(made_names.PASTED_FIRST, [name[:count] for count in lengths])
+        lasts = self._definers(made_names.PASTED_LAST, [name[-count:] for count in lengths])
+        yield from (("", last, definers) for last, definers in lasts.items())
+        for first, definers in firsts.items():
             yield first, "", definers
             for last, others in lasts.items():
                 if len(first) + len(last) < len(name) and (both := definers & others):
                     yield first, last, both
+
+    def _definers(self, mark: str, pieces: list[str]) -> dict[str, set[str]]:
+        self._context.recorder.note([new_spelling_of(mark + piece.lower()) for piece in pieces])
+        known = self._marked_words(mark)
+        return {piece: self._context.spelling(mark + piece) for piece in pieces if mark + piece.lower() in known}
 
     def _sees_any(self, path: str, definers: set[str]) -> bool:
         visible = self._context.visible(path)

@@ -85,7 +85,9 @@ class Search:
         spelling = self._reachable(self._files_spelling())
         (whole, word, members, *_), uses = self.results.lookup(self._keys, self._targets)
         unknown = spelling.difference(whole, word, members)
-        return unknown.union(spelling.intersection(uses), self._declared, self._making_words, self._paths_with_calls)
+        unnamed = self._paths_with_calls.union(self._making_words)
+        self._context.recorder.note([*map(dependencies.analyses_of, unnamed)])
+        return unknown.union((spelling | unnamed).intersection(uses), unnamed.difference(whole), self._declared)
 
     def cost(self, path: str) -> int:
         """About how many bytes of a whole analysis the file's rows are worth."""
@@ -98,8 +100,7 @@ class Search:
 
     def rows(self, path: str, stored: FileRows | None) -> list[Row]:
         """A file's rows, in order. Stored ones serve if the file was searched in the same places for them."""
-        candidates = self._candidates if path in self._paths_with_calls else None
-        units = candidates.units(path) if candidates else {}
+        units = self._candidates.units(path) if self._candidates and path in self._paths_with_calls else {}
         words = sorted(self._making_words.get(path, ()))
         if stored is not None and stored[1] == (words, list(units)):
             return stored[0]
@@ -143,7 +144,7 @@ class Search:
         done = set(" ".join(calls.get(path, ())).split())
         if not is_whole and (left := {number: unit for number, unit in units.items() if str(number) not in done}):
             made.append(self._analysis(path).of_implicit_calls(first.name, left))
-        if new_words := sorted(set(words).difference(" ".join(made_from.get(path, ())).split())):
+        if not is_whole and (new_words := sorted(set(words).difference(" ".join(made_from.get(path, ())).split()))):
             made.append(self._analysis(path).of_made_names(new_words))
         packed += self._own_uses(made)
         uses = [use for value, some in packed for use in unpacked(value, some) if self._is_meant(use.resolution, path)]

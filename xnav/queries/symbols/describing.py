@@ -30,20 +30,24 @@ MOST_DECLARATIONS_READ = 8
 
 
 def outline(places: Places, path: str) -> list[Entry]:
-    stored = places.context.facts(path)
-    decls = [decl for decl in stored.of_kind(*PUBLIC_KINDS) if decl.written_at[0] == path] if stored else []
     depths: dict[Decl | None, int] = {None: 0}
     entries = []
-    heads = _heads_made_by_macros(places.context.text(path), decls) if stored else {}
-    for decl in _without_helpers(sorted(decls, key=lambda decl: decl.offset), heads):
+    for decl, head in outlined(places, path).items():
         depth = depths.get(decl.parent, 0)
         depths[decl] = depth + bool(decl.name)
         if decl.name:
             first, last = places.line_of(path, decl.start), places.line_of(path, max(decl.start, decl.end - 1))
-            row = places.declaration_row(decl)
-            detail = heads.get(decl) or _detail(decl)
+            row, detail = places.declaration_row(decl), head or _detail(decl)
             entries.append(Entry(row, depth, first, last, detail, decl.start, decl.end, _is_file_local(decl)))
     return entries
+
+
+def outlined(places: Places, path: str) -> dict[Decl, str]:
+    """The declarations of a file's outline, in order. Each has its head, if a macro makes that."""
+    stored = places.context.facts(path)
+    decls = [decl for decl in stored.of_kind(*PUBLIC_KINDS) if decl.written_at[0] == path] if stored else []
+    heads = _heads_made_by_macros(places.context.text(path), decls) if stored else {}
+    return {decl: heads.get(decl, "") for decl in _without_helpers(sorted(decls, key=lambda each: each.offset), heads)}
 
 
 def _heads_made_by_macros(data: bytes, decls: list[Decl]) -> dict[Decl, str]:

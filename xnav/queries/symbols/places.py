@@ -120,6 +120,14 @@ class Places:
         """The enclosing function, class or namespace."""
         return Scope(*self._enclosing(path, offset), self.context.is_conditional(path, offset))
 
+    def end_of_scope(self, path: str, offset: int) -> int:
+        """Up to the offset that is returned, `scope` stays as it is at this one."""
+        stored = self.context.facts(path)
+        around = stored.around(offset) if stored else None
+        if stored is None or (around and around.kind in FUNCTIONS and self._local_methods(around)):
+            return offset
+        return stored.end_of_run(offset)
+
     def _enclosing(self, path: str, offset: int) -> tuple[str, Location | None]:
         stored = self.context.facts(path)
         decl = None if stored is None else stored.around(offset)

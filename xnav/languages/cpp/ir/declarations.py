@@ -1,7 +1,7 @@
 """One declaration: its kind, its flags, and the types that it writes."""
 
 import marshal
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from xnav.languages.cpp.ir.written import UNKNOWN, Expr, QualifiedName, WrittenType
@@ -113,7 +113,6 @@ class Decl:
     __slots__ = (
         "_children",
         "_detail",
-        "conclusions",
         "end",
         "facts",
         "flags",
@@ -138,8 +137,6 @@ class Decl:
         self._children: list[Decl] | None = None
         self.template: Decl | None = None
         """For a template head that stands apart, the declaration whose parameters it holds."""
-        self.conclusions: dict[Hashable, object] | None = None
-        """What the resolver has worked out about a local, which it forgets along with this object."""
 
     def __repr__(self) -> str:
         return f"<{self.kind} {self.name} {self.path}@{self.offset}>"
@@ -162,6 +159,13 @@ class Decl:
         if self._children is None:
             self._children = self.facts.children(self.index) if self.facts else []
         return self._children
+
+    @property
+    def declarator(self) -> "Decl | None":
+        """For a class or an enum, the first that is declared after its closing brace."""
+        later = map(self.facts.decl, range(self.index + 1, self.facts.count)) if self.facts else ()
+        sibling = next((decl for decl in later if decl.parent is self.parent), None)
+        return sibling if sibling and sibling.start == self.start else None
 
     @property
     def site(self) -> Site:

@@ -2,6 +2,7 @@
 
 import marshal
 import re
+import sys
 import zlib
 from array import array
 from bisect import bisect_right
@@ -177,6 +178,10 @@ class Facts:
             index = self._parents[index]
         return self.decl(index) if index >= 0 else None
 
+    def end_of_run(self, offset: int) -> int:
+        """The offsets from this one up to the one returned have the same declaration and `#if` arms around them."""
+        return self._boundaries[bisect_right(self._boundaries, offset)]
+
     def arms_at(self, offset: int) -> list[tuple[int, int, str]]:
         """The span and condition of each `#if` arm around an offset, outermost first."""
         arms = []
@@ -242,6 +247,11 @@ class Facts:
                 index = outer[index]
             outer.append(index)
         return outer
+
+    @cached_property
+    def _boundaries(self) -> list[int]:
+        ends, of_arms = self._ends[: len(self._starts)], (at for arm in self._conditions for at in arm[:2])
+        return sorted({*self._starts, *ends, *of_arms, sys.maxsize})
 
     @cached_property
     def _children(self) -> dict[int, list[int]]:

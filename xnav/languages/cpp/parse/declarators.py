@@ -44,7 +44,7 @@ from xnav.languages.cpp.ir.written import (
 )
 from xnav.languages.cpp.parse.expressions import ExpressionReader
 from xnav.languages.cpp.parse.names import IDENTIFIERS, SPECIFIERS, Scope, unwind
-from xnav.languages.cpp.parse.operations import last_name
+from xnav.languages.cpp.parse.operations import is_plainly_scalar, last_name
 
 LONGEST_CONSTANT = 600
 """In bytes. A longer initialiser is data, and is not stored."""
@@ -269,7 +269,9 @@ class DeclaratorReader(ExpressionReader):
         each: Expr = plain_name(variable) if written is variable.detail.type else ("typed", written)
         if element:
             self.note_conversion(name, element, each, scope)
-        elif is_blank:
+        if is_plainly_scalar(each):
+            return
+        if is_blank and not element:
             self.note_construction(node.child_by_field_name("type"), each, (), (), scope)
         self.operate(name, scope, ("destroy", each))
 

@@ -46,18 +46,21 @@ class ExpressionReader(OperationReader):
     def label(self, name: Node | None, scope: Scope, role: Role = "use") -> None: ...
 
     def expression(self, node: Node | None, scope: Scope, role: Role = "read", sink: Expr | None = None) -> Expr:
-        if node is None or not self.descend(node):
+        if node is None:
+            return UNKNOWN
+        if (kind := node.type) == "identifier":
+            return self.name(node, scope, role, None, sink)
+        if not self.descend(node):
             return UNKNOWN
         try:
-            return self._expression(node, scope, role, sink)
+            return self._expression(node, kind, scope, role, sink)
         except Exception as error:
             self.reading.contain(error, *self.span(node))
             return UNKNOWN
         finally:
             self.reading.depth -= 1
 
-    def _expression(self, node: Node, scope: Scope, role: Role, sink: Expr | None) -> Expr:
-        kind = node.type
+    def _expression(self, node: Node, kind: str, scope: Scope, role: Role, sink: Expr | None) -> Expr:
         if kind == "destructor_name":
             return ("unary", "~", self.expression(node.named_child(0), scope))
         if kind in NAMES:
@@ -78,7 +81,10 @@ class ExpressionReader(OperationReader):
         if kind in ("binary_expression", "comma_expression"):
             return self._chain(node, scope)
         if kind == "parenthesized_expression":
-            return ([UNKNOWN] + [self.expression(each, scope, role, sink) for each in node.named_children])[-1]
+            last: Expr = UNKNOWN
+            for each in node.named_children:
+                last = self.expression(each, scope, role, sink)
+            return last
         if kind == "pointer_expression" and self.source.startswith(b"&&", node.start_byte):
             self.label(node.descendant_for_byte_range(node.end_byte - 1, node.end_byte), scope)
             return UNKNOWN
@@ -104,7 +110,7 @@ class ExpressionReader(OperationReader):
             keyword = "delete[]" if any(each.type == "[" for each in node.children) else "delete"
             self.operate(node, scope, ("allocate", keyword, self.expression(node.named_children[-1], scope), ()))
             return UNKNOWN
-        if kind == "expression_statement" and self.wants_operations and node.named_child_count:
+        if kind == "expression_statement" and node.named_child_count == 1:
             inner = node.named_children[0]
             self.note_temporary(inner, self.expression(inner, scope), scope)
             return UNKNOWN
@@ -270,6 +276,7 @@ class ExpressionReader(OperationReader):
             return UNKNOWN
         kind = function.type
         callee: Expr = plain_name(self.text(function)) if kind == "identifier" else UNKNOWN
+        is_local = kind != "identifier" or self.text(function) in self.reading.locals
         if kind == "template_function" and self.text(function).partition("<")[0].rstrip() in _CASTS:
             return self._named_cast(function, written, scope, sink)
         if callee == _QT_METHOD and written:
@@ -282,10 +289,10 @@ class ExpressionReader(OperationReader):
             self.note_initialiser(function, cast, written, self.arguments(written, scope, UNKNOWN, sink), scope)
             return cast
         if kind in NAMES:
-            if written and (self.wants(written) or _ends_with_lambda(written)):
+            if is_local and written and (self.wants(written) or _ends_with_lambda(written)):
                 callee = ("name", self.parts(function, scope, "name")[0])
             arguments = self.arguments(written, scope, callee, sink)
-            if self.reading.wanted and (made := _made_by_factory(function)):
+            if kind != "identifier" and self.reading.wanted and (made := _made_by_factory(function)):
                 self.note_initialiser(made, ("typed", self.type(made, scope, arguments)), written, arguments, scope)
             callee = self.name(function, scope, "call", arguments)
         else:

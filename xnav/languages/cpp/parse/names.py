@@ -2,6 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
+from bisect import bisect_left
 from collections.abc import Callable
 from typing import Literal, Self
 
@@ -89,7 +90,9 @@ class NameReader(ABC):
         return True
 
     def wants(self, node: Node) -> bool:
-        return self.reading.wants(node.start_byte + self.delta, node.end_byte + self.delta)
+        marks = self.reading.marks
+        index = bisect_left(marks, node.start_byte + self.delta)
+        return index < len(marks) and marks[index] < node.end_byte + self.delta
 
     def read_deferred(self, braces: Node, scope: Scope) -> bool:
         """Read what was left out of a pair of braces, if anything was."""
@@ -123,8 +126,18 @@ class NameReader(ABC):
         arguments: tuple[Expr, ...] | None = None,
         sink: Expr | None = None,
     ) -> Name:
+        reading, start = self.reading, node.start_byte
+        word = self.source[start : node.end_byte].decode("utf-8", "surrogateescape")
+        if word.isidentifier() and word != "operator_":
+            # Most names are one word, and are spared the general way.
+            place = start + self.delta
+            local = reading.local(word, place, "name") if word in reading.locals else None
+            name: Name = ("name", ((local or word, None),))
+            if (offset := reading.wanted.get(place)) is not None:
+                reading.record(Occurrence(offset, word, role, scope, name, arguments, None, "", sink))
+            return name
         parts, last = self.parts(node, scope, "name")
-        name: Name = ("name", parts)
+        name = ("name", parts)
         if self.reading.wanted:
             self.note(last, role, scope, name, arguments, None, sink)
         return name

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
+from xnav.languages.cpp.ir.declarations import Decl
 from xnav.languages.cpp.ir.operations import TRUTH, Action, Operand, Operands, Operation
 from xnav.languages.cpp.ir.written import UNKNOWN, Expr
 from xnav.languages.cpp.parse.names import IDENTIFIERS, NameReader, Scope
@@ -32,12 +33,12 @@ class OperationReader(NameReader):
         return Operand(self._offset(at or node), value, items)
 
     def operands(self, nodes: Sequence[Node | None], values: Sequence[Expr]) -> Operands:
-        return tuple(self.operand(node, value) for node, value in zip(nodes, values, strict=False) if node)
+        return tuple([self.operand(node, value) for node, value in zip(nodes, values, strict=False) if node])
 
     def note_operator(
         self, at: Node | None, sign: str, scope: Scope, nodes: Sequence[Node | None], values: Sequence[Expr]
     ) -> None:
-        if self.wants_operations and all(nodes):
+        if self.reading.operations is not None and all(nodes) and not all(map(is_plainly_scalar, values)):
             self.operate(at, scope, ("operator", sign, self.operands(nodes, values)))
 
     def note_call(self, function: Node, written: Node | None, scope: Scope, call: Expr) -> None:
@@ -54,12 +55,13 @@ class OperationReader(NameReader):
             self.operate(written, scope, ("invoke", named, self.operands(nodes, arguments)))
 
     def note_conversion(self, node: Node | None, value: Expr, target: Expr, scope: Scope) -> None:
-        if self.wants_operations and node is not None and value != UNKNOWN:
+        is_built_in = is_plainly_scalar(value) and is_plainly_scalar(target)
+        if self.wants_operations and node is not None and value != UNKNOWN and not is_built_in:
             self.operate(node, scope, ("convert", target, self.operand(node, value)))
 
     def note_test(self, node: Node | None, value: Expr, scope: Scope) -> None:
         """A condition converts its value to `bool`."""
-        is_truth = value[0] == "binary" and value[1] in _GIVES_TRUTH
+        is_truth = (value[0] == "binary" and value[1] in _GIVES_TRUTH) or is_plainly_scalar(value)
         if self.wants_operations and node is not None and not is_truth:
             self.operate(node, scope, ("initialise", TRUTH, (self.operand(node, value),)))
 
@@ -101,8 +103,21 @@ class OperationReader(NameReader):
             self.reading.found[found.offset] = found._replace(given_to=(whole, position))
 
     def _offset(self, node: Node) -> int:
-        origin = self.reading.rewritten.origin(max(node.start_byte + self.delta, 0))
-        return max(origin, ~origin)
+        place = node.start_byte + self.delta
+        origin = self.reading.rewritten.origin(place if place > 0 else 0)
+        return origin if origin >= 0 else ~origin
+
+
+def is_plainly_scalar(value: Expr) -> bool:
+    """Whether the spelling alone shows a value to be a number or a pointer, which no function makes or combines."""
+    match value:
+        case ("name", ((Decl(kind="local" | "parameter", children=[]) as local, _),)):
+            written = local.detail.type
+        case ("typed", written):
+            pass
+        case _:
+            return value[0] in ("number", "zero", "boolean", "this")
+    return (written[1] if written[0] == "const" else written)[0] in ("builtin", "ptr")
 
 
 def last_name(node: Node) -> Node:

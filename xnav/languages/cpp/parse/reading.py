@@ -20,7 +20,7 @@ from xnav.languages.cpp.ir.declarations import (
 from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.ir.operations import Operation
-from xnav.languages.cpp.ir.written import Expr
+from xnav.languages.cpp.ir.written import Expr, Identifier
 from xnav.languages.cpp.preprocess.rewritten import Rewritten
 
 DEEPEST_NESTING = 120
@@ -99,7 +99,8 @@ class Reading:
         """Keep an occurrence. A macro's argument can be seen in several roles, of which the most telling stays."""
         offset = occurrence.offset
         if offset >= 0:
-            self.found[offset] = _more_telling(self.found.get(offset), occurrence)
+            if self.found.setdefault(offset, occurrence) is not occurrence:
+                self.found[offset] = _more_telling(self.found[offset], occurrence)
         elif occurrence.declares is None:
             key = (~offset, occurrence.name)
             occurrence = occurrence._replace(offset=~offset, is_implicit=True)
@@ -175,6 +176,9 @@ class Reading:
             if fits:
                 best, best_start = decl, start
         return best
+
+    def identifier(self, word: str, place: int) -> Identifier:
+        return self.local(word, place, "name") or word
 
     def function_at(self, place: int) -> Decl | None:
         return next((decl for start, end, decl in reversed(self.functions) if start <= place < end), None)

@@ -43,6 +43,8 @@ def read_unparsed_name(
     end = word.end() if word else at
     if _AFTER_PROPERTY_NAME.match(code, end):
         return None
+    if alone.name.isupper() and reading.rewritten.starts_use(offset) and _chain_start(code, at) == at:
+        return alone._replace(role="call" if _CALL.match(code, end) else "read")
     call = _CALL.match(code, end)
     call_end = closing(code[end : end + _REACH], call.end() - 1 - end) if call and call.end() - end < _REACH else -1
     start = _chain_start(code, at)

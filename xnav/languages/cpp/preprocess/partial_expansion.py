@@ -4,7 +4,7 @@ A token's number is its offset in the file. One that a macro made has `~offset` 
 """
 
 import re
-from collections.abc import Callable, Container
+from collections.abc import Callable, Collection
 from functools import lru_cache
 from itertools import repeat
 from typing import NamedTuple
@@ -34,19 +34,11 @@ NOT_EXPRESSIONS = re.compile(
 
 
 class ImplicitName(bytes):
-    """A name that a use of a macro stands for without spelling it: one that is pasted, or that of an alias."""
+    """A name that a macro has pasted together."""
 
 
 class Attribute(bytes):
     """`@weak` or `@alias`. It is all that is left of an `__attribute__`, and is not for the parser."""
-
-
-class Wanted(NamedTuple):
-    """The names whose meaning is asked for."""
-
-    offsets: Container[int] = ()
-    through_aliases: bool = False
-    """Whether it is asked what a macro that only stands for another name refers to."""
 
 
 class Use(NamedTuple):
@@ -58,7 +50,8 @@ class Use(NamedTuple):
     is_typed: bool
     """The type of the result matters, so every macro inside is expanded, and not only those that shape the code."""
     keeps_bodies: bool
-    wanted: Wanted
+    wanted: Collection[int]
+    """The offsets of the names whose meaning is asked for."""
     budget: int = TOKEN_BUDGET
 
 
@@ -81,7 +74,9 @@ def expand(table: MacroTable, use: Use) -> Expanded | None:
     return None
 
 
-def reveals_wanted(table: MacroTable, macro: Macro, place: int, bracketed: list[Token], wanted: Wanted) -> bool:
+def reveals_wanted(
+    table: MacroTable, macro: Macro, place: int, bracketed: list[Token], wanted: Collection[int]
+) -> bool:
     """Whether a wanted name is in an argument that the macro does more with than to read it."""
     positions = table.arguments_that_are("with_role", macro, place) | table.arguments_that_are("pasted", macro, place)
     if not positions:
@@ -94,9 +89,9 @@ def reveals_wanted(table: MacroTable, macro: Macro, place: int, bracketed: list[
     )
 
 
-def _is_wanted(token: Token, wanted: Wanted) -> bool:
+def _is_wanted(token: Token, wanted: Collection[int]) -> bool:
     spelling, origin = token
-    return (~origin if type(spelling) is ImplicitName else origin) in wanted.offsets
+    return (~origin if type(spelling) is ImplicitName else origin) in wanted
 
 
 class _PartialExpansion(Expansion):
@@ -120,27 +115,23 @@ class _PartialExpansion(Expansion):
         if token is self.first or table.is_structural(macro, place) or (self.depth and len(macro.body) == 1):
             return True
         if macro.parameters is None:
-            if not wanted.offsets or not macro.alias_of:
+            if not wanted or not macro.alias_of:
                 return False
-            if wanted.through_aliases and _is_wanted(token, wanted):
-                return True
             end = arguments_end(pending)
             return end >= 0 and reveals_wanted(table, macro, place, pending[end:], wanted)
         if NOT_EXPRESSIONS.search(b" ".join([spelling for spelling, _ in reversed(pending[end:])])):
             return True
-        return bool(wanted.offsets) and reveals_wanted(table, macro, place, pending[end:], wanted)
+        return bool(wanted) and reveals_wanted(table, macro, place, pending[end:], wanted)
 
     def substitute(
         self, token: Token, macro: Macro, arguments: list[list[Token]], expand: Callable[[list[Token]], list[Token]]
     ) -> list[Token]:
-        name, origin = token
+        name, _ = token
         if name in _ATTRIBUTE_WORDS:
             words = (spelling.strip(b"_") for argument in arguments for spelling, _ in argument)
             return [(Attribute(b"@" + word), self.anchor) for word in words if word in (b"weak", b"alias")]
         if type(name) is ImplicitName:
             self.implicit_macros.append(token)
-        if self.use.wanted.through_aliases and macro.alias_of and _is_wanted(token, self.use.wanted):
-            return [(ImplicitName(spelling), min(origin, ~origin)) for spelling in macro.body]
         written = dict(zip(macro.parameters or (), arguments, strict=False))
         expanded: dict[bytes, list[Token]] = {}
         made: list[Token] = []

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from xnav.languages.cpp.lexical import WORD, WORD_BYTES, closing
 from xnav.languages.cpp.preprocess.expansion import Token
@@ -16,7 +16,6 @@ from xnav.languages.cpp.preprocess.partial_expansion import (
     Expanded,
     ImplicitName,
     Use,
-    Wanted,
     expand,
     reveals_wanted,
 )
@@ -35,12 +34,11 @@ def rewrite(
     wanted: Sequence[int] = (),
     fragments: Fragments | None = None,
     is_body: bool = False,
-    through_aliases: bool = False,
 ) -> Rewritten:
     """Rewrite declarations that start at `base` in the file. Only bodies that hold a `wanted` offset are kept."""
     out = Rewritten()
     rewriter = _Rewriter(bytes(code), base, table, out)
-    rewriter.wanted, rewriter.asked = wanted, Wanted(frozenset(wanted), through_aliases)
+    rewriter.wanted, rewriter.asked = wanted, frozenset(wanted)
     if is_body:
         rewriter.statements(0, len(code))
     else:
@@ -82,7 +80,7 @@ class _Rewriter:
         self.place = place
         """For a fragment, where its includer's macros are looked up."""
         self.wanted: Sequence[int] = ()
-        self.asked = Wanted()
+        self.asked: Collection[int] = ()
         self.in_body = self.unclosed = False
 
     def declarations(self, fragments: Fragments | None) -> None:
@@ -227,8 +225,6 @@ class _Rewriter:
         if macro.parameters is None:
             if not macro.alias_of:
                 return False
-            if self.asked.through_aliases and place in self.asked.offsets:
-                return True
             end = self._arguments_end(end)
         if end < 0 or not self._is_wanted(word.end(), end):
             return False

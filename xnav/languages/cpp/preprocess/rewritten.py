@@ -64,6 +64,11 @@ class Rewritten:
         index = bisect_right(self._uses, offset, key=lambda use: use[1]) - 1
         return self._use_starts[index] if index >= 0 and offset < self._uses[index][2] else None
 
+    def starts_use(self, offset: int) -> bool:
+        """Whether the name of a macro that was expanded stands at an offset of the file."""
+        index = bisect_right(self._uses, offset, key=lambda use: use[1]) - 1
+        return index >= 0 and self._uses[index][1] == offset
+
     def _use_at(self, at: int) -> tuple[int, int, int] | None:
         index = bisect_right(self._use_starts, at) - 1
         return self._uses[index] if index >= 0 and at < self._uses[index][0] else None

@@ -51,6 +51,7 @@ from xnav.workspace.file_kinds import is_c_source
 MOST_INCLUDERS = 12
 """How many of a fragment's includers are asked what a name in it means."""
 
+_VARIABLES = ("local", "parameter")
 _TYPES = TAGS | {"typedef", "namespace"}
 
 
@@ -58,8 +59,9 @@ def meaning(context: Context, path: str, occurrence: Occurrence) -> Meaning:
     if (declared := occurrence.declares) is not None:
         others = declared.children if declared.kind == "parameter" else identity.declared_in_class(context, declared)
         return Meaning(((declared, *others),))
-    defined = macros.in_force(context, path, occurrence)
-    if macros.is_part_of_includers(context, path):
+    may_be_macro = macros.may_name(context, path, occurrence.name)
+    defined = macros.in_force(context, path, occurrence) if may_be_macro else ()
+    if may_be_macro and macros.is_part_of_includers(context, path):
         defined = macros.set_up_by_includers(context, path, occurrence.name) + defined
         if not defined and (included := _as_included(context, path, occurrence)):
             return included
@@ -78,6 +80,13 @@ def meaning(context: Context, path: str, occurrence: Occurrence) -> Meaning:
         if not found.doubt and (occurrence.setting or not context.stands_alone(path)):
             found = Meaning((), IN_MACRO if occurrence.setting == "macro" else UNDECLARED)
     return guesses.generated_name(context, path, occurrence, found) or found
+
+
+def is_surely_local(context: Context, path: str, occurrence: Occurrence) -> bool:
+    match occurrence.reference:
+        case ("name", ((Decl() as local, None),)) if local.parent is occurrence.scope and local.kind in _VARIABLES:
+            return not macros.may_name(context, path, local.name)
+    return False
 
 
 def constructors_called(context: Context, path: str, occurrence: Occurrence, named: Meaning) -> Meaning:
@@ -114,7 +123,7 @@ def could_be(meaning: Meaning, decl: Decl) -> bool:
 
 
 def groups_of(functions: Iterable[Function]) -> tuple[Group, ...]:
-    return tuple(tuple(hit.decl for hit in function) for function in functions)
+    return tuple([tuple([hit.decl for hit in function]) for function in functions])
 
 
 def _macro_or_declared(context: Context, path: str, defined: Group, found: Meaning) -> Meaning:
@@ -185,7 +194,7 @@ def _by_lookup(context: Context, path: str, occurrence: Occurrence) -> Meaning:
         return Meaning(groups_of(functions), OVERLOADED if len(functions) > 1 else found.doubt)
     if found.first.kind in TAGS:
         return Meaning((_class_named(context, found.hits, name, env),), found.doubt)
-    return Meaning((tuple(hit.decl for hit in found.hits),), found.doubt)
+    return Meaning(groups_of([found.hits]), found.doubt)
 
 
 def _as_meant(context: Context, found: Found, name: QualifiedName, occurrence: Occurrence, env: Environment) -> Found:
@@ -193,8 +202,10 @@ def _as_meant(context: Context, found: Found, name: QualifiedName, occurrence: O
     path = env.path
     if not found.hits:
         return found
-    if len(name) == 1 and all(
-        not hit.decl.flags & LOCAL and _comes_later(hit.decl, path, occurrence) for hit in found.hits
+    if (
+        found.hits[0].decl.path == path
+        and len(name) == 1
+        and all(not hit.decl.flags & LOCAL and _comes_later(hit.decl, path, occurrence) for hit in found.hits)
     ):
         # A name that its namespace declares only further down hides nothing yet.
         space = scopes.space_of(found.first.parent)

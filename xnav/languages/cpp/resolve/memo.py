@@ -13,7 +13,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
-from xnav.languages.dependencies import Dependencies, Dependency, Recorder, merged
+from xnav.languages.dependencies import Dependencies, Recorder, merged
 
 DEEPEST = 120
 """Aliases, bases and calls inside one another. LLVM's `dyn_cast` needs about 30 levels."""
@@ -21,6 +21,7 @@ MOST_CUT_SHORT = 400
 """Results that are not kept are worked out again, which can take exponential time. Past this many, the outermost
 question gives up."""
 
+_MOST_RECENT = 4_000
 _PYTHON_FRAMES = 3_000
 """Enough for `DEEPEST` levels of rules, and for reading a file from the deepest of them."""
 
@@ -34,6 +35,8 @@ class Memo:
         self.recorder = recorder
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_FRAMES))
         self.tables: defaultdict[object, Table] = defaultdict(dict)
+        self.recent: Table = {}
+        """For results about the code of one function, which are of no use for long."""
         self.guess = ""
         """The first guess that the present work has leant on. It is kept with each result that it led to."""
         self.assumes = False
@@ -41,69 +44,62 @@ class Memo:
 
         self._open: set[tuple[object, Hashable]] = set()
         self._innermost: tuple[object, Hashable] | None = None
-        self._depth = 0
-        self._deepest = 0
-        self._cut_short = 0
+        self.depth = 0
+        self.deepest = 0
+        """The greatest depth that the present question has needed."""
+        self.cut_short = 0
 
     def ask(
-        self,
-        table: Table | None,
-        fallback: Result,
-        rule: Callable[..., Result],
-        context: object,
-        arguments: tuple[Any, ...],
+        self, table: Table, key: Hashable, fallback: Result, rule: Callable[..., Result], *arguments: Any
     ) -> Result:
-        """The result of `rule(context, *arguments)`. With no table to keep it in, only its depth is watched."""
-        depth, cut_short, recorder = self._depth, self._cut_short, self.recorder
+        """The result of `rule(*arguments)`, which is kept in a table."""
         result: Result
-        read: Dependency
-        if table is not None and (kept := table.get(arguments)) is not None:
-            result, levels, guess, assumes, read = kept
-            if depth + levels <= DEEPEST and cut_short <= MOST_CUT_SHORT:
-                if depth + levels > self._deepest:
-                    self._deepest = depth + levels
+        if (kept := table.get(key)) is not None:
+            result, levels, guess, assumes, read, _ = kept
+            levels += self.depth
+            if levels <= DEEPEST and self.cut_short <= MOST_CUT_SHORT:
+                if levels > self.deepest:
+                    self.deepest = levels
                 if guess and not self.guess:
                     self.guess = guess
                 if assumes:
                     self.assumes = True
-                recorder.note(read)
+                self.recorder.note(read)
                 return result
-        question = None if table is None else (rule, arguments)
-        if question and question == self._innermost:
+        depth, cut_short, recorder, question = self.depth, self.cut_short, self.recorder, (rule, key)
+        if question == self._innermost:
             return fallback
         if depth >= DEEPEST or cut_short > MOST_CUT_SHORT or question in self._open:
-            self._cut_short += 1
+            self.cut_short += 1
             return fallback
-        outer_deepest, outer_guess, outer_assumes = self._deepest, self.guess, self.assumes
-        self._depth = self._deepest = depth + 1
+        outer_deepest, outer_guess, outer_assumes = self.deepest, self.guess, self.assumes
+        self.depth = self.deepest = depth + 1
         self.guess, self.assumes = "", False
         outer_note, outer_question = recorder.note, self._innermost
-        if question:
-            self._open.add(question)
-            self._innermost = question
-            own: Dependencies = []
-            read = own
-            recorder.note = own.append
+        self._open.add(question)
+        self._innermost = question
+        own: Dependencies = []
+        read, recorder.note = own, own.append
         try:
-            result = rule(context, *arguments)
-            if question:
-                read = merged(own)
-            if self._cut_short > cut_short:
-                self._cut_short += 1
-            elif table is not None:
-                table[arguments] = (result, self._deepest - depth, self.guess, self.assumes, read)
+            result = rule(*arguments)
+            read = merged(own)
+            if self.cut_short > cut_short:
+                self.cut_short += 1
+            else:
+                # The arguments stay alive, as a key may hold the id of one.
+                table[key] = (result, self.deepest - depth, self.guess, self.assumes, read, arguments)
             return result
         finally:
-            if question:
-                self._open.remove(question)
-                outer_note(read)
-                recorder.note, self._innermost = outer_note, outer_question
-            self._depth = depth
+            self._open.remove(question)
+            outer_note(read)
+            recorder.note, self._innermost, self.depth = outer_note, outer_question, depth
             self.guess, self.assumes = outer_guess or self.guess, outer_assumes or self.assumes
-            if outer_deepest > self._deepest:
-                self._deepest = outer_deepest
+            if outer_deepest > self.deepest:
+                self.deepest = outer_deepest
             if not depth:
-                self._cut_short = 0
+                self.cut_short = 0
+                if len(self.recent) > _MOST_RECENT:
+                    self.recent.clear()
 
     def unless_assumed(self, verdict: Result) -> Result | None:
         """For the result of a rule that tests whether code is valid, and so cannot trust that it is."""
@@ -125,7 +121,17 @@ def memoized(fallback: object) -> "Callable[[Rule[Context, Arguments, Result]], 
     def decorate(rule: "Rule[Context, Arguments, Result]") -> "Rule[Context, Arguments, Result]":
         def ask(context: Context, /, *arguments: Any) -> Any:
             memo = context.memo
-            return memo.ask(memo.tables[rule], fallback, rule, context, arguments)
+            table = memo.tables[rule]
+            kept = table.get(arguments)
+            # Most questions have a kept result with nothing more to it, and are spared the call.
+            if kept is not None and not (kept[2] or kept[3] or memo.cut_short):
+                levels = kept[1] + memo.depth
+                if levels <= DEEPEST:
+                    if levels > memo.deepest:
+                        memo.deepest = levels
+                    memo.recorder.note(kept[4])
+                    return kept[0]
+            return memo.ask(table, arguments, fallback, rule, context, *arguments)
 
         return ask  # type: ignore[return-value]
 
@@ -137,7 +143,20 @@ def depth_limited(fallback: object) -> "Callable[[Rule[Context, Arguments, Resul
 
     def decorate(rule: "Rule[Context, Arguments, Result]") -> "Rule[Context, Arguments, Result]":
         def ask(context: Context, /, *arguments: Any) -> Any:
-            return context.memo.ask(None, fallback, rule, context, arguments)
+            memo = context.memo
+            depth = memo.depth
+            if depth >= DEEPEST or memo.cut_short > MOST_CUT_SHORT:
+                memo.cut_short += 1
+                return fallback
+            memo.depth, outer_assumes, memo.assumes = depth + 1, memo.assumes, False
+            if depth >= memo.deepest:
+                memo.deepest = depth + 1
+            try:
+                return rule(context, *arguments)  # type: ignore[call-arg]
+            finally:
+                memo.depth, memo.assumes = depth, outer_assumes or memo.assumes
+                if not depth:
+                    memo.cut_short = 0
 
         return ask  # type: ignore[return-value]
 

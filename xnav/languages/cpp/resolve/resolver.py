@@ -39,6 +39,10 @@ class Resolver:
         except Exception as error:
             return self._lost(path, occurrence, contain(error))
 
+    def is_surely_local(self, path: str, occurrence: Occurrence) -> bool:
+        """A quick test, which most uses of a function's own variables pass."""
+        return meaning.is_surely_local(self.context, path, occurrence)
+
     def constructors_called(self, path: str, occurrence: Occurrence, named: Meaning) -> Meaning:
         """The constructors that an occurrence may call: in `Foo(1)`, `new Foo`, `Foo x(1)` or `member(1)`."""
         try:
@@ -90,13 +94,6 @@ class Resolver:
         except Exception as error:
             self._report(unit.path, unit.offset, "the implicit calls", contain(error))
             return []
-
-    def occurrences_and_operations(
-        self, path: str, offsets: Sequence[int], units: dict[tuple[int, int], Decl]
-    ) -> tuple[list[Occurrence], list[Operation]]:
-        """Both from one parse. The `units` that hold any of the offsets are read whole, and are taken out."""
-        source = self.context.source(path)
-        return source.occurrences_and_operations(offsets, units) if source else ([], [])
 
     def implicit_calls(self, path: str, operation: Operation) -> list[ImplicitCall]:
         try:

@@ -23,6 +23,7 @@ from xnav.languages.cpp.resolve.memo import memoized
 from xnav.languages.cpp.resolve.results import OVERLOADED, Call, Function, Hit, Meaning
 from xnav.languages.cpp.resolve.types import (
     NULLPTR,
+    Builtin,
     ClassType,
     Dependent,
     Environment,
@@ -46,6 +47,9 @@ class ImplicitCall(NamedTuple):
 def calling(context: Context, at: int, functions: Sequence[Function], doubt: str = "") -> Iterator[ImplicitCall]:
     """The call of one of some functions, as far as the tree declares them."""
     doubt = OVERLOADED if len(functions) > 1 else doubt or context.memo.guess
+    if len(functions) == 1 and (decl := functions[0][0].decl).path != PRELUDE:
+        yield ImplicitCall(at, decl.name, Meaning(groups_of(functions), doubt))
+        return
     in_tree = [each for each in functions if each[0].decl.path != PRELUDE]
     for name in dict.fromkeys(each[0].decl.name for each in in_tree):
         yield ImplicitCall(at, name, Meaning(groups_of(each for each in in_tree if each[0].decl.name == name), doubt))
@@ -87,6 +91,8 @@ def conversion(
         yield from _list_initialisation(context, operand.offset, plain(target), operand.items, env)
         return
     source = source or expressions.type_of(context, operand.value, env)
+    if not isinstance(source, ClassType) and not isinstance(target, ClassType):
+        return
     functions, doubt = choosing.converting(context, source, target, env.path, is_explicit)
     yield from calling(context, operand.offset, functions, doubt)
     if len(functions) == 1 and (function := functions[0][0]).decl.path == PRELUDE:
@@ -103,7 +109,10 @@ def passing(
         return
     taken = [overloads.parameters_in(context, each[0], call) for each in functions]
     for operand, *types in zip(arguments, *taken, strict=False):
-        if all(plain(each) == plain(types[0]) for each in types):
+        if len(types) == 1 or all(plain(each) == plain(types[0]) for each in types):
+            is_scalar = isinstance(types[0], (Builtin, Pointer)) and operand.value[0] != "list"
+            if is_scalar and not isinstance(expressions.type_of(context, operand.value, env), ClassType):
+                continue
             made = list(conversion(context, operand, types[0], env))
             yield from made
             temporary = plain(types[0]) if made else expressions.type_of(context, operand.value, env)

@@ -57,6 +57,7 @@ from xnav.languages.cpp.resolve.types import (
 LONGEST_LIST = 16
 """How many items of a braced list are given a type."""
 
+_WORTH_KEEPING = frozenset({"name", "member", "call", "unary", "binary", "index", "either"})
 _TYPE_KINDS = TAGS | {"typedef"}
 
 
@@ -78,11 +79,14 @@ class Callee(NamedTuple):
 
 
 def type_of(context: Context, expr: Expr, env: Environment) -> Type:
+    if expr[0] in _WORTH_KEEPING:
+        memo, (scope, path, bindings) = context.memo, env
+        fallback: Type = UNKNOWN_TYPE
+        key = (expr if expr[0] == "name" else id(expr), scope, path, *bindings.items())
+        return memo.ask(memo.recent, key, fallback, _compound, context, expr, env)
     match expr:
-        case ("name", name):
-            return _value(context, name, named(context, name, env), env)
-        case ("member" | "call" | "unary" | "binary" | "index" | "either" | "list" | "lambda", *_):
-            return _compound(context, expr, env)
+        case ("list", _) | ("lambda", _, _):
+            return _closure_or_list(context, expr, env)
         case ("typed", written_type):
             return written_types.evaluate(context, written_type, env)
         case ("number", _, spelling):
@@ -188,9 +192,10 @@ def is_type(decl: Decl) -> bool:
     return decl.kind in _TYPE_KINDS or (scopes.is_template_parameter(decl) and decl.detail.type == UNKNOWN)
 
 
-@depth_limited(UNKNOWN_TYPE)
 def _compound(context: Context, expr: Expr, env: Environment) -> Type:
     match expr:
+        case ("name", name):
+            return _value(context, name, named(context, name, env), env)
         case ("call", callee, arguments):
             return _called(context, callee, arguments, env)
         case ("member", receiver, is_arrow, name):
@@ -203,6 +208,12 @@ def _compound(context: Context, expr: Expr, env: Environment) -> Type:
             return operators.subscript(context, type_of(context, whole, env), index, env)
         case ("either", first, second):
             return operators.conditional(context, type_of(context, first, env), type_of(context, second, env), env.path)
+    return UNKNOWN_TYPE
+
+
+@depth_limited(UNKNOWN_TYPE)
+def _closure_or_list(context: Context, expr: Expr, env: Environment) -> Type:
+    match expr:
         case ("list", items):
             known = [type_of(context, each, env) for each in items[:LONGEST_LIST]]
             return BracedList(tuple(known))

@@ -3,6 +3,7 @@
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.inference import classes, conversions, overloads, signatures
 from xnav.languages.cpp.resolve.lookup import members
+from xnav.languages.cpp.resolve.memo import memoized
 from xnav.languages.cpp.resolve.results import UNKNOWN_BASE, UNKNOWN_OPERAND, Call, Function, Hit
 from xnav.languages.cpp.resolve.types import (
     UNKNOWN_TYPE,
@@ -34,6 +35,7 @@ def doubt_of_copy(context: Context, made: ClassType, call: Call) -> str:
     return UNKNOWN_OPERAND if call.arity == 1 and isinstance(call.types()[0], (Unknown, Dependent)) else ""
 
 
+@memoized(([], ""))
 def converting(
     context: Context, source: Type, target: Type, path: str, is_explicit: bool
 ) -> tuple[list[Function], str]:

@@ -136,11 +136,10 @@ def declared_type(
     if not decl.flags & LOCAL or owner is not None:
         is_instance = owner is not None and templates.is_instance(owner)
         return _member_type(context, decl, plain(owner) if owner and is_instance else None, arguments)
-    if decl.conclusions is None:
-        decl.conclusions = {}
-    bindings = tuple(env.bindings.items()) if env else ()
+    bindings = tuple(env.bindings.items()) if env and env.bindings else ()
     fallback: Type = UNKNOWN_TYPE
-    return context.memo.ask(decl.conclusions, fallback, _local_type, context, (decl, arguments, bindings))
+    memo = context.memo
+    return memo.ask(memo.recent, (decl, arguments, bindings), fallback, _local_type, context, decl, arguments, bindings)
 
 
 @memoized(UNKNOWN_TYPE)

@@ -20,6 +20,14 @@ def visible(context: Context, path: str, name: str) -> list[Decl]:
     return namespaces.visible(context, path, name).get(namespaces.MACROS, [])
 
 
+@cached
+def may_name(context: Context, path: str, name: str) -> bool:
+    """False if no macro of a name is in force anywhere in a file."""
+    return bool(
+        visible(context, path, name) or other_languages.options(context, name) or is_part_of_includers(context, path)
+    )
+
+
 def in_force(context: Context, path: str, occurrence: Occurrence) -> Group:
     """The `#define`s that are in force where a name stands, the likeliest first."""
     defined = _included_in_force(context, path, occurrence)

@@ -2,7 +2,17 @@
 
 from collections.abc import Sequence
 
-from xnav.languages.cpp.ir.declarations import CLASSES, DEFINITION, LOCAL, QUALIFIED, SPECIALISED, TAGS, Decl, Detail
+from xnav.languages.cpp.ir.declarations import (
+    CLASSES,
+    DEFINITION,
+    FUNCTIONS,
+    LOCAL,
+    QUALIFIED,
+    SPECIALISED,
+    TAGS,
+    Decl,
+    Detail,
+)
 from xnav.languages.cpp.ir.written import QualifiedName, last_word
 from xnav.languages.cpp.resolve import guesses
 from xnav.languages.cpp.resolve.context import Context
@@ -34,17 +44,27 @@ from xnav.languages.cpp.resolve.types import (
     is_dependent,
 )
 
+_FUNCTION_SCOPES = FUNCTIONS | {"lambda"}
 _SCOPE_KINDS = TAGS | {"typedef", "namespace", "using", "concept"}
 
 
 def find(context: Context, name: QualifiedName, env: Environment, sort: Sort) -> Found:
     """Look up a name that may be qualified."""
     if len(name) > 1:
-        scope = written_types.evaluate(context, ("qualifier", name[:-1]), env)
-        return find_in(context, scope, last_word(name), env.path, sort)
+        qualifier = written_types.evaluate(context, ("qualifier", name[:-1]), env)
+        return find_in(context, qualifier, last_word(name), env.path, sort)
     ((identifier, _),) = name
     if isinstance(identifier, str):
-        return _unqualified(context, identifier, env, sort)
+        scope, path, bindings = env
+        if bindings:
+            return _unqualified(context, identifier, env, sort, ())
+        while scope is not None and scope.kind in _FUNCTION_SCOPES and not scope.detail.template:
+            if scope.flags & QUALIFIED:
+                holder = scopes.owner(context, scope)
+                scope = holder.decl if isinstance(holder, ClassType) else scope
+                break
+            scope = scope.parent
+        return _from_scope(context, identifier, scope, path, sort)
     return _local(context, identifier, env, sort) if isinstance(identifier, Decl) else NOTHING
 
 
@@ -102,11 +122,18 @@ def _local(context: Context, local: Decl, env: Environment, sort: Sort) -> Found
             if found.hits:
                 return found
         scope = scope.parent
-    variants = local.children if local.kind in ("local", "parameter") else ()
-    return Found(_through_using_declarations(context, (local, *variants), None, sort))
+    if local.kind in ("local", "parameter"):
+        return Found((Hit(local), *map(Hit, local.children)))
+    return Found(_through_using_declarations(context, (local,), None, sort))
 
 
-def _unqualified(context: Context, name: str, env: Environment, sort: Sort, in_blocks: tuple[Space, ...] = ()) -> Found:
+@memoized(Found((), CIRCULAR))
+def _from_scope(context: Context, name: str, scope: Decl | None, path: str, sort: Sort) -> Found:
+    """A function adds no names of its own here, so all those of one class or namespace share the result."""
+    return _unqualified(context, name, Environment(scope, path, {}), sort, ())
+
+
+def _unqualified(context: Context, name: str, env: Environment, sort: Sort, in_blocks: tuple[Space, ...]) -> Found:
     scope, path, bindings = env
     doubt, in_dependent_base = "", NOTHING
     space: Space | None = None

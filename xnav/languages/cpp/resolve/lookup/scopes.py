@@ -171,7 +171,4 @@ def _with_parameters(decl: Decl, parent: Decl | None) -> Decl | None:
 
 def _alias_name(anonymous: Decl) -> str:
     """The typedef or variable that an unnamed class is known by."""
-    stored = anonymous.facts
-    later = (stored.decl(index) for index in range(anonymous.index + 1, stored.count)) if stored else ()
-    sibling = next((decl for decl in later if decl.parent is anonymous.parent), None)
-    return sibling.name if sibling and sibling.start == anonymous.start else "(unnamed)"
+    return declarator.name if (declarator := anonymous.declarator) else "(unnamed)"

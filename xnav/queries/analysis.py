@@ -253,10 +253,13 @@ class Analysis:
         return stored is not None and not stored.is_c
 
     def outline(self, path: str) -> list[Entry]:
-        from xnav.queries.symbols.describing import outline
+        def work_out() -> list[Entry]:
+            from xnav.queries.symbols.describing import outline
+
+            return outline(self.finder.places, path)
 
         self.check(path)
-        entries = outline(self.finder.places, path)
+        entries = self.index.results.remembered(f"outline {self.marks_inactive} {path}", work_out, patiently=False)
         return [] if self.index.has_changed(path) else entries
 
     def row_at(self, location: Location) -> Row | None:

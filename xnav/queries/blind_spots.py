@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from xnav.languages.cpp.ir.declarations import Decl
 from xnav.languages.cpp.ir.written import mentions
-from xnav.languages.cpp.lexical import to_bytes
+from xnav.languages.cpp.lexical import to_bytes, word_offsets
 from xnav.model import CLASS_KINDS, FUNCTION_KINDS, LOCAL_KINDS, Row, Symbol
 from xnav.model.rows import hit_span, last_name, split_name
 from xnav.queries.analysis import Analysis
@@ -40,8 +40,10 @@ _KEPT_BY_THE_TOOLCHAIN = re.compile(
 )
 _POLYMORPHIC_STANDARD_CLASS = re.compile(r"exception|error|bad_|argument|range|buf$|resource|facet|punct|ctype|codecvt")
 _DECLARED_AS_OVERRIDE = re.compile(r"\)[^{;]*\b(?:override|final)\b")
-_LOOKED_UP_AT_RUN_TIME = rb'\b(?:dlv?sym|GetProcAddress|\w*lookup_name|invokeMethod)\s*\([^;"]*"%s"'
-_NAMED_IN_ASSEMBLY = rb'\b_*asm_*\b[\s\w]*\(\s*(?:"(?>[^"\\\n]|\\.)*+"[\s\\]*)*?"(?:[^"\\\n]|\\.)*?(?:\b|\\[nt])%s\b'
+_FOR_THE_TOOLCHAIN = (
+    rb'(?:dlv?sym|GetProcAddress|lookup_name|invokeMethod)\s*\([^;"]*"(\w+)"'
+    rb'|asm_*\b[\s\w]*\(\s*((?:"(?>[^"\\\n]|\\.)*+"[\s\\]*)++)'
+)
 _STRUCTURED_BINDING = re.compile(rb"\bauto\s*(?:const\s*)?&{0,2}\s*\[\s*\w")
 
 
@@ -146,16 +148,23 @@ def _used_through_its_class(analysis: Analysis, symbol: Symbol, rows: list[Row])
 
 
 def _in_other_files(analysis: Analysis, symbol: Symbol) -> Iterator[str]:
-    name = re.escape(to_bytes(symbol.name))
-    in_a_string = re.compile(_LOOKED_UP_AT_RUN_TIME % name + b"|" + _NAMED_IN_ASSEMBLY % name)
     paths = sorted(analysis.index.files_with_word(symbol.name))
     analysis.index.ensure(paths)
     for path in paths:
         analysis.checkpoint()
         if analysis.index.facts(path) is None:
             yield f"{path} holds its name and could not be read (see `xnav status`)"
-        elif symbol.kind in ("function", "method", "variable") and in_a_string.search(analysis.index.read(path)):
+        elif symbol.kind in ("function", "method", "variable") and _is_in_a_string(analysis.index.read(path), symbol):
             yield f"{path} names it in a string, for the loader or the assembler"
+
+
+def _is_in_a_string(text: bytes, symbol: Symbol) -> bool:
+    name, at = to_bytes(symbol.name), 0
+    while at := text.find(name, at) + 1:
+        if b'"' in text[text.rfind(b"\n", 0, at) + 1 : at]:
+            strings = (each[1] or each[2] for each in re.finditer(_FOR_THE_TOOLCHAIN, text))
+            return any(word_offsets(re.sub(rb"\\[nt]", b" ", each), name) for each in strings)
+    return False
 
 
 def _heads(analysis: Analysis, symbol: Symbol, rows: list[Row]) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from xnav.languages.cpp.ir.declarations import TAGS
 from xnav.languages.registry import language_of
 from xnav.model import CLASS_KINDS, FUNCTION_KINDS, LOCAL_KINDS, Location, Row, Symbol
 from xnav.model.rows import doubted, last_name, split_name
@@ -51,7 +52,9 @@ def _not_known_to_be_used(analysis: Analysis, path: str) -> list[Row]:
     """Stored uses rule out most definitions, which is far quicker than a search for each."""
     finder = analysis.finder
     named = (decl for decl in outlined(finder.places, path) if decl.name and decl.kind != "namespace")
-    decls = list(filter(finder.resolver.is_definition, named))
+    decls = [
+        decl for decl in named if finder.resolver.is_definition(decl) and not (decl.kind in TAGS and decl.declarator)
+    ]
     if decls and not analysis.is_analysed(path):
         analysis.analyse_whole(path)
     for declarations in (lambda decl: [decl], lambda decl: finder.entity([decl])):

@@ -17,10 +17,13 @@ _DISPATCHED_KINDS = frozenset({"method", "destructor"})
 
 
 class Step(NamedTuple):
-    """A call, and the function at its other end."""
+    """A call, and the symbol at its other end."""
 
-    row: Row
+    row: Row | None
+    """None between a pointer or a base method and a function that it may reach."""
     other: Symbol
+    is_indirect: bool = False
+    """Whether `other` is a pointer or a base method that stands for all that a call of it may reach."""
 
 
 class CallGraph:
@@ -28,7 +31,7 @@ class CallGraph:
 
     def __init__(self, analysis: Analysis) -> None:
         self._analysis = analysis
-        self.calls_in = analysis.index.recorder.cache(
+        self._calls_of = analysis.index.recorder.cache(
             lambda each: analysis.remembered("calls", each, partial(self._calls_in, each))
         )
         self._symbol_at = analysis.index.recorder.cache(analysis.symbol_at)
@@ -58,7 +61,7 @@ class CallGraph:
             return
         rows = []
         for holder in self._pointers.holders(symbol):
-            rows += [_reaching(row, symbol, holder) for row in _calls(self._pointers.references(holder))]
+            rows += [reaching(row, symbol, holder) for row in _calls(self._pointers.references(holder))]
         rows += self._through_signals(symbol, uses)
         yield from by_file(sorted(rows, key=lambda row: row.path))
 
@@ -81,19 +84,25 @@ class CallGraph:
 
         def through(base: Symbol) -> Iterator[list[Row]]:
             for batch in self._analysis.references(base):
-                yield [_reaching(row, symbol, base) for row in _calls(batch) if _may_dispatch(row)]
+                yield [reaching(row, symbol, base) for row in _calls(batch) if _may_dispatch(row)]
 
         return merge(map(through, self._bases(symbol)))
 
     def callees(self, symbol: Symbol, reach: bool) -> Iterator[list[Row]]:
         """The calls in a function; then, with `reach`, a possible row for each other function that they may reach."""
-        calls = sorted(self.calls_in(symbol), key=lambda row: row.path)
+        calls = sorted(self._calls_of(symbol), key=lambda row: row.path)
         yield from by_file(calls)
         if not reach:
             return
         open_calls = [row for row in calls if not row.exact or row.kind in _DISPATCHED_KINDS | HOLDER_KINDS]
         named = {(row.location, row.symbol) for row in calls}
-        yield from by_file(row for row, _ in self._destinations(open_calls) if (row.location, row.symbol) not in named)
+        rows = (
+            each
+            for row, other, is_indirect in self._destinations(open_calls)
+            if row
+            for each in ([reaching(row, one, other) for one in self._reached(other)] if is_indirect else [row])
+        )
+        yield from by_file(row for row in rows if (row.location, row.symbol) not in named)
 
     def caller(self, row: Row) -> Symbol | None:
         """The function or macro in which a call stands."""
@@ -111,18 +120,29 @@ class CallGraph:
             fitting = [each for each in self._analysis.called_at(row.location) if each.qualified == row.symbol]
         fitting = fitting or [each for each in self._analysis.find(row.symbol) if each.qualified == row.symbol]
         if len(fitting) > 1 and named and named[0].qualified != row.symbol:
-            fitting = [each for each in self._reached(row, named[0]) if each.qualified == row.symbol]
+            fitting = [each for each in self._reached(named[0]) if each.qualified == row.symbol]
         return next(iter(fitting or named), None)
 
-    def steps_to(self, symbol: Symbol) -> list[Step]:
+    def steps_to(self, symbol: Symbol, is_indirect: bool) -> list[Step]:
         def steps() -> list[Step]:
-            rows = chain.from_iterable(self.callers(symbol))
-            return [Step(row, other) for row in rows if (other := self.caller(row))]
+            rows = list(chain.from_iterable(self._analysis.references(symbol)))
+            calls, ways = _calls(rows), self._bases(symbol)
+            if is_indirect:
+                calls, ways = [row for row in calls if symbol.kind in HOLDER_KINDS or _may_dispatch(row)], []
+            elif symbol.kind in FUNCTION_KINDS and (uses := [row for row in rows if row.role in VALUE_ROLES]):
+                calls, ways = calls + self._through_signals(symbol, uses), ways + self._pointers.holders(symbol)
+            direct = [Step(row, other) for row in calls if (other := self.caller(row))]
+            return direct + [Step(None, each, True) for each in ways]
 
-        return self._analysis.remembered("steps to", symbol, steps)
+        return self._analysis.remembered(f"steps to {is_indirect}", symbol, steps)
 
-    def steps_from(self, symbol: Symbol) -> list[Step]:
-        return self._analysis.remembered("steps from", symbol, lambda: self._destinations(self.calls_in(symbol)))
+    def steps_from(self, symbol: Symbol, is_indirect: bool) -> list[Step]:
+        def steps() -> list[Step]:
+            if is_indirect:
+                return [Step(None, each) for each in self._reached(symbol)]
+            return self._destinations(self._calls_of(symbol))
+
+        return self._analysis.remembered(f"steps from {is_indirect}", symbol, steps)
 
     def _bases(self, symbol: Symbol) -> list[Symbol]:
         return self._analysis.symbols_of(self._analysis.overridden(symbol)) if symbol.kind in _DISPATCHED_KINDS else []
@@ -137,13 +157,12 @@ class CallGraph:
             else:
                 named = meant(self._analysis.symbols_at(row.location, outside=True))
             steps += [Step(doubted(_renamed(row, each), each.doubt), each) for each in named]
-            for each in named[:1]:
-                steps += [Step(_reaching(row, other, each), other) for other in self._reached(row, each)]
+            steps += [Step(row, each, True) for each in named[:1] if self._is_indirect(row, each)]
         return steps
 
     def _calls_in(self, symbol: Symbol) -> list[Row]:
         """The calls in each of a function's bodies."""
-        if symbol.kind not in FUNCTION_KINDS and symbol.kind != "macro":
+        if not symbol.sites or (symbol.kind not in FUNCTION_KINDS and symbol.kind != "macro"):
             return []
         analysis, calls = self._analysis, []
         for definition in analysis.definitions(symbol):
@@ -164,24 +183,23 @@ class CallGraph:
                     calls.append(row)
         return calls
 
-    def _reached(self, row: Row, named: Symbol) -> list[Symbol]:
-        """The functions that a call may reach besides the one that it names."""
+    def _is_indirect(self, row: Row, named: Symbol) -> bool:
+        """Whether a call may reach other functions than the one that it names."""
+        if named.kind not in _DISPATCHED_KINDS:
+            return named.kind in HOLDER_KINDS
+        return _may_dispatch(row) and self._analysis.is_indexed(named.location.path)
+
+    def _reached(self, named: Symbol) -> list[Symbol]:
         if named.kind in HOLDER_KINDS:
             return self._pointers.held(named)
-        if (
-            named.kind in _DISPATCHED_KINDS
-            and _may_dispatch(row)
-            and named.location.path in self._analysis.index.paths()
-        ):
-            return self._analysis.symbols_of(self._analysis.overrides(named))
-        return []
+        return self._analysis.symbols_of(self._analysis.overrides(named))
 
 
 def _with_implicit(spelled: list[Row], implicit: list[Row]) -> list[Row]:
     return sorted(dict.fromkeys(spelled + implicit), key=lambda row: row.location) if implicit else spelled
 
 
-def _reaching(row: Row, function: Symbol, through: Symbol) -> Row:
+def reaching(row: Row, function: Symbol, through: Symbol) -> Row:
     way = "the pointer" if through.kind in HOLDER_KINDS else "the base method"
     return _renamed(row, function)._replace(exact=False, doubt=f"called through {way} {through.qualified}")
 

@@ -1,16 +1,18 @@
 """Call paths between two functions, the best first."""
 
 import heapq
+import math
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from functools import cache, reduce
+from functools import reduce
 from itertools import count, product
 from typing import NamedTuple
 
-from xnav.model import HOLDER_KINDS, Row, Symbol
+from xnav.model import Row, Symbol
 from xnav.model.rows import Identity, identity
 from xnav.queries.analysis import Analysis
-from xnav.queries.calls.graph import CallGraph, Step
+from xnav.queries.calls.graph import CallGraph, reaching
 
 HANDLER_DETOUR = 5
 """A path through an assertion, a log or an error handler ranks as if it were this many calls longer.
@@ -20,6 +22,11 @@ Forbidding such paths outright would mean searching the whole graph before the o
 
 # Listing a function's callees costs about as much as looking for its callers in this many files.
 _FILES_PER_BODY = 4
+_CHEAP_FILES = 16
+_LEAST_WORK = 400
+"""Looking for a better path may read this many files, or an eighth of those read so far."""
+_CALL = 2
+"""A call's length. One through a pointer or a base method has two halves."""
 _NAME_PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
 _HANDLER_WORD = re.compile(
     r"\w*assert\w*|\w*error|err|panic|abort|fatal|die|bug|oops|oom|crash|fail|failed|failure|unreachable"
@@ -28,20 +35,14 @@ _HANDLER_WORD = re.compile(
 _CHECKING_MACRO = re.compile(r"(?:^|_)[DQP]?CHECK(?:_|$)")
 
 
+_Key = tuple[Identity, bool]
+"""A symbol, and whether it stands for all that a call of it may reach."""
+
+
 class _Path(NamedTuple):
-    """The calls, each with the function that it reaches."""
-
     rank: int
-    steps: tuple[Step, ...]
-
-
-class _Alternatives(NamedTuple):
-    """The paths that begin with some steps, and then go to none of the functions in `taken`."""
-
-    start: Sequence[Symbol]
-    steps: tuple[Step, ...]
-    taken: frozenset[Identity]
-    passes_handlers: bool
+    rows: tuple[Row, ...]
+    functions: tuple[Identity, ...]
 
 
 def call_paths(
@@ -54,15 +55,18 @@ def call_paths(
     avoid: Sequence[Symbol],
 ) -> Iterator[list[Row]]:
     """Each path is one batch. Each item of `via` is all that one name may mean, and they are passed in order."""
-    search = _PathSearch(analysis, exact, set(map(identity, avoid)))
+
+    def paths(first: Sequence[Symbol], last: Sequence[Symbol]) -> Iterator[_Path]:
+        return _PathSearch(analysis, exact, set(map(identity, avoid)), first, last).paths()
+
     ends = {identity(symbol) for symbol in (*sources, *goals)}
     waypoints = [each for each in via if ends.isdisjoint(map(identity, each))]
     answers = []
     for chosen in product(*waypoints):
         stops = [sources, *([symbol] for symbol in dict.fromkeys(chosen)), goals]
-        answers.append(reduce(_joined, map(search.paths, stops, stops[1:])))
+        answers.append(reduce(_joined, map(paths, stops, stops[1:])))
     for path in heapq.merge(*answers, key=lambda path: path.rank):
-        yield [step.row for step in path.steps]
+        yield list(path.rows)
 
 
 def is_error_handler(symbol: Symbol) -> bool:
@@ -72,101 +76,164 @@ def is_error_handler(symbol: Symbol) -> bool:
     return any(_HANDLER_WORD.fullmatch(word.lower()) for word in _NAME_PARTS.findall(symbol.name))
 
 
+class _End:
+    """One end of a search: the nodes that it has reached, and those of them that it has not yet opened."""
+
+    def __init__(self) -> None:
+        self.depths: dict[_Key, int] = {}
+        self.work = 0
+        self._by_priority: list[tuple[int, int, int, _Key]] = []
+        self._by_depth: list[tuple[int, int, _Key]] = []
+        self._opened: set[_Key] = set()
+        self._order = count()
+
+    def add(self, key: _Key, depth: int, cost: int) -> None:
+        """A node that costs much to open waits as if it lay deeper."""
+        self.depths[key], order = depth, next(self._order)
+        delay = _CALL * (cost // _CHEAP_FILES).bit_length() // 2
+        heapq.heappush(self._by_priority, (depth + delay, cost, order, key))
+        heapq.heappush(self._by_depth, (depth, order, key))
+
+    def take(self) -> _Key:
+        while (entry := heapq.heappop(self._by_priority))[-1] in self._opened:
+            continue
+        _, cost, _, key = entry
+        self._opened.add(key)
+        self.work += cost
+        return key
+
+    @property
+    def least_open_depth(self) -> float:
+        while self._by_depth and self._by_depth[0][-1] in self._opened:
+            heapq.heappop(self._by_depth)
+        return self._by_depth[0][0] if self._by_depth else math.inf
+
+
 class _PathSearch:
-    """Remembers the calls that it has found, so that looking for the next path reads little again."""
+    """Explores the graph from both ends, with as much work at each. Costs are in files to read.
 
-    def __init__(self, analysis: Analysis, exact: bool, avoided: Collection[Identity]) -> None:
-        self._analysis, self._exact, self._avoided = analysis, exact, avoided
-        self._graph = CallGraph(analysis)
-        self._steps = cache(self._find_steps)
+    A pointer or a base method is a node between its callers and the functions that it may reach. The two ends can meet
+    there, and then neither has to find all that is stored in it or all who call it.
+    """
 
-    def paths(self, sources: Sequence[Symbol], goals: Sequence[Symbol]) -> Iterator[_Path]:
-        """Lawler's method: each path that is found divides the alternatives that held it by where they leave it.
+    def __init__(
+        self,
+        analysis: Analysis,
+        exact: bool,
+        avoided: Collection[Identity],
+        sources: Sequence[Symbol],
+        goals: Sequence[Symbol],
+    ) -> None:
+        self._analysis, self._graph, self._exact = analysis, CallGraph(analysis), exact
+        self._sources, self._goals = ({(identity(each), False): each for each in end} for end in (sources, goals))
+        self._symbols: dict[_Key, Symbol] = self._sources | self._goals
+        self._avoided = {(each, False) for each in avoided}.difference(self._symbols)
+        self._calls: dict[_Key, dict[_Key, Row | None]] = defaultdict(dict)
+        self._callers: dict[_Key, list[_Key]] = defaultdict(list)
+        self._ends = _End(), _End()
+        for backwards, keys in enumerate((self._sources, self._goals)):
+            for key in keys:
+                self._ends[backwards].add(key, 0, 0)
 
-        A set of alternatives is searched only as deep as the rank that is being looked for, and then waits its turn
-        again. So one that holds no path at all does not delay those that do.
-        """
-        order = count()
-        waiting = [
-            (1, next(order), _Alternatives(sources, (), frozenset(), passes_handlers=False)),
-            (1 + HANDLER_DETOUR, next(order), _Alternatives(sources, (), frozenset(), passes_handlers=True)),
-        ]
-        given = set()
+    def paths(self) -> Iterator[_Path]:
+        """A path is given once no better one is left to find, or once the search for one has had its share of work."""
+        given: set[tuple[Identity, ...]] = set()
+        due = _LEAST_WORK
+        while True:
+            proven, work = self._proven_rank(), self._work()
+            for path in self._known_paths():
+                if path.functions in given:
+                    continue
+                if path.rank > proven and work < due:
+                    break
+                proven = max(proven, path.rank)
+                given.add(path.functions)
+                yield path
+                due = work + max(_LEAST_WORK, work // 8)
+            if (proven := self._proven_rank()) == math.inf:
+                return
+            due = due if work < due else work + max(_LEAST_WORK, work // 8)
+            while self._proven_rank() == proven and self._work() < due:
+                self._open(backwards=self._ends[1].work < self._ends[0].work)
+
+    def _work(self) -> int:
+        return sum(end.work for end in self._ends)
+
+    def _proven_rank(self) -> float:
+        """A path that is not known leaves what the front has opened, and later enters what the back has."""
+        return sum(end.least_open_depth for end in self._ends)
+
+    def _open(self, backwards: bool) -> None:
+        end, graph = self._ends[backwards], self._graph
+        key = end.take()
+        symbol, is_indirect = self._symbols[key], key[1]
+        self._analysis.checkpoint()
+        self._analysis.report_search(f"Following the calls {'of' if backwards else 'in'} {symbol.qualified}")
+        for row, other, is_other_indirect in (graph.steps_to if backwards else graph.steps_from)(symbol, is_indirect):
+            there = identity(other), is_other_indirect
+            if there in self._avoided or (self._exact and not (row and row.exact and not is_other_indirect)):
+                continue
+            self._symbols.setdefault(there, other)
+            caller, callee = (there, key) if backwards else (key, there)
+            calls = self._calls[caller]
+            if callee not in calls:
+                self._callers[callee].append(caller)
+            if callee not in calls or _precedence(row) < _precedence(calls[callee]):
+                calls[callee] = row
+            depth = end.depths[key] + self._length(caller, callee, there)
+            if depth < end.depths.get(there, math.inf):
+                end.add(there, depth, self._cost(there, backwards))
+
+    def _cost(self, key: _Key, backwards: bool) -> int:
+        return self._analysis.index.word_count(self._symbols[key].name) + 1 if backwards or key[1] else _FILES_PER_BODY
+
+    def _length(self, caller: _Key, callee: _Key, entered: _Key) -> int:
+        is_end = entered in self._sources or entered in self._goals
+        is_detour = not is_end and not entered[1] and is_error_handler(self._symbols[entered])
+        return (_CALL // 2 if caller[1] or callee[1] else _CALL) + _CALL * HANDLER_DETOUR * is_detour
+
+    def _known_paths(self) -> Iterator[_Path]:
+        """Those along the calls that have been found, by rank and then by how few of their calls are only possible."""
+        left, order = self._distances_to_goals(), count()
+        waiting: list[tuple[int, int, int, int, int, tuple[_Key, ...]]]
+        waiting = [(left[key], 0, 0, next(order), 0, (key,)) for key in self._sources if key in left]
+        heapq.heapify(waiting)
         while waiting:
-            rank, _, alternatives = heapq.heappop(waiting)
-            most_steps = rank - HANDLER_DETOUR * alternatives.passes_handlers - len(alternatives.steps)
-            rest = self._shortest(alternatives, goals, most_steps)
-            if rest is None:
-                heapq.heappush(waiting, (rank + 1, next(order), alternatives))
-            elif rest:
-                steps = alternatives.steps + rest
-                if (functions := tuple(identity(step.other) for step in steps)) not in given:
-                    given.add(functions)
-                    yield _Path(rank, steps)
-                for others in _leaving(alternatives, steps):
-                    heapq.heappush(waiting, (rank, next(order), others))
-
-    def _shortest(self, among: _Alternatives, goals: Sequence[Symbol], most_steps: int) -> tuple[Step, ...] | None:
-        """The rest of the best path. It is empty if there is none, and None if any would need more steps.
-
-        The search runs from both ends, a whole layer at a time, always from the end that is cheaper to extend.
-        """
-        layers = [[among.steps[-1].other] if among.steps else list(among.start), list(goals)]
-        routes: list[dict[Identity, tuple[Step, ...]]] = [dict.fromkeys(map(identity, end), ()) for end in layers]
-        starts, ends = map(set, routes)
-        closed = {*self._avoided, *map(identity, among.start), *(identity(step.other) for step in among.steps)}
-        for _ in range(most_steps):
-            backwards = self._is_cheaper_backwards(*layers)
-            own, opposite = routes[backwards], routes[not backwards]
-            grown: dict[Identity, tuple[Symbol, tuple[Step, ...]]] = {}
-            found = []
-            for symbol in layers[backwards]:
-                here = identity(symbol)
-                for row, other in self._steps(symbol, backwards):
-                    there = identity(other)
-                    caller, callee = (there, here) if backwards else (here, there)
-                    if caller in starts and callee in among.taken:
-                        continue
-                    is_barred = there in closed or (not among.passes_handlers and is_error_handler(other))
-                    if is_barred and there not in (starts if backwards else ends):
-                        continue
-                    route = (Step(row, symbol), *own[here]) if backwards else (*own[here], Step(row, other))
-                    if there in opposite:
-                        found.append(opposite[there] + route if backwards else route + opposite[there])
-                    elif there not in own and (there not in grown or _cost(route) < _cost(grown[there][1])):
-                        grown[there] = other, route
-            if found or not grown:
-                return min(found, key=_cost, default=())
-            own.update((there, route) for there, (_, route) in grown.items())
-            layers[backwards] = [symbol for symbol, _ in grown.values()]
-        return None
-
-    def _find_steps(self, symbol: Symbol, backwards: bool) -> list[Step]:
-        steps = self._graph.steps_to(symbol) if backwards else self._graph.steps_from(symbol)
-        return [step for step in steps if step.row.exact or not self._exact]
-
-    def _is_cheaper_backwards(self, front: list[Symbol], back: list[Symbol]) -> bool:
-        """Costs are in files to read. Finding what a pointer may hold reads those that name it."""
-        word_count = self._analysis.index.word_count
-        budget = sum(word_count(symbol.name) for symbol in back) - _FILES_PER_BODY * len(front)
-        for symbol in front:
-            if budget < 0:
-                break
+            _, doubts, _, _, rank, keys = heapq.heappop(waiting)
+            here = keys[-1]
+            if here in self._goals and len(keys) > 1:
+                yield _Path(rank, self._rows(keys), tuple(key[0] for key in keys[1:] if not key[1]))
+                continue
             self._analysis.checkpoint()
-            pointers = {row.name for row in self._graph.calls_in(symbol) if row.kind in HOLDER_KINDS}
-            budget -= sum(map(word_count, pointers))
-        return budget < 0
+            for there, row in self._calls[here].items():
+                if there in left and (there in self._goals or not (there in keys or there in self._sources)):
+                    further = rank + self._length(here, there, there)
+                    more = doubts + (row is not None and (there[1] or not row.exact))
+                    entry = (further + left[there], more, -len(keys), next(order), further, (*keys, there))
+                    heapq.heappush(waiting, entry)
+
+    def _distances_to_goals(self) -> dict[_Key, int]:
+        found: dict[_Key, int] = {}
+        order = count()
+        waiting = [(0, next(order), key) for key in self._goals]
+        while waiting:
+            distance, _, key = heapq.heappop(waiting)
+            if key not in found:
+                found[key] = distance
+                for caller in self._callers[key]:
+                    heapq.heappush(waiting, (distance + self._length(caller, key, key), next(order), caller))
+        return found
+
+    def _rows(self, keys: tuple[_Key, ...]) -> tuple[Row, ...]:
+        rows = []
+        for here, there, following in zip(keys, keys[1:], (*keys[2:], keys[-1]), strict=False):
+            if row := self._calls[here][there]:
+                rows.append(reaching(row, self._symbols[following], self._symbols[there]) if there[1] else row)
+        return tuple(rows)
 
 
-def _leaving(alternatives: _Alternatives, steps: tuple[Step, ...]) -> Iterator[_Alternatives]:
-    """The other paths among some alternatives, by the step at which they leave this one."""
-    for shared in range(len(alternatives.steps), len(steps)):
-        taken = alternatives.taken if shared == len(alternatives.steps) else frozenset()
-        yield alternatives._replace(steps=steps[:shared], taken=taken | {identity(steps[shared].other)})
-
-
-def _cost(route: tuple[Step, ...]) -> tuple[int, int]:
-    return len(route), sum(not step.row.exact for step in route)
+def _precedence(row: Row | None) -> tuple[object, ...]:
+    return (not row.exact, row.location) if row else ()
 
 
 def _joined(firsts: Iterator[_Path], seconds: Iterator[_Path]) -> Iterator[_Path]:
@@ -187,7 +254,7 @@ def _joined(firsts: Iterator[_Path], seconds: Iterator[_Path]) -> Iterator[_Path
     offer(0, 0)
     while waiting:
         rank, first, second = heapq.heappop(waiting)
-        yield _Path(rank, known[0][first].steps + known[1][second].steps)
+        yield _Path(rank, known[0][first].rows + known[1][second].rows, ())
         offer(first, second + 1)
         if second == 0:
             offer(first + 1, 0)

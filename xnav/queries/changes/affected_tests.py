@@ -14,7 +14,7 @@ from xnav.languages.cpp.lexical import CPP_KEYWORDS, WORD, blank_noise, to_bytes
 from xnav.languages.cpp.preprocess.conditionals import groups
 from xnav.model import CLASS_KINDS, FUNCTION_KINDS, Entry, Location, Row
 from xnav.model.changes import ChangedSymbol
-from xnav.model.rows import by_file, doubted, file_row, split_name
+from xnav.model.rows import doubted, file_row, split_name
 from xnav.queries.changes.declarations import TYPE_KINDS, declarations_of
 from xnav.queries.changes.frameworks import FIXTURE_METHODS, is_plain_test, name_from_macro
 from xnav.queries.changes.impact import Reached, Walk, innermost, is_function_body
@@ -32,11 +32,15 @@ _FRAMEWORK_HEADER = re.compile(r"(doctest)|\bcatch(?:2\b|[_.])")
 
 
 def affected_tests(change: "Change[Any]", follows: "Follows") -> Iterator[list[Row]]:
-    tests = _Selection(change, follows).tests()
+    mains, with_named_tests = [], set()
+    for row in _Selection(change, follows).tests():
+        if row.name == "main":
+            mains.append(row)
+        else:
+            with_named_tests.add(row.path)
+            yield [row]
     # A test program's `main` is a test of its own only where the file has no other that is affected.
-    with_named_tests = {row.path for row in tests if row.name != "main"}
-    tests = [row for row in tests if row.name != "main" or row.path not in with_named_tests]
-    yield from by_file(sorted(tests, key=lambda row: row.path))
+    yield from ([row] for row in mains if row.path not in with_named_tests)
 
 
 class _Selection:
@@ -50,9 +54,8 @@ class _Selection:
         """All that these files declare counts as affected."""
         self._include_lines = cache(lambda path: include_lines(self._new, path))
         self._uses_doctest = cache(self._includes_doctest)
-        self._tests: list[Row] = []
 
-    def tests(self) -> list[Row]:
+    def tests(self) -> Iterator[Row]:
         """All that exact uses lead to is visited first, so that a test is possible only if no exact way reaches it."""
         for changed in self._change.symbols:
             self._start_from(changed)
@@ -63,8 +66,7 @@ class _Selection:
             reached = (self._exact or self._possible).popleft()
             if reached.key not in self._visited:
                 self._visited.add(reached.key)
-                self._visit(reached)
-        return self._tests
+                yield from self._visit(reached)
 
     def _start_from(self, changed: ChangedSymbol) -> None:
         row = changed.row
@@ -94,14 +96,14 @@ class _Selection:
         for path in sorted(changed.intersection(each.path for each in self._new.index.unread_code())):
             self._reach_files(self._new.index.paths() if is_source(path) else [path], 1, f"{path} could not be read")
 
-    def _visit(self, reached: Reached) -> None:
+    def _visit(self, reached: Reached) -> Iterator[Row]:
         entry, depth, doubt = reached
         if name := self._name_from_macro(entry):
-            self._tests.append(_test_row(reached, name))
+            yield _test_row(reached, name)
             return
         # A function that is named like a test may be a helper of other tests.
         if is_function_body(entry) and is_plain_test(entry):
-            self._tests.append(_test_row(reached, entry.row.symbol))
+            yield _test_row(reached, entry.row.symbol)
         if not doubt or is_source(entry.row.path):
             self._reach_start_up(entry, depth + 1)
         if doubt and not self._has_uses_elsewhere(entry):

@@ -79,7 +79,14 @@ class Walk:
         return rows
 
     def uses_of(self, reached: Reached) -> list[Row]:
-        return [doubted(row, reached.doubt) for symbol in self._symbols_of(reached.entry) for row in self.uses(symbol)]
+        def uses() -> list[Row]:
+            return [row for symbol in self._symbols_of(reached.entry) for row in self.uses(symbol)]
+
+        new = self._new
+        new.checkpoint()
+        new.report_search(f"Following the uses of {reached.entry.row.symbol}")
+        rows = new.index.results.remembered(f"uses {reached.key} {new.marks_inactive}", uses)
+        return [doubted(row, reached.doubt) for row in rows] if reached.doubt else rows
 
     def uses(self, symbol: Symbol) -> list[Row]:
         self._new.checkpoint()

@@ -6,6 +6,7 @@ Once such parts have cost as much as the whole file would, the whole is analysed
 
 import marshal
 import re
+import zlib
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from hashlib import blake2b
@@ -24,7 +25,8 @@ from xnav.languages.dependencies import flattened
 from xnav.languages.registry import language_of
 from xnav.model import Location, Role
 from xnav.queries.references.implicit_candidates import units_of
-from xnav.queries.references.made_names import doubt_and_scope_of_made
+from xnav.queries.references.made_names import doubt_and_scope_of_made, runs_of_parts
+from xnav.queries.symbols.implicit_calls import token_at
 from xnav.queries.symbols.places import Places, Scope
 from xnav.store.results import Result
 from xnav.workspace.file_kinds import is_c_source
@@ -105,6 +107,8 @@ class TargetIds:
             return _target_id(decl.path, decl.name, -1 - decl.offset)
         if decl not in self._ids:
             namesakes = decl.facts.named(decl.name)
+            if len(namesakes) == 1:
+                return self._ids.setdefault(decl, _target_id(decl.path, decl.name, 0))
             ids = {opening(each): _target_id(each.path, each.name, n) for n, each in enumerate(distinct(namesakes))}
             self._ids.update((each, ids[opening(each)]) for each in namesakes)
         return self._ids[decl]
@@ -222,11 +226,16 @@ class FileAnalysis:
                 self._add(offset, name, called, Resolution("constructed", "call", called.doubt), scope)
 
     def _add_made(self, occurrences: Iterable[Occurrence]) -> None:
+        text = self._context.text(self._path)
         for each in occurrences:
             meaning = self._resolver.meaning(self._path, each)
             doubt, scope = doubt_and_scope_of_made(self._places, self._path, each)
             role = self._resolver.role(self._path, each, meaning)
             self._add(each.offset, each.name, meaning, Resolution("made", role, meaning.doubt or doubt), scope)
+            # A search always looks at such a word in the declaration's own file.
+            if not (meaning.doubt or doubt) and token_at(text, each.offset) in runs_of_parts(each.name):
+                own = (decl for group in meaning.groups for decl in group if decl.written_at[0] == self._path)
+                self._exactly_used.update(self._id_of(decl) for decl in own if decl.name == each.name)
 
     def _add_calls_in(self, units: Iterable[Decl], name: str) -> None:
         for unit in units:
@@ -309,7 +318,7 @@ def role_of(role: Role, decl: Decl | None) -> Role:
 def _target_id(path: str, name: str, position: int) -> int:
     """Its high bits follow from the path alone, so that the uses of one header's declarations lie together on disk."""
     digest = blake2b(to_bytes(f"{position} {name} {path}"), digest_size=6).digest()
-    return int.from_bytes(blake2b(to_bytes(path), digest_size=2).digest() + digest, signed=True)
+    return zlib.crc32(to_bytes(path)) >> 17 << 48 | int.from_bytes(digest)
 
 
 def _is_unresolved(meaning: Meaning) -> bool:

@@ -79,8 +79,8 @@ class MadeNames:
     def candidates(self, name: str, homes: set[str], reachable: Filter, *, is_macro: bool) -> WordsByFile:
         """By file, the words from which a macro may make a name that is declared in the files `homes`."""
         # A macro such as `a##_##b` has no piece of its own to be found by. It mostly serves the file that it is in.
-        parts = _runs_of_parts(name)
-        found: WordsByFile = {home: set(parts) for home in homes if parts} if len(homes) <= FEW_FILES else {}
+        parts = runs_of_parts(name)
+        found: WordsByFile = {home: set(parts) for home in homes if parts}
         # A macro's alias is one use of it, in the alias's definition.
         aliases = () if is_macro else self._aliases(name)
         for word, paths in (*aliases, *self._pasted(name, reachable)):
@@ -182,7 +182,7 @@ class MadeNames:
         return [(to_text(name), text) for name, text in re.findall(_DEFINE, self._context.text(path))]
 
 
-def _runs_of_parts(name: str) -> set[str]:
+def runs_of_parts(name: str) -> set[str]:
     """Of `a_b_c`: `a`, `b`, `c`, `a_b` and `b_c`."""
     parts = name.split("_")[:MOST_PARTS]
     runs = {"_".join(parts[start:end]) for end in range(len(parts) + 1) for start in range(end)}

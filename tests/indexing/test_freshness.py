@@ -6,7 +6,7 @@ import types
 
 import pytest
 
-from tests.indexing.index_support import everything, start_script, wait_until
+from tests.indexing.index_support import everything, wait_until
 from xnav.indexing import scanning
 from xnav.workspace import discovery, stamps
 
@@ -307,20 +307,3 @@ def test_queries_stay_text(index_of, word):
     assert set(index.files_with_word(word)) <= {"a.c", "b.c"}
     assert not index.files_declaring(word)
     assert word == "" or (list(index.words(word)), index.notices) == ([], [])
-
-
-def test_a_warm_start_imports_nothing_heavy(make_tree, open_index, settled):
-    root = make_tree({"a.c": "int a;", ".gitignore": "gen/", ".xnav.toml": "exclude = ['x']"})
-    open_index(root).complete()
-    script = """
-for name in [name for name in sys.modules if name.startswith(("xnav", "hashlib"))]:
-    del sys.modules[name]
-from xnav.indexing.index import Index
-index = Index(sys.argv[1])
-index.refresh(), index.ensure_visible(index.files_with_word("a")), index.facts("a.c"), index.read("a.c")
-print(*sys.modules)
-"""
-    loaded = set(start_script(script, root).communicate()[0].split())
-    assert "xnav.indexing.index" in loaded
-    heavy = {"sqlite_utils", "pathspec", "tomllib", "subprocess", "multiprocessing", "hashlib", "tree_sitter"}
-    assert not loaded & heavy

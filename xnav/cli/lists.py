@@ -59,8 +59,12 @@ def overriding(options: Namespace) -> int:
     """`overrides` and `overridden`."""
 
     def answer(run: Invocation, target: str) -> int:
-        ask = run.navigator.implementations if options.command == "overrides" else run.navigator.overridden
-        return run.printer.print(target, gathered(ask, run.symbols(target)))
+        navigator, symbols = run.navigator, run.symbols(target)
+        if options.command == "overridden":
+            return run.printer.print(target, gathered(navigator.overridden, symbols))
+        if len(symbols) > 1:
+            return run.printer.print(target, gathered(navigator.implementations, symbols))
+        return run.printer.print(target, streamed(navigator.each_implementation, symbols))
 
     return answer_each(options, operands(options), answer)
 
@@ -108,12 +112,7 @@ def search(options: Namespace) -> int:
 
 def symbols(options: Namespace) -> int:
     def answer(run: Invocation, pattern: str) -> int:
-        navigator = run.navigator
-        navigator.load_catalogue()
-        matches = navigator.match_symbols(pattern, options.limit)
-        while navigator.has_more_matches:
-            matches = navigator.match_symbols(pattern, options.limit)
-        return run.printer.print(pattern, [navigator.match_rows(matches)])
+        return run.printer.print(pattern, [run.navigator.best_matches(pattern, options.limit)])
 
     return answer_each(options, [" ".join(options.operands)], answer)
 

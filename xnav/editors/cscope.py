@@ -11,6 +11,7 @@ from xnav import __version__
 from xnav.editors.cscope_queries import QUERIES, Hit, ask
 from xnav.faults import contain
 from xnav.model import BuildOptions, XnavError
+from xnav.patterns import lazy_pattern
 from xnav.presentation.wording import openable, unread_code
 from xnav.queries.front_end import FrontEndNavigator
 from xnav.workspace.cache import cache_folder
@@ -21,7 +22,7 @@ from xnav.workspace.terminal import visible
 _FLAGS = "0:1:2:3:4:5:6:7:8:9:bcCdeF:f:hI:i:kLlp:P:qRs:TUuVvX"
 # Vim drops a row of more than 2 kB.
 _MAX_ROW_BYTES = 2000
-_UNFIT = re.compile(r"\s")
+_UNFIT = lazy_pattern(r"\s")
 
 _USAGE = """\
 usage: xnav cscope [-f FILE] [-P DIR] [-C] -l | -L -N PATTERN | -b

@@ -11,12 +11,13 @@ from typing import NamedTuple
 
 from xnav.model import FUNCTION_KINDS, LOCAL_KINDS, Row, Symbol
 from xnav.model.rows import by_line, hit_span, is_call, streamed
+from xnav.patterns import lazy_pattern
 from xnav.presentation.wording import with_doubt_mark
 from xnav.queries.front_end import FrontEndNavigator
 
 QUERIES = "012346789"
 
-_NAME = re.compile(r"(?:::)?(?:\w+::)*(?:~?\w+|operator\W+)")
+_NAME = lazy_pattern(r"(?:::)?(?:\w+::)*(?:~?\w+|operator\W+)")
 
 
 class Hit(NamedTuple):

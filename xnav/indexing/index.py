@@ -363,7 +363,7 @@ class Index:
     def files_with_word(self, word: str) -> Collection[str]:
         """The files that may hold a word, in any case."""
         paths = self.view.files_with_word(word)
-        self.recorder.note([*map(dependencies.new_spelling_of, search_words(word)), *map(dependencies.text_of, paths)])
+        self.recorder.note({*map(dependencies.new_spelling_of, search_words(word)), *map(dependencies.text_of, paths)})
         return paths
 
     def may_declare(self, word: str) -> Collection[str]:

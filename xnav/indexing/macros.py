@@ -1,6 +1,5 @@
 """The tree's macros and fragments as one file sees them, and a record of which of them it asked for."""
 
-import re
 import zlib
 from array import array
 from collections.abc import Container, Sequence
@@ -13,12 +12,13 @@ from xnav.indexing.view import View
 from xnav.languages.prelude import PRELUDE
 from xnav.languages.surroundings import LIST_MARK
 from xnav.languages.words import ascii_words, folded
+from xnav.patterns import lazy_pattern
 from xnav.workspace.build.platforms import shared_folders
 from xnav.workspace.file_kinds import is_fragment, is_source
 from xnav.workspace.text import Unreadable
 
 _BYTES_PER_QUESTION = 200
-_CODE = re.compile(rb"[;({]")
+_CODE = lazy_pattern(rb"[;({]")
 _FEW_LOOKUPS = 500
 _NAMES_PER_LOOKUP = 25
 """Loading this many of all the names costs as much as looking up one."""

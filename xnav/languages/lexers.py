@@ -1,6 +1,5 @@
 """Highlighting by Pygments, for every language but C and C++."""
 
-import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
@@ -10,6 +9,7 @@ from pygments.lexers import find_lexer_class_by_name, find_lexer_class_for_filen
 from pygments.util import ClassNotFound
 
 from xnav.languages.interface import Highlighter, Token, TokenKind
+from xnav.patterns import lazy_pattern
 
 BLOCK_LINES = 1000
 """A lexer must start at the top, so a long file is lexed in blocks, and showing its end lexes only the last."""
@@ -18,8 +18,8 @@ LONGEST_LEXED_LINE = 2000
 
 _BLOCKS_KEPT = 4
 _SAMPLE_CHARACTERS = 4000
-_WORD = re.compile(r"\w+")
-_INTERPRETER = re.compile(r"#!\s*+(?:\S*/)?(?:env\s++(?>-\S++\s++)*+)?([A-Za-z]++)")
+_WORD = lazy_pattern(r"\w+")
+_INTERPRETER = lazy_pattern(r"#!\s*+(?:\S*/)?(?:env\s++(?>-\S++\s++)*+)?([A-Za-z]++)")
 _KINDS: list[tuple[pygments_token._TokenType, TokenKind]] = [
     (pygments_token.Comment.Preproc, "directive"),
     (pygments_token.Comment, "comment"),

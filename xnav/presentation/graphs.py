@@ -5,16 +5,17 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from xnav.model import Branch, Relation, Row
+from xnav.patterns import lazy_pattern
 from xnav.workspace.terminal import visible
 
 # An arrow leads from a caller to its callee, from a class to its base, and from a file to what it includes.
 _AGAINST_THE_ARROWS = frozenset({"callers", "derived", "includers"})
 # Even within quotes, Mermaid reads HTML, Markdown, formulas, icons and some of its own statements. So every sign is
 # escaped but those that are common in names and paths and mean nothing where they stand.
-_PLAIN_IN_MERMAID = re.compile(
+_PLAIN_IN_MERMAID = lazy_pattern(
     r"(?P<plain>[^\W_]++(?>(?:_++|[-/]|(?<!www)\.|(?<!direction) )[^\W_]++)*+|::|[(),/=])|.", re.DOTALL
 )
-_MERMAID_STYLE = re.compile(r"style|classDef")
+_MERMAID_STYLE = lazy_pattern(r"style|classDef")
 
 
 class _Edge(NamedTuple):

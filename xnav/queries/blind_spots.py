@@ -8,11 +8,12 @@ from xnav.languages.cpp.ir.written import mentions
 from xnav.languages.cpp.lexical import to_bytes, word_offsets
 from xnav.model import CLASS_KINDS, FUNCTION_KINDS, LOCAL_KINDS, Row, Symbol
 from xnav.model.rows import hit_span, last_name, split_name
+from xnav.patterns import lazy_pattern
 from xnav.queries.analysis import Analysis
 from xnav.queries.references.search import is_called_unnamed
 from xnav.queries.symbols.finder import SymbolFinder
 
-_ENTRY_POINT = re.compile(
+_ENTRY_POINT = lazy_pattern(
     r"(?:_t|w)?main|(?:_t|w)?WinMain|DllMain|DriverEntry|_start|LLVMFuzzer\w+|Java_\w+|JNI_On\w+|PyInit_\w+|luaopen_\w+"
     r"|yylex|yyerror|yywrap"
 )
@@ -35,16 +36,18 @@ _FOUND_BY_ARGUMENTS = frozenset({
     "swap", "make_error_code", "make_error_condition", "hash_value", "qHash", "PrintTo", "to_json", "from_json",
     "format_as", "tag_invoke", "AbslHashValue", "AbslStringify", "intrusive_ptr_add_ref", "intrusive_ptr_release",
 })  # fmt: skip
-_KEPT_BY_THE_TOOLCHAIN = re.compile(
+_KEPT_BY_THE_TOOLCHAIN = lazy_pattern(
     r"(?:__attribute__\s*\(\(|gnu::)[^;{]*?\b_*(?:constructor|destructor|used|section|interrupt)_*\b|\bdllexport\b"
 )
-_POLYMORPHIC_STANDARD_CLASS = re.compile(r"exception|error|bad_|argument|range|buf$|resource|facet|punct|ctype|codecvt")
-_DECLARED_AS_OVERRIDE = re.compile(r"\)[^{;]*\b(?:override|final)\b")
+_POLYMORPHIC_STANDARD_CLASS = lazy_pattern(
+    r"exception|error|bad_|argument|range|buf$|resource|facet|punct|ctype|codecvt"
+)
+_DECLARED_AS_OVERRIDE = lazy_pattern(r"\)[^{;]*\b(?:override|final)\b")
 _FOR_THE_TOOLCHAIN = (
     rb'(?:dlv?sym|GetProcAddress|lookup_name|invokeMethod)\s*\([^;"]*"(\w+)"'
-    rb'|asm_*\b[\s\w]*\(\s*((?:"(?>[^"\\\n]|\\.)*+"[\s\\]*)++)'
+    rb'|asm_*\b[\s\w]*\(\s*((?>"(?>[^"\\\n]|\\.)*+"[\s\\]*)++)'
 )
-_STRUCTURED_BINDING = re.compile(rb"\bauto\s*(?:const\s*)?&{0,2}\s*\[\s*\w")
+_STRUCTURED_BINDING = lazy_pattern(rb"\bauto\s*(?:const\s*)?&{0,2}\s*\[\s*\w")
 
 
 def blind_spots(analysis: Analysis, symbol: Symbol) -> Iterator[str]:

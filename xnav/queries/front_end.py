@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from xnav.languages.dependencies import ANY_CHANGE
 from xnav.model import BuildChoice, Location, Match, Name, Progress, Row, Symbol
 from xnav.queries.door import guarded, unguarded
 from xnav.queries.navigator import Navigator
@@ -204,6 +205,19 @@ class FrontEndNavigator(Navigator):
     def match_symbols(self, pattern: str, limit: int = 100, wait: bool = False) -> list[Match]:
         """The best fuzzy matches so far. Ask again while `has_more_matches`, or `wait` for a sure first one."""
         return self._symbol_search.match(pattern, limit, wait)
+
+    def best_matches(self, pattern: str, limit: int) -> list[Row]:
+        """The final answer of `match_symbols`, for a complete index."""
+
+        def rows() -> list[Row]:
+            self._index.recorder.note(ANY_CHANGE)
+            self.load_catalogue()
+            matches = self.match_symbols(pattern, limit)
+            while self.has_more_matches:
+                matches = self.match_symbols(pattern, limit)
+            return self.match_rows(matches)
+
+        return self._index.results.remembered(f"matches {limit} {self._analysis.marks_inactive} {pattern}", rows)
 
     @property
     def has_more_matches(self) -> bool:

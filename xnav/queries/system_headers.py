@@ -9,14 +9,15 @@ from xnav.languages.cpp.lexical import to_bytes, word_offsets
 from xnav.languages.cpp.resolve.context import word_of
 from xnav.model import Symbol
 from xnav.model.rows import split_name
+from xnav.patterns import lazy_pattern
 from xnav.queries.symbols.places import Places
 
 MOST_SYSTEM_HEADERS = 16
 """How many of the system's headers are parsed for one name, the likeliest first."""
 
-_CLASS_KEY = re.compile(rb"(?:class|struct|union|enum)\s++(?:\w++\s++)?\Z")
-_CLASS_BODY = re.compile(rb"\s*+[{:]")
-_DECLARING = re.compile(rb"(?:define\s++|\A\s*+(?:(?:extern|typedef|using)\b[^;(=]*+)?|\}\s*+)\Z")
+_CLASS_KEY = lazy_pattern(rb"(?:class|struct|union|enum)\s++(?:\w++\s++)?\Z")
+_CLASS_BODY = lazy_pattern(rb"\s*+[{:]")
+_DECLARING = lazy_pattern(rb"(?:define\s++|\A\s*+(?:(?:extern|typedef|using)\b[^;(=]*+)?|\}\s*+)\Z")
 
 
 def system_declarations(places: Places, symbol: Symbol) -> list[Decl]:

@@ -1,6 +1,5 @@
 """Definitions that nothing uses: one rule for the command's list and for the source pane's unreferenced look."""
 
-import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
@@ -8,6 +7,7 @@ from xnav.languages.cpp.ir.declarations import TAGS
 from xnav.languages.registry import language_of
 from xnav.model import CLASS_KINDS, FUNCTION_KINDS, LOCAL_KINDS, Location, Row, Symbol
 from xnav.model.rows import doubted, last_name, split_name
+from xnav.patterns import lazy_pattern
 from xnav.queries.analysis import Analysis
 from xnav.queries.blind_spots import blind_spots
 from xnav.queries.skipped import SkippedText
@@ -19,7 +19,7 @@ MOST_FILES_FOR_A_LOOK = 140
 MOST_FILES_WHILE_INDEXING = 3
 """Each may have all its headers to extract first, which cannot give way to a key."""
 
-_NOT_WRITTEN = re.compile(r"=\s*(?:delete|default)\b")
+_NOT_WRITTEN = lazy_pattern(r"=\s*(?:delete|default)\b")
 
 
 def unused(analysis: Analysis, paths: Iterable[str]) -> Iterator[list[Row]]:

@@ -10,13 +10,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from xnav.patterns import lazy_pattern
+
 MAX_COSTLY_PATTERNS = 2000
 MAX_COSTLY_BYTES = 100_000
 """Limits on one file's patterns that have a wildcard or a `!`. Plain names are looked up, and need no limit."""
 
-_WILDCARD = re.compile(r"[*?\[\\]")
-_TOKEN = re.compile(r"\*+|\\.|\[[!^]?+\]?+(?>\[:[^\]]{0,20}:\]|\\.|[^\]])*+\]|.", re.DOTALL)
-_BRACKET_MEMBER = re.compile(r"\[:([^\]]*):\]|(\\.|.)(?:-(\\.|.))?", re.DOTALL)
+_WILDCARD = lazy_pattern(r"[*?\[\\]")
+_TOKEN = lazy_pattern(r"\*+|\\.|\[[!^]?+\]?+(?>\[:[^\]]{0,20}:\]|\\.|[^\]])*+\]|.", re.DOTALL)
+_BRACKET_MEMBER = lazy_pattern(r"\[:([^\]]*):\]|(\\.|.)(?:-(\\.|.))?", re.DOTALL)
 _CHARACTER_CLASSES = {
     "alnum": "0-9A-Za-z", "alpha": "A-Za-z", "blank": r" \t", "cntrl": r"\x00-\x1f\x7f", "digit": "0-9",
     "graph": "!-~", "lower": "a-z", "print": " -~", "punct": r"!-/:-@\[-`{-~", "space": r" \t\n\r", "upper": "A-Z",

@@ -38,6 +38,7 @@ class Changes(dict[str, int]):
         if PRELUDE in changed or before.listing.aliases != after.listing.aliases:
             self.add(dependencies.EVERYTHING, after.version)
             return
+        self.add(dependencies.ANY_CHANGE, [new.digest(path) for path in sorted(changed)])
         for_includers: dict[str, object] = {}
         for path in changed:
             self._add_text(path, new.digest(path))

@@ -31,6 +31,7 @@ from xnav.languages.cpp.preprocess.rewriting import rewrite
 from xnav.languages.cpp.preprocess.rewritten import Rewritten
 from xnav.languages.cpp.sniffing import is_surely_cpp, looks_like_cpp
 from xnav.languages.surroundings import Extraction, Surroundings
+from xnav.patterns import lazy_pattern
 from xnav.workspace.file_kinds import is_c_source, is_fragment, is_source
 
 MOST_CONFIGURATIONS = 3
@@ -203,9 +204,9 @@ def _is_in_body(offset: int, decls: Sequence[Decl], code: bytearray) -> bool:
     )
 
 
-_TABLE_ROW = re.compile(rb"\s*+(?:[-\d\"'{]|[\w:]++\s*+,)")
-_WEAK = re.compile(rb"\s++weak\s++(\w++)")
-_CALL = re.compile(rb"(?<!\w)(\w++)\s*+\(([^()]*+)")
+_TABLE_ROW = lazy_pattern(rb"\s*+(?:[-\d\"'{]|[\w:]++\s*+,)")
+_WEAK = lazy_pattern(rb"\s++weak\s++(\w++)")
+_CALL = lazy_pattern(rb"(?<!\w)(\w++)\s*+\(([^()]*+)")
 _DERIVING = [re.compile(word + rb"\s++(\w++)\s*+(?:final\s*+)?:([^;{}:][^;{}]*+)\{") for word in (b"class", b"struct")]
 _WITH_BODY = FUNCTIONS | {"variable"}
 

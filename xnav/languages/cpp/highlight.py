@@ -9,6 +9,7 @@ import re
 from xnav.languages.cpp.lexical import blank_noise, to_bytes
 from xnav.languages.cpp.sniffing import is_surely_cpp
 from xnav.languages.interface import Token, TokenKind
+from xnav.patterns import lazy_pattern
 
 
 def continuations(text: str) -> dict[int, str]:
@@ -70,7 +71,7 @@ def _kinds(words: str, kind: TokenKind) -> dict[str, TokenKind]:
 
 
 # Every alternative starts with a literal character, which lets the regex engine skip the rest of the text quickly.
-_MAY_SPAN_LINES = re.compile(
+_MAY_SPAN_LINES = lazy_pattern(
     r"""/\*.*?(?:\*/|\Z)
       | //(?>[^\\\n]+|\\.?)*+
       | "(?<=R")(?:(?<!\w..)|(?<=[8uUL]..))(?P<tag>[^\s()\\"]{0,16})\(.*?(?:\)(?P=tag)"|\Z)
@@ -78,7 +79,7 @@ _MAY_SPAN_LINES = re.compile(
       | '(?:(?<![0-9a-fA-F]')|(?<=u8'))(?>[^'\\\n]|\\[^\n]){1,12}+'""",
     re.DOTALL | re.VERBOSE,
 )
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     r"""(?P<comment>//.*|/\*.*?(?:\*/|$))
       | (?P<raw>(?:u8|[uUL])?R"(?P<tag>[^\s()\\"]{0,16})\(.*?(?:\)(?P=tag)"|$))
       | (?P<string>(?:u8|[uUL])?(?:"(?>[^"\\]+|\\.?)*+"?|'(?>[^'\\]|\\.){1,12}+'))
@@ -87,8 +88,8 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _GROUPS: dict[str, TokenKind] = {"comment": "comment", "raw": "string", "string": "string", "number": "number"}
-_DIRECTIVE = re.compile(r"""\s*+(?P<word>\#\s*+\w*+)\s*+(?P<header><[^>]*>|"[^"]*")?""")
-_REST_OF_STRING = re.compile(r'(?>[^"\\]+|\\.)*+"')
+_DIRECTIVE = lazy_pattern(r"""\s*+(?P<word>\#\s*+\w*+)\s*+(?P<header><[^>]*>|"[^"]*")?""")
+_REST_OF_STRING = lazy_pattern(r'(?>[^"\\]+|\\.)*+"')
 # A generated header may have megabytes, and the first paint cannot wait for all of it.
 _SNIFFED_CHARACTERS = 64_000
 

@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-WORD = re.compile(rb"[\w$\x80-\xff]+")
-NAME = re.compile(rb"(?<![\w$\x80-\xff])[A-Za-z_$\x80-\xff][\w$\x80-\xff]*+")
+from xnav.patterns import lazy_pattern
+
+WORD = lazy_pattern(rb"[\w$\x80-\xff]+")
+NAME = lazy_pattern(rb"(?<![\w$\x80-\xff])[A-Za-z_$\x80-\xff][\w$\x80-\xff]*+")
 WORD_BYTES = frozenset(b for b in range(256) if WORD.match(bytes([b])))
 
 TYPE_KEYWORDS = frozenset({"void", "char", "short", "int", "long", "float", "double", "signed", "unsigned", "_Bool"})
@@ -99,7 +101,7 @@ def to_bytes(text: str) -> bytes:
 _HASH, _DOUBLE_QUOTE, _QUOTE, _SPACE = b"#\"' "
 
 # Each alternative starts with a literal byte, which lets the regex engine skip ahead in C.
-_NOISE = re.compile(
+_NOISE = lazy_pattern(
     rb"""
       //[^\n\\]*+(?>(?:\\.|\n[ \t]*+//)[^\n\\]*+)*+
     | /\*[^*]*+(?>\*(?!/)[^*]*+)*+(?:\*/)?

@@ -1,10 +1,9 @@
 """Telling C++ from C by the look of a file, for the reader and the highlighter alike."""
 
-import re
-
+from xnav.patterns import lazy_pattern
 from xnav.workspace.file_kinds import is_c_source, is_source
 
-_CPP_ONLY = re.compile(
+_CPP_ONLY = lazy_pattern(
     rb"::(?<=\w::)[A-Za-z_~]|class\s++\w++\s*+[\w{:;]|namespace(?:\s++\w++)?\s*+\{|template\s*+<|using\s++\w++\s*+[\w=]"
     rb"|public\s*+:|private\s*+:(?!\s*\d)|virtual\s++[\w~]|constexpr\s|operator\s*+[-+*(\[=<]\S?\s*+\("
 )

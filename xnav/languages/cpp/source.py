@@ -36,16 +36,17 @@ from xnav.languages.cpp.preprocess.repairs import patched
 from xnav.languages.cpp.preprocess.rewriting import rewrite
 from xnav.languages.surroundings import Surroundings
 from xnav.model import Role
+from xnav.patterns import lazy_pattern
 
-_REST_OF_LINE = re.compile(rb"(?>[^\n\\]++|\\.)*+", re.DOTALL)
-_PASTED = re.compile(rb"(?<![\w$])[\w$]++(?>\s*+\#\#\s*+[\w$]++)++")
-_CLASS_HEAD = re.compile(rb"\b(?:class|struct|union)\b[^;{}()=]{0,500}+\{")
-_LAST_WORD = re.compile(rb"(?<!\w)(\w++)\s*+\Z")
-_QUOTES = re.compile(rb"""['"]""")
+_REST_OF_LINE = lazy_pattern(rb"(?>[^\n\\]++|\\.)*+", re.DOTALL)
+_PASTED = lazy_pattern(rb"(?<![\w$])[\w$]++(?>\s*+\#\#\s*+[\w$]++)++")
+_CLASS_HEAD = lazy_pattern(rb"\b(?:class|struct|union)\b[^;{}()=]{0,500}+\{")
+_LAST_WORD = lazy_pattern(rb"(?<!\w)(\w++)\s*+\Z")
+_QUOTES = lazy_pattern(rb"""['"]""")
 
 _QUOTE, _BLANK = b'" '
-_PARENTHESIS = re.compile(rb"[()]")
-_ALIAS_ATTRIBUTE = re.compile(rb'\b(?:__)?(?:alias|ifunc|weakref)(?:__)?\s*+\(\s*+"(\w++)')
+_PARENTHESIS = lazy_pattern(rb"[()]")
+_ALIAS_ATTRIBUTE = lazy_pattern(rb'\b(?:__)?(?:alias|ifunc|weakref)(?:__)?\s*+\(\s*+"(\w++)')
 _MACRO_TESTS = (b"if", b"ifdef", b"ifndef", b"elif", b"elifdef", b"elifndef", b"undef")
 
 

@@ -13,18 +13,19 @@ from xnav.languages.foreign.assembly_macros import AssemblyMacros
 from xnav.languages.foreign.assembly_syntax import is_jump, is_register, split_noise, statements, takes_address
 from xnav.languages.foreign.file import NAME, Declared, ForeignFile, Include, Mention
 from xnav.model import Kind, Role
+from xnav.patterns import lazy_pattern
 
-_INCLUDE = re.compile(rb'^[ \t]*+[.%]include[ \t]++"([^"\n]++)"', re.MULTILINE)
+_INCLUDE = lazy_pattern(rb'^[ \t]*+[.%]include[ \t]++"([^"\n]++)"', re.MULTILINE)
 # A macro around a label's name, as in `CNAME(f):`, adds the underscore that some platforms want.
-_LABEL = re.compile(rb"(?:[A-Za-z_]\w*+\()?(?P<name>[\w.$\\@]++)(?:\\\(\))?\)?[ \t]*+::?[ \t]*+")
-_INSTRUCTION = re.compile(rb"(?:(?:lock|rep\w*+|notrack)[ \t]++)?([.%]?\w++)[\w.]*+")
-_NAME_FIRST = re.compile(
+_LABEL = lazy_pattern(rb"(?:[A-Za-z_]\w*+\()?(?P<name>[\w.$\\@]++)(?:\\\(\))?\)?[ \t]*+::?[ \t]*+")
+_INSTRUCTION = lazy_pattern(rb"(?:(?:lock|rep\w*+|notrack)[ \t]++)?([.%]?\w++)[\w.]*+")
+_NAME_FIRST = lazy_pattern(
     rb"(%b)(?:[ \t]*+(=)(?!=)|[ \t]++(equ|proc|function|endp|segment|ends|macro|d[bwdq]|res[bwdq])\b)" % NAME,
     re.IGNORECASE,
 )
-_FIRST_ARGUMENT = re.compile(rb"[ \t]*+\(?[ \t]*+(%b)(?![.\\(])" % NAME)
-_OPERAND = re.compile(rb"(?<![\w.%%\\@:])(?<!\w\$)%b(?![.\\:$]\w)" % NAME)
-_UNDERSCORES_NAMES = re.compile(
+_FIRST_ARGUMENT = lazy_pattern(rb"[ \t]*+\(?[ \t]*+(%b)(?![.\\(])" % NAME)
+_OPERAND = lazy_pattern(rb"(?<![\w.%%\\@:])(?<!\w\$)%b(?![.\\:$]\w)" % NAME)
+_UNDERSCORES_NAMES = lazy_pattern(
     rb"\.subsections_via_symbols|\b__TEXT\b|@(?:GOT)?PAGE|\.private_extern|\.model[ \t]++flat"
 )
 
@@ -33,8 +34,8 @@ _DESCRIBES = frozenset(b"extern extrn import xref type size hidden protected int
 _ASSIGNS = frozenset(b"set equ equiv define assign".split())
 _NAMES_SECTION = frozenset(b"section pushsection segment area".split())
 _DATA_SECTIONS = frozenset(b".data .bss .rodata .rdata .sdata .sbss .const .cstring".split())
-_DATA_SECTION_NAME = re.compile(rb"data|bss|const", re.IGNORECASE)
-_TAKES_NO_SYMBOLS = re.compile(
+_DATA_SECTION_NAME = lazy_pattern(rb"data|bss|const", re.IGNORECASE)
+_TAKES_NO_SYMBOLS = lazy_pattern(
     rb"\.(?:arch\w*+|cpu|fpu|syntax|option|machine|cfi_\w++|file|loc|intel_syntax|irpc?|req)"
 )
 

@@ -7,6 +7,7 @@ from xnav.languages.cpp.lexical import closing
 from xnav.languages.cpp.scan import scan
 from xnav.languages.foreign.file import BLOCK_COMMENT, NAME, without
 from xnav.languages.surroundings import Surroundings
+from xnav.patterns import lazy_pattern
 
 
 class Effect(NamedTuple):
@@ -23,22 +24,22 @@ _LONGEST_EXPANSION = 20_000
 _MOST_VARIANTS = 3
 _SYMBOL = b"__xnav_symbol"
 
-_COMMENT = re.compile(BLOCK_COMMENT)
-_CALL = re.compile(rb"\b(%b)[ \t]*+\(" % NAME)
-_ASSEMBLER_MACRO = re.compile(rb"^[ \t]*+\.macro[ \t]++(\w++)[ \t,]*+(\w*+)((?s:.*?))(?:\.endm\b|\Z)", re.MULTILINE)
-_PASTED_TO_A_WORD = re.compile(rb"[a-z0-9]_*+\s*+\#\#\s*+%b|%b\s*+\#\#\s*+\w" % (_SYMBOL, _SYMBOL))
-_DEFINES = re.compile(rb"(?<![\w.])%b[\s)]*+(?::|=(?!=))|\.(?:set|equ|l?comm)\s++%b\b" % (_SYMBOL, _SYMBOL))
-_EXPORTS = re.compile(rb"\.(?:globa?l|weak|export|comm)\b[^;\n:]*?%b\b" % _SYMBOL, re.IGNORECASE)
-_IS_DATA = re.compile(rb"[@%]object|STT_OBJECT|\.l?comm\b")
-_ENDS = re.compile(rb"\.(?:size|endp?)\b[^;\n:]*?%b\b" % _SYMBOL)
+_COMMENT = lazy_pattern(BLOCK_COMMENT)
+_CALL = lazy_pattern(rb"\b(%b)[ \t]*+\(" % NAME)
+_ASSEMBLER_MACRO = lazy_pattern(rb"^[ \t]*+\.macro[ \t]++(\w++)[ \t,]*+(\w*+)((?s:.*?))(?:\.endm\b|\Z)", re.MULTILINE)
+_PASTED_TO_A_WORD = lazy_pattern(rb"[a-z0-9]_*+\s*+\#\#\s*+%b|%b\s*+\#\#\s*+\w" % (_SYMBOL, _SYMBOL))
+_DEFINES = lazy_pattern(rb"(?<![\w.])%b[\s)]*+(?::|=(?!=))|\.(?:set|equ|l?comm)\s++%b\b" % (_SYMBOL, _SYMBOL))
+_EXPORTS = lazy_pattern(rb"\.(?:globa?l|weak|export|comm)\b[^;\n:]*?%b\b" % _SYMBOL, re.IGNORECASE)
+_IS_DATA = lazy_pattern(rb"[@%]object|STT_OBJECT|\.l?comm\b")
+_ENDS = lazy_pattern(rb"\.(?:size|endp?)\b[^;\n:]*?%b\b" % _SYMBOL)
 # These are for macros that come from outside the tree, or from the assembler's own `.include`.
-_USUAL_START = re.compile(
+_USUAL_START = lazy_pattern(
     rb"_?(?:ENTRY|GLOBAL|WEAK|LEAF|NESTED|PROLOGUE|FUNC|FUNCTION|FUNC(?:TION)?_(?:START|BEGIN)|(?:BEGIN|START)_FUNC(?:TION)?"
     rb"|(?:ALT|AS|WEAK_|GLOBAL_|LOCAL_)ENTRY|ENTRY_(?:NP|CFI|ALIGN)"
     rb"|SYM_(?:TYPED_)?(?:FUNC|CODE|DATA)_(?:START|ALIAS)\w*+|SYM_DATA(?:_LOCAL)?|SYM_INNER_LABEL\w*+)"
     rb"|function|func|cglobal|glabel"
 )
-_USUAL_END = re.compile(rb"END(?:PROC|FUNC|_FUNC(?:TION)?)?(?:_CFI)?|\w*(?:FUNC|CODE|DATA)_END|EPILOGUE|end_?func")
+_USUAL_END = lazy_pattern(rb"END(?:PROC|FUNC|_FUNC(?:TION)?)?(?:_CFI)?|\w*(?:FUNC|CODE|DATA)_END|EPILOGUE|end_?func")
 
 
 class AssemblyMacros:

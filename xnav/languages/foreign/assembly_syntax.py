@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from xnav.languages.foreign.file import BLOCK_COMMENT, DIRECTIVE, STRING, blanked
+from xnav.patterns import lazy_pattern
 
 _ALWAYS_COMMENTS = [
     BLOCK_COMMENT,
@@ -14,15 +15,15 @@ _ALWAYS_COMMENTS = [
     rb"(?<=\s)@[ \t@].*",
     rb"(?<=\s)!(?!=).*",
 ]
-_SEMICOLON_COMMENTS = re.compile(
+_SEMICOLON_COMMENTS = lazy_pattern(
     rb"^[ \t]*+(?:;|%(?:include|define|macro)\b|\.(?:code|model)\s*+$"
     rb"|(?:global|extern|section|segment|bits|public|area)[ \t])",
     re.MULTILINE | re.IGNORECASE,
 )
-_BAR_COMMENTS = re.compile(rb"^[ \t]*+\||%sp@|%[ad][0-7]@", re.MULTILINE)
+_BAR_COMMENTS = lazy_pattern(rb"^[ \t]*+\||%sp@|%[ad][0-7]@", re.MULTILINE)
 # Linux patches in the instructions that `ALTERNATIVE` takes as strings.
-_QUOTED_JUMP = re.compile(rb'"((?:call|jmp)[ \t][^"\\]++)"')
-_STATEMENT = re.compile(rb"[^\s;](?>[^\n;\\]++|\\\n?)*+")
+_QUOTED_JUMP = lazy_pattern(rb'"((?:call|jmp)[ \t][^"\\]++)"')
+_STATEMENT = lazy_pattern(rb"[^\s;](?>[^\n;\\]++|\\\n?)*+")
 
 
 def split_noise(text: bytes) -> tuple[bytes, bytes]:
@@ -48,7 +49,7 @@ def statements(code: bytes) -> Iterator[tuple[int, int]]:
     return (statement.span() for statement in _STATEMENT.finditer(code))
 
 
-_REGISTER = re.compile(
+_REGISTER = lazy_pattern(
     rb"[a-z]\d\d?[bwdl]?|(?:[xyz]?mm|st|[cdf]r|[fv][ats]|vsr?|[gs]pr|p[cs]r)\d\d?|[re]?(?:[abcd]x|[sd]il?|[sb]pl?|ip)"
     rb"|[abcd][lh]|[c-gs]s|[fgt]p|lr|pc|ra|s[blr]|at|zero|[xw]zr|[cs]psr\w*+"
     # These are no registers, but are as much a part of an instruction.
@@ -56,11 +57,11 @@ _REGISTER = re.compile(
     rb"|byte|[dqoxyz]?(?:mm)?word",
     re.IGNORECASE,
 )
-_JUMP = re.compile(
+_JUMP = lazy_pattern(
     rb"[rlei]?call\w*+|tail|j\w*+|[ct]bn?z|loop\w*+|(?!b(?:t[crs]?[wlq]?|ic\w*+|f[ic]|fx\w*+|swap\w*+|set|clr|tst)$)b\w*+",
     re.IGNORECASE,
 )
-_TAKES_ADDRESS = re.compile(
+_TAKES_ADDRESS = lazy_pattern(
     rb"lea[wlq]?|adr\w*+|l?la|dla|larl|\.(?:quad|long|[dx]?word|[248]byte|int|dc)|d[wdq]|dc[dq]", re.IGNORECASE
 )
 

@@ -6,9 +6,10 @@ from functools import cached_property
 
 from xnav.languages.cpp.lexical import blank_noise, to_text
 from xnav.languages.foreign.file import Declared, ForeignFile, overwrite
+from xnav.patterns import lazy_pattern
 
-_SETTING = re.compile(rb"#[ \t]*+(?:cmakedefine(?:01)?|mesondefine|undef)[ \t]++(\w++)")
-_PLACEHOLDER = re.compile(rb"@\w++@|\$\{\w++\}")
+_SETTING = lazy_pattern(rb"#[ \t]*+(?:cmakedefine(?:01)?|mesondefine|undef)[ \t]++(\w++)")
+_PLACEHOLDER = lazy_pattern(rb"@\w++@|\$\{\w++\}")
 
 
 class HeaderTemplate(ForeignFile):

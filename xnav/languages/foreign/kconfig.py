@@ -7,17 +7,20 @@ from functools import cached_property
 from xnav.languages.cpp.ir.declarations import CONFIGURED
 from xnav.languages.cpp.lexical import to_bytes, to_text
 from xnav.languages.foreign.file import STRING, Declared, ForeignFile, Include, Mention, blanked, without
+from xnav.patterns import lazy_pattern
 
 _PREFIX = "CONFIG_"
-_ENTRY = re.compile(rb"^[ \t]*+(?:menu)?config[ \t]++(\w++)[ \t]*+(?:#|$)", re.MULTILINE)
-_SOURCE = re.compile(rb'^[ \t]*+o?r?source[ \t]++"?([^\s"$]++)(?!\$)', re.MULTILINE)
-_BLOCK = re.compile(rb"^[ \t]*+(?:(?:menu)?config|(?:end)?(?:menu|choice|if)|comment|o?r?source)\b", re.MULTILINE)
-_HELP = re.compile(rb"^[ \t]*+-*+help-*+[ \t]*+\n(?>[ \t]*+\n)*+", re.MULTILINE)
-_NOISE = re.compile(STRING + rb"|'[^'\n]*+'|#.*|\$\([^\n]*\)|^[ \t]*+o?r?source\b.*|^\S++[ \t]*+[:+]?=.*", re.MULTILINE)
+_ENTRY = lazy_pattern(rb"^[ \t]*+(?:menu)?config[ \t]++(\w++)[ \t]*+(?:#|$)", re.MULTILINE)
+_SOURCE = lazy_pattern(rb'^[ \t]*+o?r?source[ \t]++"?([^\s"$]++)(?!\$)', re.MULTILINE)
+_BLOCK = lazy_pattern(rb"^[ \t]*+(?:(?:menu)?config|(?:end)?(?:menu|choice|if)|comment|o?r?source)\b", re.MULTILINE)
+_HELP = lazy_pattern(rb"^[ \t]*+-*+help-*+[ \t]*+\n(?>[ \t]*+\n)*+", re.MULTILINE)
+_NOISE = lazy_pattern(
+    STRING + rb"|'[^'\n]*+'|#.*|\$\([^\n]*\)|^[ \t]*+o?r?source\b.*|^\S++[ \t]*+[:+]?=.*", re.MULTILINE
+)
 # Keywords are in lower case, as are the values `y`, `m` and `n`.
-_OPTION = re.compile(rb"\b(?!0[xX])[0-9a-z_]*+[A-Z]\w*+")
-_LINE = re.compile(rb"([ \t]*+)(.*+)\n?")
-_MAKE_COMMENT = re.compile(rb"(?<![\\$])#.*")
+_OPTION = lazy_pattern(rb"\b(?!0[xX])[0-9a-z_]*+[A-Z]\w*+")
+_LINE = lazy_pattern(rb"([ \t]*+)(.*+)\n?")
+_MAKE_COMMENT = lazy_pattern(rb"(?<![\\$])#.*")
 
 
 class Kconfig(ForeignFile):

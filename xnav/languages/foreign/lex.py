@@ -8,16 +8,19 @@ from xnav.languages.cpp.lexical import to_text
 from xnav.languages.foreign.file import BLOCK_COMMENT, STRING, ForeignFile, StandIn, blanked
 from xnav.languages.foreign.yacc import SECTION_MARK, enclose_rules, is_for_the_generator, rules_section
 from xnav.model import Kind
+from xnav.patterns import lazy_pattern
 
 Span = tuple[int, int]
 
-_PREFIX = re.compile(rb'^%option\b.*?\bprefix[ \t]*+=[ \t]*+"(\w++)', re.MULTILINE)
-_CODE_BLOCK = re.compile(rb"[ \t]*+%\{(?P<code>(?s:.*?))(?:%\}|\Z)|%top[ \t]*+\{(?P<top>(?s:.*?))(?:\n\}|\Z)")
-_COMMENT = re.compile(rb"[ \t]*+" + BLOCK_COMMENT)
-_SCOPE_START = re.compile(rb"[ \t]*+<[\w*, ]++>[ \t]*+\{[ \t]*+(?=\n|/\*)")
-_SCOPE_END = re.compile(rb"[ \t]*+\}")
-_PATTERN = re.compile(rb"[ \t]*+(?>\\.|%b|\[\^?\]?(?>\[:\^?\w++:\]|\\.|[^\]\n]){0,300}+\]|\S)++(?:[ \t]++\|)?" % STRING)
-_ACTION_TOKEN = re.compile(rb"%b|//.*|%b|'(?>[^'\\\n]|\\.){1,4}'|\\\n|[{}\n]" % (BLOCK_COMMENT, STRING))
+_PREFIX = lazy_pattern(rb'^%option\b.*?\bprefix[ \t]*+=[ \t]*+"(\w++)', re.MULTILINE)
+_CODE_BLOCK = lazy_pattern(rb"[ \t]*+%\{(?P<code>(?s:.*?))(?:%\}|\Z)|%top[ \t]*+\{(?P<top>(?s:.*?))(?:\n\}|\Z)")
+_COMMENT = lazy_pattern(rb"[ \t]*+" + BLOCK_COMMENT)
+_SCOPE_START = lazy_pattern(rb"[ \t]*+<[\w*, ]++>[ \t]*+\{[ \t]*+(?=\n|/\*)")
+_SCOPE_END = lazy_pattern(rb"[ \t]*+\}")
+_PATTERN = lazy_pattern(
+    rb"[ \t]*+(?>\\.|%b|\[\^?\]?(?>\[:\^?\w++:\]|\\.|[^\]\n]){0,300}+\]|\S)++(?:[ \t]++\|)?" % STRING
+)
+_ACTION_TOKEN = lazy_pattern(rb"%b|//.*|%b|'(?>[^'\\\n]|\\.){1,4}'|\\\n|[{}\n]" % (BLOCK_COMMENT, STRING))
 
 
 class Lex(ForeignFile):

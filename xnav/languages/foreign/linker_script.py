@@ -18,20 +18,21 @@ from xnav.languages.foreign.file import (
     blanked,
     without,
 )
+from xnav.patterns import lazy_pattern
 
-_DIRECTIVE_OR_COMMENT = re.compile(rb"(?P<directive>%b)|%b" % (DIRECTIVE, BLOCK_COMMENT), re.MULTILINE)
+_DIRECTIVE_OR_COMMENT = lazy_pattern(rb"(?P<directive>%b)|%b" % (DIRECTIVE, BLOCK_COMMENT), re.MULTILINE)
 # What is left out names files, sections, regions and segments, which are not symbols.
-_NOISE = re.compile(
+_NOISE = lazy_pattern(
     rb"%b|//.*|^[ \t]*+\#[ \t].*|%b|\b(?:MEMORY|PHDRS)\s*+\{[^{}]*+\}" % (BLOCK_COMMENT, STRING)
     + rb"|(?:\*|\b(?:ADDR|ALIGNOF|LENGTH|LOADADDR|ORIGIN|SIZEOF|OUTPUT\w*+|INPUT|GROUP))[ \t]?\([^()]*+\)"
     + rb"|\}(?>\s*+(?:AT\s*+)?[>:]\s*+[a-z]\w*+)++",
     re.MULTILINE,
 )
-_ASSIGNMENT = re.compile(
+_ASSIGNMENT = lazy_pattern(
     rb"(?<![\w.#])(?<!\#\#\ )(?:(?:VMLINUX_SYMBOL|SYMBOL_NAME)\()?(%b)\)?[ \t]*+=(?!=)[^;{}\n]*+;?" % NAME
 )
-_SYMBOL = re.compile(rb"(?<![.*/:-])%b(?![.*/]\w|\*|[ \t]*+:)" % NAME)
-_DEFINE = re.compile(rb"\#[ \t]*+define[ \t]++\w++(?:\(([^()]*+)\))?")
+_SYMBOL = lazy_pattern(rb"(?<![.*/:-])%b(?![.*/]\w|\*|[ \t]*+:)" % NAME)
+_DEFINE = lazy_pattern(rb"\#[ \t]*+define[ \t]++\w++(?:\(([^()]*+)\))?")
 
 
 class LinkerScript(ForeignFile):

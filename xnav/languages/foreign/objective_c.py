@@ -8,22 +8,23 @@ from xnav.languages.cpp.lexical import blank_noise, closing, to_text
 from xnav.languages.foreign.file import NAME, ForeignFile, Mention, StandIn, overwrite
 from xnav.languages.foreign.objective_c_expressions import rewrite_expressions
 from xnav.model import Kind
+from xnav.patterns import lazy_pattern
 
-_SIGN_OF_C = re.compile(
+_SIGN_OF_C = lazy_pattern(
     rb"^[ \t]*+(?:#[ \t]*+(?:import|include|define|if)|@(?:interface|implementation|import)\b)"
     rb"|^\w[\w \t*]++\([^()]*+\)\s*+\{",
     re.MULTILINE,
 )
-_PART = re.compile(
+_PART = lazy_pattern(
     rb"@(?:interface|implementation|protocol|end|optional|required|class|property|synthesize|dynamic|import|compatibility_alias)\b|[{;]|(?<![-+])[-+](?=\s*+[\w(])"
 )
-_CLASS_HEAD = re.compile(rb"@\w++\s++(\w++)(?>\s*+<[^<>;]*+>|\s*+:\s*+\w++|\s*+\(\s*+\w*+\s*+\))*+\s*+")
-_METHOD_PIECE = re.compile(rb"\s*+(?P<keyword>\w*+)\s*+(?P<colon>:)\s*+")
-_NEXT_METHOD = re.compile(rb"\n(?:[-+][ \t]*+\([^;\n]*+(?:;\s*+\{|\n)|@end\b)")
-_WORD = re.compile(rb"\s*+(%b)" % NAME)
-_END_OF_HEAD = re.compile(rb";\s*+\{|[;{]|\Z")
-_TYPE_NAME = re.compile(rb"(?<![\w@])%b(?=\s*+[*)<\[]|[ \t]++\w)" % NAME)
-_QUALIFIER = re.compile(rb"\b(?:in|out|inout|bycopy|byref|oneway|nullable|nonnull|__kindof)\b|<[^<>]*+>")
+_CLASS_HEAD = lazy_pattern(rb"@\w++\s++(\w++)(?>\s*+<[^<>;]*+>|\s*+:\s*+\w++|\s*+\(\s*+\w*+\s*+\))*+\s*+")
+_METHOD_PIECE = lazy_pattern(rb"\s*+(?P<keyword>\w*+)\s*+(?P<colon>:)\s*+")
+_NEXT_METHOD = lazy_pattern(rb"\n(?:[-+][ \t]*+\([^;\n]*+(?:;\s*+\{|\n)|@end\b)")
+_WORD = lazy_pattern(rb"\s*+(%b)" % NAME)
+_END_OF_HEAD = lazy_pattern(rb";\s*+\{|[;{]|\Z")
+_TYPE_NAME = lazy_pattern(rb"(?<![\w@])%b(?=\s*+[*)<\[]|[ \t]++\w)" % NAME)
+_QUALIFIER = lazy_pattern(rb"\b(?:in|out|inout|bycopy|byref|oneway|nullable|nonnull|__kindof)\b|<[^<>]*+>")
 
 
 class _Rewriting(NamedTuple):

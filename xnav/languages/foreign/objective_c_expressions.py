@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 
 from xnav.languages.cpp.lexical import closing
 from xnav.languages.foreign.file import overwrite
+from xnav.patterns import lazy_pattern
 
-_TOKEN = re.compile(rb"@?[\w$]++|@[\[{(]|::|[^\s\w]")
-_BLOCK_HEAD = re.compile(rb"\^[\w\s*]*+(\((?>[^()]++|\([^()]*+\))*+\))?\s*+\{")
-_LOOP_OVER = re.compile(rb"\bfor\s*+(\()[^();]*?\b(in)\b")
-_BLOCK_POINTER = re.compile(rb"(?<=\()\^(?=\s*+\w*+\s*+\)\s*+\()")
-_OWNERSHIP = re.compile(rb"\b__(?:block|weak|strong|unsafe_unretained|autoreleasing|kindof|bridge\w*+)\b")
+_TOKEN = lazy_pattern(rb"@?[\w$]++|@[\[{(]|::|[^\s\w]")
+_BLOCK_HEAD = lazy_pattern(rb"\^[\w\s*]*+(\((?>[^()]++|\([^()]*+\))*+\))?\s*+\{")
+_LOOP_OVER = lazy_pattern(rb"\bfor\s*+(\()[^();]*?\b(in)\b")
+_BLOCK_POINTER = lazy_pattern(rb"(?<=\()\^(?=\s*+\w*+\s*+\)\s*+\()")
+_OWNERSHIP = lazy_pattern(rb"\b__(?:block|weak|strong|unsafe_unretained|autoreleasing|kindof|bridge\w*+)\b")
 _BEFORE_AN_OPERAND = frozenset(b"return else do case sizeof in @throw".split())
 _KEYWORDS = {b"@try": b"", b"@finally": b"", b"@autoreleasepool": b"", b"@synchronized": b"if", b"@throw": b"return"}
 _CONSTANTS = frozenset({b"@selector", b"@protocol", b"@available"})

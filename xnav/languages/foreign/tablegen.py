@@ -17,15 +17,16 @@ from xnav.languages.foreign.file import (
     blanked,
 )
 from xnav.model import Kind
+from xnav.patterns import lazy_pattern
 
-_INCLUDE = re.compile(rb'^[ \t]*+include[ \t]++"([^"\n]++)"', re.MULTILINE)
-_NOISE = re.compile(rb"//.*|%b|%b|\[\{(?s:.*?)(?:\}\]|\Z)" % (BLOCK_COMMENT, STRING))
-_HEAD = re.compile(rb"(?<![\w$!])(defm?|class|multiclass)\s++(%b)(?!\s*+#)" % NAME)
-_BODY_OR_END = re.compile(rb"[;{]")
-_BIT_RANGE = re.compile(rb"\{[\d\s,.-]*+\}")
-_FIELD = re.compile(rb"(?:\w\s|>)\s*+(%b)\s*+[,;=>]" % NAME)
-_NOT_A_RECORD = re.compile(rb"(?:[$!.]|\b(?:let|defm?|defvar|foreach)\s++)\Z")
-_CALL = re.compile(NAME + rb"\s*+\(")
+_INCLUDE = lazy_pattern(rb'^[ \t]*+include[ \t]++"([^"\n]++)"', re.MULTILINE)
+_NOISE = lazy_pattern(rb"//.*|%b|%b|\[\{(?s:.*?)(?:\}\]|\Z)" % (BLOCK_COMMENT, STRING))
+_HEAD = lazy_pattern(rb"(?<![\w$!])(defm?|class|multiclass)\s++(%b)(?!\s*+#)" % NAME)
+_BODY_OR_END = lazy_pattern(rb"[;{]")
+_BIT_RANGE = lazy_pattern(rb"\{[\d\s,.-]*+\}")
+_FIELD = lazy_pattern(rb"(?:\w\s|>)\s*+(%b)\s*+[,;=>]" % NAME)
+_NOT_A_RECORD = lazy_pattern(rb"(?:[$!.]|\b(?:let|defm?|defvar|foreach)\s++)\Z")
+_CALL = lazy_pattern(NAME + rb"\s*+\(")
 _KEYWORDS = frozenset(
     """assert bit bits class code dag def defm defset deftype defvar dump else false field foreach if in include int
     let list multiclass string then true NAME""".split()  # noqa: SIM905

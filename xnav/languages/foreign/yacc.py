@@ -8,16 +8,17 @@ from xnav.languages.cpp.ir.declarations import GENERATED
 from xnav.languages.cpp.lexical import blank_noise, closing, to_text
 from xnav.languages.foreign.file import NAME, Declared, ForeignFile, Mention, StandIn, blanked, overwrite
 from xnav.model import Kind
+from xnav.patterns import lazy_pattern
 
-SECTION_MARK = re.compile(rb"^%%", re.MULTILINE)
+SECTION_MARK = lazy_pattern(rb"^%%", re.MULTILINE)
 
-_PREFIX = re.compile(rb'^%(?:name[-_]prefix[ \t=]*+"|define[ \t]++api\.prefix[ \t]++["{])(\w++)', re.MULTILINE)
-_CODE_START = re.compile(rb"%\{|\{")
-_UNNAMED_UNION = re.compile(rb"%union\s++\{")
-_KEYWORD = re.compile(rb"%[\w-]++")
-_TOKEN_LIST = re.compile(rb"%(token|left|right|nonassoc|precedence)\b([^%]*+)")
-_TOKEN_NAME = re.compile(rb"<[^<>]*+>|_\(|(?<![\w.-])(%b)(?![.-])" % NAME)
-_VALUE = re.compile(rb"\$<[^<>]*+>|@(?=[\w$])")
+_PREFIX = lazy_pattern(rb'^%(?:name[-_]prefix[ \t=]*+"|define[ \t]++api\.prefix[ \t]++["{])(\w++)', re.MULTILINE)
+_CODE_START = lazy_pattern(rb"%\{|\{")
+_UNNAMED_UNION = lazy_pattern(rb"%union\s++\{")
+_KEYWORD = lazy_pattern(rb"%[\w-]++")
+_TOKEN_LIST = lazy_pattern(rb"%(token|left|right|nonassoc|precedence)\b([^%]*+)")
+_TOKEN_NAME = lazy_pattern(rb"<[^<>]*+>|_\(|(?<![\w.-])(%b)(?![.-])" % NAME)
+_VALUE = lazy_pattern(rb"\$<[^<>]*+>|@(?=[\w$])")
 
 
 class Yacc(ForeignFile):

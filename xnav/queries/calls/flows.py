@@ -1,6 +1,5 @@
 """Single steps of a function's address: from where it is named into a pointer, or to a callee as an argument."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,9 +9,10 @@ from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.lexical import CPP_KEYWORDS, WORD, to_text
 from xnav.languages.prelude import PRELUDE
 from xnav.model import DECLARING_ROLES, HOLDER_KINDS, VALUE_ROLES, Row, Symbol
+from xnav.patterns import lazy_pattern
 from xnav.queries.symbols.finder import SymbolFinder
 
-_BEFORE_BRACES = re.compile(rb"[^;{}()]*+\)?\s*+\{|[^;{}=]*+=\s*+\w++\s*+\(")
+_BEFORE_BRACES = lazy_pattern(rb"[^;{}()]*+\)?\s*+\{|[^;{}=]*+=\s*+\w++\s*+\(")
 """After a type's name: the start of a list in braces, or of a macro that may make one."""
 
 

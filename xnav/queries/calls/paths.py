@@ -2,7 +2,6 @@
 
 import heapq
 import math
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import reduce
@@ -11,6 +10,7 @@ from typing import NamedTuple
 
 from xnav.model import Row, Symbol
 from xnav.model.rows import Identity, identity
+from xnav.patterns import lazy_pattern
 from xnav.queries.analysis import Analysis
 from xnav.queries.calls.graph import CallGraph, reaching
 
@@ -27,12 +27,12 @@ _LEAST_WORK = 400
 """Looking for a better path may read this many files, or an eighth of those read so far."""
 _CALL = 2
 """A call's length. One through a pointer or a base method has two halves."""
-_NAME_PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
-_HANDLER_WORD = re.compile(
+_NAME_PARTS = lazy_pattern(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
+_HANDLER_WORD = lazy_pattern(
     r"\w*assert\w*|\w*error|err|panic|abort|fatal|die|bug|oops|oom|crash|fail|failed|failure|unreachable"
     r"|warn|warning|[dv]?log|logv|logf|logger|logging|syslog|v?printk|debug|dbg|trace|backtrace"
 )
-_CHECKING_MACRO = re.compile(r"(?:^|_)[DQP]?CHECK(?:_|$)")
+_CHECKING_MACRO = lazy_pattern(r"(?:^|_)[DQP]?CHECK(?:_|$)")
 
 
 _Key = tuple[Identity, bool]

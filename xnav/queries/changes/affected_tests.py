@@ -14,7 +14,8 @@ from xnav.languages.cpp.lexical import CPP_KEYWORDS, WORD, blank_noise, to_bytes
 from xnav.languages.cpp.preprocess.conditionals import groups
 from xnav.model import CLASS_KINDS, FUNCTION_KINDS, Entry, Location, Row
 from xnav.model.changes import ChangedSymbol
-from xnav.model.rows import doubted, file_row, split_name
+from xnav.model.rows import by_file, doubted, file_row, split_name
+from xnav.patterns import lazy_pattern
 from xnav.queries.changes.declarations import TYPE_KINDS, declarations_of
 from xnav.queries.changes.frameworks import FIXTURE_METHODS, is_plain_test, name_from_macro
 from xnav.queries.changes.impact import Reached, Walk, innermost, is_function_body
@@ -27,20 +28,20 @@ from xnav.workspace.file_kinds import is_fragment, is_source
 if TYPE_CHECKING:
     from xnav.queries.changes.change import Change, Follows
 
-_USING = re.compile(r"\s*using\b")
-_FRAMEWORK_HEADER = re.compile(r"(doctest)|\bcatch(?:2\b|[_.])")
+_VISITS_PER_BATCH = 50
+_USING = lazy_pattern(r"\s*using\b")
+_FRAMEWORK_HEADER = lazy_pattern(r"(doctest)|\bcatch(?:2\b|[_.])")
 
 
 def affected_tests(change: "Change[Any]", follows: "Follows") -> Iterator[list[Row]]:
     mains, with_named_tests = [], set()
-    for row in _Selection(change, follows).tests():
-        if row.name == "main":
-            mains.append(row)
-        else:
-            with_named_tests.add(row.path)
-            yield [row]
+    for rows in _Selection(change, follows).tests():
+        mains += [row for row in rows if row.name == "main"]
+        named = sorted((row for row in rows if row.name != "main"), key=lambda row: row.path)
+        with_named_tests.update(row.path for row in named)
+        yield from by_file(named)
     # A test program's `main` is a test of its own only where the file has no other that is affected.
-    yield from ([row] for row in mains if row.path not in with_named_tests)
+    yield from by_file(sorted((row for row in mains if row.path not in with_named_tests), key=lambda row: row.path))
 
 
 class _Selection:
@@ -55,18 +56,23 @@ class _Selection:
         self._include_lines = cache(lambda path: include_lines(self._new, path))
         self._uses_doctest = cache(self._includes_doctest)
 
-    def tests(self) -> Iterator[Row]:
+    def tests(self) -> Iterator[list[Row]]:
         """All that exact uses lead to is visited first, so that a test is possible only if no exact way reaches it."""
         for changed in self._change.symbols:
             self._start_from(changed)
         symbols = [each for each in self._change.symbols if each.row.kind != "file" and not self._is_macro_test(each)]
         self._follow(self._walk.direct_uses(symbols), 1)
         self._start_from_unread_files()
+        found: list[Row] = []
         while self._exact or self._possible:
             reached = (self._exact or self._possible).popleft()
             if reached.key not in self._visited:
                 self._visited.add(reached.key)
-                yield from self._visit(reached)
+                found += self._visit(reached)
+                if not len(self._visited) % _VISITS_PER_BATCH:
+                    yield found
+                    found = []
+        yield found
 
     def _start_from(self, changed: ChangedSymbol) -> None:
         row = changed.row

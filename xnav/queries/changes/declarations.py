@@ -7,6 +7,7 @@ from functools import cached_property
 
 from xnav.languages.cpp.lexical import to_bytes
 from xnav.model import CLASS_KINDS, FUNCTION_KINDS, Entry, Location
+from xnav.patterns import lazy_pattern
 from xnav.queries.changes.line_diffs import line_starts
 from xnav.queries.changes.packing import packing_at
 from xnav.queries.changes.tokens import Token, outside_brackets, spellings, tokens_between
@@ -15,8 +16,8 @@ from xnav.queries.symbols.annotations import annotations_in, with_leading_annota
 TYPE_KINDS = CLASS_KINDS | {"enum"}
 
 _ACCESS = (b"public", b"protected", b"private")
-_CONDITIONAL = re.compile(rb"#[ \t]*(?:if|el|endif)(?:[^\n\\]|\\.)*", re.DOTALL)
-_TRAILING_ANNOTATIONS = re.compile(rb"[^;{}#/]{0,200};")
+_CONDITIONAL = lazy_pattern(rb"#[ \t]*(?:if|el|endif)(?:[^\n\\]|\\.)*", re.DOTALL)
+_TRAILING_ANNOTATIONS = lazy_pattern(rb"[^;{}#/]{0,200};")
 
 Expand = Callable[[Location], str | None]
 

@@ -7,14 +7,15 @@ from itertools import takewhile
 from xnav.languages.cpp.lexical import blank_noise, to_text
 from xnav.model import Entry
 from xnav.model.rows import is_test_path
+from xnav.patterns import lazy_pattern
 from xnav.queries.changes.tokens import Token, outside_brackets, tokens_between
 
-_TEST_MACRO = re.compile(r"(^|_)(TEST|SCENARIO|Test)(_|$)")
-_TITLED_MACRO = re.compile(r"(CATCH_|DOCTEST_)?(TEMPLATE_(\w+_)?)?(TEST_CASE|SCENARIO)(_\w+)?")
-_TEST_FUNCTION = re.compile(r"(?i:^test|_tests?$|_test_)|Test$")
-_BOOST_SUITE = re.compile(rb"\bBOOST_(?:AUTO|FIXTURE)_TEST_SUITE(_END)?\s*\(\s*(\w*)")
-_STRING = re.compile(rb'(?:u8)?R"([^(]*)\((.*)\)\1"|"(.*)"', re.DOTALL)
-_ESCAPE = re.compile(rb"\\(?:\n|u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|(['\"?\\])|x[0-9a-fA-F]+|[0-7]{1,3}|.)")
+_TEST_MACRO = lazy_pattern(r"(^|_)(TEST|SCENARIO|Test)(_|$)")
+_TITLED_MACRO = lazy_pattern(r"(CATCH_|DOCTEST_)?(TEMPLATE_(\w+_)?)?(TEST_CASE|SCENARIO)(_\w+)?")
+_TEST_FUNCTION = lazy_pattern(r"(?i:^test|_tests?$|_test_)|Test$")
+_BOOST_SUITE = lazy_pattern(rb"\bBOOST_(?:AUTO|FIXTURE)_TEST_SUITE(_END)?\s*\(\s*(\w*)")
+_STRING = lazy_pattern(rb'(?:u8)?R"([^(]*)\((.*)\)\1"|"(.*)"', re.DOTALL)
+_ESCAPE = lazy_pattern(rb"\\(?:\n|u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|(['\"?\\])|x[0-9a-fA-F]+|[0-7]{1,3}|.)")
 _LONGEST_HEAD = 4000
 
 _UNKNOWN = "\0"

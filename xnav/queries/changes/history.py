@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from xnav.model import FUNCTION_KINDS, Row, Symbol, XnavError
 from xnav.model.changes import Commit
+from xnav.patterns import lazy_pattern
 from xnav.queries.changes.declarations import Declaration, declarations_of
 from xnav.queries.changes.matching import pair_up
 from xnav.queries.changes.statements import Excerpt, Statements, length_of_function
@@ -39,8 +40,8 @@ _MOST_GROWTH, _USUAL_FUNCTION_BYTES = 2, 2000
 _RENAMED_SIMILARITY = 0.7
 """A symbol that a commit removed was renamed to one that it added if the two are this much alike."""
 _FEWEST_TOKENS_TO_TELL_A_RENAME = 12
-_GOVERNING_DIRECTIVE = re.compile(rb"#[ \t]*+(if|el|endif|pragma[ \t]+pack)(?>[^\n\\]++|\\.)*+", re.DOTALL)
-_NAMESPACE = re.compile(rb"namespace\b[\w\s:]*\{")
+_GOVERNING_DIRECTIVE = lazy_pattern(rb"#[ \t]*+(if|el|endif|pragma[ \t]+pack)(?>[^\n\\]++|\\.)*+", re.DOTALL)
+_NAMESPACE = lazy_pattern(rb"namespace\b[\w\s:]*\{")
 
 
 class _Version(NamedTuple):

@@ -1,6 +1,5 @@
 """The changed lines of code that belong to no symbol, such as an `#include`, a `#pragma` or a row of an `.inc` file."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, groupby, zip_longest
@@ -11,15 +10,16 @@ from xnav.languages.cpp.preprocess.conditionals import conditions, groups
 from xnav.model import ChangeKind, Entry
 from xnav.model.changes import ChangedFile, ChangedSymbol
 from xnav.model.rows import file_row
+from xnav.patterns import lazy_pattern
 from xnav.queries.changes.declarations import Declaration
 from xnav.queries.changes.line_diffs import hunks_between
 from xnav.queries.changes.statements import Excerpt
 from xnav.queries.changes.tokens import spellings, tokens_between
 
 # These braces only gather symbols, whose names and values show any change to them.
-_GATHERING = re.compile(rb"\b(?:namespace\b[\w\s:]*|enum\s*)\{")
-_LINE = re.compile(rb"\S.*")
-_PLAIN_GUARD = re.compile(rb"#\s*ifndef\s+(\w+)[^#]*#\s*define\s+\1\b")
+_GATHERING = lazy_pattern(rb"\b(?:namespace\b[\w\s:]*|enum\s*)\{")
+_LINE = lazy_pattern(rb"\S.*")
+_PLAIN_GUARD = lazy_pattern(rb"#\s*ifndef\s+(\w+)[^#]*#\s*define\s+\1\b")
 
 
 class OtherLine(NamedTuple):

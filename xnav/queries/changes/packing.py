@@ -1,12 +1,12 @@
 """Which `#pragma pack` is in force at a place in a file."""
 
-import re
 from bisect import bisect_right
 from functools import lru_cache
 
 from xnav.languages.cpp.lexical import WORD, blank_directive_noise, blank_noise
+from xnav.patterns import lazy_pattern
 
-_PACK = re.compile(rb"pragma\s+pack\b")
+_PACK = lazy_pattern(rb"pragma\s+pack\b")
 
 
 def packing_at(text: bytes, offset: int) -> bytes:

@@ -1,19 +1,19 @@
 """Code that runs before `main`, as a registration does. Nothing names it, so what it calls shows whom it affects."""
 
-import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from xnav.model import FUNCTION_KINDS, Entry, Row
 from xnav.model.rows import is_test_path
+from xnav.patterns import lazy_pattern
 from xnav.queries.calls.graph import CallGraph
 from xnav.queries.symbols.annotations import with_leading_annotations
 
 if TYPE_CHECKING:
     from xnav.queries.analysis import Analysis
 
-_CONSTRUCTOR = re.compile(rb"__attribute__\s*\(\([^{;]*constructor|gnu::constructor")
-_NEVER_RUNS = re.compile(r"\s*(?:#|using\b|template\b|extern\b|_?[sS]tatic_assert\b)")
+_CONSTRUCTOR = lazy_pattern(rb"__attribute__\s*\(\([^{;]*constructor|gnu::constructor")
+_NEVER_RUNS = lazy_pattern(r"\s*(?:#|using\b|template\b|extern\b|_?[sS]tatic_assert\b)")
 
 
 def files_called_at_start_up(open_side: Callable[[], "Analysis"], entry: Entry, text: bytes) -> set[str]:

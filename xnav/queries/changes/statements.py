@@ -9,17 +9,18 @@ from typing import NamedTuple
 
 from xnav.languages.cpp.lexical import Directive, blank_noise, closing
 from xnav.model import Entry
+from xnav.patterns import lazy_pattern
 from xnav.queries.changes.packing import packing_at
 from xnav.workspace.file_kinds import HEADER_EXTENSIONS, SOURCE_EXTENSIONS
 
-_STATEMENT = re.compile(rb"\s*+([^;{}]*+)([;{}])")
-_PUNCTUATION = re.compile(rb"[;{}]")
-_OPENS_SCOPE = re.compile(rb'(?:\bnamespace\b[\w\s:]*|\bextern\s*"[^"]*"\s*)\Z')
-_FUNCTION_HEAD = re.compile(rb"\)\s*(?:const|override|noexcept|\s)*\Z")
-_REST_OF_LINE = re.compile(rb"[ \t]*(?:\n|\Z)")
+_STATEMENT = lazy_pattern(rb"\s*+([^;{}]*+)([;{}])")
+_PUNCTUATION = lazy_pattern(rb"[;{}]")
+_OPENS_SCOPE = lazy_pattern(rb'(?:\bnamespace\b[\w\s:]*|\bextern\s*"[^"]*"\s*)\Z')
+_FUNCTION_HEAD = lazy_pattern(rb"\)\s*(?:const|override|noexcept|\s)*\Z")
+_REST_OF_LINE = lazy_pattern(rb"[ \t]*(?:\n|\Z)")
 # The names of other declarations depend on these, as they do on a macro that stands alone and may open a namespace.
-_NAMES_OTHERS = re.compile(rb"\b(?:using|namespace|typedef)\b|^[A-Z_][A-Z0-9_]+(?:\([^()]*\))?[ \t]*\n", re.MULTILINE)
-_CLASS = re.compile(rb"\b(?:class|struct|union)\b[^;(){]*\{")
+_NAMES_OTHERS = lazy_pattern(rb"\b(?:using|namespace|typedef)\b|^[A-Z_][A-Z0-9_]+(?:\([^()]*\))?[ \t]*\n", re.MULTILINE)
+_CLASS = lazy_pattern(rb"\b(?:class|struct|union)\b[^;(){]*\{")
 _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 

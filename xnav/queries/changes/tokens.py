@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from xnav.patterns import lazy_pattern
+
 # `>>` counts as two tokens, so that closing two templates with or without a space is a matter of layout.
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     rb"""
       (?> \s++ | \\\n | //(?>[^\n\\]|\\.)*+ | /\*.*?(?:\*/|\Z) )*+
       (   (?:u8|[uUL])?R"([^\s()\\"]{0,16})\(.*?(?:\)\2"|\Z)

@@ -5,7 +5,6 @@ Once such parts have cost as much as the whole file would, the whole is analysed
 """
 
 import marshal
-import re
 import zlib
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -24,6 +23,7 @@ from xnav.languages.cpp.resolve.results import Meaning
 from xnav.languages.dependencies import flattened
 from xnav.languages.registry import language_of
 from xnav.model import Location, Role
+from xnav.patterns import lazy_pattern
 from xnav.queries.references.implicit_candidates import units_of
 from xnav.queries.references.made_names import doubt_and_scope_of_made, runs_of_parts
 from xnav.queries.symbols.implicit_calls import token_at
@@ -41,7 +41,9 @@ BYTES_PER_STEP = 6_000
 """Between steps, a long analysis gives way to other questions."""
 # A file costs about as much as this many bytes of a whole analysis to open, and a name as much as this many to resolve.
 _COST_OF_A_FILE, _COST_OF_A_NAME = 300, 100
-_SKIPPED_WORD = re.compile(rb"(?:%b)(?![\w$\x80-\xff])" % to_bytes("|".join(sorted(UNCOVERED_WORDS))))
+_NO_OBJECT = lazy_pattern(rb"\s*+(?:[&*]\s*+[\w>)]|::)")
+"""What follows a class's name where it makes no object."""
+_SKIPPED_WORD = lazy_pattern(rb"(?:%b)(?![\w$\x80-\xff])" % to_bytes("|".join(sorted(UNCOVERED_WORDS))))
 
 Origin = Literal["spelled", "constructed", "implicit", "made"]
 """A name, a constructor that the name of its class calls, a call that spells no name, or a name that a macro makes."""
@@ -161,6 +163,7 @@ class FileAnalysis:
         def work() -> int:
             self._context.text(path)
             wanted = [offset for offset in offsets if offset not in self._declarations_of(word)]
+            wanted = [at for at in wanted if not (is_constructor and _NO_OBJECT.match(text, at + len(word)))]
             source = self._context.source(path) if wanted else None
             wanted = list(filter(source.may_be_member, wanted)) if source and only_members else wanted
             for some in _steps(wanted, self._context.facts(path) if wanted else None):

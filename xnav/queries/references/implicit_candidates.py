@@ -13,6 +13,7 @@ from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.ir.written import is_deduced, words_in
 from xnav.languages.cpp.lexical import WORD, to_bytes, word_offsets
 from xnav.languages.cpp.resolve.resolver import Resolver
+from xnav.patterns import lazy_pattern
 
 MOST_TYPES = 150
 """If more types than this lead to the class, nearly every declaration would be read anyway."""
@@ -24,7 +25,7 @@ _SIGNS = {
     "==": rb"[=!]=|not_eq|\bfor\b", "!=": rb"!=|not_eq|\bfor\b", "<=>": rb"[<>]", "[]": rb"\[", "()": rb"\(",
     "!": rb"!|not", "&&": rb"&&|and", "||": rb"\|\||or", "*": rb"\*|\bfor\b", "++": rb"\+\+|\bfor\b",
 }  # fmt: skip
-_INITIALISER = re.compile(rb"[={]")
+_INITIALISER = lazy_pattern(rb"[={]")
 
 
 class ImplicitCallCandidates:
@@ -88,8 +89,7 @@ class ImplicitCallCandidates:
             more = set(self._context.includers(pending.pop())) - found
             found |= more
             pending += more
-        spelling = {path for name in self.classes for path in self._context.spelling(name)} - found
-        return found | {path for path in spelling if not self._context.stands_alone(path)}
+        return found.union(*map(self._context.included_spelling, self.classes))
 
     def _offsets(self, text: bytes) -> Iterator[int]:
         if len(self._words) <= FEW_WORDS:

@@ -11,6 +11,7 @@ from xnav.languages.cpp.preprocess import made_names
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.dependencies import new_spelling_of
 from xnav.model import Row
+from xnav.patterns import lazy_pattern
 from xnav.queries.symbols.places import Places, Scope
 from xnav.workspace.file_kinds import is_fragment
 
@@ -25,10 +26,8 @@ MOST_PARTS = 12
 _TO_END_OF_LINE = rb"(?>[^\n\\]++|\\[\s\S])*+"
 _DEFINE = rb"\#[ \t]*+define[ \t]++(\w++)(%s)" % _TO_END_OF_LINE
 _REST_OF_DIRECTIVE = _TO_END_OF_LINE + rb"\s*+"
-_BEFORE_A_LIST = (
-    rb"\#\s*+define\s++%%s\b%s(?>\#\s*+define%s)*+" % (_REST_OF_DIRECTIVE, _REST_OF_DIRECTIVE)
-    + rb'\#\s*+include\s*+[<"][^\n]*\.(?:def|inc)[>"]'
-)
+_DEFINES = lazy_pattern(rb"(?>\#\s*+define%s)++" % _REST_OF_DIRECTIVE)
+_LIST = lazy_pattern(rb'\#\s*+include\s*+[<"][^\n]*\.(?:def|inc)[>"]')
 
 WordsByFile = dict[str, set[str]]
 Filter = Callable[[set[str]], set[str]]
@@ -74,6 +73,7 @@ class MadeNames:
         """`words` gives those of the tree that start with a prefix."""
         self._context = context
         self._marked_words = cache(lambda mark: dict(words(mark)))
+        self._includers = context.recorder.cache(self._all_includers, 64)
         self._definitions = context.recorder.cache(self._read_definitions, 512)
 
     def candidates(self, name: str, homes: set[str], reachable: Filter, *, is_macro: bool) -> WordsByFile:
@@ -101,13 +101,17 @@ class MadeNames:
 
     def _users(self, macro: str, definer: str) -> set[str]:
         """The files that spell a macro and may see its definition."""
-        spelling = self._context.spelling(macro)
+        spelling, seeing = self._context.spelling(macro), self._includers(definer)
+        return spelling if seeing is None else spelling & seeing
+
+    def _all_includers(self, definer: str) -> set[str] | None:
+        """With the file itself. None if they are too many to be worth finding."""
         seeing, pending = {definer}, [definer]
         while pending and len(seeing) < MOST_INCLUDERS:
             more = set(self._context.includers(pending.pop())) - seeing
             seeing |= more
             pending += more
-        return spelling if pending else spelling & seeing
+        return None if pending else seeing
 
     def _pasted(self, name: str, reachable: Filter, is_inner: bool = False) -> Iterator[tuple[str, set[str]]]:
         for first, last, definers in self._pieces(name):
@@ -173,7 +177,9 @@ class MadeNames:
         spelling = self._context.spelling(macro)
         if len(spelling) <= FEW_FILES:
             return spelling
-        if re.search(_BEFORE_A_LIST % re.escape(to_bytes(macro)), self._context.text(definer)):
+        text = self._context.text(definer)
+        runs = (run[0] for run in _DEFINES.finditer(text) if _LIST.match(text, run.end()))
+        if any(to_bytes(macro) == name for run in runs for name, _ in re.findall(_DEFINE, run)):
             return spelling & {definer, *filter(is_fragment, self._context.included(definer))}
         return self._users(macro, definer)
 

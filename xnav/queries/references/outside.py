@@ -1,7 +1,5 @@
 """The occurrences of a name from outside the tree, which has no declarations to go by."""
 
-import re
-
 from xnav.indexing.results.stored import Results
 from xnav.languages.cpp.ir.declarations import Decl
 from xnav.languages.cpp.ir.occurrence import Occurrence
@@ -9,6 +7,7 @@ from xnav.languages.cpp.lexical import to_bytes, word_offsets
 from xnav.languages.cpp.resolve.results import Meaning, OutsideName
 from xnav.model import Kind, Row, Symbol
 from xnav.model.rows import split_name
+from xnav.patterns import lazy_pattern
 from xnav.queries.references.file_analysis import role_of
 from xnav.queries.references.search import COST_OF_A_WORD, FileRows
 from xnav.queries.symbols.finder import SymbolFinder
@@ -19,7 +18,7 @@ OTHER_SPELLING = "it is from outside the tree, and is not spelled with the same 
 OTHER_CLASS = "it is from outside the tree, and its class is another or is not known"
 
 _MEMBER_KINDS = ("method", "field")
-_LEAD = re.compile(rb"(?:\.|->)\s*\Z|(?:\w*::)*\Z")
+_LEAD = lazy_pattern(rb"(?:\.|->)\s*\Z|(?:\w*::)*\Z")
 _LONGEST_LEAD = 80
 
 

@@ -1,6 +1,5 @@
 """Every occurrence of one symbol: the uses that the analyses of files have under its declarations."""
 
-import re
 from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cached_property
 
@@ -13,6 +12,7 @@ from xnav.languages.cpp.resolve.context import word_of
 from xnav.languages.cpp.resolve.results import Meaning
 from xnav.model import Row, Symbol
 from xnav.model.rows import checksum
+from xnav.patterns import lazy_pattern
 from xnav.queries.references.file_analysis import (
     MADE_NAMES,
     UNCOVERED_WORDS,
@@ -41,7 +41,7 @@ COST_OF_A_WORD = 1_200
 FileRows = tuple[list[Row], object]
 """What is stored for a symbol and a file: the rows, and where the file was searched besides the symbol's own name."""
 
-_AFTER_TYPE = re.compile(rb"[ \t]*+(?:[*&]++[ \t]*+[\w>)]|::|<\w|\{|\w++[ \t]*+[;=({,)])|>")
+_AFTER_TYPE = lazy_pattern(rb"[ \t]*+(?:[*&]++[ \t]*+[\w>)]|::|<\w|\{|\w++[ \t]*+[;=({,)])|>")
 _ORIGINS = ("spelled", "constructed", "implicit", "made")
 
 
@@ -95,7 +95,7 @@ class Search:
         if path in whole:
             return 0
         if path in self._paths_with_calls and path in self.finder.index.paths():
-            return self.finder.index.size(path) // (16 if path in calls else 4)
+            return self.finder.index.size(path) // (16 if path in calls else 2)
         return 0 if path in word or path in members else COST_OF_A_WORD
 
     def rows(self, path: str, stored: FileRows | None) -> list[Row]:

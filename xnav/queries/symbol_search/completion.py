@@ -7,13 +7,14 @@ from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.ir.terms import MEMBER
 from xnav.model import CLASS_KINDS
 from xnav.model.rows import split_name
+from xnav.patterns import lazy_pattern
 from xnav.queries.analysis import Analysis
 from xnav.queries.text_search.query import CHOICES, FIELDS
 
 _QUERY_CHOICES = 50
 # Completion must answer at a keystroke, so with no complete index it reads no more than this.
 _MOST_FILES = 60
-_LAST_TERM = re.compile(r'(?:([A-Za-z]+):(?!:))?([^\s()"!+]*)$')
+_LAST_TERM = lazy_pattern(r'(?:([A-Za-z]+):(?!:))?([^\s()"!+]*)$')
 
 
 def complete_name(analysis: Analysis, prefix: str, limit: int) -> list[str]:

@@ -1,17 +1,16 @@
 """The attributes and annotating macros of a declaration, such as `[[nodiscard]]` or `GUARDED_BY(mutex_)`."""
 
-import re
-
 from xnav.languages.cpp.lexical import closing, to_bytes, to_text
+from xnav.patterns import lazy_pattern
 
-_TOKEN = re.compile(rb'"(?:[^"\\]|\\.)*"|\[\[.*?\]\]|[\w$]+|::|->|\S')
+_TOKEN = lazy_pattern(rb'"(?:[^"\\]|\\.)*"|\[\[.*?\]\]|[\w$]+|::|->|\S')
 # Annotations are macros in capitals, or the compilers' and the kernel's words with two underscores.
-_ANNOTATING_WORD = re.compile(
+_ANNOTATING_WORD = lazy_pattern(
     r"_*[A-Z][A-Z0-9_]+|__(?!restrict|inline|typeof|extension|const|volatile|[us]\d)\w+|alignas"
 )
 _ENDS_OF_THE_HEAD = (b"=", b":", b"->", b"requires")
 # A macro counts only on the declaration's own line, since on the line above it may be a statement of its own.
-_LEADING = re.compile(
+_LEADING = lazy_pattern(
     rb"(?:\[\[[^;{}\n]*\]\]\s*|\b(?:__attribute__|__declspec|alignas|_Alignas)\s*\([^;{}\n]*\)\s*"
     rb"|\b(?:__\w+|[A-Z][A-Z0-9_]+)[ \t]+)\Z"
 )

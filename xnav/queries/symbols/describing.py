@@ -20,6 +20,7 @@ from xnav.languages.cpp.ir.declarations import (
 from xnav.languages.cpp.ir.written import NamePart, WrittenType, is_deduced, last_word, words_in
 from xnav.languages.cpp.lexical import blank_noise, to_bytes, to_text
 from xnav.model import Entry, Info
+from xnav.patterns import lazy_pattern
 from xnav.queries.symbols.annotations import annotations_in, with_leading_annotations
 from xnav.queries.symbols.finder import SymbolFinder
 from xnav.queries.symbols.places import Places
@@ -145,9 +146,11 @@ def spell(written: WrittenType) -> str:
 
 
 _SUFFIXES = {"ptr": "*", "ref": "&", "rref": "&&", "array": "[]", "pack": "..."}
-_COMMENT_ABOVE = re.compile(rb"(?:^[ \t]*//[^\n]*\n)+\Z|^[ \t]*/\*(?:(?!\*/).)*\*/[ \t]*\n\Z", re.MULTILINE | re.DOTALL)
-_COMMENT_AFTER = re.compile(rb"[,;]?[ \t]*(//[^\n]*|/\*[^\n]*?\*/)")
-_COMMENT_MARKS = re.compile(r"^[ \t]*(?://+[!<]*|/\*+[!<]*|\*+(?!/))[ ]?|[ \t]*\*+/[ \t]*$", re.MULTILINE)
+_COMMENT_ABOVE = lazy_pattern(
+    rb"(?:^[ \t]*//[^\n]*\n)+\Z|^[ \t]*/\*(?:(?!\*/).)*\*/[ \t]*\n\Z", re.MULTILINE | re.DOTALL
+)
+_COMMENT_AFTER = lazy_pattern(rb"[,;]?[ \t]*(//[^\n]*|/\*[^\n]*?\*/)")
+_COMMENT_MARKS = lazy_pattern(r"^[ \t]*(?://+[!<]*|/\*+[!<]*|\*+(?!/))[ ]?|[ \t]*\*+/[ \t]*$", re.MULTILINE)
 
 
 def _spell_part(part: NamePart) -> str:

@@ -1,6 +1,5 @@
 """The functions that a stretch of a file calls without naming them, and the tokens that cause those calls."""
 
-import re
 from collections.abc import Callable
 
 from xnav.languages.cpp.ir.declarations import Decl, outermost_declaration
@@ -8,10 +7,11 @@ from xnav.languages.cpp.ir.operations import Operation
 from xnav.languages.cpp.lexical import to_text
 from xnav.languages.cpp.resolve.resolver import ImplicitCall, Resolver
 from xnav.model import Kind, Row
+from xnav.patterns import lazy_pattern
 from xnav.queries.references.implicit_candidates import units_of
 from xnav.queries.symbols.places import Places, Scope
 
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     rb"""(?:[LuU]|u8)?(?:"(?>[^"\\\n]|\\.)*+"|'(?>[^'\\\n]|\\.)*+')|\d[\w.']*+|~?[\w$\x80-\xff]++"""
     rb"|<=>|->\*?|\+\+|--|&&|\|\||(?:<<|>>|[-+*/%^&|<>=!])=?|."
 )

@@ -1,6 +1,5 @@
 """Byte offsets and declarations turned into the user's terms: lines, columns and rows."""
 
-import re
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterable
@@ -14,8 +13,9 @@ from xnav.languages.cpp.preprocess.conditionals import conjoin
 from xnav.languages.cpp.resolve.resolver import Resolver
 from xnav.languages.registry import language_of
 from xnav.model import Kind, Location, Role, Row, XnavError
+from xnav.patterns import lazy_pattern
 
-_CLASS_KEY = re.compile(rb"struct|class|union")
+_CLASS_KEY = lazy_pattern(rb"struct|class|union")
 
 
 class Scope(NamedTuple):

@@ -7,11 +7,12 @@ from xnav.languages.cpp.ir.written import unmodified
 from xnav.languages.cpp.lexical import blank_directive_noise, blank_noise, to_bytes, to_text
 from xnav.languages.directives.conditions import integer_value
 from xnav.languages.directives.macro_values import MacroValue
+from xnav.patterns import lazy_pattern
 from xnav.queries.symbols.finder import SymbolFinder
 
 _DEEPEST_REFERENCE = 40
-_QUALIFIED_NAME = re.compile(rb"(?<![\w'])(?:::)?(?:\w+::)*([A-Za-z_]\w*)")
-_HARMLESS_CAST = re.compile(r"\(\s*(?:int|long|long long)\s*\)|static_cast\s*<\s*(?:int|long|long long)\s*>")
+_QUALIFIED_NAME = lazy_pattern(rb"(?<![\w'])(?:::)?(?:\w+::)*([A-Za-z_]\w*)")
+_HARMLESS_CAST = lazy_pattern(r"\(\s*(?:int|long|long long)\s*\)|static_cast\s*<\s*(?:int|long|long long)\s*>")
 
 
 def enumerator_value(symbols: SymbolFinder, enumerator: Decl) -> int | None:

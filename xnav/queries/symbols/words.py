@@ -1,13 +1,12 @@
 """Which word of a file's text an offset means."""
 
-import re
-
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.lexical import CPP_KEYWORDS, WORD, WORD_BYTES
 from xnav.languages.registry import language_of
+from xnav.patterns import lazy_pattern
 
 # What may stand between `auto` and the name that it declares: `auto const &[first, second]`, `auto Box::size()`.
-_AUTO = re.compile(rb"auto\b\)?(?>[\s*&\[]|const\b|\w+::)*+")
+_AUTO = lazy_pattern(rb"auto\b\)?(?>[\s*&\[]|const\b|\w+::)*+")
 
 
 def is_no_name(text: bytes, occurrence: Occurrence) -> bool:

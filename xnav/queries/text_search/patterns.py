@@ -10,12 +10,13 @@ from functools import cache
 
 from xnav.fuzzy import has_capital
 from xnav.model import QueryError
+from xnav.patterns import lazy_pattern
 from xnav.queries.text_search.query import Term
 
 Span = tuple[int, int]
 Test = Callable[[str], bool]
 
-WORD = re.compile(r"\w+")
+WORD = lazy_pattern(r"\w+")
 
 # A search is cancelled between two files, so no single match may run for long. An ordinary expression
 # passes over a megabyte in under 0.1 s.

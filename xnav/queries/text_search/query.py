@@ -4,6 +4,7 @@ import re
 from typing import Literal, NamedTuple, get_args
 
 from xnav.model import Kind, QueryError, Role
+from xnav.patterns import lazy_pattern
 
 MAX_LENGTH = 4000
 MAX_NESTING = 50
@@ -37,18 +38,18 @@ class Group(NamedTuple):
 
 Node = Term | Group
 
-_FIELD = re.compile(r"([A-Za-z]+):(?:(?!:)|(?=::))")
+_FIELD = lazy_pattern(r"([A-Za-z]+):(?:(?!:)|(?=::))")
 _OPERATORS = {"AND": "and", "&&": "and", "OR": "or", "||": "or", "NOT": "not"}
-_OPERATOR = re.compile(r"(?:AND|OR|NOT)(?![^\s()\"])|&&|\|\|")
-_PHRASE = re.compile(r'"((?:[^"\\]|\\.)*)"', re.DOTALL)
-_REGEX = re.compile(r"/((?:[^/\\]|\\.)*)/(?![^\s)&|^])", re.DOTALL)
+_OPERATOR = lazy_pattern(r"(?:AND|OR|NOT)(?![^\s()\"])|&&|\|\|")
+_PHRASE = lazy_pattern(r'"((?:[^"\\]|\\.)*)"', re.DOTALL)
+_REGEX = lazy_pattern(r"/((?:[^/\\]|\\.)*)/(?![^\s)&|^])", re.DOTALL)
 # An operator's name is one word in spite of its punctuation, and so is `name()`.
-_WORD = re.compile(r"(?:\boperator(?:&&|\|\||\(\))|\\.|(?!&&|\|\|)[^\s()\"\\])+(?:\(\))?", re.DOTALL)
-_OPERATOR_NAME = re.compile(r"\boperator(?:\*=?|->\*|~|\(\))$")
-_DISTANCE = re.compile(r"~([0-9]{0,9})")
+_WORD = lazy_pattern(r"(?:\boperator(?:&&|\|\||\(\))|\\.|(?!&&|\|\|)[^\s()\"\\])+(?:\(\))?", re.DOTALL)
+_OPERATOR_NAME = lazy_pattern(r"\boperator(?:\*=?|->\*|~|\(\))$")
+_DISTANCE = lazy_pattern(r"~([0-9]{0,9})")
 # Rows are not ranked, so a boost changes nothing.
-_BOOST = re.compile(r"\^[0-9]+(?:\.[0-9]+)?(?![^\s)&|])")
-_RANGE = re.compile(r"[\[{]\s*+(?:\"[^\"]*+\"|\S++)\s++TO\s[^\]}]*+[\]}]")
+_BOOST = lazy_pattern(r"\^[0-9]+(?:\.[0-9]+)?(?![^\s)&|])")
+_RANGE = lazy_pattern(r"[\[{]\s*+(?:\"[^\"]*+\"|\S++)\s++TO\s[^\]}]*+[\]}]")
 
 
 def parse(query: str) -> Node:

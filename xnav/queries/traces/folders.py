@@ -1,10 +1,11 @@
 """Following the folders that make and Ninja say they enter and leave."""
 
-import re
 from typing import NamedTuple
 
+from xnav.patterns import lazy_pattern
+
 _MOST_OPEN = 64
-_ANNOUNCEMENT = re.compile(
+_ANNOUNCEMENT = lazy_pattern(
     r"(?:(?P<ninja>\bninja)|\[(?P<level>[0-9]{1,4})\])?:? \b(?P<verb>Entering|Leaving) directory (?P<folder>.+)"
 )
 _QUOTES = "`'\"\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb \u00a0"

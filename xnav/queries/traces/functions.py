@@ -3,14 +3,16 @@
 import re
 from typing import NamedTuple
 
-_NOISE = re.compile(
+from xnav.patterns import lazy_pattern
+
+_NOISE = lazy_pattern(
     r"(?:\(anonymous namespace\)|\{anonymous\}|`anonymous namespace')::|\[abi:\w+\]| ?\[(?:clone|inlined|opt)[^\]]*\]"
     r"|^(?:non-virtual|virtual|covariant return) thunk to |^(?:public|protected|private): "
 )
 # `.isra.0`, `.cold` and `.llvm.123` mark the compiler's copies and pieces, and `@plt` the linker's.
-_COPY_SUFFIX = re.compile(r"^([\w$]+)[.@][\w.@]*$")
+_COPY_SUFFIX = lazy_pattern(r"^([\w$]+)[.@][\w.@]*$")
 _OPERATOR = r"operator ?(?:\(\)|\[\]|<=>|<<=?|>>=?|->\*?|[-+*/%^&|~!=<>,]+?(?=[(<]| <|$)| [^(]*)"
-_TOKEN = re.compile(rf"\b{_OPERATOR}|\{{[^{{}}]*\}}|->|[\w$]+|::|\S| ")
+_TOKEN = lazy_pattern(rf"\b{_OPERATOR}|\{{[^{{}}]*\}}|->|[\w$]+|::|\S| ")
 _QUALIFIERS = frozenset({"const", "volatile", "struct", "class", "enum", "union", "signed", "__ptr64"})
 
 

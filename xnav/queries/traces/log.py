@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from xnav.patterns import lazy_pattern
 from xnav.queries.traces.folders import BuildFolders
 from xnav.queries.traces.prefixes import without_prefix
 
@@ -14,20 +15,20 @@ _LONGEST_PATH = 1000
 _LONGEST_EXTENSION = 20
 _MOST_PLACES_A_LINE = 8
 
-_TERMINAL_CODE = re.compile(r"\x1b\[[0-?]*+[ -/]*+[@-~]|\x1b\][^\a\x1b\n]*+(?:\a|\x1b\\)")
+_TERMINAL_CODE = lazy_pattern(r"\x1b\[[0-?]*+[ -/]*+[@-~]|\x1b\][^\a\x1b\n]*+(?:\a|\x1b\\)")
 _NUMBER = r"([0-9]{1,9})(?![0-9])"
-_LINE_AND_COLUMN = re.compile(
+_LINE_AND_COLUMN = lazy_pattern(
     rf"(?<=[\w+])(?::(?:line )?{_NUMBER}(?::{_NUMBER})?|\({_NUMBER}(?:,{_NUMBER})?(?:[,-][0-9]+)*\))"
 )
-_EXTENSION = re.compile(r"\.[A-Za-z][\w+]*+$")
-_AFTER_PLACE = re.compile(r"(?: ?:|(?P<glog>\]))\s++(?P<message>.+)")
-_SOURCE_EXCERPT = re.compile(r"\s*+(?:[0-9]++|\+\+\+)?\s++\|(?:[ +]|$)")
-_CARET = re.compile(r"\s*+\| ([ ~]*+)\^")
-_GCC_CONTEXT = re.compile(r": (?:In (?:member )?function|In instantiation of|At (?:top level|global scope))\b")
-_GDB_FRAME = re.compile(r"\s*#[0-9]+ ")
-_GDB_CONTINUATION = re.compile(r" {4,5}(?:(?:at|from) \S|[\w@]++=)")
-_FIRST_FRAME = re.compile(r"(?:frame )?#0+\b|at 0x|0\s|PC: ")
-_NO_HEADING = re.compile(r"Hint: |[0-9]+\t")  # gdb shows the line at which it stopped
+_EXTENSION = lazy_pattern(r"\.[A-Za-z][\w+]*+$")
+_AFTER_PLACE = lazy_pattern(r"(?: ?:|(?P<glog>\]))\s++(?P<message>.+)")
+_SOURCE_EXCERPT = lazy_pattern(r"\s*+(?:[0-9]++|\+\+\+)?\s++\|(?:[ +]|$)")
+_CARET = lazy_pattern(r"\s*+\| ([ ~]*+)\^")
+_GCC_CONTEXT = lazy_pattern(r": (?:In (?:member )?function|In instantiation of|At (?:top level|global scope))\b")
+_GDB_FRAME = lazy_pattern(r"\s*#[0-9]+ ")
+_GDB_CONTINUATION = lazy_pattern(r" {4,5}(?:(?:at|from) \S|[\w@]++=)")
+_FIRST_FRAME = lazy_pattern(r"(?:frame )?#0+\b|at 0x|0\s|PC: ")
+_NO_HEADING = lazy_pattern(r"Hint: |[0-9]+\t")  # gdb shows the line at which it stopped
 _ADDRESS = r"0x[0-9a-fA-F]++"
 _FRAMES = [
     re.compile(expression)
@@ -45,16 +46,16 @@ _FRAMES = [
         r"(?P<rest>.*?(?: \(in [^()]{1,200}+\) (?:\+ [0-9]|\()| \+ [0-9]++ \([^()]{1,200}+\) \[0x).*)",
     )
 ]
-_SIGN_OF_A_FRAME = re.compile(r"0x|#| \(in ")
+_SIGN_OF_A_FRAME = lazy_pattern(r"0x|#| \(in ")
 """Each of the frames has one of these. Most lines of a log have none, and are passed over quickly."""
-_AFTER_FUNCTION = re.compile(
+_AFTER_FUNCTION = lazy_pattern(
     r" \((?!anonymous namespace\)|\*|&)| (?:at|from) |(?: \+ |\+)[0-9]| <null>| [^\s()]*?:[0-9]| [^\s/()]*+/"
 )
-_ELIDED_PARAMETERS = re.compile(r"(?<!operator)\(\).*")
+_ELIDED_PARAMETERS = lazy_pattern(r"(?<!operator)\(\).*")
 """glog writes `()` whatever a function's parameters are."""
 _UNKNOWN_FUNCTION = "??"
 # The kernel's `f+0x1a/0x90 [module]`, glibc's `a.out(f+0x1a)`, Windows's `a!f+0x1a`, and any mangled name.
-_SYMBOL = re.compile(
+_SYMBOL = lazy_pattern(
     r"(?P<unsure>\? )?(?<![\w$./~-])(?<!\w::)(?P<name>[A-Za-z_$](?>[\w$.~]|::)*+)"
     rf"(?:\+{_ADDRESS}(?:/{_ADDRESS})?(?: \[(?P<module>[\w-]+))?)"
     r"|(?<![\w$])(?P<mangled>_?_Z[A-Z0-9][\w$.]++|\?[\w?$]++@[\w?$@]++)"

@@ -6,8 +6,10 @@ from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
+from xnav.patterns import lazy_pattern
+
 _BEFORE_A_PATH = " \t\"'`\u2018(<>[=@:,"
-_SYSTEM_FOLDER = re.compile(r"(?<![\w.])/usr/(?:local/)?(?:include|lib)|/Program Files|\.sdk/")
+_SYSTEM_FOLDER = lazy_pattern(r"(?<![\w.])/usr/(?:local/)?(?:include|lib)|/Program Files|\.sdk/")
 
 
 class Tail(NamedTuple):

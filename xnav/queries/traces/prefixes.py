@@ -1,6 +1,6 @@
 """Removing what a logger or a CI system writes before each line: a time, and what stands around it."""
 
-import re
+from xnav.patterns import lazy_pattern
 
 _LONGEST_PREFIX = 300
 _MOST_PREFIXES = 4
@@ -23,8 +23,8 @@ _AFTER_THE_TIME = "|".join(
         r" [\w.-]++ (?!\S*make:)[a-z][\w./@-]*+:(?= ++\S)",  # the same with no process
     )
 )
-_STAMP = re.compile(rf"(?:{_TIME_OF_DAY}|{_SECONDS})(?:{_AFTER_THE_TIME})?[:|]?(?:\s|$|(?<=\+))|^ ?==[0-9]++== ?")
-_CONTENT = re.compile(r"[A-Za-z+](?::(?:line )?|\()[0-9]|\b0x|\"")
+_STAMP = lazy_pattern(rf"(?:{_TIME_OF_DAY}|{_SECONDS})(?:{_AFTER_THE_TIME})?[:|]?(?:\s|$|(?<=\+))|^ ?==[0-9]++== ?")
+_CONTENT = lazy_pattern(r"[A-Za-z+](?::(?:line )?|\()[0-9]|\b0x|\"")
 """A time that follows a place, an address or a quotation mark is part of the message."""
 
 

@@ -7,6 +7,7 @@ from itertools import takewhile
 from xnav.model import FUNCTION_KINDS, Entry, Row, XnavError
 from xnav.model.columns import column_at_cell, compiler_column
 from xnav.model.rows import byte_column, character_index, doubted, last_name
+from xnav.patterns import lazy_pattern
 from xnav.queries.analysis import Analysis
 from xnav.queries.traces.functions import LoggedFunction, read_function, same_type, split_parameters
 from xnav.queries.traces.log import Mention, Place, read_log
@@ -15,8 +16,8 @@ from xnav.queries.traces.paths import PathsByTail
 LONGEST_LOG = 64 << 20
 _LONGEST_MESSAGE = 500
 # Linux enters a system call through a stub for each architecture, which macros of that architecture make.
-_SYSTEM_CALL_STUB = re.compile(r"__[a-z0-9]+_((?:compat_)?sys_\w+)")
-_NAME = re.compile(r"[\w$]*")
+_SYSTEM_CALL_STUB = lazy_pattern(r"__[a-z0-9]+_((?:compat_)?sys_\w+)")
+_NAME = lazy_pattern(r"[\w$]*")
 
 
 def trace(analysis: Analysis, text: str) -> Iterator[list[Row]]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from xnav.model import CLASS_KINDS, DECLARING_ROLES, HOLDER_KINDS, Row, Symbol, XnavError
-from xnav.model.rows import by_file, gathered, split_name, streamed
+from xnav.model.rows import by_file, split_name, streamed
 from xnav.presentation.wording import through_bases, unread_code
 from xnav.tui.background import list_filling, tree_loading
 from xnav.tui.commands import graphs, selection
@@ -42,7 +42,7 @@ async def overrides(session: Session) -> None:
         title = f"Overrides of {symbol.qualified}"
         listing = Listing(title, _relatives(subject), empty, headings=_HEADINGS, subjects=[subject])
     elif symbol.kind in HOLDER_KINDS:
-        stored = RowSource(lambda nav: gathered(nav.implementations, [subject.symbol]), lambda _: "")
+        stored = RowSource(lambda nav: streamed(nav.each_implementation, [subject.symbol]), lambda _: "")
         empty = f"No function is seen to be stored in it. {key('references')} lists its uses."
         listing = Listing(f"Functions stored in {symbol.qualified}", [stored], empty, subjects=[subject], remark=_table)
     else:

@@ -7,21 +7,22 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from xnav.model import XnavError
+from xnav.patterns import lazy_pattern
 from xnav.workspace.git.process import unquoted
 
 NO_FILE = "/dev/null"
 
-_COLOUR = re.compile(rb"\x1b\[[0-9;]*m")
-_COLOURED_HEADER = re.compile(rb"\x1b\[[0-9;]*m(?:diff --|--- |@@ )")
-_COMMIT = re.compile(rb"(.*?)(?:commit [0-9a-f]{7,}(?: \(.*)?|(From) [0-9a-f]{40,} Mon Sep 17 00:00:00 2001)")
-_COVER_LETTER = re.compile(rb"Subject: \[[^]]*\b0+/\d+\]")
-_GIT_DIFF = re.compile(rb"(.*?)diff --(git|cc|combined) (.*)")
-_SUBMODULE = re.compile(rb"Submodule (.+) [0-9a-f]+\.\.\.?[0-9a-f]+(?: \(.*\))?:?")
-_HEADER = re.compile(
+_COLOUR = lazy_pattern(rb"\x1b\[[0-9;]*m")
+_COLOURED_HEADER = lazy_pattern(rb"\x1b\[[0-9;]*m(?:diff --|--- |@@ )")
+_COMMIT = lazy_pattern(rb"(.*?)(?:commit [0-9a-f]{7,}(?: \(.*)?|(From) [0-9a-f]{40,} Mon Sep 17 00:00:00 2001)")
+_COVER_LETTER = lazy_pattern(rb"Subject: \[[^]]*\b0+/\d+\]")
+_GIT_DIFF = lazy_pattern(rb"(.*?)diff --(git|cc|combined) (.*)")
+_SUBMODULE = lazy_pattern(rb"Submodule (.+) [0-9a-f]+\.\.\.?[0-9a-f]+(?: \(.*\))?:?")
+_HEADER = lazy_pattern(
     rb"(index|(?:old|new|deleted file|new file) mode|(?:rename|copy) (?:from|to)|(?:dis)?similarity index"
     rb"|---|\+\+\+|Binary files|GIT binary) (.*)"
 )
-_HUNK = re.compile(rb"@@ -\d+(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
+_HUNK = lazy_pattern(rb"@@ -\d+(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 
 
 class PatchHunk(NamedTuple):

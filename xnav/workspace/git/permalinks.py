@@ -7,6 +7,7 @@ from urllib.parse import quote, urlsplit
 
 from xnav.model import XnavError
 from xnav.model.changes import Permalink
+from xnav.patterns import lazy_pattern
 from xnav.workspace.git.process import run_git
 
 _SSH_SECONDS = 2
@@ -57,17 +58,17 @@ _WEB_HOSTS = (
     (r"^(?:alt)?ssh\.(?=.+\.)", ""),
 )
 """What turns the host of an SSH remote into that of the forge's web pages."""
-_FORGE_WITH_A_WORD = re.compile(r"(?:.+[-_.])?(github\.com|gitlab\.com|bitbucket\.org|codeberg\.org)(?:[-_].*)?")
+_FORGE_WITH_A_WORD = lazy_pattern(r"(?:.+[-_.])?(github\.com|gitlab\.com|bitbucket\.org|codeberg\.org)(?:[-_].*)?")
 """The usual alias for a second account, such as `github.com-work`."""
-_RENDERED = re.compile(
+_RENDERED = lazy_pattern(
     r"\.(?:md|mdx|markdown|mdown|mkdn?|rmd|rst|adoc|asciidoc|asc|org|textile|rdoc|pod|creole|(?:media)?wiki"
     r"|csv|tsv|ipynb|svg|mmd|mermaid|geojson)$",
     re.IGNORECASE,
 )
-_SCP_FORM = re.compile(r"(?:[^/]*@)?([\w.-]+):(?!:|//)(.+)")
-_HOST = re.compile(r"[\w.-]+")
-_DOMAIN = re.compile(r"[a-z0-9.-]+\.(?:[a-z]+|xn--[a-z0-9-]+)")
-_IP_ADDRESS = re.compile(r"[0-9.]+")
+_SCP_FORM = lazy_pattern(r"(?:[^/]*@)?([\w.-]+):(?!:|//)(.+)")
+_HOST = lazy_pattern(r"[\w.-]+")
+_DOMAIN = lazy_pattern(r"[a-z0-9.-]+\.(?:[a-z]+|xn--[a-z0-9-]+)")
+_IP_ADDRESS = lazy_pattern(r"[0-9.]+")
 
 
 def permalink(repository: str, commit: str, path: str, line: int) -> Permalink:

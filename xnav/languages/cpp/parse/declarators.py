@@ -45,20 +45,21 @@ from xnav.languages.cpp.ir.written import (
 from xnav.languages.cpp.parse.expressions import ExpressionReader
 from xnav.languages.cpp.parse.names import IDENTIFIERS, SPECIFIERS, Scope, unwind
 from xnav.languages.cpp.parse.operations import is_plainly_scalar, last_name
+from xnav.patterns import lazy_pattern
 
 LONGEST_CONSTANT = 600
 """In bytes. A longer initialiser is data, and is not stored."""
 
 _FUNCTION_DECLARATORS = ("function_declarator", "abstract_function_declarator")
-_EXPLICIT_OBJECT = re.compile(rb"\(\s*+this\s++([^,()]*+)")
+_EXPLICIT_OBJECT = lazy_pattern(rb"\(\s*+this\s++([^,()]*+)")
 # The grammar takes these for names where it has lost its way.
 _NEVER_NAMES = frozenset({"unsigned", "signed", "long", "short", "int", "char", "void", "const", "static", "struct"})
 _WORD_FLAGS = {b"static": STATIC, b"virtual": VIRTUAL, b"explicit": EXPLICIT}
-_SURELY_PARAMETERS = re.compile(
+_SURELY_PARAMETERS = lazy_pattern(
     rb"(?<![\w>)])\(\s*\)|[(,]\s*(?:const|struct|void|int|unsigned|char|bool|long|float|double)\b(?!\s*\()|[*&]\s*[,)]|\w\s+\w"
 )
 
-_MEMBER_WITH_ARGUMENTS = re.compile(rb"\s*+\w++\s*+::[\s\w:]++\([\s\w:,]++\)\Z")
+_MEMBER_WITH_ARGUMENTS = lazy_pattern(rb"\s*+\w++\s*+::[\s\w:]++\([\s\w:,]++\)\Z")
 
 
 class DeclaratorReader(ExpressionReader):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from xnav.languages.cpp.lexical import closing
+from xnav.patterns import lazy_pattern
 
 TYPEOF = "_Typeo"
 """The start of the name that stands for a whole `typeof(...)`."""
@@ -104,17 +105,17 @@ def _macros_before_declarators(statement: bytes) -> Iterator[tuple[int, int]]:
 
 
 _MOST_GUESSES = 5
-_MACRO_LIKE = re.compile(rb"\b(?:[A-Z][A-Z0-9_]{2,}|_[_A-Z]\w+|\w+_[A-Z]{3,})\b(?:\s*+\()?")
-_DECLARATOR = re.compile(rb"[\s*&]*+(?=[\w:]*?[a-z])(?!const\b|override\b)[A-Za-z_][\w:]*+\s*+(?:[(\[,;=)]|\Z)")
-_DECLARATOR_WITH_END = re.compile(rb"[ \t]*+[*&]*+\s*+[A-Za-z_]\w*+\s*+[;,=\[]")
-_LEADING_WORD = re.compile(rb"\s*+(?!(?:if|for|while|switch|return|else|case)\b)\w++\s*+(?=[(\w])")
-_DECLARING_ARGUMENT = re.compile(rb"\(\s*+\w(?>[\w\s:*&]|<[^;{}()=]*>)*?[\s*&>](?:\w++|\[[\w\s,]++\])\s*+,")
-_THREE_WORDS = re.compile(rb"\b(\w++)[\s*]++(\w++)[\s*]++\w++\s*+[(;=\[]")
-_QT_SIGNATURE = re.compile(QT_METHOD.encode() + rb"\(this->\w++\s*+\(")
-_KERNEL_LAUNCH = re.compile(
+_MACRO_LIKE = lazy_pattern(rb"\b(?:[A-Z][A-Z0-9_]{2,}|_[_A-Z]\w+|\w+_[A-Z]{3,})\b(?:\s*+\()?")
+_DECLARATOR = lazy_pattern(rb"[\s*&]*+(?=[\w:]*?[a-z])(?!const\b|override\b)[A-Za-z_][\w:]*+\s*+(?:[(\[,;=)]|\Z)")
+_DECLARATOR_WITH_END = lazy_pattern(rb"[ \t]*+[*&]*+\s*+[A-Za-z_]\w*+\s*+[;,=\[]")
+_LEADING_WORD = lazy_pattern(rb"\s*+(?!(?:if|for|while|switch|return|else|case)\b)\w++\s*+(?=[(\w])")
+_DECLARING_ARGUMENT = lazy_pattern(rb"\(\s*+\w(?>[\w\s:*&]|<[^;{}()=]*>)*?[\s*&>](?:\w++|\[[\w\s,]++\])\s*+,")
+_THREE_WORDS = lazy_pattern(rb"\b(\w++)[\s*]++(\w++)[\s*]++\w++\s*+[(;=\[]")
+_QT_SIGNATURE = lazy_pattern(QT_METHOD.encode() + rb"\(this->\w++\s*+\(")
+_KERNEL_LAUNCH = lazy_pattern(
     rb"(?<!operator)(?<!operator )(?P<opening><< ?<)[^;{}]{1,1000}?(?P<closing>>> ?>\s*+\()(?P<empty>\s*+\))?"
 )
-_TYPEOF = re.compile(rb"\b(?:__)?typeof(?:__|_unqual)?\s*+\(")
+_TYPEOF = lazy_pattern(rb"\b(?:__)?typeof(?:__|_unqual)?\s*+\(")
 
 
 def _rule(hint: bytes, pattern: bytes, replacement: bytes = b"") -> tuple[bytes, re.Pattern[bytes], bytes]:

@@ -1,6 +1,5 @@
 """Names and types."""
 
-import re
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Callable
@@ -28,6 +27,7 @@ from xnav.languages.cpp.parse.dialect import TYPEOF
 from xnav.languages.cpp.parse.parser import parse
 from xnav.languages.cpp.parse.reading import DEEPEST_NESTING, Reading
 from xnav.model import Role
+from xnav.patterns import lazy_pattern
 
 Scope = Decl | None
 DeferredBlocks = dict[int, Callable[[Scope], None]]
@@ -47,7 +47,7 @@ _WRAPPERS: dict[str, Modifier | Literal["fn"]] = {
     "function_declarator": "fn", "abstract_function_declarator": "fn",
     "variadic_declarator": "pack",
 }  # fmt: skip
-_CALLED_OPERATOR = re.compile(rb"operator\s*+(?:\(\)|[^\w\s(]++|(?P<conversion>[^(]++))")
+_CALLED_OPERATOR = lazy_pattern(rb"operator\s*+(?:\(\)|[^\w\s(]++|(?P<conversion>[^(]++))")
 _TRANSPARENT = frozenset({"parenthesized_declarator", "abstract_parenthesized_declarator", "attributed_declarator"})
 
 

@@ -1,6 +1,5 @@
 """tree-sitter's parsers, and cutting text that they stumble on into statements."""
 
-import re
 import threading
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,6 +10,7 @@ import tree_sitter_cpp
 
 from xnav.languages.cpp.lexical import closing
 from xnav.languages.cpp.preprocess.rewriting import opens_scope
+from xnav.patterns import lazy_pattern
 
 
 class Statement(NamedTuple):
@@ -80,11 +80,11 @@ def _is_old_style(text: bytes, start: int, at: int, end: int) -> bool:
 
 
 _local = threading.local()
-_LINE_START = re.compile(rb"\n(?P<blank>(?>[ \t]*+\n)*+)(?P<indent>[ \t]*+)(?=[\w~])")
-_MARK = re.compile(rb"[;{}(]")
-_BLOCK_HEAD = re.compile(rb'\bnamespace\b|"\s*\Z')
-_NEXT_DECLARATION = re.compile(rb"\s*+(?:struct|class|enum|namespace|template|typedef|void|int|static)\b")
-_GOES_ON = re.compile(rb"\s*+(?:[,;{().]|catch\b|else\b)")
-_ELSE = re.compile(rb"\s*+else\b")
-_OLD_STYLE_HEAD = re.compile(rb"[\w\s*]*+\([\w\s,]*+\)\s*+\w")
-_OLD_STYLE_REST = re.compile(rb"\s*+(?:\w[^;{}()=]*+;\s*+){0,30}\{")
+_LINE_START = lazy_pattern(rb"\n(?P<blank>(?>[ \t]*+\n)*+)(?P<indent>[ \t]*+)(?=[\w~])")
+_MARK = lazy_pattern(rb"[;{}(]")
+_BLOCK_HEAD = lazy_pattern(rb'\bnamespace\b|"\s*\Z')
+_NEXT_DECLARATION = lazy_pattern(rb"\s*+(?:struct|class|enum|namespace|template|typedef|void|int|static)\b")
+_GOES_ON = lazy_pattern(rb"\s*+(?:[,;{().]|catch\b|else\b)")
+_ELSE = lazy_pattern(rb"\s*+else\b")
+_OLD_STYLE_HEAD = lazy_pattern(rb"[\w\s*]*+\([\w\s,]*+\)\s*+\w")
+_OLD_STYLE_REST = lazy_pattern(rb"\s*+(?:\w[^;{}()=]*+;\s*+){0,30}\{")

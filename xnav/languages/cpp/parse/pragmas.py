@@ -3,15 +3,16 @@
 import re
 
 from xnav.languages.cpp.lexical import blank_directive_noise, closing
+from xnav.patterns import lazy_pattern
 
-_FAMILY = re.compile(rb"\s*+(?:omp|acc)\b")
-_CLAUSE = re.compile(rb"(\w{2,}+)\s*+\(")
+_FAMILY = lazy_pattern(rb"\s*+(?:omp|acc)\b")
+_CLAUSE = lazy_pattern(rb"(\w{2,}+)\s*+\(")
 _TAKES_ONLY_KEYWORDS = frozenset(
     b"default proc_bind order defaultmap critical bind device_type match at severity".split()
 )
 _STARTS_WITH_A_KEYWORD = frozenset((b"schedule", b"dist_schedule"))
 _ENDS_WITH_A_STEP = frozenset((b"linear", b"aligned"))
-_MODIFIERS = re.compile(rb"(?>[^:\[?]++|::)*+:(?!:)")
+_MODIFIERS = lazy_pattern(rb"(?>[^:\[?]++|::)*+:(?!:)")
 
 
 def clauses_as_code(pragma: bytes) -> bytes:

@@ -1,6 +1,5 @@
 """Parsing declarations so that one which the grammar cannot read costs no other."""
 
-import re
 from functools import partial
 from itertools import islice
 
@@ -15,6 +14,7 @@ from xnav.languages.cpp.parse.parser import Statement, parse, statements, uninde
 from xnav.languages.cpp.parse.reading import Reading
 from xnav.languages.cpp.parse.statements import Reader
 from xnav.languages.cpp.preprocess.rewriting import opens_scope
+from xnav.patterns import lazy_pattern
 
 LONGEST_REPAIRED = 100
 """Words in a statement. Each guess parses it again, and long ones are rarely mended by any."""
@@ -22,7 +22,7 @@ LONGEST_REPAIRED = 100
 MOST_CUTS = 4
 """How many of a statement's lines are tried as the start of the next statement."""
 
-_IMPLICIT_INT = re.compile(
+_IMPLICIT_INT = lazy_pattern(
     rb"\s*+(?!\w++\s++\w++\([^()]*+\)[\s*]*+\w++\s*+[;,=(\[])"
     rb"(?:(?:static|extern)\s++\w++\s*+[;,=(]|\w++\s*+\([^(){};]*+\)\s*+(?>\w[^;{}()=]*+;\s*+)*+\{)"
 )

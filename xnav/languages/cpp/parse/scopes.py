@@ -1,6 +1,5 @@
 """Namespaces, classes, enums, templates and `using`: the declarations that open or join scopes."""
 
-import re
 import sys
 from typing import Literal
 
@@ -35,8 +34,9 @@ from xnav.languages.cpp.parse.declarators import DeclaratorReader, is_local
 from xnav.languages.cpp.parse.names import NAMES, SPECIFIERS, Scope, unwind
 from xnav.languages.cpp.parse.parser import parse
 from xnav.languages.cpp.parse.reading import DEEPEST_NESTING
+from xnav.patterns import lazy_pattern
 
-_BRACKETED_NAME = re.compile(rb"\w++\s*+\([\s*]*+\w++\s*+\)\s*+[(\[]")
+_BRACKETED_NAME = lazy_pattern(rb"\w++\s*+\([\s*]*+\w++\s*+\)\s*+[(\[]")
 _GENERATED = "__xnav_generated"
 """The fallback macros take `Super` and `ThisClass` from this namespace, in a class that Unreal's tools complete."""
 _TAG_KINDS: dict[str, DeclKind] = {

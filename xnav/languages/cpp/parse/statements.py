@@ -1,7 +1,5 @@
 """Function bodies. A statement that holds no wanted name is skipped, but for the locals that it declares."""
 
-import re
-
 from tree_sitter import Node
 
 from xnav.languages.cpp.ir.declarations import DEFINITION, LOCAL, TAGS, Decl, Detail, Parameter
@@ -21,16 +19,17 @@ from xnav.languages.cpp.parse.names import NAMES, Scope, unwind
 from xnav.languages.cpp.parse.operations import without_parentheses
 from xnav.languages.cpp.parse.scopes import DECLARATIONS, SCOPE_DECLARATIONS, ScopeReader
 from xnav.model import Role
+from xnav.patterns import lazy_pattern
 
 _DECLARING = DECLARATIONS | SCOPE_DECLARATIONS
 _SAME_SCOPE = frozenset(
     {"case_statement", "condition_clause", "init_statement", "else_clause", "attributed_statement", "ERROR"}
 )
 _OWN_SCOPE = frozenset({"for_statement", "while_statement", "do_statement", "switch_statement", "try_statement"})
-_WITHOUT_BODY = re.compile(r"=\s*(default|delete)\s*;?\s*\Z")
-_LOOKS_DECLARED = re.compile(rb"[\w:]++\s*+[*&]\s*+\w++\s*+\(")
-_BRACKETED_NAME = re.compile(rb"(\w++)\s*+\(\s*+([A-Za-z_]\w*+)\s*+\)\s*+;")
-_BRACKETED_POINTER = re.compile(
+_WITHOUT_BODY = lazy_pattern(r"=\s*(default|delete)\s*;?\s*\Z")
+_LOOKS_DECLARED = lazy_pattern(rb"[\w:]++\s*+[*&]\s*+\w++\s*+\(")
+_BRACKETED_NAME = lazy_pattern(rb"(\w++)\s*+\(\s*+([A-Za-z_]\w*+)\s*+\)\s*+;")
+_BRACKETED_POINTER = lazy_pattern(
     rb"(?!delete\b|throw\b)(\w++)\s*+\(\s*+\*\s*+(?!this\b)(\w++)\s*+\)\s*+(?:\([\w\s,*&]*+\)|(?>\[\w*+\])++)\s*+[;=]"
 )
 

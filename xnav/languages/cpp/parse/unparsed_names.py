@@ -1,7 +1,5 @@
 """Names that no parse reached: in arguments that a macro drops, in attributes, or in code that does not parse."""
 
-import re
-
 from xnav.languages.cpp.ir.declarations import Decl
 from xnav.languages.cpp.ir.occurrence import Occurrence, Reference
 from xnav.languages.cpp.ir.written import UNKNOWN, plain_name
@@ -9,14 +7,15 @@ from xnav.languages.cpp.lexical import WORD, WORD_BYTES, closing, to_text
 from xnav.languages.cpp.parse.reading import Reading
 from xnav.languages.cpp.parse.statements import Reader
 from xnav.languages.cpp.preprocess.rewritten import Rewritten
+from xnav.patterns import lazy_pattern
 
 _REACH = 300
 """How many bytes either way may belong to the expression around a name."""
 
-_CALL = re.compile(rb"\s*+\(")
-_AFTER_PROPERTY_NAME = re.compile(rb"\s++(?:READ|MEMBER)\s++\w")
+_CALL = lazy_pattern(rb"\s*+\(")
+_AFTER_PROPERTY_NAME = lazy_pattern(rb"\s++(?:READ|MEMBER)\s++\w")
 """Qt's `Q_PROPERTY(int size READ size)` gives a name that is no symbol's."""
-_TAG = re.compile(rb"\b(?:struct|union|enum|class)\s+\Z")
+_TAG = lazy_pattern(rb"\b(?:struct|union|enum|class)\s+\Z")
 _LINKS = (b".", b"->", b"::")
 _OPENING = {ord(")"): ord("("), ord("]"): ord("["), ord(">"): ord("<")}
 

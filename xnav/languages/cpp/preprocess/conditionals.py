@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from xnav.languages.cpp.lexical import Directive, blank_directive_noise, blank_noise, to_text
+from xnav.patterns import lazy_pattern
 
 OPENERS = (b"if", b"ifdef", b"ifndef")
 ALTERNATIVES = (b"elif", b"else", b"elifdef", b"elifndef")
@@ -120,7 +121,7 @@ def _stands_alone(text: bytearray) -> bool:
     return text[-1] in b";},:" or bool(_MACRO_STATEMENT.search(text[-200:]))
 
 
-_MACRO_STATEMENT = re.compile(rb"(?:^|[;})\n])\s*[A-Z][A-Z0-9_]+\s*\([^;{}]*\)\Z")
+_MACRO_STATEMENT = lazy_pattern(rb"(?:^|[;})\n])\s*[A-Z][A-Z0-9_]+\s*\([^;{}]*\)\Z")
 
 
 def _is_disabled(data: bytes, arm: Arm) -> bool:

@@ -3,7 +3,6 @@
 Those are `.def` and `.inc` files included inside a namespace, a class or an enum, and lists of a macro's uses.
 """
 
-import re
 from bisect import insort
 from collections.abc import Iterator, Sequence
 
@@ -12,6 +11,7 @@ from xnav.languages.cpp.preprocess.conditionals import ALTERNATIVES, OPENERS
 from xnav.languages.cpp.preprocess.macro_definitions import parse_macro
 from xnav.languages.cpp.preprocess.macro_lists import listed_macros
 from xnav.languages.cpp.preprocess.macros import MacroTable
+from xnav.patterns import lazy_pattern
 
 
 class Fragments:
@@ -90,7 +90,7 @@ class Fragments:
         )
 
 
-_SPELLED = re.compile(rb'["<]([^">\n]+)')
-_DEFINED = re.compile(rb"(!?)\s*defined[\s(]+(\w+)")
-_SETTINGS = re.compile(rb"#\s*(?:undef|ifn?def)\s+(\w+)")
-_UNDEFINED = re.compile(rb"#\s*undef\s+(\w+)")
+_SPELLED = lazy_pattern(rb'["<]([^">\n]+)')
+_DEFINED = lazy_pattern(rb"(!?)\s*defined[\s(]+(\w+)")
+_SETTINGS = lazy_pattern(rb"#\s*(?:undef|ifn?def)\s+(\w+)")
+_UNDEFINED = lazy_pattern(rb"#\s*undef\s+(\w+)")

@@ -8,6 +8,7 @@ from xnav.languages.cpp.lexical import blank_directive_noise, to_text
 from xnav.languages.cpp.preprocess.expansion import Expansion, Token, TooLong, kept_by_va_opt
 from xnav.languages.cpp.preprocess.macro_definitions import OPERATOR, Macro, is_word, parse_parameters
 from xnav.model import XnavError
+from xnav.patterns import lazy_pattern
 
 TOKEN_BUDGET = 500_000
 """For the result and all the steps on the way to it."""
@@ -19,7 +20,7 @@ INDENT = b"    "
 _AFTER_SPACE = 1
 _NEVER_EXPANDED = 2
 
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     rb"""(?P<space>(?>\s|\\\n|//(?>[^\n\\]|\\.)*+|/\*.*?(?:\*/|\Z))*+)"""
     rb"""(?P<spelling>[LuU8]{0,2}R"(?P<delimiter>[^\s()\\"]{0,16})\(.*?\)(?P=delimiter)"\w*+"""
     rb"""|[LuU8]{0,2}(?:"(?>[^"\\\n]|\\.)*+"|'(?>[^'\\\n]|\\.)++')"""

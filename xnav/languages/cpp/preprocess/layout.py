@@ -5,6 +5,7 @@ from bisect import bisect_right
 from typing import NamedTuple
 
 from xnav.languages.cpp.lexical import WORD
+from xnav.patterns import lazy_pattern
 
 LONGEST_HEAD = 30
 """Lines of a statement before its `{`."""
@@ -171,9 +172,9 @@ class Layout:
         return tuple(found)
 
 
-_NAMESPACE = re.compile(rb'\bnamespace\b[^;{}]{0,200}+\{|\bextern\s*+"[^"]*+"\s*+\{')
-_ENDS_NAMESPACE = re.compile(rb"\};?[ \t]*+/[/*][ \t]*+(?:\w++ ){0,3}namespace\b", re.IGNORECASE)
-_OPEN_LOOP = re.compile(rb"\bfor ?\((?>[^()]|\([^()]*+\))*+\Z")
-_LABEL = re.compile(rb"case\b|\w++(?: (?:slots|Q_SLOTS))?\s*+:(?!:)")
-_UNFINISHED = re.compile(rb"(?:,|(?<!:):)\Z")
-_HEAD_GOES_ON = re.compile(rb"[,(]|:(?!:)|->|(?:const|noexcept|override|final|requires)\b[^;]*+\Z")
+_NAMESPACE = lazy_pattern(rb'\bnamespace\b[^;{}]{0,200}+\{|\bextern\s*+"[^"]*+"\s*+\{')
+_ENDS_NAMESPACE = lazy_pattern(rb"\};?[ \t]*+/[/*][ \t]*+(?:\w++ ){0,3}namespace\b", re.IGNORECASE)
+_OPEN_LOOP = lazy_pattern(rb"\bfor ?\((?>[^()]|\([^()]*+\))*+\Z")
+_LABEL = lazy_pattern(rb"case\b|\w++(?: (?:slots|Q_SLOTS))?\s*+:(?!:)")
+_UNFINISHED = lazy_pattern(rb"(?:,|(?<!:):)\Z")
+_HEAD_GOES_ON = lazy_pattern(rb"[,(]|:(?!:)|->|(?:const|noexcept|override|final|requires)\b[^;]*+\Z")

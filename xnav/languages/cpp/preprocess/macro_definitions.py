@@ -1,14 +1,14 @@
 """One `#define`, and what its text alone says about the macro's uses."""
 
-import re
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from xnav.languages.cpp.lexical import CPP_KEYWORDS, WORD_BYTES, blank_directive_noise
+from xnav.patterns import lazy_pattern
 
 OPERATOR = rb"\#\#|->|::|\.\.\.|\+\+|--|&&|\|\||<<=?|>>=?|[-+*/%&|^<>=!]=|\S"
-TOKEN = re.compile(rb"""\d[\w.']*|[LuU8]*"[^"]*"|[\w$\x80-\xff]+|'x'|""" + OPERATOR)
+TOKEN = lazy_pattern(rb"""\d[\w.']*|[LuU8]*"[^"]*"|[\w$\x80-\xff]+|'x'|""" + OPERATOR)
 """A token of code whose comments and literals are blanked."""
 
 KEYWORDS = frozenset(word.encode() for word in CPP_KEYWORDS)

@@ -1,7 +1,6 @@
 """The macros in force at each place of a file, and which of them must be expanded before a use can be understood."""
 
 import os
-import re
 from bisect import bisect_left
 from collections.abc import Container
 from functools import cache
@@ -11,6 +10,7 @@ from typing import Literal
 from xnav.languages.cpp.lexical import C_KEYWORDS, WORD, blank_noise
 from xnav.languages.cpp.preprocess.macro_definitions import KEYWORDS, Macro, most_telling, parse_macro
 from xnav.languages.surroundings import Surroundings
+from xnav.patterns import lazy_pattern
 from xnav.workspace.file_kinds import is_fragment
 
 Defines = dict[bytes, list[tuple[int, int]]]
@@ -160,7 +160,7 @@ _RESERVED = frozenset(word.encode() for word in C_KEYWORDS) | KEYWORDS | {b"offs
 # A framework's own definitions of these say less than the fallback's, or than the readers know of them.
 _GENERATED = frozenset(b"GENERATED_BODY GENERATED_UCLASS_BODY SIGNAL SLOT".split())
 _QT_WORDS = (b"signals", b"slots", b"emit", b"foreach", b"forever", b"SIGNAL", b"SLOT")
-_USES_QT = re.compile(rb"\bQ(?:_OBJECT|[A-Z][a-z]\w+)\b|\bconnect\s*+\([^;]{0,200}\bSIGNAL\s*+\(")
+_USES_QT = lazy_pattern(rb"\bQ(?:_OBJECT|[A-Z][a-z]\w+)\b|\bconnect\s*+\([^;]{0,200}\bSIGNAL\s*+\(")
 
 
 @cache

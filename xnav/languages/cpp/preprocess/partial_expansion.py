@@ -3,7 +3,6 @@
 A token's number is its offset in the file. One that a macro made has `~offset` of the place that stands for it.
 """
 
-import re
 from collections.abc import Callable, Collection
 from functools import lru_cache
 from itertools import repeat
@@ -19,6 +18,7 @@ from xnav.languages.cpp.preprocess.expansion import (
 )
 from xnav.languages.cpp.preprocess.macro_definitions import Macro
 from xnav.languages.cpp.preprocess.macros import MacroTable
+from xnav.patterns import lazy_pattern
 
 # The Linux kernel's `container_of` makes some 150 tokens and its logging macros thousands, which say nothing more.
 TOKEN_BUDGET = 4_000
@@ -26,7 +26,7 @@ BUDGET_PER_ARGUMENT_TOKEN = 12
 HEAD_BUDGET = 40_000
 """For a use that a body follows, which would otherwise be lost with it. `SYSCALL_DEFINE6` needs more than the usual."""
 
-NOT_EXPRESSIONS = re.compile(
+NOT_EXPRESSIONS = lazy_pattern(
     rb"[;{]|\w\s++\w++\s*+[=(,)]|[(,*&]\s*+,|[,*&]\s*+\)|[(,]\s*+[-+*/<>=!&|^%.]+\s*+[,)]"
     rb"|\b(?:struct|union|enum|const|unsigned|void|int|char|long|short|float|double|auto|return|goto|break|continue)\b"
 )

@@ -12,6 +12,7 @@ from xnav.languages.cpp.ir.facts import Patch
 from xnav.languages.cpp.lexical import WORD, blank_noise, closing, multiline_noise
 from xnav.languages.cpp.preprocess.layout import Layout
 from xnav.languages.cpp.preprocess.macros import MacroTable
+from xnav.patterns import lazy_pattern
 
 MOST_REPAIRS = 8
 """Of each kind of bracket. Each takes a pass over the file, and a file that needs more is not merely being edited."""
@@ -245,12 +246,12 @@ def _close_parenthesis(code: bytes, layout: Layout, opening: int) -> Patch:
     return (end, b");") if code[end : end + 2].isspace() else (opening, b" ")
 
 
-_BRACE = re.compile(rb"[{}]")
-_PARENTHESIS = re.compile(rb"[()]")
-_BLOCK_OR_SEMICOLON = re.compile(rb"\s\{|;")
-_LAMBDA_HEAD = re.compile(rb"(?<![\w\])])\[[^\[\]]*+\]\s*+(?:\([^{};]*+)?\{\Z")
-_BLOCK_FOLLOWS = re.compile(rb"\s++\{")
-_IN_PLACE_OF_BRACE = re.compile(rb"[ \t]*+\n[ \t]*+\S{1,20}+(?=[ \t]*+\n)(?<![;{}):])")
-_PROSE = re.compile(rb"[^\n]*+(?>\n[ \t]*+\*(?=\s)[^\n]*+)*+")
-_TYPE_HEAD = re.compile(rb"(?:class|struct|union|enum)\b[^(]*+\Z")
-_ONE_LINE_HEAD = re.compile(rb"[^;()]*+\([^;()]*+\)(?> (?:const|noexcept|override|final)\b)*+ ")
+_BRACE = lazy_pattern(rb"[{}]")
+_PARENTHESIS = lazy_pattern(rb"[()]")
+_BLOCK_OR_SEMICOLON = lazy_pattern(rb"\s\{|;")
+_LAMBDA_HEAD = lazy_pattern(rb"(?<![\w\])])\[[^\[\]]*+\]\s*+(?:\([^{};]*+)?\{\Z")
+_BLOCK_FOLLOWS = lazy_pattern(rb"\s++\{")
+_IN_PLACE_OF_BRACE = lazy_pattern(rb"[ \t]*+\n[ \t]*+\S{1,20}+(?=[ \t]*+\n)(?<![;{}):])")
+_PROSE = lazy_pattern(rb"[^\n]*+(?>\n[ \t]*+\*(?=\s)[^\n]*+)*+")
+_TYPE_HEAD = lazy_pattern(rb"(?:class|struct|union|enum)\b[^(]*+\Z")
+_ONE_LINE_HEAD = lazy_pattern(rb"[^;()]*+\([^;()]*+\)(?> (?:const|noexcept|override|final)\b)*+ ")

@@ -22,6 +22,7 @@ from xnav.languages.cpp.preprocess.partial_expansion import (
 from xnav.languages.cpp.preprocess.rewritten import Rewritten
 from xnav.languages.cpp.preprocess.slicing import needed_spans
 from xnav.model import XnavError
+from xnav.patterns import lazy_pattern
 
 MAX_NESTING = 100
 """Namespaces and classes inside one another. The C++ standard asks compilers for 256; real trees stay under 10."""
@@ -57,21 +58,21 @@ def _would_fuse(left: int, right: int) -> bool:
 
 
 _OPERATORS = frozenset(b"+-*/%&|^<>=!:.")
-_SCOPE_WORD = re.compile(rb'\b(?:class|struct|union|enum|namespace)\b|\bextern\s*"[^"]*"\Z')
-_FUNCTION_TAIL = re.compile(rb"\)(?>\s|const|noexcept|override|final|try|&)*+(?:\Z|->|:(?!:)|requires)")
-_TYPE_HEAD = re.compile(rb"\b(?:class|struct|union|enum)\b")
-_BRACE = re.compile(rb"[{}]")
-_LINKAGE_ATTRIBUTE = re.compile(rb"weak|alias")
-_OPENING = re.compile(rb"\s*+\(")
-_OPENS_BODY = re.compile(rb"\s*+\{")
-_DEREFERENCED = re.compile(rb"[\s)]*+(?:->|\.|\[)")
-_GAP = re.compile(
+_SCOPE_WORD = lazy_pattern(rb'\b(?:class|struct|union|enum|namespace)\b|\bextern\s*"[^"]*"\Z')
+_FUNCTION_TAIL = lazy_pattern(rb"\)(?>\s|const|noexcept|override|final|try|&)*+(?:\Z|->|:(?!:)|requires)")
+_TYPE_HEAD = lazy_pattern(rb"\b(?:class|struct|union|enum)\b")
+_BRACE = lazy_pattern(rb"[{}]")
+_LINKAGE_ATTRIBUTE = lazy_pattern(rb"weak|alias")
+_OPENING = lazy_pattern(rb"\s*+\(")
+_OPENS_BODY = lazy_pattern(rb"\s*+\{")
+_DEREFERENCED = lazy_pattern(rb"[\s)]*+(?:->|\.|\[)")
+_GAP = lazy_pattern(
     rb"(?:\.|->)(?=[A-Za-z_]\w*+<[\w\s:,*&<>+-]{1,100}>\()|\.(?:(?<=[{,]\.)|(?<=\s\.))([A-Za-z_]\w*+)(?=\{)"
 )
-_DEDUCED = re.compile(rb"\bauto\b[\s\w*&]*=\s*\Z")
-_PARAMETERS = re.compile(rb"\s*+\(\s*(?:void\s*\)|\)|\w+[\s*&]+[\w*])")
-_ENDS_DECLARATOR = re.compile(rb"\s*+[{;]")
-_ENDS_VALUE = re.compile(rb"\s*+[,;)=}]")
+_DEDUCED = lazy_pattern(rb"\bauto\b[\s\w*&]*=\s*\Z")
+_PARAMETERS = lazy_pattern(rb"\s*+\(\s*(?:void\s*\)|\)|\w+[\s*&]+[\w*])")
+_ENDS_DECLARATOR = lazy_pattern(rb"\s*+[{;]")
+_ENDS_VALUE = lazy_pattern(rb"\s*+[,;)=}]")
 
 
 class _Rewriter:

@@ -9,6 +9,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 
 from xnav.languages.cpp.lexical import WORD, closing
+from xnav.patterns import lazy_pattern
 
 Span = tuple[int, int]
 
@@ -58,25 +59,25 @@ def _initialiser_spans(code: bytes, start: int, end: int, wanted: Sequence[int])
     yield start, end
 
 
-_GOTO = re.compile(rb"(?:goto\s+|[,{=(]\s*&&)\Z")
+_GOTO = lazy_pattern(rb"(?:goto\s+|[,{=(]\s*&&)\Z")
 _PARENTHESES = rb"\([^()]*+(?>\([^()]*+(?>\([^()]*+(?>\([^()]*+\)[^()]*+)*+\)[^()]*+)*+\)[^()]*+)*+\)"
-_UP_TO_MARK = re.compile(rb"[^;{(]*+(?>" + _PARENTHESES + rb"[^;{(]*+)*+")
-_CONTROL = re.compile(
+_UP_TO_MARK = lazy_pattern(rb"[^;{(]*+(?>" + _PARENTHESES + rb"[^;{(]*+)*+")
+_CONTROL = lazy_pattern(
     rb"\s*+(?>(?:case\b[^;{]*?[^:]|default\s*+):(?!:)\s*+)*+(?:(else|catch)\b|(?:if|for|while|switch|do|try|return)\b|\{)"
 )
 # Labels, `else`, `try`, and words followed by brackets: `if (...)`, `for (...)`, or a macro that loops.
-_BLOCK_HEAD = re.compile(
+_BLOCK_HEAD = lazy_pattern(
     rb"(?>\s*+(?:case\b[^;{]*?[^:]:(?!:)|\w++\s*+:(?!:)|else\b|try\b|(?!return)\w++\s*+" + _PARENTHESES + rb"))*+\s*+"
 )
-_CONTROL_HEAD = re.compile(rb"\s*+(?:if|else|for|while|switch)\b.*\)\s*+", re.DOTALL)
-_DECLARED = re.compile(rb"[\w>*&,\[)}]\s*+(?<![\w$])([\w$\x80-\xff]++)\s*+(?=[=;,({\[\]:)])")
-_STARTS_EXPRESSION = re.compile(rb"\s*+(?:[(*+-]|(?!auto)[\w]++\s*+(?:[.=\[+|-]|<<))")
-_DEDUCES = re.compile(rb"auto|using|namespace|[({]")
+_CONTROL_HEAD = lazy_pattern(rb"\s*+(?:if|else|for|while|switch)\b.*\)\s*+", re.DOTALL)
+_DECLARED = lazy_pattern(rb"[\w>*&,\[)}]\s*+(?<![\w$])([\w$\x80-\xff]++)\s*+(?=[=;,({\[\]:)])")
+_STARTS_EXPRESSION = lazy_pattern(rb"\s*+(?:[(*+-]|(?!auto)[\w]++\s*+(?:[.=\[+|-]|<<))")
+_DEDUCES = lazy_pattern(rb"auto|using|namespace|[({]")
 # `Lock (name);`, and a macro from outside the tree such as `ASSIGN_OR_RETURN(int name, ...)`.
-_DECLARED_IN_BRACKETS = re.compile(
+_DECLARED_IN_BRACKETS = lazy_pattern(
     rb"[A-Z]\w*+\s*+\(\s*+(?:(\w++)\s*+\)\s*+;|\w(?>[\w\s:*&]|<[^;{}()=]*>)*?[\s*&>](\w++|\[[\w\s,]++\])\s*+,)"
 )
-_ALWAYS = re.compile(rb"using\s|namespace\s|enum\b|union\b")
+_ALWAYS = lazy_pattern(rb"using\s|namespace\s|enum\b|union\b")
 
 
 class _Slicer:
@@ -164,4 +165,4 @@ class _Slicer:
 
 
 # A call's arguments declare nothing, but `(*name)` may.
-_BRACKETED = re.compile(rb"(?!\(\s*+[*&]\s*+\w++\s*+\)\s*+[(\[])" + _PARENTHESES)
+_BRACKETED = lazy_pattern(rb"(?!\(\s*+[*&]\s*+\w++\s*+\)\s*+[(\[])" + _PARENTHESES)

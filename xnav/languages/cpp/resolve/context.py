@@ -107,6 +107,7 @@ class Context:
         self.visible: Callable[[str], Visible] = index.recorder.cache(index.visible)
         """A file, all that it includes at any depth, and the prelude."""
         self.includers = index.includers
+        self._spelling: Callable[[str], set[str]] = index.recorder.cache(lambda w: set(index.files_with_word(w)), 64)
         self._declaring: dict[str, list[str]] = {}
         self._groups: dict[str, FileGroup] = {}
         self._extracted_with_includes: set[str] = set()
@@ -287,7 +288,12 @@ class Context:
 
     def spelling(self, name: str) -> set[str]:
         """The files that may spell a name. The result depends on the text of them all."""
-        return set(self._index.files_with_word(word_of(name)))
+        return self._spelling(word_of(name))
+
+    @cached
+    def included_spelling(self, name: str) -> set[str]:
+        """Those of them that are not compiled by themselves, and so may see more than they include."""
+        return {path for path in self.spelling(name) if not self.stands_alone(path)}
 
     def may_declare(self, name: str, beside: str = "") -> set[str]:
         """The same for a search of declarations, which depends on those alone. Each file holds `beside` too."""

@@ -1,5 +1,8 @@
 """Which declarations in different files are of one entity, in a tree that may hold several programs."""
 
+from itertools import chain
+from typing import NamedTuple
+
 from xnav.languages.cpp.ir.declarations import (
     C_LINKAGE,
     DEFINITION,
@@ -16,8 +19,11 @@ from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.entities import identity
 from xnav.languages.cpp.resolve.inference import classes, signatures
 from xnav.languages.cpp.resolve.lookup import scopes
+from xnav.languages.cpp.resolve.memo import cached, memoized
 from xnav.languages.cpp.resolve.results import Hit
 from xnav.workspace.file_kinds import is_c_source, is_source
+
+_FEW_NAMESAKES = 8
 
 
 def linked_declarations(context: Context, known: list[Decl]) -> list[Decl]:
@@ -32,8 +38,12 @@ def linked_declarations(context: Context, known: list[Decl]) -> list[Decl]:
             return others
     else:
         others = _declaring_a_plain_symbol(context, name)
-    everywhere = context.everywhere(name, member=False)
-    return others + [decl for decl in everywhere if decl.flags & UNTYPED and not decl.flags & STATIC]
+    return others + _untyped(context, name)
+
+
+@cached
+def _untyped(context: Context, name: str) -> list[Decl]:
+    return [decl for decl in context.everywhere(name, member=False) if decl.flags & (UNTYPED | STATIC) == UNTYPED]
 
 
 def _may_be_defined_elsewhere(context: Context, entity: list[Decl]) -> bool:
@@ -62,7 +72,8 @@ def _declaring_a_plain_symbol(context: Context, name: str) -> list[Decl]:
 
 def _namespace_declarations(context: Context, first: Decl, known: list[Decl]) -> list[Decl]:
     """The other declarations of what `first`, which is among the `known` ones, declares outside any class."""
-    others = [each for each in _namesakes(context, first, known) if each not in known]
+    namesakes, has_rivals = _namesakes(context, first, known)
+    others = [each for each in namesakes if each not in known]
     if first.kind == "namespace":
         return others
     if first.kind in TAGS:
@@ -78,38 +89,89 @@ def _namespace_declarations(context: Context, first: Decl, known: list[Decl]) ->
         return [each for each in others if _are_related(context, each, first)]
     private = {each.path for each in others if identity.is_internal(each)}
     others = [each for each in others if each.path not in private]
-    if len({each.path for each in known + others if each.flags & DEFINITION}) < 2:
+    if not has_rivals and len({each.path for each in known + others if each.flags & DEFINITION}) < 2:
         return others
     return _of_one_program(context, own, others)
 
 
-def _namesakes(context: Context, first: Decl, known: list[Decl]) -> list[Decl]:
-    """The declarations with the same qualified name, and of the same family."""
-    home = scopes.home_of(context, first)
+class _Namesakes(NamedTuple):
+    shared: list[Decl]
+    """Those that other files can see or link to."""
+    by_program: dict[str, list[Decl]]
+    """By source file, those of the files that define the name and that nothing includes."""
+
+
+def _namesakes(context: Context, first: Decl, known: list[Decl]) -> tuple[list[Decl], bool]:
+    """The declarations with the same qualified name and of the same family, but for those that surely are another's.
+
+    Also returns whether any definition was left out as that of another program.
+    """
+    home, kind = scopes.home_of(context, first), identity.kind_of(context, first)
     is_unlinked = first.kind in ("typedef", "enumerator") or (
         first.kind not in TAGS and any(decl.flags & DEFINITION and decl.flags & STATIC for decl in known)
     )
-    decls = (
-        context.in_reach(first.path, first.name)
-        if is_unlinked and not home
-        else context.everywhere(first.name, member=False)
-    )
-    if home and first.kind not in ("namespace", "typedef", "enumerator"):
-        beside = context.everywhere(first.name, member=True, beside=home[-1])
-        decls = decls + [
-            each for each in beside if each.flags & QUALIFIED and last_word(each.detail.qualifier) == home[-1]
-        ]
-    kind = identity.kind_of(context, first)
-    return [
+    decls, has_rivals = _at_home(context, context.named(first.path, first.name), home), False
+    if is_unlinked and not home:
+        decls += _at_home(context, context.in_reach(first.path, first.name), home)
+    else:
+        is_qualified = bool(home) and first.kind not in ("namespace", "typedef", "enumerator")
+        table = _by_parameters(context, first.name, home, is_qualified)
+        own = _parameters_key(context, first) if len(table) > 1 else None
+        for shared, by_program in (
+            table.values() if own is None else (table[key] for key in (own, None) if key in table)
+        ):
+            is_alone = first.flags & DEFINITION and first.path in by_program and first.kind in ("function", "variable")
+            if is_alone and (_is_main(first) or all(each.flags & DEFINITION for each in shared)):
+                has_rivals |= len(by_program) > 1
+                decls = shared + decls
+            else:
+                decls = [*shared, *chain.from_iterable(by_program.values()), *decls]
+    found = [
         each
-        for each in dict.fromkeys(decls + context.named(first.path, first.name))
+        for each in sorted(set(decls), key=lambda decl: (bool(decl.flags & QUALIFIED), decl.path, decl.index))
         if not each.flags & UNTYPED
         and (identity.family(each) == identity.family(first) or identity.kind_of(context, each) == kind)
         and each.detail.specialises == first.detail.specialises
         and not (each.flags ^ first.flags) & SPECIALISED
-        and (each.flags & QUALIFIED or not is_member(each))
-        and scopes.home_of(context, each) == home
     ]
+    return found, has_rivals
+
+
+def _at_home(context: Context, decls: list[Decl], home: tuple[str, ...]) -> list[Decl]:
+    outside_classes = (each for each in decls if each.flags & QUALIFIED or not is_member(each))
+    return [each for each in outside_classes if scopes.home_of(context, each) == home]
+
+
+@memoized({})
+def _by_parameters(
+    context: Context, name: str, home: tuple[str, ...], may_be_qualified: bool
+) -> dict[tuple[str, ...] | None, _Namesakes]:
+    """A namespace's declarations of a name, so arranged that each of hundreds need not meet all the others."""
+    decls = context.everywhere(name, member=False)
+    if may_be_qualified:
+        beside = (each for each in context.everywhere(name, member=True, beside=home[-1]) if each.flags & QUALIFIED)
+        decls = decls + [each for each in beside if last_word(each.detail.qualifier) == home[-1]]
+    decls = _at_home(context, decls, home)
+    if len(decls) <= _FEW_NAMESAKES:
+        return {None: _Namesakes(decls, {})}
+    defining = {each.path for each in decls if each.flags & DEFINITION and is_source(each.path)}
+    programs = {path for path in defining if not context.includers(path)}
+    table: dict[tuple[str, ...] | None, _Namesakes] = {}
+    for decl in decls:
+        shared, by_program = table.setdefault(_parameters_key(context, decl), _Namesakes([], {}))
+        (by_program.setdefault(decl.path, []) if decl.path in programs else shared).append(decl)
+    return table
+
+
+def _parameters_key(context: Context, decl: Decl) -> tuple[str, ...] | None:
+    """Two declarations of one entity have the same key, unless one has None."""
+    if decl.kind != "function" or context.is_c(decl.path) or _is_main(decl):
+        return None
+    return signatures.outline(context, Hit(decl))
+
+
+def _is_main(decl: Decl) -> bool:
+    return decl.name == "main" and decl.parent is None
 
 
 def _repeats_typedef(context: Context, other: Decl, first: Decl) -> bool:
@@ -129,7 +191,8 @@ def _of_one_program(context: Context, known: list[Decl], others: list[Decl]) -> 
     declarations = [each for each in known + others if not each.flags & DEFINITION]
     shared = [each for each in declarations if is_related_to_any(each, known)]
     definitions = [each for each in others if each.flags & DEFINITION]
-    kept = [each for each in definitions if is_related_to_any(each, known + shared)]
+    is_main = any(_is_main(decl) and decl.flags & DEFINITION for decl in known)
+    kept = [each for each in definitions if is_related_to_any(each, [] if is_main else known + shared)]
     if not kept and not any(decl.flags & DEFINITION for decl in known):
         return others
     elsewhere = [each for each in definitions if each not in kept]

@@ -12,9 +12,11 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
+from functools import lru_cache
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
+from xnav.languages.cpp.lexical import to_bytes
 from xnav.model import FUNCTION_KINDS, Row, Symbol, XnavError
 from xnav.model.changes import Commit
 from xnav.patterns import lazy_pattern
@@ -162,7 +164,10 @@ class _Walk:
         revision = analysis.index.revision
         head = starting_commit(analysis.root, self._repository, revision.commit if revision else "", self._objects)
         text = analysis.index.read(definition.path)
-        declarations = declarations_of(analysis.outline(definition.path), text)
+        # A large header takes long to outline, and the statements that spell the name are mostly enough.
+        declarations = self._spelling(path, text, to_bytes(definition.name))
+        if not any(each.row[:4] == definition[:4] for each in declarations):
+            declarations = declarations_of(analysis.outline(definition.path), text)
         ours = [each for each in declarations if each.row[:4] == definition[:4]]
         if not ours or head is None:
             return []
@@ -244,7 +249,9 @@ class _Walk:
 
     def _mentions(self, version: _Version, path: str, text: bytes) -> list[Declaration]:
         """What the statements of a text declare that hold the symbol's name. Its other versions are among them."""
-        word = _telling_text(version)
+        return self._spelling(path, text, _telling_text(version))
+
+    def _spelling(self, path: str, text: bytes, word: bytes) -> list[Declaration]:
         if word not in text:
             return []
         if (path, text, word) not in self._parsed:
@@ -340,6 +347,7 @@ def _offset_of_lines_up_to(declaration_end: int, version: _Version, earlier_text
     return found + version.name_offset - start
 
 
+@lru_cache(maxsize=4)
 def _governing_lines(text: bytes, offset: int) -> list[list[bytes]]:
     """The namespaces and packings above a place, and the lines of each `#if` group that is open there."""
     lines = [_NAMESPACE.findall(text, 0, offset)]

@@ -167,7 +167,6 @@ SomeType = TypeVar("SomeType", bound=Type)
 
 Declared: TypeAlias = ClassType | EnumType
 """A type that has declarations and members."""
-Vague: TypeAlias = Unknown | Dependent
 
 UNKNOWN_TYPE = Unknown()
 ILL_FORMED = Unknown(is_ill_formed=True)

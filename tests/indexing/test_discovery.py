@@ -150,15 +150,15 @@ def test_a_link_that_is_pointed_elsewhere(make_tree, open_index, settled):
 
 
 def test_settings(make_tree, open_index):
-    root = make_tree(empty("a.ino", "vendor/b.c", "c.pb.h", "gen.c") | {"d.c": "// 日本語".encode("shift_jis")})
+    root = make_tree(empty("a.pde", "vendor/b.c", "c.pb.h", "gen.c") | {"d.c": "// 日本語".encode("shift_jis")})
     (root / ".gitignore").write_text("gen.c")
     index = open_index(root)
     (root / ".xnav.toml").write_text(
-        'exclude = ["vendor/", "*.pb.h"]\r\nextensions = ["INO"]\r\nencoding = "Shift-JIS"\r\ngitignore = false',
+        'exclude = ["vendor/", "*.pb.h"]\r\nextensions = ["PDE"]\r\nencoding = "Shift-JIS"\r\ngitignore = false',
         encoding="utf-8-sig",
     )
-    assert index.refresh() == {"a.ino", "vendor/b.c", "c.pb.h", "d.c", "gen.c"}
-    assert list(index.paths()) == ["a.ino", "d.c", "gen.c"]
+    assert index.refresh() == {"a.pde", "vendor/b.c", "c.pb.h", "d.c", "gen.c"}
+    assert list(index.paths()) == ["a.pde", "d.c", "gen.c"]
     assert index.read("d.c") == "// 日本語".encode()
 
 

@@ -1,9 +1,11 @@
 import random
+from contextlib import closing
 
 import pytest
 
 from xnav.indexing.includes.search import IncludeSearch
 from xnav.languages.prelude import PRELUDE
+from xnav.queries.navigator import Navigator
 
 TREE = """
     src/main.c src/util.h src/net/util.h include/util.h include/lib/api.h tools/include/lib/api.h tools/run.c
@@ -27,6 +29,7 @@ TREE = """
         ("src/main.c", "win\\window.h", "win/Window.h"),
         ("src/main.c", "b/api.h", ""),
         ("src/main.c", "main.c", ""),
+        ("tools/run.c", "/home/ci/app/src/net/util.h", "src/net/util.h"),
     ],
 )
 def test_resolution(includer, spelled, targets):
@@ -83,3 +86,57 @@ def test_a_smaller_family_of_platform_headers_above_a_larger_one_is_seen_too(ind
     headers += [f"arch/{each}/include/asm/signal.h" for each in ("arm", "x86")]
     index = index_of({"kernel/a.c": "#include <asm/signal.h>"} | dict.fromkeys(headers, ""))
     assert sorted(index.includes("kernel/a.c")[0].targets) == sorted(headers)
+
+
+def test_the_generic_headers_stand_in_only_in_a_kbuild_tree(make_tree, open_index):
+    root = make_tree({"a.c": "#include <asm/io.h>", "include/asm-generic/io.h": "", "include/linux/other.h": ""})
+    index = open_index(root)
+    assert "include/asm-generic/io.h" not in index.visible("a.c")
+    (root / "include/linux/kconfig.h").touch()
+    index.refresh()
+    assert "include/asm-generic/io.h" in index.visible("a.c")
+
+
+CHIPS = {"a.c": "#include <asm/arch/pll.h>", "asm/arch-oak/pll.h": "", "asm/arch-yew/pll.h": ""}
+
+
+def test_a_link_to_a_folder_is_followed_to_wherever_it_points_now(make_tree, open_index):
+    root = make_tree(CHIPS)
+    index = open_index(root)
+    for chip in ("arch-yew", "arch-oak"):
+        (root / "asm/arch").unlink(missing_ok=True)
+        (root / "asm/arch").symlink_to(chip)
+        index.refresh()
+        assert index.includers(f"asm/{chip}/pll.h") == ["a.c"]
+        assert sorted(index.visible("a.c")) == sorted(["a.c", f"asm/{chip}/pll.h", PRELUDE])
+
+
+def test_links_to_folders_may_follow_one_another_and_lead_upwards():
+    links = {"include/asm/": "arm/", "arm/arch/": "arm/arch-yew/", "include/self/": ""}
+    search = IncludeSearch(["top.h", "arm/arch-oak/pll.h", "arm/arch-yew/pll.h"], links)
+    assert search.resolve("a.c", "arch/pll.h") == ("arm/arch-yew/pll.h",)
+    assert search.resolve("a.c", "asm/arch/pll.h") == ("arm/arch-yew/pll.h",)
+    assert search.resolve("a.c", "self/top.h") == ("top.h",)
+
+
+def test_a_revision_has_its_own_links_to_folders(make_repository):
+    repository = make_repository(CHIPS)
+    for chip in ("arch-yew", "arch-oak"):
+        (repository.root / "asm/arch").unlink(missing_ok=True)
+        (repository.root / "asm/arch").symlink_to(chip)
+        repository.commit({}, chip)
+    with closing(Navigator(str(repository.root), revision="HEAD~", jobs=1)) as navigator:
+        assert [row.symbol for row in navigator.includes("a.c")] == ["asm/arch-yew/pll.h"]
+
+
+def test_the_tabs_of_a_sketch_see_one_another(make_tree, open_index):
+    root = make_tree({"feeder/feeder.ino": "", "other/other.ino": "", "core/Arduino.h": ""})
+    index = open_index(root)
+    (root / "feeder/motor.ino").touch()
+    index.refresh()
+    assert set(index.visible("feeder/feeder.ino")) == {
+        "feeder/feeder.ino",
+        "feeder/motor.ino",
+        "core/Arduino.h",
+        PRELUDE,
+    }

@@ -41,7 +41,8 @@ def overlaid(
     if removed or not all(path in saved.slots for path in buffers):
         paths = [paths[0], *sorted({*paths[1:], *buffers} - removed)]
     after = with_files(before, paths, rows, {})._replace(listing=before.listing._replace(aliases=aliases))
-    after = with_includes_resolved(saved, View(saved.source, saved.database, after, buffers), changed)
+    view = View(saved.source, saved.database, after, buffers)
+    after = with_includes_resolved(saved, view, view.to_resolve_again(saved, changed))
     digests = (row.digest for row in rows.values())
     after = after._replace(version=hash((before.version, *digests, _checksum([sorted(changed), aliases]))))
     hidden = [before.scans[saved.slots[path]] for path in changed if path in saved.slots]

@@ -4,6 +4,7 @@ import errno
 import os
 from collections import ChainMap
 from collections.abc import Collection, Iterable, Mapping
+from itertools import chain
 
 from xnav.indexing.progress import Reporter
 from xnav.indexing.view import View
@@ -105,7 +106,8 @@ class RevisionFiles:
         replaced, listing = self._replaced, saved.snapshot.listing
         links = [path for path, content in contents.items() if isinstance(content, Link)]
         links += [path for path in (*listing.aliases, *saved.snapshot.problems) if path not in replaced]
-        aliases = {}
+        links = [path for path in links if not path.endswith("/")]
+        aliases = self._folder_links(saved)
         for link in links:
             target = real_path(self._source.root, link, replaced)
             if target != link and contents.get(target, ON_DISK if target in saved.slots else None) is not None:
@@ -113,6 +115,17 @@ class RevisionFiles:
             elif link in listing.aliases and link not in replaced:
                 aliases[link] = listing.aliases[link]  # Two links to one file outside the tree.
         return aliases
+
+    def _folder_links(self, saved: View) -> dict[str, str]:
+        replaced = self._replaced
+        found = {
+            link: folder for link, folder in saved.aliases.items() if link[-1] == "/" and link[:-1] not in replaced
+        }
+        for link in (path for path, content in replaced.items() if isinstance(content, Link)):
+            folder = os.path.join(real_path(self._source.root, link, replaced), "")
+            if any(path.startswith(folder) for path in chain(replaced, saved.slots)):
+                found[link + "/"] = folder
+        return found
 
     def _content(self, path: str, objects: ObjectReader) -> Content:
         base, replaced = self.revision.base, self.revision.replaced

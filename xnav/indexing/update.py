@@ -54,7 +54,8 @@ def update(old: View, difference: Difference, jobs: int, reporter: Reporter) -> 
     after = after._replace(last_scan=last_scan)
 
     if changed or paths != before.paths or listing.aliases != before.listing.aliases:
-        after = with_includes_resolved(old, View(source, database, after), changed, reporter.repeat)
+        new = View(source, database, after)
+        after = with_includes_resolved(old, new, new.to_resolve_again(old, changed), reporter.repeat)
         after = after._replace(version=int.from_bytes(os.urandom(7)) + 1)
     if after == before:
         return before

@@ -10,6 +10,7 @@ from xnav.indexing.snapshot import Snapshot
 from xnav.languages.prelude import PRELUDE, PRELUDE_FILE
 from xnav.languages.words import NON_ASCII, search_words
 from xnav.store.database import WORDS_PER_PAGE, Database
+from xnav.workspace.file_kinds import SKETCH_HEADER, is_sketch_tab
 from xnav.workspace.file_source import FileSource
 
 if TYPE_CHECKING:
@@ -67,7 +68,30 @@ class View:
     def include_search(self) -> "IncludeSearch":
         from xnav.indexing.includes.search import IncludeSearch
 
-        return IncludeSearch(self.slots, {link: path for link, path in self.aliases.items() if path in self.slots})
+        return IncludeSearch(self.slots, self.aliases)
+
+    @cached_property
+    def sketch_tabs(self) -> list[str]:
+        return list(filter(is_sketch_tab, self.slots))
+
+    def tabs_beside(self, path: str) -> list[str]:
+        """For a file of an Arduino sketch, all of its tabs in the order in which they are joined into one unit."""
+        folder = path[: path.rfind("/") + 1]
+        tabs = [tab for tab in self.sketch_tabs if tab[: tab.rfind("/") + 1] == folder] if is_sketch_tab(path) else []
+        name = (f"{self.source.root}/{folder}").rstrip("/").rpartition("/")[2]
+        return sorted(tabs, key=lambda tab: (tab[len(folder) : -len(".ino")] != name, tab.lower()))
+
+    def to_resolve_again(self, old: "View", changed: Collection[str]) -> Collection[str]:
+        """The `changed` files, or all if more has changed than the files whose names their includes spell."""
+        from xnav.workspace.build.kbuild import is_kbuild_tree
+
+        def layout(view: View) -> object:
+            links = {link: folder for link, folder in view.aliases.items() if link.endswith("/")}
+            return is_kbuild_tree(view.slots), view.sketch_tabs, links
+
+        before, after = old.snapshot, self.snapshot
+        is_alike = (before.paths, before.problems, old.aliases) == (after.paths, after.problems, self.aliases)
+        return changed if is_alike or layout(old) == layout(self) else self.slots
 
     @property
     def aliases(self) -> dict[str, str]:
@@ -128,8 +152,11 @@ class View:
         return {self.snapshot.paths[slot] for slot in self.graph.transitive_includers(slots)} if slots else set()
 
     def spellings(self, path: str) -> list[str]:
-        """What each of a file's `#include`s spells."""
-        return [include[0] for include in self.spelled_includes(path)]
+        """What each of a file's `#include`s spells. A sketch's tab also sees the other tabs, and Arduino's header."""
+        spelled = [include[0] for include in self.spelled_includes(path)]
+        if is_sketch_tab(path):
+            spelled += [SKETCH_HEADER, *sorted(tab.rpartition("/")[2] for tab in self.tabs_beside(path) if tab != path)]
+        return spelled
 
     def includes(self, path: str) -> "list[Include]":
         from xnav.indexing.includes.search import Include

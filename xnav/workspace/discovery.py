@@ -209,6 +209,8 @@ class _Walk:
             if is_folder:
                 if not os.path.join(target, "").startswith(self._base):
                     self.listing.skipped.append((path, OUTSIDE_LINK))
+                else:
+                    self.listing.aliases[path + "/"] = os.path.join(target, "").removeprefix(self._base)
             elif twin := relative if relative in self.files and relative != path else indexed_as.get(target):
                 self.listing.aliases[path] = twin
                 if is_c(path, self._settings.extensions):

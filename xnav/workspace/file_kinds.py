@@ -2,10 +2,12 @@
 
 from typing import Literal
 
-SOURCE_EXTENSIONS = (".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".cppm", ".ixx", ".cu", ".hip")
+SOURCE_EXTENSIONS = (".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".cppm", ".ixx", ".cu", ".hip", ".ino")
 HEADER_EXTENSIONS = (".h", ".hh", ".hp", ".hpp", ".hxx", ".h++", ".inl", ".ipp", ".tcc", ".tpp", ".txx", ".cuh")
 FRAGMENT_EXTENSIONS = (".def", ".inc")
 EXTENSIONS = SOURCE_EXTENSIONS + HEADER_EXTENSIONS + FRAGMENT_EXTENSIONS
+SKETCH_HEADER = "Arduino.h"
+"""Every Arduino sketch includes this without saying so."""
 
 FileKind = Literal[
     "c", "bare", "assembly", "linker script", "kconfig", "build script", "header template", "yacc", "lex",
@@ -86,6 +88,10 @@ def is_source(path: str) -> bool:
 def is_c_source(path: str) -> bool:
     """Whether the file is a translation unit whose names link as C's do. Compilers read `.C` as C++."""
     return path.endswith(_C_TRANSLATION_UNITS)
+
+
+def is_sketch_tab(path: str) -> bool:
+    return path.endswith((".ino", ".INO"))
 
 
 def is_fragment(path: str) -> bool:

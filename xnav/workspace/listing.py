@@ -24,7 +24,7 @@ class Listing(NamedTuple):
 
     settings: Settings
     aliases: dict[str, str]
-    """Links to files that are indexed under their own names."""
+    """Links to files that are indexed under their own names. Those to folders have a last slash, as do the folders."""
     skipped: list[tuple[str, str]]
     ignored: list[str]
     """The topmost files and folders that a `.gitignore` hides."""

@@ -8,7 +8,6 @@ from xnav.indexing.compilation.build import Build, Command
 from xnav.indexing.compilation.directives_cache import DirectivesCache
 from xnav.indexing.compilation.header_search import HeaderSearch
 from xnav.indexing.compilation.outside_headers import IncludeWalk, OutsideSurroundings, spells
-from xnav.indexing.compilation.visibility import Additions, CommandVisibility
 from xnav.indexing.macros import MacroTable
 from xnav.indexing.view import View
 from xnav.languages import dependencies
@@ -30,7 +29,12 @@ _CONFIGURATION_HEADERS = ("features.h", "sys/cdefs.h", "bits/c++config.h", "__co
 class Searcher(NamedTuple):
     search: HeaderSearch
     walk: IncludeWalk
-    visibility: CommandVisibility
+
+
+class Additions(NamedTuple):
+    indexed: tuple[str, ...] = ()
+    """Files of the tree. What they include comes with them."""
+    generated: tuple[str, ...] = ()
 
 
 class Compilation:
@@ -73,7 +77,7 @@ class Compilation:
 
     def generated_spelling(self, path: str, word: str) -> list[str]:
         """The headers outside the index that a file sees as its own, and that spell a word."""
-        if path.startswith("/"):
+        if path.startswith("/") and path not in self.view.slots:
             self._note(dependencies.PREPROCESSOR)
             seen: Sequence[str] = self.searcher(self.build.command(path), is_cpp=True).walk.closure([path])
         elif not (seen := self.additions(path).generated):
@@ -89,9 +93,7 @@ class Compilation:
         key = (command._replace(flags=command.flags._replace(macros=())), is_cpp)
         if key not in self._searchers:
             search = HeaderSearch(self.view, self.build, command, is_cpp)
-            walk = IncludeWalk(search, self._directives, self.view.slots)
-            visibility = CommandVisibility(self.view, search, walk, bool(self.build.options.prefer))
-            self._searchers[key] = Searcher(search, walk, visibility)
+            self._searchers[key] = Searcher(search, IncludeWalk(search, self._directives, self.view.slots))
         return self._searchers[key]
 
     def is_cpp(self, path: str, command: Command) -> bool:
@@ -133,14 +135,20 @@ class Compilation:
         if is_indexed and not any(command.flags[:4]) and not self.build.options.prefer:
             return Additions()
         self._note(dependencies.HEADER_SEARCH)
-        search, _, visibility = self.searcher(command, is_cpp=not is_c_source(path))
+        search, walk = self.searcher(command, is_cpp=not is_c_source(path))
         # `-DCONFIG_FILE="board.h"` is for an `#include CONFIG_FILE` somewhere.
         named = (header_name(text.strip()) for _, text in command.flags.macros if text and ".h" in text)
-        headers = [*search.forced_includes(), *(search.find(path, *name) for name in named if name)]
-        starts = [header.path for header in headers if header and not header.is_system]
+        forced = [*search.forced_includes(), *(search.find(path, *name) for name in named if name)]
+        starts = [header.path for header in forced if header and not header.is_system]
         if is_indexed and self._index_knows_the_includes:
             return Additions(tuple(starts))
-        return visibility.additions([path, *starts])
+        found, pending = set[str](), {path, *starts}
+        while pending:
+            found |= pending
+            headers = [header for each in pending if each not in self.view.slots for header in walk.included(each)]
+            pending = {each.path for each in headers + search.beyond_the_graph(found) if not each.is_system} - found
+        indexed = sorted(filter(self.view.slots.__contains__, found))
+        return Additions(tuple(indexed), tuple(sorted(found.difference(indexed))))
 
     @cached_property
     def _index_knows_the_includes(self) -> bool:
@@ -157,7 +165,7 @@ class Compilation:
             return b""
 
     def _surroundings(self, path: str) -> Surroundings:
-        search, walk, _ = self.searcher(self.build.command(path), is_cpp=True)
+        search, walk = self.searcher(self.build.command(path), is_cpp=True)
         basics = (search.find(path, spelled, False) for spelled in _CONFIGURATION_HEADERS if path.startswith("/"))
         headers = walk.closure([path, *(header.path for header in basics if header)])[1:]
         visible = self.view.visible(self.additions(path).indexed)

@@ -1,6 +1,8 @@
 """Finding the one file that an `#include` names under a command: the tree's, the build's or the system's."""
 
 import posixpath
+from collections.abc import Collection, Iterable
+from functools import cached_property
 
 from xnav.indexing.compilation.build import Build, Command
 from xnav.indexing.view import View
@@ -20,14 +22,19 @@ class HeaderSearch:
         self._command = command
         self._is_cpp = is_cpp
         self._on_search_path: dict[str, Header | None] = {}
-        self._on_system_path: dict[str, Header | None] = {}
         self._found: dict[tuple[str, str, bool], Header | None] = {}
+        self._examined_mask = 0
+        self._beyond_the_graph: dict[str, list[Header]] = {}
 
     def find(self, includer: str, spelled: str, is_quoted: bool, is_next: bool = False) -> Header | None:
         """As a compiler would. Where the command does not say enough, the likeliest of the tree's files."""
         if is_next:
-            return self._find_next(includer, spelled)
-        key = (includer[: includer.rfind("/") + 1], spelled, is_quoted)
+            folders = [*self._command.flags.include_folders, *self._system_folders]
+            own = next((n for n, folder in enumerate(folders) if posixpath.join(folder, spelled) == includer), -1)
+            return self._first(folders[own + 1 :], spelled)
+        # A header that wraps its namesake does not find itself, as the other files of its folder would.
+        is_wrapper = includer.endswith(spelled[spelled.rfind("/") + 1 :])
+        key = (includer if is_wrapper else includer[: includer.rfind("/") + 1], spelled, is_quoted)
         if key not in self._found:
             self._found[key] = self._find(includer, spelled.replace("\\", "/"), is_quoted)
         return self._found[key]
@@ -36,53 +43,49 @@ class HeaderSearch:
         headers = (self._file(each) or self.find("", each, True) for each in self._command.flags.forced_includes)
         return [header for header in headers if header]
 
-    def named_by_the_command(self, includer: str, spelled: str, is_quoted: bool = True) -> Header | None:
-        """Leaving out the system's own folders, and every guess."""
-        if is_quoted or spelled.startswith("/"):
-            folders = (posixpath.dirname(includer), *self._command.flags.quote_folders)
-            if header := self._first(folders, spelled):
-                return header
-        if spelled not in self._on_search_path:
-            folders = self._command.flags.include_folders
-            generic = kbuild.generic_header(spelled) if self._command.architecture else None
-            self._on_search_path[spelled] = self._first(folders, spelled) or self._first(folders, generic or spelled)
-        return self._on_search_path[spelled]
-
-    def likeliest_in_tree(self, includer: str, spelled: str) -> str | None:
-        search = self._view.include_search
-        nearest = search.resolve(includer, spelled)
-        fit = self._command.viewpoint.fit
-        candidates = [path for path in search.namesakes(spelled) if path != includer]
-        folders = includer.split("/")[:-1]
-
-        def unlikeliness(path: str) -> tuple[bool, bool, bool, Fit, int, str]:
-            is_apart = is_of_another_program(path, includer)
-            return (
-                fit(path) is Fit.FOREIGN,
-                path not in nearest,
-                is_apart,
-                fit(path),
-                -shared_folders(folders, path),
-                path,
-            )
-
-        return min(candidates, key=unlikeliness, default=None)
+    def beyond_the_graph(self, paths: Collection[str]) -> list[Header]:
+        """What the includes lead to that the index has not guessed, in some files and all that they see."""
+        view = self._view
+        fresh = view.visible(paths, without=self._examined_mask)
+        for path in filter(view.slots.__contains__, fresh):
+            guessed = {path, *view.included(path)}
+            headers = filter(None, (self.find(path, spelled, True) for spelled in view.spellings(path)))
+            if others := [each for each in headers if not each.is_system and each.path not in guessed]:
+                self._beyond_the_graph[path] = others
+        self._examined_mask |= fresh.mask
+        visible = view.visible(paths)
+        return [each for path, others in self._beyond_the_graph.items() if path in visible for each in others]
 
     def _find(self, includer: str, spelled: str, is_quoted: bool) -> Header | None:
-        if header := self.named_by_the_command(includer, spelled, is_quoted):
+        command, flags = self._command, self._command.flags
+        beside = (posixpath.dirname(includer), *flags.quote_folders) if is_quoted or spelled.startswith("/") else ()
+        if header := self._first(beside, spelled):
             return header
-        if self._command.architecture and kbuild.is_always_on_the_search_path(spelled):
-            return None
-        system = self._system_header(spelled)
-        if system and (self._command.is_complete or includer.startswith("/")):
+        if spelled not in self._on_search_path:
+            names = filter(None, (spelled, command.architecture and kbuild.generic_header(spelled)))
+            headers = (self._first(flags.include_folders, name) for name in names)
+            self._on_search_path[spelled] = next(filter(None, headers), None)
+        if self._on_search_path[spelled] or (command.architecture and kbuild.is_always_on_the_search_path(spelled)):
+            return self._on_search_path[spelled]
+        system = self._first(self._system_folders, spelled)
+        if system and (command.is_complete or (includer.startswith("/") and includer not in self._view.slots)):
             return system
-        guess = self.likeliest_in_tree(includer, spelled)
+        guess = self._likeliest_namesake(includer, spelled)
         if guess is None or made_from(guess) != guess:
             # The template of a header says nothing of the values that configuring gives it.
             return system or self._first(USUAL_FOLDERS, spelled)
-        if not self._is_plausible(guess, includer, spelled, has_rival=system is not None and not is_quoted):
-            return system
-        return Header(guess, is_system=False)
+        is_plausible = self._is_plausible(guess, includer, spelled, has_rival=system is not None and not is_quoted)
+        return Header(guess, is_system=False) if is_plausible else system
+
+    def _likeliest_namesake(self, includer: str, spelled: str) -> str | None:
+        search, fit = self._view.include_search, self._command.viewpoint.fit
+        nearest, folders = search.resolve(includer, spelled), includer.split("/")[:-1]
+
+        def unlikeliness(path: str) -> tuple[bool, bool, bool, Fit, int, str]:
+            is_apart, nearness = is_of_another_program(path, includer), shared_folders(folders, path)
+            return fit(path) is Fit.FOREIGN, path not in nearest, is_apart, fit(path), -nearness, path
+
+        return min(search.namesakes(includer, spelled), key=unlikeliness, default=None)
 
     def _is_plausible(self, path: str, includer: str, spelled: str, has_rival: bool) -> bool:
         """A tree's `util/time.h` is not what `<time.h>` means, nor is another architecture's header one's own."""
@@ -94,18 +97,7 @@ class HeaderSearch:
         search_folder = path[: -len(spelled)].rstrip("/").rpartition("/")[2]
         return not is_far and (search_folder in _USUAL_SEARCH_FOLDERS or "/" in spelled.removeprefix("sys/"))
 
-    def _find_next(self, includer: str, spelled: str) -> Header | None:
-        folders = [*self._command.flags.include_folders, *self._system_folders()]
-        own = next((n for n, folder in enumerate(folders) if posixpath.join(folder, spelled) == includer), -1)
-        return self._first(tuple(folders[own + 1 :]), spelled)
-
-    def _system_header(self, spelled: str) -> Header | None:
-        if spelled not in self._on_system_path:
-            paths = (posixpath.normpath(f"{folder}/{spelled}") for folder in self._system_folders())
-            found = next(filter(self._build.inputs.is_file, paths), None)
-            self._on_system_path[spelled] = None if found is None else Header(found, is_system=True)
-        return self._on_system_path[spelled]
-
+    @cached_property
     def _system_folders(self) -> tuple[str, ...]:
         if not self._command.flags.has_system_headers:
             return ()
@@ -113,7 +105,7 @@ class HeaderSearch:
 
         return system_folders(self._is_cpp)
 
-    def _first(self, folders: tuple[str, ...], spelled: str) -> Header | None:
+    def _first(self, folders: Iterable[str], spelled: str) -> Header | None:
         for folder in folders:
             if header := self._file(f"{folder}/{spelled}" if folder and spelled[0] != "/" else spelled):
                 return header
@@ -125,7 +117,7 @@ class HeaderSearch:
             return Header(path, is_system=False)
         if "./" in path or "//" in path or path.startswith("/"):
             path = tree_path(view.source.root, path)
-        path = view.snapshot.listing.aliases.get(path, path)
+        path = view.aliases.get(path, path)
         if path in view.slots:
             return Header(path, is_system=False)
         if not self._build.inputs.is_file(path):

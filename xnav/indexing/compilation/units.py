@@ -172,7 +172,7 @@ class Units:
             # A file that borrows its flags may borrow them from one in the other language.
             standard = flags.standard if ("++" in flags.standard) == is_cpp else ""
             compiler = Compiler(command.viewpoint.platform, is_cpp, flags.compiler, standard, is_known, is_assembly)
-            search, walk, _ = compilation.searcher(command, is_cpp)
+            search, walk = compilation.searcher(command, is_cpp)
             system_macros = SystemMacros(walk, compilation.directives)
             self._environments[key] = CommandEnvironment(
                 self._build, command, compiler, search, system_macros, compilation.directives

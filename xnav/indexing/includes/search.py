@@ -1,10 +1,10 @@
-"""Which files an `#include` names, when nobody has said what the search path is."""
+"""Which of the indexed files an `#include` may name. `HeaderSearch` picks the one that it names under a command."""
 
 import posixpath
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from xnav.workspace.build.kbuild import generic_header
+from xnav.workspace.build.kbuild import generic_header, is_kbuild_tree
 from xnav.workspace.build.platforms import platform_folders
 from xnav.workspace.file_kinds import made_from
 
@@ -20,18 +20,21 @@ class Include(NamedTuple):
 
 class IncludeSearch:
     def __init__(self, paths: Collection[str], aliases: Mapping[str, str]) -> None:
+        self._is_kbuild = is_kbuild_tree(paths)
+        self._folder_links = {link: folder for link, folder in aliases.items() if link.endswith("/")}
         # A template stands for the header that configuring makes of it, until that exists.
-        unmade = {header: path for path in paths if (header := made_from(path)) != path and header not in paths}
-        self._aliases = aliases = unmade | dict(aliases)
+        self._aliases = {header: path for path in paths if (header := made_from(path)) != path and header not in paths}
+        self._aliases |= {link: path for link, path in aliases.items() if path in paths}
         self._by_name: dict[str, list[str]] = {}
-        for path in (*paths, *aliases):
+        for path in (*paths, *self._aliases):
             self._by_name.setdefault(path[path.rfind("/") + 1 :].lower(), []).append(path)
         self._by_spelling: dict[str, list[str]] = {}
         self._by_folder: dict[tuple[str, str], list[str]] = {}
 
     def resolve(self, includer: str, spelled: str) -> tuple[str, ...]:
+        """The nearest of the `namesakes`. Parallel folders tie."""
         found = self._nearest_namesakes(includer, spelled)
-        generic = generic_header(spelled) if "asm/" in spelled else None
+        generic = generic_header(spelled) if self._is_kbuild and "asm/" in spelled else None
         if generic is None or not (fallback := self._nearest_namesakes(includer, generic)):
             return found
         own_folders = tuple(f"{folder}/" for folder in platform_folders(includer))
@@ -40,23 +43,19 @@ class IncludeSearch:
         # From common code, the generic header is that of every architecture that has none of its own.
         return found if len(found) == 1 and not platform_folders(found[0]) else (*found, *fallback)
 
-    def namesakes(self, spelled: str) -> list[str]:
-        """All the files whose paths end with what an `#include` spells."""
-        return [self._aliases.get(path, path) for path in self._ending_with(spelled)]
+    def namesakes(self, includer: str, spelled: str) -> tuple[str, ...]:
+        """All the other files whose paths end with what an `#include` spells."""
+        return self._files(includer, self._ending_with(spelled))
 
     def _nearest_namesakes(self, includer: str, spelled: str) -> tuple[str, ...]:
-        found = self._by_spelling.get(spelled)
-        if found is None:
-            found = self._by_spelling[spelled] = self._ending_with(spelled)
+        found = self._ending_with(spelled)
         if len(found) > 1:
             folder = includer[: includer.rfind("/") + 1]
             if includer in found:
                 found = _nearest(folder, spelled, [path for path in found if path != includer])
             else:
                 found = self._nearest_to(folder, spelled, found)
-        if self._aliases:
-            found = [self._aliases.get(path, path) for path in found]
-        return tuple([path for path in found if path != includer])
+        return self._files(includer, found)
 
     def _nearest_to(self, folder: str, spelled: str, candidates: list[str]) -> list[str]:
         found = self._by_folder.get((folder, spelled))
@@ -69,12 +68,31 @@ class IncludeSearch:
             self._by_folder[folder, spelled] = found
         return found
 
+    def _files(self, includer: str, names: list[str]) -> tuple[str, ...]:
+        paths = dict.fromkeys(map(self._aliases.get, names, names)) if self._aliases else names
+        return tuple([path for path in paths if path and path != includer])
+
     def _ending_with(self, spelled: str) -> list[str]:
+        if (found := self._by_spelling.get(spelled)) is not None:
+            return found
         tail = "/" + "/".join(part for part in _normal(spelled).split("/") if part not in ("..", ""))
-        namesakes = self._by_name.get(tail[tail.rfind("/") + 1 :].lower(), [])
-        exact = [path for path in namesakes if ("/" + path).endswith(tail)]
+        names = self._through_links(tail, self._by_name.get(tail[tail.rfind("/") + 1 :].lower(), []))
+        found = [path for path in names if ("/" + path).endswith(tail)]
+        if not found and spelled.startswith("/"):
+            found = sorted((path for path in names if tail.endswith("/" + path)), key=len)[-1:]
         # Code written on Windows or macOS may spell a name in any case.
-        return exact or [path for path in namesakes if ("/" + path.lower()).endswith(tail.lower())]
+        found = found or [path for path in names if ("/" + path.lower()).endswith(tail.lower())]
+        return self._by_spelling.setdefault(spelled, found)
+
+    def _through_links(self, tail: str, names: list[str]) -> list[str]:
+        """With the names that the files have through those links to folders which an `#include` spells."""
+        for part in reversed(tail.split("/")[1:-1]) if self._folder_links else ():
+            for link, folder in self._folder_links.items():
+                if f"/{link}".endswith(f"/{part}/"):
+                    more = {link + each[len(folder) :]: each for each in names if each.startswith(folder)}
+                    self._aliases |= {name: self._aliases.get(each, each) for name, each in more.items()}
+                    names = [*names, *more]
+        return names
 
 
 def _nearest(folder: str, spelled: str, candidates: list[str]) -> list[str]:
@@ -83,6 +101,10 @@ def _nearest(folder: str, spelled: str, candidates: list[str]) -> list[str]:
         return [beside]
     while not (near := [path for path in candidates if path.startswith(folder)]):
         folder = _parent(folder)
+    if not folder:
+        # The tree's own files come before those of a folder beside it.
+        near = [path for path in near if not path.startswith("/")] or near
+        folder = _parent(posixpath.commonprefix(near) + " ") if near[0].startswith("/") else ""
     by_depth: dict[int, list[str]] = {}
     for path in near:
         by_depth.setdefault(path.count("/"), []).append(path)

@@ -60,7 +60,9 @@ def effects(old: View, new: View, changed: Collection[str]) -> Effects:
     present = {path for path in changed if new.slot(path) is not None}
     if not any(old.snapshot.scans) or old.snapshot.listing.aliases != new.snapshot.listing.aliases:
         return Effects({PRELUDE, *new.slots}, answers_differ=True)
-    stale = present | new.with_includers(_seeing_other_files(old, new, changed))
+    with_other_includes = _with_other_includes(old, new, changed)
+    stale = present | new.with_includers(_seeing_other_files(old, new, with_other_includes))
+    stale |= _set_up_otherwise(old, new, {*changed, *with_other_includes})
 
     before, after = old.macros_of(changed), new.macros_of(changed)
     definers = []
@@ -81,19 +83,34 @@ def effects(old: View, new: View, changed: Collection[str]) -> Effects:
     return Effects(stale, answers_differ=bool(everywhere or not present.issuperset(seeing_a_changed_macro)))
 
 
-def _seeing_other_files(old: View, new: View, changed: Collection[str]) -> list[str]:
-    """Files with other includes, unless none of them sees anything new or loses anything by it."""
+def _set_up_otherwise(old: View, new: View, includers: Collection[str]) -> set[str]:
+    """The headers that take a macro from a source file that includes them, and may now get another."""
+    sources, found = list(filter(is_source, includers)), set()
+    before, after = old.macros_of(sources), new.macros_of(sources)
+    for path in before.keys() | after.keys():
+        was, now, headers = before.get(path, {}), after.get(path, {}), {*old.included(path), *new.included(path)}
+        has_same_headers = old.included(path) == new.included(path)
+        names = (name for name in was.keys() | now.keys() if not has_same_headers or was.get(name) != now.get(name))
+        found |= headers & _files_asking_for(new, list(filter(reaches_everywhere, names)))
+    return found
+
+
+def _with_other_includes(old: View, new: View, changed: Collection[str]) -> list[str]:
     before, after = old.snapshot, new.snapshot
     if before.targets == after.targets and before.offsets == after.offsets and before.paths == after.paths:
         return []
     suspects = changed if _same_files(before, after) else new.slots
     renumbered = [new.slots.get(path, -1) for path in before.paths]
-    with_other_includes = [
+    return [
         path
         for path in suspects
         if path in old.slots
         and [renumbered[target] for target in before.included(old.slots[path])] != list(after.included(new.slots[path]))
     ]
+
+
+def _seeing_other_files(old: View, new: View, with_other_includes: list[str]) -> list[str]:
+    """All of them, unless none sees anything new or loses anything."""
     if len(with_other_includes) <= _MOST_COMPARISONS and all(
         set(old.visible([p])) == set(new.visible([p])) for p in with_other_includes
     ):

@@ -10,7 +10,7 @@ from typing import Any
 
 from xnav.indexing.view import View
 from xnav.languages.prelude import PRELUDE
-from xnav.languages.surroundings import LIST_MARK
+from xnav.languages.surroundings import LIST_MARK, UNDEFINED
 from xnav.languages.words import ascii_words, folded
 from xnav.patterns import lazy_pattern
 from xnav.workspace.build.platforms import shared_folders
@@ -74,7 +74,6 @@ class FileSurroundings:
         self._table = table
         self._path = path
         self._folders = path.split("/")[:-1]
-        self._visible: Container[str] | None = None
         self._texts: dict[bytes, list[bytes]] = {}
         self.missed = False
         """Whether a fragment could not be read."""
@@ -88,6 +87,10 @@ class FileSurroundings:
         if texts is None:
             texts = self._texts[name] = self._look_up(name)
         return texts
+
+    def surely_sees(self, name: bytes) -> bool:
+        seen = [texts for path, texts in self._table.definitions(name) if path in self._visible and path != self._path]
+        return bool(seen) and [UNDEFINED] not in seen
 
     def fragment(self, spelled: str) -> tuple[str, bytes] | None:
         if not is_fragment(spelled) and fragment_key(spelled) not in self._table.lists:
@@ -104,18 +107,20 @@ class FileSurroundings:
 
     def _look_up(self, name: bytes) -> list[bytes]:
         # The prelude is the same in every tree.
-        others = [] if self._path == PRELUDE else [d for d in self._table.definitions(name) if d[0] != self._path]
-        if not others:
-            return []
-        if self._visible is None:
-            self._visible = self._table.view.visible([self._path])
+        definitions = [] if self._path == PRELUDE else self._table.definitions(name)
+        others = [each for each in definitions if each[0] != self._path and each[1] != [UNDEFINED]]
         found = [definition for definition in others if definition[0] in self._visible]
         if not found and reaches_everywhere(name):
-            found = [definition for definition in others if not is_source(definition[0])]
+            includers = self._table.view.includers(self._path) if any(is_source(path) for path, _ in others) else ()
+            found = [definition for definition in others if definition[0] in includers or not is_source(definition[0])]
         if len(found) > 1:
             found = [each for each in found if each[0] in self._seen_in_time] or found
             found.sort(key=self._distance)
         return [text for _, texts in found for text in reversed(texts)]
+
+    @cached_property
+    def _visible(self) -> Container[str]:
+        return self._table.view.visible([self._path])
 
     @cached_property
     def _seen_in_time(self) -> Container[str]:

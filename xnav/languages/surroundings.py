@@ -8,6 +8,10 @@ LIST_MARK = b"#entries"
 such a header is then kept current in the same way as what was made of a macro."""
 
 
+UNDEFINED = b"#undef"
+"""In a scan, the text of a macro that the file only undefines."""
+
+
 class Surroundings(Protocol):
     """The tree as one file sees it."""
 
@@ -20,6 +24,9 @@ class Surroundings(Protocol):
 
         The nearest file comes first, and in it the last definition, which is the `#else` arm's.
         """
+
+    def surely_sees(self, name: bytes) -> bool:
+        """Whether the file includes a definition of a macro, and nothing that takes it back."""
 
     def fragment(self, spelled: str) -> tuple[str, bytes] | None:
         """The path and text of what an `#include` names, if that is a `.def`, an `.inc` or a list of a macro's uses."""

@@ -5,6 +5,9 @@ import re
 MODULE_MARK = "module "
 """In a scan, it starts a C++20 module's name: among the macros if provided, among the includes if imported."""
 
+SET_UP = b"0setup_"
+"""With a macro's name, a word of each file that defines the macro before an `#include`. No identifier starts so."""
+
 NON_ASCII = "\x80"
 """A word that every file with a byte outside ASCII is taken to hold."""
 

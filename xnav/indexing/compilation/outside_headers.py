@@ -61,8 +61,11 @@ class OutsideSurroundings:
         return isinstance(name, bytes) and bool(self.macro_texts(name))
 
     def macro_texts(self, name: bytes) -> Sequence[bytes]:
-        texts = self._texts.get(name.decode("latin-1"))
-        return self._tree_macros(name) if texts is None else [text.encode("latin-1") for text in texts]
+        texts = self._texts.get(name.decode("utf-8", "surrogateescape"))
+        return self._tree_macros(name) if texts is None else [text.encode("utf-8", "surrogateescape") for text in texts]
+
+    def surely_sees(self, name: bytes) -> bool:
+        return True
 
     def fragment(self, spelled: str) -> tuple[str, bytes] | None:
         return None

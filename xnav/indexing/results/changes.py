@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
+from xnav.indexing.macros import reaches_everywhere
 from xnav.indexing.view import View
 from xnav.languages import dependencies
 from xnav.languages.prelude import PRELUDE
@@ -55,9 +56,9 @@ class Changes(dict[str, int]):
             for name in _differing(was.get(path, {}), macros):
                 if name.startswith(MODULE_MARK.encode()):
                     self.add(dependencies.EVERYTHING, after.version)
-                elif is_source(path):
+                if is_source(path):
                     for_includers[path] = (new.spellings(path), macros)
-                else:
+                if not is_source(path) or reaches_everywhere(name):
                     self.add(dependencies.macro_texts(name), (path, macros.get(name)))
         for path in changed if old.slots.keys() == new.slots.keys() else old.slots.keys() | new.slots.keys():
             if (targets := new.included(path)) != (former_targets := old.included(path)):

@@ -18,6 +18,7 @@ from xnav.languages.cpp.ir.declarations import (
     is_member,
 )
 from xnav.languages.cpp.ir.facts import Macros, Patch, Repairs, pack
+from xnav.languages.cpp.ir.macro_history import Undefinition, restore
 from xnav.languages.cpp.ir.terms import BASE, MEMBER, OPENS, USING, base_terms, default_base_terms, term
 from xnav.languages.cpp.ir.written import UNKNOWN
 from xnav.languages.cpp.lexical import WORD, Directive, blank_directive_noise, blank_noise, to_bytes, to_text
@@ -25,7 +26,7 @@ from xnav.languages.cpp.parse.reading import Reading
 from xnav.languages.cpp.parse.recovery import read_declarations
 from xnav.languages.cpp.preprocess.conditionals import Arm, conditions, drop_clashing_arms, groups, lopsided_arms
 from xnav.languages.cpp.preprocess.fragments import Fragments
-from xnav.languages.cpp.preprocess.macros import Defines, MacroTable
+from xnav.languages.cpp.preprocess.macros import MacroTable
 from xnav.languages.cpp.preprocess.repairs import balance_brackets, close_runaway_text, patched
 from xnav.languages.cpp.preprocess.rewriting import rewrite
 from xnav.languages.cpp.preprocess.rewritten import Rewritten
@@ -59,8 +60,8 @@ def read_file(path: str, data: bytes, surroundings: Surroundings) -> FileDeclara
     text_patches = close_runaway_text(data)
     data = bytes(patched(data, text_patches)) if text_patches else data
     code, directives = blank_noise(data)
-    macros, defines = _macros(data, directives)
-    table = MacroTable(path, data, defines, surroundings)
+    macros = _macros(data, directives)
+    table = MacroTable(path, data, macros, surroundings)
     fragments = Fragments(directives, table)
     arms = groups(directives, len(data))
     configurations = _Configurations(code, arms, table)
@@ -79,7 +80,7 @@ def read_file(path: str, data: bytes, surroundings: Surroundings) -> FileDeclara
 
 
 def extraction_of(file: FileDeclarations) -> Extraction:
-    terms = {term for decl in file.decls for term in _terms(decl)}.union(file.macros.names)
+    terms = {term for decl in file.decls for term in _terms(decl)}.union(file.macros.names, file.macros.undefs)
     terms.update(BASE + word for _, words in file.local_classes for word in words)
     terms.update(OPENS + term(name) for name in _only_opened(file.decls, file.macros.names))
     return Extraction(pack(*file), sorted(terms), len(file.decls) + len(file.macros.names))
@@ -205,28 +206,31 @@ def _is_in_body(offset: int, decls: Sequence[Decl], code: bytearray) -> bool:
 
 
 _TABLE_ROW = lazy_pattern(rb"\s*+(?:[-\d\"'{]|[\w:]++\s*+,)")
+_PUSH_OR_POP = lazy_pattern(rb'\s++(push|pop)_macro\s*+\(\s*+"(\w++)')
 _WEAK = lazy_pattern(rb"\s++weak\s++(\w++)")
 _CALL = lazy_pattern(rb"(?<!\w)(\w++)\s*+\(([^()]*+)")
 _DERIVING = [re.compile(word + rb"\s++(\w++)\s*+(?:final\s*+)?:([^;{}:][^;{}]*+)\{") for word in (b"class", b"struct")]
 _WITH_BODY = FUNCTIONS | {"variable"}
 
 
-def _macros(data: bytes, directives: Sequence[Directive]) -> tuple[Macros, Defines]:
+def _macros(data: bytes, directives: Sequence[Directive]) -> Macros:
     macros = Macros([], [], [], [], {})
-    defines: Defines = {}
+    pushes: dict[str, list[int]] = {}
     for _, end, word, rest in directives:
-        if word not in (b"define", b"undef") or not (name := WORD.search(data, rest, end)):
-            continue
-        if word == b"undef":
-            macros.undefs.setdefault(to_text(name[0]), []).append(name.start())
-            defines.setdefault(name[0], []).append((name.end(), -1))
-            continue
-        macros.names.append(to_text(name[0]))
-        macros.offsets.append(name.start())
-        macros.ends.append(end)
-        macros.flags.append(DEFINITION | TAKES_ARGUMENTS * data.startswith(b"(", name.end()))
-        defines.setdefault(name[0], []).append((name.end(), end))
-    return macros, defines
+        if word == b"pragma" and (pragma := _PUSH_OR_POP.match(data, rest, end)):
+            pushed = pushes.setdefault(to_text(pragma[2]), [])
+            if pragma[1] == b"push":
+                pushed.append(rest)
+            elif pushed:
+                restore(macros.undefs.setdefault(to_text(pragma[2]), []), pushed.pop(), rest)
+        elif word == b"undef" and (name := WORD.search(data, rest, end)):
+            macros.undefs.setdefault(to_text(name[0]), []).append(Undefinition(name.start()))
+        elif word == b"define" and (name := WORD.search(data, rest, end)):
+            macros.names.append(to_text(name[0]))
+            macros.offsets.append(name.start())
+            macros.ends.append(end)
+            macros.flags.append(DEFINITION | TAKES_ARGUMENTS * data.startswith(b"(", name.end()))
+    return macros
 
 
 def _only_opened(decls: Sequence[Decl], macro_names: list[str]) -> set[str]:

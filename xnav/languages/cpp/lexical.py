@@ -1,7 +1,12 @@
-"""Telling code from comments, strings and directives, and matching brackets, without a parser."""
+"""The one lexer: comments, literals, tokens and directives, and the matching of brackets, all without a parser.
+
+Every repetition is possessive, and whatever is left open runs to the end of its line or file, so time is linear.
+"""
 
 import re
+import sys
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from xnav.patterns import lazy_pattern
@@ -41,20 +46,46 @@ def blank_noise(data: bytes) -> tuple[bytearray, list[Directive]]:
         code[start:end] = b" " * (end - start)
         first = data[start]
         if first == _HASH:
-            directives.append(Directive(start, end, match[2], match.end(2)))
+            directives.append(Directive(start, end, match["word"], match.end("word")))
         elif first == _DOUBLE_QUOTE:
             code[start] = code[end - 1] = first
-            if match[1] is not None:
+            if match["delimiter"] is not None:
                 code[start - 1] = _SPACE
         elif first == _QUOTE:
             code[start : start + 3] = b"'x'"
     return code, directives
 
 
+def find_directives(text: bytes, wanted: bytes = b"") -> Iterator[re.Match[bytes]]:
+    """Each has its `word`, the `name` that follows, and the `rest`. `text` must start with an added line end.
+
+    `wanted` is an assertion that must hold at the word. This is many times quicker than blanking the text.
+    """
+    at_line, at_hash = _directive_patterns(wanted)
+    matches, checked = list(at_line.finditer(text)), 0
+    may_be_hidden = bool(matches) and b'R"' in text
+    for match in () if may_be_hidden else matches:
+        opening = text.rfind(b"/*", checked, checked := match.start())
+        if may_be_hidden := opening >= 0 and text.find(b"*/", opening + 2, checked) < 0:
+            break
+    if not may_be_hidden:
+        return iter(matches)
+    hashes = (noise.start() for noise in _NOISE.finditer(text) if noise["word"] is not None)
+    starting = (at for at in hashes if not text[text.rfind(b"\n", max(0, at - 200), at) : at].strip())
+    return filter(None, (at_hash.match(text, at) for at in starting))
+
+
+def tokens(text: bytes, start: int = 0, end: int = sys.maxsize) -> Iterator[tuple[bytes, int, bool]]:
+    """The spelling and offset of each token, and whether a space or a comment comes before it."""
+    for match in _SPACED_TOKEN.finditer(text, start, end):
+        if spelling := match["spelling"]:
+            yield spelling, match.end("space"), match.end("space") > match.start()
+
+
 def multiline_noise(data: bytes) -> Iterator[tuple[int, int]]:
     """The spans of the block comments and raw strings that go past the end of a line."""
     for match in _NOISE.finditer(data):
-        if (match[1] is not None or data.startswith(b"/*", match.start())) and b"\n" in match[0]:
+        if (match["delimiter"] is not None or data.startswith(b"/*", match.start())) and b"\n" in match[0]:
             yield match.span()
 
 
@@ -67,7 +98,7 @@ def blank_directive_noise(text: bytes) -> bytes:
 def closing(code: bytes | bytearray, opening: int) -> int:
     """The offset just past the bracket that closes the one at `opening`, or -1."""
     bracket = code[opening]
-    shallow, either = _BRACKETS[bracket]
+    shallow, either = _bracket_patterns(bracket)
     if match := shallow.match(code, opening):
         return match.end()
     depth = 0
@@ -100,36 +131,43 @@ def to_bytes(text: str) -> bytes:
 
 _HASH, _DOUBLE_QUOTE, _QUOTE, _SPACE = b"#\"' "
 
+_LINE_COMMENT = rb"//[^\n\\]*+(?>\\.?[^\n\\]*+)*+"
+_BLOCK_COMMENT = rb"/\*[^*]*+(?>\*(?!/)[^*]*+)*+(?:\*/)?"
+_COMMENT = _LINE_COMMENT + b"|" + _BLOCK_COMMENT
+_STRING = rb'"[^"\\\n]*+(?>\\.[^"\\\n]*+)*+"'
+_RAW_STRING = rb'"(?<=R")(?:(?<!\wR")|(?<=[8uUL]R"))(?P<delimiter>[^\s()\\"]{0,16}+)\(.*?(?:\)(?P=delimiter)"|\Z)'
+_CHARACTER = rb"'(?:(?<![0-9a-fA-F]')|(?<=u8')|(?<=case'))(?:[^'\\\n]|\\.){1,10}'"
+_GAP = rb"(?>[ \t\f\v]++|\\\n|/\*[^*\n]*+\*/)*+"
+_REST = rb"""(?>[^\n\\/"']++|\\[ \t]*+\n|%b|%b|%b|[^\n])*+""" % (_COMMENT, _STRING, _CHARACTER)
+_DIRECTIVE = rb"(?P<word>\w*+)%b(?P<name>[\w$\x80-\xff]*+)(?P<rest>%b)" % (_GAP, _REST)
 # Each alternative starts with a literal byte, which lets the regex engine skip ahead in C.
 _NOISE = lazy_pattern(
-    rb"""
-      //[^\n\\]*+(?>(?:\\.|\n[ \t]*+//)[^\n\\]*+)*+
-    | /\*[^*]*+(?>\*(?!/)[^*]*+)*+(?:\*/)?
-    | "(?<=R")(?:(?<!\wR")|(?<=[8uUL]R"))([^\s()\\"]{0,16})\(.*?(?:\)\1"|\Z)
-    | "[^"\\\n]*+(?>\\.[^"\\\n]*+)*+"
-    | '(?:(?<![0-9a-fA-F]')|(?<=u8')|(?<=case'))(?:[^'\\\n]|\\.){1,10}'
-    | \#[ \t]*+(\w*+)(?>[^\n\\/"]++|\\.|"(?>[^"\\\n]|\\.)*+"|//(?>[^\n\\]|\\.)*+|/\*.*?(?:\*/|\Z)|[/"])*+
-    | \\\n
-    """,
-    re.VERBOSE | re.DOTALL,
+    rb"%b(?>\n[ \t]*+%b)*+|%b|%b|%b|%b|\#%b%b|\\\n"
+    % (_LINE_COMMENT, _LINE_COMMENT, _BLOCK_COMMENT, _RAW_STRING, _STRING, _CHARACTER, _GAP, _DIRECTIVE),
+    re.DOTALL,
 )
+_SPELLING = (
+    rb"(?:u8|[uUL])?(?:R%b\w*+|%b|'(?>[^'\\\n]|\\.)++')" % (_RAW_STRING, _STRING)
+    + rb"|\.?\d(?>[eEpP][-+]|'\w|[\w.])*+|[\w$\x80-\xff]++"
+    + rb"|\#\#|<=>|->\*?|::|\.\.\.|\+\+|--|&&|\|\||<<=?|>>=?|[-+*/%&|^<>=!]=|\S"
+)
+TOKEN = lazy_pattern(_SPELLING, re.DOTALL)
+"""For code that has no comments."""
+_SPACED_TOKEN = lazy_pattern(rb"(?P<space>(?>\s++|\\\n|%b)*+)(?P<spelling>%b)?" % (_COMMENT, _SPELLING), re.DOTALL)
 
 
-def _bracket_patterns(pair: bytes) -> tuple[re.Pattern[bytes], re.Pattern[bytes]]:
+@cache
+def _directive_patterns(wanted: bytes) -> tuple[re.Pattern[bytes], re.Pattern[bytes]]:
+    at_hash = rb"\#%b%b%b" % (_GAP, wanted, _DIRECTIVE)
+    return re.compile(rb"\n[ \t\f\v]*+" + at_hash, re.DOTALL), re.compile(at_hash, re.DOTALL)
+
+
+@cache
+def _bracket_patterns(bracket: int) -> tuple[re.Pattern[bytes], re.Pattern[bytes]]:
+    pair = next(pair for pair in (b"{}", b"()", b"[]") if pair[0] == bracket)
     left, right = re.escape(pair[:1]), re.escape(pair[1:])
     plain = b"[^" + left + right + b"]*+"
     nested = left + plain + right
     for _ in range(4):
         nested = left + plain + b"(?>" + nested + plain + b")*+" + right
     return re.compile(nested), re.compile(b"[" + left + right + b"]")
-
-
-class _Brackets(dict[int, tuple[re.Pattern[bytes], re.Pattern[bytes]]]):
-    """Compiled on first use, as a query answered from stored facts matches no brackets."""
-
-    def __missing__(self, bracket: int) -> tuple[re.Pattern[bytes], re.Pattern[bytes]]:
-        self[bracket] = _bracket_patterns(next(pair for pair in (b"{}", b"()", b"[]") if pair[0] == bracket))
-        return self[bracket]
-
-
-_BRACKETS = _Brackets()

@@ -31,7 +31,7 @@ from xnav.languages.cpp.parse.recovery import read_declarations, read_statements
 from xnav.languages.cpp.parse.unparsed_names import read_unparsed_name, unread_name
 from xnav.languages.cpp.preprocess.conditionals import drop_clashing_arms, groups, parameter_in_each_arm
 from xnav.languages.cpp.preprocess.macro_definitions import Macro
-from xnav.languages.cpp.preprocess.macros import Defines, MacroTable
+from xnav.languages.cpp.preprocess.macros import MacroTable
 from xnav.languages.cpp.preprocess.repairs import patched
 from xnav.languages.cpp.preprocess.rewriting import rewrite
 from xnav.languages.surroundings import Surroundings
@@ -185,14 +185,7 @@ class Source:
 
     @cached_property
     def _table(self) -> MacroTable:
-        defines: Defines = {}
-        for name, offset, end in self.facts.macro_spans():
-            word = to_bytes(name)
-            defines.setdefault(word, []).append((offset + len(word), end))
-        for name, offsets in self.facts.undefs.items():
-            events = defines.setdefault(to_bytes(name), [])
-            events[:] = sorted(events + [(offset, -1) for offset in offsets])
-        return MacroTable(self.facts.path, self.data, defines, self.surroundings)
+        return MacroTable(self.facts.path, self.data, self.facts.macros, self.surroundings)
 
     def _macro(self, name: bytes, offset: int) -> Macro | None:
         return self._table.find(name, offset) if self._table.may_define(name) else None

@@ -5,30 +5,46 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from xnav.languages.directives.macro_values import MacroScope, MacroValue, Malformed, Token, expand, is_identifier
+from xnav.languages.cpp.lexical import to_text
+from xnav.languages.cpp.preprocess.expansion import TooLong
+from xnav.languages.cpp.preprocess.full_expansion import UNCERTAIN, expand_directive
+from xnav.languages.directives.macro_values import MacroScope, MacroValue
 from xnav.languages.directives.truth import Truth
 
 _BITS = 64
 _DEEPEST_NESTING = 100
 
 
+class Malformed(Exception):
+    """The expression breaks the rules of the preprocessor, or goes past a limit."""
+
+
+class Token(NamedTuple):
+    text: str
+    is_certain: bool = True
+
+
 def evaluate(condition: str, scope: MacroScope) -> Truth:
-    try:
-        number = _Parser(expand(condition, scope)).whole()
-    except Malformed:
+    if (number := _number(condition, scope)) is None:
         return Truth.UNLIKELY
     return Truth.of(number.value != 0, number.is_certain)
 
 
 def integer_value(expression: str, scope: MacroScope) -> int | None:
     """None unless it is certain."""
-    try:
-        number = _Parser(expand(expression, scope)).whole()
-    except Malformed:
+    if (number := _number(expression, scope)) is None:
         return None
     # C makes `~0u` as wide as an `int`, and the preprocessor as wide as any type.
     is_cut = number.is_unsigned and number.value >> 63 and not re.search(r"\d[uU]?[lL]", expression)
     return None if not number.is_certain else number.value & 0xFFFFFFFF if is_cut else number.value
+
+
+def _number(expression: str, scope: MacroScope) -> "_Number | None":
+    try:
+        tokens = expand_directive(expression, scope)
+        return _Parser([Token(to_text(spelling), not bits & UNCERTAIN) for spelling, bits in tokens]).whole()
+    except (Malformed, TooLong):
+        return None
 
 
 class ConditionCache:
@@ -122,7 +138,7 @@ class _Parser:
             return _wrapped(_UNARY[text](value), is_certain, is_unsigned and text != "!")
         if text in ("true", "false"):
             return _Number(text == "true", True)
-        if not is_identifier(text):
+        if not text.replace("$", "_").isidentifier():
             return _literal(token)
         if self._pending[-1].text != "(":
             return _Number(0, token.is_certain)

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from xnav.languages.directives.macro_values import MacroValue, is_identifier, tokenize
+from xnav.languages.cpp.lexical import to_bytes, to_text, tokens
+from xnav.languages.directives.macro_values import MacroValue
 from xnav.languages.directives.reading import Directives
 from xnav.languages.directives.translation_unit import Moment, TranslationUnit
 from xnav.languages.directives.truth import Truth
@@ -41,7 +42,11 @@ class PointOfUse:
         """Whether a `#define` was passed before the use, with no `#undef` since."""
         if definition.truth < Truth.LIKELY or definition.moment > self.moment:
             return False
-        return not any(definition.moment < each < self.moment for each in self._unit.undefinitions.get(name, ()))
+        return not self.has_ended(name, definition)
+
+    def has_ended(self, name: str, definition: Reading) -> bool:
+        ends = self._unit.undefinitions.get(name, ())
+        return any(since < definition.moment < at < self.moment < until for since, at, until in ends)
 
     def _readings(self, path: str, offset: int) -> list[Reading]:
         visits = self._unit.visits.get(path, ())
@@ -65,8 +70,12 @@ def macros_implied_by(file: Directives, arms: list[int]) -> dict[str, MacroValue
 
 def names_tested_by(file: Directives, arms: list[int]) -> set[str]:
     """The names in the conditions that decide whether these arms are taken."""
-    tokens = (token for arm in _with_earlier_arms(file, arms) for token in tokenize(file.directives[arm][3]))
-    return set(filter(is_identifier, tokens))
+    spellings = (each for arm in _with_earlier_arms(file, arms) for each in _spellings(file.directives[arm][3]))
+    return set(filter(str.isidentifier, spellings))
+
+
+def _spellings(condition: str) -> list[str]:
+    return [to_text(spelling) for spelling, _, _ in tokens(to_bytes(condition))]
 
 
 def _with_earlier_arms(file: Directives, arms: list[int]) -> Iterator[int]:
@@ -84,7 +93,7 @@ def _implications(file: Directives, arm: int, holds: bool) -> Iterator[tuple[str
         yield text, holds == (kind == "ifdef")
     elif kind != "else":
         # If `a && b` holds, both do; if `a || b` does not, neither does. Of `a || b` that holds, `a` is assumed.
-        condition = " ".join(tokenize(text))
+        condition = " ".join(_spellings(text))
         terms = condition.split(" || ")[0].split(" && ") if holds else condition.split(" || ")
         for term in terms:
             if test := re.fullmatch(r"(! )?(?:defined |(?:defined|IS_[A-Z]+) \( )?([A-Za-z_]\w*)(?: \))?", term):

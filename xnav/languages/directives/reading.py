@@ -1,14 +1,14 @@
-"""A file reduced to the directives that steer the preprocessor.
-
-Text is decoded as Latin-1, so that an offset into it is an offset into the file's bytes.
-"""
+"""A file reduced to the directives that steer the preprocessor."""
 
 import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from xnav.languages.cpp.lexical import find_directives
+
 DirectiveKind = Literal[
-    "define", "undef", "include", "include_next", "if", "ifdef", "ifndef", "elif", "else", "endif",
+    "define", "undef", "include", "include_next", "if", "ifdef", "ifndef", "elif", "else", "endif", "push_macro",
+    "pop_macro",
 ]  # fmt: skip
 Directive = tuple[DirectiveKind, int, int, str]
 """Its kind, the offsets of its start and end, and the text after its word. These are plain tuples, to be stored."""
@@ -51,16 +51,18 @@ def read_directives(data: bytes) -> Directives:
     run: dict[str, str] | None = None
     is_read_once = False
     # The added line end lets a directive start the file. It shifts each offset by one.
-    for match in re.finditer(_NEXT_DIRECTIVE, "\n" + data.decode("latin-1")):
-        _, word, name, rest = match.groups()
+    for match in find_directives(b"\n" + data):
+        word, name, rest = [each.decode("utf-8", "surrogateescape") for each in match.groups()]
         if word == "define":
             if run is None:
                 run = definitions[len(directives)] = {}
-                directives.append(("define", match.start(2) - 1, match.end() - 1, name))
+                directives.append(("define", match.start(1) - 1, match.end() - 1, name))
             run[name] = rest
             continue
         if word == "pragma":
             is_read_once |= name == "once"
+            if name.endswith("_macro"):
+                word, name, rest = name, rest.partition(")")[0].strip(' \t("'), ""
         kind = _KINDS.get(word)
         if kind is None:
             continue
@@ -71,7 +73,7 @@ def read_directives(data: bytes) -> Directives:
         if kind in ("if", "ifdef", "ifndef", "elif", "else"):
             open_arms.append(len(directives))
         run = None
-        directives.append((kind, match.start(2) - 1, match.end() - 1, _operand(word, name, rest)))
+        directives.append((kind, match.start(1) - 1, match.end() - 1, _operand(word, name, rest)))
     for unclosed in reversed(open_arms):
         next_arm[unclosed] = len(directives)
         directives.append(("endif", len(data), len(data), ""))
@@ -84,7 +86,7 @@ def header_name(text: str) -> tuple[str, bool] | None:
     closer = {'"': '"', "<": ">"}.get(text[:1])
     if closer is None or (end := text.find(closer, 1)) < 2:
         return None
-    return text[1:end].encode("latin-1", "replace").decode("utf-8", "surrogateescape"), closer == '"'
+    return text[1:end], closer == '"'
 
 
 def _operand(word: str, name: str, rest: str) -> str:
@@ -109,16 +111,5 @@ def _guard(directives: list[Directive], definitions: dict[int, dict[str, str]], 
 _KINDS: dict[str, DirectiveKind] = {
     "undef": "undef", "include": "include", "import": "include", "include_next": "include_next",
     "if": "if", "ifdef": "ifdef", "ifndef": "ifndef", "elif": "elif", "elifdef": "elif", "elifndef": "elif",
-    "else": "else", "endif": "endif",
+    "else": "else", "endif": "endif", "push_macro": "push_macro", "pop_macro": "pop_macro",
 }  # fmt: skip
-
-# One match passes over all the code before a directive, so that Python sees the directives alone. Every repetition is
-# possessive and the last match runs to the end of the file, so reading takes linear time.
-_COMMENT = r"/\*[^*]*+(?>\*(?!/)[^*]*+)*+(?:\*/)?|//[^\\\n]*+(?>\\\n?[^\\\n]*+)*+"
-_STRING = r'"[^"\\\n]*+(?>\\[\s\S][^"\\\n]*+)*+"?'
-_RAW_STRING = r'(?<=R)"([^\s()\\"]{0,16}+)\((?s:.*?)(?:\)\1"|\Z)'
-_CHARACTER = r"'(?:[^'\\\n]|\\.)'"
-_CODE = rf"""(?>[^\n/"']++|\n(?![ \t\f\v]*+\#)|{_COMMENT}|{_RAW_STRING}|{_STRING}|{_CHARACTER}|[/'])*+"""
-_GAP = r"(?>[ \t\f\v]++|\\\n|/\*[^*\n]*+\*/)*+"
-_REST = rf"""(?>[^\n\\/"']++|\\[ \t]*+\n|{_COMMENT}|{_STRING}|{_CHARACTER}|.)*+"""
-_NEXT_DIRECTIVE = rf"{_CODE}(?:\n[ \t\f\v]*+\#{_GAP}([a-z_]*+){_GAP}([\w$\x80-\xff]*+)({_REST})|\Z)"

@@ -4,13 +4,17 @@ The run follows the likeliest outcome of each condition, and notes which outcome
 unlikely is still walked, since whatever it would define is thereby in doubt.
 """
 
+import sys
 from bisect import bisect_right
 from collections.abc import Collection
 from enum import IntEnum
 from typing import Protocol
 
+from xnav.languages.cpp.lexical import to_text
+from xnav.languages.cpp.preprocess.expansion import TooLong
+from xnav.languages.cpp.preprocess.full_expansion import expand_directive
 from xnav.languages.directives.conditions import ConditionCache
-from xnav.languages.directives.macro_values import MacroValue, Malformed, expand
+from xnav.languages.directives.macro_values import MacroValue
 from xnav.languages.directives.reading import Directives, Header, header_name
 from xnav.languages.directives.truth import Truth
 
@@ -20,6 +24,10 @@ MOST_VISITS = 40
 
 Moment = tuple[int, ...]
 """A point of a run: the offset of each `#include` that leads to a file, and then an offset in it. Later is greater."""
+
+
+_NEVER: Moment = (sys.maxsize,)
+_UNSEEN = "#unseen"
 
 
 class Gap(IntEnum):
@@ -78,7 +86,8 @@ class TranslationUnit:
     def __init__(self, environment: Environment, assumed_arms: Collection[tuple[str, int]] = ()) -> None:
         """`assumed_arms` are taken whatever their conditions say. Each is a path and its directive's position."""
         self.visits: dict[str, list[Visit]] = {}
-        self.undefinitions: dict[str, list[Moment]] = {}
+        self.undefinitions: dict[str, list[tuple[Moment, Moment, Moment]]] = {}
+        """As `Undefinition` says: what is defined between the first two moments is ended between the last two."""
         self.system_headers: dict[str, None] = {}
         self.included: dict[tuple[str, int], str] = {}
         """The file that each `#include` led to, by the path and offset of the directive."""
@@ -88,6 +97,7 @@ class TranslationUnit:
         self._assumed_arms = assumed_arms
         self._macros: dict[str, str | None] = {}
         self._doubtful: set[str] = set()
+        self._pushed: dict[str, list[tuple[Moment, str | None, bool]]] = {}
         self._files: dict[str, Directives] = {}
         self._gap = Gap.NONE
         self._path = ""
@@ -143,7 +153,10 @@ class TranslationUnit:
             elif kind == "undef":
                 self._define({text: None}, truth, is_certain)
                 if truth >= Truth.LIKELY:
-                    self.undefinitions.setdefault(text, []).append((*route, start))
+                    self.undefinitions.setdefault(text, []).append(((), (*route, start), _NEVER))
+            elif kind in ("push_macro", "pop_macro"):
+                if truth >= Truth.LIKELY:
+                    (self._push if kind == "push_macro" else self._pop)(text, (*route, start))
             elif kind in ("include", "include_next"):
                 if follows_includes:
                     self._include(text, kind == "include_next", (*route, start), truth, is_certain)
@@ -187,15 +200,30 @@ class TranslationUnit:
         else:
             self._doubtful.update(macros)
 
+    def _push(self, name: str, now: Moment) -> None:
+        self._pushed.setdefault(name, []).append((now, self._macros.get(name, _UNSEEN), name in self._doubtful))
+
+    def _pop(self, name: str, now: Moment) -> None:
+        if not self._pushed.get(name):
+            return
+        then, text, was_doubtful = self._pushed[name].pop()
+        self._macros[name] = text
+        if text is _UNSEEN:
+            del self._macros[name]
+        (self._doubtful.add if was_doubtful else self._doubtful.discard)(name)
+        ends = self.undefinitions.setdefault(name, [])
+        ends[:] = [
+            *((since, at, min(until, now) if at > then else until) for since, at, until in ends),
+            (then, now, _NEVER),
+        ]
+
     def _include(self, text: str, is_next: bool, route: Moment, truth: Truth, is_certain: bool) -> None:
         if truth < Truth.LIKELY or len(route) > DEEPEST_INCLUDE:
             self._gap = max(self._gap, Gap.SKIPPED_HEADER)
             return
         header = self._find_header(text, is_next)
         if header is None:
-            # A library that is not installed here is unlikely to define the tree's own options.
-            is_own = not text.startswith("<") or "conf" in text.lower()
-            self._gap = max(self._gap, Gap.UNKNOWN_HEADER if is_own else Gap.NONE)
+            self._gap = max(self._gap, Gap.UNKNOWN_HEADER)
             return
         self.included.setdefault((self._path, route[-1]), header.path)
         if header.is_system:
@@ -207,7 +235,7 @@ class TranslationUnit:
         name = header_name(text)
         if name is None:
             try:
-                name = header_name("".join(token.text for token in expand(text, self)))
-            except Malformed:
+                name = header_name(to_text(b"".join(spelling for spelling, _ in expand_directive(text, self))))
+            except TooLong:
                 return None
         return None if name is None else self._environment.find_header(self._path, *name, is_next)

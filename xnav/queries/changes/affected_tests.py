@@ -34,7 +34,7 @@ _FRAMEWORK_HEADER = lazy_pattern(r"(doctest)|\bcatch(?:2\b|[_.])")
 
 
 def affected_tests(change: "Change[Any]", follows: "Follows") -> Iterator[list[Row]]:
-    mains, with_named_tests = [], set()
+    mains, with_named_tests = [], set[str]()
     for rows in _Selection(change, follows).tests():
         mains += [row for row in rows if row.name == "main"]
         named = sorted((row for row in rows if row.name != "main"), key=lambda row: row.path)

@@ -1,28 +1,12 @@
 """Code as a list of tokens, in which comments and layout leave no trace."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from xnav.patterns import lazy_pattern
+from xnav.languages.cpp import lexical
 
-# `>>` counts as two tokens, so that closing two templates with or without a space is a matter of layout.
-_TOKEN = lazy_pattern(
-    rb"""
-      (?> \s++ | \\\n | //(?>[^\n\\]|\\.)*+ | /\*.*?(?:\*/|\Z) )*+
-      (   (?:u8|[uUL])?R"([^\s()\\"]{0,16})\(.*?(?:\)\2"|\Z)
-        | [0-9](?>[\w.]|'\w|(?<=[eEpP])[-+])*+
-        | [\w$\x80-\xff]++
-        | "(?>[^"\\\n]|\\.)*+"
-        | '(?>[^'\\\n]|\\.)++'
-        | :: | -> | \+\+ | -- | && | \|\| | << | \#\# | \.\.\. | [-+*/%&|^<>=!]=
-        | .
-      )?
-    """,
-    re.VERBOSE | re.DOTALL,
-)
 _OPENING, _CLOSING = (b"(", b"[", b"{"), (b")", b"]", b"}")
 
 
@@ -33,15 +17,15 @@ class Token(NamedTuple):
 
 def tokens_between(text: bytes, start: int, end: int) -> list[Token]:
     tokens: list[Token] = []
-    for match in _TOKEN.finditer(text, start, end):
-        spelled = match[1]
-        if spelled is None:
-            continue
-        if tokens and _is_string(spelled) and _is_string(tokens[-1].text):
+    for spelled, offset, _ in lexical.tokens(text, start, end):
+        if spelled == b">>":
+            # Closing two templates with or without a space is a matter of layout.
+            tokens += [Token(offset, b">"), Token(offset + 1, b">")]
+        elif tokens and _is_string(spelled) and _is_string(tokens[-1].text):
             # Formatters split a long string into several, which the compiler joins again.
             tokens[-1] = Token(tokens[-1].offset, tokens[-1].text[:-1] + spelled[1:])
         else:
-            tokens.append(Token(match.start(1), spelled))
+            tokens.append(Token(offset, spelled))
     return tokens
 
 

@@ -1,15 +1,12 @@
 """Where macros may make a name without spelling it: which files, and at which of their words."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
 
 from xnav.languages.cpp.ir.declarations import FUNCTIONS, MADE, TAKES_ARGUMENTS
 from xnav.languages.cpp.ir.occurrence import Occurrence
-from xnav.languages.cpp.lexical import WORD, to_bytes, to_text, word_offsets
+from xnav.languages.cpp.lexical import WORD, find_directives, to_bytes, to_text, word_offsets
 from xnav.languages.cpp.preprocess import made_names
 from xnav.languages.cpp.resolve.context import Context
-from xnav.languages.dependencies import new_spelling_of
 from xnav.model import Row
 from xnav.patterns import lazy_pattern
 from xnav.queries.symbols.places import Places, Scope
@@ -23,11 +20,7 @@ MOST_INCLUDERS = 2_000
 DEEPEST_WRAPPER = 6
 MOST_PARTS = 12
 
-_TO_END_OF_LINE = rb"(?>[^\n\\]++|\\[\s\S])*+"
-_DEFINE = rb"\#[ \t]*+define[ \t]++(\w++)(%s)" % _TO_END_OF_LINE
-_REST_OF_DIRECTIVE = _TO_END_OF_LINE + rb"\s*+"
-_DEFINES = lazy_pattern(rb"(?>\#\s*+define%s)++" % _REST_OF_DIRECTIVE)
-_LIST = lazy_pattern(rb'\#\s*+include\s*+[<"][^\n]*\.(?:def|inc)[>"]')
+_LIST = lazy_pattern(rb'\.(?:def|inc)[>"]')
 
 WordsByFile = dict[str, set[str]]
 Filter = Callable[[set[str]], set[str]]
@@ -69,10 +62,9 @@ def _has_rival_definitions(context: Context, path: str, word: str) -> bool:
 class MadeNames:
     """Holds until a file changes."""
 
-    def __init__(self, context: Context, words: Callable[[str], Iterable[tuple[str, int]]]) -> None:
-        """`words` gives those of the tree that start with a prefix."""
+    def __init__(self, context: Context) -> None:
         self._context = context
-        self._marked_words = cache(lambda mark: dict(words(mark)))
+        self._set_up_for_lists = context.recorder.cache(self._find_set_up_for_lists, 64)
         self._includers = context.recorder.cache(self._all_includers, 64)
         self._definitions = context.recorder.cache(self._read_definitions, 512)
 
@@ -114,7 +106,7 @@ class MadeNames:
         return None if pending else seeing
 
     def _pasted(self, name: str, reachable: Filter, is_inner: bool = False) -> Iterator[tuple[str, set[str]]]:
-        for first, last, definers in self._pieces(name):
+        for first, last, definers in self._context.pasted_pieces(name):
             rest = name[len(first) : len(name) - len(last)]
             if not is_inner and not self._context.spelling(rest):
                 # The argument may itself be pasted, by a macro around this one.
@@ -128,23 +120,6 @@ class MadeNames:
                 if users is None:
                     users = self._users_of_pasters(definers, (to_bytes(first), to_bytes(last)))
                 yield word, paths & users
-
-    def _pieces(self, name: str) -> Iterator[tuple[str, str, set[str]]]:
-        """Each start and end of a name that some macro pastes around an argument, with the files that may define it."""
-        lengths = range(made_names.SHORTEST_PIECE, len(name))
-        firsts = self._definers(made_names.PASTED_FIRST, [name[:count] for count in lengths])
-        lasts = self._definers(made_names.PASTED_LAST, [name[-count:] for count in lengths])
-        yield from (("", last, definers) for last, definers in lasts.items())
-        for first, definers in firsts.items():
-            yield first, "", definers
-            for last, others in lasts.items():
-                if len(first) + len(last) < len(name) and (both := definers & others):
-                    yield first, last, both
-
-    def _definers(self, mark: str, pieces: list[str]) -> dict[str, set[str]]:
-        self._context.recorder.note([new_spelling_of(mark + piece.lower()) for piece in pieces])
-        known = self._marked_words(mark)
-        return {piece: self._context.spelling(mark + piece) for piece in pieces if mark + piece.lower() in known}
 
     def _sees_any(self, path: str, definers: set[str]) -> bool:
         visible = self._context.visible(path)
@@ -177,15 +152,23 @@ class MadeNames:
         spelling = self._context.spelling(macro)
         if len(spelling) <= FEW_FILES:
             return spelling
-        text = self._context.text(definer)
-        runs = (run[0] for run in _DEFINES.finditer(text) if _LIST.match(text, run.end()))
-        if any(to_bytes(macro) == name for run in runs for name, _ in re.findall(_DEFINE, run)):
+        if macro in self._set_up_for_lists(definer):
             return spelling & {definer, *filter(is_fragment, self._context.included(definer))}
         return self._users(macro, definer)
 
     def _read_definitions(self, path: str) -> list[tuple[str, bytes]]:
         """Each macro that a file defines, and what follows its name."""
-        return [(to_text(name), text) for name, text in re.findall(_DEFINE, self._context.text(path))]
+        found = find_directives(b"\n" + self._context.text(path), b"(?=define)")
+        return [(to_text(each["name"]), each["rest"]) for each in found]
+
+    def _find_set_up_for_lists(self, path: str) -> set[str]:
+        """The macros of the runs of `#define`s that end in the `#include` of a `.def` or an `.inc`."""
+        found: set[str] = set()
+        run: list[str] = []
+        for each in find_directives(b"\n" + self._context.text(path)):
+            found.update(run if each["word"] == b"include" and _LIST.search(each["rest"]) else ())
+            run = [*run[-50:], to_text(each["name"])] if each["word"] == b"define" else []
+        return found
 
 
 def runs_of_parts(name: str) -> set[str]:

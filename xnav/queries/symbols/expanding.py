@@ -1,43 +1,35 @@
 """What a use of a macro expands to, by the definitions that are in force where it stands."""
 
-from xnav.languages.cpp.ir.declarations import Decl
-from xnav.languages.cpp.ir.occurrence import Occurrence
-from xnav.languages.cpp.lexical import to_bytes, to_text
-from xnav.languages.cpp.preprocess.full_expansion import expand_in_full
+from functools import cache
+
+from xnav.languages.cpp.preprocess.expansion import TooLong
+from xnav.languages.cpp.preprocess.full_expansion import FullExpansion, spaced_tokens
+from xnav.languages.cpp.preprocess.printing import laid_out
+from xnav.languages.directives.macro_values import KnownMacros
+from xnav.model import XnavError
 from xnav.queries.symbols.finder import SymbolFinder
+
+TOKEN_BUDGET = 500_000
+"""For the result and all the steps on the way to it."""
 
 
 def expansion(symbols: SymbolFinder, path: str, offset: int) -> str | None:
-    use = symbols.occurrence_at(path, offset)
+    use, resolver = symbols.occurrence_at(path, offset), symbols.resolver
     if use is None:
         return None
-    own = use.declares if use.declares and use.declares.kind == "macro" else None
 
-    def definition_of(name: bytes) -> bytes | None:
-        if name == b"__LINE__":
-            return b" %d" % symbols.places.line_of(path, offset)
-        if name == b"__FILE__":
-            return b' "%b"' % to_bytes(path)
-        macro = own if own and own.name == to_text(name) else _in_force(symbols, path, use.offset, to_text(name))
-        data = symbols.context.text(macro.path) if macro else b""
-        # A build's option, such as one of Kconfig, is a macro with no `#define` to read.
-        if macro is None or not data[max(0, macro.offset - 80) : macro.offset].rstrip().endswith(b"define"):
-            return None
-        return data[macro.offset + len(name) : macro.end]
+    @cache
+    def text_of(name: str) -> str | None:
+        if name in ("__LINE__", "__FILE__"):
+            return f" {symbols.places.line_of(path, offset)}" if name == "__LINE__" else f' "{path}"'
+        if use.declares and use.declares.kind == "macro" and name == use.name:
+            return resolver.macro_text(use.declares)
+        return resolver.macro_text_at(path, use.offset, name)[0]
 
-    return expand_in_full(symbols.context.text(path), use.offset, definition_of)
-
-
-def _in_force(symbols: SymbolFinder, path: str, offset: int, name: str) -> Decl | None:
-    """The definition that `def` would give first."""
-    resolver = symbols.resolver
-    if not any(decl.kind == "macro" for decl in resolver.visible(path, name)):
-        return None
-    found = resolver.meaning(path, Occurrence(offset, name, "use", None, ("macro", name)))
-    live = [decl for group in found.groups for decl in group if decl.path != path or _is_live(decl, offset)]
-    return resolver.ranked(live, path)[0] if live else None
-
-
-def _is_live(macro: Decl, offset: int) -> bool:
-    undefs = macro.facts.undefs.get(macro.name, ()) if macro.facts else ()
-    return macro.offset < offset and not any(macro.offset < at < offset for at in undefs)
+    tokens = spaced_tokens(symbols.context.text(path), use.offset)
+    expander = FullExpansion(KnownMacros(text_of), TOKEN_BUDGET, tokens)
+    try:
+        expanded = expander.run([next(tokens)])
+    except TooLong:
+        raise XnavError(f"the expansion takes more than {TOKEN_BUDGET:,} tokens") from None
+    return laid_out(expanded) if expander.has_expanded else None

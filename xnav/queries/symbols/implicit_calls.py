@@ -4,17 +4,12 @@ from collections.abc import Callable
 
 from xnav.languages.cpp.ir.declarations import Decl, outermost_declaration
 from xnav.languages.cpp.ir.operations import Operation
-from xnav.languages.cpp.lexical import to_text
+from xnav.languages.cpp.lexical import TOKEN, WORD, to_text
 from xnav.languages.cpp.resolve.resolver import ImplicitCall, Resolver
 from xnav.model import Kind, Row
-from xnav.patterns import lazy_pattern
 from xnav.queries.references.implicit_candidates import units_of
 from xnav.queries.symbols.places import Places, Scope
 
-_TOKEN = lazy_pattern(
-    rb"""(?:[LuU]|u8)?(?:"(?>[^"\\\n]|\\.)*+"|'(?>[^'\\\n]|\\.)*+')|\d[\w.']*+|~?[\w$\x80-\xff]++"""
-    rb"|<=>|->\*?|\+\+|--|&&|\|\||(?:<<|>>|[-+*/%^&|<>=!])=?|."
-)
 _LONGEST_SIGN = 3
 
 
@@ -44,18 +39,21 @@ def calls_at(resolver: Resolver, path: str, offset: int) -> list[ImplicitCall]:
     if around is None or around.kind == "namespace" or offset >= len(text):
         return []
     line_start = max(text.rfind(b"\n", 0, offset) + 1, offset - 1000)
-    token = next((each for each in _TOKEN.finditer(text, line_start) if each.end() > offset), None)
-    if token is None or token[0].isspace():
+    token = next((each for each in TOKEN.finditer(text, line_start) if each.end() > offset), None)
+    if token is None or token.start() > offset:
         return []
     first, last = token.span()
+    first -= text.endswith(b"~", 0, first) and token[0][:1].isalpha()
     calls = calls_in(resolver, outermost_declaration(around), span=(first, last))
     found = [call for call in calls if first <= call.offset < last and call.meaning.groups]
     return sorted(found, key=lambda call: not call.name.startswith("operator"))
 
 
 def token_at(text: bytes, offset: int) -> str:
-    token = _TOKEN.match(text, offset)
-    return to_text(token[0]) if token else ""
+    token = TOKEN.match(text, offset)
+    # A user-defined literal's suffix is a token of its own here, and a destructor's name is one.
+    token = (token and token[0] == b"~" and WORD.match(text, offset + 1)) or token
+    return to_text(text[offset : token.end()]) if token else ""
 
 
 def row_of_call(

@@ -1,12 +1,13 @@
 """An enumerator's value, worked out as the preprocessor works out a condition. It is certain, or it is not given."""
 
 import re
+from functools import partial
 
 from xnav.languages.cpp.ir.declarations import MADE, Decl
 from xnav.languages.cpp.ir.written import unmodified
 from xnav.languages.cpp.lexical import blank_directive_noise, blank_noise, to_bytes, to_text
 from xnav.languages.directives.conditions import integer_value
-from xnav.languages.directives.macro_values import MacroValue
+from xnav.languages.directives.macro_values import KnownMacros
 from xnav.patterns import lazy_pattern
 from xnav.queries.symbols.finder import SymbolFinder
 
@@ -16,14 +17,12 @@ _HARMLESS_CAST = lazy_pattern(r"\(\s*(?:int|long|long long)\s*\)|static_cast\s*<
 
 
 def enumerator_value(symbols: SymbolFinder, enumerator: Decl) -> int | None:
-    return _Values(symbols, enumerator.path).of(enumerator)
+    return _Values(symbols).of(enumerator)
 
 
 class _Values:
-    """The macros and constants that one file sees."""
-
-    def __init__(self, symbols: SymbolFinder, path: str) -> None:
-        self._symbols, self._path = symbols, path
+    def __init__(self, symbols: SymbolFinder) -> None:
+        self._symbols = symbols
         self._known: dict[Decl, int | None] = {}
         self._depth = 0
 
@@ -35,20 +34,15 @@ class _Values:
             self._depth -= 1
         return self._known.get(decl)
 
-    def value(self, name: str) -> MacroValue | None:
+    def _text_of(self, user: Decl, name: str) -> str | None:
         """What a name stands for that is met while macros are expanded."""
-        decls = self._symbols.resolver.visible(self._path, name)
-        bodies = {self._after_name(decl).rstrip() for decl in decls if decl.kind == "macro"}
-        if bodies:
-            return MacroValue(_HARMLESS_CAST.sub("", bodies.pop()), True) if len(bodies) == 1 else None
+        resolver = self._symbols.resolver
+        text, is_certain = resolver.macro_text_at(user.path, user.offset, name)
+        if text is not None:
+            return _HARMLESS_CAST.sub("", text) if is_certain else None
+        decls = resolver.visible(user.path, name)
         number = self.of(decls[0]) if len(decls) == 1 else None
-        return None if number is None else MacroValue(f" ({number})", True)
-
-    def absence_is_certain(self, name: str) -> bool:
-        return False
-
-    def feature_test(self, name: str, argument: str) -> tuple[int, bool]:
-        return 0, False
+        return None if number is None else f" ({number})"
 
     def _counted(self, enumerator: Decl) -> int | None:
         """Counting goes on from the last enumerator with a value of its own."""
@@ -86,7 +80,7 @@ class _Values:
             return name[0] if number is None else b"(%d)" % number
 
         written = _QUALIFIED_NAME.sub(resolved, text[equals + 1 : decl.end].removesuffix(b";"))
-        return integer_value(_HARMLESS_CAST.sub("", to_text(written)), self)
+        return integer_value(_HARMLESS_CAST.sub("", to_text(written)), KnownMacros(partial(self._text_of, decl)))
 
     def _after_name(self, decl: Decl) -> str:
         rest = self._symbols.context.text(decl.path)[decl.offset + len(to_bytes(decl.name)) : decl.end]

@@ -22,6 +22,7 @@ from xnav.languages.cpp.ir.declarations import (
     Decl,
     DeclKind,
 )
+from xnav.languages.cpp.ir.macro_history import Undefinition
 from xnav.languages.cpp.ir.written import words_of
 from xnav.model import Kind
 
@@ -41,7 +42,7 @@ class Macros(NamedTuple):
     offsets: list[int]
     ends: list[int]
     flags: list[int]
-    undefs: dict[str, list[int]]
+    undefs: dict[str, list[Undefinition]]
 
 
 Patch = tuple[int, bytes]
@@ -86,7 +87,7 @@ def pack(
         [array("i", column).tobytes() for column in columns],
         [shared.setdefault(detail, detail) for detail in details],
         {decl.index: "::".join(words_of(decl.detail.qualifier)) for decl in decls if decl.flags & QUALIFIED},
-        macros.undefs,
+        {name: [*map(tuple, each)] for name, each in macros.undefs.items()},
         conditions,
         fragments,
         local_classes,
@@ -108,7 +109,7 @@ class Facts:
         self._flags, self._offsets, self._ends, self._starts, self._parents = (array("i", each) for each in record[3])
         self._details: list[bytes] = record[4]
         self._qualifiers: dict[int, str] = record[5]
-        self.undefs: dict[str, list[int]] = record[6]
+        self.undefs = {name: [*map(Undefinition._make, each)] for name, each in record[6].items()}
         self._conditions: list[tuple[int, int, str]] = record[7]
         self.fragments: list[tuple[int, str]] = record[8]
         self.local_classes: list[tuple[int, list[str]]] = record[9]
@@ -207,9 +208,14 @@ class Facts:
                 return path, offset - base
         return self.path, offset
 
-    def macro_spans(self) -> Iterator[tuple[str, int, int]]:
+    @property
+    def macros(self) -> Macros:
         first = len(self._starts)
-        return zip(self._name_list[first:], self._offsets[first:], self._ends[first:], strict=True)
+        columns = (each[first:].tolist() for each in (self._offsets, self._ends, self._flags))
+        return Macros(self._name_list[first:], next(columns), next(columns), next(columns), self.undefs)
+
+    def macro_spans(self) -> Iterator[tuple[str, int, int]]:
+        return zip(*self.macros[:3], strict=True)
 
     def catalogue(self) -> Iterator[tuple[str, str, Kind, bool, int]]:
         """Each named declaration's scope as written, name, kind, whether it is a definition, and offset."""

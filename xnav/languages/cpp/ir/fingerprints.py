@@ -88,8 +88,8 @@ class _Descriptions:
     def namesakes(self, name: str, decls: Sequence[Decl]) -> object:
         """With their order, the `#undef`s among them, and which of them share an `#if` arm."""
         facts = self._facts
-        events: list[tuple[int, int | None]] = [(decl.offset, self.of(decl)) for decl in decls]
-        events += [(offset, None) for offset in facts.undefs.get(name, ())]
+        events: list[tuple[int, int]] = [(decl.offset, self.of(decl)) for decl in decls]
+        events += [(each.at, each.is_restored + 2 * (each.since < 0)) for each in facts.undefs.get(name, ())]
         order = sorted(range(len(events)), key=lambda position: events[position][0])
         arms: dict[int, int] = {}
         conditions = [
@@ -106,7 +106,8 @@ class _Descriptions:
             template = tuple(parameter._replace(offset=0) for parameter in decl.detail.template)
             detail = self._without_indexes(decl.detail._replace(template=template), decl)
         parent = decl.parent and self._described.get(decl.parent)
-        known_as = self._next_sibling(decl) if decl.kind in TAGS and (decl.flags & OPEN or not decl.name) else None
+        is_unnamed = decl.kind in TAGS and (decl.flags & OPEN or not decl.name)
+        known_as = decl.declarator.name if is_unnamed and decl.declarator else None
         number = _digest((self._facts.is_c, decl.name, decl.kind, decl.flags, detail, parent, known_as))
         if decl.kind in TAGS:
             # The members of two classes that look alike, as in two `#if` arms, must not pass for one another's.
@@ -122,9 +123,3 @@ class _Descriptions:
         if len(value) == 2 and value[0] == "in_place":
             return "in_place", self._described.get(self._facts.decl(value[1]), value[1] - user.index)
         return [self._without_indexes(each, user) for each in value]
-
-    def _next_sibling(self, decl: Decl) -> str | None:
-        """The typedef or variable that an unnamed class is known by."""
-        later = (self._facts.decl(index) for index in range(decl.index + 1, self._facts.count))
-        sibling = next((each for each in later if each.parent is decl.parent), None)
-        return sibling.name if sibling and sibling.start == decl.start else None

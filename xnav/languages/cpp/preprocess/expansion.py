@@ -1,15 +1,17 @@
-"""The preprocessor's rules for expanding one use of a macro."""
+"""The one expander: the preprocessor's rules for the use of a macro."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 
 from xnav.languages.cpp.preprocess.macro_definitions import Macro
 
 Token = tuple[bytes, int]
 """A spelling, and a number that each kind of expansion keeps for its own ends."""
 
-DEEPEST_ARGUMENT = 60
+DEEPEST_ARGUMENT = 100
+
+_OWN, _QUOTED, _AS_WRITTEN, _EXPANDED = range(4)
 
 
 class TooLong(Exception):
@@ -26,21 +28,30 @@ class Expansion(ABC):
         self.cuts_bodies = False
 
     @abstractmethod
-    def find(self, token: Token) -> Macro | None: ...
+    def find(self, done: list[Token], pending: list[Token]) -> Macro | None:
+        """The macro that the last token of `done` names. `pending` is the stack of what follows it."""
 
     @abstractmethod
+    def own_tokens(self, tokens: list[Token]) -> list[Token]:
+        """For some of a macro's body. The number of each is whether a space comes before it."""
+
+    @abstractmethod
+    def quoted(self, argument: list[Token]) -> Token: ...
+
+    @abstractmethod
+    def pasted(self, left: Token, right: Token) -> Token: ...
+
+    def placed(self, piece: list[Token], replaced: Token) -> list[Token]:
+        """An argument in the place of its parameter."""
+        return piece
+
     def following_arguments(self) -> list[Token]:
         """Takes the bracketed tokens that follow in the file, if there are any."""
+        return []
 
-    @abstractmethod
     def should_expand(self, token: Token, macro: Macro, pending: list[Token], end: int) -> bool:
-        """`pending` is the stack of what follows the macro's name. Its arguments lie above `end`."""
-
-    @abstractmethod
-    def substitute(
-        self, token: Token, macro: Macro, arguments: list[list[Token]], expand: Callable[[list[Token]], list[Token]]
-    ) -> list[Token]:
-        """A macro's body with its arguments in place. `expand` expands the macros in an argument."""
+        """The macro's arguments lie in `pending`, above `end`."""
+        return True
 
     def inside_itself(self, token: Token) -> Token:
         """What stands for a macro's name in that macro's own expansion."""
@@ -67,7 +78,7 @@ class Expansion(ABC):
             if name in disabled:
                 done[-1] = self.inside_itself(token)
                 continue
-            macro = self.find(token)
+            macro = self.find(done, pending)
             if macro is None:
                 continue
             end = len(pending)
@@ -79,9 +90,8 @@ class Expansion(ABC):
             whole = whole or _is_dereferenced(pending, end)
             if not (whole or self.should_expand(token, macro, pending, end)):
                 continue
-            done.pop()
             arguments = split_arguments(pending[end:], macro)
-            made = self.substitute(token, macro, arguments, partial(self._expand_argument, disabled, whole))
+            made = self.substitute(done.pop(), macro, arguments, partial(self._expand_argument, disabled, whole))
             del pending[end:]
             self.budget -= len(made) + len(active)
             if self.budget < 0:
@@ -93,6 +103,35 @@ class Expansion(ABC):
             pending += made[::-1]
         return done
 
+    def substitute(
+        self, token: Token, macro: Macro, arguments: list[list[Token]], expand: Callable[[list[Token]], list[Token]]
+    ) -> list[Token]:
+        """A macro's body with its arguments in place. `expand` expands the macros in an argument."""
+        written = dict(zip(macro.parameters or (), arguments, strict=False))
+        expanded: dict[bytes, list[Token]] = {}
+        made: list[Token] = []
+        left_is_empty = False
+        has_more = b"__VA_OPT__" in macro.body and bool(expand(arguments[-1]))
+        for form, tokens, is_pasted in _steps(macro.body, macro.spaces, macro.parameters or (), has_more):
+            name = tokens[0][0]
+            if form == _OWN:
+                piece = self.own_tokens(tokens)
+            elif form == _QUOTED:
+                piece = self.placed([self.quoted(written[name])], tokens[0])
+            else:
+                if form == _EXPANDED and name not in expanded:
+                    expanded[name] = expand(written[name])
+                piece = self.placed((expanded if form == _EXPANDED else written)[name], tokens[0])
+            if not is_pasted or not made or left_is_empty:
+                made += piece
+                left_is_empty = not piece
+            elif made[-1][0] == b"," and form == _AS_WRITTEN and macro.variadic:
+                # GNU's `, ## __VA_ARGS__` drops the comma when there are no arguments.
+                made[-1:] = [made[-1], *self.placed(piece, (b"", True))] if piece else []
+            elif piece:
+                made[-1:] = [self.pasted(made[-1], piece[0]), *piece[1:]]
+        return made
+
     def _expand_argument(self, disabled: frozenset[bytes], is_whole: bool, tokens: list[Token]) -> list[Token]:
         self.depth += 1
         self.budget -= len(tokens) // 4
@@ -101,6 +140,29 @@ class Expansion(ABC):
         result = self.run(tokens, disabled, is_whole)
         self.depth -= 1
         return result
+
+
+@lru_cache(maxsize=4096)
+def _steps(
+    body: tuple[bytes, ...], spaces: bytes, parameters: tuple[bytes, ...], has_more_arguments: bool
+) -> list[tuple[int, list[Token], bool]]:
+    """A body as runs of its own tokens and uses of its parameters, each with whether `##` stands before it."""
+    tokens = [(body[index], spaces[index]) for index in _kept_by_va_opt(body, has_more_arguments)]
+    steps: list[tuple[int, list[Token], bool]] = []
+    for index, token in enumerate(tokens):
+        before, after = (tokens[at][0] if 0 <= at < len(tokens) else b"" for at in (index - 1, index + 1))
+        if token[0] == b"##" or (token[0] == b"#" and after in parameters):
+            continue
+        if token[0] not in parameters:
+            if steps and steps[-1][0] == _OWN and before != b"##":
+                steps[-1][1].append(token)
+            else:
+                steps.append((_OWN, [token], before == b"##"))
+        elif before == b"#":
+            steps.append((_QUOTED, [(token[0], tokens[index - 1][1])], index > 1 and tokens[index - 2][0] == b"##"))
+        else:
+            steps.append((_AS_WRITTEN if b"##" in (before, after) else _EXPANDED, [token], before == b"##"))
+    return steps
 
 
 def arguments_end(pending: list[Token], top: int | None = None) -> int:
@@ -132,7 +194,7 @@ def split_arguments(bracketed: list[Token], macro: Macro | None = None) -> list[
     return arguments + [[] for _ in range(count - len(arguments))]
 
 
-def kept_by_va_opt(body: tuple[bytes, ...], has_more_arguments: bool) -> list[int]:
+def _kept_by_va_opt(body: tuple[bytes, ...], has_more_arguments: bool) -> list[int]:
     """The positions of the tokens that are left of a body once each `__VA_OPT__(...)` is decided."""
     kept = []
     depth = 0

@@ -66,8 +66,6 @@
 #define Q_FOREACH(item, items) for (item : items)
 #define QT_BEGIN_NAMESPACE
 #define QT_END_NAMESPACE
-#define SIGNAL(signature) __xnav_method(this->signature)
-#define SLOT(signature) __xnav_method(this->signature)
 #define signals public
 #define slots
 #define emit
@@ -75,10 +73,6 @@
 #define forever for (;;)
 #define BOOST_FOREACH(item, items) for (item : items)
 
-// Unreal's header tool declares a class's base as `Super`, and the class itself as `ThisClass`.
-#define GENERATED_BODY(...) using __xnav_generated::Super; using __xnav_generated::ThisClass;
-#define GENERATED_UCLASS_BODY(...) public: GENERATED_BODY()
-#define GENERATED_USTRUCT_BODY(...) GENERATED_BODY()
 #define UCLASS(...)
 #define USTRUCT(...)
 #define UENUM(...)
@@ -98,27 +92,6 @@
 #define MATCHER(name, description) bool name()
 #define MATCHER_P(name, a, description) template <class A> bool name(A a)
 #define MATCHER_P2(name, a, b, description) template <class A, class B> bool name(A a, B b)
-#define MOCK_METHOD(result, name, parameters, ...) result name parameters
-#define MOCK_METHOD0(name, ...) __typeof__(__VA_ARGS__) name
-#define MOCK_METHOD1(name, ...) __typeof__(__VA_ARGS__) name
-#define MOCK_METHOD2(name, ...) __typeof__(__VA_ARGS__) name
-#define MOCK_METHOD3(name, ...) __typeof__(__VA_ARGS__) name
-#define MOCK_METHOD4(name, ...) __typeof__(__VA_ARGS__) name
-#define MOCK_METHOD0_T(name, ...) __typeof__(__VA_ARGS__) name
-#define MOCK_METHOD1_T(name, ...) __typeof__(__VA_ARGS__) name
-#define MOCK_METHOD2_T(name, ...) __typeof__(__VA_ARGS__) name
-#define MOCK_METHOD3_T(name, ...) __typeof__(__VA_ARGS__) name
-#define MOCK_METHOD4_T(name, ...) __typeof__(__VA_ARGS__) name
-#define MOCK_CONST_METHOD0(name, ...) __typeof__(__VA_ARGS__) name
-#define MOCK_CONST_METHOD1(name, ...) __typeof__(__VA_ARGS__) name
-#define MOCK_CONST_METHOD2(name, ...) __typeof__(__VA_ARGS__) name
-#define MOCK_CONST_METHOD3(name, ...) __typeof__(__VA_ARGS__) name
-#define MOCK_CONST_METHOD4(name, ...) __typeof__(__VA_ARGS__) name
-#define MOCK_CONST_METHOD0_T(name, ...) __typeof__(__VA_ARGS__) name
-#define MOCK_CONST_METHOD1_T(name, ...) __typeof__(__VA_ARGS__) name
-#define MOCK_CONST_METHOD2_T(name, ...) __typeof__(__VA_ARGS__) name
-#define MOCK_CONST_METHOD3_T(name, ...) __typeof__(__VA_ARGS__) name
-#define MOCK_CONST_METHOD4_T(name, ...) __typeof__(__VA_ARGS__) name
 #define EXPECT_CALL(mock, call) (mock).call
 #define ON_CALL(mock, call) (mock).call
 
@@ -203,3 +176,36 @@
 #define SLIST_FOREACH(item, head, link) __XNAV_EACH(item, head, link)
 #define STAILQ_FOREACH(item, head, link) __XNAV_EACH(item, head, link)
 #define TAILQ_FOREACH(item, head, link) __XNAV_EACH(item, head, link)
+
+// These say more than the frameworks' own definitions, and so count even where those are in the tree.
+#pragma preferred
+
+#define SIGNAL(signature) __xnav_method(this->signature)
+#define SLOT(signature) __xnav_method(this->signature)
+
+// Unreal's header tool declares a class's base as `Super`, and the class itself as `ThisClass`.
+#define GENERATED_BODY(...) using __xnav_generated::Super; using __xnav_generated::ThisClass;
+#define GENERATED_UCLASS_BODY(...) public: GENERATED_BODY()
+#define GENERATED_USTRUCT_BODY(...) GENERATED_BODY()
+
+#define MOCK_METHOD(result, name, parameters, ...) result name parameters
+#define MOCK_METHOD0(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_METHOD1(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_METHOD2(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_METHOD3(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_METHOD4(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_METHOD0_T(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_METHOD1_T(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_METHOD2_T(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_METHOD3_T(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_METHOD4_T(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_CONST_METHOD0(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_CONST_METHOD1(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_CONST_METHOD2(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_CONST_METHOD3(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_CONST_METHOD4(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_CONST_METHOD0_T(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_CONST_METHOD1_T(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_CONST_METHOD2_T(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_CONST_METHOD3_T(name, ...) __typeof__(__VA_ARGS__) name
+#define MOCK_CONST_METHOD4_T(name, ...) __typeof__(__VA_ARGS__) name

@@ -6,11 +6,15 @@ Those are `.def` and `.inc` files included inside a namespace, a class or an enu
 from bisect import insort
 from collections.abc import Iterator, Sequence
 
-from xnav.languages.cpp.lexical import WORD, Directive, blank_noise, to_text
+from xnav.languages.cpp.ir.macro_history import Undefinition
+from xnav.languages.cpp.lexical import WORD, Directive, blank_noise, to_bytes, to_text
 from xnav.languages.cpp.preprocess.conditionals import ALTERNATIVES, OPENERS
 from xnav.languages.cpp.preprocess.macro_definitions import parse_macro
 from xnav.languages.cpp.preprocess.macro_lists import listed_macros
 from xnav.languages.cpp.preprocess.macros import MacroTable
+from xnav.languages.directives.conditions import evaluate
+from xnav.languages.directives.macro_values import KnownMacros
+from xnav.languages.directives.truth import Truth
 from xnav.patterns import lazy_pattern
 
 
@@ -73,24 +77,23 @@ class Fragments:
         for include in self._includes if defines else ():
             _, data = self._fragment(include.start, include.end) or ("", b"")
             for name in set(_UNDEFINED.findall(data)).intersection(defines):
-                insort(defines[name], (include.end, -1))
+                insort(self.table.undefs.setdefault(to_text(name), []), Undefinition(include.end))
 
     def _fragment(self, start: int, end: int) -> tuple[str, bytes] | None:
         spelled = _SPELLED.search(self.table.data, start, end)
         return self.table.surroundings.fragment(to_text(spelled[1])) if spelled else None
 
     def _holds(self, directive: Directive, data: bytes, place: int) -> bool:
-        """Evaluate a condition as far as it is made of `defined`, `!`, `&&` and `||`."""
-        test = data[directive.rest : directive.end]
+        def text_of(name: str) -> str | None:
+            macro = self.table.find(to_bytes(name), place)
+            return macro and to_text(b" " + b" ".join(macro.body))
+
+        test = to_text(data[directive.rest : directive.end])
         if directive.word.endswith(b"def"):
-            test = (b"!defined " if directive.word.endswith(b"ndef") else b"defined ") + test
-        return any(
-            all((self.table.find(name, place) is None) == bool(negated) for negated, name in _DEFINED.findall(option))
-            for option in test.split(b"||")
-        )
+            test = ("!defined " if directive.word.endswith(b"ndef") else "defined ") + test
+        return directive.word == b"else" or evaluate(test, KnownMacros(text_of)) >= Truth.LIKELY
 
 
 _SPELLED = lazy_pattern(rb'["<]([^">\n]+)')
-_DEFINED = lazy_pattern(rb"(!?)\s*defined[\s(]+(\w+)")
 _SETTINGS = lazy_pattern(rb"#\s*(?:undef|ifn?def)\s+(\w+)")
 _UNDEFINED = lazy_pattern(rb"#\s*undef\s+(\w+)")

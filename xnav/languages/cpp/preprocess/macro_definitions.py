@@ -4,12 +4,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from xnav.languages.cpp.lexical import CPP_KEYWORDS, WORD_BYTES, blank_directive_noise
-from xnav.patterns import lazy_pattern
-
-OPERATOR = rb"\#\#|->|::|\.\.\.|\+\+|--|&&|\|\||<<=?|>>=?|[-+*/%&|^<>=!]=|\S"
-TOKEN = lazy_pattern(rb"""\d[\w.']*|[LuU8]*"[^"]*"|[\w$\x80-\xff]+|'x'|""" + OPERATOR)
-"""A token of code whose comments and literals are blanked."""
+from xnav.languages.cpp.lexical import CPP_KEYWORDS, WORD_BYTES, blank_directive_noise, tokens
 
 KEYWORDS = frozenset(word.encode() for word in CPP_KEYWORDS)
 
@@ -37,6 +32,8 @@ class Macro(NamedTuple):
     parameters: tuple[bytes, ...] | None
     variadic: bool
     body: tuple[bytes, ...]
+    spaces: bytes
+    """For each token of the body, whether a space comes before it."""
     is_expression: bool = True
     """A use reads as a name or a call, unless a macro in `outer_names` makes it otherwise."""
     outer_names: tuple[bytes, ...] = ()
@@ -55,29 +52,32 @@ class Macro(NamedTuple):
 
 
 @lru_cache(maxsize=20_000)
-def parse_macro(text: bytes) -> Macro:
+def read_macro(text: bytes) -> Macro:
     """Read what follows the name in a `#define`."""
-    code = blank_directive_noise(text)
-    parameters, variadic, body_start = parse_parameters(code)
-    body = tuple(TOKEN.findall(code, body_start))
+    found = list(tokens(text))
+    spellings, parameters, start = [spelling for spelling, _, _ in found], None, 0
+    if text[:1] == b"(":
+        start = spellings.index(b")") + 1 if b")" in spellings else len(spellings)
+        names = b"".join(spellings[1:start]).rstrip(b")").split(b",")
+        parameters = tuple(name.removesuffix(b"...") or b"__VA_ARGS__" for name in names if name)
+    spaces = bytes(is_spaced for _, _, is_spaced in found[start:])
+    return Macro(parameters, b"..." in spellings[:start], tuple(spellings[start:]), spaces)
+
+
+@lru_cache(maxsize=20_000)
+def parse_macro(text: bytes) -> Macro:
+    """The same for the parser: with its literals blanked, and with what its text says of its uses."""
+    parameters, variadic, body, spaces, *_ = read_macro.__wrapped__(blank_directive_noise(text))
     outer = _outer_tokens(body)
     return Macro(
         parameters,
         variadic,
         body,
+        spaces,
         outer is not None and _reads_as_expression(outer),
         tuple(token for token in outer or () if is_word(token) and token not in (parameters or ())),
         _argument_uses(body, parameters) if parameters else ArgumentUses(),
     )
-
-
-def parse_parameters(code: bytes) -> tuple[tuple[bytes, ...] | None, bool, int]:
-    """From the blanked text after a macro's name: its parameters, whether they end in `...`, and where they end."""
-    if code[:1] != b"(":
-        return None, False, 0
-    written = code[1:].partition(b")")[0]
-    names = [part.replace(b"...", b"").strip() for part in written.split(b",")] if written.strip() else []
-    return tuple(name or b"__VA_ARGS__" for name in names), b"..." in written, len(written) + 2
 
 
 @lru_cache(maxsize=20_000)
@@ -97,7 +97,7 @@ def most_telling(*texts: bytes) -> Macro | None:
 
 
 def is_word(token: bytes) -> bool:
-    return bool(token) and token[0] in WORD_BYTES and not token[:1].isdigit() and token[-1:] != b'"'
+    return bool(token) and token[0] in WORD_BYTES and not token[:1].isdigit() and token[-1] not in b"\"'"
 
 
 _VALUE_KEYWORDS = frozenset(
@@ -187,21 +187,21 @@ def _argument_uses(body: tuple[bytes, ...], parameters: tuple[bytes, ...]) -> Ar
     return ArgumentUses(names_member, is_acted_on, frozenset(with_role), frozenset(pasted), tuple(handovers))
 
 
-def _with_own_brackets(tokens: tuple[bytes, ...], index: int) -> tuple[int, int]:
+def _with_own_brackets(body: tuple[bytes, ...], index: int) -> tuple[int, int]:
     """The first and last token of `((parameter))`. A call's brackets are not its own."""
     first = last = index
-    while tokens[first - 1] == b"(" and tokens[last + 1] == b")" and not is_word(tokens[first - 2]):
+    while body[first - 1] == b"(" and body[last + 1] == b")" and not is_word(body[first - 2]):
         first, last = first - 1, last + 1
     return first, last
 
 
-def _is_stored_or_pointed_at(tokens: tuple[bytes, ...], first: int, last: int) -> bool:
-    if tokens[last + 1] in (b"->", b".", b"["):
+def _is_stored_or_pointed_at(body: tuple[bytes, ...], first: int, last: int) -> bool:
+    if body[last + 1] in (b"->", b".", b"["):
         return False
-    earliest, earlier, before = tokens[first - 3 : first]
+    earliest, earlier, before = body[first - 3 : first]
     if before == b"&":
         follows_operand = is_word(earlier) or earlier == b"]" or (earlier == b")" and earliest != b"*")
         return not follows_operand
     # The first value of the macro's own variable is only read.
     is_declaration = is_word(earlier) and (is_word(earliest) or earliest in (b")", b"*"))
-    return before == b"=" and not is_declaration and tokens[last + 1] in (b";", b",", b")", b"}", b"")
+    return before == b"=" and not is_declaration and body[last + 1] in (b";", b",", b")", b"}", b"")

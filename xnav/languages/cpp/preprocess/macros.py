@@ -1,20 +1,22 @@
 """The macros in force at each place of a file, and which of them must be expanded before a use can be understood."""
 
 import os
-from bisect import bisect_left
 from collections.abc import Container
 from functools import cache
-from itertools import takewhile
+from itertools import islice
+from operator import itemgetter
 from typing import Literal
 
-from xnav.languages.cpp.lexical import C_KEYWORDS, WORD, blank_noise
+from xnav.languages.cpp.ir.facts import Macros
+from xnav.languages.cpp.ir.macro_history import in_force
+from xnav.languages.cpp.lexical import C_KEYWORDS, find_directives, to_bytes, to_text, word_offsets
 from xnav.languages.cpp.preprocess.macro_definitions import KEYWORDS, Macro, most_telling, parse_macro
 from xnav.languages.surroundings import Surroundings
 from xnav.patterns import lazy_pattern
 from xnav.workspace.file_kinds import is_fragment
 
 Defines = dict[bytes, list[tuple[int, int]]]
-"""For each name, in file order: the span of what follows it in a `#define`, or `(offset, -1)` for an `#undef`."""
+"""For each name, in file order: the span of what follows it in each `#define`."""
 
 Treatment = Literal["with_role", "pasted"]
 """What a macro may do to an argument: see `ArgumentUses`."""
@@ -30,14 +32,18 @@ class _Definable(dict[bytes, bool]):
         self._outside, self._own = outside, own
 
     def __missing__(self, name: bytes) -> bool:
-        found = self[name] = name in self._outside or name in self._own or name in _fallback_macros()
+        found = self[name] = name in self._outside or name in self._own or name in _fallback_macros()[0]
         return found
 
 
 class MacroTable:
     """The macros in force at each place of one file."""
 
-    def __init__(self, path: str, data: bytes, defines: Defines, surroundings: Surroundings) -> None:
+    def __init__(self, path: str, data: bytes, macros: Macros, surroundings: Surroundings) -> None:
+        defines: Defines = {}
+        for word, offset, end in zip(map(to_bytes, macros.names), macros.offsets, macros.ends, strict=True):
+            defines.setdefault(word, []).append((offset + len(word), end))
+        self.undefs = {name: list(each) for name, each in macros.undefs.items()}
         self.is_list = is_fragment(path) and b") {" not in data
         self.data, self.defines, self.surroundings = data, defines, surroundings
         self.overrides: dict[bytes, Macro | None] = {}
@@ -47,7 +53,7 @@ class MacroTable:
         self._treated: dict[tuple[int, Treatment], tuple[Macro, frozenset[int]]] = {}
         self._surpluses: dict[Macro, int] = {}
         self._outside_names = surroundings.macro_names
-        self._fallbacks = _fallback_macros()
+        self._fallbacks, self._preferred = _fallback_macros()
         self._definable = _Definable(self._outside_names, defines)
         self.may_define = self._definable.__getitem__
 
@@ -58,28 +64,26 @@ class MacroTable:
     def find(self, name: bytes, at: int) -> Macro | None:
         if name in self.overrides:
             return self.overrides[name]
-        if name in self.defines and name not in _RESERVED and self._events_before(name, at):
-            return self.own(name, at)
+        if (name in self.defines or (self.undefs and to_text(name) in self.undefs)) and name not in _RESERVED:
+            spans, undefined_at = self._own_spans(name, at)
+            if spans or undefined_at >= 0:
+                return most_telling(*[self.data[start:end] for start, end in spans])
         if name not in self._outside:
             self._outside[name] = self._find_outside(name)
         return self._outside[name]
 
     def own(self, name: bytes, at: int) -> Macro | None:
         """The macro as this file's own directives leave it. Definitions with no `#undef` between are variants."""
-        count = self._events_before(name, at)
-        latest = reversed(self.defines[name][max(0, count - _MOST_VARIANTS - 1) : count]) if count else ()
-        live = takewhile(lambda event: event[1] >= 0, latest)
-        return most_telling(*[self.data[start:end] for start, end in live])
+        return most_telling(*[self.data[start:end] for start, end in self._own_spans(name, at)[0]])
 
     def own_text(self, name: bytes, at: int) -> tuple[int, int] | None:
         """The span of the text of this file's latest definition of a macro, if that is still in force."""
-        count = self._events_before(name, at)
-        start, end = self.defines[name][count - 1] if count else (0, -1)
-        return (start, end) if end >= 0 else None
+        return next(iter(self._own_spans(name, at)[0]), None)
 
-    def _events_before(self, name: bytes, at: int) -> int:
-        """How many times the file has defined or undefined a name by an offset."""
-        return bisect_left(self.defines.get(name, ()), (at + 1,))
+    def _own_spans(self, name: bytes, at: int) -> tuple[list[tuple[int, int]], int]:
+        spans, undefs = self.defines.get(name, ()), self.undefs.get(to_text(name), ()) if self.undefs else ()
+        live, undefined_at = in_force(spans, itemgetter(0), undefs, at)
+        return list(islice(live, _MOST_VARIANTS + 1)), undefined_at
 
     def is_structural(self, macro: Macro, at: int) -> bool:
         """Whether a use would be misread if it were left as it is written."""
@@ -144,28 +148,35 @@ class MacroTable:
 
     def _find_outside(self, name: bytes) -> Macro | None:
         is_fallback_fit = name not in _QT_WORDS or bool(_USES_QT.search(self.data))
-        is_overridden = name in _RESERVED or (name in _GENERATED and is_fallback_fit)
+        is_overridden = name in _RESERVED or (name in self._preferred and is_fallback_fit)
         # The macros of a fragment that is only a list of their uses are its includer's to choose.
         if not is_overridden and not self.is_list and name in self._outside_names:
             texts = self.surroundings.macro_texts(name)[:_MOST_VARIANTS]
-            if texts:
+            if texts and (self.surroundings.surely_sees(name) or not self._defines_function(name)):
                 return most_telling(*texts)
-        return self._fallbacks.get(name) if is_fallback_fit else None
+        return parse_macro(self._fallbacks[name]) if is_fallback_fit and name in self._fallbacks else None
+
+    def _defines_function(self, name: bytes) -> bool:
+        data = self.data
+        heads = (at for at in word_offsets(data, name) if _PARAMETERS_AND_BODY.match(data, at + len(name)))
+        return any(_RESULT_TYPE.fullmatch(data, data.rfind(b"\n", 0, at - 1) + 1, at) for at in heads)
 
 
+_PARAMETERS_AND_BODY = lazy_pattern(rb"\s*+\([^;{}()]*+\)[\s\w]*+\{")
+_RESULT_TYPE = lazy_pattern(rb"(?![\w\s]*?\b(?:else|struct|class|do)\s*+\Z)\w[\w:<>,*& \t]*[\s*&]")
 _MOST_VARIANTS = 4
 _DEEPEST_JUDGEMENT = 30
 # A tree may define these away for old compilers; the parser is better served by their standard meaning.
 _RESERVED = frozenset(word.encode() for word in C_KEYWORDS) | KEYWORDS | {b"offsetof", b"NULL", b"override", b"final"}
-# A framework's own definitions of these say less than the fallback's, or than the readers know of them.
-_GENERATED = frozenset(b"GENERATED_BODY GENERATED_UCLASS_BODY SIGNAL SLOT".split())
 _QT_WORDS = (b"signals", b"slots", b"emit", b"foreach", b"forever", b"SIGNAL", b"SLOT")
 _USES_QT = lazy_pattern(rb"\bQ(?:_OBJECT|[A-Z][a-z]\w+)\b|\bconnect\s*+\([^;]{0,200}\bSIGNAL\s*+\(")
 
 
 @cache
-def _fallback_macros() -> dict[bytes, Macro]:
+def _fallback_macros() -> tuple[dict[bytes, bytes], set[bytes]]:
+    """The text of each, and the names of those that outrank the tree's own."""
     with open(os.path.join(os.path.dirname(__file__), "fallback_macros.h"), "rb") as file:
-        data = file.read()
-    names = (WORD.search(data, directive.rest, directive.end) for directive in blank_noise(data)[1])
-    return {name[0]: parse_macro(data[name.end() : name.endpos]) for name in names if name}
+        texts = {each["name"]: each["rest"] for each in find_directives(b"\n" + file.read())}
+    names = list(texts)
+    del texts[b"preferred"]
+    return texts, set(names[names.index(b"preferred") + 1 :])

@@ -4,8 +4,6 @@ A token's number is its offset in the file. One that a macro made has `~offset` 
 """
 
 from collections.abc import Callable, Collection
-from functools import lru_cache
-from itertools import repeat
 from typing import NamedTuple
 
 from xnav.languages.cpp.preprocess.expansion import (
@@ -13,7 +11,6 @@ from xnav.languages.cpp.preprocess.expansion import (
     Token,
     TooLong,
     arguments_end,
-    kept_by_va_opt,
     split_arguments,
 )
 from xnav.languages.cpp.preprocess.macro_definitions import Macro
@@ -23,8 +20,8 @@ from xnav.patterns import lazy_pattern
 # The Linux kernel's `container_of` makes some 150 tokens and its logging macros thousands, which say nothing more.
 TOKEN_BUDGET = 4_000
 BUDGET_PER_ARGUMENT_TOKEN = 12
-HEAD_BUDGET = 40_000
-"""For a use that a body follows, which would otherwise be lost with it. `SYSCALL_DEFINE6` needs more than the usual."""
+DECLARATION_BUDGET = 300_000
+"""Outside a function, a use that is cut short loses what it declares. Real ones take up to a tenth of this."""
 
 NOT_EXPRESSIONS = lazy_pattern(
     rb"[;{]|\w\s++\w++\s*+[=(,)]|[(,*&]\s*+,|[,*&]\s*+\)|[(,]\s*+[-+*/<>=!&|^%.]+\s*+[,)]"
@@ -68,7 +65,8 @@ def expand(table: MacroTable, use: Use) -> Expanded | None:
     for is_whole in dict.fromkeys((use.is_typed, False)):
         expansion = _PartialExpansion(table, use)
         try:
-            return Expanded(expansion.run(use.tokens, is_whole=is_whole), expansion.implicit_macros, expansion.pasted)
+            tokens = expansion.run(use.tokens, is_whole=is_whole)
+            return Expanded(tokens, expansion.implicit_macros, expansion.pasted_offsets)
         except TooLong:
             continue
     return None
@@ -101,10 +99,10 @@ class _PartialExpansion(Expansion):
         self.first = use.tokens[0]
         self.anchor = ~self.first[1]
         self.implicit_macros: list[Token] = []
-        self.pasted: list[int] = []
+        self.pasted_offsets: list[int] = []
 
-    def find(self, token: Token) -> Macro | None:
-        return self.table.find(token[0], self.use.place)
+    def find(self, done: list[Token], pending: list[Token]) -> Macro | None:
+        return self.table.find(done[-1][0], self.use.place)
 
     def following_arguments(self) -> list[Token]:
         return self.use.following_arguments()
@@ -127,66 +125,21 @@ class _PartialExpansion(Expansion):
         self, token: Token, macro: Macro, arguments: list[list[Token]], expand: Callable[[list[Token]], list[Token]]
     ) -> list[Token]:
         name, _ = token
-        if name in _ATTRIBUTE_WORDS:
+        if name in (b"__attribute__", b"__attribute"):
             words = (spelling.strip(b"_") for argument in arguments for spelling, _ in argument)
             return [(Attribute(b"@" + word), self.anchor) for word in words if word in (b"weak", b"alias")]
         if type(name) is ImplicitName:
             self.implicit_macros.append(token)
-        written = dict(zip(macro.parameters or (), arguments, strict=False))
-        expanded: dict[bytes, list[Token]] = {}
-        made: list[Token] = []
-        left_is_empty = False
-        for form, spellings, is_pasted in _steps(macro.body, macro.parameters or (), bool(arguments[-1])):
-            if form == _LITERAL:
-                piece = list(zip(spellings, repeat(self.anchor)))
-            elif form == _AS_WRITTEN:
-                piece = written[spellings[0]]
-            elif spellings[0] in expanded:
-                piece = expanded[spellings[0]]
-            else:
-                piece = expanded[spellings[0]] = expand(written[spellings[0]])
-            if is_pasted and made and not left_is_empty:
-                self._paste(made, piece)
-            else:
-                made += piece
-                left_is_empty = not piece
-        return made
+        return super().substitute(token, macro, arguments, expand)
 
-    def _paste(self, made: list[Token], piece: list[Token]) -> None:
-        left, left_at = made[-1]
-        if left == b",":
-            # GNU's `, ## __VA_ARGS__` drops the comma when there are no arguments.
-            made[-1:] = [made[-1], *piece] if piece else []
-        elif piece:
-            right, right_at = piece[0]
-            at = left_at if right_at == self.anchor else right_at
-            made[-1:] = [(ImplicitName(left + right), min(at, ~at)), *piece[1:]]
-            self.pasted += [left_at, right_at]
+    def own_tokens(self, tokens: list[Token]) -> list[Token]:
+        anchor = self.anchor
+        return [(spelling, anchor) for spelling, _ in tokens if spelling != b"#"]
 
+    def quoted(self, argument: list[Token]) -> Token:
+        return b'""', self.anchor
 
-_ATTRIBUTE_WORDS = (b"__attribute__", b"__attribute")
-_LITERAL, _AS_WRITTEN, _EXPANDED = range(3)
-
-
-@lru_cache(maxsize=4096)
-def _steps(
-    body: tuple[bytes, ...], parameters: tuple[bytes, ...], has_last_argument: bool
-) -> list[tuple[int, list[bytes], bool]]:
-    """A body as runs of its own tokens and uses of its parameters, each with whether `##` stands before it."""
-    if b"__VA_OPT__" in body:
-        body = tuple(body[index] for index in kept_by_va_opt(body, has_last_argument))
-    steps: list[tuple[int, list[bytes], bool]] = []
-    run: list[bytes] | None = None
-    for before, spelling, after in zip((b"", *body), body, (*body[1:], b""), strict=False):
-        if spelling in (b"##", b"#"):
-            continue
-        form = _LITERAL if spelling not in parameters else _AS_WRITTEN if b"##" in (before, after) else _EXPANDED
-        if form != _LITERAL and before == b"#":
-            form, spelling = _LITERAL, b'""'
-        if form == _LITERAL and before != b"##" and run is not None:
-            run.append(spelling)
-            continue
-        spellings = [spelling]
-        steps.append((form, spellings, before == b"##"))
-        run = spellings if form == _LITERAL else None
-    return steps
+    def pasted(self, left: Token, right: Token) -> Token:
+        at = left[1] if right[1] == self.anchor else right[1]
+        self.pasted_offsets += [left[1], right[1]]
+        return ImplicitName(left[0] + right[0]), min(at, ~at)

@@ -4,13 +4,13 @@ import re
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
 
-from xnav.languages.cpp.lexical import WORD, WORD_BYTES, closing
+from xnav.languages.cpp.lexical import TOKEN, WORD, WORD_BYTES, closing
 from xnav.languages.cpp.preprocess.expansion import Token
 from xnav.languages.cpp.preprocess.fragments import Fragments
-from xnav.languages.cpp.preprocess.macro_definitions import TOKEN, Macro, is_word
+from xnav.languages.cpp.preprocess.macro_definitions import Macro, is_word
 from xnav.languages.cpp.preprocess.macros import MacroTable
 from xnav.languages.cpp.preprocess.partial_expansion import (
-    HEAD_BUDGET,
+    DECLARATION_BUDGET,
     NOT_EXPRESSIONS,
     Attribute,
     Expanded,
@@ -64,7 +64,7 @@ _TYPE_HEAD = lazy_pattern(rb"\b(?:class|struct|union|enum)\b")
 _BRACE = lazy_pattern(rb"[{}]")
 _LINKAGE_ATTRIBUTE = lazy_pattern(rb"weak|alias")
 _OPENING = lazy_pattern(rb"\s*+\(")
-_OPENS_BODY = lazy_pattern(rb"\s*+\{")
+_QUALIFIES = lazy_pattern(rb"\s*+::")
 _DEREFERENCED = lazy_pattern(rb"[\s)]*+(?:->|\.|\[)")
 _GAP = lazy_pattern(
     rb"(?:\.|->)(?=[A-Za-z_]\w*+<[\w\s:,*&<>+-]{1,100}>\()|\.(?:(?<=[{,]\.)|(?<=\s\.))([A-Za-z_]\w*+)(?=\{)"
@@ -176,6 +176,7 @@ class _Rewriter:
         is_typed = bool(_DEREFERENCED.match(self.code, end) or (before.endswith(b"=") and _DEDUCED.search(before)))
         if not (
             is_typed
+            or (macro.alias_of and (_QUALIFIES.match(self.code, end) or before.endswith(b"namespace")))
             or self.place is not None
             or self.table.is_structural(macro, place)
             or NOT_EXPRESSIONS.search(self.code, word.end(), end)
@@ -192,9 +193,7 @@ class _Rewriter:
         expanded: Expanded | None = Expanded([], [], [])
         if macro.body or _LINKAGE_ATTRIBUTE.search(self.code, word.end(), end):
             use = Use(self._tokens(start, end), place, following_arguments, is_typed, keeps_bodies, self.asked)
-            if not self.in_body and _OPENS_BODY.match(self.code, end):
-                use = use._replace(budget=HEAD_BUDGET)
-            expanded = expand(self.table, use)
+            expanded = expand(self.table, use if self.in_body else use._replace(budget=DECLARATION_BUDGET))
         if expanded is None:
             return copied
         self._copy_plain(copied, start)

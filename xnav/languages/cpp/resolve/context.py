@@ -4,8 +4,8 @@ Each method records its dependencies, or calls one of the index's that does. Sto
 """
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cache, cached_property, lru_cache
 from typing import TYPE_CHECKING, Protocol
 
 from xnav.languages import dependencies
@@ -13,6 +13,7 @@ from xnav.languages.cpp.ir.declarations import MADE, Decl, is_member
 from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.ir.fingerprints import is_part, name_term
 from xnav.languages.cpp.ir.terms import MEMBER, OPENS, term
+from xnav.languages.cpp.preprocess import made_names
 from xnav.languages.cpp.resolve.memo import Memo, cached
 from xnav.languages.cpp.resolve.noted_surroundings import NotedSurroundings
 from xnav.languages.dependencies import Dependencies, Recorder
@@ -21,7 +22,7 @@ from xnav.languages.prelude import PRELUDE
 from xnav.languages.registry import language_of
 from xnav.languages.surroundings import Surroundings
 from xnav.workspace.build.platforms import Fit, Viewpoint
-from xnav.workspace.file_kinds import is_source
+from xnav.workspace.file_kinds import is_source, made_from
 from xnav.workspace.file_sets import FileGroup, Visible, closeness
 
 if TYPE_CHECKING:
@@ -83,6 +84,8 @@ class IndexedTree(Protocol):
     def visible(self, path: str) -> Visible: ...
     def includes(self, path: str) -> Sequence[Include]: ...
     def includers(self, path: str) -> list[str]: ...
+    def paths(self) -> Collection[str]: ...
+    def words(self, prefix: str) -> Iterator[tuple[str, int]]: ...
     def files_with_word(self, word: str) -> Collection[str]: ...
     def may_declare(self, word: str) -> Collection[str]: ...
     def files_declaring(self, term: str) -> Collection[str]: ...
@@ -108,6 +111,7 @@ class Context:
         """A file, all that it includes at any depth, and the prelude."""
         self.includers = index.includers
         self._spelling: Callable[[str], set[str]] = index.recorder.cache(lambda w: set(index.files_with_word(w)), 64)
+        self._marked_words = cache(lambda mark: dict(index.words(mark)))
         self._declaring: dict[str, list[str]] = {}
         self._groups: dict[str, FileGroup] = {}
         self._extracted_with_includes: set[str] = set()
@@ -168,6 +172,33 @@ class Context:
     def has_computed_includes(self, path: str) -> bool:
         return re.search(rb"#\s*include\s+\w", self.text(path)) is not None
 
+    @cached
+    def is_included(self, path: str) -> bool:
+        return path != PRELUDE and bool(self.includers(path))
+
+    def is_one_of_several(self, includer: str, path: str) -> bool:
+        """Whether the `#include` that names a file may as well name another."""
+        return any(path in each.targets and len(each.targets) > 1 for each in self._index.includes(includer))
+
+    @cached
+    def includes_leading_to(self, includer: str, path: str) -> list[int]:
+        """The offsets of the lines by which a file includes another, itself or else through others."""
+        includes = self._index.includes(includer)
+        leading = [each for each in includes if path in each.targets]
+        leading = leading or [each for each in includes if any(path in self.visible(one) for one in each.targets)]
+        text = self.text(includer)
+        return [len(text) - len(text.split(b"\n", each.line - 1)[-1]) for each in leading]
+
+    def has_template(self, header: str, macro: str) -> bool:
+        """Whether the tree has a file from which configuring makes a header of this name."""
+        self.recorder.note(dependencies.name_anywhere(term(macro)))
+        return header in self._configured_headers
+
+    @cached_property
+    def _configured_headers(self) -> set[str]:
+        templates = (path for path in self._index.paths() if not path.endswith((".c", ".h", ".cpp")))
+        return {made.rpartition("/")[2] for path in templates if (made := made_from(path)) != path}
+
     def included(self, path: str) -> list[str]:
         """The files that one includes itself."""
         return [target for include in self._index.includes(path) for target in include.targets]
@@ -177,12 +208,7 @@ class Context:
         """The files that include one, nearest first, each with the offset of its `#include`."""
         includers = sorted(self.includers(path), key=lambda other: (-closeness(other, path), other))
         self.extract(includers)
-        return [
-            (other, len(self.text(other)) - len(self.text(other).split(b"\n", include.line - 1)[-1]))
-            for other in includers
-            for include in self._index.includes(other)
-            if path in include.targets
-        ]
+        return [(other, offset) for other in includers for offset in self.includes_leading_to(other, path)]
 
     # The build.
 
@@ -235,7 +261,7 @@ class Context:
         Of those that only open a namespace of that name, one stands for all.
         """
         generated = self._index.compilation.generated_spelling(path, word_of(name))
-        if self._is_large_c_unit(path):
+        if self.is_c(path):
             return self._visible_spelling_first(path, name) + generated
         paths = self.visible_declaring(path, term(name))
         if len(paths) < FEW_OPENINGS or not (opening := self.visible_declaring(path, OPENS + term(name))):
@@ -243,36 +269,53 @@ class Context:
         kept = next((each for each in opening if each != path and self.named(each, name)), path)
         return sorted(set(paths).difference(set(opening) - {kept, path})) + generated
 
-    @cached
-    def _is_large_c_unit(self, path: str) -> bool:
-        return self.is_c(path) and len(self.visible(path)) > MANY_FILES
-
     def _visible_spelling_first(self, path: str, name: str) -> list[str]:
-        """A file that declares a name without spelling it counts only if no file for this platform spells it too.
-
-        The rule lets most questions about a kernel be answered from a few of the thousands of headers that a file sees.
+        """For C. A name that is declared where it, or an argument that it is pasted from, is spelled is not looked for
+        in the other files. So most questions about a kernel need few of the thousands of headers that a file sees.
         """
         self.recorder.note(dependencies.name_in_headers(term(name)))
-        if path not in self._extracted_with_includes and not self._index.is_complete:
-            self.extract(self.visible(path).among(self._spelling_group(name)))
-        found = self._extracted_and_visible(path, term(name))
-        spelling = [each for each in found if self._declares_and_spells(each, name)]
+        visible = self.visible(path)
+        if path in self._extracted_with_includes or self._index.is_complete or len(visible) <= MANY_FILES:
+            found = self.visible_declaring(path, term(name))
+        else:
+            self.extract(visible.among(self._likely_declaring(name)))
+            found = self._extracted_and_visible(path, term(name))
+        declaring = [each for each in found if each != PRELUDE and not all(map(is_member, self.named(each, name)))]
+        likely = [each for each in declaring if self._spells(each, name) or each in self._likely_declaring(name).paths]
         fit = self.viewpoint(path).fit
-        if any(each == path or fit(each) is not Fit.FOREIGN for each in spelling):
-            return spelling
+        if any(each == path or fit(each) is not Fit.FOREIGN for each in likely):
+            return likely + [each for each in found if each == PRELUDE or not self.named(each, name)]
         return self.visible_declaring(path, term(name))
+
+    @cached
+    def _likely_declaring(self, name: str) -> FileGroup:
+        rests = (name[len(first) : len(name) - len(last)] for first, last, _ in self.pasted_pieces(name))
+        words = {name, *(word for rest in rests for word in made_names.last_arguments(rest))}
+        return FileGroup(set().union(*map(self.may_declare, words)))
+
+    def pasted_pieces(self, name: str) -> Iterator[tuple[str, str, set[str]]]:
+        """Each start and end of a name that some macro pastes around an argument, with the files that may define it."""
+        lengths = range(made_names.SHORTEST_PIECE, len(name))
+        firsts = self._pasting(made_names.PASTED_FIRST, [name[:count] for count in lengths])
+        lasts = self._pasting(made_names.PASTED_LAST, [name[-count:] for count in lengths])
+        yield from (("", last, definers) for last, definers in lasts.items())
+        for first, definers in firsts.items():
+            yield first, "", definers
+            for last, others in lasts.items():
+                if len(first) + len(last) < len(name) and (both := definers & others):
+                    yield first, last, both
+
+    def _pasting(self, mark: str, pieces: list[str]) -> dict[str, set[str]]:
+        self.recorder.note([dependencies.new_spelling_of(mark + piece.lower()) for piece in pieces])
+        known = self._marked_words(mark)
+        return {piece: self.spelling(mark + piece) for piece in pieces if mark + piece.lower() in known}
 
     @cached
     def _spelling_group(self, name: str) -> FileGroup:
         return FileGroup(self.may_declare(name))
 
-    @cached
-    def _declares_and_spells(self, path: str, name: str) -> bool:
-        decls = [decl for decl in self.named(path, name) if not is_member(decl)]
-        if path == PRELUDE or not decls:
-            return False
-        is_written = any(not decl.flags & MADE and decl.written_at[0] == path for decl in decls)
-        return is_written or path in self._spelling_group(name).paths
+    def _spells(self, path: str, name: str) -> bool:
+        return any(not decl.flags & MADE and decl.written_at[0] == path for decl in self.named(path, name))
 
     def visible_members(self, path: str, name: str) -> list[Decl]:
         """The declarations of a name that `path` sees in classes, or with a qualifier."""
@@ -354,7 +397,9 @@ class Context:
             facts, text = self.facts(path), self.text(path)
             if facts is None:
                 return None, read
-            self.visible(path)  # Its macros are those of the files that it sees.
+            # Its macros are those of the files that it sees or is included by.
+            self.visible(path)
+            self.recorder.note(dependencies.includers_of(path))
             surroundings = NotedSurroundings(self._index.surroundings(path))
         return language_of(path).occurrences(facts, text, surroundings), [read, surroundings.read]
 

@@ -59,17 +59,18 @@ def meaning(context: Context, path: str, occurrence: Occurrence) -> Meaning:
     if (declared := occurrence.declares) is not None:
         others = declared.children if declared.kind == "parameter" else identity.declared_in_class(context, declared)
         return Meaning(((declared, *others),))
-    may_be_macro = macros.may_name(context, path, occurrence.name)
-    defined = macros.in_force(context, path, occurrence) if may_be_macro else ()
-    if may_be_macro and macros.is_part_of_includers(context, path):
-        defined = macros.set_up_by_includers(context, path, occurrence.name) + defined
-        if not defined and (included := _as_included(context, path, occurrence)):
-            return included
+    defined = macros.in_force(context, path, occurrence) if macros.may_name(context, path, occurrence.name) else ()
+    if (
+        not defined
+        and macros.is_part_of_includers(context, path)
+        and (included := _as_included(context, path, occurrence))
+    ):
+        return included
     if occurrence.reference[0] == "macro":
         return Meaning((defined,)) if defined else macros.not_included(context, path, occurrence.name)
     found = _declared(context, path, occurrence)
     if defined:
-        return _macro_or_declared(context, path, defined, found)
+        return _macro_or_declared(context, path, occurrence.offset, defined, found)
     if found.first is not None:
         is_unsure = occurrence.setting == "unparsed" and found.first.kind not in _TYPES
         return found._replace(doubt=UNPARSED) if is_unsure else found
@@ -126,14 +127,18 @@ def groups_of(functions: Iterable[Function]) -> tuple[Group, ...]:
     return tuple([tuple([hit.decl for hit in function]) for function in functions])
 
 
-def _macro_or_declared(context: Context, path: str, defined: Group, found: Meaning) -> Meaning:
+def _macro_or_declared(context: Context, path: str, offset: int, defined: Group, found: Meaning) -> Meaning:
     """A macro under an `#if` may not be in force, and one that stands beside a declaration may only wrap it."""
+    if not found.groups or found.doubt:
+        return Meaning((defined,))
+    if macros.is_undefined(context, defined, path, offset):
+        return found
     is_sure = not any(macros.may_not_be_built(context, macro, path) for macro in defined)
     firsts = [group[0] for group in found.groups]
     is_near = any(decl.flags & LOCAL or decl.path == defined[0].path or is_member(decl) for decl in firsts)
     if defined[0].flags & TAKES_ARGUMENTS and all(decl.flags & LOCAL for decl in firsts):
         is_near = False
-    if found.doubt or not firsts or (is_sure and not is_near):
+    if is_sure and not is_near:
         return Meaning((defined,))
     return found._replace(groups=(defined, *found.groups) if is_sure else (*found.groups, defined))
 

@@ -31,6 +31,9 @@ class NotedSurroundings:
         self.read.add(dependencies.macro_texts(name))
         return self._surroundings.macro_texts(name)
 
+    def surely_sees(self, name: bytes) -> bool:
+        return self._surroundings.surely_sees(name)
+
     def fragment(self, spelled: str) -> tuple[str, bytes] | None:
         if found := self._surroundings.fragment(spelled):
             self.read.add(dependencies.text_of(found[0]))

@@ -13,7 +13,7 @@ from xnav.languages.cpp.resolve.implicit import calls as implicit
 from xnav.languages.cpp.resolve.implicit import mutation
 from xnav.languages.cpp.resolve.implicit.lifetimes import ImplicitCall as ImplicitCall
 from xnav.languages.cpp.resolve.inference import signatures, written_types
-from xnav.languages.cpp.resolve.lookup import members, namespaces, scopes
+from xnav.languages.cpp.resolve.lookup import macros, members, namespaces, scopes
 from xnav.languages.cpp.resolve.results import Group, Meaning, OutsideName
 from xnav.languages.cpp.resolve.types import ClassType
 from xnav.languages.dependencies import UNREPEATABLE
@@ -145,6 +145,13 @@ class Resolver:
     def visible(self, path: str, name: str) -> list[Decl]:
         """The macros and namespace-level declarations of a name that a file sees."""
         return [decl for decls in namespaces.visible(self.context, path, name).values() for decl in decls]
+
+    def macro_text_at(self, path: str, offset: int, name: str) -> tuple[str | None, bool]:
+        """What follows the name of the macro that is in force at a place, and whether the build surely uses that."""
+        return macros.text_at(self.context, path, offset, name)
+
+    def macro_text(self, macro: Decl) -> str:
+        return macros.text(self.context, macro)
 
     def visible_members(self, path: str, name: str) -> list[Decl]:
         return members.visible(self.context, path, name)

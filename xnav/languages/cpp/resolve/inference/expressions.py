@@ -4,17 +4,18 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from xnav.languages.cpp.ir.declarations import FUNCTIONS, MUTABLE, TAGS, TAKES_ARGUMENTS, Decl
+from xnav.languages.cpp.ir.declarations import FUNCTIONS, MUTABLE, TAGS, Decl
 from xnav.languages.cpp.ir.written import (
     UNKNOWN,
     Expr,
     QualifiedName,
     last_word,
-    plain_name,
     template_arguments,
     unqualified_word,
     words_of,
 )
+from xnav.languages.cpp.lexical import to_bytes, to_text
+from xnav.languages.cpp.preprocess.macro_definitions import parse_macro
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.inference import (
     aggregates,
@@ -176,16 +177,23 @@ def accessed(context: Context, of: Expr, is_arrow: bool, name: QualifiedName, en
 @depth_limited(UNKNOWN_TYPE)
 def macro_type(context: Context, macro: Decl, env: Environment) -> Type:
     """The type of a macro that is a literal or another name. Others are expanded before parsing, if it matters."""
-    start = macro.offset + len(macro.name.encode("utf-8", "surrogateescape"))
-    body = re.split(rb"/[/*]", context.text(macro.path)[start : macro.end])[0].strip(b" \t\\\n()")
-    if macro.flags & TAKES_ARGUMENTS or not body:
+    definition = parse_macro(to_bytes(macros.text(context, macro)))
+    body = [token for token in definition.body if token not in (b"(", b")", b"-")]
+    if definition.parameters is not None or not body:
         return UNKNOWN_TYPE
-    if body.startswith(b'"'):
+    if body[0].startswith(b'"'):
         return pointer_to(Builtin("char", const=True))
-    if re.fullmatch(rb"-?(?:0[xX][0-9a-fA-F]+|\d+)", body):
+    if len(body) == 1 and re.fullmatch(rb"0[xX][0-9a-fA-F]+|\d+", body[0]):
         return INT
-    name = body.decode("utf-8", "surrogateescape")
-    return type_of(context, plain_name(name), env) if name.isidentifier() and name != macro.name else UNKNOWN_TYPE
+    is_qualified_name = definition.alias_of and all(token == b"::" for token in body[1::2])
+    if not is_qualified_name or body == [to_bytes(macro.name)]:
+        return UNKNOWN_TYPE
+    name = tuple((to_text(word), None) for word in body[::2])
+    return (
+        type_of(context, ("name", name), env)
+        if len(name) == 1
+        else written_types.evaluate(context, ("name", name), env)
+    )
 
 
 def is_type(decl: Decl) -> bool:
@@ -271,6 +279,10 @@ def _value(context: Context, name: QualifiedName, referent: Referent, env: Envir
         return FunctionType(value)
     for other, holder in found.hits[1:4] if isinstance(value, (Unknown, Outside)) else ():
         value = written_types.declared_type(context, other, holder, None, env)
+    if len(found.hits) > 1 and decl.kind in ("field", "variable"):
+        value = written_types.either(
+            value, (written_types.declared_type(context, *hit, None, env) for hit in found.hits[1:])
+        )
     inherits_const = decl.kind == "field" and receiver is not None and receiver.const and not value.ref
     return qualified(value, value.const or (inherits_const and not decl.flags & MUTABLE), "&")
 

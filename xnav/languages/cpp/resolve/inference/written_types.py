@@ -1,6 +1,7 @@
 """From a type as it is written to the type that it means: aliases followed and template arguments substituted."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from xnav.languages.cpp.ir.declarations import DEFINITION, LOCAL, SPECIALISED, TAGS, TRAILING, Decl, is_member
 from xnav.languages.cpp.ir.written import (
@@ -34,6 +35,7 @@ from xnav.languages.cpp.resolve.types import (
     Namespace,
     Outside,
     Pack,
+    Pointer,
     Type,
     Unknown,
     Variable,
@@ -267,9 +269,23 @@ def _usual_alias(context: Context, hits: Sequence[Hit], arguments: tuple[Type, .
             return named_type(context, [usual, *hits], arguments, env)
         for decl, owner in [usual, *hits[:4]]:
             if not isinstance(found := declared_type(context, decl, owner, arguments, env), (Unknown, Outside)):
-                return found
+                return either(
+                    found, (declared_type(context, *hit, arguments, env) for hit in hits if hit.decl.kind == "typedef")
+                )
         hits = [usual]
     return declared_type(context, hits[0].decl, hits[0].owner, arguments, env)
+
+
+def either(usual: Type, others: Iterable[Type]) -> Type:
+    """Where each board or `#if` arm has a struct of its own for a name, a member's use is one of them all."""
+    if isinstance(usual, Pointer):
+        targets = (each.target for each in others if isinstance(each, Pointer))
+        return usual._replace(target=either(usual.target, targets))
+    if not isinstance(usual, ClassType) or usual.arguments or not usual.decl.flags & DEFINITION:
+        return usual
+    classes = (each for each in others if isinstance(each, ClassType) and not each.arguments)
+    alike = (each for each in classes if each.decl.flags & DEFINITION and each.decl.path != PRELUDE)
+    return usual._replace(decls=tuple(dict.fromkeys(chain(usual.decls, *(each.decls for each in alike)))))
 
 
 def _class_or_enum(

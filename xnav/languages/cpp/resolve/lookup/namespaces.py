@@ -1,6 +1,7 @@
 """Lookup in namespaces: what a file sees through its includes, and what it may count on without them."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 from xnav.languages.cpp.ir.declarations import STATIC, TAGS, Decl, is_member
 from xnav.languages.cpp.resolve.context import Context
@@ -37,7 +38,7 @@ def from_includer(context: Context, path: str, name: str) -> _Table:
 
     For a header, what the includer itself declares is left out: each of its other includers would have its own.
     """
-    includer = None if path == PRELUDE or context.stands_alone(path) else context.preprocessor.including_source(path)
+    includer = _includer(context, path)
     table = visible(context, includer, name) if includer else {}
     if is_source(path) or not any(is_source(decl.path) for decls in table.values() for decl in decls):
         return table
@@ -75,7 +76,16 @@ def _search(context: Context, levels: _Levels, start: Space | None, name: str, p
     inherited = from_includer(context, path, name)
     if hits := _first_level(context, inherited, levels, start, sort):
         return Found(hits)
+    if start is not None and (table or inherited) and (includer := _includer(context, path)):
+        # A using-directive above the `#include` is in force here too.
+        theirs = partial(directives.unqualified_levels, directives.in_force(context, includer), start)
+        if hits := _first_level(context, inherited or table, theirs, start, sort):
+            return Found(hits)
     return NOTHING if MACROS in inherited else _not_included(context, levels, start, name, path, sort)
+
+
+def _includer(context: Context, path: str) -> str | None:
+    return None if path == PRELUDE or context.stands_alone(path) else context.preprocessor.including_source(path)
 
 
 def _not_included(context: Context, levels: _Levels, start: Space | None, name: str, path: str, sort: Sort) -> Found:

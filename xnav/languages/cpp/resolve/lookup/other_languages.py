@@ -17,8 +17,7 @@ def options(context: Context, name: str) -> list[Decl]:
 def in_templates(context: Context, macro: Decl) -> list[Decl]:
     """For a macro of a header such as `config.h`, the lines of the template that the header was made from."""
     header = macro.path.rpartition("/")[2]
-    # Looking for a template of every header would slow the lookup of every macro.
-    if "conf" not in header.lower():
+    if not context.has_template(header, macro.name):
         return []
     decls = _declared_in(context, ("header template",), macro.name)
     return [decl for decl in decls if decl.kind == "macro" and made_from(decl.path).rpartition("/")[2] == header]

@@ -308,3 +308,89 @@ def test_a_class_that_only_a_list_declares_ahead_leads_to_its_definition():
         #include "ahead.h"
         /*ref:a*/Leaf *first;
     """)
+
+
+def test_macro_that_another_header_undefines_leaves_the_function():
+    check_c("""
+        //- windows.h
+        #define /*def:m*/open_port(n) open_port_wide(n)
+        //- tidy.h
+        #undef /*ref:m*/open_port
+        //- main.c
+        #include "windows.h"
+        #include "tidy.h"
+        int /*def:f*/open_port(int n) { return n; }
+        int main(void) { return /*ref:f*/open_port(1); }
+    """)
+
+
+def test_popped_macro_is_in_force_again():
+    check_c("""
+        #define /*def:a*/STEP 1
+        #pragma push_macro("STEP")
+        #undef /*ref:a*/STEP
+        #define /*def:b*/STEP 2
+        int two = /*ref:b*/STEP;
+        #pragma pop_macro("STEP")
+        int one = /*ref:a*/STEP;
+    """)
+
+
+def test_header_uses_what_its_includer_defines():
+    check_c("""
+        //- image.h
+        #ifdef /*ref:a*/IMAGE_IMPLEMENTATION
+        int decode(void) { return 0; }
+        #endif
+        //- main.c
+        #define /*def:a*/IMAGE_IMPLEMENTATION
+        #include "image.h"
+        //- unrelated.c
+        #define /*def:b*/IMAGE_IMPLEMENTATION
+    """)
+
+
+def test_header_follows_its_includers_using_directive():
+    check("""
+        //- shapes.h
+        namespace flat { struct /*def:a*/Point {}; }
+        namespace deep { struct /*def:b*/Point {}; }
+        //- part.h
+        inline void draw(/*ref:b*/Point p) {}
+        //- main.cpp
+        #include "shapes.h"
+        using namespace deep;
+        #include "part.h"
+    """)
+
+
+def test_macro_that_a_file_never_sees_leaves_its_function():
+    check_c("""
+        //- stubs.h
+        #define /*def:m*/flush_cache(all)
+        //- user.c
+        #include "stubs.h"
+        void stop(void) { /*ref:m*/flush_cache(1); }
+        //- cache.c
+        static void /*def:f*/flush_cache(int all) {}
+        void start(void) { /*ref:f*/flush_cache(1); }
+    """)
+
+
+def test_namespace_that_a_macro_names():
+    check("""
+        //- port_def.inc
+        #define LIB_NS acme::wire
+        //- port_undef.inc
+        #undef LIB_NS
+        //- message.h
+        namespace acme { namespace wire { class /*def:m*/Message { public: void /*def:c*/clear() {} }; } }
+        //- made.h
+        #include "message.h"
+        #include "port_def.inc"
+        class Made : public ::LIB_NS::/*ref:m*/Message {};
+        #include "port_undef.inc"
+        //- main.cpp
+        #include "made.h"
+        void f(Made made) { made./*ref:c*/clear(); }
+    """)

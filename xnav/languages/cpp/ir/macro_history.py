@@ -37,7 +37,7 @@ def in_force(
     """
     undefined_at, popped = -1, list[Undefinition]()
     for position in range(bisect_left(undefs, (use,)) - 1, -1, -1):
-        if (each := undefs[position]).until > use:
+        if (each := undefs[position]).until >= use:
             if each.since < 0:
                 undefined_at = each.at
                 break

@@ -21,7 +21,10 @@ def definitions(options: Namespace) -> int:
         rows = rows or run.navigator.definitions_of(symbols)
         if not rows and not any(symbol.sites for symbol in symbols):
             raise NoAnswer(f"{target}: {symbols[0].qualified} is declared neither in the tree nor in a system header")
-        return run.printer.print(target, [rows])
+        count = run.printer.print(target, [rows])
+        if symbols and (boards := run.navigator.unchosen_boards(rows, run.tree.target(target).path)):
+            say(f"{target}: {len(boards)} boards define it, and none is chosen; try --prefer {boards[0]}")
+        return count
 
     return answer_each(options, operands(options), answer)
 

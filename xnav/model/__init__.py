@@ -206,7 +206,7 @@ class BuildStatus(NamedTuple):
     label: str
     """A few words, for a status line."""
     kind: str
-    """`compile_commands`, `kconfig`, `compile_commands and kconfig`, or `none`."""
+    """`compile_commands` or `compile_flags`, `kconfig`, two of those joined by `and`, or `none`."""
     path: str
     origin: str
     """Why it is this one."""

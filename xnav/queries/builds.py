@@ -3,14 +3,15 @@
 from xnav.indexing.index import Index
 from xnav.model import BuildOptions, Row
 from xnav.queries.symbols.finder import SymbolFinder
+from xnav.workspace.build.finding import is_within
 from xnav.workspace.build.options import (
     check_macros,
     combined,
     remember_options,
     remembered_options,
     with_tree_paths,
-    without_rivals,
 )
+from xnav.workspace.build.platforms import are_rivals
 
 
 def inactive_lines(symbols: SymbolFinder, path: str) -> list[tuple[int, int]]:
@@ -53,6 +54,15 @@ def use_build(index: Index, options: BuildOptions, remember: bool) -> None:
 
 
 def choose_build(index: Index, choice: BuildOptions) -> None:
-    root = index.root
-    remember_options(root, combined(without_rivals(remembered_options(root), choice), choice))
-    index.use_build(without_rivals(with_tree_paths(root, index.given_build), choice))
+    """A build replaces a build, and a folder replaces those that are parallel to it, inside it or around it."""
+    root, tops = index.root, index.compilation.build.tops
+
+    def is_replaced(old: str) -> bool:
+        return any(are_rivals(old, new, tops) or is_within(old, new) or is_within(new, old) for new in choice.prefer)
+
+    def left_standing(options: BuildOptions) -> BuildOptions:
+        prefer = tuple(each for each in options.prefer if not is_replaced(each))
+        return options._replace(path="" if choice.path else options.path, prefer=prefer)
+
+    remember_options(root, combined(left_standing(remembered_options(root)), choice))
+    index.use_build(left_standing(with_tree_paths(root, index.given_build)))

@@ -118,6 +118,14 @@ class FrontEndNavigator(Navigator):
 
         return build_choices(self._index.view, self._index.compilation.build)
 
+    def unchosen_boards(self, definitions: list[Row], asking_path: str) -> list[str]:
+        """The folders of the boards that define a name, if the order of the rows is only a guess among them."""
+        if len(paths := list(dict.fromkeys(row.path for row in definitions))) < 2:
+            return []
+        from xnav.indexing.compilation.describing import unchosen_boards
+
+        return unchosen_boards(self._index.compilation.build, paths, asking_path)
+
     def choose_build(self, choice: BuildChoice) -> None:
         """Switch to one of `build_choices`, and remember it. Each option that it does not replace stays as it is."""
         from xnav.queries.builds import choose_build

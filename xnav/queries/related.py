@@ -1,7 +1,7 @@
 """What belongs together: the symbols that must change with one, and the header of a source file."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from xnav.model import CLASS_KINDS, HOLDER_KINDS, Row, Symbol
 from xnav.model.rows import by_file, distinct, doubted, identity, split_name
@@ -29,8 +29,13 @@ def family(analysis: Analysis, symbol: Symbol) -> list[Symbol]:
 
 def implementations(analysis: Analysis, symbol: Symbol) -> Iterator[list[Row]]:
     """The functions that are stored directly come first, as those that arrive through other pointers take longer."""
+
+    def in_order(rows: Iterable[Row]) -> Iterable[list[Row]]:
+        distance = analysis.index.compilation.viewpoint("").distance
+        return by_file(sorted(rows, key=lambda row: (distance(row.path)[:-1], row.path)))
+
     if symbol.kind not in HOLDER_KINDS:
-        return iter(by_file(sorted(analysis.overrides(symbol), key=lambda row: row.path)))
+        return iter(in_order(analysis.overrides(symbol)))
 
     def rows_of(function: Symbol, flows: list[Flow]) -> list[Row]:
         tables = ", ".join(dict.fromkeys(flow.within for flow in flows if flow.within))
@@ -43,9 +48,7 @@ def implementations(analysis: Analysis, symbol: Symbol) -> Iterator[list[Row]]:
 
     def batches() -> Iterator[list[Row]]:
         for stores in Pointers(analysis).stores(symbol):
-            yield from by_file(
-                sorted(distinct(row for each in stores for row in rows_of(*each)), key=lambda row: row.path)
-            )
+            yield from in_order(distinct(row for each in stores for row in rows_of(*each)))
 
     return analysis.index.results.remembered_batches(analysis.key("implementations", symbol), batches)
 

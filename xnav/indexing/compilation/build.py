@@ -14,13 +14,19 @@ from xnav.indexing.view import View
 from xnav.languages import dependencies
 from xnav.languages.dependencies import Recorder
 from xnav.model import XnavError
-from xnav.workspace.build import finding, kbuild
-from xnav.workspace.build.compile_commands import MAX_DATABASE_BYTES, CompileCommands, read_compile_commands
+from xnav.workspace.build import finding, kbuild, platforms
+from xnav.workspace.build.compile_commands import (
+    MAX_DATABASE_BYTES,
+    CompileCommands,
+    read_compile_commands,
+    read_compile_flags,
+)
 from xnav.workspace.build.finding import may_be_header
 from xnav.workspace.build.flags import Flags, macro_definition
 from xnav.workspace.build.kconfig import Configuration, read_configuration
 from xnav.workspace.build.options import NO_BUILD
-from xnav.workspace.build.platforms import Viewpoint, platform_folders, this_machine, viewpoint
+from xnav.workspace.build.platforms import Platform, Viewpoint
+from xnav.workspace.build.targets import platform_of_target, this_machine
 from xnav.workspace.text import Unreadable
 
 
@@ -54,16 +60,20 @@ class Build:
             self._report("", selection.problem)
         self.database: CompileCommands | None = None
         self.configuration: Configuration | None = None
+        self.common_flags: Flags | None = None
+        """Those of a `compile_flags.txt`, which hold for every file."""
+        self.tops: tuple[str, ...] = ()
+        """The program's folders outside the root."""
         self.files: list[str] = []
         """Those that describe the build, and could be read."""
         if self.options.path not in ("", NO_BUILD) and not selection.files:
-            self._report(self.options.path, "holds no compile_commands.json and no .config, or does not exist")
+            self._report(self.options.path, "holds no compile_commands.json, compile_flags.txt or .config")
         for path in selection.files:
             self._load(path)
         self.stamps = {path: stamp for path, stamp in inputs.stamps.items() if not may_be_header(path)}
         """Of the files that describe the build."""
         self.is_kbuild = kbuild.is_kbuild_tree(view.slots)
-        self._commands: dict[tuple[int | None, bool, bool, tuple[str, ...]], Command] = {}
+        self._commands: dict[tuple[int | None, bool, bool, tuple[str, ...], str], Command] = {}
         self._default_values: dict[str, dict[str, str]] = {}
         self._goals: dict[tuple[str, str], dict[str, bool]] = {}
 
@@ -72,7 +82,7 @@ class Build:
         flags = kbuild.kbuild_flags(self.command("").architecture, "", self._view.slots) if self.is_kbuild else None
         guessed_from = self._view.file_set if self.options.prefer else None
         common = self.files, self.architectures, self._configured_architecture, flags, this_machine(), guessed_from
-        return zlib.crc32(ascii(common).encode())
+        return zlib.crc32(ascii((common, self.common_flags)).encode())
 
     def command_fingerprints(self) -> dict[str, int]:
         """For each file, a number that changes with its entry in the database, or with the one that it borrows."""
@@ -91,8 +101,7 @@ class Build:
         self.recorder.note(dependencies.command_of(path))
         is_listed = self.database is not None and path in self.database.flags_of_file
         is_target = self.is_kbuild and not kbuild.is_host_program(path)
-        folders = tuple(platform_folders(asking_path or path))
-        key = (self._flags_position(path), is_listed, is_target, folders)
+        key = (self._flags_position(path), is_listed, is_target, *self._own_folders(asking_path or path, is_target))
         if key not in self._commands:
             self._commands[key] = self._command(*key)
         return self._commands[key]
@@ -143,7 +152,10 @@ class Build:
 
     def _load(self, path: str) -> None:
         try:
-            if finding.is_database(self.root, path):
+            if posixpath.basename(path) == finding.FLAGS_NAME:
+                text = self.inputs.read(path).decode("utf-8", "surrogateescape")
+                self.common_flags = read_compile_flags(text, posixpath.dirname(path), self.root, self.inputs.text)
+            elif finding.is_database(self.root, path):
                 # Its paths are matched to those of the tree, so it is read again when files come or go.
                 parse = partial(self._parse, path=path)
                 flags, flags_of_file = self.inputs.derived(f"database {path}", parse, self._view.file_set)
@@ -194,22 +206,50 @@ class Build:
     def _flags_by_stem(self) -> dict[str, int]:
         return {_stem(path): each for path, each in self.database.flags_of_file.items()} if self.database else {}
 
-    def _command(self, position: int | None, is_listed: bool, is_target: bool, own_folders: tuple[str, ...]) -> Command:
-        flags = Flags() if self.database is None or position is None else self.database.flags[position]
-        platform = this_machine().changed_by(flags.target)
-        folders = [*own_folders, *self.options.prefer, *filter(None, [self._configured_architecture])]
-        if not any(folder in self.architectures for folder in folders):
-            searched = (folder for each in flags.include_folders for folder in platform_folders(each + "/"))
-            folders += [folder for folder in searched if folder in self.architectures][:1]
-            folders += filter(None, [kbuild.architecture_folder(self.architectures, platform.processor)])
-        seen_from = viewpoint(platform, folders)
+    def _own_folders(self, path: str, is_target: bool) -> tuple[tuple[str, ...], str]:
+        """The parallel folders that a file lies in, and the folder of its board."""
+        folders = platforms.platform_folders(path, self.tops)
+        if is_target:
+            # Kbuild links the drivers of many chips into one image. Only its top folders hold alternatives.
+            folders = [each for each in folders if each.count("/") == 1]
+        if not folders:
+            return (), ""
+        # Inside a vendor's folder, a preference for one chip shows which folders are the other chips.
+        chips = [platforms.rival_of(each, path, self.tops) for each in self.options.prefer]
+        chips = [each for each in chips if each.startswith(folders[0] + "/")]
+        return (*folders, *chips), platforms.board_folder(path, self.tops) or "".join(chips[:1])
+
+    def _command(
+        self, position: int | None, is_listed: bool, is_target: bool, own: tuple[str, ...], board: str
+    ) -> Command:
+        flags = (
+            self.database.flags[position] if self.database and position is not None else self.common_flags or Flags()
+        )
+        platform = platform_of_target(flags.target, flags.abi, flags.byte_order)
+        # A file's own platform comes before a preferred one. Its own chip is only nearer: it may be no chip at all.
+        members = [each for each in own if each in platforms.platform_folders(each + "/", self.tops)]
+        preferred = platforms.without_rivals([*members, *self.options.prefer], self.tops)
+        preferred = sorted(set(preferred).intersection(self.options.prefer) - {"."})
+        if not self.files and not is_target and any(platforms.board_folder(f"{f}/", self.tops) for f in preferred):
+            platform = Platform()
+        folders = [*own, *preferred]
+        if not any(self._architecture_of(folder) for folder in folders):
+            searched = (self._architecture_of(each) for each in flags.include_folders)
+            chosen = self._configured_architecture or next(filter(None, searched), "")
+            folders += filter(None, [chosen or kbuild.architecture_folder(self.architectures, platform.processor)])
+        folders = [*filter(None, map(self._architecture_of, folders)), *folders]
+        seen_from = platforms.viewpoint(platform, folders, [board, *preferred], self.tops)
         architecture = ""
         if is_target:
             architecture = next((each for each in seen_from.folders if each in self.architectures), "")
             seen_from = seen_from._replace(platform=kbuild.target_platform(seen_from.platform, architecture))
-            if not is_listed:
+            if not is_listed and self.common_flags is None:
                 flags = kbuild.kbuild_flags(architecture, self.output_folder, self._view.slots)
         return Command(self._with_options(flags), seen_from, is_listed, architecture)
+
+    def _architecture_of(self, folder: str) -> str:
+        top = "/".join(folder.split("/")[:2])
+        return top if top in self.architectures and platforms.is_plain(top.removeprefix("arch/")) else ""
 
     def _with_options(self, flags: Flags) -> Flags:
         options = self.options

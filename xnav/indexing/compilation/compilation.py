@@ -63,7 +63,7 @@ class Compilation:
     @property
     def lists_its_sources(self) -> bool:
         """Whether what `compiles` says is known, and not worked out from a default configuration."""
-        return bool(self.build.files)
+        return self.build.database is not None or self.build.configuration is not None
 
     def compiles(self, path: str) -> bool | None:
         return self.build.compiles(path)

@@ -7,14 +7,15 @@ from xnav.indexing.view import View
 from xnav.model import BuildChoice, BuildOptions, BuildStatus
 from xnav.workspace.build import finding, kbuild
 from xnav.workspace.build.options import NO_BUILD, as_arguments, with_tree_paths
-from xnav.workspace.build.platforms import platform_folders
+from xnav.workspace.build.platforms import board_folder, parallel_folders
 
 
 def build_status(build: Build) -> BuildStatus:
     command = build.command(next(iter(build.database.flags_of_file)) if build.database else "")
     folders = command.viewpoint.folders
     platform = str(command.viewpoint.platform) + (f" ({', '.join(folders)})" if folders else "")
-    kinds = ("compile_commands",) * (build.database is not None) + ("kconfig",) * (build.configuration is not None)
+    read = {"compile_commands": build.database, "compile_flags": build.common_flags, "kconfig": build.configuration}
+    kinds = [kind for kind, contents in read.items() if contents is not None]
     label = build.files[0] if build.files else "no build"
     return BuildStatus(
         label=", ".join([posixpath.basename(label) if label.startswith("/") else label, *folders]),
@@ -39,9 +40,20 @@ def build_choices(view: View, build: Build) -> list[BuildChoice]:
     choices = [BuildChoice(path, BuildOptions(path), path in build.files) for path in paths]
     choices.append(BuildChoice("no build", BuildOptions(NO_BUILD), not build.files))
     in_force = build.command("").viewpoint.folders
-    for folder in _parallel_folders(view, build):
+    paths = [each for each in view.slots if not build.is_kbuild or each.startswith(("arch/", "board/"))]
+    for folder in dict.fromkeys([*in_force, *parallel_folders(paths, build.tops)]):
         choices.append(BuildChoice(f"prefer {folder}", BuildOptions(prefer=(folder,)), folder in in_force))
     return choices
+
+
+def unchosen_boards(build: Build, paths: list[str], asking_path: str) -> list[str]:
+    """The boards of some definitions, if the first is a board's and nothing says that it is the one that is meant."""
+    if build.files or paths[0].startswith(tuple(f"{each}/" for each in build.options.include_folders)):
+        return []
+    distance = build.command(asking_path).viewpoint.distance
+    tied = [board_folder(each, build.tops) for each in paths if distance(each)[:-1] == distance(paths[0])[:-1]]
+    boards = [each for each in dict.fromkeys(tied) if each and (not build.is_kbuild or each.startswith("board/"))]
+    return boards if len(boards) > 1 and boards[0] == tied[0] and paths[0] != asking_path else []
 
 
 def _origin(build: Build, architecture: str) -> str:
@@ -54,13 +66,3 @@ def _origin(build: Build, architecture: str) -> str:
         cause = f"switched off by {naming[-1]}" if naming else "none is in the root or in build/"
     defaults = kbuild.default_configuration_path(build.inputs.text, architecture) if architecture else ""
     return f"{cause}; assuming a current compiler" + (f" and {defaults}" if build.inputs.is_file(defaults) else "")
-
-
-def _parallel_folders(view: View, build: Build) -> list[str]:
-    if build.is_kbuild:
-        return build.architectures
-    families: dict[str, set[str]] = {}
-    for folder in {posixpath.dirname(path) for path in view.slots}:
-        for member in platform_folders(folder + "/")[:1]:
-            families.setdefault(posixpath.dirname(member), set()).add(member)
-    return sorted(member for family in families.values() if len(family) > 1 for member in family)

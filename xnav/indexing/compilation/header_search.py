@@ -9,7 +9,7 @@ from xnav.indexing.view import View
 from xnav.languages.directives.reading import Header
 from xnav.workspace.build import kbuild
 from xnav.workspace.build.finding import USUAL_FOLDERS, tree_path
-from xnav.workspace.build.platforms import Fit, is_of_another_program, shared_folders
+from xnav.workspace.build.platforms import Fit, board_folder, shared_folders
 from xnav.workspace.file_kinds import made_from
 
 _USUAL_SEARCH_FOLDERS = ("", "include", "inc", "src", "source", "public", "lib")
@@ -78,18 +78,22 @@ class HeaderSearch:
         return Header(guess, is_system=False) if is_plausible else system
 
     def _likeliest_namesake(self, includer: str, spelled: str) -> str | None:
-        search, fit = self._view.include_search, self._command.viewpoint.fit
+        search, seen_from = self._view.include_search, self._command.viewpoint
         nearest, folders = search.resolve(includer, spelled), includer.split("/")[:-1]
+        # A chip's header does not replace one that common code, or the chip's vendor, has close at hand.
+        is_at_hand = len(nearest) == 1 and includer.startswith(board_folder(nearest[0], seen_from.tops))
+        is_at_hand = is_at_hand and seen_from.fit(nearest[0]) is not Fit.FOREIGN
 
-        def unlikeliness(path: str) -> tuple[bool, bool, bool, Fit, int, str]:
-            is_apart, nearness = is_of_another_program(path, includer), shared_folders(folders, path)
-            return fit(path) is Fit.FOREIGN, path not in nearest, is_apart, fit(path), -nearness, path
+        def unlikeliness(path: str) -> tuple[bool, tuple[bool, ...], bool, bool, Fit, int, str]:
+            fit, distance = seen_from.fit(path), () if is_at_hand else seen_from.distance(path)
+            is_apart, nearness = seen_from.is_apart(path, includer), shared_folders(folders, path)
+            return fit is Fit.FOREIGN, distance, path not in nearest, is_apart, fit, -nearness, path
 
         return min(search.namesakes(includer, spelled), key=unlikeliness, default=None)
 
     def _is_plausible(self, path: str, includer: str, spelled: str, has_rival: bool) -> bool:
         """A tree's `util/time.h` is not what `<time.h>` means, nor is another architecture's header one's own."""
-        is_far = self._command.viewpoint.fit(path) is Fit.FOREIGN or is_of_another_program(path, includer)
+        is_far = self._command.viewpoint.fit(path) is Fit.FOREIGN or self._command.viewpoint.is_apart(path, includer)
         if self._command.architecture:
             return not is_far
         if not has_rival:
@@ -99,11 +103,15 @@ class HeaderSearch:
 
     @cached_property
     def _system_folders(self) -> tuple[str, ...]:
-        if not self._command.flags.has_system_headers:
+        flags = self._command.flags
+        if not flags.has_system_headers:
             return ()
         from xnav.workspace.build.system_folders import system_folders
 
-        return system_folders(self._is_cpp)
+        sysroot, toolchain = (
+            each and posixpath.join(self._build.root, each) for each in (flags.sysroot, flags.toolchain)
+        )
+        return system_folders(self._is_cpp, sysroot, flags.target, toolchain)
 
     def _first(self, folders: Iterable[str], spelled: str) -> Header | None:
         for folder in folders:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from xnav.indexing.compilation.build import Build
 from xnav.indexing.view import View
 from xnav.languages import dependencies
-from xnav.workspace.build.platforms import Fit, is_of_another_program, shared_folders
+from xnav.workspace.build.platforms import Fit, shared_folders
 from xnav.workspace.file_kinds import is_c, is_source
 
 DEEPEST_SEARCH = 8
@@ -36,24 +36,24 @@ def including_source(view: View, build: Build, path: str) -> str | None:
 
 def likeliest_users(build: Build, path: str, users: Iterable[str]) -> list[str]:
     """The files that are likeliest to be compiled into one program with `path` come first."""
-    fit = build.command(path).viewpoint.fit
+    seen_from = build.command(path).viewpoint
     listed = build.database.flags_of_file if build.database else {}
     folders, stem = path.split("/")[:-1], posixpath.basename(path).partition(".")[0]
 
-    def unlikeliness(user: str) -> tuple[bool, bool, bool, bool, int, int, str]:
+    def unlikeliness(user: str) -> tuple[bool, bool, bool, bool, tuple[bool, ...], int, int, str]:
         is_namesake = posixpath.basename(user).partition(".")[0] == stem
-        is_apart = is_of_another_program(user, path)
-        nearness = shared_folders(folders, user)
-        return user not in listed, fit(user) is Fit.FOREIGN, is_apart, not is_namesake, -nearness, user.count("/"), user
+        is_foreign, is_apart = seen_from.fit(user) is Fit.FOREIGN, seen_from.is_apart(user, path)
+        distance, nearness = seen_from.distance(user), shared_folders(folders, user)
+        return user not in listed, is_foreign, is_apart, not is_namesake, distance, -nearness, user.count("/"), user
 
     return sorted(users, key=unlikeliness)
 
 
 def first_in_the_build(build: Build, path: str, sources: list[str]) -> str | None:
     """The first of some `likeliest_users` that is for the same platform and program, and is not left out."""
-    fit = build.command(path).viewpoint.fit
+    seen_from = build.command(path).viewpoint
     for source in sources[:SOURCES_CHECKED]:
-        if build.database is None and (fit(source) is Fit.FOREIGN or is_of_another_program(source, path)):
+        if build.database is None and (seen_from.fit(source) is Fit.FOREIGN or seen_from.is_apart(source, path)):
             break
         if build.compiles(source) is not False:
             return source

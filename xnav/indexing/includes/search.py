@@ -37,7 +37,7 @@ class IncludeSearch:
         generic = generic_header(spelled) if self._is_kbuild and "asm/" in spelled else None
         if generic is None or not (fallback := self._nearest_namesakes(includer, generic)):
             return found
-        own_folders = tuple(f"{folder}/" for folder in platform_folders(includer))
+        own_folders = tuple(f"{folder}/" for folder in platform_folders(includer) if "arch/" in folder)
         if own_folders:
             return found if any(path.startswith(own_folders) for path in found) else fallback
         # From common code, the generic header is that of every architecture that has none of its own.

@@ -139,12 +139,15 @@ async def _go_or_list(
         if rows[0].doubt:
             session.say(f"Only possible: {rows[0].doubt}", "warning")
         return
+    asking_path = session.source.document.path if session.source.document else ""
     subjects = await session.ask(lambda nav: [TrackedSymbol(nav, symbol) for symbol in symbols])
     part = RowSource(lambda nav: _in_order(ask(nav, [subject.symbol for subject in subjects])), lambda _: "")
     title = f"{noun} of {symbols[0].name}"
     list_filling.show(session, Listing(title, [part], "There are none.", detail="best first", subjects=subjects))
     if rows:
         await session.preview(rows[0].location)
+    if await session.ask(lambda nav: nav.unchosen_boards(rows, asking_path)):
+        session.say(f"Several boards define it, and none is chosen. {session.keymap.key('build')} chooses one.", "")
 
 
 async def _list_files(session: Session, title: str, paths: list[str]) -> None:

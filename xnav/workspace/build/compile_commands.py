@@ -1,4 +1,4 @@
-"""Reading a `compile_commands.json`, wherever it was made."""
+"""Reading a `compile_commands.json`, wherever it was made, and a `compile_flags.txt`."""
 
 import os
 import posixpath
@@ -46,7 +46,12 @@ def read_compile_commands(
     flags_of_file: dict[str, int] = {}
     for directory, file, command in entries:
         located = relocation.locate(directory, file)
-        if located in flags_of_file or located.startswith("/"):
+        sources = [located]
+        if located not in tree_files and re.search(_UNITY_FILE, file):
+            included = re.findall(r'(?m)^[ \t]*#[ \t]*include[ \t]*["<](.+\.(?:c|cc|cpp|cxx))[">]', read_once(located))
+            sources += (relocation.locate(posixpath.dirname(file), each) for each in included)
+        sources = [each for each in sources if each not in flags_of_file and (each in tree_files or each[:1] != "/")]
+        if not sources:
             continue
         arguments = split_command(command, _is_windows(directory)) if isinstance(command, str) else command
         # Neighbours' commands differ only in the names of their input and output, and are parsed once.
@@ -55,10 +60,20 @@ def read_compile_commands(
         if key not in by_command:
             folder = CommandFolder(partial(relocation.locate, directory), exists, read_once)
             by_command[key] = positions.setdefault(parse_flags(arguments, folder), len(positions))
-        flags_of_file[located] = by_command[key]
+        flags_of_file |= dict.fromkeys(sources, by_command[key])
     if not any(file in tree_files for file in flags_of_file):
         raise XnavError("it names no file of this tree")
     return CompileCommands(list(positions), flags_of_file)
+
+
+def read_compile_flags(text: str, folder: str, root: str, read: Callable[[str], str]) -> Flags:
+    """Each line is one argument, and paths start at the file's own folder."""
+
+    def locate(written: str) -> str:
+        return tree_path(root, posixpath.join(folder, written))
+
+    command_folder = CommandFolder(locate, lambda located: os.path.isfile(os.path.join(root, located)), read)
+    return parse_flags(["cc", *map(str.strip, text.splitlines())], command_folder)
 
 
 def _may_matter(argument: str) -> bool:
@@ -68,8 +83,14 @@ def _may_matter(argument: str) -> bool:
 def _entries(data: bytes, folder: str) -> list[_Entry]:
     import json
 
+    text = clean_text(data).decode("utf-8", "surrogateescape")
     try:
-        document = json.loads(clean_text(data).decode("utf-8", "surrogateescape"), strict=False)
+        try:
+            document = json.loads(text, strict=False)
+        except ValueError:
+            # What `clang -MJ` writes ends in a comma, and has no brackets until a script adds them.
+            text = text if text.lstrip()[:1] != "{" else f"[{text}]"
+            document = json.loads(re.sub(r'("(?>\\.|[^"\\])*+"?)|,(?=\s*+[\]}])', r"\1", text), strict=False)
     except (ValueError, RecursionError) as error:
         raise XnavError(f"not valid JSON ({error})") from None
     if not isinstance(document, list):
@@ -134,4 +155,6 @@ def _is_windows(directory: str) -> bool:
     return directory[2:3] == ":"
 
 
+_UNITY_FILE = r"(?i)(?:unity|unified|jumbo)[^/]*$"
+"""What build systems call a generated source that only includes the real ones."""
 _INPUT_OR_OUTPUT = r"(?i)\.(?:c|cc|cpp|cxx|o|obj|d|lo|tpo)$"

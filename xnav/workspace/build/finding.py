@@ -7,6 +7,7 @@ from collections.abc import Callable
 from xnav.workspace.file_kinds import file_kind, is_source
 
 DATABASE_NAME = "compile_commands.json"
+FLAGS_NAME = "compile_flags.txt"
 CONFIGURATION_NAME = ".config"
 USUAL_FOLDERS = ("", "build")
 
@@ -27,14 +28,18 @@ def may_be_header(path: str) -> bool:
 
 
 def build_files(path: str, is_file: Callable[[str], bool]) -> list[str]:
-    """The file that a path names, or the database and the configuration that a folder holds."""
-    inside = (posixpath.normpath(posixpath.join(path, name)) for name in (DATABASE_NAME, CONFIGURATION_NAME))
-    return [path] if is_file(path) else list(filter(is_file, inside))
+    """The file that a path names, or what a folder holds: a database or else a list of flags, and a configuration."""
+    if is_file(path):
+        return [path]
+    inside = (posixpath.join(path, name) for name in (DATABASE_NAME, FLAGS_NAME, CONFIGURATION_NAME))
+    database, flags, configuration = map(posixpath.normpath, inside)
+    return list(filter(is_file, (database if is_file(database) else flags, configuration)))
 
 
 def usual_build_files(is_file: Callable[[str], bool]) -> list[str]:
-    """Those of the first usual folder that holds any."""
-    return next(filter(None, (build_files(folder, is_file) for folder in USUAL_FOLDERS if not is_file(folder))), [])
+    """Those of the first usual folder that holds any. As in clangd, a list of flags alone is the last resort."""
+    found = filter(None, (build_files(folder, is_file) for folder in USUAL_FOLDERS if not is_file(folder)))
+    return min(found, key=lambda files: files == [FLAGS_NAME], default=[])
 
 
 def build_files_to_offer(root: str, is_file: Callable[[str], bool]) -> list[str]:

@@ -1,8 +1,11 @@
 """What a compiler's command line says about preprocessing, in GCC's spelling or in MSVC's."""
 
+import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
+
+from xnav.workspace.build.switches import implied_macros
 
 DEEPEST_RESPONSE_FILE = 8
 MOST_RESPONSE_FILES = 100
@@ -23,8 +26,15 @@ class Flags(NamedTuple):
     compiler: str = ""
     """`gcc`, `clang`, `clang-cl` or `msvc`, if the program's name says so."""
     target: str = ""
-    """Words that name the platform that is compiled for, if it is not this machine's."""
+    """The platform that is compiled for, as in `--target`, if it is not this machine's."""
     has_system_headers: bool = True
+    abi: str = ""
+    """`32`, `64` or `ilp32` where a switch says how wide the target is, and `other` for any other width."""
+    byte_order: str = ""
+    sysroot: str = ""
+    """The root itself is `.` here."""
+    toolchain: str = ""
+    """The folder above that of a cross compiler."""
 
 
 class CommandFolder(NamedTuple):
@@ -56,111 +66,137 @@ def split_command(command: str, is_windows: bool) -> list[str]:
 
 def parse_flags(arguments: Sequence[str], folder: CommandFolder) -> Flags:
     """`arguments` start with the compiler, or with a launcher such as ccache."""
-    program = next((name for name in map(_program_name, arguments[:3]) if name not in _LAUNCHERS), "")
-    compiler = "clang-cl" if "--driver-mode=cl" in arguments else _compiler(program)
-    is_msvc = compiler in ("msvc", "clang-cl")
-    flags = Flags(compiler=compiler, target="windows" if is_msvc else program.rpartition("-")[0])
-    if "++" in program:
-        flags = flags._replace(language="c++")
+    start = next((n for n, word in enumerate(arguments) if not re.fullmatch(_LAUNCHER, _program_name(word))), 0)
+    flags = _flags_of_program(arguments[start] if arguments else "", "--driver-mode=cl" in arguments, folder)
+    program = _program_name(arguments[start]) if arguments else ""
+    is_msvc = flags.compiler in ("msvc", "clang-cl")
+    spellings = _GCC_SPELLINGS | (_MSVC_SPELLINGS if is_msvc else _NVCC_SPELLINGS if program == "nvcc" else {})
+    options = list(_options(arguments[start + 1 :], spellings, folder, is_msvc))
+    last = dict(options)
+    sysroot = last.get("-isysroot") or last.get("--sysroot", "")
 
     macros: list[tuple[str, str | None]] = []
-    paths: dict[str, list[str]] = {option: [] for option in ("-iquote", "-I", "-isystem", "-idirafter")}
-    forced: list[str] = []
-    for option, value in _options(_with_response_files(arguments[1:], folder, is_msvc), is_msvc):
+    paths: dict[str, list[str]] = {each: [] for each in ("-iquote", "-I", "-isystem", "-idirafter")}
+    forced: dict[str, list[str]] = {"-imacros": [], "-include": []}
+    prefix = ""
+    for option, value in options:
+        if option in _PREFIXED:
+            option, value = _PREFIXED[option], (sysroot + "/" if option == "-iwithsysroot" else prefix) + value
         if option == "-D":
-            macros.append(macro_definition(value))
+            macros.append(macro_definition(re.sub(r"^(\w+)#", r"\1=", value) if is_msvc else value))
         elif option == "-U":
             macros.append((value, None))
-        elif option in paths:
-            paths[option].append(folder.locate(value))
-        elif option == "-include":
-            forced.append(folder.locate(value) if folder.exists(folder.locate(value)) else value.replace("\\", "/"))
-        elif option == "-std=":
-            flags = flags._replace(standard=value)
-        elif option == "-x":
-            flags = flags._replace(language="c++" if "++" in value or value in ("cuda", "hip") else "c")
-        elif option == "-target":
-            flags = flags._replace(target=value)
-        elif option == "-m32":
-            flags = flags._replace(target=flags.target or "i386")
-        elif option == "-nostdinc":
-            flags = flags._replace(has_system_headers=False)
+        elif option == "-iprefix":
+            prefix = value
+        elif option in paths and value != "-":
+            paths[option].append(folder.locate(re.sub(r"^(?:=|\$SYSROOT)", lambda _: sysroot, value)))
+        elif option in forced:
+            located = folder.locate(value)
+            forced[option].append(located if folder.exists(located) else value.replace("\\", "/"))
         else:
-            # They go first, as an explicit -D or -U overrides what a switch implies.
-            macros[:0] = _implied_macros(option)
+            flags = _with_option(flags, option, value)
+
+    switches = [f"-target={flags.target}", *(f"{option}={value}".rstrip("=") for option, value in options)]
+    implied = implied_macros(switches, is_msvc) | dict.fromkeys(_OWN_MACROS.get(program, "").split(), " 1")
+    if last.get("-x") in ("cu", "cuda") or (program == "nvcc" and any(each.endswith(".cu") for each in arguments)):
+        implied["__CUDACC__"] = " 1"
+    # A folder that is also named as the system's is searched in that place only.
+    system = paths["-isystem"] + paths["-idirafter"]
     return flags._replace(
-        macros=tuple(macros),
+        macros=(*implied.items(), *macros),
         quote_folders=tuple(paths["-iquote"]),
-        include_folders=tuple(dict.fromkeys(paths["-I"] + paths["-isystem"] + paths["-idirafter"])),
-        forced_includes=tuple(forced),
+        include_folders=tuple(dict.fromkeys([each for each in paths["-I"] if each not in system] + system)),
+        forced_includes=(*forced["-imacros"], *forced["-include"]),
+        sysroot=sysroot and (folder.locate(sysroot) or "."),
     )
 
 
-def _options(arguments: list[str], is_msvc: bool) -> Iterator[tuple[str, str]]:
+def _flags_of_program(path: str, is_cl_mode: bool, folder: CommandFolder) -> Flags:
+    """What the compiler's name says. One that is not known compiles for a platform that is not known."""
+    path, program = path.replace("\\", "/"), _program_name(path)
+    if is_cl_mode or program in ("cl", "clang-cl"):
+        processor = re.search(r"(?i)/host\w+/(\w+)/[^/]+$", path)
+        target = f"{processor[1] if processor else 'unknown'}-pc-windows-msvc"
+        return Flags(compiler="msvc" if program == "cl" else "clang-cl", target=target)
+    compiler = "clang" if "clang" in program or program in ("emcc", "em++") else ""
+    compiler = compiler or ("gcc" if re.search(r"(?:^|-)g(?:cc|\+\+)$", program) else "")
+    if re.fullmatch(_NATIVE_COMPILER, program):
+        is_on_windows = path.lower().endswith(".exe")
+        target = f"unknown-pc-windows-{'gnu' if compiler == 'gcc' or 'mingw' in path else 'msvc'}" * is_on_windows
+    else:
+        target = _TARGETS.get(program) or program.rpartition("-")[0] or "unknown"
+    toolchain = folder.locate(posixpath.dirname(posixpath.dirname(path))) if target and "/bin/" in path else ""
+    return Flags(language="c++" if "++" in program else "", compiler=compiler, target=target, toolchain=toolchain)
+
+
+def _with_option(flags: Flags, option: str, value: str) -> Flags:
+    if option == "-std=" or option == "-ansi":
+        return flags._replace(standard=value or ("c++98" if flags.language == "c++" else "c89"))
+    if option == "-x" or option in _LANGUAGES:
+        value = _LANGUAGES.get(option, value)
+        is_cpp = "++" in value or value in ("cu", "cuda", "hip")
+        return flags._replace(language="" if value == "none" else "c++" if is_cpp else "c")
+    if option == "-target":
+        return flags._replace(target=value)
+    if option == "-arch" and re.fullmatch(r"arm\w*|x86_64h?|i386|ppc\d*", value):
+        return flags._replace(target=f"{value}-{flags.target.partition('-')[2] or 'apple-darwin'}")
+    if option in ("-nostdinc", "-nostdlibinc", "-X"):
+        return flags._replace(has_system_headers=False)
+    if option in _BYTE_ORDERS:
+        return flags._replace(byte_order=_BYTE_ORDERS[option])
+    if option == "-mabi=ilp32" and flags.target.startswith("aarch64"):
+        return flags._replace(abi="ilp32")
+    return flags._replace(abi=next((abi for abi, switch in _ABIS.items() if re.fullmatch(switch, option)), flags.abi))
+
+
+def _options(
+    arguments: Sequence[str], spellings: dict[str, str], folder: CommandFolder, is_msvc: bool
+) -> Iterator[tuple[str, str]]:
     """Each option in GCC's spelling, with its value whether that was joined to it or not."""
-    spellings = _MSVC_SPELLINGS | _GCC_SPELLINGS if is_msvc else _GCC_SPELLINGS
-    prefixes = tuple(spellings)
-    rest = (part for argument in arguments for part in _passed_on(argument))
-    for argument in rest:
-        if is_msvc and argument.startswith("/"):
-            argument = "-" + argument[1:]
-        if argument in _WITH_IGNORED_VALUE:
-            next(rest, "")
-        elif is_msvc and argument in ("-TP", "-TC"):
-            yield "-x", "c++" if argument == "-TP" else "c"
-        elif argument.startswith(prefixes):
-            prefix = next(prefix for prefix in prefixes if argument.startswith(prefix))
-            if value := argument[len(prefix) :] or next(rest, ""):
-                yield spellings[prefix], value
-        elif argument.startswith("-"):
-            yield argument, ""
-
-
-def _passed_on(argument: str) -> list[str]:
-    """What the compiler's driver hands to the preprocessor."""
-    if argument.startswith("-Wp,"):
-        return argument.split(",")[1:]
-    return [] if argument in ("-Xclang", "-Xpreprocessor") else [argument]
-
-
-def _with_response_files(arguments: Sequence[str], folder: CommandFolder, is_windows: bool) -> list[str]:
-    found: list[str] = []
+    prefixes = tuple(sorted(spellings, key=len, reverse=True))
+    is_nvcc = "-optf" in spellings
     pending = [(argument, 0) for argument in reversed(arguments)]
     files_read = 0
+
+    def next_value() -> str:
+        while pending and pending[-1][0] in _PASSING_ON:
+            pending.pop()
+        return pending.pop()[0] if pending else ""
+
     while pending:
         argument, depth = pending.pop()
-        if not argument.startswith("@"):
-            found.append(argument)
-        elif depth < DEEPEST_RESPONSE_FILE and files_read < MOST_RESPONSE_FILES:
-            files_read += 1
-            words = split_command(folder.read(folder.locate(argument[1:])), is_windows)
-            pending += [(word, depth + 1) for word in reversed(words)]
-    return found
-
-
-def _implied_macros(switch: str) -> list[tuple[str, str | None]]:
-    if switch in _UNDEFINING_SWITCHES:
-        return [(name, None) for name in _UNDEFINING_SWITCHES[switch]]
-    if switch in _DEFINING_SWITCHES:
-        return [macro_definition(_DEFINING_SWITCHES[switch])]
-    if switch.startswith("-O") and switch not in ("-O0", "-Od"):
-        return [macro_definition("__OPTIMIZE__")]
-    if switch.startswith(("-msse", "-mssse", "-mavx", "-mbmi", "-mfma", "-maes", "-mpclmul", "-mpopcnt")):
-        return [macro_definition(f"__{switch[2:].upper().replace('.', '_')}__")]
-    return []
+        if is_msvc and argument.startswith("/"):
+            argument = "-" + argument[1:]
+        if argument == "--" or (is_msvc and argument == "-link"):
+            return
+        inner: list[str] = []
+        if argument.startswith(("-Wp,", "-clang:")):
+            inner = argument.split(",")[1:] if argument.startswith("-Wp,") else [argument.partition(":")[2]]
+        elif argument in _WITH_IGNORED_VALUE and not (is_msvc and argument == "-MT"):
+            next_value()
+        elif argument.startswith(prefixes) and not argument.startswith("-arch:"):
+            prefix = next(filter(argument.startswith, prefixes))
+            option, value = spellings[prefix], argument[len(prefix) :]
+            # In GCC's `-I=dir` the sign stands for the sysroot.
+            value = value.removeprefix("=") if is_nvcc or prefix.startswith("--") or option == "-arch" else value
+            value = (value or next_value()).strip()
+            for each in filter(None, re.split(r",(?![^(]*\))", value) if is_nvcc else [value]):
+                if option == "-Xcompiler":
+                    inner += each.split()
+                elif option != "@":
+                    yield option, each
+                elif depth < DEEPEST_RESPONSE_FILE and files_read < MOST_RESPONSE_FILES:
+                    files_read += 1
+                    inner += split_command(re.sub(r"(?m)^\s*#.*", "", folder.read(folder.locate(each))), is_msvc)
+        elif argument.startswith("-"):
+            yield argument, ""
+        pending += [(word, depth + 1) for word in reversed(inner)]
 
 
 def _program_name(path: str) -> str:
-    name = path.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
-    return re.sub(r"-[\d.]+$", "", name)
-
-
-def _compiler(program: str) -> str:
-    if program in ("cl", "clang-cl"):
-        return "msvc" if program == "cl" else "clang-cl"
-    if "clang" in program:
-        return "clang"
-    return "gcc" if program.endswith(("gcc", "g++")) else ""
+    """Without a version or a flavour, as in `gcc-12` and `x86_64-w64-mingw32-g++-posix`."""
+    name = path.replace("\\", "/").rpartition("/")[2].lower()
+    return re.sub(r"(?:-(?:[\d.]+|posix|win32|mp))*(?:\.(?:exe|bat|py))?$", "", name, count=1)
 
 
 def _unquoted(part: re.Match[str]) -> str:
@@ -172,21 +208,42 @@ def _unquoted(part: re.Match[str]) -> str:
 
 _QUOTING = frozenset("\"'\\")
 _QUOTED_PART = r"""(?s)\\(.)|"((?>\\.|[^"\\])*+)"?|'([^']*+)'?"""
-_LAUNCHERS = ("ccache", "sccache", "distcc", "icecc", "buildcache", "env")
-_WITH_IGNORED_VALUE = ("-o", "-MF", "-MT", "-MQ", "-include-pch", "-isysroot", "-Xlinker", "-mllvm")
+_LAUNCHER = r"s?ccache|distcc|icecc|buildcache|gomacc|env|xcrun|\w+=.*"
+_NATIVE_COMPILER = (
+    r"(?:(?:afl|musl|hfuzz|llvm|c89|c99)-)?(?:g?cc\d*|[cg]\+\+\d*|clang(?:\+\+)?\d*)(?:-fast(?:\+\+)?|-lto)?|c89|c99"
+    r"|tcc|zig|nvcc|nvc(?:\+\+)?|hipcc|icp?[cx]|mpi(?:cc|cxx|c\+\+)|.*wrapp.*"
+)
+_TARGETS = {
+    "emcc": "wasm32-unknown-emscripten", "em++": "wasm32-unknown-emscripten", "armcc": "arm-none-eabi",
+    "iccarm": "arm-none-eabi", "sdcc": "unknown-none", "xc32-gcc": "unknown-none", "xc16-gcc": "unknown-none",
+}  # fmt: skip
+_OWN_MACROS = {"nvcc": "__NVCC__", "armcc": "__CC_ARM", "iccarm": "__ICCARM__", "sdcc": "__SDCC"}
+_PASSING_ON = ("-Xclang", "-Xpreprocessor")
+_WITH_IGNORED_VALUE = (
+    "-o", "-MF", "-MT", "-MQ", "-MJ", "-include-pch", "-Xlinker", "-Xassembler", "-Xptxas", "-Xarch_device", "-mllvm",
+)  # fmt: skip
+_PREFIXED = {"-iwithprefix": "-idirafter", "-iwithprefixbefore": "-I", "-iwithsysroot": "-isystem"}
 _GCC_SPELLINGS = {
-    "-D": "-D", "-U": "-U", "-I": "-I", "-iquote": "-iquote", "-isystem": "-isystem", "-idirafter": "-idirafter",
-    "-include": "-include", "-imacros": "-include", "--include-directory=": "-I", "--include=": "-include",
-    "--include": "-include", "--define-macro=": "-D", "--undefine-macro=": "-U", "-std=": "-std=", "--std=": "-std=",
-    "-x": "-x", "--target=": "-target", "-target": "-target",
+    **{each: each for each in ("@", "-D", "-U", "-I", "-iquote", "-isystem", "-idirafter", "-include", "-imacros")},
+    **{each: each for each in ("-iprefix", "-isysroot", "--sysroot", "-std=", "-x", "-target", "-arch", *_PREFIXED)},
+    "--include-directory": "-I", "--include-directory-after": "-idirafter", "--include": "-include",
+    "--imacros": "-imacros", "--define-macro": "-D", "--undefine-macro": "-U", "--std": "-std=", "--language": "-x",
+    "--target": "-target", "-triple": "-target", "-cxx-isystem": "-isystem", "-stdlib++-isystem": "-isystem",
+    "-isystem-after": "-idirafter", "-internal-isystem": "-isystem", "--config": "@", "--stdlib": "-stdlib",
+    "--include_path": "-I", "--define": "-D", "--undefine": "-U", "--preinclude": "-include",
 }  # fmt: skip
-_MSVC_SPELLINGS = {"-FI": "-include", "-external:I": "-isystem", "-imsvc": "-isystem", "-std:": "-std="}
-_DEFINING_SWITCHES = {
-    "-pthread": "_REENTRANT", "-fopenmp": "_OPENMP=201511", "-fPIC": "__PIC__=2", "-fpic": "__PIC__",
-    "-ffreestanding": "__STDC_HOSTED__=0", "-ffast-math": "__FAST_MATH__", "-funsigned-char": "__CHAR_UNSIGNED__",
-    "-MDd": "_DEBUG", "-MTd": "_DEBUG", "-EHsc": "_CPPUNWIND",
+_MSVC_SPELLINGS = {
+    "-FI": "-include", "-external:I": "-isystem", "-imsvc": "-isystem", "-std:": "-std=", "-Tp": "-Tp", "-Tc": "-Tc",
 }  # fmt: skip
-_UNDEFINING_SWITCHES = {
-    "-fno-exceptions": ("__EXCEPTIONS", "__cpp_exceptions"),
-    "-fno-rtti": ("__GXX_RTTI", "__cpp_rtti"),
+_NVCC_SPELLINGS = {
+    "--options-file": "@", "-optf": "@", "-Xcompiler": "-Xcompiler", "--compiler-options": "-Xcompiler", "--x": "-x",
+    "--include-path": "-I", "--system-include": "-isystem", "--pre-include": "-include", "-std": "-std=",
+}  # fmt: skip
+_LANGUAGES = {"-TP": "c++", "-TC": "c", "-Tp": "c++", "-Tc": "c", "--driver-mode=g++": "c++"}
+_BYTE_ORDERS = {"-mbig-endian": "big", "-mbig": "big", "-EB": "big", "-mlittle-endian": "little", "-EL": "little"}
+_ABIS = {
+    "32": r"-m(?:16|31|32)|-march=rv32.*|-mabi=(?:32|o32|ilp32\w*)",
+    "64": r"-m64|-march=rv64.*|-mabi=(?:64|n64|lp64\w*)",
+    "ilp32": "-mx32",
+    "other": "-mabi=n32|-mlarge",
 }

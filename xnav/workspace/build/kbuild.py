@@ -47,7 +47,8 @@ def kbuild_flags(architecture_folder: str, output_folder: str, tree_files: Conta
 def target_platform(platform: Platform, architecture_folder: str) -> Platform:
     """An architecture whose name says nothing known is not this machine's, unless it runs on it as `um` does."""
     name = architecture_folder.removeprefix("arch/")
-    return Platform("linux", platform.processor if names_a_platform(name) or name in ("um", "sandbox") else "")
+    is_known = names_a_platform(name) or name in ("um", "sandbox")
+    return platform._replace(system="linux", environment="") if is_known else Platform("linux")
 
 
 def generic_header(spelled: str) -> str | None:
@@ -65,7 +66,7 @@ def architecture_folder(folders: Collection[str], name: str) -> str:
     """Of the folders under `arch`, the one for an architecture or processor. Empty if there is none."""
     if f"arch/{name}" in folders:
         return f"arch/{name}"
-    platform = Platform("", "").changed_by(name)
+    platform = Platform().changed_by(name)
     fitting = (each for each in sorted(folders) if _processor_fits(platform, each.removeprefix("arch/")))
     return next(fitting, "") if platform.processor else ""
 
@@ -89,21 +90,22 @@ def makefile_goals(text: str, values: Mapping[str, str]) -> dict[str, bool]:
     variables["BITS"] = "64" if "CONFIG_64BIT" in variables else "32"
     lists: set[str] = set()
     named: set[str] = set()
-    conditions: list[bool] = []
+    # For each open conditional: whether this arm is taken, and whether any has been.
+    conditions: list[tuple[bool, bool]] = []
     for line in re.sub(r"#.*", "", text.replace("\\\n", " ")).split("\n"):
-        keyword, _, rest = line.strip().replace("\t", " ").partition(" ")
-        if keyword in ("ifdef", "ifndef", "ifeq", "ifneq"):
-            conditions.append(_holds(keyword, rest.strip(), variables))
-        elif keyword == "else" and conditions:
-            conditions[-1] = not conditions[-1]
-        elif keyword == "endif":
+        if arm := re.match(r"\s*+(?:(else)\s*+$|(else\s++)?(ifn?def|ifn?eq)\b(.*))", line):
+            is_else, keyword, operand = arm[1] or arm[2], arm[3], arm[4]
+            was_taken = conditions.pop()[1] if is_else and conditions else False
+            is_taken = not was_taken and (not keyword or _holds(keyword, operand.strip(), variables))
+            conditions.append((is_taken, was_taken or is_taken))
+        elif line.split()[:1] == ["endif"]:
             del conditions[-1:]
         elif assignment := re.match(r"\s*+([^\s:+?=]++)\s*+([:+?]?)=(.*)", line):
             written, operator, value = assignment.groups()
             name, value = _expanded(written, variables), _expanded(value, variables)
             is_list = bool(re.search(r"-(?:y|m|objs|\$\(CONFIG_\w+\))$", written))
             named.update(value.split() if is_list else ())
-            if all(conditions):
+            if all(is_taken for is_taken, _ in conditions):
                 variables[name] = f"{variables.get(name, '')} {value}" if operator == "+" else value
                 variables[name] = variables[name][:_LONGEST_VARIABLE].strip()
                 # An option that is not set leaves a list whose name ends in a dash, which nothing builds.
@@ -121,8 +123,10 @@ def _is_linked(name: str, named: set[str], lists: set[str], variables: dict[str,
 
 def _holds(keyword: str, operand: str, variables: dict[str, str]) -> bool:
     if keyword in ("ifdef", "ifndef"):
-        return bool(variables.get(operand)) == (keyword == "ifdef")
-    left, _, right = _expanded(operand, variables)[1:-1].rpartition(",")
+        return bool(variables.get(_expanded(operand, variables))) == (keyword == "ifdef")
+    operands = _expanded(operand, variables)
+    quoted = re.fullmatch(r"""["'](.*)["']\s+["'](.*)["']""", operands)
+    left, right = quoted.groups() if quoted else operands[1:-1].rpartition(",")[::2]
     return (left.strip() == right.strip()) == (keyword == "ifeq")
 
 
@@ -131,4 +135,4 @@ def _expanded(text: str, variables: dict[str, str]) -> str:
 
 
 def _processor_fits(platform: Platform, folder_name: str) -> bool:
-    return bool(Platform("", "").changed_by(folder_name).processor) and platform.changed_by(folder_name) == platform
+    return bool(Platform().changed_by(folder_name).processor) and platform.changed_by(folder_name) == platform

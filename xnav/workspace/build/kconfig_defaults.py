@@ -25,6 +25,7 @@ class _Entry:
     prompt_condition: str | None = None
     defaults: list[tuple[str, str]] = field(default_factory=list)
     selections: list[tuple[str, str]] = field(default_factory=list)
+    implications: list[tuple[str, str]] = field(default_factory=list)
     members: list["_Entry"] = field(default_factory=list)
 
 
@@ -68,7 +69,7 @@ def _add_attribute(entry: _Entry, keyword: str, rest: str) -> None:
     if keyword == "depends":
         entry.dependencies.append(rest.removeprefix("on"))
     elif keyword in ("select", "imply"):
-        entry.selections.append((value.strip(), condition))
+        (entry.selections if keyword == "select" else entry.implications).append((value.strip(), condition))
     elif keyword in ("default", "def_bool", "def_tristate"):
         entry.defaults.append((value.strip(), condition))
         entry.type = keyword.removeprefix("def_") if keyword != "default" else entry.type
@@ -130,10 +131,13 @@ class _Solver:
     def __init__(self, entries: list[_Entry], chosen: dict[str, str]) -> None:
         self.entries: dict[str, list[_Entry]] = {}
         self._selectors: dict[str, list[tuple[_Entry, str]]] = {}
+        self._impliers: dict[str, list[tuple[_Entry, str]]] = {}
         for entry in entries:
             self.entries.setdefault(entry.name, []).append(entry)
             for name, condition in entry.selections:
                 self._selectors.setdefault(name, []).append((entry, condition))
+            for name, condition in entry.implications:
+                self._impliers.setdefault(name, []).append((entry, condition))
         self._chosen = chosen
         self._values: dict[str, str] = {}
         self._levels: dict[str, int] = {}
@@ -164,10 +168,17 @@ class _Solver:
             level = min(_LEVELS.get(chosen, _NO), max(map(self._dependency_level, usable)))
         elif default:
             level = min(self._dependency_level(default[0]), self._level(default[1]), self._level(default[2]))
-        for selector, condition in self._selectors.get(name, ()):
-            if level < _YES and (selecting := self._level(selector.name)) and self._dependency_level(selector):
-                level = max(level, min(selecting, self._level(condition)))
+        if chosen is None and usable and name in self._impliers:
+            # Unlike a selection, this yields to the user's choice and to the option's own dependencies.
+            level = min(self._raised(level, self._impliers[name]), max(map(self._dependency_level, usable)))
+        level = self._raised(level, self._selectors.get(name, []))
         return "y" if level and kind == "bool" else "nmy"[level]
+
+    def _raised(self, level: int, raisers: list[tuple[_Entry, str]]) -> int:
+        for entry, condition in raisers:
+            if level < _YES and (raising := self._level(entry.name)) and self._dependency_level(entry):
+                level = max(level, min(raising, self._level(condition)))
+        return level
 
     def _choose(self, choice: _Entry) -> str:
         offered = [entry.name for entry in choice.members if self._dependency_level(entry) and self._is_asked(entry)]

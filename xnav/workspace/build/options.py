@@ -1,7 +1,6 @@
 """The options that choose a build: those of the command line, those that `xnav use` remembers, and the tree's own."""
 
 import os
-import posixpath
 import re
 
 from xnav.model import BuildOptions, XnavError
@@ -22,15 +21,6 @@ def combined(weaker: BuildOptions, stronger: BuildOptions) -> BuildOptions:
         undefines=(*(each for each in weaker.undefines if each not in overridden), *stronger.undefines),
         include_folders=tuple(dict.fromkeys(stronger.include_folders + weaker.include_folders)),
         prefer=tuple(dict.fromkeys(stronger.prefer + weaker.prefer)),
-    )
-
-
-def without_rivals(options: BuildOptions, choice: BuildOptions) -> BuildOptions:
-    """The options that a choice leaves standing: a build replaces a build, and a folder those parallel to it."""
-    families = {posixpath.dirname(each) for each in choice.prefer}
-    return options._replace(
-        path="" if choice.path else options.path,
-        prefer=tuple(each for each in options.prefer if posixpath.dirname(each) not in families),
     )
 
 

@@ -183,7 +183,7 @@ class Resolver:
         """The place from which to rank namesakes for a question that names none."""
         return ranking.typical_use(self.context, decls)
 
-    def unusualness(self, decl: Decl, path: str) -> tuple[bool, int]:
+    def unusualness(self, decl: Decl, path: str) -> tuple[bool, int, tuple[bool, ...]]:
         return ranking.unusualness(self.context, decl, path)
 
     def classes_named(self, decls: Sequence[Decl]) -> list[Decl]:

@@ -12,7 +12,7 @@ from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.entities import identity
 from xnav.languages.directives.truth import Truth
 from xnav.languages.prelude import PRELUDE
-from xnav.workspace.build.platforms import Fit, is_of_another_program
+from xnav.workspace.build.platforms import Fit
 from xnav.workspace.file_kinds import is_source
 from xnav.workspace.file_sets import closeness
 
@@ -63,10 +63,12 @@ def rivals_in_order(context: Context, entities: Sequence[Sequence[Decl]], use: U
     """The positions of entities that one name may mean, the likeliest first. Those that tie keep their order."""
     point = _point(context, use) if _may_differ([decl for decls in entities for decl in decls]) else None
 
-    def unlikeliness(position: int) -> tuple[Prospect, bool]:
+    def unlikeliness(position: int) -> tuple[Prospect, bool, tuple[bool, ...]]:
         decls = entities[position]
         best = min(decls[:_MOST_COMPARED], key=lambda decl: prospect(context, decl, use, point))
-        return prospect(context, best, use, point), best.kind != "macro" or _only_repeats_its_name(context, best)
+        found = prospect(context, best, use, point)
+        distance = context.viewpoint(use.path).distance(best.path) if found > Prospect.COMPILED_WITH_IT else ()
+        return found, best.kind != "macro" or _only_repeats_its_name(context, best), distance
 
     return sorted(range(len(entities)), key=unlikeliness)
 
@@ -125,21 +127,22 @@ def nearest(context: Context, decls: Iterable[Decl], path: str) -> list[Decl]:
     decls = list(decls)
     if len({decl.path for decl in decls}) < 2:
         return decls
-    fit = context.viewpoint(path).fit
+    seen_from = context.viewpoint(path)
 
     def distance(decl: Decl) -> tuple[bool, int]:
         # Every platform has its turn, so none is nearer than another to common code.
-        is_far = is_of_another_program(decl.path, path)
-        return is_far, -closeness(decl.path, path) if fit(decl.path) is not Fit.FOREIGN else 0
+        is_far = seen_from.is_apart(decl.path, path)
+        return is_far, -closeness(decl.path, path) if seen_from.fit(decl.path) is not Fit.FOREIGN else 0
 
     least = min(map(distance, decls))
     entered = context.preprocessor.entered_files(path) if context.has_computed_includes(path) else ()
     return [decl for decl in decls if distance(decl) == least or decl.written_at[0] in entered]
 
 
-def unusualness(context: Context, decl: Decl, path: str) -> tuple[bool, Truth]:
+def unusualness(context: Context, decl: Decl, path: str) -> tuple[bool, Truth, tuple[bool, ...]]:
     """A key that puts first what a file's build would use, judged without running through its includes."""
-    return context.viewpoint(path).fit(decl.path) is Fit.FOREIGN, _own_truth(context, decl).negated
+    seen_from = context.viewpoint(path)
+    return seen_from.fit(decl.path) is Fit.FOREIGN, _own_truth(context, decl).negated, seen_from.distance(decl.path)
 
 
 def _by_prospect(
@@ -154,7 +157,8 @@ def _by_prospect(
         if reading and decl.kind == "macro" and found is Prospect.COMPILED_WITH_IT:
             # Of several that are passed, the last has replaced the others.
             return found, False, tuple(-offset for offset in reading.moment)
-        return found, reading is None, ()
+        is_unread_macro = reading is None and decl.kind == "macro"
+        return found, reading is None, context.viewpoint(use.path).distance(decl.path) if is_unread_macro else ()
 
     by_nearness = chosen if chosen[0].kind == "macro" else _by_nearness(context, chosen, decls, use.path)
     return sorted(by_nearness, key=unlikeliness)
@@ -165,16 +169,17 @@ def _by_nearness(context: Context, chosen: list[Decl], decls: Sequence[Decl], pa
         return chosen
     visible = context.visible(path) if path and len({decl.path for decl in chosen}) > 1 else ()
     headers = [decl.path for decl in decls if decl.path in visible and not is_source(decl.path)][:3]
-    fit = context.viewpoint(path).fit
+    seen_from = context.viewpoint(path)
 
-    def distance(decl: Decl) -> tuple[bool, bool, bool, bool, Fit, int, str, int]:
+    def distance(decl: Decl) -> tuple[bool, bool, tuple[bool, ...], bool, bool, Fit, int, str, int]:
         is_seen = decl.path in visible
         shares_header = (
             is_seen or bool(decl.flags & UNTYPED) or any(header in context.visible(decl.path) for header in headers)
         )
         near = max(closeness(decl.path, other) for other in [path, *headers])
-        is_far = fit(decl.path) is Fit.FOREIGN or is_of_another_program(decl.path, path)
-        return decl.path != path, is_far, not is_seen, not shares_header, fit(decl.path), -near, decl.path, decl.offset
+        fit, board = seen_from.fit(decl.path), seen_from.distance(decl.path)
+        is_far = fit is Fit.FOREIGN or seen_from.is_apart(decl.path, path)
+        return decl.path != path, is_far, board, not is_seen, not shares_header, fit, -near, decl.path, decl.offset
 
     return sorted(chosen, key=distance)
 
@@ -198,7 +203,7 @@ def _prospect_elsewhere(context: Context, decl: Decl, use: Use, is_known_to_be_u
     if path == PRELUDE:
         return Prospect.LINKED_WITH_IT
     is_compiled = context.compiles(path) if is_source(path) and path != use.path else None
-    if is_of_another_program(path, use.path):
+    if context.viewpoint(use.path).is_apart(path, use.path):
         return Prospect.OTHER_PROGRAM
     if not is_compiled and context.viewpoint(use.path).fit(path) is Fit.FOREIGN and path != use.path:
         return Prospect.OTHER_PLATFORM

@@ -76,6 +76,25 @@ def test_switching_the_build_replaces_only_what_was_chosen(browse, make_tree, ch
     assert dict(nav.session.project.build.arguments)["the command line"] == still_given
 
 
+def test_a_board_is_chosen_by_its_path_and_goes_with_an_architecture_and_a_database(browse):
+    boards = ("plat/acme/a1", "plat/acme/a1_lite", "plat/zeta/z1")
+    files = {f"{folder}/power.c": '#include "power.h"\nvoid power_on(void) {}\n' for folder in boards}
+    files |= dict.fromkeys(("arch/mips/a.c", "arch/riscv/a.c", "glue/fast/a.c"), "")
+    files |= {"power.h": "void power_on(void);\n", "main.c": '#include "power.h"\nvoid run(void) { power_on(); }\n'}
+    files["out/compile_commands.json"] = '[{"directory": "..", "file": "main.c", "command": "cc main.c"}]'
+    nav = browse("main.c:2:18", files)
+    assert nav.press("<enter>").message == "Several boards define it, and none is chosen. T chooses one."
+    nav.press("Tz1<enter>Triscv<enter>Tout<enter>Tglue/fast<enter>Tplat/acme/a1<enter>")
+    assert remembered_options(str(nav.root)) == BuildOptions(
+        "out/compile_commands.json", prefer=("plat/acme/a1", "glue/fast", "arch/riscv")
+    )
+    assert nav.press("Tplat/acme<enter>").session.project.build.options.prefer == (
+        "plat/acme",
+        "glue/fast",
+        "arch/riscv",
+    )
+
+
 def test_the_outline_counts_uses_once_the_index_is_deep(browse):
     nav = browse("a.cpp", {"a.cpp": SHAPES}, size=(120, 30))
     assert [node.uses for node in nav.session.sidebar.tree.items if node.name == "Box"] == [None]

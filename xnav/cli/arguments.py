@@ -38,7 +38,10 @@ _MACRO: dict[str, Any] = {"dest": "macros", "action": "append", "default": []}
 FLAGS: dict[str, dict[str, Any]] = {
     "-C": {"dest": "directory", "metavar": "DIR", "help": "make DIR the root; relative paths start there"},
     "--at": {"dest": "revision", "metavar": "REVISION", "help": "answer for that commit, with no checkout"},
-    "--build": {"metavar": "PATH", "help": "a compile_commands.json, a .config, their folder, or none"},
+    "--build": {
+        "metavar": "PATH",
+        "help": "a compile_commands.json, compile_flags.txt or .config, its folder, or none",
+    },
     "-D": _MACRO | {"type": lambda text: (True, text), "metavar": "NAME[=VALUE]", "help": "define a macro"},
     "-U": _MACRO | {"type": lambda text: (False, text), "metavar": "NAME", "help": "undefine a macro"},
     "-I": {"dest": "include_folders", "action": "append", "default": [], "metavar": "DIR", "help": "search DIR first"},

@@ -191,7 +191,7 @@ class BuildOptions(NamedTuple):
     """What chooses a build. Each path starts at the root, or is absolute."""
 
     path: str = ""
-    """A `compile_commands.json`, a Kconfig `.config`, a folder that holds either, or `none`."""
+    """A `compile_commands.json`, a `compile_flags.txt`, a Kconfig `.config`, a folder that holds one, or `none`."""
     defines: tuple[str, ...] = ()
     """As after `-D`: `NAME` or `NAME=VALUE`."""
     undefines: tuple[str, ...] = ()

@@ -112,3 +112,18 @@ endif
         "part.o",
         "otherwise.o",
     }
+
+
+def test_imply_yields_to_a_choice_and_to_dependencies_where_select_does_not():
+    text = "config A\n\tdef_bool y\n\timply FREE\n\timply REFUSED\n\timply BLOCKED\n\tselect FORCED\n"
+    text += "".join(f'config {name}\n\tbool "{name}"\n' for name in ("FREE", "REFUSED", "FORCED", "BLOCKED"))
+    chosen = read_configuration("CONFIG_A=y\n# CONFIG_REFUSED is not set\n# CONFIG_FORCED is not set\n").values
+    values = default_values(lambda path: text + "\tdepends on MISSING\n" if path == "Kconfig" else "", "arm", chosen)
+    assert {name for name, value in values.items() if value == "y"} == {"CONFIG_A", "CONFIG_FREE", "CONFIG_FORCED"}
+
+
+@pytest.mark.parametrize(("options", "built"), [("A B", "a.o"), ("B", "b.o"), ("", "c.o")])
+def test_one_arm_of_an_else_ifdef_chain_is_built(options, built):
+    text = "ifdef CONFIG_A\nobj-y += a.o\nelse ifdef CONFIG_B\nobj-y += b.o\nelse\nobj-y += c.o\nendif\nobj-y += z.o\n"
+    goals = kbuild.makefile_goals(text, {f"CONFIG_{name}": "y" for name in options.split()})
+    assert {goal for goal, is_built in goals.items() if is_built} == {built, "z.o"}

@@ -85,6 +85,8 @@ class CommandEnvironment:
         self._assumed: Mapping[str, MacroValue] = {}
         self._is_set_in_headers: Callable[[str], bool] = lambda name: True
         self._guesses_configuration = True
+        self.skips_includer = False
+        """Whether the unit starts at a header, and so misses what comes before its `#include`."""
 
     def for_unit(
         self, is_set_in_headers: Callable[[str], bool], assumed: Mapping[str, MacroValue], guesses_configuration: bool
@@ -126,7 +128,7 @@ class CommandEnvironment:
             return gap < Gap.ALL_HEADERS or not self._is_set_in_headers(name)
         if not self._command.is_complete or gap >= Gap.UNKNOWN_HEADER or predefined.is_reserved(name):
             return False
-        return gap is Gap.NONE or not self._is_set_in_headers(name)
+        return (gap is Gap.NONE and not self.skips_includer) or not self._is_set_in_headers(name)
 
     def feature_test(self, name: str, argument: str) -> int:
         return predefined.feature_test(self._compiler, name, argument)

@@ -125,9 +125,9 @@ class Units:
         """A pass through one file without its includes, and the macros that it could not settle."""
         host = self.host(path)
         environment = self._environment(host, self._build.command(host, path))
-        unit = self._start(
-            environment.for_unit(partial(self._is_set_elsewhere, host, path), {}, guesses_configuration), ()
-        )
+        environment = environment.for_unit(partial(self._is_set_elsewhere, host, path), {}, guesses_configuration)
+        environment.skips_includer = host != path
+        unit = self._start(environment, ())
         if path not in unit.visits:
             unit.read(path, follows_includes=False)
         return unit.visits[path][0], unit.unknown_names

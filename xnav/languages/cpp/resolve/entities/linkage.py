@@ -21,6 +21,7 @@ from xnav.languages.cpp.resolve.inference import classes, signatures
 from xnav.languages.cpp.resolve.lookup import scopes
 from xnav.languages.cpp.resolve.memo import cached, memoized
 from xnav.languages.cpp.resolve.results import Hit
+from xnav.workspace.build.platforms import board_folder, is_of_another_program
 from xnav.workspace.file_kinds import is_c_source, is_source
 
 _FEW_NAMESAKES = 8
@@ -183,12 +184,22 @@ def _repeats_typedef(context: Context, other: Decl, first: Decl) -> bool:
 def _of_one_program(context: Context, known: list[Decl], others: list[Decl]) -> list[Decl]:
     """Several files define the name. Those that share a declaration are variants; the rest are other programs."""
 
+    declarations = [each for each in known + others if not each.flags & DEFINITION]
+
+    def supplies(definition: Decl, declaration: Decl) -> bool:
+        """A board's file may define what a common header declares, without including any declaration."""
+        if not definition.flags & DEFINITION or declaration.flags & DEFINITION or is_source(declaration.path):
+            return False
+        board, header = board_folder(definition.path), declaration.path
+        if not board or not board.startswith(board_folder(header)) or is_of_another_program(header, definition.path):
+            return False
+        return not any(_are_related(context, definition, each) for each in declarations)
+
     def is_related_to_any(decl: Decl, decls: list[Decl]) -> bool:
-        return any(_are_related(context, decl, other) for other in decls)
+        return any(_are_related(context, decl, each) or supplies(decl, each) or supplies(each, decl) for each in decls)
 
     if not any(decl.flags & DEFINITION or not is_source(decl.path) for decl in known):
         return others
-    declarations = [each for each in known + others if not each.flags & DEFINITION]
     shared = [each for each in declarations if is_related_to_any(each, known)]
     definitions = [each for each in others if each.flags & DEFINITION]
     is_main = any(_is_main(decl) and decl.flags & DEFINITION for decl in known)

@@ -127,6 +127,12 @@ def test_the_order_of_preferences_that_agree_has_no_effect(places):
         assert places(f"{options} def core/main.c:3:40")[0] == "arch/riscv/cache.c:1"
 
 
+def test_common_code_for_some_processor_comes_before_another_board(places, root):
+    (root / "plat/common/mips").mkdir(parents=True)
+    (root / "plat/common/mips/power.c").write_text("#include <hooks.h>\nint power_on(int cpu) { return 0; }\n")
+    assert places("--prefer plat/solo def core/main.c:3:27")[0] == "plat/common/mips/power.c:2"
+
+
 def test_a_board_need_not_include_the_declaration_of_what_it_defines(places):
     assert places("--prefer plat/solo def core/main.c:3:18")[0] == "plat/solo/setup.c:1"
     assert "core/main.c:3" in places("refs plat/solo/setup.c:1:6")
@@ -141,6 +147,7 @@ def test_a_board_need_not_include_the_declaration_of_what_it_defines(places):
         ("def plat/zeta/common/setup.c:2:20", 3),
         ("--prefer plat/zeta/z2 def power_on", 0),
         ("def plat/zeta/z1/drivers/power.c:2:32", 0),
+        ("--prefer plat/solo def power_on", 0),
         ("def flush", 0),
     ],
 )

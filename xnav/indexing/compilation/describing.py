@@ -7,7 +7,7 @@ from xnav.indexing.view import View
 from xnav.model import BuildChoice, BuildOptions, BuildStatus
 from xnav.workspace.build import finding, kbuild
 from xnav.workspace.build.options import NO_BUILD, as_arguments, with_tree_paths
-from xnav.workspace.build.platforms import board_folder, parallel_folders
+from xnav.workspace.build.platforms import Fit, board_folder, parallel_folders
 
 
 def build_status(build: Build) -> BuildStatus:
@@ -50,7 +50,10 @@ def unchosen_boards(build: Build, paths: list[str], asking_path: str) -> list[st
     """The boards of some definitions, if the first is a board's and nothing says that it is the one that is meant."""
     if build.files or paths[0].startswith(tuple(f"{each}/" for each in build.options.include_folders)):
         return []
-    distance = build.command(asking_path).viewpoint.distance
+    seen_from = build.command(asking_path).viewpoint
+    if seen_from.names and seen_from.fit(paths[0]) is Fit.FOREIGN:
+        return []  # A board is chosen, and does not define the name.
+    distance = seen_from.distance
     tied = [board_folder(each, build.tops) for each in paths if distance(each)[:-1] == distance(paths[0])[:-1]]
     boards = [each for each in dict.fromkeys(tied) if each and (not build.is_kbuild or each.startswith("board/"))]
     return boards if len(boards) > 1 and boards[0] == tied[0] and paths[0] != asking_path else []

@@ -80,7 +80,9 @@ class Viewpoint(NamedTuple):
         return is_of_another_program(path[start:], asking_path[start:] if asking_path.startswith(top + "/") else "")
 
     def _fit_by_name(self, path: str) -> Fit:
-        words = _named_in(inner_path(path, self.tops))
+        systems, processors = _named_in(inner_path(path, self.tops))
+        # A board of which nothing is known may have any processor.
+        words = systems, processors if any(self.platform) else ()
         named = [(own, names) for own, names in zip(self.platform[:2], words, strict=True) if names]
         if all(own in names for own, names in named):
             return Fit.OWN if named else Fit.COMMON
@@ -151,7 +153,7 @@ def board_folder(path: str, tops: tuple[str, ...] = ()) -> str:
     if not (member := next(members, "")):
         return ""
     below = path[len(member) + 1 :].split("/")[:-1][: _DEEPEST_BOARD - 1]
-    return "/".join([member, *takewhile(lambda name: not _is_shared(name), below)])
+    return "/".join([member, *takewhile(lambda name: not _is_shared(name) and name not in _PROCESSORS_BY_WORD, below)])
 
 
 def parallel_folders(paths: Iterable[str], tops: tuple[str, ...] = ()) -> list[str]:
@@ -162,7 +164,7 @@ def parallel_folders(paths: Iterable[str], tops: tuple[str, ...] = ()) -> list[s
         parts = folder.split("/")
         for depth in range(members[0].count("/"), len(parts) - 1) if members else ():
             member, name = "/".join(parts[: depth + 1]), parts[depth]
-            is_chip = len(member) <= len(board) and is_plain(name) and not names_a_platform(name)
+            is_chip = len(member) <= len(board) and is_plain(name)
             if member in members or is_chip or _mark_of(name):
                 families.setdefault(member.rpartition("/")[0], set()).add(member)
     return sorted(member for family in families.values() if len(family) > 1 for member in family)

@@ -272,3 +272,13 @@ def test_types_expansions_and_mutations(connect):
     assert starts(client.at("typeDefinition", "a.cpp", 2, 18)) == [(1, 7)]
     assert "(2 + 2)" in client.at("hover", "a.cpp", 2, 38)["contents"]["value"]
     assert [each["kind"] for each in client.at("documentHighlight", "a.cpp", 2, 18)] == [1, 3]
+
+
+def test_an_added_folder_is_served_with_its_unsaved_text(connect, make_tree):
+    sdk = make_tree({"pin.c": "void pin_set(void) {}\n"})
+    client = connect({"main.c": "int main(void) { pin_set(); }\n"}, {"server": [*SERVER, "--with", str(sdk)]})
+    document = client.document(sdk / "pin.c") | {"languageId": "c", "version": 1, "text": "\nvoid pin_set(void) {}\n"}
+    client.tell("textDocument/didOpen", textDocument=document)
+    [definition] = client.at("definition", "main.c", 0, 18)
+    assert (definition["uri"], starts([definition])) == (document["uri"], [(1, 5)])
+    assert starts(client.at("references", sdk / "pin.c", 1, 6, context={"includeDeclaration": False})) == [(0, 17)]

@@ -130,7 +130,7 @@ def test_links_and_pipes(make_tree, open_index):
     assert skipped(index) == {
         "dangling.h": "a link to nothing",
         "loop.h": "too many levels of symbolic links",
-        "out": "a link to a folder outside the tree",
+        "out": f"a link to a folder outside the tree; `--with {(root / 'out').resolve()}` follows it",
         "pipe.c": "not a regular file",
         "twin.h": "the same file as real/a.h",
         "zero.h": "not a regular file",

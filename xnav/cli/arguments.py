@@ -31,7 +31,7 @@ def _count(text: str) -> int:
     return 0 if text == "0" else _positive(text)
 
 
-LEADING_FLAGS = ("-C", "--at", "--build", "-D", "-U", "-I", "--prefer")
+LEADING_FLAGS = ("-C", "--at", "--build", "-D", "-U", "-I", "--prefer", "--with")
 """Those that every command takes, and that may stand before it. Each has a value."""
 
 _MACRO: dict[str, Any] = {"dest": "macros", "action": "append", "default": []}
@@ -46,6 +46,7 @@ FLAGS: dict[str, dict[str, Any]] = {
     "-U": _MACRO | {"type": lambda text: (False, text), "metavar": "NAME", "help": "undefine a macro"},
     "-I": {"dest": "include_folders", "action": "append", "default": [], "metavar": "DIR", "help": "search DIR first"},
     "--prefer": {"action": "append", "default": [], "metavar": "PATH", "help": "of parallel folders, this one"},
+    "--with": {"dest": "with_folders", "action": "append", "default": [], "metavar": "DIR", "help": "index DIR too"},
     "--forget": {"action": "store_true", "help": "forget the remembered options"},
     "--json": {"dest": "format", "action": "store_const", "const": "json", "help": "print one JSON object a line"},
     "--format": {"choices": FORMATS, "help": "default: pretty on a terminal, vimgrep in a pipe"},
@@ -121,7 +122,7 @@ COMMANDS = {
         Command("changes", "changes.changes", "the symbols that a change touches", "CHANGE", "?", (*_PAST, "--staged")),
         Command("impact", "changes.impact", "the uses of those symbols, or their tests", "CHANGE", "?", _IMPACT),
         Command("history", "changes.history", "the commits that changed a symbol", "TARGET", "+", _PAST),
-        Command("use", "builds.use", "remember --build, -D, -U, -I and --prefer for this tree", flags=("--forget",)),
+        Command("use", "builds.use", "remember --build, -D, -U, -I, --prefer and --with", flags=("--forget",)),
         Command("index", "upkeep.index", "finish the whole index", flags=("--rebuild", "--deep", "-j")),
         Command("export", "upkeep.export", "write symbols and references as a SQLite database", "FILE", 1, ("-j",)),
         Command("status", "upkeep.status", "root, build, index file, counts and skipped files", flags=("--json",)),
@@ -231,5 +232,6 @@ CHANGE is nothing (the work tree against HEAD), a commit, A..B, A...B, --staged,
 -C DIR makes DIR the root, and --at REVISION answers for a commit.
 --build PATH, -D NAME[=VALUE], -U NAME, -I DIR and --prefer PATH say how the tree is compiled,
 which puts the definitions that are built first. They stand where -C does, and are optional.
+So does --with DIR, which indexes an SDK or a library as part of the same program.
 `xnav COMMAND --help` lists a command's options.
 Exit status: 0 with results, 1 with none, 2 for an error."""

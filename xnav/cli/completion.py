@@ -62,7 +62,7 @@ def choices(words: list[str]) -> list[str]:
     directory = next((os.path.expanduser(done[at + 1]) for at in range(len(done) - 1) if done[at] == "-C"), None)
     if previous == "-C":
         return [path for path in _files(word, None) if path.endswith("/")]
-    if previous in ("-I", "--prefer"):
+    if previous in ("-I", "--prefer", "--with"):
         return [path for path in _files(word, directory) if path.endswith("/")]
     if previous == "--build":
         return _files(word, directory) + _starting(word, ["none"])

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 def navigator(options: Namespace) -> int:
     if options.revision is not None:
         return _browse_revision(options)
-    root, target = starting_point(options.directory, options.operands)
     build = Tree.chosen_by(options).build
+    root, target = starting_point(options.directory, options.operands, build)
     if sys.stdout.isatty() and not sys.stdin.isatty():
         return _browse_piped_log(root, target, build)
     return _browse(root, target, build)
@@ -77,9 +77,12 @@ def _read_keys_from_terminal() -> None:
     os.close(terminal)
 
 
-def starting_point(directory: str | None, given: str | None) -> tuple[str, str | None]:
-    """The root and the target for the navigator. A path names its own tree, unless -C has named one."""
+def starting_point(
+    directory: str | None, given: str | None, build: BuildOptions | None = None
+) -> tuple[str, str | None]:
+    """The root and the target for the navigator. A path names its own tree, unless -C or --with has named one."""
     tree = Tree(directory)
+    tree.build = build or tree.build
     if not given:
         return tree.root, None
     path = tree.existing(given)
@@ -89,7 +92,8 @@ def starting_point(directory: str | None, given: str | None) -> tuple[str, str |
     if target.may_be_missing_file:
         raise XnavError(f"{given}: no such file")
     path = tree.existing(target.path) if target.path else None
-    if path and not directory and not os.path.abspath(path).startswith(os.path.join(tree.root, "")):
+    is_outside = path and not os.path.abspath(path).startswith(os.path.join(tree.root, ""))
+    if path and is_outside and not directory and not tree.is_beside(os.path.realpath(path)):
         tree = Tree(None, os.path.dirname(path))
     return tree.root, str(tree.target(given))
 

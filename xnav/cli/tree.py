@@ -2,15 +2,15 @@
 
 import os
 from argparse import Namespace
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from xnav.cli.messages import progress_bar, say
 from xnav.model import BuildOptions, XnavError
 from xnav.model.targets import Target, parse_target
-from xnav.workspace.build.finding import may_be_header
-from xnav.workspace.build.options import NO_BUILD, check_macros, macro_name
+from xnav.workspace.build.finding import NO_BUILD, may_be_header
+from xnav.workspace.build.options import check_macros, macro_name, remembered_options
 from xnav.workspace.root import find_root
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ class Tree:
         self.revision = revision
         self.build = BuildOptions()
         self._revision_paths: Collection[str] = ()
+        self._is_indexed: Callable[[str], bool] = lambda path: False
         if directory is not None and not os.path.isdir(directory):
             raise XnavError(f"{directory}: {'not a folder' if os.path.exists(directory) else 'no such folder'}")
         try:
@@ -53,6 +54,7 @@ class Tree:
             undefines=tuple(text for is_defined, text in macros if not is_defined),
             include_folders=tuple(tree._folder(each, "-I") for each in options.include_folders),
             prefer=tuple(tree._folder(each, "--prefer") for each in options.prefer),
+            with_folders=tuple(tree._folder(each, "--with") for each in options.with_folders),
         )
         check_macros(tree.build)
         return tree
@@ -73,6 +75,7 @@ class Tree:
             build=self.build,
             marks_inactive=marks_inactive,
         )
+        self._is_indexed = navigator.is_indexed
         try:
             if refresh:
                 navigator.refresh()
@@ -80,6 +83,7 @@ class Tree:
                 self._revision_paths = navigator.paths()
             yield navigator
         finally:
+            self._is_indexed = lambda path: False
             progress_bar.erase()
             navigator.close()
 
@@ -111,21 +115,30 @@ class Tree:
         return path is not None and (os.path.isfile(path) or os.path.relpath(path, self.root) in self._revision_paths)
 
     def relative(self, given: str) -> str:
-        """The path from the root; empty for the root itself."""
+        """The path from the root; empty for the root itself. Another part of the program has an absolute path."""
         path = self.existing(given)
         if path is None:
             raise XnavError(f"{given}: no such file or folder")
+        if not _is_within(real := os.path.realpath(path), self.root) and self.is_beside(real):
+            return real
         # A link inside the tree keeps its own name; a link that leads to the tree is followed.
         for spelling in (os.path.abspath(path), os.path.realpath(path)):
             if _is_within(spelling, self.root):
                 return spelling[len(self.root) :].lstrip(os.sep)
-        raise XnavError(f"{given}: outside the root, {self.root}")
+        raise XnavError(f"{given}: outside the root, {self.root}; --with DIR adds a folder")
+
+    def is_beside(self, real: str) -> bool:
+        """Whether a file or folder outside the root belongs to the program."""
+        folders = self.build.with_folders
+        with suppress(XnavError):  # The navigator tells of damaged options.
+            folders += remembered_options(self.root).with_folders
+        return any(_is_within(real, folder) for folder in folders) or self._is_indexed(real)
 
     def file(self, given: str) -> str:
         """A header outside the root, such as the system's, is named by the absolute path that answers give it."""
         is_outside = os.path.isabs(given) and not _is_within(os.path.realpath(given), self.root)
         if is_outside and not _is_within(given, self.root) and os.path.isfile(given) and may_be_header(given):
-            return os.path.normpath(given)
+            return os.path.realpath(given) if self.is_beside(os.path.realpath(given)) else os.path.normpath(given)
         path = self.relative(given)
         if os.path.isdir(os.path.join(self.root, path)):
             raise XnavError(f"{given}: a folder, where a file is needed")

@@ -17,8 +17,9 @@ from xnav.languages.words import search_words
 from xnav.model import BuildOptions, Progress, Skipped, Status, XnavError
 from xnav.store import files, locks
 from xnav.store.database import Database, deserialised, serialised
-from xnav.workspace.file_source import Disk, FileSource
+from xnav.workspace.file_source import Disk, FileSource, is_readable_folder
 from xnav.workspace.listing import OTHER_WORK_TREE, SAME_FILE
+from xnav.workspace.settings import Settings
 from xnav.workspace.text import Unreadable, clean_text, describe
 
 if TYPE_CHECKING:
@@ -63,9 +64,9 @@ class Index:
         build: BuildOptions | None = None,
         is_cancelled: Callable[[], bool] | None = None,
     ) -> None:
-        """`tree` is the top folder of files on disk, or any other source of files."""
-        self.source: FileSource = Disk(os.path.realpath(tree)) if isinstance(tree, str) else tree
-        self.root, self.path = self.source.root, self.source.index_path
+        """`tree` is the top folder of files on disk, to which the options may add others, or a fixed source."""
+        self.root = os.path.realpath(tree) if isinstance(tree, str) else tree.root
+        self._follows_options = isinstance(tree, str)
         self.jobs = jobs or _cores()
         self.reporter = Reporter(on_progress, on_notice, is_cancelled)
         self.recorder = dependencies.Recorder()
@@ -94,6 +95,8 @@ class Index:
         self._unreported: set[str] = set()
         self._changed_since_refresh: set[str] = set()
         self._build_notices: set[str] = set()
+        self.source: FileSource = self._chosen_source() if isinstance(tree, str) else tree
+        self.path = self.source.index_path
 
     @staticmethod
     def for_worker(setup: WorkerSetup, on_notice: Callable[[str], None]) -> "Index":
@@ -113,6 +116,7 @@ class Index:
         If the build differs, that is all of them.
         """
         self.flush()
+        self._follow_options()
         self.catch_up()
         if self._build and not (self._build[0].are_unchanged() and self._build[1] == self._select(self._build[0])):
             self.use_build(self.given_build)
@@ -194,7 +198,7 @@ class Index:
     def beside(self, revision: "Revision | None", focus: Collection[str] | None = None) -> "Index":
         """Another index of this tree, for a revision or with None for the disk. It takes over what this one knows."""
         other = Index(self.source, jobs=self.jobs, build=self.given_build)
-        other.reporter = self.reporter
+        other.reporter, other._follows_options = self.reporter, self._follows_options
         if revision:
             other.revision_files = self.revision_files
             other.show_revision(revision, focus)
@@ -218,6 +222,7 @@ class Index:
         self.given_build = options
         self._build = self._compilation = self._results = self._former_results = None
         self._build_notices.clear()
+        self._follow_options()
 
     def tell_of_build(self, problem: str) -> None:
         if problem not in self._build_notices and not self.is_worker:
@@ -474,6 +479,21 @@ class Index:
             inputs = BuildInputs(self.view, self.revision_files)
             self._build = inputs, self._select(inputs)
         return self._build
+
+    def _chosen_source(self) -> Disk:
+        options = select_build(self.root, Settings(), self.given_build, lambda path: False).options
+        for folder in options.with_folders:
+            if not is_readable_folder(os.path.join(self.root, folder)):
+                self.tell_of_build(f"--with {folder}: not a folder that can be read")
+        return Disk.chosen_by(self.root, options)
+
+    def _follow_options(self) -> None:
+        """Other options may give the program other files, and other folders have another index."""
+        if self._follows_options and (source := self._chosen_source()) != self.source:
+            self._unreported.update(self._view.slots if self._view else ())
+            self.close()
+            self._was_open &= source.index_path == self.path
+            self.source, self.path = source, source.index_path
 
     def _select(self, inputs: BuildInputs) -> BuildSelection:
         return select_build(self.root, self.view.snapshot.listing.settings, self.given_build, inputs.exists)

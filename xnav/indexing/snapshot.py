@@ -6,7 +6,7 @@ consistent tree.
 
 from array import array
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from xnav.store.database import ScanRow, deserialised, serialised
 from xnav.workspace.listing import Listing
@@ -84,12 +84,24 @@ def changed_paths(old: Snapshot, new: Snapshot) -> set[str]:
 
 
 def pack(snapshot: Snapshot) -> bytes:
-    listing = (tuple(snapshot.listing.settings), *snapshot.listing[1:])
+    listing = _plain(snapshot.listing)
     columns = [(column.typecode, column.tobytes()) for column in snapshot if isinstance(column, array)]
     return serialised((snapshot.version, listing, snapshot[2 : -len(columns)], columns))
 
 
 def unpack(stored: bytes) -> Snapshot:
-    version, (settings, *listing), rest, columns = deserialised(stored)
+    version, listing, rest, columns = deserialised(stored)
     arrays = [array(typecode, data) for typecode, data in columns]
-    return Snapshot._make([version, Listing(Settings(*settings), *listing), *rest, *arrays])
+    return Snapshot._make([version, _listing(listing), *rest, *arrays])
+
+
+def _plain(listing: Listing) -> tuple[object, ...]:
+    added = tuple((folder, _plain(each)) for folder, each in listing.added)
+    return tuple((listing._asdict() | {"settings": tuple(listing.settings), "added": added}).values())
+
+
+def _listing(plain: tuple[Any, ...]) -> Listing:
+    fields = dict(zip(Listing._fields, plain, strict=True))
+    fields["settings"] = Settings(*fields["settings"])
+    fields["added"] = tuple((folder, _listing(each)) for folder, each in fields["added"])
+    return Listing(**fields)

@@ -27,15 +27,16 @@ class _TakesLong(Cancelled):
 class TextFiles:
     def __init__(self, code: Index) -> None:
         self._code = code
-        self._index = Index(code.source.text_files(), jobs=code.jobs, on_progress=self._report)
-        if code.revision:
-            self._index.show_revision(code.revision)
+        self._index = self._open()
         self._is_current = False
         self._deadline = math.inf
         self._background: Background | None = None
 
     def files_may_have_changed(self) -> None:
         self._is_current = False
+        if self._index.source != self._code.source.text_files():
+            self.close()
+            self._index, self._background = self._open(), None
 
     def index(self) -> Index:
         """Up to date. Besides `paths`, it may hold files that are in the index of the code too."""
@@ -76,6 +77,12 @@ class TextFiles:
         if self._background:
             self._background.stop()
         self._index.close()
+
+    def _open(self) -> Index:
+        index = Index(self._code.source.text_files(), jobs=self._code.jobs, on_progress=self._report)
+        if self._code.revision:
+            index.show_revision(self._code.revision)
+        return index
 
     def _report(self, progress: Progress) -> None:
         if self._deadline == math.inf:

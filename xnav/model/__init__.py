@@ -198,6 +198,8 @@ class BuildOptions(NamedTuple):
     include_folders: tuple[str, ...] = ()
     prefer: tuple[str, ...] = ()
     """Of parallel folders, such as `arch/*`, these."""
+    with_folders: tuple[str, ...] = ()
+    """These are indexed too, as part of the same program."""
 
 
 class BuildStatus(NamedTuple):

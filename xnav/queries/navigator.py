@@ -86,8 +86,7 @@ class Navigator:
         """Catch up with the files. Returns the paths that changed."""
         if changed := self._index.refresh():
             self._analysis.forget()
-        if "_text_files" in vars(self):
-            self._text_files.files_may_have_changed()
+        self._check_text_files_again()
         return changed
 
     def close(self) -> None:
@@ -116,6 +115,7 @@ class Navigator:
         from xnav.queries.builds import use_build
 
         use_build(self._index, options, remember)
+        self._check_text_files_again()
         self._analysis.forget()
 
     def status(self) -> Status:
@@ -422,6 +422,10 @@ class Navigator:
         from xnav.queries.calls.graph import CallGraph
 
         return CallGraph(self._analysis)
+
+    def _check_text_files_again(self) -> None:
+        if "_text_files" in vars(self):
+            self._text_files.files_may_have_changed()
 
     @cached_property
     def _text_files(self) -> "TextFiles":

@@ -25,7 +25,7 @@ class SkippedText:
     @cached_property
     def _texts(self) -> dict[Skipped, bytes | None]:
         # What lies behind a link that leaves the tree is outside the tree, whose uses are never counted.
-        inside = (each for each in self._index.unread_code() if each.reason != OUTSIDE_LINK)
+        inside = (each for each in self._index.unread_code() if not each.reason.startswith(OUTSIDE_LINK))
         return {each: self._bytes_of(each.path) for each in inside}
 
     def _bytes_of(self, path: str) -> bytes | None:

@@ -23,12 +23,16 @@ def is_index_name(name: str) -> bool:
     return name.endswith(INDEX_SUFFIX) and len(checksum) == 16 and not checksum.strip("0123456789abcdef")
 
 
-def index_path(root: str) -> str:
-    """The index file for a root, which need not exist yet."""
+def index_path(root: str, with_folders: tuple[str, ...] = ()) -> str:
+    """The index file for a root, which need not exist yet.
+
+    Each set of added folders has its own, so that a navigator with an SDK and an editor without can run together.
+    """
     real = os.fsencode(os.path.realpath(root))
     name = os.path.basename(real)[:40].decode("ascii", "ignore")
     label = "".join(letter for letter in name if letter.isalnum() or letter == "_") or "tree"
-    return os.path.join(cache_folder(), f"{label}-{zlib.crc32(real):08x}{zlib.adler32(real):08x}{INDEX_SUFFIX}")
+    key = b"\0".join([real, *map(os.fsencode, with_folders)])
+    return os.path.join(cache_folder(), f"{label}-{zlib.crc32(key):08x}{zlib.adler32(key):08x}{INDEX_SUFFIX}")
 
 
 def text_index_path(index: str) -> str:

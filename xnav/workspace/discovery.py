@@ -1,6 +1,7 @@
 """Walking a tree for its source files."""
 
 import os
+import shlex
 import sys
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
@@ -33,10 +34,16 @@ _REPOSITORY_FOLDERS = (".hg/", ".svn/", ".jj/")
 
 
 def discover(
-    root: str, on_found: Callable[[int], None] = lambda count: None, group: FileGroup = "code"
+    root: str,
+    on_found: Callable[[int], None] = lambda count: None,
+    group: FileGroup = "code",
+    program: Iterable[str] = (),
 ) -> tuple[list[str], Listing]:
-    """The sorted files of a group under `root`, which is an absolute path free of links."""
-    walk = _Walk(root, on_found, group)
+    """The sorted files of a group under `root`, which is an absolute path free of links.
+
+    A link may lead to any folder of the `program`. It is then the alias of an absolute path.
+    """
+    walk = _Walk(root, on_found, group, program)
     walk.run(obey_top=True)
     if not walk.has_found_c() and walk.listing.ignored:
         # Release tarballs and dotfile repositories often ignore everything. Nobody opens a tree to see nothing.
@@ -58,7 +65,10 @@ class _RulesInForce(NamedTuple):
 
 
 class _Walk:
-    def __init__(self, root: str, on_found: Callable[[int], None], group: FileGroup) -> None:
+    def __init__(
+        self, root: str, on_found: Callable[[int], None], group: FileGroup, program: Iterable[str] = ()
+    ) -> None:
+        self._program = tuple(os.path.join(folder, "") for folder in (root, *program))
         self._root = root
         self._base = os.path.join(root, "")
         self._on_found = on_found
@@ -206,12 +216,13 @@ class _Walk:
             self._watch(path, LINK)
             target = os.path.realpath(self._base + path)
             relative = target.removeprefix(self._base)
-            if is_folder:
-                if not os.path.join(target, "").startswith(self._base):
-                    self.listing.skipped.append((path, OUTSIDE_LINK))
-                else:
-                    self.listing.aliases[path + "/"] = os.path.join(target, "").removeprefix(self._base)
-            elif twin := relative if relative in self.files and relative != path else indexed_as.get(target):
+            is_in_program = os.path.join(target, "").startswith(self._program)
+            is_indexed = relative in self.files or (is_in_program and relative == target and is_c(target))
+            if is_folder and is_in_program:
+                self.listing.aliases[path + "/"] = os.path.join(target, "").removeprefix(self._base)
+            elif is_folder:
+                self.listing.skipped.append((path, f"{OUTSIDE_LINK}; `--with {shlex.quote(target)}` follows it"))
+            elif twin := relative if is_indexed and relative != path else indexed_as.get(target):
                 self.listing.aliases[path] = twin
                 if is_c(path, self._settings.extensions):
                     self.listing.skipped.append((path, f"{SAME_FILE} {twin}"))

@@ -41,6 +41,12 @@ class Listing(NamedTuple):
     warnings: tuple[tuple[str, str], ...] = ()
     """Why the list may differ from git's, each with the path that is the cause."""
     group: FileGroup = "code"
+    added: tuple[tuple[str, "Listing"], ...] = ()
+    """Each folder that the user has added to the tree, and its own listing."""
+    databases: tuple[tuple[str, int], ...] = ()
+    """Each compilation database in force, and its stamp."""
+    compiled: tuple[str, ...] = ()
+    """The sources outside the root that they name."""
 
     def takes(self, path: str) -> bool:
         """Whether a file's name puts it in this list."""
@@ -53,6 +59,12 @@ def confirm(root: str, listing: Listing) -> Listing | None:
         return None
     if listing.git_environment and listing.git_environment != git.configuration_environment():
         return None
+    for position, (folder, earlier) in enumerate(listing.added):
+        if (confirmed := confirm(folder, earlier)) is None:
+            return None
+        if confirmed is not earlier:
+            added = (*listing.added[:position], (folder, confirmed), *listing.added[position + 1 :])
+            listing = listing._replace(added=added)
     touched = differing(listing.stamps, current_stamps(root, listing.witnesses))
     if not touched:
         return listing

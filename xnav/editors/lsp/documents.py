@@ -1,6 +1,7 @@
 """Translation between the protocol's URIs and positions and xnav's paths and byte columns."""
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 from urllib.parse import unquote_to_bytes, urlsplit
 
@@ -16,14 +17,17 @@ _ESCAPED_BYTES_AS_LATIN_1 = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
 class Documents:
     def __init__(self, root: str, editor_folder: str, codec: PositionCodec) -> None:
         self.root, self._codec = root, codec
+        self.indexed: Collection[str] = ()
         # An editor that reached the tree through a link would take the real path for another file.
         spellings = (str(each) for each in (Path(editor_folder), *Path(editor_folder).parents))
         self._shown_root = next((each for each in spellings if os.path.realpath(each) == root), root)
 
     def path(self, uri: str) -> str | None:
-        """The path from the root; None for what lies outside it."""
+        """The path from the root, or the absolute one of an indexed file outside it. None for any other."""
         if (file := file_of(uri)) is not None:
-            for spelling, root in ((file, self._shown_root), (os.path.realpath(file), self.root)):
+            if (real := os.path.realpath(file)) in self.indexed:
+                return real
+            for spelling, root in ((file, self._shown_root), (real, self.root)):
                 if spelling.startswith(os.path.join(root, "")):
                     return os.path.relpath(spelling, root)
         return None

@@ -158,8 +158,12 @@ class _Server(LanguageServer):
 
     async def _answer_about_document(self, answer: Callable[[Answers, Any], object], params: Any) -> object:
         uri = _document_of(params)
-        holders = [root for root, tree in self._trees.items() if tree.documents.path(uri)]
-        root = max(holders, key=len) if holders else next(iter(self._trees), None)
+        paths = {root: path for root, tree in self._trees.items() if (path := tree.documents.path(uri))}
+        root = (
+            max(paths, key=lambda each: (not os.path.isabs(paths[each]), len(each)))
+            if paths
+            else next(iter(self._trees), None)
+        )
         if root is None:
             return None
         return await self._trees[root].ask(lambda answers: answer(answers, params), self._open_texts())

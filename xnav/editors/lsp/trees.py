@@ -90,10 +90,12 @@ class ServedTree:
 
     async def ask(self, question: Callable[[Answers], Answer], open_texts: dict[str, str]) -> Answer:
         """Answer for the files as they are now, and for the text of the open documents, which are given by URI."""
-        buffers = {path: text for uri, text in open_texts.items() if (path := self.documents.path(uri))}
 
         def work() -> Answer:
-            self._catch_up(buffers)
+            self._catch_up(buffers := self._buffers(open_texts))
+            # Only the index tells which documents outside the root belong to the program.
+            if buffers != (buffers := self._buffers(open_texts)):
+                self._catch_up(buffers)
             try:
                 answer = question(self._answers)
                 self._tell_of_unread_code()
@@ -108,12 +110,16 @@ class ServedTree:
     def close(self) -> None:
         self._thread.run_later(self._navigator.close)
 
+    def _buffers(self, open_texts: dict[str, str]) -> dict[str, str]:
+        return {path: text for uri, text in open_texts.items() if (path := self.documents.path(uri))}
+
     def _catch_up(self, buffers: dict[str, str]) -> None:
         for path in self._overlaid | buffers.keys():
             text = buffers[path].encode("utf-8", "replace") if path in buffers else None
             self._navigator.overlay(path, None if text is None or self._is_saved(path, text) else text)
         self._overlaid = set(buffers)
         self._navigator.refresh()
+        self.documents.indexed = self._navigator.paths()
 
     def _tell_of_unread_code(self) -> None:
         """The protocol cannot qualify one answer, so the user is told once for all of them."""

@@ -21,10 +21,9 @@ from xnav.workspace.build.compile_commands import (
     read_compile_commands,
     read_compile_flags,
 )
-from xnav.workspace.build.finding import may_be_header
+from xnav.workspace.build.finding import NO_BUILD, may_be_header
 from xnav.workspace.build.flags import Flags, macro_definition
 from xnav.workspace.build.kconfig import Configuration, read_configuration
-from xnav.workspace.build.options import NO_BUILD
 from xnav.workspace.build.platforms import Platform, Viewpoint
 from xnav.workspace.build.targets import platform_of_target, this_machine
 from xnav.workspace.text import Unreadable

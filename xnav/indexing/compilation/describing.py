@@ -6,7 +6,8 @@ from xnav.indexing.compilation.build import Build
 from xnav.indexing.view import View
 from xnav.model import BuildChoice, BuildOptions, BuildStatus
 from xnav.workspace.build import finding, kbuild
-from xnav.workspace.build.options import NO_BUILD, as_arguments, with_tree_paths
+from xnav.workspace.build.finding import NO_BUILD
+from xnav.workspace.build.options import as_arguments, with_tree_paths
 from xnav.workspace.build.platforms import Fit, board_folder, parallel_folders
 
 

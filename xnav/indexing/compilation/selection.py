@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from xnav.model import BuildOptions, XnavError
 from xnav.workspace.build import finding
-from xnav.workspace.build.options import NO_BUILD, combined, remembered_options, with_tree_paths
+from xnav.workspace.build.options import combined, remembered_options, with_tree_paths
 from xnav.workspace.settings import SETTINGS_FILE, Settings
 
 
@@ -28,8 +28,4 @@ def select_build(root: str, settings: Settings, given: BuildOptions, exists: Cal
     options = BuildOptions()
     for layer in layers.values():
         options = combined(options, with_tree_paths(root, layer))
-    if not options.path:
-        files = finding.usual_build_files(exists)
-    else:
-        files = [] if options.path == NO_BUILD else finding.build_files(options.path, exists)
-    return BuildSelection(layers, options, files, problem)
+    return BuildSelection(layers, options, finding.files_in_force(options.path, exists), problem)

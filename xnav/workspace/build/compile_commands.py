@@ -11,6 +11,7 @@ from typing import NamedTuple
 from xnav.model import XnavError
 from xnav.workspace.build.finding import is_within, tree_path
 from xnav.workspace.build.flags import CommandFolder, Flags, parse_flags, split_command
+from xnav.workspace.file_kinds import is_source
 from xnav.workspace.text import clean_text
 
 MAX_DATABASE_BYTES = 256 << 20
@@ -50,6 +51,7 @@ def read_compile_commands(
         if located not in tree_files and re.search(_UNITY_FILE, file):
             included = re.findall(r'(?m)^[ \t]*#[ \t]*include[ \t]*["<](.+\.(?:c|cc|cpp|cxx))[">]', read_once(located))
             sources += (relocation.locate(posixpath.dirname(file), each) for each in included)
+        sources = [each if each in tree_files else relocation.without_links(each) for each in sources]
         sources = [each for each in sources if each not in flags_of_file and (each in tree_files or each[:1] != "/")]
         if not sources:
             continue
@@ -74,6 +76,25 @@ def read_compile_flags(text: str, folder: str, root: str, read: Callable[[str], 
 
     command_folder = CommandFolder(locate, lambda located: os.path.isfile(os.path.join(root, located)), read)
     return parse_flags(["cc", *map(str.strip, text.splitlines())], command_folder)
+
+
+def outside_sources(data: bytes, database_folder: str, root: str) -> tuple[str, ...]:
+    """The sources that are compiled outside the root, sorted. Another program's database gives none."""
+    entries, on_disk = _entries(data, database_folder), _FilesOnDisk(root)
+    relocation = _Relocation(entries, database_folder, root, on_disk)
+    paths = {relocation.without_links(relocation.locate(directory, file)) for directory, file, _ in entries}
+    if not any(path in on_disk for path in paths if not path.startswith("/")):
+        return ()
+    outside = (path for path in paths if path.startswith("/") and is_source(path))
+    return tuple(sorted(path for path in outside if not re.search(_UNITY_FILE, path)))
+
+
+class _FilesOnDisk(Container[str]):
+    def __init__(self, root: str) -> None:
+        self._root = root
+
+    def __contains__(self, path: object) -> bool:
+        return os.path.isfile(f"{self._root}/{path}")
 
 
 def _may_matter(argument: str) -> bool:
@@ -125,6 +146,12 @@ class _Relocation:
             if not is_at_hand:
                 self._moves.insert(0, (old_build, database_folder))
         self._located: dict[tuple[str, str], str] = {}
+        self._real_folder = cache(lambda folder: os.path.realpath(os.path.join(root, folder)))
+
+    def without_links(self, located: str) -> str:
+        """A file is indexed in its real folder, whichever link the build reaches that by."""
+        folder, name = posixpath.split(located)
+        return "" if "\0" in located else tree_path(self._root, posixpath.join(self._real_folder(folder), name))
 
     def locate(self, directory: str, written: str) -> str:
         if (directory, written) not in self._located:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from xnav.workspace.file_kinds import file_kind, is_source
 
+NO_BUILD = "none"
 DATABASE_NAME = "compile_commands.json"
 FLAGS_NAME = "compile_flags.txt"
 CONFIGURATION_NAME = ".config"
@@ -36,8 +37,13 @@ def build_files(path: str, is_file: Callable[[str], bool]) -> list[str]:
     return list(filter(is_file, (database if is_file(database) else flags, configuration)))
 
 
-def usual_build_files(is_file: Callable[[str], bool]) -> list[str]:
-    """Those of the first usual folder that holds any. As in clangd, a list of flags alone is the last resort."""
+def files_in_force(path: str, is_file: Callable[[str], bool]) -> list[str]:
+    """Those that the options' path names, or with no path those of the first usual folder that holds any.
+
+    As in clangd, a list of flags alone is the last resort.
+    """
+    if path:
+        return [] if path == NO_BUILD else build_files(path, is_file)
     found = filter(None, (build_files(folder, is_file) for folder in USUAL_FOLDERS if not is_file(folder)))
     return min(found, key=lambda files: files == [FLAGS_NAME], default=[])
 

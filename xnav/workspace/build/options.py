@@ -4,11 +4,10 @@ import os
 import re
 
 from xnav.model import BuildOptions, XnavError
-from xnav.workspace.build.finding import tree_path
+from xnav.workspace.build.finding import NO_BUILD, tree_path
 from xnav.workspace.cache import INDEX_SUFFIX, data_folder, index_path
 from xnav.workspace.text import describe
 
-NO_BUILD = "none"
 _VERSION = 1
 
 
@@ -21,6 +20,7 @@ def combined(weaker: BuildOptions, stronger: BuildOptions) -> BuildOptions:
         undefines=(*(each for each in weaker.undefines if each not in overridden), *stronger.undefines),
         include_folders=tuple(dict.fromkeys(stronger.include_folders + weaker.include_folders)),
         prefer=tuple(dict.fromkeys(stronger.prefer + weaker.prefer)),
+        with_folders=tuple(dict.fromkeys(stronger.with_folders + weaker.with_folders)),
     )
 
 
@@ -30,6 +30,7 @@ def with_tree_paths(root: str, options: BuildOptions) -> BuildOptions:
         path=options.path and (options.path if options.path == NO_BUILD else tree_path(root, options.path) or "."),
         include_folders=tuple(tree_path(root, each) or "." for each in options.include_folders),
         prefer=tuple(tree_path(root, each) or "." for each in options.prefer),
+        with_folders=tuple(tree_path(root, each) or "." for each in options.with_folders),
     )
 
 
@@ -51,6 +52,7 @@ def as_arguments(options: BuildOptions) -> list[str]:
         *(f"-U{each}" for each in options.undefines),
         *(f"-I{each}" for each in options.include_folders),
         *(word for each in options.prefer for word in ("--prefer", each)),
+        *(word for each in options.with_folders for word in ("--with", each)),
     ]
 
 
@@ -65,6 +67,7 @@ def remembered_options(root: str) -> BuildOptions:
             document = json.load(file)
         if document["version"] > _VERSION:
             raise XnavError(f"{path} is from a newer xnav; `xnav use --forget` removes it")
+        document.setdefault("with_folders", [])  # The first release had no such option.
         lists = (tuple(map(str, document[name])) for name in BuildOptions._fields[1:])
         return BuildOptions(str(document["path"]), *lists)
     except OSError as error:

@@ -24,7 +24,7 @@ _NOT_WRITTEN = lazy_pattern(r"=\s*(?:delete|default)\b")
 
 def unused(analysis: Analysis, paths: Iterable[str]) -> Iterator[list[Row]]:
     """`paths` are files or folders; none stands for the whole tree."""
-    wanted = {path.strip("/") for path in paths}
+    wanted = {path.rstrip("/") for path in paths}
     folders = tuple(f"{path}/" for path in wanted)
     everything = not wanted or bool(wanted & {"", "."})
     skipped = SkippedText(analysis.index)

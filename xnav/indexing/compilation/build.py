@@ -24,7 +24,7 @@ from xnav.workspace.build.compile_commands import (
 from xnav.workspace.build.finding import NO_BUILD, may_be_header
 from xnav.workspace.build.flags import Flags, macro_definition
 from xnav.workspace.build.kconfig import Configuration, read_configuration
-from xnav.workspace.build.platforms import Platform, Viewpoint
+from xnav.workspace.build.platforms import Platform, Viewpoint, shared_folders
 from xnav.workspace.build.targets import platform_of_target, this_machine
 from xnav.workspace.text import Unreadable
 
@@ -81,7 +81,7 @@ class Build:
         flags = kbuild.kbuild_flags(self.command("").architecture, "", self._view.slots) if self.is_kbuild else None
         guessed_from = self._view.file_set if self.options.prefer else None
         common = self.files, self.architectures, self._configured_architecture, flags, this_machine(), guessed_from
-        return zlib.crc32(ascii((common, self.common_flags)).encode())
+        return zlib.crc32(ascii((common, self.common_flags, self.outside_folders)).encode())
 
     def command_fingerprints(self) -> dict[str, int]:
         """For each file, a number that changes with its entry in the database, or with the one that it borrows."""
@@ -94,6 +94,13 @@ class Build:
     def output_folder(self) -> str:
         """Where the build keeps what it generates."""
         return posixpath.dirname(self.files[0]) if self.files else ""
+
+    @cached_property
+    def outside_folders(self) -> tuple[str, ...]:
+        """The topmost folders beside the root in which the build compiles sources. Each ends in a slash."""
+        root = self.root.split("/")
+        sources = self._view.snapshot.listing.compiled
+        return tuple(sorted({"/".join(each.split("/")[: shared_folders(root, each) + 1]) + "/" for each in sources}))
 
     def command(self, path: str, asking_path: str | None = None) -> Command:
         """How a file is compiled. A header that asks through it chooses the platform, if it lies in one's folder."""

@@ -135,8 +135,10 @@ class HeaderSearch:
         return Header(real, is_system=False) if real in view.slots else Header(path, self._is_system(path))
 
     def _is_system(self, path: str) -> bool:
-        """Whatever lies outside both the tree and the build's own folder belongs to a library or to the compiler."""
+        """Whatever lies outside the tree and the build's own folders belongs to a library or to the compiler."""
         output = self._build.output_folder
         if not path.startswith("/") or (output.startswith("/") and path.startswith(output + "/")):
+            return False
+        if path.startswith(self._build.outside_folders) and not path.startswith(self._system_folders):
             return False
         return not path.startswith(tuple(f"{folder}/" for folder in self._build.options.include_folders))

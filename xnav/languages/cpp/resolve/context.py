@@ -269,6 +269,11 @@ class Context:
         kept = next((each for each in opening if each != path and self.named(each, name)), path)
         return sorted(set(paths).difference(set(opening) - {kept, path})) + generated
 
+    def in_unindexed_headers(self, path: str, name: str) -> list[Decl]:
+        """Namespace-level declarations in the headers that `path` sees and that no search of the index can find."""
+        paths = self._index.compilation.generated_spelling(path, word_of(name))
+        return [decl for each in paths for decl in self.named(each, name) if not is_member(decl)]
+
     def _visible_spelling_first(self, path: str, name: str) -> list[str]:
         """For C. A name that is declared where it, or an argument that it is pasted from, is spelled is not looked for
         in the other files. So most questions about a kernel need few of the thousands of headers that a file sees.

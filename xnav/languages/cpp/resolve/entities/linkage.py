@@ -112,6 +112,8 @@ def _namesakes(context: Context, first: Decl, known: list[Decl]) -> tuple[list[D
         first.kind not in TAGS and any(decl.flags & DEFINITION and decl.flags & STATIC for decl in known)
     )
     decls, has_rivals = _at_home(context, context.named(first.path, first.name), home), False
+    if not is_unlinked and kind in ("function", "variable"):
+        decls += _at_home(context, context.in_unindexed_headers(first.path, first.name), home)
     if is_unlinked and not home:
         decls += _at_home(context, context.in_reach(first.path, first.name), home)
     else:

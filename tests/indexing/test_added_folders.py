@@ -160,3 +160,5 @@ def test_a_revision_has_it_as_on_disk(places, make_repository):
     repository = make_repository(APPLICATION, {"main.c": "int main(void) {}\n"})
     expected = ["SDK/src/pin.c:3", "SDK/src/spare.c:2", f"{repository.root}/main.c:2"]
     assert places(f"-C {repository.root} --with SDK --at HEAD~ callers pin_set") == sorted(expected)
+    places(f"-C {repository.root} --with SDK history pin_reset", status=2)
+    assert "outside the root" in places.errors

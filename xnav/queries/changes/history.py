@@ -68,6 +68,8 @@ def history(analysis: "Analysis", symbol: Symbol) -> Iterator[list[Row]]:
         raise XnavError(f"{symbol.name} is a {symbol.kind}, which has no history of its own")
     definitions = analysis.definitions(symbol)
     prototypes = analysis.declarations(symbol) if symbol.kind in (*FUNCTION_KINDS, "variable") else []
+    if definitions and all(os.path.isabs(row.path) for row in definitions + prototypes):
+        raise XnavError(f"{symbol.name} is defined outside the root; for its history, name its own tree with -C")
     with ExitStack() as stack:
         objects = stack.enter_context(ObjectReader())
         walks = [

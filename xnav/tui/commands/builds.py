@@ -11,6 +11,7 @@ from xnav.tui.commands import prompts
 from xnav.tui.panes.dialogs import Choice, Picker
 from xnav.tui.panes.views import DISK
 from xnav.tui.state.session import Session
+from xnav.workspace.build.finding import tree_path
 
 
 async def pick_build(session: Session) -> None:
@@ -20,7 +21,7 @@ async def pick_build(session: Session) -> None:
 
     async def search(text: str, _: bool) -> AsyncIterator[list[Choice]]:
         found = [choices[each] for each in (fuzzy.rank(text, choices, len(choices)) if text.strip() else choices)]
-        if exact := _named_exactly(text, choices, paths):
+        if exact := _named_exactly(session.root, text, choices, paths):
             found = [exact, *(each for each in found if each != exact)]
         yield [
             Choice(each.label, each.label, partial(_use, session, each), detail="in force" * each.is_in_force)
@@ -30,9 +31,10 @@ async def pick_build(session: Session) -> None:
     prompts.open_picker(session, Picker("Build", search, lambda text: f"No build, platform or board fits '{text}'."))
 
 
-def _named_exactly(text: str, choices: dict[str, BuildChoice], paths: Iterable[str]) -> BuildChoice | None:
+def _named_exactly(root: str, text: str, choices: dict[str, BuildChoice], paths: Iterable[str]) -> BuildChoice | None:
     """Any folder can be preferred by its whole path, though it is not offered. A folder with a build means that."""
     path = text.strip().removeprefix("prefer ").removeprefix("./").rstrip("/")
+    path = tree_path(root, path) if path.startswith("../") else path
     builds = (each for each in choices.values() if path and path in (each.label, posixpath.dirname(each.options.path)))
     if offered := choices.get(f"prefer {path}") or next(builds, None):
         return offered

@@ -82,10 +82,19 @@ def outside_sources(data: bytes, database_folder: str, root: str) -> tuple[str, 
     """The sources that are compiled outside the root, sorted. Another program's database gives none."""
     entries, on_disk = _entries(data, database_folder), _FilesOnDisk(root)
     relocation = _Relocation(entries, database_folder, root, on_disk)
-    paths = {relocation.without_links(relocation.locate(directory, file)) for directory, file, _ in entries}
-    if not any(path in on_disk for path in paths if not path.startswith("/")):
+    files_by_folder: dict[str, list[str]] = {}
+    for entry in entries:
+        files_by_folder.setdefault(entry.file.rpartition("/")[0], []).append(entry.file)
+
+    def located(file: str) -> str:
+        return relocation.without_links(relocation.locate("/", file))
+
+    # Most databases have nothing outside the root, and one file of each folder is enough to tell.
+    folders = [files for files in files_by_folder.values() if located(files[0]).startswith("/")]
+    paths = (located(entry.file) for entry in entries)
+    if not folders or not any(path in on_disk for path in paths if not path.startswith("/")):
         return ()
-    outside = (path for path in paths if path.startswith("/") and is_source(path))
+    outside = {located(file) for files in folders for file in files if is_source(file)} - {""}
     return tuple(sorted(path for path in outside if not re.search(_UNITY_FILE, path)))
 
 

@@ -8,7 +8,7 @@ from functools import partial
 from xnav.cli.invocation import Invocation, NoAnswer, answer_each, operands
 from xnav.cli.messages import FAILED, say, show
 from xnav.model import Location, QueryError, Row
-from xnav.model.rows import file_row, gathered, identity, is_group, streamed
+from xnav.model.rows import file_row, gathered, identity, is_group, merge, streamed
 from xnav.presentation.wording import through_bases
 from xnav.queries.front_end import FrontEndNavigator
 from xnav.workspace.terminal import visible
@@ -44,7 +44,10 @@ def references(options: Namespace) -> int:
         narrows = options.path or options.no_tests
         paths = list(filter(run.printer.keeps_path, navigator.paths())) if narrows else None
         uses = run.printer.uses
-        count = run.printer.print(target, streamed(partial(navigator.references, paths=paths), symbols))
+        batches = streamed(partial(navigator.references, paths=paths), symbols)
+        if "write" in (options.role or ()):
+            batches = merge([batches, streamed(navigator.positional_writes, symbols)])
+        count = run.printer.print(target, batches)
         run.implies_none |= run.printer.uses == uses
         # Only a reader is told, as a script would pay for a second search and never see the line.
         if run.printer.format == "pretty" and not options.family:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from xnav.cli.messages import show
 from xnav.cli.tree import Tree
 from xnav.model import DECLARING_ROLES, Row
-from xnav.model.rows import is_test_path
+from xnav.model.rows import as_mutation, is_test_path
 from xnav.presentation import wording
 from xnav.presentation.formats import Batches, Formats, Layout
 
@@ -65,6 +65,8 @@ class Printer:
         def narrowed() -> Iterator[list[Row]]:
             nonlocal count
             for batch in batches:
+                if "mutate" in (self._options.role or ()):
+                    batch = [row if row.role in self._options.role else as_mutation(row) for row in batch]
                 kept = [row for row in batch if self.keeps(row)]
                 count += len(kept)
                 self.hidden += len(batch) - len(kept)

@@ -14,6 +14,7 @@ Kind = Literal[
     "label", "macro", "file", "unknown",
 ]  # fmt: skip
 ChangeKind = Literal["added", "removed", "signature", "body", ""]
+Effect = Literal["", "changes", "may change", "may call"]
 Look = Literal["reference", "definition", "ambiguous", "unknown"]
 Phase = Literal["discover", "scan", "extract", "resolve", "export", "search"]
 Relation = Literal["callers", "callees", "bases", "derived", "includes", "includers"]
@@ -26,6 +27,9 @@ HOLDER_KINDS = frozenset({"field", "variable", "parameter", "local"})
 DECLARING_ROLES = frozenset({"definition", "declaration"})
 VALUE_ROLES = frozenset({"address", "read", "mutate", "use"})
 """The roles in which a function or a pointer may be handed on."""
+
+LAMBDA = "(lambda)"
+"""The name of every lambda. It is a function whose place is its `[`."""
 
 Site = tuple[str, int, str]
 """One declaration: its path, the byte offset of its name, and the name."""
@@ -94,6 +98,8 @@ class Row(NamedTuple):
     """In a walk of a log, what the log says of this place. For a function in a pointer, where it is stored."""
     heading: str = ""
     """What it says of the stack that holds this frame, such as `freed by thread T0 here:`."""
+    effect: Effect = ""
+    """What the expression around a name does to its object, through a part, an element or its address."""
 
     @property
     def location(self) -> Location:
@@ -171,6 +177,8 @@ class Branch(NamedTuple):
     children: "list[Branch]"
     is_repeat: bool = False
     """Whether the walk had reached the node before. Only the first of its branches has children."""
+    notes: list[str] = []  # noqa: RUF012
+    """Why a function with no callers is no root: it may be called where xnav cannot follow."""
 
     @property
     def is_exact(self) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import chain, groupby
 
-from xnav.model import DECLARING_ROLES, Location, Row, Symbol
+from xnav.model import DECLARING_ROLES, HOLDER_KINDS, Location, Row, Symbol
 
 Identity = Location | str
 
@@ -36,11 +36,22 @@ def is_group(scope: str) -> bool:
 
 def is_call(row: Row) -> bool:
     """Whether the row calls a function, a function-like macro, or an element of an array of pointers."""
+    if row.effect == "may call":
+        return True
     if row.kind == "macro" and row.role not in DECLARING_ROLES:
         return re.compile(r"\s*\(").match(row.text, hit_span(row)[1]) is not None
     if row.role == "read":
         return re.compile(r"(?>\[[^\[\]]*+\])++\)?\(").match(row.text, hit_span(row)[1]) is not None
     return row.role == "call"
+
+
+def as_mutation(row: Row) -> Row:
+    """A row that changes its object with no assignment to it, or may, as a mutation. Any other row stays as it is."""
+    if row.effect == "changes":
+        return row._replace(role="mutate")
+    if row.effect == "may change" or (row.role == "use" and row.kind in HOLDER_KINDS):
+        return doubted(row._replace(role="mutate"), "xnav cannot tell whether this changes it")
+    return row
 
 
 def is_test_path(path: str) -> bool:

@@ -55,6 +55,7 @@ def _tree_line(branch: Branch, level: int, shown_path: Callable[[str], str]) -> 
         parts.append(f"{shown_path(first.path)}:{first.line}" + (f" and {others} more" if others else ""))
     if branch.is_repeat:
         parts.append("(repeated)")
+    parts += [f"({note})" for note in branch.notes]
     return "  " * level + visible("  ".join(parts)) + "\n"
 
 
@@ -62,6 +63,7 @@ def _numbered(roots: Sequence[Branch], against_the_arrows: bool) -> tuple[list[s
     """Each node's label, by its number, and the edges. Overloads share a label, and are different nodes."""
     branches = [branch for root in roots for branch, _ in descend(root)]
     labels: dict[Hashable, str] = {branch.key: visible(branch.label) for branch in branches}
+    labels |= {branch.key: f"{labels[branch.key]} ({note})" for branch in branches for note in branch.notes}
     numbers = {key: number for number, key in enumerate(labels)}
     edges = []
     for parent in branches:

@@ -16,6 +16,7 @@ from xnav.model.targets import parse_target
 from xnav.workspace.file_sets import outwards
 
 if TYPE_CHECKING:
+    from xnav.indexing.text_files import TextFiles
     from xnav.queries.references.workers import Workers
     from xnav.queries.symbols.finder import SymbolFinder
     from xnav.store.results import Result
@@ -62,6 +63,22 @@ class Analysis:
 
         return Workers(self, are_joined=not self._is_interactive)
 
+    @cached_property
+    def text_files(self) -> "TextFiles":
+        from xnav.indexing.text_files import TextFiles
+
+        return TextFiles(self.index)
+
+    def refresh(self) -> set[str]:
+        if changed := self.index.refresh():
+            self.forget()
+        self.check_text_files_again()
+        return changed
+
+    def check_text_files_again(self) -> None:
+        if "text_files" in vars(self):
+            self.text_files.files_may_have_changed()
+
     def forget(self) -> None:
         """Drop all that was worked out in this process and its workers, as the files or the build have changed."""
         self._finder, self._bytes_analysed = None, 0
@@ -71,6 +88,8 @@ class Analysis:
             self.workers.dismiss()
 
     def close(self) -> None:
+        if "text_files" in vars(self):
+            self.text_files.close()
         self.forget()
         self.index.flush()
         self.index.close()
@@ -167,7 +186,12 @@ class Analysis:
     ) -> Iterator[Row]:
         seen = set()
         for symbol in symbols:
-            for row in (definitions or self.definitions)(symbol):
+            rows = (definitions or self.definitions)(symbol)
+            if not symbol.sites and not (rows := list(rows)):
+                from xnav.queries.other_text import generator_inputs
+
+                rows = generator_inputs(self, symbol)
+            for row in rows:
                 if (row.location, row.name) not in seen:
                     seen.add((row.location, row.name))
                     yield doubted(row, symbol.doubt)
@@ -196,6 +220,14 @@ class Analysis:
             return True
         batches = self.references(symbol, near=symbol.location.path)
         return any(row.role not in DECLARING_ROLES for batch in batches for row in batch)
+
+    def uses_outside_the_code(self, symbol: Symbol) -> Iterator[list[Row]]:
+        """For a symbol that no code is seen to use, the other lines that spell its name."""
+        from xnav.queries.blind_spots import is_used_without_its_name
+        from xnav.queries.other_text import unresolved_spellings
+
+        if not (self.is_referenced(symbol) or is_used_without_its_name(self, symbol)):
+            yield from unresolved_spellings(self, symbol)
 
     def info(self, symbol: Symbol) -> Info:
         from xnav.queries.symbols.describing import info

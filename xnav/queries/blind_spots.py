@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from xnav.languages.cpp.ir.declarations import Decl
 from xnav.languages.cpp.ir.written import mentions
 from xnav.languages.cpp.lexical import to_bytes, word_offsets
-from xnav.model import CLASS_KINDS, FUNCTION_KINDS, LOCAL_KINDS, Row, Symbol
+from xnav.model import CLASS_KINDS, FUNCTION_KINDS, LAMBDA, LOCAL_KINDS, Row, Symbol
 from xnav.model.rows import hit_span, last_name, split_name
 from xnav.patterns import lazy_pattern
 from xnav.queries.analysis import Analysis
+from xnav.queries.other_text import unresolved_spellings
 from xnav.queries.references.search import is_called_unnamed
 from xnav.queries.symbols.finder import SymbolFinder
 
@@ -29,7 +31,9 @@ _NAMED_BY_THE_LIBRARY = frozenset({
     "iterator", "const_iterator", "iterator_category", "iterator_concept", "element_type", "is_transparent",
     "result_type", "rep", "period", "duration", "time_point", "is_steady", "rebind", "is_always_equal",
     "allocate", "deallocate", "construct", "destroy", "max_size", "push_back", "push_front",
-    "lock", "unlock", "try_lock", "lock_shared", "unlock_shared", "try_lock_shared",
+    "lock", "unlock", "try_lock", "lock_shared", "unlock_shared", "try_lock_shared", "try_lock_for", "try_lock_until",
+    "insert", "pop_back", "pop_front", "emplace_back", "front", "back", "rbegin", "rend", "data", "size", "empty",
+    "min", "max", "now", "get", "first_type", "second_type",
 })  # fmt: skip
 # Libraries call these unqualified, so that lookup by the arguments' types finds them.
 _FOUND_BY_ARGUMENTS = frozenset({
@@ -67,12 +71,30 @@ def blind_spots(analysis: Analysis, symbol: Symbol) -> Iterator[str]:
         yield "an attribute keeps it for the linker or the loader"
     yield from _used_through_its_class(analysis, symbol, rows)
     yield from _in_other_files(analysis, symbol)
+    for first, *_ in islice(unresolved_spellings(analysis, symbol), 1):
+        yield f"{first.path}:{first.line} spells its name"
+
+
+def is_used_without_its_name(analysis: Analysis, symbol: Symbol) -> bool:
+    """Whether it is an entry point, an override or the like, for which other spellings of the name say nothing."""
+    is_entry_point = _ENTRY_POINT.fullmatch(symbol.qualified) is not None
+    return (
+        is_entry_point
+        or is_called_by_the_language(symbol)
+        or bool(symbol.kind == "method" and analysis.overridden(symbol))
+    )
+
+
+def is_called_by_the_language(symbol: Symbol) -> bool:
+    return symbol.kind == "constructor" or not symbol.name.isidentifier()
 
 
 def unfollowed_addresses(analysis: Analysis, symbol: Symbol) -> Iterator[str]:
     """For a function with no callers: it may still be called through a pointer that xnav lost track of."""
     if symbol.kind not in FUNCTION_KINDS:
         return
+    if symbol.name == LAMBDA:
+        yield "it is stored, so it may be called through a pointer"
     uses = [row for batch in analysis.references(symbol) for row in batch if row.role in ("address", "read", "use")]
     if uses:
         more = f" and {len(uses) - 1:,} more" if len(uses) > 1 else ""

@@ -61,11 +61,11 @@ class FrontEndNavigator(Navigator):
 
     def text_paths(self) -> list[str]:
         """The tree's other text files, in sorted order. They have no symbols, and are scanned when first wanted."""
-        return self._text_files.paths()
+        return self._analysis.text_files.paths()
 
     def text_paths_if_ready(self) -> list[str] | None:
         """The same without a long wait: None while they are scanned in the background."""
-        return self._text_files.paths_if_ready()
+        return self._analysis.text_files.paths_if_ready()
 
     def text_row(self, path: str, line: int, column: int, name: str) -> Row:
         return self._analysis.text_row(path, line, column, name)
@@ -103,6 +103,12 @@ class FrontEndNavigator(Navigator):
     def calls_through_bases(self, symbol: Symbol) -> Iterator[list[Row]]:
         """The calls of the methods that this one overrides, which may arrive at it. `references` has none of them."""
         return self._call_graph().calls_through_bases(symbol)
+
+    def why_no_root(self, symbol: Symbol) -> str:
+        """For a function with no callers, a few words on how it may still be called. Empty if it is a root."""
+        from xnav.queries.walks import why_no_root
+
+        return why_no_root(self._analysis, symbol)
 
     def looks_unused(self, location: Location) -> bool:
         """Whether the definition here is unused, by the rule of `unused`. False where finding out would take long."""

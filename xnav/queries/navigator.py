@@ -4,11 +4,11 @@ Each imports its module when first asked, as a warm `xnav def` has no time for t
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from xnav.indexing.index import Index
 from xnav.model import (
+    DECLARING_ROLES,
     Branch,
     BuildOptions,
     BuildStatus,
@@ -27,7 +27,6 @@ from xnav.queries.analysis import Analysis
 from xnav.queries.door import guarded, unguarded
 
 if TYPE_CHECKING:
-    from xnav.indexing.text_files import TextFiles
     from xnav.model.changes import BlameLine, ChangeRequest, Permalink
     from xnav.queries.calls.graph import CallGraph
     from xnav.queries.changes.change import Change
@@ -84,14 +83,9 @@ class Navigator:
 
     def refresh(self) -> set[str]:
         """Catch up with the files. Returns the paths that changed."""
-        if changed := self._index.refresh():
-            self._analysis.forget()
-        self._check_text_files_again()
-        return changed
+        return self._analysis.refresh()
 
     def close(self) -> None:
-        if "_text_files" in vars(self):
-            self._text_files.close()
         self._analysis.close()
 
     def at(self, revision: str | None) -> Self:
@@ -115,7 +109,7 @@ class Navigator:
         from xnav.queries.builds import use_build
 
         use_build(self._index, options, remember)
-        self._check_text_files_again()
+        self._analysis.check_text_files_again()
         self._analysis.forget()
 
     def status(self) -> Status:
@@ -141,7 +135,7 @@ class Navigator:
     def rebuild_index(self) -> None:
         """Forget everything and scan again."""
         self._index.rebuild()
-        self._text_files.rebuild()
+        self._analysis.text_files.rebuild()
         self._analysis.forget()
 
     def export(self, path: str) -> "Exported":
@@ -244,7 +238,7 @@ class Navigator:
         """A malformed query raises QueryError at the call."""
         from xnav.queries.text_search.search import search
 
-        return search(self._analysis, self._text_files, query)
+        return search(self._analysis, query)
 
     def grep(self, expression: str, ignore_case: bool = False) -> Iterator[list[Row]]:
         from xnav.queries.text_search.search import grep
@@ -276,12 +270,23 @@ class Navigator:
     def references(self, symbol: Symbol, paths: Iterable[str] | None = None, *, near: str = "") -> Iterator[list[Row]]:
         """Every occurrence, declarations included: a batch for each file that has any.
 
-        Files come in path order, or outwards from the file `near`.
+        Files come in path order, or outwards from the file `near`. If no code uses the symbol, the lines of other
+        files that spell its name follow as possible rows.
         """
-        return self._analysis.references(symbol, paths, near=near)
+        is_used = paths is not None
+        for batch in self._analysis.references(symbol, paths, near=near):
+            is_used = is_used or any(row.role not in DECLARING_ROLES for row in batch)
+            yield batch
+        yield from () if is_used else self._analysis.uses_outside_the_code(symbol)
+
+    def positional_writes(self, symbol: Symbol) -> Iterator[list[Row]]:
+        """Where braces give a field its value by position. `references` has none of these."""
+        from xnav.queries.references.positional import positional_writes
+
+        return positional_writes(self._analysis, symbol)
 
     def is_referenced(self, symbol: Symbol) -> bool:
-        return self._analysis.is_referenced(symbol)
+        return self._analysis.is_referenced(symbol) or any(self._analysis.uses_outside_the_code(symbol))
 
     def blind_spots(self, symbol: Symbol, *, calls: bool = False) -> list[str]:
         """How a symbol may be used, or with `calls` be called, where xnav cannot see it. Each can follow "but"."""
@@ -422,13 +427,3 @@ class Navigator:
         from xnav.queries.calls.graph import CallGraph
 
         return CallGraph(self._analysis)
-
-    def _check_text_files_again(self) -> None:
-        if "_text_files" in vars(self):
-            self._text_files.files_may_have_changed()
-
-    @cached_property
-    def _text_files(self) -> "TextFiles":
-        from xnav.indexing.text_files import TextFiles
-
-        return TextFiles(self._index)

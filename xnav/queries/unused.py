@@ -9,7 +9,7 @@ from xnav.model import CLASS_KINDS, FUNCTION_KINDS, LOCAL_KINDS, Location, Row, 
 from xnav.model.rows import doubted, last_name, split_name
 from xnav.patterns import lazy_pattern
 from xnav.queries.analysis import Analysis
-from xnav.queries.blind_spots import blind_spots
+from xnav.queries.blind_spots import blind_spots, is_called_by_the_language
 from xnav.queries.skipped import SkippedText
 from xnav.queries.symbols.describing import outlined
 from xnav.workspace.file_kinds import is_source
@@ -43,7 +43,7 @@ def looks_unused(analysis: Analysis, location: Location) -> bool:
     symbol = _defined_by(analysis, row) if row and _may_be_unused(row) else None
     if row is None or symbol is None or _takes_long_to_search(analysis, symbol):
         return False
-    if not _is_unused(analysis, symbol, row):
+    if analysis.text_files.paths_if_ready() is None or not _is_unused(analysis, symbol, row):
         return False
     return symbol.kind in LOCAL_KINDS or not SkippedText(analysis.index).doubt(symbol.name)
 
@@ -67,7 +67,7 @@ def _not_known_to_be_used(analysis: Analysis, path: str) -> list[Row]:
 def _takes_long_to_search(analysis: Analysis, symbol: Symbol) -> bool:
     if symbol.kind in LOCAL_KINDS:
         return False
-    if _is_called_unnamed(symbol):
+    if is_called_by_the_language(symbol):
         # The search for all that can hold a value of its class cannot give way to a key.
         scope = last_name(split_name(symbol.qualified)[0])
         if not analysis.is_analysed(symbol.location.path) or analysis.index.word_count(scope) > MOST_FILES_FOR_A_LOOK:
@@ -88,16 +88,12 @@ def _defined_by(analysis: Analysis, row: Row) -> Symbol | None:
 
 
 def _is_unused(analysis: Analysis, symbol: Symbol, row: Row) -> bool:
-    if _is_called_unnamed(symbol) and any(blind_spots(analysis, symbol)):
+    if is_called_by_the_language(symbol) and any(blind_spots(analysis, symbol)):
         # Finding that out mostly takes one file, and a search for such calls takes many.
         return False
     if analysis.is_referenced(symbol) or (symbol.kind == "method" and analysis.overridden(symbol)):
         return False
     return not (_is_used_unnamed(analysis, row) or any(blind_spots(analysis, symbol)))
-
-
-def _is_called_unnamed(symbol: Symbol) -> bool:
-    return symbol.kind == "constructor" or not symbol.name.isidentifier()
 
 
 def _may_be_unused(row: Row) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from xnav.model import Branch, Location, Relation, Row, Symbol
 from xnav.model.rows import doubted, identity
 from xnav.queries.analysis import Analysis
+from xnav.queries.blind_spots import unfollowed_addresses
 from xnav.queries.calls.graph import CallGraph
 
 
@@ -23,7 +24,7 @@ def walk(
 ) -> Branch:
     """Breadth first, so that whatever is reached in several ways is opened once, at its least depth."""
     links = partial(_links, analysis, CallGraph(analysis), relation)
-    root = Branch(start if isinstance(start, str) else start.qualified, _key(start), [], [])
+    root = Branch(start if isinstance(start, str) else start.qualified, _key(start), [], [], notes=[])
     opened, layer, level = {root.key}, [(root, start)], 0
     while layer and level != depth:
         level += 1
@@ -37,13 +38,19 @@ def walk(
                     continue
                 key = _key(other or label)
                 if key not in children:
-                    children[key] = Branch(label, key, [], [], is_repeat=other is not None and key in opened)
+                    children[key] = Branch(label, key, [], [], other is not None and key in opened, [])
                     if other is not None and key not in opened:
                         opened.add(key)
                         layer.append((children[key], other))
                 children[key].rows.append(row._replace(depth=level))
             parent.children.extend(children.values())
+            if relation == "callers" and not children and not isinstance(node, str):
+                parent.notes.extend(filter(None, [why_no_root(analysis, node)]))
     return root
+
+
+def why_no_root(analysis: Analysis, function: Symbol) -> str:
+    return "address taken" if any(unfollowed_addresses(analysis, function)) else ""
 
 
 def _key(node: Symbol | str) -> Location | str:

@@ -44,7 +44,12 @@ _KINDS_BY_ENDING: list[tuple[FileKind, tuple[str, ...]]] = [
     ("kconfig", (".kconfig",)),
     ("build script", (".mk", ".mak", ".cmake", "cmakelists.txt")),
 ]
-_DOCUMENTS = (".txt", ".rst", ".md", ".html")
+_DOCUMENTS = (
+    ".txt", ".rst", ".md", ".markdown", ".html", ".htm", ".adoc", ".org", ".tex", ".texi", ".dox", ".pod", ".svg",
+    ".po", ".pot", ".patch", ".diff", ".log", ".man", *(f".{section}" for section in range(1, 10)),
+)  # fmt: skip
+_DOCUMENT_NAMES = ("readme", "changelog", "changes", "news", "history", "todo", "license", "copying", "install", "tags")
+_DOCUMENT_FOLDERS = frozenset({"doc", "docs", "documentation", "man", "manual"})
 _TRANSLATION_UNITS = SOURCE_EXTENSIONS + _ASSEMBLY + _LINKER_SCRIPTS + _YACC + _LEX + _OBJECTIVE_C
 _C_TRANSLATION_UNITS = (".c", ".m", ".y", ".l", ".lex", ".S", *_ASSEMBLY, *_LINKER_SCRIPTS)
 
@@ -60,6 +65,15 @@ def file_kind(path: str) -> FileKind:
     if folded.partition(".")[0] in ("makefile", "gnumakefile", "kbuild") and not folded.endswith((".in", *_DOCUMENTS)):
         return "build script"
     return "text" if "." in name else "bare"
+
+
+def is_document(path: str) -> bool:
+    """Whether a file is for people to read, or only lists the tree's names, so that a name in it is no use."""
+    *folders, name = path.lower().split("/")
+    if file_kind(path) not in ("text", "bare"):
+        return False
+    is_named_so = name.endswith(_DOCUMENTS) or name in _DOCUMENT_NAMES
+    return is_named_so or not _DOCUMENT_FOLDERS.isdisjoint(folders)
 
 
 def made_from(path: str) -> str:

@@ -209,7 +209,8 @@ template <class T> struct __sequence : __container<T> {
 };
 template <class Entry> struct __keyed : __container<Entry> {
     __iterator<Entry> find(...); __iterator<const Entry> find(...) const;
-    __iterator<Entry> lower_bound(...) const; __iterator<Entry> upper_bound(...) const;
+    __iterator<Entry> lower_bound(...); __iterator<const Entry> lower_bound(...) const;
+    __iterator<Entry> upper_bound(...); __iterator<const Entry> upper_bound(...) const;
     pair<__iterator<Entry>, __iterator<Entry>> equal_range(...) const;
     pair<__iterator<Entry>, bool> insert(...); pair<__iterator<Entry>, bool> emplace(...);
     size_t count(...) const; bool contains(...) const;
@@ -221,7 +222,8 @@ template <class K, class V> struct __map : __keyed<pair<const K, V>> {
     pair<__iterator<pair<const K, V>>, bool> insert_or_assign(...);
 };
 template <class T> struct __adaptor {
-    T &top() const; T &front() const; T &back() const; void push(const T &); void emplace(...); void pop();
+    T &top(); const T &top() const; T &front(); const T &front() const; T &back(); const T &back() const;
+    void push(const T &); void emplace(...); void pop();
     size_t size() const; bool empty() const;
 };
 

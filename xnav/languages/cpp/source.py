@@ -41,6 +41,7 @@ from xnav.patterns import lazy_pattern
 _REST_OF_LINE = lazy_pattern(rb"(?>[^\n\\]++|\\.)*+", re.DOTALL)
 _PASTED = lazy_pattern(rb"(?<![\w$])[\w$]++(?>\s*+\#\#\s*+[\w$]++)++")
 _CLASS_HEAD = lazy_pattern(rb"\b(?:class|struct|union)\b[^;{}()=]{0,500}+\{")
+_CAPTURES = lazy_pattern(rb"(?:[(,={?:/]|\breturn|\n)\s*+(\[)(?![\[\d])")
 _LAST_WORD = lazy_pattern(rb"(?<!\w)(\w++)\s*+\Z")
 _QUOTES = lazy_pattern(rb"""['"]""")
 
@@ -63,6 +64,7 @@ class Source:
         self.data = bytes(patched(data, stored.repairs.text)) if stored.repairs.text else data
         self._spelled: dict[int, Occurrence | None] = {}
         self._made: dict[int, list[Occurrence]] = {}
+        self._lambdas: dict[int, list[Occurrence]] = {}
 
     def occurrences(self, offsets: Sequence[int]) -> list[Occurrence]:
         """The occurrences of the words that start at sorted `offsets`, leaving out comments and literals.
@@ -132,8 +134,6 @@ class Source:
 
     def operations(self, unit: Decl, span: tuple[int, int] | None = None) -> list[Operation]:
         """Where C++ may call a function unnamed: in all of a declaration, or in the statements that a span touches."""
-        if self.facts.is_c:
-            return []
         code, directives = self._code(unit.start, unit.end)
         start, end = (max(offset - unit.start, 0) for offset in span or (unit.start, unit.end))
         unread = [unit.start + token.start() for token in WORD.finditer(code, start, end)]
@@ -182,6 +182,21 @@ class Source:
         offsets = sorted(unit.start + end - 1 for body in bodies if (end := closing(code, body)) > 0)
         reading = self._read(unit, code, directives, offsets)[0] if offsets else None
         return [decl for _, _, decl in reading.functions if decl.flags & LOCAL and decl.name] if reading else []
+
+    def lambdas(self, offset: int) -> list[Occurrence]:
+        """Those of the declaration that holds an offset, outer ones first."""
+        around = None if self.facts.is_c else self.facts.around(offset)
+        if around is None or around.kind in TAGS or around.kind == "namespace":
+            return []
+        unit = outermost_declaration(around)
+        if unit.start not in self._lambdas:
+            found: list[Occurrence] = []
+            if _CAPTURES.search(self.data, unit.start, unit.end):
+                code, directives = self._code(unit.start, unit.end)
+                offsets = [unit.start + each.start(1) for each in _CAPTURES.finditer(code)]
+                found = self._read(unit, code, directives, offsets)[0].lambdas if offsets else []
+            self._lambdas[unit.start] = sorted({each.offset: each for each in found}.values(), key=lambda o: o.offset)
+        return self._lambdas[unit.start]
 
     @cached_property
     def _table(self) -> MacroTable:
@@ -267,6 +282,10 @@ class Source:
         for offset, name in sorted(set(reading.rewritten.implicit_macros)):
             if bisect_left(asked, offset) < bisect_right(asked, offset):
                 made.append(Occurrence(offset, to_text(name), "use", None, ("macro", to_text(name)), is_implicit=True))
+        for origin, called in reading.rewritten.cleanups.items():
+            if origin < 0 and bisect_left(asked, ~origin) < bisect_right(asked, ~origin):
+                scope = reading.function_at(reading.rewritten.place_of_use(~origin) or 0)
+                made.append(Occurrence(~origin, called, "call", scope, plain_name(called), is_implicit=True))
         names = {each.name for each in chain(spelled, made)}
         macros = {name for name in names if self._table.may_define(to_bytes(name))}
         for each in [each for each in chain(spelled, made) if each.name in macros and each.declares is None]:
@@ -318,6 +337,8 @@ class Source:
         found = []
         for offset in offsets:
             occurrence = reading.found.get(offset) or self._declared(offset)
+            if occurrence is not None and offset in reading.enclosing:
+                occurrence = Occurrence(*occurrence[:-1], tuple(reading.enclosing[offset].values()))
             if occurrence is None and (fault := reading.fault_at(offset)):
                 occurrence = unread_name(code, base, offset, scope)._replace(fault=fault)
             if occurrence is None:

@@ -38,8 +38,14 @@ def flows_of(symbols: SymbolFinder, value: Symbol, rows: Sequence[Row]) -> list[
     found = source.occurrences(offsets)
     if any(row.implicit for row in rows):
         found += source.implicit_occurrences(offsets)
-    uses = (each for each in found if each.name == value.name and each.sink)
+    uses = (each for each in found if each.name == value.name and (each.sink or each.enclosing))
     return [flow for each in uses if (flow := _flow(symbols, path, each, decls[0], value))]
+
+
+def flows_of_lambda(symbols: SymbolFinder, function: Symbol) -> list[Flow]:
+    path, offset, _ = function.sites[0]
+    own = (each for each in symbols.lambdas(path, offset) if each.offset == offset)
+    return [flow for each in own if each.declares and (flow := _flow(symbols, path, each, each.declares, function))]
 
 
 def flows_around(symbols: SymbolFinder, rows: Sequence[Row], words: Collection[str] | None) -> list[Flow]:
@@ -53,10 +59,13 @@ def flows_around(symbols: SymbolFinder, rows: Sequence[Row], words: Collection[s
     spelled = (word for start, end in spans for word in WORD.finditer(text, start, end))
     offsets = sorted({word.start() for word in spelled if to_text(word[0]) not in CPP_KEYWORDS})
     flows = []
-    for occurrence in [*source.occurrences(offsets), *source.implicit_occurrences(offsets)]:
-        if not occurrence.sink or occurrence.role not in VALUE_ROLES:
+    lambdas = [each for decl in around if decl for each in symbols.lambdas(path, decl.offset)]
+    lambdas = sorted({each.offset: each for each in lambdas}.values(), key=lambda each: each.offset)
+    for occurrence in [*source.occurrences(offsets), *source.implicit_occurrences(offsets), *lambdas]:
+        sink = occurrence.sink or sinks.sink_of_element(occurrence)
+        if not sink or occurrence.role not in VALUE_ROLES:
             continue
-        if words is not None and not any(word in words for word in sinks.words_naming(occurrence.sink)):
+        if words is not None and not any(word in words for word in sinks.words_naming(sink)):
             continue
         meaning = symbols.resolver.meaning(path, occurrence)
         for group in meaning.groups:
@@ -118,7 +127,7 @@ def macros_around(symbols: SymbolFinder, rows: Sequence[Row]) -> list[Symbol]:
 
 
 def _flow(symbols: SymbolFinder, path: str, occurrence: Occurrence, named: Decl, value: Symbol) -> Flow | None:
-    holders, callees, argument, is_guess = symbols.resolver.destination(path, occurrence, named)
+    holders, callees, argument, is_guess, _ = symbols.resolver.destination(path, occurrence, named)
     if not holders and not callees:
         return None
     stored = symbols.context.facts(path)

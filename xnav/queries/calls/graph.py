@@ -1,11 +1,15 @@
-"""The call graph, one step at a time. A function-like macro is a node like any function."""
+"""The call graph, one step at a time.
+
+A function-like macro is a node like any function, and so is a lambda that is stored. Any other lambda is a part of the
+function that it stands in.
+"""
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
-from xnav.model import FUNCTION_KINDS, HOLDER_KINDS, VALUE_ROLES, Location, Row, Symbol
+from xnav.model import FUNCTION_KINDS, HOLDER_KINDS, LAMBDA, VALUE_ROLES, Location, Row, Symbol
 from xnav.model.rows import by_file, doubted, hit_span, is_call, meant, merge
 from xnav.queries.analysis import Analysis
 from xnav.queries.calls.signals import connections
@@ -14,6 +18,7 @@ if TYPE_CHECKING:
     from xnav.queries.calls.pointers import Pointers
 
 _DISPATCHED_KINDS = frozenset({"method", "destructor"})
+_HANDED_OUT = "it is handed to code outside the tree, which may call it"
 
 
 class Step(NamedTuple):
@@ -44,9 +49,14 @@ class CallGraph:
 
     def callers(self, symbol: Symbol) -> Iterator[list[Row]]:
         """Direct and virtual calls in path order, then those through pointers, which only the first pass reveals."""
-        return self._analysis.index.results.remembered_batches(
-            self._analysis.key("callers", symbol), partial(self._callers, symbol)
-        )
+        analysis, has_any = self._analysis, False
+        for batch in analysis.index.results.remembered_batches(
+            analysis.key("callers", symbol), partial(self._callers, symbol)
+        ):
+            has_any = has_any or bool(batch)
+            yield batch
+        if not has_any:
+            yield from analysis.uses_outside_the_code(symbol)
 
     def _callers(self, symbol: Symbol) -> Iterator[list[Row]]:
         uses: list[Row] = []
@@ -57,7 +67,7 @@ class CallGraph:
                 yield _calls(batch)
 
         yield from merge([direct(), self.calls_through_bases(symbol)]) if self._bases(symbol) else direct()
-        if not uses or symbol.kind not in FUNCTION_KINDS:
+        if not (uses or symbol.name == LAMBDA) or symbol.kind not in FUNCTION_KINDS:
             return
         rows = []
         for holder in self._pointers.holders(symbol):
@@ -105,7 +115,11 @@ class CallGraph:
         yield from by_file(row for row in rows if (row.location, row.symbol) not in named)
 
     def caller(self, row: Row) -> Symbol | None:
-        """The function or macro in which a call stands."""
+        """The function, stored lambda or macro in which a call stands."""
+        if row.role == "text":
+            return None
+        if stored := self._stored_lambda_around(row):
+            return stored
         if row.function:
             return self._symbol_at(row.function)
         macros = (entry for entry in self._analysis.outline(row.path) if entry.row.kind == "macro")
@@ -129,7 +143,9 @@ class CallGraph:
             calls, ways = _calls(rows), self._bases(symbol)
             if is_indirect:
                 calls, ways = [row for row in calls if symbol.kind in HOLDER_KINDS or _may_dispatch(row)], []
-            elif symbol.kind in FUNCTION_KINDS and (uses := [row for row in rows if row.role in VALUE_ROLES]):
+            elif symbol.kind in FUNCTION_KINDS and (
+                (uses := [row for row in rows if row.role in VALUE_ROLES]) or symbol.name == LAMBDA
+            ):
                 calls, ways = calls + self._through_signals(symbol, uses), ways + self._pointers.holders(symbol)
             direct = [Step(row, other) for row in calls if (other := self.caller(row))]
             return direct + [Step(None, each, True) for each in ways]
@@ -160,8 +176,30 @@ class CallGraph:
             steps += [Step(row, each, True) for each in named[:1] if self._is_indirect(row, each)]
         return steps
 
+    def _stored_lambda_around(self, row: Row) -> Symbol | None:
+        finder = self._analysis.finder
+        offset = finder.places.offset(row.location)
+        for each in reversed(finder.lambdas(row.path, offset)):
+            if each.declares and each.declares.start < offset < each.declares.end:
+                function = finder.declared_by([each.declares], row.path)
+                if function and self._pointers.is_stored(function):
+                    return function
+        return None
+
     def _calls_in(self, symbol: Symbol) -> list[Row]:
-        """The calls in each of a function's bodies."""
+        if symbol.name != LAMBDA:
+            return [row for row in self._calls_in_bodies(symbol) if not self._stored_lambda_around(row)]
+        analysis, places = self._analysis, self._analysis.finder.places
+        calls = []
+        for decl in analysis.finder.declarations(symbol):
+            lines = decl.path, places.line_of(decl.path, decl.start), places.line_of(decl.path, decl.end)
+            for row in _with_implicit(_calls(analysis.rows_in(*lines)), analysis.implicit_calls(*lines)):
+                if decl.start < places.offset(row.location) < decl.end:
+                    inner = self._stored_lambda_around(row)
+                    calls += [] if inner and inner.location > symbol.location else [row]
+        return calls
+
+    def _calls_in_bodies(self, symbol: Symbol) -> list[Row]:
         if not symbol.sites or (symbol.kind not in FUNCTION_KINDS and symbol.kind != "macro"):
             return []
         analysis, calls = self._analysis, []
@@ -209,7 +247,8 @@ def _renamed(row: Row, symbol: Symbol) -> Row:
 
 
 def _calls(rows: Iterable[Row]) -> list[Row]:
-    return [row._replace(role="call") for row in rows if is_call(row)]
+    calls = (row._replace(role="call") for row in rows if is_call(row))
+    return [doubted(row, _HANDED_OUT) if row.effect and row.kind in FUNCTION_KINDS else row for row in calls]
 
 
 def _may_dispatch(row: Row) -> bool:

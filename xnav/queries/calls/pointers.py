@@ -9,7 +9,7 @@ from functools import cache, partial
 from typing import TypeVar
 
 from xnav.languages.cpp.ir.sinks import BY_POSITION
-from xnav.model import DECLARING_ROLES, FUNCTION_KINDS, HOLDER_KINDS, VALUE_ROLES, Row, Symbol
+from xnav.model import DECLARING_ROLES, FUNCTION_KINDS, HOLDER_KINDS, LAMBDA, LOCAL_KINDS, VALUE_ROLES, Row, Symbol
 from xnav.model.rows import by_file, checksum
 from xnav.queries.analysis import Analysis
 from xnav.queries.calls import flows
@@ -42,6 +42,10 @@ class Pointers:
         """The pointers that a function may be stored in."""
         return self._analysis.remembered("holders", function, lambda: _Closures(self).holders(function))
 
+    def is_stored(self, function: Symbol) -> bool:
+        """Whether a function may come to be in a field, or in a variable outside any function."""
+        return self._analysis.remembered("is stored", function, lambda: _Closures(self).is_stored(function))
+
     def held(self, holder: Symbol) -> list[Symbol]:
         """The functions that may be stored in a pointer."""
         return self._analysis.remembered("held", holder, lambda: _Closures(self).held(holder))
@@ -56,6 +60,8 @@ class Pointers:
         yield [(function, []) for function in self.held(holder) if _key(function) not in direct]
 
     def _flows_of(self, value: Symbol) -> list[Flow]:
+        if value.name == LAMBDA:
+            return flows.flows_of_lambda(self._analysis.finder, value)
         is_function = value.kind in FUNCTION_KINDS
         uses = [row for row in self.references(value) if row.role in VALUE_ROLES and (row.exact or is_function)]
         found = self._each_file(uses, lambda symbols, rows: flows.flows_of(symbols, value, rows))
@@ -68,7 +74,9 @@ class Pointers:
     def _flows_towards(self, holder: Symbol, callees: tuple[Symbol, ...]) -> list[Flow]:
         """Those that may end in a pointer. For a parameter, `callees` are all through which its function is called."""
         self._analysis.report_search(f"Finding what is stored in {holder.qualified}")
-        places = [row for row in self.references(holder) if row.role in ("write", "definition", "read", "mutate")]
+        places = [
+            row for row in self.references(holder) if row.role in ("write", "definition", "read", "mutate", "use")
+        ]
         places = [row for row in places if row.role != "read" or _is_assigned_element(row)]
         words: set[str] | None = {holder.name, BY_POSITION}
         if holder.kind == "parameter":
@@ -144,6 +152,16 @@ class _Closures:
 
     def holders(self, function: Symbol) -> list[Symbol]:
         return self._closure(function, self._holders, forwards=True)
+
+    def is_stored(self, function: Symbol) -> bool:
+        seen, layer = set[_Key](), [function]
+        for _ in range(MAX_HANDOVERS):
+            reached = (each for one in layer for flow in self._steps.flows_of(one) for each in self._receivers(flow))
+            layer = [each for each in reached if _key(each) not in seen and self._steps.may_hold_function(each)]
+            if any(each.kind not in LOCAL_KINDS for each in layer):
+                return True
+            seen.update(map(_key, layer))
+        return False
 
     def held(self, holder: Symbol) -> list[Symbol]:
         found = self._closure(holder, self._held, forwards=False) if self._steps.may_hold_function(holder) else []

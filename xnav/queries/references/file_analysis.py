@@ -22,7 +22,7 @@ from xnav.languages.cpp.resolve.context import word_of
 from xnav.languages.cpp.resolve.results import Meaning
 from xnav.languages.dependencies import flattened
 from xnav.languages.registry import language_of
-from xnav.model import Location, Role
+from xnav.model import Effect, Location, Role
 from xnav.patterns import lazy_pattern
 from xnav.queries.references.implicit_candidates import units_of
 from xnav.queries.references.made_names import doubt_and_scope_of_made, runs_of_parts
@@ -55,6 +55,7 @@ class Resolution(NamedTuple):
     origin: Origin
     role: Role
     doubt: str
+    effect: Effect = ""
     may_be_member: bool = True
     is_unresolved: bool = False
     """Whether it is filed under its name, as it may mean other declarations of the name than its targets."""
@@ -222,8 +223,8 @@ class FileAnalysis:
                 (is_unresolved or any(group[0].kind == "field" for group in meaning.groups))
                 and source.may_be_member(offset)
             )
-            role, scope = resolver.role(path, occurrence, meaning), self._scope(offset)
-            self._add(offset, name, meaning, Resolution("spelled", role, meaning.doubt, may_be_member), scope)
+            (role, effect), scope = resolver.role(path, occurrence, meaning), self._scope(offset)
+            self._add(offset, name, meaning, Resolution("spelled", role, meaning.doubt, effect, may_be_member), scope)
             if with_constructors and occurrence.arguments is not None and first and first.kind in (*TAGS, "typedef"):
                 called = resolver.constructors_called(path, occurrence, meaning)
                 self._add(offset, name, called, Resolution("constructed", "call", called.doubt), scope)
@@ -233,8 +234,8 @@ class FileAnalysis:
         for each in occurrences:
             meaning = self._resolver.meaning(self._path, each)
             doubt, scope = doubt_and_scope_of_made(self._places, self._path, each)
-            role = self._resolver.role(self._path, each, meaning)
-            self._add(each.offset, each.name, meaning, Resolution("made", role, meaning.doubt or doubt), scope)
+            role, effect = self._resolver.role(self._path, each, meaning)
+            self._add(each.offset, each.name, meaning, Resolution("made", role, meaning.doubt or doubt, effect), scope)
             # A search always looks at such a word in the declaration's own file.
             if not (meaning.doubt or doubt) and token_at(text, each.offset) in runs_of_parts(each.name):
                 own = (decl for group in meaning.groups for decl in group if decl.written_at[0] == self._path)
@@ -282,7 +283,7 @@ class FileAnalysis:
             home = self._resolver.home_of(first)
         if home is not None or _is_unresolved(meaning):
             reach = meaning.reach if _is_unresolved(meaning) else ""
-            yield id_of_name(name), Resolution(*resolution[:4], True, reach, home, bool(meaning.groups))
+            yield id_of_name(name), Resolution(*resolution[:5], True, reach, home, bool(meaning.groups))
 
     def _filing(self, target: int, resolution: Resolution) -> "tuple[array[int], int]":
         if resolution.origin == "spelled" and not resolution.doubt:

@@ -25,11 +25,12 @@ _SIGNS = {
     "==": rb"[=!]=|not_eq|\bfor\b", "!=": rb"!=|not_eq|\bfor\b", "<=>": rb"[<>]", "[]": rb"\[", "()": rb"\(",
     "!": rb"!|not", "&&": rb"&&|and", "||": rb"\|\||or", "*": rb"\*|\bfor\b", "++": rb"\+\+|\bfor\b",
 }  # fmt: skip
+_VALUES_IN_BRACES = rb"\{\s*+[^\s;{}.][^;{}]*+\}"
 _INITIALISER = lazy_pattern(rb"[={]")
 
 
 class ImplicitCallCandidates:
-    """For the declarations of one constructor, destructor or operator."""
+    """For the declarations of one constructor, destructor or operator, or of a field that braces may set."""
 
     def __init__(self, resolver: Resolver, checkpoint: Callable[[], None], decls: Sequence[Decl]) -> None:
         self._checkpoint = checkpoint
@@ -39,7 +40,8 @@ class ImplicitCallCandidates:
         """The names of the classes and enums that it is for. None are known of an operator that takes any type."""
         self._types = dict.fromkeys(self.classes)
         self._values: set[str] = set()
-        self._sign = _sign_of(function.name)
+        self._is_field = function.kind == "field"
+        self._sign = re.compile(_VALUES_IN_BRACES) if self._is_field else _sign_of(function.name)
         self._in_sight = self._files_in_sight()
         pending = list(self._types)
         while pending and len(self._types) <= MOST_TYPES:
@@ -61,7 +63,7 @@ class ImplicitCallCandidates:
         if path not in self._in_sight:
             return {}
         text = self._context.text(path)
-        found = list(enumerate(units_of(self._context.facts(path), text)))
+        found = list(enumerate(units_of(self._context.facts(path), text, self._is_field)))
         if found and not self._reads_all:
             offsets = sorted(self._offsets(text))
             found = [
@@ -139,12 +141,12 @@ class ImplicitCallCandidates:
 
     @property
     def _makes_arguments(self) -> bool:
-        return self._function.kind in ("constructor", "destructor")
+        return self._function.kind in ("constructor", "destructor", "field")
 
     @property
     def _is_part_of_lifetimes(self) -> bool:
         """Whether the function also runs for an object that has one of its class as a field."""
-        return self._makes_arguments and self._resolver.accepts(self._decls, 0)
+        return self._is_field or (self._makes_arguments and self._resolver.accepts(self._decls, 0))
 
 
 def unit_at(units: Sequence[Decl], offset: int) -> Decl | None:
@@ -153,9 +155,9 @@ def unit_at(units: Sequence[Decl], offset: int) -> Decl | None:
     return units[before - 1] if before and offset < units[before - 1].end else None
 
 
-def units_of(facts: Facts | None, text: bytes) -> list[Decl]:
+def units_of(facts: Facts | None, text: bytes, also_in_c: bool = False) -> list[Decl]:
     """The declarations of a file that may hold implicit calls, in order."""
-    if facts is None or facts.is_c:
+    if facts is None or (facts.is_c and not also_in_c):
         return []
     decls = (
         decl

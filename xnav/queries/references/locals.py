@@ -29,14 +29,12 @@ def rows_of_local(finder: SymbolFinder, symbol: Symbol, decls: Sequence[Decl]) -
         elif occurrence.name != first.name:
             continue
         is_meant = any(decl.site in sites for group in meaning.groups for decl in group)
-        if is_meant or finder.resolver.could_be(meaning, first):
-            role = (
-                "call"
-                if first.kind == "constructor"
-                else role_of(finder.resolver.role(path, occurrence, meaning), first)
-            )
+        if is_meant or finder.resolver.could_be(meaning, occurrence.role, first):
+            role, effect = finder.resolver.role(path, occurrence, meaning)
+            role = "call" if first.kind == "constructor" else role_of(role, first)
             offset = occurrence.offset - (first.kind == "destructor")
-            found[offset] = places.row(path, offset, first.name, symbol.qualified, symbol.kind, role, meaning.doubt)
+            named = first.name, symbol.qualified, symbol.kind
+            found[offset] = places.row(path, offset, *named, role, meaning.doubt, effect)
     if is_called_unnamed(first) and stored:
         for offset, _, meaning in calls_between(finder.resolver, path, *span):
             is_meant = any(decl.site in sites for group in meaning.groups for decl in group)

@@ -54,7 +54,7 @@ class OutsideSearch:
         doubt = _mismatch(self._symbol, name) if name else None
         if name is None or doubt is None:
             return None
-        if meaning.doubt and any(self._resolver.could_be(meaning, decl) for decl in self._namesakes):
+        if meaning.doubt and any(self._resolver.could_be(meaning, occurrence.role, decl) for decl in self._namesakes):
             doubt = doubt or MAY_BE_OWN
         symbol, role = self._symbol, role_of(occurrence.role, None if meaning.is_guess else meaning.first)
         qualified = symbol.qualified if doubt else name.qualified

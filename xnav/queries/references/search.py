@@ -176,7 +176,7 @@ class Search:
         if is_template and resolution.specialised_in == self._resolver.home_of(first):
             return "it names a specialisation of this template"
         meaning = Meaning((), resolution.doubt, resolution.reach) if resolution.reach else Meaning()
-        return resolution.doubt if self._resolver.could_be(meaning, first) else None
+        return resolution.doubt if self._resolver.could_be(meaning, resolution.role, first) else None
 
     def _rows(self, path: str, uses: list[ResolvedUse], words: list[str], units: list[Decl]) -> list[Row]:
         """One row for a place. A declaration outranks a use, and a spelled use one that spells no name."""
@@ -198,7 +198,9 @@ class Search:
                     )
                 continue
             role = role_of(resolution.role, first) if resolution.is_unresolved else resolution.role
-            row = places.row_in(scope, path, offset, first.name, symbol.qualified, symbol.kind, role, doubt)
+            row = places.row_in(
+                scope, path, offset, first.name, symbol.qualified, symbol.kind, role, doubt, resolution.effect
+            )
             if origin != "made":
                 found[offset] = row
             elif (word := WORD.match(self._context.text(path), offset)) and to_text(word[0]) in words:

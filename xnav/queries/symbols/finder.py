@@ -26,14 +26,14 @@ from xnav.languages.cpp.lexical import to_bytes
 from xnav.languages.cpp.resolve.resolver import Resolver
 from xnav.languages.cpp.resolve.results import GENERATED_NAME, Meaning
 from xnav.languages.prelude import PRELUDE
-from xnav.model import Site, Symbol
+from xnav.model import LAMBDA, Site, Symbol
 from xnav.queries.references.file_analysis import TargetIds
 from xnav.queries.references.implicit_candidates import ImplicitCallCandidates
 from xnav.queries.references.made_names import MadeNames
 from xnav.queries.symbols.implicit_calls import calls_at
 from xnav.queries.symbols.places import Places
 from xnav.queries.symbols.words import is_no_name, name_after_auto, name_start
-from xnav.workspace.file_kinds import is_fragment
+from xnav.workspace.file_kinds import file_kind, is_fragment
 from xnav.workspace.file_sets import closeness
 
 SAMPLED_USERS = 12
@@ -93,7 +93,7 @@ class SymbolFinder:
             return self.types_at(path, offset)[:1]
         occurrence = self.occurrence_at(path, offset)
         if occurrence is None:
-            return self.called_at(path, offset)
+            return self.called_at(path, offset) or self.of([self._lambda_at(path, offset)], path, "")
         meaning = self.resolver.meaning(path, occurrence)
         if not meaning.groups:
             if is_no_name(self.context.text(path), occurrence) and (called := self.called_at(path, offset)):
@@ -189,7 +189,7 @@ class SymbolFinder:
         symbols = []
         covered: set[Site] = set()
         for group in groups:
-            if group[0].site in covered or not (decls := self.entity(group)):
+            if not group or group[0].site in covered or not (decls := self.entity(group)):
                 continue
             if group[0].kind == "namespace":
                 found = group[0]
@@ -235,10 +235,21 @@ class SymbolFinder:
             return symbols
         return [symbols[position] for position in self.resolver.rivals_in_order(entities, path, offset)]
 
+    def lambdas(self, path: str, offset: int) -> list[Occurrence]:
+        """Those of the declaration that holds an offset, outer ones first."""
+        source = self.context.source(path) if file_kind(path) in ("c", "bare", "text") else None
+        return source.lambdas(offset) if source else []
+
+    def _lambda_at(self, path: str, offset: int) -> list[Decl]:
+        some = self.lambdas(path, offset) if self.context.text(path).startswith(b"[", offset) else []
+        return [each.declares for each in some if each.offset == offset and each.declares]
+
     def _declaration(self, site: Site) -> Decl | None:
         path, offset, name = site
         if not self.index.has_facts_for(path):
             return None
+        if name == LAMBDA:
+            return next(iter(self._lambda_at(path, offset)), None)
         # One use of a macro may both declare and define a name.
         here = (decl for decl in self.context.named(path, name) if decl.offset == offset)
         stored = max(here, key=lambda decl: decl.flags & DEFINITION, default=None)
@@ -338,7 +349,11 @@ class SymbolFinder:
             misfits = is_function and arguments is not None and not self.resolver.accepts([decl], len(arguments))
             return is_function != (arguments is not None), misfits, -closeness(decl.path, path)
 
-        possible = (decl for decl in decls if decl.kind in PUBLIC_KINDS and self.resolver.could_be(meaning, decl))
+        possible = (
+            decl
+            for decl in decls
+            if decl.kind in PUBLIC_KINDS and self.resolver.could_be(meaning, occurrence.role, decl)
+        )
         return sorted(possible, key=unlikeliness)
 
     def _follows_new(self, path: str, occurrence: Occurrence) -> bool:

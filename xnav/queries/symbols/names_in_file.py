@@ -44,15 +44,9 @@ def row_of(places: Places, path: str, occurrence: Occurrence, meaning: Meaning) 
         outside = places.resolver.outside_name(path, occurrence, meaning)
         symbol = outside.qualified if outside else symbol
     kind = places.resolver.kind_of(decl) if decl else "unknown"
-    return places.row(
-        path,
-        occurrence.offset - occurrence.name.startswith("~"),
-        occurrence.name,
-        symbol,
-        kind,
-        role_of(places.resolver.role(path, occurrence, meaning), decl),
-        meaning.doubt,
-    )
+    role, effect = places.resolver.role(path, occurrence, meaning)
+    offset = occurrence.offset - occurrence.name.startswith("~")
+    return places.row(path, offset, occurrence.name, symbol, kind, role_of(role, decl), meaning.doubt, effect)
 
 
 def looks(symbols: SymbolFinder, path: str, start: int, end: int) -> list[Name]:

@@ -12,7 +12,7 @@ from xnav.languages.cpp.lexical import to_bytes, to_text
 from xnav.languages.cpp.preprocess.conditionals import conjoin
 from xnav.languages.cpp.resolve.resolver import Resolver
 from xnav.languages.registry import language_of
-from xnav.model import Kind, Location, Role, Row, XnavError
+from xnav.model import Effect, Kind, Location, Role, Row, XnavError
 from xnav.patterns import lazy_pattern
 
 _CLASS_KEY = lazy_pattern(rb"struct|class|union")
@@ -73,11 +73,30 @@ class Places:
             last if last_line is None else max(0, min(last_line, last))
         ]
 
-    def row(self, path: str, offset: int, name: str, symbol: str, kind: Kind, role: Role, doubt: str = "") -> Row:
-        return self.row_in(self.scope(path, offset), path, offset, name, symbol, kind, role, doubt)
+    def row(
+        self,
+        path: str,
+        offset: int,
+        name: str,
+        symbol: str,
+        kind: Kind,
+        role: Role,
+        doubt: str = "",
+        effect: Effect = "",
+    ) -> Row:
+        return self.row_in(self.scope(path, offset), path, offset, name, symbol, kind, role, doubt, effect)
 
     def row_in(
-        self, around: Scope, path: str, offset: int, name: str, symbol: str, kind: Kind, role: Role, doubt: str
+        self,
+        around: Scope,
+        path: str,
+        offset: int,
+        name: str,
+        symbol: str,
+        kind: Kind,
+        role: Role,
+        doubt: str,
+        effect: Effect = "",
     ) -> Row:
         scope, function, is_conditional = around
         _, line, column = self.location(path, offset)
@@ -98,6 +117,7 @@ class Places:
             function,
             doubt,
             active=not (is_conditional and self.marks_inactive and self.context.is_left_out(path, offset)),
+            effect=effect,
         )
 
     def declaration_row(self, decl: Decl, doubt: str = "") -> Row:

@@ -26,9 +26,9 @@ Narrowing = set[str] | None
 """The files that may match; None if any may."""
 
 
-def search(analysis: Analysis, text_files: TextFiles, query: str) -> Iterator[list[Row]]:
+def search(analysis: Analysis, query: str) -> Iterator[list[Row]]:
     """A malformed query raises QueryError here, before any iterating."""
-    return _TextSearch(analysis, parse(query)).run(text_files)
+    return _TextSearch(analysis, parse(query)).run(analysis.text_files)
 
 
 def grep(analysis: Analysis, expression: str, ignore_case: bool) -> Iterator[list[Row]]:

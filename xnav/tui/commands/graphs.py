@@ -98,7 +98,14 @@ def _callers(navigator: "FrontEndNavigator", symbol: Symbol) -> Iterable[list[Ro
     return navigator.callers(symbol)
 
 
-CALLERS = _links("callers", "call", _callers, lambda nav, row: nav.caller(row), lambda row: row.scope or row.path)
+def _why_no_root(navigator: "FrontEndNavigator", row: Row) -> str:
+    caller = navigator.caller(row)
+    return navigator.why_no_root(caller) if caller else ""
+
+
+CALLERS = _links(
+    "callers", "call", _callers, lambda nav, row: nav.caller(row), lambda row: row.scope or row.path
+)._replace(why_it_stops=_why_no_root)
 CALLEES = _links("callees", "call", _callees, lambda nav, row: nav.callee(row), lambda row: row.symbol or row.name)
 
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from xnav.queries.front_end import FrontEndNavigator
 
 DERIVED, BASE_METHODS, OVERRIDERS = "Derived classes", "Overrides", "Overridden by"
-DECLARATIONS, REFERENCES = "Declarations", "References"
+DECLARATIONS, REFERENCES, BY_POSITION = "Declarations", "References", "Set by position"
 
 
 async def references(session: Session) -> None:
@@ -146,6 +146,9 @@ def _listing_of(
         footnote = Footnote(
             lambda nav: nav.calls_through_bases(subject.symbol), lambda n: f"{through_bases(n)}: {advice}"
         )
+    if symbol.kind == "field":
+        parts = [*parts, RowSource(lambda nav: nav.positional_writes(subject.symbol), lambda _: BY_POSITION, "write")]
+        headings = [*headings[:-1], BY_POSITION, headings[-1]]
     return Listing(title, parts, empty, detail=detail, headings=headings, subjects=[subject], footnote=footnote)
 
 

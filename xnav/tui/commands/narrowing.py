@@ -13,6 +13,7 @@ def only(session: Session, role: Role) -> None:
     session.list_pane.narrow(
         session.list_pane.narrowing._replace(role=None if session.list_pane.narrowing.role == role else role)
     )
+    list_filling.attach(session, session.results)
 
 
 def hide_possible(session: Session) -> None:
@@ -31,7 +32,7 @@ def keep_to_path(session: Session) -> None:
     async def change(text: str) -> None:
         session.list_pane.narrow(session.list_pane.narrowing._replace(path=text))
 
-    hint = [[(" RowSource of a path. Start with ! to hide that path instead.", "note")]]
+    hint = [[(" Part of a path. Start with ! to hide that path instead.", "note")]]
     session.dialog = Prompt("Path", change, text=before, change=change, cancel=lambda _: change(before), hint=hint)
 
 

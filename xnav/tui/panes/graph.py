@@ -32,6 +32,8 @@ class Links(NamedTuple):
     name: Callable[[Row], str]
     identity: Callable[["FrontEndNavigator", Row], Hashable]
     """What a row leads to. Meeting it again among its ancestors is recursion."""
+    why_it_stops: Callable[["FrontEndNavigator", Row], str] = lambda _, __: ""
+    """For a row that expands to nothing, why there may still be more."""
 
 
 class GraphRoot(NamedTuple):
@@ -68,6 +70,7 @@ class Graph(Results):
         self._opened: set[Hashable] = set()
         self._identities: dict[Row, Hashable] = {}
         """Filled on the Navigator's thread, before the rows are handed over."""
+        self._stops: dict[Row, str] = {}
         self._root_identity: Hashable = None
         self._resume: Hashable = None
 
@@ -80,7 +83,7 @@ class Graph(Results):
             self._resume = self.current.key
         self.moved = False
         self._roots = []
-        self._identities = {}
+        self._identities, self._stops = {}, {}
         self.streams = [Stream(self._root_row, self._plant)]
         self.rebuild()
 
@@ -155,7 +158,7 @@ class Graph(Results):
         column = width * 4 // 9 if width >= 100 else width * 2 // 3
         left: Line = [(" ", ""), (indent, ""), (f"{'↺' if recursive else node.marker} ", "key"), (doubt, "warning")]
         remarks = ["recursive"] * recursive + [f"+{len(node.rows) - 1} possible"] * (len(node.rows) > 1) + marks(row)
-        remark = "".join(f" {word}" for word in remarks)
+        remark = "".join(f" {word}" for word in (*remarks, self._stops.get(row)) if word)
         room = column - len(indent) - len(doubt) - len(remark) - 4
         style = "faint" if node in self._only_ancestors else "strong" if row.exact else ""
         outermost = self._root.name.partition("::")[0]
@@ -236,9 +239,13 @@ class Graph(Results):
 
     def _children(self, navigator: "FrontEndNavigator", node: Node) -> Iterator[list[Row]]:
         batches = self.links.expand(navigator, node.rows[0]) if node.parent else self._root.children(navigator)
+        has_any = False
         for batch in batches:
             self._identities.update({row: self.links.identity(navigator, row) for row in batch})
+            has_any = has_any or bool(batch)
             yield batch
+        if node.parent and not has_any:
+            self._stops[node.rows[0]] = self.links.why_it_stops(navigator, node.rows[0])
 
     def _adopt(self, parent: Node, rows: list[Row]) -> None:
         for _, same_place in groupby(rows, key=lambda row: row.location):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from xnav.model import DECLARING_ROLES, FUNCTION_KINDS, Row
+from xnav.model import DECLARING_ROLES, FUNCTION_KINDS, Role, Row
 from xnav.model.rows import by_line, last_name, split_name
 from xnav.presentation.wording import line_note, marks
 from xnav.tui.panes.nodes import Node
@@ -53,6 +53,8 @@ class RowSource(NamedTuple):
     produce: Producer
     section: Callable[[Row], str | None] = lambda row: "" if row.exact else POSSIBLE
     """The heading that a row goes under; None leaves it out."""
+    role: Role | None = None
+    """If it has one, it is asked only once the list is narrowed to that role."""
 
 
 class Footnote(NamedTuple):
@@ -78,7 +80,7 @@ class Listing(Results):
         remark: Callable[[Sequence[Row]], str] | None = None,
     ) -> None:
         super().__init__(title, detail, empty, subjects)
-        self._sources = sources
+        self._sources, self._unasked = sources, list(sources)
         self._footnote = footnote
         self._remark = remark or _remark
         self._sections = {heading: Node(heading, heading, kind="section") for heading in headings}
@@ -101,7 +103,9 @@ class Listing(Results):
             section.children = []
         self.hidden = 0
         self._texts = {}
-        self.streams = [self._stream(source) for source in self._sources]
+        self._unasked = list(self._sources)
+        self.streams = []
+        self._ask_sources()
         self.footnote = ""
         if self._footnote:
             self.streams.append(self._counting_stream(self._footnote))
@@ -124,6 +128,7 @@ class Listing(Results):
 
     def narrow(self, narrowing: Narrowing) -> None:
         self.narrowing = narrowing
+        self._ask_sources()
         self.hidden = 0
         for file in self._files():
             self._apply_narrowing(file)
@@ -151,8 +156,8 @@ class Listing(Results):
         files = [file for file in self._files() if file.children]
         lines = plural(sum(len(file.children or ()) for file in files), "line")
         counts = [f"{lines} in {plural(len({file.name for file in files}), 'file')}"]
-        doubtful = self._sections.get(POSSIBLE)
-        if doubtful and (possible := sum(len(file.children or ()) for file in doubtful.children or ())):
+        doubtful = files if self.narrowing.role == "write" else self._sections.get(POSSIBLE, Node("")).children or ()
+        if possible := sum(not line.rows[0].exact for file in doubtful for line in file.children or ()):
             counts.append(f"{possible:,} possible")
         return counts
 
@@ -242,6 +247,11 @@ class Listing(Results):
         children = (child for section in self._sections.values() for child in section.children or ())
         return (child for child in children if isinstance(child, _FileNode))
 
+    def _ask_sources(self) -> None:
+        due = [source for source in self._unasked if source.role in (None, self.narrowing.role)]
+        self._unasked = [source for source in self._unasked if source not in due]
+        self.streams += map(self._stream, due)
+
     def _stream(self, source: RowSource) -> Stream:
         def accept(batch: list[Row]) -> None:
             groups: dict[tuple[str, str], list[Row]] = {}
@@ -273,7 +283,9 @@ class Listing(Results):
     def _apply_narrowing(self, file: _FileNode) -> None:
         everything = not any(self.narrowing)
         for line in file.lines:
-            line.rows = line.hits if everything else list(filter(self.narrowing.admits, line.hits))
+            line.rows = (
+                line.hits if everything else list(filter(self.narrowing.admits, map(self.narrowing.shown, line.hits)))
+            )
         file.children = [line for line in file.lines if line.rows]
         file.with_context = None
         file.rows = file.children[0].rows if file.children else []

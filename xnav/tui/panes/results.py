@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from xnav.model import Role, Row
-from xnav.model.rows import hit_span, is_test_path
+from xnav.model.rows import as_mutation, hit_span, is_test_path
 from xnav.presentation.highlighting import excerpt_tokens
 from xnav.tui.panes.document import TextLine
 from xnav.tui.panes.nodes import Node, NodeList
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 Producer = Callable[["FrontEndNavigator"], Iterable[list[Row]]]
 """A question whose answer comes in batches of rows."""
-_COUNTS_AS: dict[Role, Role] = {"mutate": "write"}
 _is_test_path = lru_cache(maxsize=4096)(is_test_path)
 
 
@@ -31,9 +30,12 @@ class Narrowing(NamedTuple):
     path: str = ""
     """Text that the path must hold, or after `!` must not."""
 
+    def shown(self, row: Row) -> Row:
+        return as_mutation(row) if self.role == "write" else row
+
     def admits(self, row: Row) -> bool:
         return (
-            self.role in (None, row.role, _COUNTS_AS.get(row.role))
+            self.role in (None, row.role, "write" if row.role == "mutate" else None)
             and (row.exact or not self.exact_only)
             and not (self.no_tests and _is_test_path(row.path))
             and self.admits_paths([row.path])

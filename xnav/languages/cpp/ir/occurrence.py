@@ -25,6 +25,35 @@ Reference: TypeAlias = Unknown | Name | Tag | Qualifier | Member | Initialised |
 """How a name is written, up to and including itself. That decides how it is looked up."""
 
 
+Consumer: TypeAlias = (
+    tuple[Literal["changed", "called", "escapes", "unused"]]
+    | tuple[Literal["bound"], Expr]
+    | tuple[Literal["passed"], Expr, int]
+    | tuple[Literal["constructs"], Expr, tuple[Expr, ...], int]
+)
+"""What takes the value of an expression: an assignment to it or a call of it, nothing that the parser follows, nothing
+at all, a variable or a cast, a call or an operator at some position, or the constructor of a target."""
+
+
+class Enclosing(NamedTuple):
+    """The largest expression that is made from a name by `object_of`, and what takes its value."""
+
+    name: Expr
+    whole: Expr
+    consumer: Consumer
+
+
+def object_of(expr: Expr) -> Expr | None:
+    """The operand of which an expression gives a member, an element or an address."""
+    if expr[0] == "member" or expr[0] == "index" or expr[0] == "element" or expr[0] == "slot":
+        return expr[1]
+    if expr[0] == "call":
+        return expr[1][1] if expr[1][0] == "member" else None
+    if expr[0] == "unary":
+        return expr[2] if expr[1] in ("&", "*") else None
+    return expr[2] if expr[0] == "binary" and expr[1] in ("+", "-") else None
+
+
 class Occurrence(NamedTuple):
     offset: int
     name: str
@@ -43,5 +72,5 @@ class Occurrence(NamedTuple):
     """What went wrong in xnav while it read the name, which then has no certain meaning."""
     is_implicit: bool = False
     """The name is not spelled: `offset` is that of the token which causes the use."""
-    given_to: tuple[Expr, int] | None = None
-    """The call or operator that takes the name's object, and where: 0 as the receiver, or as an argument from 1."""
+    enclosing: tuple[Enclosing, ...] = ()
+    """A macro's argument may have several."""

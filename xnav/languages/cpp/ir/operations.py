@@ -13,6 +13,7 @@ class Operand(NamedTuple):
     value: Expr
     items: "tuple[Operand, ...]" = ()
     """What is inside it, if it is a braced list."""
+    is_designated: bool = False
 
 
 Operands: TypeAlias = tuple[Operand, ...]

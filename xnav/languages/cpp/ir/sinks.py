@@ -3,10 +3,22 @@
 from collections.abc import Iterator
 
 from xnav.languages.cpp.ir.declarations import Decl
+from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.ir.written import Expr, last_word
 
 BY_POSITION = "{"
 """What `words_naming` gives for a place in braces, which names no holder."""
+
+
+def sink_of_element(occurrence: Occurrence) -> Expr | None:
+    """What an element or a member of a name's object goes into."""
+    for name, whole, consumer in occurrence.enclosing:
+        match consumer:
+            case ("bound", target) if whole is not name:
+                return target
+            case ("passed", ("call", callee, _), position) if whole is not name:
+                return ("argument", callee, position)
+    return None
 
 
 def words_naming(sink: Expr) -> Iterator[str]:
@@ -14,6 +26,9 @@ def words_naming(sink: Expr) -> Iterator[str]:
     match sink:
         case ("name" | "initialised", name) | ("member", _, _, name) | ("typed", ("name", name)):
             yield last_word(name)
+        case ("argument", ("member", container, _, method), _):
+            yield last_word(method)
+            yield from words_naming(container)
         case ("index", whole, _) | ("unary", _, whole) | ("argument", whole, _):
             yield from words_naming(whole)
         case ("slot", whole, _) | ("after", whole, _, _):

@@ -126,7 +126,8 @@ class DeclaratorReader(ExpressionReader):
                 self.name(name, scope, "use")
                 self.mark_statement(node, scope)
             elif name.type == "structured_binding_declarator":
-                self._bindings(name, element_of or self.expression(value, scope), scope, visible_from)
+                is_reference = bool(wrappers) and b"const" not in words
+                self._bindings(name, element_of or self.expression(value, scope), is_reference, scope, visible_from)
             elif cast := _conversion(name):
                 self._conversion_function(node, name, cast, words, scope)
             elif self._is_block_scope_extern(node, words, wrappers, scope):
@@ -208,6 +209,8 @@ class DeclaratorReader(ExpressionReader):
             flags |= CONST * (b"extern" not in words)
         decl = self.declare(last, text, kind, flags | QUALIFIED * bool(qualifier), scope, visible_from)
         inner = decl if qualifier else scope
+        if element_of:
+            self.note_consumer(element_of, ("bound", plain_name(decl)))
 
         def build() -> Detail:
             if not self.reading.marks:
@@ -248,6 +251,7 @@ class DeclaratorReader(ExpressionReader):
             arguments = tuple(
                 reader.expression(each, scope, "read", ("argument", variable, n)) for n, each in enumerate(nodes)
             )
+            self.note_arguments(variable, arguments)
             if self.wants_operations:
                 operands = reader.operands(nodes, arguments)
                 self.operate(last_name(type_name or value), scope, ("initialise", variable, operands))
@@ -276,12 +280,13 @@ class DeclaratorReader(ExpressionReader):
             self.note_construction(node.child_by_field_name("type"), each, (), (), scope)
         self.operate(name, scope, ("destroy", each))
 
-    def _bindings(self, node: Node, whole: Expr, scope: Scope, visible_from: int) -> None:
+    def _bindings(self, node: Node, whole: Expr, is_reference: bool, scope: Scope, visible_from: int) -> None:
         for position, name in enumerate(node.named_children):
             decl = self.declare(
                 name, self.text(name), "local" if is_local(scope) else "variable", DEFINITION, scope, visible_from
             )
-            decl.describe(Detail(AUTO, value=("slot", whole, position)))
+            decl.describe(Detail(("ref", AUTO) if is_reference else AUTO, value=("slot", whole, position)))
+            self.note_consumer(("slot", whole, position), ("bound", plain_name(decl)))
 
     def _is_expression(self, node: Node, written: Node, declarators: list[Node]) -> bool:
         """`a * b;`, `archive & field;` and `a < b || c > (d)` read as declarations, but start with a variable."""

@@ -37,7 +37,7 @@ class ExpressionReader(OperationReader):
     """While what follows a `|` is read, what stands before it. A range adaptor takes that as its first argument."""
 
     @abstractmethod
-    def lambda_(self, node: Node, scope: Scope, callback: Callback | None = None) -> Expr: ...
+    def lambda_(self, node: Node, scope: Scope, sink: Expr | None, callback: Callback | None = None) -> Expr: ...
 
     @abstractmethod
     def block(self, node: Node, scope: Scope, result: str | None = None) -> Expr: ...
@@ -102,6 +102,8 @@ class ExpressionReader(OperationReader):
             left, right = field("left"), field("right")
             target = self.expression(left, scope, "write")
             values = target, self.expression(right, scope, "read", target)
+            self.note_consumer(target, ("changed",))
+            self.note_consumer(values[1], ("bound", target))
             self.note_operator(field("operator"), self._operator(node), scope, (left, right), values)
             return target
         if kind == "subscript_expression":
@@ -121,6 +123,7 @@ class ExpressionReader(OperationReader):
             cast: Expr = ("typed", self.type(field("type"), scope))
             into = sink if value and value.type == "initializer_list" else _then(cast, sink)
             converted = self.expression(value, scope, "read", into)
+            self.note_consumer(converted, ("bound", cast))
             self.note_construction(field("type"), cast, [value] if value else [], [converted], scope)
             return cast
         if kind == "initializer_list":
@@ -128,7 +131,7 @@ class ExpressionReader(OperationReader):
         if kind in ("compound_literal_expression", "new_expression"):
             return self._creation(node, scope)
         if kind == "lambda_expression":
-            return self.lambda_(node, scope)
+            return self.lambda_(node, scope, sink)
         if kind == "compound_statement":
             return self.block(node, scope, "expression_statement")
         if kind == "type_descriptor" or kind in SPECIFIERS:
@@ -162,10 +165,12 @@ class ExpressionReader(OperationReader):
         values: list[Expr] = []
         piped, self.piped = self.piped, ()
         for position, each in enumerate(node.named_children):
+            into = _then(("argument", callee, position), sink)
             if each.type == "lambda_expression":
-                values.append(self.lambda_(each, scope, ("callback", callee, tuple(values) or piped, position, 0)))
+                callback: Callback = ("callback", callee, tuple(values) or piped, position, 0)
+                values.append(self.lambda_(each, scope, into, callback))
             else:
-                values.append(self.expression(each, scope, "read", _then(("argument", callee, position), sink)))
+                values.append(self.expression(each, scope, "read", into))
         return tuple(values)
 
     def _suffixed(self, node: Node, scope: Scope) -> Expr:
@@ -183,7 +188,10 @@ class ExpressionReader(OperationReader):
             sign = "x" + sign
         operand = self.expression(argument, scope, inner, sink if sign in ("&", "*") else None)
         self.note_operator(node.child_by_field_name("operator"), sign, scope, [argument], [operand])
-        return ("unary", sign, operand)
+        whole: Expr = ("unary", sign, operand)
+        if inner in ("write", "address"):
+            self.note_consumer(*((operand, ("changed",)) if inner == "write" else (whole, ("escapes",))))
+        return whole
 
     def _subscript(self, node: Node, scope: Scope, sink: Expr | None) -> Expr:
         field = node.child_by_field_name
@@ -192,7 +200,7 @@ class ExpressionReader(OperationReader):
         whole = self.expression(argument, scope, "read", sink)
         element: Expr = ("index", whole, indices[0] if indices else UNKNOWN)
         if written and self.reading.wanted:
-            self.note_given(argument, element, 0)
+            self.note_consumer(element, ("unused",))
             self.note_operator(written, "[]", scope, [argument, *written.named_children], [whole, *indices])
         return element
 
@@ -204,7 +212,9 @@ class ExpressionReader(OperationReader):
         address = without_parentheses(cast.child_by_field_name("value"))
         if address is None or address.type != "pointer_expression" or self._operator(address) != "&":
             return None
-        self.expression(address.child_by_field_name("argument"), scope, role)
+        value = self.expression(address.child_by_field_name("argument"), scope, role)
+        if role == "write":
+            self.note_consumer(value, ("changed",))
         return ("unary", "*", ("typed", self.type(cast.child_by_field_name("type"), scope)))
 
     def _operator(self, node: Node) -> str:
@@ -266,8 +276,9 @@ class ExpressionReader(OperationReader):
         arguments = self.arguments(written, scope, callee, sink)
         self.note(last, "call", scope, callee, arguments)
         self._note_arrow(method, callee, scope)
-        self.note_call(method, written, scope, ("call", callee, arguments))
-        return ("call", callee, arguments)
+        call: Expr = ("call", callee, arguments)
+        self.note_call(method, written, scope, call)
+        return call
 
     def _call(self, node: Node, scope: Scope, sink: Expr | None) -> Expr:
         function = without_parentheses(node.child_by_field_name("function"))
@@ -323,6 +334,7 @@ class ExpressionReader(OperationReader):
         cast: Expr = ("typed", written[0]) if written else UNKNOWN
         nodes = arguments.named_children if arguments else []
         values = [self.expression(each, scope, "read", _then(cast, sink)) for each in nodes]
+        self.note_arguments(cast, tuple(values))
         if self.source.startswith(b"static", function.start_byte):
             self.note_construction(function, cast, nodes, values, scope)
         return cast
@@ -350,10 +362,10 @@ class ExpressionReader(OperationReader):
                 result = ("unary", "*", right)
             else:
                 self.note_operator(at, operator, scope, (left, written), (result, right))
-                result = ("binary", operator, result, right)
-                if operator in ("<<", ">>") and self.reading.wanted:
-                    self.note_given(left, result, 0)
-                    self.note_given(written, result, 1)
+                first, result = result, ("binary", operator, result, right)
+                if operator in ("<<", ">>") and not self.reading.is_c:
+                    self.note_consumer(first, ("passed", result, 0))
+                    self.note_consumer(right, ("passed", result, 1))
             left = link
         return result
 
@@ -379,9 +391,12 @@ class ExpressionReader(OperationReader):
             self.note_test(rest.child_by_field_name("condition"), test, scope)
             consequence = rest.child_by_field_name("consequence")
             value = self.expression(consequence, scope, "read", sink) if consequence else test
+            self.note_consumer(value, ("escapes",))
             first = first or value
             rest = rest.child_by_field_name("alternative")
-        return ("either", first or UNKNOWN, self.expression(rest, scope, "read", sink))
+        last = self.expression(rest, scope, "read", sink)
+        self.note_consumer(last, ("escapes",))
+        return ("either", first or UNKNOWN, last)
 
     def _creation(self, node: Node, scope: Scope) -> Expr:
         field = node.child_by_field_name
@@ -430,6 +445,7 @@ class ExpressionReader(OperationReader):
             else:
                 slot: Expr = ("after", whole, designated, position - since) if designated else ("slot", whole, position)
                 items.append(self.expression(item, scope, "read", slot))
+                self.note_consumer(items[-1], ("escapes",))
         return tuple(items)
 
     def _designate(self, designator: Node, scope: Scope, whole: Expr) -> Expr:

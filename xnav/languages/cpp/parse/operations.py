@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from xnav.languages.cpp.ir.declarations import Decl
+from xnav.languages.cpp.ir.occurrence import Consumer, Enclosing, object_of
 from xnav.languages.cpp.ir.operations import TRUTH, Action, Operand, Operands, Operation
 from xnav.languages.cpp.ir.written import UNKNOWN, Expr
-from xnav.languages.cpp.parse.names import IDENTIFIERS, NameReader, Scope
+from xnav.languages.cpp.parse.names import NameReader, Scope
 
 _FIELD_OF_LAST_NAME = {
     "qualified_identifier": "name", "template_type": "name", "template_function": "name", "template_method": "name",
@@ -15,6 +16,8 @@ _FIELD_OF_LAST_NAME = {
     "struct_specifier": "name", "class_specifier": "name", "union_specifier": "name",
 }  # fmt: skip
 _MAKE_TEMPORARIES = ("call_expression", "compound_literal_expression")
+_LONGEST_ACCESS = 8
+"""How many members, elements and addresses in a row an object is followed through."""
 _GIVES_TRUTH = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 
 
@@ -30,7 +33,7 @@ class OperationReader(NameReader):
     def operand(self, node: Node, value: Expr, at: Node | None = None) -> Operand:
         """It stands at its first token, or else `at` another."""
         items = self.operands(node.named_children, value[1]) if value[0] == "list" else ()
-        return Operand(self._offset(at or node), value, items)
+        return Operand(self._offset(at or node), value, items, node.type == "initializer_pair")
 
     def operands(self, nodes: Sequence[Node | None], values: Sequence[Expr]) -> Operands:
         return tuple([self.operand(node, value) for node, value in zip(nodes, values, strict=False) if node])
@@ -42,19 +45,18 @@ class OperationReader(NameReader):
             self.operate(at, scope, ("operator", sign, self.operands(nodes, values)))
 
     def note_call(self, function: Node, written: Node | None, scope: Scope, call: Expr) -> None:
-        if written is None or call[0] != "call" or self.reading.is_c or not self.reading.wanted:
+        if written is None or call[0] != "call" or not self.reading.wanted:
             return
         _, callee, arguments = call
-        nodes = written.named_children
-        for position, node in enumerate(nodes, 1):
-            self.note_given(node, call, position)
-        if callee[0] == "member" and not callee[2]:
-            self.note_given(function.child_by_field_name("argument"), call, 0)
+        for position, argument in enumerate(arguments):
+            self.note_consumer(argument, ("passed", call, position))
+        self.note_consumer(*((call, ("unused",)) if callee[0] == "member" else (callee, ("called",))))
         if self.wants_operations:
             named = self.operand(function, callee, last_name(function))
-            self.operate(written, scope, ("invoke", named, self.operands(nodes, arguments)))
+            self.operate(written, scope, ("invoke", named, self.operands(written.named_children, arguments)))
 
     def note_conversion(self, node: Node | None, value: Expr, target: Expr, scope: Scope) -> None:
+        self.note_consumer(value, ("bound", target))
         is_built_in = is_plainly_scalar(value) and is_plainly_scalar(target)
         if self.wants_operations and node is not None and value != UNKNOWN and not is_built_in:
             self.operate(node, scope, ("convert", target, self.operand(node, value)))
@@ -78,6 +80,7 @@ class OperationReader(NameReader):
         self, at: Node | None, made: Expr, written: Node | None, arguments: Sequence[Expr], scope: Scope
     ) -> None:
         """The same for arguments that are `written` in brackets or in braces, or not at all."""
+        self.note_arguments(made, tuple(arguments))
         if not self.wants_operations or at is None:
             return
         if written is not None and written.type == "initializer_list":
@@ -91,16 +94,20 @@ class OperationReader(NameReader):
             named = node.child_by_field_name("function") or node.child_by_field_name("type")
             self.operate(named and last_name(named), scope, ("destroy", value))
 
-    def note_given(self, node: Node | None, whole: Expr, position: int) -> None:
-        """If a node is a wanted name or member, add to its occurrence what takes its object."""
-        node = without_parentheses(node)
-        if node is None or self.reading.is_c:
-            return
-        name = last_name(node)
-        offset = self.reading.wanted.get(name.start_byte + self.delta) if name.type in IDENTIFIERS else None
-        found = None if offset is None else self.reading.found.get(offset)
-        if found is not None and found.role == "read":
-            self.reading.found[found.offset] = found._replace(given_to=(whole, position))
+    def note_arguments(self, made: Expr, arguments: tuple[Expr, ...]) -> None:
+        for position, argument in enumerate(arguments):
+            self.note_consumer(argument, ("constructs", made, arguments, position))
+
+    def note_consumer(self, whole: Expr, consumer: Consumer) -> None:
+        """Tell the wanted names that an expression is made from what takes its value. The outermost is told last."""
+        values, inner = self.reading.values, whole
+        for _ in range(_LONGEST_ACCESS if values else 0):
+            if (occurrence := values.get(id(inner))) is not None:
+                self.reading.enclosing.setdefault(occurrence.offset, {})[id(inner)] = Enclosing(inner, whole, consumer)
+            is_pointee = inner[0] == "member" and inner[2] and self.reading.is_c and inner[1][0] != "unary"
+            if is_pointee or (operand := object_of(inner)) is None:
+                return
+            inner = operand
 
     def _offset(self, node: Node) -> int:
         place = node.start_byte + self.delta

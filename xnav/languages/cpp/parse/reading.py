@@ -18,7 +18,7 @@ from xnav.languages.cpp.ir.declarations import (
     DeclKind,
 )
 from xnav.languages.cpp.ir.facts import Facts
-from xnav.languages.cpp.ir.occurrence import Occurrence
+from xnav.languages.cpp.ir.occurrence import Enclosing, Occurrence
 from xnav.languages.cpp.ir.operations import Operation
 from xnav.languages.cpp.ir.written import Expr, Identifier
 from xnav.languages.cpp.preprocess.rewritten import Rewritten
@@ -41,9 +41,15 @@ class Reading:
         self.found: dict[int, Occurrence] = {}
         self.implicit: dict[tuple[int, str], Occurrence] = {}
         """By offset and name."""
+        self.values: dict[int, Occurrence] = {}
+        """The occurrences that give a value or an address, by the identity of their references."""
+        self.enclosing: dict[int, dict[int, Enclosing]] = {}
+        """By the offset of a name, and then by the same identity."""
         self.operations: list[Operation] | None = None
         """None unless they are wanted."""
         self.returned: list[tuple[Decl | None, Expr]] = []
+        self.lambdas: list[Occurrence] = []
+        """Those whose `[` is wanted. Each declares a function."""
         self.unparsed: list[tuple[int, int]] = []
         """The places of the statements that had errors."""
         self.faults: list[tuple[int, int, str]] = []
@@ -99,6 +105,8 @@ class Reading:
         """Keep an occurrence. A macro's argument can be seen in several roles, of which the most telling stays."""
         offset = occurrence.offset
         if offset >= 0:
+            if occurrence.role in ("read", "address"):
+                self.values[id(occurrence.reference)] = occurrence
             if self.found.setdefault(offset, occurrence) is not occurrence:
                 self.found[offset] = _more_telling(self.found[offset], occurrence)
         elif occurrence.declares is None:

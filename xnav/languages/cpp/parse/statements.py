@@ -3,6 +3,7 @@
 from tree_sitter import Node
 
 from xnav.languages.cpp.ir.declarations import DEFINITION, LOCAL, TAGS, Decl, Detail, Parameter
+from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.ir.operations import Operation, Subobjects
 from xnav.languages.cpp.ir.written import (
     AUTO,
@@ -18,7 +19,7 @@ from xnav.languages.cpp.parse.labels import find_label
 from xnav.languages.cpp.parse.names import NAMES, Scope, unwind
 from xnav.languages.cpp.parse.operations import without_parentheses
 from xnav.languages.cpp.parse.scopes import DECLARATIONS, SCOPE_DECLARATIONS, ScopeReader
-from xnav.model import Role
+from xnav.model import LAMBDA, Role
 from xnav.patterns import lazy_pattern
 
 _DECLARING = DECLARATIONS | SCOPE_DECLARATIONS
@@ -122,7 +123,7 @@ class Reader(ScopeReader):
         if not (node.parent and node.parent.type == "switch_statement"):
             self.note_test(tested, value, scope)
 
-    def lambda_(self, node: Node, scope: Scope, callback: Callback | None = None) -> Expr:
+    def lambda_(self, node: Node, scope: Scope, sink: Expr | None, callback: Callback | None = None) -> Expr:
         field = node.child_by_field_name
         if not self.reading.marks:
             return ("lambda", UNKNOWN, None)
@@ -148,6 +149,11 @@ class Reader(ScopeReader):
                 result = ("typed", inner.detail.type)
         returned = self.block(body, inner, None if result else "return_statement") if body else UNKNOWN
         self.limit = outer
+        if (offset := self.reading.wanted.get(node.start_byte + self.delta)) is not None:
+            function = Decl(self.reading.path, LAMBDA, "function", offset, LOCAL | DEFINITION, scope)
+            function.start, function.end = self.reading.rewritten.span(*self.span(node))
+            function.describe(Detail(parameters=taken))
+            self.reading.lambdas.append(Occurrence(offset, LAMBDA, "address", scope, declares=function, sink=sink))
         is_flexible = any(has_default or written[0] == "pack" for written, has_default in taken)
         return ("lambda", result or returned, None if is_flexible else len(taken))
 

@@ -34,6 +34,8 @@ def read_unparsed_name(
     alone = unread_name(code, base, offset, scope)
     if alone.role == "type":
         return alone
+    if offset in reading.rewritten.cleanups:
+        return alone._replace(role="call")
     if offset in reading.rewritten.pasted and offset not in reading.places:
         # It is only a part of another name, unless it is a macro, which is expanded before it is handed on.
         return alone._replace(reference=("macro", alone.name))

@@ -3,7 +3,7 @@
 A token's number is its offset in the file. One that a macro made has `~offset` of the place that stands for it.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from xnav.languages.cpp.preprocess.expansion import (
@@ -23,6 +23,8 @@ BUDGET_PER_ARGUMENT_TOKEN = 12
 DECLARATION_BUDGET = 300_000
 """Outside a function, a use that is cut short loses what it declares. Real ones take up to a tenth of this."""
 
+CLEANUP = b"@cleanup "
+
 NOT_EXPRESSIONS = lazy_pattern(
     rb"[;{]|\w\s++\w++\s*+[=(,)]|[(,*&]\s*+,|[,*&]\s*+\)|[(,]\s*+[-+*/<>=!&|^%.]+\s*+[,)]"
     rb"|\b(?:struct|union|enum|const|unsigned|void|int|char|long|short|float|double|auto|return|goto|break|continue)\b"
@@ -35,7 +37,7 @@ class ImplicitName(bytes):
 
 
 class Attribute(bytes):
-    """`@weak` or `@alias`. It is all that is left of an `__attribute__`, and is not for the parser."""
+    """`@weak`, `@alias` or `@cleanup f`. It is all that is left of an `__attribute__`, and is not for the parser."""
 
 
 class Use(NamedTuple):
@@ -126,11 +128,19 @@ class _PartialExpansion(Expansion):
     ) -> list[Token]:
         name, _ = token
         if name in (b"__attribute__", b"__attribute"):
-            words = (spelling.strip(b"_") for argument in arguments for spelling, _ in argument)
-            return [(Attribute(b"@" + word), self.anchor) for word in words if word in (b"weak", b"alias")]
+            return list(self._attributes([each for argument in arguments for each in argument]))
         if type(name) is ImplicitName:
             self.implicit_macros.append(token)
         return super().substitute(token, macro, arguments, expand)
+
+    def _attributes(self, tokens: list[Token]) -> Iterator[Token]:
+        for position, (spelling, _) in enumerate(tokens):
+            if (word := spelling.strip(b"_")) in (b"weak", b"alias"):
+                yield Attribute(b"@" + word), self.anchor
+            elif word == b"cleanup" and position + 2 < len(tokens):
+                function, origin = tokens[position + 2]
+                if origin >= 0 or type(function) is ImplicitName:
+                    yield Attribute(CLEANUP + function), origin
 
     def own_tokens(self, tokens: list[Token]) -> list[Token]:
         anchor = self.anchor

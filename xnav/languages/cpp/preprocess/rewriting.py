@@ -4,12 +4,13 @@ import re
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
 
-from xnav.languages.cpp.lexical import TOKEN, WORD, WORD_BYTES, closing
+from xnav.languages.cpp.lexical import TOKEN, WORD, WORD_BYTES, closing, to_text
 from xnav.languages.cpp.preprocess.expansion import Token
 from xnav.languages.cpp.preprocess.fragments import Fragments
 from xnav.languages.cpp.preprocess.macro_definitions import Macro, is_word
 from xnav.languages.cpp.preprocess.macros import MacroTable
 from xnav.languages.cpp.preprocess.partial_expansion import (
+    CLEANUP,
     DECLARATION_BUDGET,
     NOT_EXPRESSIONS,
     Attribute,
@@ -62,7 +63,7 @@ _SCOPE_WORD = lazy_pattern(rb'\b(?:class|struct|union|enum|namespace)\b|\bextern
 _FUNCTION_TAIL = lazy_pattern(rb"\)(?>\s|const|noexcept|override|final|try|&)*+(?:\Z|->|:(?!:)|requires)")
 _TYPE_HEAD = lazy_pattern(rb"\b(?:class|struct|union|enum)\b")
 _BRACE = lazy_pattern(rb"[{}]")
-_LINKAGE_ATTRIBUTE = lazy_pattern(rb"weak|alias")
+_TELLING_ATTRIBUTE = lazy_pattern(rb"weak|alias|cleanup")
 _OPENING = lazy_pattern(rb"\s*+\(")
 _QUALIFIES = lazy_pattern(rb"\s*+::")
 _DEREFERENCED = lazy_pattern(rb"[\s)]*+(?:->|\.|\[)")
@@ -191,7 +192,7 @@ class _Rewriter:
 
         keeps_bodies = self.in_body or self._is_wanted(start, end)
         expanded: Expanded | None = Expanded([], [], [])
-        if macro.body or _LINKAGE_ATTRIBUTE.search(self.code, word.end(), end):
+        if macro.body or _TELLING_ATTRIBUTE.search(self.code, word.end(), end):
             use = Use(self._tokens(start, end), place, following_arguments, is_typed, keeps_bodies, self.asked)
             expanded = expand(self.table, use if self.in_body else use._replace(budget=DECLARATION_BUDGET))
         if expanded is None:
@@ -207,7 +208,10 @@ class _Rewriter:
         last = b"_"
         for spelling, origin in [*expanded.tokens, (b" ", anchor)]:
             if type(spelling) is Attribute:
-                out.attributes.append((len(out.text), spelling))
+                if spelling.startswith(CLEANUP):
+                    out.cleanups[origin] = to_text(spelling.removeprefix(CLEANUP))
+                else:
+                    out.attributes.append((len(out.text), spelling))
                 continue
             if _would_fuse(last[-1], spelling[0]) or last == b"_":
                 out.append(b" ", anchor)

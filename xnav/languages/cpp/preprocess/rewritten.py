@@ -11,6 +11,8 @@ class Rewritten:
         """The place of each name that is pasted or stands for an alias, and the offset of the token that causes it."""
         self.implicit_macros: list[tuple[int, bytes]] = []
         """The offset and spelling of each such name that was a macro's, and so is not in the text."""
+        self.cleanups: dict[int, str] = {}
+        """By their origins, the functions that `cleanup` attributes name."""
         self.pasted: set[int] = set()
         """The offsets of the tokens that went into pasted names."""
         self.attributes: list[tuple[int, bytes]] = []

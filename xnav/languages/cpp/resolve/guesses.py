@@ -11,7 +11,7 @@ from xnav.languages.cpp.ir.declarations import FUNCTIONS
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.ir.written import mentions, words_of
 from xnav.languages.cpp.resolve.context import Context
-from xnav.languages.cpp.resolve.entities import ranking
+from xnav.languages.cpp.resolve.entities import ranking, sinks
 from xnav.languages.cpp.resolve.inference import aggregates, calls, classes, overloads
 from xnav.languages.cpp.resolve.lookup import members, other_languages, scopes
 from xnav.languages.cpp.resolve.results import (
@@ -47,6 +47,8 @@ def only_visible_member(context: Context, path: str, occurrence: Occurrence) -> 
     """Code that compiles names a member of a class that it can see. If only one has the name, it is likely that one."""
     seen = members.visible(context, path, occurrence.name)
     if not seen or len({decl.parent for decl in seen}) > 1 or seen[0].path == PRELUDE:
+        return None
+    if occurrence.role == "call" and sinks.is_data(context, seen[0]):
         return None
     owner = scopes.owner(context, seen[0])
     holder = owner if isinstance(owner, (ClassType, EnumType)) else None

@@ -10,20 +10,20 @@ from xnav.languages.cpp.resolve import meaning, spelling
 from xnav.languages.cpp.resolve.context import Context, IndexedTree
 from xnav.languages.cpp.resolve.entities import hierarchy, identity, outside, ranking, sinks, type_definitions
 from xnav.languages.cpp.resolve.implicit import calls as implicit
-from xnav.languages.cpp.resolve.implicit import mutation
+from xnav.languages.cpp.resolve.implicit import effects
 from xnav.languages.cpp.resolve.implicit.lifetimes import ImplicitCall as ImplicitCall
 from xnav.languages.cpp.resolve.inference import signatures, written_types
 from xnav.languages.cpp.resolve.lookup import macros, members, namespaces, scopes
 from xnav.languages.cpp.resolve.results import Group, Meaning, OutsideName
 from xnav.languages.cpp.resolve.types import ClassType
 from xnav.languages.dependencies import UNREPEATABLE
-from xnav.model import HOLDER_KINDS, Kind, Role
+from xnav.model import Effect, Kind, Role
+
+_ROLE_OF_READ: dict[Effect, Role] = {"changes": "mutate", "may change": "use"}
 
 
 class Resolver:
     """Holds until a file changes. When a fault in xnav costs a name, `on_fault` is told where and what."""
-
-    could_be = staticmethod(meaning.could_be)
 
     def __init__(self, index: IndexedTree, on_fault: Callable[[str, str], None]) -> None:
         self.context = Context(index)
@@ -42,6 +42,10 @@ class Resolver:
     def is_surely_local(self, path: str, occurrence: Occurrence) -> bool:
         """A quick test, which most uses of a function's own variables pass."""
         return meaning.is_surely_local(self.context, path, occurrence)
+
+    def could_be(self, named: Meaning, role: Role, decl: Decl) -> bool:
+        """Whether an occurrence that was not resolved, or only guessed at, may still refer to a declaration."""
+        return meaning.could_be(named, decl) and not (role == "call" and sinks.is_data(self.context, decl))
 
     def constructors_called(self, path: str, occurrence: Occurrence, named: Meaning) -> Meaning:
         """The constructors that an occurrence may call: in `Foo(1)`, `new Foo`, `Foo x(1)` or `member(1)`."""
@@ -64,15 +68,17 @@ class Resolver:
     def parameter(self, function: Decl, position: int) -> Decl | None:
         return sinks.parameter(self.context, function, position)
 
-    def role(self, path: str, occurrence: Occurrence, named: Meaning) -> Role:
-        """What the parser takes for a read is a mutation if the call that takes the object may change it."""
-        if occurrence.given_to is None or (named.first and named.first.kind not in HOLDER_KINDS):
-            return occurrence.role
+    def role(self, path: str, occurrence: Occurrence, named: Meaning) -> tuple[Role, Effect]:
+        """What the parser takes for a read is a mutation if it changes the object, and only a use if it may."""
+        role = occurrence.role
+        if role != "address" and not (role == "read" and (occurrence.enclosing or occurrence.sink)):
+            return role, ""
         try:
-            return "mutate" if mutation.is_mutated(self.context, path, occurrence) else occurrence.role
+            effect = effects.effect_of(self.context, path, occurrence, named.first)
         except Exception as error:
             self._lost(path, occurrence, contain(error))
-            return occurrence.role
+            effect = "may change"
+        return _ROLE_OF_READ.get(effect, role) if role == "read" else role, effect
 
     def outside_name(self, path: str, occurrence: Occurrence, named: Meaning) -> OutsideName | None:
         """What an occurrence is called if it is from outside the tree. None if it is known to be the tree's own."""
@@ -96,6 +102,13 @@ class Resolver:
             return []
 
     def implicit_calls(self, path: str, operation: Operation) -> list[ImplicitCall]:
+        return [call for call in self._implicit_uses(path, operation) if not _sets_field(call)]
+
+    def fields_set(self, path: str, operation: Operation) -> list[ImplicitCall]:
+        """The fields to which braces give values by position."""
+        return list(filter(_sets_field, self._implicit_uses(path, operation)))
+
+    def _implicit_uses(self, path: str, operation: Operation) -> list[ImplicitCall]:
         try:
             return list(implicit.implicit_calls(self.context, path, operation))
         except Exception as error:
@@ -220,3 +233,7 @@ class Resolver:
         self.context.recorder.note(UNREPEATABLE)
         line = self.context.text(path).count(b"\n", 0, offset) + 1
         self._on_fault(f"{path}:{line}: could not resolve {what}", fault)
+
+
+def _sets_field(use: ImplicitCall) -> bool:
+    return bool(use.meaning.groups) and use.meaning.groups[0][0].kind == "field"

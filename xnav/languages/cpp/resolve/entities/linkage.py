@@ -185,17 +185,20 @@ def _repeats_typedef(context: Context, other: Decl, first: Decl) -> bool:
 
 def _of_one_program(context: Context, known: list[Decl], others: list[Decl]) -> list[Decl]:
     """Several files define the name. Those that share a declaration are variants; the rest are other programs."""
-
     declarations = [each for each in known + others if not each.flags & DEFINITION]
 
     def supplies(definition: Decl, declaration: Decl) -> bool:
-        """A board's file may define what a common header declares, without including any declaration."""
+        """The linker takes any definition of a name of C, whatever its file includes. A tree's tools and tests may
+        have a name of their own that is spelled alike."""
         if not definition.flags & DEFINITION or declaration.flags & DEFINITION or is_source(declaration.path):
             return False
-        board, header = board_folder(definition.path), declaration.path
-        if not board or not board.startswith(board_folder(header)) or is_of_another_program(header, definition.path):
+        if _is_main(definition) or is_of_another_program(declaration.path, definition.path):
             return False
-        return not any(_are_related(context, definition, each) for each in declarations)
+        is_c = context.is_c(definition.path) or definition.flags & C_LINKAGE
+        if is_c and not is_of_another_program(definition.path, declaration.path):
+            return True
+        has_own = any(_are_related(context, definition, each) for each in declarations)
+        return bool(is_c or board_folder(definition.path)) and not has_own
 
     def is_related_to_any(decl: Decl, decls: list[Decl]) -> bool:
         return any(_are_related(context, decl, each) or supplies(decl, each) or supplies(each, decl) for each in decls)
@@ -210,6 +213,7 @@ def _of_one_program(context: Context, known: list[Decl], others: list[Decl]) -> 
         return others
     elsewhere = [each for each in definitions if each not in kept]
     return kept + [each for each in declarations if each in shared or not is_related_to_any(each, elsewhere)]
+
 
 
 def _class_declarations(context: Context, known: list[Decl], others: list[Decl]) -> list[Decl]:

@@ -4,14 +4,18 @@ from typing import NamedTuple
 
 from xnav.languages.cpp.ir.declarations import CLASSES, FUNCTIONS, Decl
 from xnav.languages.cpp.ir.occurrence import Occurrence
-from xnav.languages.cpp.ir.written import Expr, last_word, unqualified_word
+from xnav.languages.cpp.ir.sinks import sink_of_element
+from xnav.languages.cpp.ir.written import UNKNOWN, Expr, last_word, template_arguments, unqualified_word
 from xnav.languages.cpp.lexical import WORD
 from xnav.languages.cpp.resolve.context import Context
-from xnav.languages.cpp.resolve.inference import aggregates, classes, expressions, written_types
+from xnav.languages.cpp.resolve.inference import aggregates, classes, expressions, standard_library, written_types
 from xnav.languages.cpp.resolve.lookup import macros, members
+from xnav.languages.cpp.resolve.results import Call
 from xnav.languages.cpp.resolve.types import (
+    UNKNOWN_TYPE,
     Builtin,
     ClassType,
+    Closure,
     EnumType,
     Environment,
     FunctionType,
@@ -22,6 +26,11 @@ from xnav.languages.cpp.resolve.types import (
 from xnav.languages.prelude import PRELUDE
 from xnav.model import HOLDER_KINDS
 
+_WRAPPING = frozenset(
+    {"move", "forward", "bind", "bind_front", "mem_fn", "ref", "cref", "make_pair", "swap", "exchange"}
+)
+"""The standard's functions whose results hold the function that they are given, and that do not call it."""
+
 
 class Destination(NamedTuple):
     """Where a value goes: into holders, or as an argument to functions or through pointers."""
@@ -31,6 +40,8 @@ class Destination(NamedTuple):
     argument: int = 0
     is_guess: bool = False
     """Whether the holders were chosen only by their name or their shape."""
+    is_outside: bool = False
+    """Whether code outside the tree is given it, and so may call it."""
 
 
 class _Value(NamedTuple):
@@ -46,19 +57,68 @@ class _Value(NamedTuple):
 def destination(context: Context, path: str, occurrence: Occurrence, named: Decl) -> Destination:
     """`named` is the function or pointer that the occurrence names."""
     value = _Value(named, occurrence.offset, Environment(occurrence.scope, path, {}))
-    return _into(context, occurrence.sink, value) if occurrence.sink else Destination()
+    if occurrence.sink:
+        return _into(context, occurrence.sink, value)
+    sink = sink_of_element(occurrence)
+    return _into(context, sink, value) if sink and _is_container(context, named) else Destination()
+
+
+def may_be_called(context: Context, path: str, occurrence: Occurrence, named: Decl) -> bool:
+    """Whether a function or a pointer is handed to outside code there, or an element of a container is called."""
+    is_passed = occurrence.sink is not None and occurrence.sink[0] in ("argument", "onward")
+    is_called = any(each.consumer[0] in ("called", "unused") for each in occurrence.enclosing)
+    if not (is_passed or is_called):
+        return False
+    if named.kind not in FUNCTIONS and not (
+        named.kind in HOLDER_KINDS and _holds_functions(written_types.declared_type(context, named))
+    ):
+        return False
+    env = Environment(occurrence.scope, path, {})
+    for _, whole, consumer in occurrence.enclosing:
+        is_call_of_member = whole[0] == "call" and whole[1][0] == "member" and whole[1][3] == (("second", None),)
+        if consumer[0] == "called" or is_call_of_member:
+            return True
+    is_itself = named.kind in FUNCTIONS or all(each.whole is each.name for each in occurrence.enclosing)
+    if not is_passed or not is_itself or (named.kind not in FUNCTIONS and _is_container(context, named)):
+        return False
+    return _into(context, occurrence.sink or UNKNOWN, _Value(named, occurrence.offset, env)).is_outside
 
 
 def may_hold_function(context: Context, holder: Decl) -> bool:
     """False for the likes of `void *data`, through which a function would seem to flow everywhere."""
     held = _pointee(written_types.declared_type(context, holder))
-    if isinstance(held, FunctionType):
+    if _holds_functions(held):
         return True
     if isinstance(held, ClassType):
-        is_wrapper = any(isinstance(_pointee(each), FunctionType) for each in components(held))
-        held = classes.complete(context, held, holder.path)
-        return is_wrapper or bool(members.member(context, held, "operator()").hits)
+        return bool(members.member(context, classes.complete(context, held, holder.path), "operator()").hits)
     return not context.is_c(holder.path) and not isinstance(held, (Builtin, EnumType))
+
+
+def is_data(context: Context, decl: Decl) -> bool:
+    """Whether a declaration is a field that surely cannot be called."""
+    if decl.kind != "field":
+        return False
+    held = _pointee(written_types.declared_type(context, decl))
+    return isinstance(held, (Builtin, EnumType, ClassType)) and not may_hold_function(context, decl)
+
+
+def parameters_of(pointer: Type) -> tuple[Type, ...] | None:
+    """Those of the function that a pointer, or a wrapper such as `std::function`, holds."""
+    held = _pointee(pointer)
+    found = next((each for each in (held, *components(held)) if isinstance(each, FunctionType)), None)
+    return found.parameters if found else None
+
+
+def _holds_functions(of: Type) -> bool:
+    """Whether a type is a function, or points to, wraps or contains some."""
+    return isinstance(of, (FunctionType, Closure)) or any(map(_holds_functions, components(of)))
+
+
+def _is_container(context: Context, holder: Decl) -> bool:
+    """Whether it is a container of functions, or an iterator or an entry of one."""
+    held = _pointee(written_types.declared_type(context, holder))
+    is_wrapper = any(isinstance(each, FunctionType) for each in (held, *components(held)))
+    return not is_wrapper and not isinstance(held, Closure) and _holds_functions(held)
 
 
 def parameter(context: Context, function: Decl, position: int) -> Decl | None:
@@ -105,7 +165,8 @@ def _into(context: Context, sink: Expr, value: _Value) -> Destination:
             if found.holders or found.callees:
                 return found
             # A cast, a macro or a wrapper from outside the tree: the value goes wherever the whole of that does.
-            return _into(context, then, value._replace(is_in_macro=value.is_in_macro or first[0] == "argument"))
+            onward = _into(context, then, value._replace(is_in_macro=value.is_in_macro or first[0] == "argument"))
+            return onward._replace(is_outside=onward.is_outside or found.is_outside)
     return Destination()
 
 
@@ -138,10 +199,31 @@ def _given_to(context: Context, callee: Expr, position: int, value: _Value) -> D
         first.kind in FUNCTIONS or (first.kind in HOLDER_KINDS and not _is_initialised(context, callee, first, value))
     ):
         return Destination((), tuple(named), position, is_guess or len(named) > 1)
-    made = classes.complete(context, expressions.type_of(context, callee, value.env), value.env.path)
+    made, position = _made_by(context, callee, position, value.env)
     if isinstance(made, ClassType) and made.decl.path != PRELUDE:
-        return Destination((), tuple(hit.decl for hit in members.constructors(context, made)), position)
-    return Destination(tuple(decl for decl in named if decl.kind in HOLDER_KINDS))
+        constructors = tuple(hit.decl for hit in members.constructors(context, made))
+        if constructors or named:
+            return Destination((), constructors, position)
+    if callee[0] == "member" and not named:
+        # A container from outside the tree keeps what its methods are given.
+        named = _named(context, callee[1], value.env)[0]
+    holders = tuple(decl for decl in named if decl.kind in HOLDER_KINDS and may_hold_function(context, decl))
+    is_kept = any(_holds_functions(written_types.declared_type(context, each)) for each in holders)
+    is_wrapped = _holds_functions(made) or (callee[0] == "name" and last_word(callee[1]) in _WRAPPING)
+    return Destination(holders, is_outside=not (is_kept or is_wrapped))
+
+
+def _made_by(context: Context, callee: Expr, position: int, env: Environment) -> tuple[Type, int]:
+    """The type whose constructor gets an argument, and the argument's position there."""
+    made = expressions.type_of(context, callee, env)
+    if callee[0] == "name" and last_word(callee[1]) in ("make_shared", "make_unique"):
+        made = written_types.evaluate(context, (template_arguments(callee[1]) or (UNKNOWN,))[0], env)
+    elif callee[0] == "member" and (
+        hits := expressions.accessed(context, callee[1], callee[2], callee[3], env).found.hits
+    ):
+        made, skipped = standard_library.emplaced(hits[0], Call.with_types([], env.path)) or (UNKNOWN_TYPE, 0)
+        position -= skipped
+    return classes.complete(context, made, env.path), max(position, 0)
 
 
 def _is_initialised(context: Context, callee: Expr, holder: Decl, value: _Value) -> bool:
@@ -187,11 +269,8 @@ def _arity(context: Context, decl: Decl) -> int | None:
     """How many parameters a function or a pointer to one has. None for anything else."""
     if decl.kind in FUNCTIONS:
         return len(decl.detail.parameters)
-    held = _pointee(written_types.declared_type(context, decl)) if decl.kind in HOLDER_KINDS else None
-    if isinstance(held, ClassType):
-        # A wrapper such as `std::function` has the signature among its arguments.
-        held = next((each for each in components(held) if isinstance(each, FunctionType)), None)
-    return len(held.parameters) if isinstance(held, FunctionType) and held.parameters is not None else None
+    parameters = parameters_of(written_types.declared_type(context, decl)) if decl.kind in HOLDER_KINDS else None
+    return None if parameters is None else len(parameters)
 
 
 def _pointee(of: Type) -> Type:

@@ -20,7 +20,7 @@ from xnav.languages.cpp.resolve.inference import initialisation as choosing
 from xnav.languages.cpp.resolve.lookup import members, scopes
 from xnav.languages.cpp.resolve.meaning import groups_of
 from xnav.languages.cpp.resolve.memo import memoized
-from xnav.languages.cpp.resolve.results import OVERLOADED, Call, Function, Hit, Meaning
+from xnav.languages.cpp.resolve.results import OVERLOADED, UNCOUNTED, Call, Function, Hit, Meaning
 from xnav.languages.cpp.resolve.types import (
     NULLPTR,
     Builtin,
@@ -38,6 +38,8 @@ from xnav.languages.prelude import PRELUDE
 
 
 class ImplicitCall(NamedTuple):
+    """Or, if it means a field, the value that braces give that field by its position."""
+
     offset: int
     name: str
     meaning: Meaning
@@ -168,8 +170,30 @@ def _list_initialisation(
     elif not items or members.constructors(context, made):
         yield from initialisation(context, at, made, items, env)
     else:
+        fields = [] if aggregates.is_range(context, made) else [hit.decl for hit in classes.fields(context, made)]
+        doubt = ""
         for position, item in enumerate(items):
-            yield from conversion(context, item, plain(aggregates.part(context, made, position, env)), env)
+            part = plain(aggregates.part(context, made, position, env))
+            yield from conversion(context, item, part, env)
+            field = fields[position] if position < len(fields) else None
+            if field and context.is_conditional(field.path, field.offset) != context.is_conditional(
+                *made.decl.site[:2]
+            ):
+                doubt = UNCOUNTED
+            if field and field.kind == "field" and not item.is_designated:
+                yield ImplicitCall(item.offset, field.name, Meaning(((field,),), doubt))
+            if item.is_designated or (field and _may_take_more(context, field, part, item, env)):
+                doubt = UNCOUNTED
+
+
+def _may_take_more(context: Context, field: Decl, part: Type, item: Operand, env: Environment) -> bool:
+    """Whether the inner braces of an array or an aggregate are left out, so that the next items are its too."""
+    if item.value[0] == "list":
+        return False
+    is_aggregate = isinstance(part, ClassType) and not members.constructors(context, part)
+    if not is_aggregate and field.detail.type[0] != "array":
+        return False
+    return not isinstance(expressions.type_of(context, item.value, env), ClassType if is_aggregate else Pointer)
 
 
 @memoized(())

@@ -169,7 +169,7 @@ def accessed(context: Context, of: Expr, is_arrow: bool, name: QualifiedName, en
         return Referent(found if found.hits else names.find(context, name, env, "name"), receiver)
     if isinstance(receiver, ClassType):
         return Referent(members.expected(context, receiver, last_word(name), "name"), receiver)
-    if isinstance(receiver, Outside) and (receiver.is_standard or context.is_c(env.path)):
+    if isinstance(receiver, Outside):
         return Referent(NOTHING, receiver)
     return Referent(Found((), DEPENDENT_SCOPE if isinstance(receiver, Dependent) else UNKNOWN_RECEIVER), receiver)
 

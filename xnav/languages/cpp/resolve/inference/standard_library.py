@@ -26,6 +26,7 @@ from xnav.languages.cpp.resolve.types import (
     without_reference,
 )
 from xnav.languages.prelude import PRELUDE
+from xnav.model import Effect
 
 _INTEGERS = frozenset(
     {"int", "long", "short", "char", "bool", "unsigned", "wchar_t", "char8_t", "char16_t", "char32_t"}
@@ -35,6 +36,26 @@ _OWNERS = frozenset({
     "stack", "queue", "priority_queue", "pair", "tuple", "variant", "optional", "expected",
 })  # fmt: skip
 _STRING_PREFIXES = {"char": "", "wchar_t": "w", "char16_t": "u16", "char32_t": "u32"}
+_CHANGE_ALL = frozenset({"swap", "iter_swap", "swap_ranges", "tie", "getline", "move", "rotate", "nth_element"})
+_CHANGE_FIRST = frozenset({
+    "exchange", "advance", "erase", "erase_if", "back_inserter", "front_inserter", "inserter", "sort", "stable_sort",
+    "partial_sort", "reverse", "shuffle", "fill", "fill_n", "generate", "generate_n", "iota", "replace", "replace_if",
+    "remove", "remove_if", "unique", "partition", "stable_partition", "inplace_merge", "next_permutation",
+    "prev_permutation", "make_heap", "push_heap", "pop_heap", "sort_heap",
+})  # fmt: skip
+_COPY = frozenset({
+    "copy", "copy_n", "copy_if", "copy_backward", "transform", "merge", "unique_copy", "reverse_copy", "remove_copy",
+    "remove_copy_if", "partial_sum", "set_union", "set_intersection", "set_difference",
+})  # fmt: skip
+_READ = frozenset({
+    "all_of", "any_of", "none_of", "count", "count_if", "find", "find_if", "find_if_not", "adjacent_find", "search",
+    "equal", "mismatch", "includes", "accumulate", "reduce", "inner_product", "distance", "binary_search",
+    "lower_bound", "upper_bound", "equal_range", "min_element", "max_element", "minmax_element", "is_sorted",
+    "lexicographical_compare", "size",
+})  # fmt: skip
+_GIVE_ACCESS = frozenset(
+    {"ref", "addressof", "get", "begin", "rbegin", "data", "for_each", "visit", "apply", "forward"}
+)
 _TRIVIAL_CLASSES = frozenset({"pair", "optional", "array", "basic_string_view", "reference_wrapper"})
 
 
@@ -87,9 +108,16 @@ def owned(owner: ClassType) -> tuple[Sequence[Type], str]:
     return held[:2] if owner.decl.name.endswith("map") else held if owner.decl.name in _OWNERS else (), ""
 
 
-def changes_arguments(function: Decl) -> bool:
-    """The prelude's other functions take references only to deduce their results."""
-    return function.name in ("swap", "exchange", "getline", "tie", "compare_exchange_weak", "compare_exchange_strong")
+def effect_on_argument(function: str, position: int, count: int, is_address: bool) -> Effect:
+    """What a function of `std` does to an object that it is given, or to what a pointer or an iterator leads to."""
+    if function in _CHANGE_ALL or (function in _CHANGE_FIRST and position <= is_address):
+        return "changes"
+    if function in _COPY and is_address:
+        # A second range to read from also follows the first.
+        return "" if position < 2 else "changes" if count == 3 or position == count - 2 > 2 else "may change"
+    if is_address:
+        return "" if function in _READ or function in _CHANGE_FIRST else "may change"
+    return "may change" if function in _GIVE_ACCESS and not position else ""
 
 
 def is_built_in(trait: ClassType) -> bool:

@@ -121,7 +121,12 @@ class CallGraph:
         if stored := self._stored_lambda_around(row):
             return stored
         if row.function:
-            return self._symbol_at(row.function)
+            found = self._symbol_at(row.function)
+            if found is None or found.qualified != row.scope:
+                # A macro has made the function's name from the word there.
+                made = self._analysis.finder.made_at(row.function.path, self._analysis.offset(row.function))
+                found = next((each for each in made if each.qualified == row.scope), found)
+            return found
         macros = (entry for entry in self._analysis.outline(row.path) if entry.row.kind == "macro")
         around = next((entry for entry in macros if entry.first_line <= row.line <= entry.last_line), None)
         return self._analysis.symbol_at(around.row.location) if around else None

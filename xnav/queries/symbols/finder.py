@@ -98,8 +98,8 @@ class SymbolFinder:
         if not meaning.groups:
             if is_no_name(self.context.text(path), occurrence) and (called := self.called_at(path, offset)):
                 return called
-            if by_macro := self._made_at(path, occurrence.offset):
-                return self.of(([decl] for decl in by_macro), path, "")
+            if by_macro := self.made_at(path, occurrence.offset):
+                return by_macro
             return self.of(([decl] for decl in self._candidates(path, occurrence, meaning)), path, meaning.doubt)
         found = self.of(meaning.groups, path, meaning.doubt, occurrence.offset)
         found = self._built_first(found, path, occurrence.offset)
@@ -281,10 +281,11 @@ class SymbolFinder:
         ]
         return found or [decl for decl in self._made_by_includers(path, start) if not decl.flags & MADE]
 
-    def _made_at(self, path: str, offset: int) -> list[Decl]:
+    def made_at(self, path: str, offset: int) -> list[Symbol]:
+        """What a macro declares with a name that it makes from the word at an offset."""
         stored = self.context.facts(path)
         own = [decl for decl in stored.at(offset) if decl.name and decl.kind in PUBLIC_KINDS] if stored else []
-        return own or self._made_by_includers(path, offset)
+        return self.of(([decl] for decl in own or self._made_by_includers(path, offset)), path, "")
 
     def _made_by_includers(self, path: str, offset: int) -> list[Decl]:
         includers = self.context.includers(path) if is_fragment(path) else []

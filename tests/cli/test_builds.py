@@ -133,6 +133,15 @@ def test_common_code_for_some_processor_comes_before_another_board(places, root)
     assert places("--prefer plat/solo def core/main.c:3:27")[0] == "plat/common/mips/power.c:2"
 
 
+def test_a_chip_is_preferred_in_an_sdk_beside_the_tree(xnav, places, root, make_tree, monkeypatch):
+    monkeypatch.chdir(make_tree({"app.c": "#include <hooks.h>\nvoid app(void) { setup(); power_on(1); }\n"}))
+    xnav("--with", str(root), "def", "power_on")
+    assert "4 boards define it" in xnav.errors[-1]
+    xnav("use", "--with", str(root), "--prefer", f"{root}/plat/zeta/z2")
+    assert places("def app.c:2:18")[0] == f"{root}/plat/zeta/common/setup.c:2"
+    assert places("def app.c:2:27")[0] == f"{root}/plat/zeta/z2/drivers/power.c:2"
+
+
 def test_a_board_need_not_include_the_declaration_of_what_it_defines(places):
     assert places("--prefer plat/solo def core/main.c:3:18")[0] == "plat/solo/setup.c:1"
     assert "core/main.c:3" in places("refs plat/solo/setup.c:1:6")

@@ -61,7 +61,7 @@ class Build:
         self.configuration: Configuration | None = None
         self.common_flags: Flags | None = None
         """Those of a `compile_flags.txt`, which hold for every file."""
-        self.tops: tuple[str, ...] = ()
+        self.tops = tuple(each for each in self.options.with_folders if each.startswith("/"))
         """The program's folders outside the root."""
         self.files: list[str] = []
         """Those that describe the build, and could be read."""

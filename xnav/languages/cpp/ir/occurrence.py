@@ -35,6 +35,9 @@ Consumer: TypeAlias = (
 at all, a variable or a cast, a call or an operator at some position, or the constructor of a target."""
 
 
+_STD_MOVE = (("std", None), ("move", None))
+
+
 class Enclosing(NamedTuple):
     """The largest expression that is made from a name by `object_of`, and what takes its value."""
 
@@ -44,11 +47,14 @@ class Enclosing(NamedTuple):
 
 
 def object_of(expr: Expr) -> Expr | None:
-    """The operand of which an expression gives a member, an element or an address."""
+    """The operand of which an expression gives a member, an element or an address, or which it moves."""
     if expr[0] == "member" or expr[0] == "index" or expr[0] == "element" or expr[0] == "slot":
         return expr[1]
     if expr[0] == "call":
-        return expr[1][1] if expr[1][0] == "member" else None
+        _, callee, arguments = expr
+        if callee[0] == "name" and len(arguments) == 1 and callee[1] == _STD_MOVE:
+            return arguments[0]
+        return callee[1] if callee[0] == "member" else None
     if expr[0] == "unary":
         return expr[2] if expr[1] in ("&", "*") else None
     return expr[2] if expr[0] == "binary" and expr[1] in ("+", "-") else None

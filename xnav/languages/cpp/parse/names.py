@@ -235,7 +235,8 @@ class NameReader(ABC):
     def words_around(self, node: Node, inner: Node, following: Node | None) -> list[bytes]:
         """The specifiers written before and after the type `inner` of a declaration."""
         end = following.start_byte if following else node.end_byte
-        return (self.source[node.start_byte : inner.start_byte] + b" " + self.source[inner.end_byte : end]).split()
+        before = self.source[node.start_byte : inner.start_byte].replace(b"(const", b"( const")
+        return (before + b" " + self.source[inner.end_byte : end]).split()
 
     def parse_arguments(self, start: int, end: int, text: bytes | None = None) -> tuple[Self, list[Node]]:
         """Parse a part of this source, or `text` in its place, once more, as the arguments of a call."""

@@ -182,6 +182,7 @@ def _argument_uses(body: tuple[bytes, ...], parameters: tuple[bytes, ...]) -> Ar
             is_changed = before in (b"++", b"--") or (before != b"*" and after in _ASSIGNING)
             # In brackets, it may as well be the type of a cast.
             is_acted_on |= is_changed or (after == b"(" and first == index)
+            is_changed |= after in (b".", b"[") and _is_part_changed(padded, before, last)
             if is_changed or after == b"(" or _is_stored_or_pointed_at(padded, first, last):
                 with_role.add(number)
     return ArgumentUses(names_member, is_acted_on, frozenset(with_role), frozenset(pasted), tuple(handovers))
@@ -193,6 +194,13 @@ def _with_own_brackets(body: tuple[bytes, ...], index: int) -> tuple[int, int]:
     while body[first - 1] == b"(" and body[last + 1] == b")" and not is_word(body[first - 2]):
         first, last = first - 1, last + 1
     return first, last
+
+
+def _is_part_changed(body: tuple[bytes, ...], before: bytes, last: int) -> bool:
+    """Whether the members and elements that follow a token are assigned to, or have their address taken."""
+    while body[last + 1] == b"." or (body[last + 1] == b"[" and b"]" in body[last + 1 :]):
+        last = last + 2 if body[last + 1] == b"." else body.index(b"]", last + 1)
+    return before in (b"++", b"--", b"&") or body[last + 1] in _ASSIGNING
 
 
 def _is_stored_or_pointed_at(body: tuple[bytes, ...], first: int, last: int) -> bool:

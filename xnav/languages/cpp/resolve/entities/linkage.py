@@ -215,7 +215,6 @@ def _of_one_program(context: Context, known: list[Decl], others: list[Decl]) -> 
     return kept + [each for each in declarations if each in shared or not is_related_to_any(each, elsewhere)]
 
 
-
 def _class_declarations(context: Context, known: list[Decl], others: list[Decl]) -> list[Decl]:
     defining_files = {each.path for each in known + others if each.flags & DEFINITION}
     if len(defining_files) < 2 and not any(map(identity.is_internal, known + others)):

@@ -78,8 +78,7 @@ def may_be_called(context: Context, path: str, occurrence: Occurrence, named: De
         is_call_of_member = whole[0] == "call" and whole[1][0] == "member" and whole[1][3] == (("second", None),)
         if consumer[0] == "called" or is_call_of_member:
             return True
-    is_itself = named.kind in FUNCTIONS or all(each.whole is each.name for each in occurrence.enclosing)
-    if not is_passed or not is_itself or (named.kind not in FUNCTIONS and _is_container(context, named)):
+    if not is_passed or (named.kind not in FUNCTIONS and _is_container(context, named)):
         return False
     return _into(context, occurrence.sink or UNKNOWN, _Value(named, occurrence.offset, env)).is_outside
 

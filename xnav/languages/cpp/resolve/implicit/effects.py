@@ -97,6 +97,8 @@ def _step(
     match outer:
         case ("unary", "&", _):
             return "address"
+        case ("call", ("name", _), _):
+            return "changes" if held == "object" else held
         case ("binary", _, _, _):
             return "address" if held == "address" else ""
         case ("member", _, False, _) | ("slot", _, _) | ("element", _):

@@ -65,6 +65,7 @@ FLAGS: dict[str, dict[str, Any]] = {
     "--avoid": {"action": "append", "default": [], "metavar": "TARGET", "help": "keep clear of this function"},
     "--paths": {"type": _positive, "default": 1, "metavar": "N", "help": "list the best N paths (1)"},
     "--staged": {"action": "store_true", "help": "review what is staged"},
+    "--since": {"metavar": "REVISION", "help": "review from the merge base with REVISION to the work tree"},
     "--tests": {"action": "store_true", "help": "list the tests that reach the change, at any depth"},
     "--limit": {"type": _positive, "default": 100, "metavar": "N", "help": "how many of the best to list (100)"},
     "--rebuild": {"action": "store_true", "help": "discard the index first"},
@@ -88,7 +89,8 @@ _LIST = (
     "--no-tests",
 )
 _PAST = tuple(flag for flag in _LIST if flag != "--context")
-_IMPACT = (*_LIST, "--staged", "--depth", "--tests")
+_CHANGE = ("--staged", "--since")
+_IMPACT = (*_LIST, *_CHANGE, "--depth", "--tests")
 _GRAPH = (*_LIST, "--depth")
 _CALL_PATH = (*_LIST, "--via", "--avoid", "--paths")
 COMMANDS = {
@@ -102,7 +104,7 @@ COMMANDS = {
         Command("expand", "details.expand", "what a macro's use expands to", "TARGET", "+", _LIST),
         Command("callers", "graphs.related", "the calls of a function", "TARGET", "+", _GRAPH),
         Command("callees", "graphs.related", "the calls that a function makes", "TARGET", "+", _GRAPH),
-        Command("callpath", "graphs.call_path", "a shortest call path between two functions", "TARGET", 2, _CALL_PATH),
+        Command("callpath", "graphs.call_path", "a shortest call path between two functions", "FROM TO", 2, _CALL_PATH),
         Command("bases", "graphs.related", "all classes above a class", "TARGET", "+", _GRAPH),
         Command("derived", "graphs.related", "all classes below a class", "TARGET", "+", _GRAPH),
         Command(
@@ -118,8 +120,9 @@ COMMANDS = {
         Command("symbols", "lists.symbols", "fuzzy search of qualified names", "PATTERN", "+", (*_LIST, "--limit")),
         Command("members", "lists.members", "what a namespace or class holds", "SCOPE", "?", (*_LIST, "--inherited")),
         Command("unused", "lists.unused", "definitions with no use", "PATH", "*", _LIST),
-        Command("review", "launch.review", "open a change in the navigator", "CHANGE", "?", ("--staged",)),
-        Command("changes", "changes.changes", "the symbols that a change touches", "CHANGE", "?", (*_PAST, "--staged")),
+        Command("rename", "renaming.rename", "print a patch that renames a symbol's family", "TARGET NAME", 2),
+        Command("review", "launch.review", "open a change in the navigator", "CHANGE", "?", _CHANGE),
+        Command("changes", "changes.changes", "the symbols that a change touches", "CHANGE", "?", (*_PAST, *_CHANGE)),
         Command("impact", "changes.impact", "the uses of those symbols, or their tests", "CHANGE", "?", _IMPACT),
         Command("history", "changes.history", "the commits that changed a symbol", "TARGET", "+", _PAST),
         Command("use", "builds.use", "remember --build, -D, -U, -I, --prefer and --with", flags=("--forget",)),
@@ -184,7 +187,7 @@ def settings_of(flag: str, command: Command | None) -> dict[str, Any]:
 
 
 def _parser(command: Command) -> Parser:
-    operands = {"+": " {0}...", "*": " [{0}...]", "?": " [{0}]", 1: " {0}", 2: " FROM TO"}[command.arity]
+    operands = {"+": " {0}...", "*": " [{0}...]", "?": " [{0}]", 1: " {0}", 2: " {0}"}[command.arity]
     usage = f"xnav [-C DIR] {command.name} [options]{operands.format(command.operand) if command.operand else ''}"
     parser = Parser(f"xnav {command.name}", usage, command.summary, allow_abbrev=False, formatter_class=_formatter)
     for flag in (*LEADING_FLAGS, *command.flags):

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from xnav.queries.calls.graph import CallGraph
     from xnav.queries.changes.change import Change
     from xnav.queries.references.export import Exported
+    from xnav.queries.renaming import Renaming
 
 
 @guarded
@@ -334,6 +335,12 @@ class Navigator:
         from xnav.queries.related import family
 
         return family(self._analysis, symbol)
+
+    def rename(self, symbol: Symbol, name: str) -> "Renaming":
+        """The edits that give a symbol's family another name. Nothing is written. A clash raises XnavError."""
+        from xnav.queries.renaming import rename
+
+        return rename(self._analysis, symbol, name)
 
     # Calls.
 

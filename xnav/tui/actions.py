@@ -21,6 +21,7 @@ from xnav.tui.commands import (
     pane_switching,
     pickers,
     prompts,
+    renaming,
     saving,
 )
 from xnav.tui.keymap import Action, Table
@@ -61,6 +62,7 @@ TABLE: Table = {
         Action("members", "M", PANES, lists.members, "List a class's members, with inherited ones"),
         Action("expand", "E", PANES, details.expand, "Show what the macro expands to"),
         Action("family", "F", PANES, lists.family, "List all that must change with it: its family's uses"),
+        Action("rename", "", PANES, renaming.rename, "Rename it: review the patch, and save that"),
         Action("counterpart", "a", "source", following.counterpart, "Switch between a source file and its header"),
         Action("symbol", "s", PANES, pickers.jump_to_symbol, "Jump to a symbol", "symbol", "source tree"),
         Action("open_file", "o", PANES, pickers.open_file, "Open a file", "file", "source"),

@@ -97,7 +97,7 @@ async def menu(session: Session) -> None:
 
 def _menu_for(kind: Kind) -> list[str]:
     particular = [name for name, kinds in MENU_BY_KIND.items() if kind in kinds]
-    return ["references", "peek", *particular, "history"]
+    return ["references", "peek", *particular, "rename", "history"]
 
 
 def palette(session: Session) -> None:

@@ -75,3 +75,22 @@ def test_any_query_at_a_revision(xnav):
     assert xnav("--at", "HEAD^", "refs", "gone.c:1:5") == "gone.c:1:5:int gone;\n"
     xnav("def", "gone", status=1)
     xnav("--at", "HEAD^", "index", status=2)
+
+
+def test_since_goes_from_the_merge_base_to_the_work_tree(xnav, repository):
+    repository.git("branch", "topic")
+    repository.commit({"later.c": "int on_main;\n"})
+    repository.git("switch", "-q", "topic")
+    repository.commit({"a.c": OLD["a.c"]})
+    repository.write({"new.c": "int untracked;\n"})
+    assert xnav("changes", "--since", "main") == "a.c:1:5:body: f\nnew.c:1:5:added: untracked\n"
+    assert xnav("impact", "--since", "main", "--tests").endswith(":Sums.Adds\n")
+    for wrong in (["main", "HEAD"], ["main", "--staged"], ["main", "--at", "HEAD"], ["nowhere"], [""]):
+        assert xnav("changes", "--since", *wrong, status=2) == ""
+
+
+def test_a_renamed_struct_says_what_it_was(xnav, repository):
+    repository.commit({"s.h": "struct box { int a; int b; };\n", "s.c": '#include "s.h"\nstruct box kept;\n'})
+    repository.write({"s.h": "struct crate { int a; int b; };\n"})
+    assert xnav("changes") == "s.h:1:8:signature: crate (was box)\n"
+    assert objects(xnav("impact", "--json"), "path", "line") == [("s.c", 2)]

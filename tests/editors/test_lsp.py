@@ -282,3 +282,20 @@ def test_an_added_folder_is_served_with_its_unsaved_text(connect, make_tree):
     [definition] = client.at("definition", "main.c", 0, 18)
     assert (definition["uri"], starts([definition])) == (document["uri"], [(1, 5)])
     assert starts(client.at("references", sdk / "pin.c", 1, 6, context={"includeDeclaration": False})) == [(0, 17)]
+
+
+def test_rename(connect):
+    client = connect()
+    call = ("my é.cpp", 5, CALL)
+    assert client.started["capabilities"]["renameProvider"]
+    assert client.at("prepareRename", *call) == {
+        "start": {"line": 5, "character": CALL},
+        "end": {"line": 5, "character": CALL + 4},
+    }
+    assert client.at("prepareRename", "my é.cpp", 4, 1) is None
+    unsaved = client.document("shape.h") | {"languageId": "cpp", "version": 1, "text": "\n" + HEADER}
+    client.tell("textDocument/didOpen", textDocument=unsaved)
+    changes = client.at("rename", *call, newName="show")["changes"]
+    assert starts(changes[client.document("my é.cpp")["uri"]]) == [(1, 12), (2, 10), (5, CALL)]
+    assert starts(changes[client.document("shape.h")["uri"]]) == [(3, 15), (5, 26)]
+    assert client.at("rename", *call, newName="Box") == -32803

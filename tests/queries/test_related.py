@@ -41,3 +41,18 @@ def test_counterparts(open_tree):
     assert navigator.counterparts("src/draining.c") == ["include/lib/queue.h"]
     assert navigator.counterparts("src/widget.cpp") == ["src/widget.h", "src/widget_p.h"]
     assert navigator.counterparts("src/main.c") == []
+
+
+def test_an_override_that_no_longer_matches_stays_in_the_family(open_tree):
+    source = """
+        struct A { virtual void go(int, bool); virtual void go(char *); };
+        struct B : A { void go(int) override; };
+        struct C : B { void go(int); };
+        struct Done : A { void go(int, bool) override; };
+        struct Hides : A { virtual void go(int); };
+    """
+    navigator = open_tree({"a.cpp": source})
+    assert family(navigator, "a.cpp:2:33") == [f"{each}::go@a.cpp" for each in ("A", "B", "C", "Done")]
+    assert family(navigator, "C::go") == family(navigator, "a.cpp:2:33")
+    overrides = navigator.overrides(navigator.find("a.cpp:2:33")[0])
+    assert {row.symbol: row.exact for row in overrides} == {"Done::go": True, "B::go": False, "C::go": False}

@@ -181,3 +181,12 @@ def test_keys_wait_their_turn_behind_a_slow_question_and_can_be_cancelled(browse
     assert nav.press().message == "Cancelled."
     assert nav.here == "a.c: |count++;"
     assert not nav.stopped
+
+
+def test_an_open_family_keeps_its_members_when_the_base_gains_a_parameter(browse):
+    source = "struct A { virtual void go(); };\nstruct B : A { void go(); };\nvoid f(B b) { b.go(); }\n"
+    nav = browse("A::go", {"a.cpp": source}).press("F")
+    before = nav.listed
+    (nav.root / "a.cpp").write_text(source.replace("virtual void go()", "virtual void go(int)"))
+    nav.wait_until(lambda: any("go(int)" in line for line in nav.listed))
+    assert [line.replace("(int)", "()") for line in nav.press().listed] == before

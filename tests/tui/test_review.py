@@ -252,3 +252,13 @@ def test_every_line_of_either_side_has_its_place_on_the_page():
             assert [page.lines[at - 1] for at in places] == document.lines
             assert places == sorted(set(places))
         assert all(page.position(*page.origin(at)) == at for at in range(1, len(page.lines) + 1))
+
+
+@pytest.mark.parametrize("keys", ["Rsince<enter>", "Rsince main<enter>", "Rmain<down><enter>"])
+def test_a_branch_is_reviewed_with_its_uncommitted_edits(repository, browse, keys):
+    repository.git("switch", "-q", "-c", "topic")
+    repository.commit({"committed.c": "int one;\n"})
+    repository.write({"untracked.c": "int two;\n"})
+    nav = browse("other.c", root=repository.root).press(keys)
+    assert [node.name for node in nav.session.sidebar.tree.items] == ["committed.c", "one", "untracked.c", "two"]
+    assert "since main" in status(nav)

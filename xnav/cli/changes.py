@@ -50,13 +50,15 @@ def requested_change(options: Namespace) -> ChangeRequest:
     spelled = options.operands
     if spelled is not None and options.staged:
         raise XnavError("--staged is a change of its own, so it takes no other")
-    if spelled == "":
+    if options.since is not None and (spelled is not None or options.staged or options.revision is not None):
+        raise XnavError("--since ends at the work tree, so it takes no other change and no --at")
+    if "" in (spelled, options.since):
         raise XnavError("the name of the change is empty")
     if spelled == "-":
         return ChangeRequest(patch=sys.stdin.buffer.read(MAX_FILE_BYTES + 1))
     if options.staged:
         return ChangeRequest(is_staged=True)
-    return ChangeRequest(spelled or options.revision or "")
+    return ChangeRequest(spelled or options.revision or "", since=options.since or "")
 
 
 def _answer_for_change(
@@ -76,7 +78,8 @@ def _answer_for_change(
                 raise NoAnswer(f"{change.title}: {absent}")
             return printed
 
-    return answer_each(options, ["--staged" if options.staged else options.operands or request.commits], answer)
+    title = "--staged" if options.staged else options.operands or request.commits or request.since
+    return answer_each(options, [title], answer)
 
 
 def _newest_first(histories: Iterable[Iterator[list[Row]]]) -> list[list[Row]]:

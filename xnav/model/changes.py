@@ -40,11 +40,15 @@ class ChangeRequest(NamedTuple):
     is_staged: bool = False
     patch: bytes | None = None
     """A unified diff that the work tree already holds."""
+    since: str = ""
+    """The work tree and its untracked files, against the merge base of HEAD and this revision."""
+    is_proposed: bool = False
+    """Whether the work tree need not hold `patch` yet. The new side is then the tree as it would be."""
 
     @property
     def is_on_disk(self) -> bool:
         """Whether the new side is the work tree."""
-        return not (self.commits or self.is_staged)
+        return not (self.commits or self.is_staged or self.is_proposed)
 
 
 class ChangedFile(NamedTuple):

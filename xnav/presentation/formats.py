@@ -158,11 +158,11 @@ class Formats:
 
     def _remark(self, hits: list[Row]) -> str:
         first = hits[0]
+        if first.change:
+            return f"[{first.change}: {first.kind} {first.symbol}{first.message and f', {first.message}'}]"
         if first.message:
             return f"[{'; '.join(filter(None, [first.message, first.doubt]))}]"
         parts = [", ".join(dict.fromkeys(row.role for row in hits))]
-        if first.change:
-            return f"[{first.change}: {first.kind} {first.symbol}]"
         if first.role in DECLARING_ROLES or self._layout.names_symbols:
             parts.append("of " + ", ".join(dict.fromkeys(row.symbol for row in hits)))
         if first.scope and (first.function or first.role not in DECLARING_ROLES):

@@ -53,8 +53,16 @@ def through_bases(calls: int) -> str:
     return f"{calls:,} more {'call' if calls == 1 else 'calls'} may arrive through a base method"
 
 
+def renaming_summary(edits: Sequence[Row], unsure: Sequence[Row]) -> str:
+    files = len({row.path for row in edits})
+    left = f"; {len(unsure):,} more may need to" if unsure else ""
+    changing = "place changes" if len(edits) == 1 else "places change"
+    return f"{len(edits):,} {changing} in {files:,} file{'s' * (files != 1)}{left}"
+
+
 def change_summary(row: Row) -> str:
-    return with_doubt_mark(row, f"{row.change}: {excerpt(row).strip() if row.kind == 'file' else row.symbol}")
+    what = excerpt(row).strip() if row.kind == "file" else row.symbol
+    return with_doubt_mark(row, f"{row.change}: {what}" + f" ({row.message})" * bool(row.message))
 
 
 def commit_summary(row: Row) -> str:

@@ -194,3 +194,32 @@ def test_a_test_is_one_symbol(touched):
     [row] = touched("", "TEST(Suite, Works) { int a; }")
     assert row.startswith("added")
     assert touched("TEST(Suite, Works) { f(1); }", "TEST(Suite, Works) { f(2); }") == [row.replace("added", "body")]
+
+
+BOX = "class Box {\n public:\n  Box(const Box &);\n  ~Box();\n  int get() const;\n  int a, b;\n  Box *next;\n"
+BOX += "  enum Side { LEFT, RIGHT };\n};\nint Box::get() const { return a; }\nBox::~Box() {}"
+
+
+@pytest.mark.parametrize(
+    ("new", "expected"),
+    [
+        (BOX.replace("Box", "Crate"), ["signature Crate"]),
+        (f"namespace n {{\n{BOX}\n}}", ["signature n::Box"]),
+        (BOX.replace("Box", "Crate").replace("return a", "return b"), ["signature Crate", "body Crate::get"]),
+        (BOX.replace("Box", "Crate").replace("a, b", "a, b, c"), ["signature Crate", "added Crate::c"]),
+        ({"b.cc": BOX.replace("Box", "Crate")}, ["signature Crate"]),
+        ({"a.cc": "", "b.cc": BOX}, []),
+    ],
+)
+def test_a_renamed_or_moved_class_is_one_change(touched, new, expected):
+    assert touched(BOX, new) == expected
+
+
+def test_members_do_not_repeat_the_condition_that_their_class_moved_under(touched):
+    box = "struct Box { int a; int b; };"
+    assert touched({"a.cc": f"{box}\nint c;"}, {"a.cc": "int c;", "b.cc": f"#if X\n{box}\n#endif"}) == ["body Box"]
+
+
+def test_a_struct_with_other_fields_is_another_struct(touched):
+    rows = touched("struct a { int x; };", "struct b { int y; };")
+    assert sorted(rows) == ["added b", "added b::y", "removed a", "removed a::x"]

@@ -1,7 +1,7 @@
 """One method for each request. They run on the question thread, after a refresh."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Protocol, TypeVar
 
@@ -9,8 +9,8 @@ from lsprotocol import types
 
 from xnav.editors.lsp.client import ClientAbilities, SymbolKinds
 from xnav.editors.lsp.documents import Documents
-from xnav.model import CLASS_KINDS, DECLARING_ROLES, FUNCTION_KINDS, Entry, Location, QueryError, Row, Symbol
-from xnav.model.rows import distinct, gathered, meant, split_name, streamed
+from xnav.model import CLASS_KINDS, DECLARING_ROLES, FUNCTION_KINDS, Entry, Location, QueryError, Row, Symbol, XnavError
+from xnav.model.rows import by_file, by_line, distinct, gathered, meant, split_name, streamed
 from xnav.presentation.wording import further_facts
 from xnav.queries.front_end import FrontEndNavigator
 
@@ -18,6 +18,7 @@ Item = TypeVar("Item", types.CallHierarchyItem, types.TypeHierarchyItem)
 
 MOST_WORKSPACE_SYMBOLS = 100
 LONGEST_EXPANSION = 4000
+MOST_PLACES_TOLD = 10
 _FILES_WORTH_WAITING_FOR = 300
 _FILE_START = types.Range(types.Position(0, 0), types.Position(0, 0))
 
@@ -28,8 +29,10 @@ class AtPosition(Protocol):
 
 
 class Answers:
-    def __init__(self, navigator: FrontEndNavigator, documents: Documents, client: ClientAbilities) -> None:
-        self._navigator, self._documents, self._client = navigator, documents, client
+    def __init__(
+        self, navigator: FrontEndNavigator, documents: Documents, client: ClientAbilities, tell: Callable[[str], None]
+    ) -> None:
+        self._navigator, self._documents, self._client, self._tell = navigator, documents, client, tell
 
     def definition(self, params: AtPosition) -> list[types.Location]:
         place = self._place(params.text_document.uri, params.position)
@@ -100,6 +103,36 @@ class Answers:
             types.DocumentHighlight(self._documents.range(row), kinds.get(row.role, types.DocumentHighlightKind.Text))
             for row in _all_rows(streamed(here, meant(self._symbols(params))))
         ]
+
+    def prepare_rename(self, params: AtPosition) -> types.Range | None:
+        here = partial(self._navigator.references, paths=[self._documents.path(params.text_document.uri) or ""])
+        ours = [each for each in self._symbols(params) if each.sites and not each.name.startswith("operator")]
+        for row in _all_rows(streamed(here, ours)):
+            name = row.name.removeprefix("~")
+            span = self._documents.range(row._replace(name=name, column=row.column + len(row.name) - len(name)))
+            if not row.implicit and span.start <= params.position <= span.end:
+                return span
+        return None
+
+    def rename(self, params: types.RenameParams) -> types.WorkspaceEdit:
+        symbols = self._symbols(params)
+        if not symbols:
+            raise XnavError("there is no symbol to rename here")
+        renaming = self._navigator.rename(symbols[0], params.new_name)
+        places = [f"{row.path}:{row.line}" for row, *_ in by_line(renaming.unsure)]
+        if places:
+            more = f" and {len(places) - MOST_PLACES_TOLD:,} more" * (len(places) > MOST_PLACES_TOLD)
+            self._tell(f"not changed, and may mean {renaming.old_name}: {', '.join(places[:MOST_PLACES_TOLD])}{more}")
+        if renaming.blind_spots:
+            self._tell(f"{renaming.old_name} is renamed, but {'; '.join(renaming.blind_spots)}")
+        return types.WorkspaceEdit(
+            {
+                self._documents.uri(rows[0].path): [
+                    types.TextEdit(self._documents.range(row), renaming.new_name) for row in rows
+                ]
+                for rows in by_file(renaming.edits)
+            }
+        )
 
     def document_symbols(
         self, params: types.DocumentSymbolParams

@@ -32,6 +32,8 @@ _DOCUMENT_REQUESTS: dict[str, Callable[[Answers, Any], object]] = {
     types.TEXT_DOCUMENT_HOVER: Answers.hover,
     types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT: Answers.highlights,
     types.TEXT_DOCUMENT_DOCUMENT_SYMBOL: Answers.document_symbols,
+    types.TEXT_DOCUMENT_PREPARE_RENAME: Answers.prepare_rename,
+    types.TEXT_DOCUMENT_RENAME: Answers.rename,
     types.TEXT_DOCUMENT_PREPARE_CALL_HIERARCHY: Answers.prepare_calls,
     types.CALL_HIERARCHY_INCOMING_CALLS: Answers.incoming_calls,
     types.CALL_HIERARCHY_OUTGOING_CALLS: Answers.outgoing_calls,

@@ -80,7 +80,7 @@ class ServedTree:
             is_cancelled=thread.is_cancelled,
             build=build,
         )
-        self._answers = Answers(self._navigator, documents, client)
+        self._answers = Answers(self._navigator, documents, client, callbacks.on_notice)
         self._overlaid: set[str] = set()
         try:
             self._deepens = load_user_settings().deepen

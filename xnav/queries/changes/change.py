@@ -12,6 +12,7 @@ from xnav.queries.changes.declarations import Declaration, declarations_of
 from xnav.queries.changes.includers import included_among, own_outline
 from xnav.queries.changes.matching import Pair, pair_up
 from xnav.queries.changes.other_lines import FileSide, changed_lines, whole_file_changed
+from xnav.queries.changes.renamed_types import follow_renamed_types
 from xnav.queries.changes.statements import Excerpt, Statements
 from xnav.queries.changes.symbols import changed_symbols, counterparts_in
 from xnav.queries.door import guarded
@@ -37,16 +38,19 @@ def open_change(analysis: "Analysis", request: ChangeRequest, door_to: "Callable
     root = analysis.root
     with ObjectReader() as objects:
         if request.patch is not None:
-            from xnav.workspace.git.patches import compare_patch
+            from xnav.workspace.git.patches import compare_patch, compare_proposal
 
             encoding = analysis.index.source.settings().encoding
-            comparison = compare_patch(root, request.patch, encoding, analysis.index.paths())
+            if request.is_proposed:
+                comparison = compare_proposal(root, request.patch, encoding)
+            else:
+                comparison = compare_patch(root, request.patch, encoding, analysis.index.paths())
         elif request.is_staged:
             comparison = comparisons.compare_staged(root, objects)
         elif request.commits:
             comparison = comparisons.compare_commits(root, request.commits, objects)
         else:
-            comparison = comparisons.compare_work_tree(root, objects)
+            comparison = comparisons.compare_work_tree(root, objects, request.since)
     for message in comparison.notices:
         analysis.notice(message)
     return Change(analysis, comparison, door_to)
@@ -136,6 +140,7 @@ class Change(Generic[Door]):
         old_side = self._side_of_excerpts(self._comparison.old, old_excerpts, new_side)
         old = self._file_sides(old_side, old_excerpts)
         before, after = ([each for file in side.values() for each in file.declarations] for side in (old, new))
+        follow_renamed_types(before, after)
         pairs = pair_up(before, after, {each.old_path: each.path for each in self.files if each.status == "renamed"})
         found = changed_symbols(pairs, partial(self._is_declared_elsewhere, before, after))
         counterparts = counterparts_in(pairs)

@@ -48,6 +48,10 @@ class Declaration:
         self.members: list[Declaration] = []
         self.statement: list[Declaration] = [self]
         """All that its statement declares, as `int a, b;` declares two."""
+        self.respelled: dict[bytes, bytes] = {}
+        """On the old side, in a type that was renamed: its old name, which is read as the new one."""
+        self.is_renamed = False
+        """Whether it is that type."""
 
     @property
     def text(self) -> bytes:
@@ -100,7 +104,7 @@ class Declaration:
         """With those of its members."""
         if not self.members:
             return spellings(self._own_tokens)
-        return spellings(self._own_declarator(tokens_between(self.file_text, self.start, self.end)))
+        return spellings(self._own_declarator(self._tokens(self.start, self.end)))
 
     @cached_property
     def head(self) -> tuple[bytes, ...]:
@@ -167,9 +171,13 @@ class Declaration:
     def _own_tokens(self) -> list[Token]:
         tokens, start = [], self.start
         for member in self.statement[0].members:
-            tokens += tokens_between(self.file_text, start, max(start, member.start))
+            tokens += self._tokens(start, max(start, member.start))
             start = max(start, member.end)
-        return self._own_declarator(tokens + tokens_between(self.file_text, start, self.end))
+        return self._own_declarator(tokens + self._tokens(start, self.end))
+
+    def _tokens(self, start: int, end: int) -> list[Token]:
+        tokens, respelled = tokens_between(self.file_text, start, end), self.respelled
+        return [Token(offset, respelled.get(text, text)) for offset, text in tokens] if respelled else tokens
 
     @cached_property
     def _access_labels(self) -> list[Token]:

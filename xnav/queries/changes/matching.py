@@ -8,7 +8,7 @@ from xnav.queries.changes.tokens import similarity
 
 MOST_COMPARISONS = 2_500
 """Past this many pairs of namesakes that nothing else tells apart, they are paired in the order of the text."""
-_MOVED_SIMILARITY = 0.6
+MOVED_SIMILARITY = 0.6
 """Two things of one name in different files, which each may have its own of, are the same one if this much alike."""
 
 
@@ -75,4 +75,4 @@ def _may_have_moved(old: Declaration, new: Declaration) -> bool:
     is_linked = old.name[1] in ("function", "variable") and old.row.name != "main"
     if is_linked and not (old.entry.is_file_local or new.entry.is_file_local):
         return True
-    return similarity(old.all_tokens, new.all_tokens) >= _MOVED_SIMILARITY
+    return similarity(old.all_tokens, new.all_tokens) >= MOVED_SIMILARITY

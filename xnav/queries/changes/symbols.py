@@ -22,7 +22,8 @@ def changed_symbols(pairs: list[Pair], is_declared_elsewhere: Callable[[Pair], b
             kind = max(changes.values(), key=_WEIGHT.__getitem__)
             old, new = (each.entry if each else None for each in pair)
             altered = _altered_type(symbol_pairs, kind, counterparts)
-            found.append(ChangedSymbol(_either(pair).row._replace(change=kind), old, new, altered))
+            message = f"was {pair.old.row.symbol}" if pair.old and pair.new and pair.old.is_renamed else ""
+            found.append(ChangedSymbol(_either(pair).row._replace(change=kind, message=message), old, new, altered))
     return found
 
 
@@ -109,6 +110,8 @@ def _change_of(pair: Pair, symbol_pairs: list[Pair], counterparts: _Counterparts
     if old is None or new is None:
         # One more arm of an `#if` is a change of the symbol. One more prototype is none.
         return "body" if _either(pair).is_definition else ""
+    if old.is_renamed:
+        return "signature"
     is_same_text = old.text == new.text
     if not is_same_text and old.head != new.head and not _head_went_to_prototype(old, new, symbol_pairs):
         return "signature"
@@ -116,7 +119,7 @@ def _change_of(pair: Pair, symbol_pairs: list[Pair], counterparts: _Counterparts
         return "signature"
     if old.owner and new.owner and old.owner.text != new.owner.text and old.access != new.access:
         return "signature"
-    if (old.row.condition, old.packing) != (new.row.condition, new.packing):
+    if old.packing != new.packing or (old.row.condition != new.row.condition and not _moved_with_owner(old, new)):
         return "body"
     if is_same_text:
         return "" if old.counted_value == new.counted_value else "body"
@@ -124,6 +127,12 @@ def _change_of(pair: Pair, symbol_pairs: list[Pair], counterparts: _Counterparts
         return "" if _after_head(old) == _after_head(new) else "body"
     is_same = (old.body, old.counted_value) == (new.body, new.counted_value)
     return "" if is_same and not _is_reordered(old, new, counterparts) else "body"
+
+
+def _moved_with_owner(old: Declaration, new: Declaration) -> bool:
+    """Whether a member's `#if` condition is only that of its class, which has moved to another file."""
+    are_owners = (each.owner and each.owner.row.condition == each.row.condition for each in (old, new))
+    return old.row.path != new.row.path and all(are_owners)
 
 
 def _head_went_to_prototype(old: Declaration, new: Declaration, symbol_pairs: list[Pair]) -> bool:

@@ -11,7 +11,7 @@ from xnav.tui.commands import graphs, selection
 from xnav.tui.panes.dialogs import Prompt
 from xnav.tui.panes.listing import POSSIBLE, Footnote, Listing, RowSource
 from xnav.tui.panes.spans import plural
-from xnav.tui.panes.tracked_symbol import TrackedSymbol
+from xnav.tui.panes.tracked_symbol import TrackedFamily, TrackedSymbol
 from xnav.tui.state.session import Session
 
 if TYPE_CHECKING:
@@ -52,8 +52,9 @@ async def overrides(session: Session) -> None:
 
 async def family(session: Session) -> None:
     subject = await selection.subject(session)
-    members = await session.ask(lambda nav: len(nav.family(subject.symbol)))
-    uses = RowSource(lambda nav: streamed(nav.references, nav.family(subject.symbol)), _section_by_role)
+    tracked = TrackedFamily(subject)
+    members = len(await session.ask(tracked.members))
+    uses = RowSource(lambda nav: streamed(nav.references, tracked.members(nav)), _section_by_role)
     listing = Listing(
         f"Family of {subject.symbol.qualified}",
         [uses],

@@ -27,6 +27,10 @@ def save_quickfix(session: Session) -> None:
         rows = (max(hits, key=lambda row: row.exact) for hits in by_line(results.rows()))
         return "".join(f"{vimgrep(row, os.path.relpath(os.path.join(session.root, row.path)))}\n" for row in rows)
 
+    request = session.view.request
+    if request and request.is_proposed and request.patch and session.focus != "list":
+        patch = request.patch.decode("utf-8", "surrogateescape")
+        return _ask_where_to_save(session, None, "rename.patch", lambda: patch, "Apply with: git apply {}")
     results = _results(session)
     _ask_where_to_save(session, results, "errors.err", text, "Open with: vim -q {}")
 
@@ -62,7 +66,9 @@ def _results(session: Session) -> Results:
     return session.results
 
 
-def _ask_where_to_save(session: Session, results: Results, name: str, text: Callable[[], str], advice: str) -> None:
+def _ask_where_to_save(
+    session: Session, results: Results | None, name: str, text: Callable[[], str], advice: str
+) -> None:
     async def save(path: str, mode: str) -> None:
         await session.tasks.finish("stream")
         content = text()
@@ -96,5 +102,5 @@ def _folder_outside(root: str) -> str:
     return ""
 
 
-def _size(results: Results, text: str) -> str:
-    return plural(text.count("\n"), "line") + " of an unfinished list" * bool(results.stopped)
+def _size(results: Results | None, text: str) -> str:
+    return plural(text.count("\n"), "line") + " of an unfinished list" * bool(results and results.stopped)

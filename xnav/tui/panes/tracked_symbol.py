@@ -1,8 +1,10 @@
 """A symbol that a list or a pin is about, kept through changes to the files."""
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from xnav.model import DECLARING_ROLES, Location, Symbol, XnavError
+from xnav.model.rows import identity
 
 if TYPE_CHECKING:
     from xnav.queries.front_end import FrontEndNavigator
@@ -32,11 +34,31 @@ class TrackedSymbol:
             candidates,
             key=lambda symbol: (
                 _text_at(navigator, symbol.location) != self._text,
+                symbol.id != old.id,
                 symbol.location.path != path,
                 abs(symbol.location.line - old.location.line),
             ),
         )
         self._text = _text_at(navigator, self.symbol.location)
+
+
+class TrackedFamily:
+    """A member stays in it while it exists, as an override is no less to be edited once its base has been."""
+
+    def __init__(self, subject: TrackedSymbol) -> None:
+        self._subject = subject
+        self._members: list[TrackedSymbol] = []
+
+    def members(self, navigator: "FrontEndNavigator") -> list[Symbol]:
+        found = {identity(each): each for each in navigator.family(self._subject.symbol)}
+        ids = {each.id for each in found.values()}
+        for member in self._members:
+            if member.symbol.id not in ids:
+                with suppress(XnavError):
+                    member.find_again(navigator)
+                    found.setdefault(identity(member.symbol), member.symbol)
+        self._members = [TrackedSymbol(navigator, each) for each in found.values() if each.kind == "method"]
+        return list(found.values())
 
 
 def _text_at(navigator: "FrontEndNavigator", location: Location) -> str:

@@ -36,6 +36,11 @@ class View:
         return self.request is not None
 
     @property
+    def is_proposed(self) -> bool:
+        """Whether it is the review of a patch that the tree need not hold."""
+        return self.request is not None and self.request.is_proposed
+
+    @property
     def is_on_disk(self) -> bool:
         """Whether its new side is the work tree."""
         return self.request.is_on_disk if self.request else self.revision is None

@@ -113,6 +113,7 @@ def _symbol_node(view: View, symbol: ChangedSymbol) -> SymbolNode:
     node = SymbolNode(key, name, kind, row, view.new if symbol.new else view.old, entry.last_line)
     node.symbol, node.sign = symbol, SYMBOL_MARKS[row.change]
     node.detail = entry.detail if entry.detail.startswith("(") and "(" not in name else ""
+    node.detail += row.message and f" {row.message}"
     return node
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from xnav.model import Location, XnavError
 from xnav.model.changes import ChangeRequest, Commit
 from xnav.model.targets import parse_target
+from xnav.patterns import lazy_pattern
 from xnav.tui.background import file_watching, list_filling, tree_loading
 from xnav.tui.commands import following, prompts
 from xnav.tui.panes.dialogs import Choice, Picker
@@ -22,6 +23,10 @@ if TYPE_CHECKING:
 
 RECENT_COMMITS = 2000
 CHOICES = 100
+TRUNKS = ("origin/HEAD", "main", "master")
+"""The first of these that exists is offered as the start of the branch."""
+
+_SINCE = lazy_pattern(r"(?i:(?:--)?since)\s+(\S+)")
 
 
 async def start(session: Session, where: Start) -> None:
@@ -41,27 +46,34 @@ async def start(session: Session, where: Start) -> None:
 
 
 def pick_change(session: Session) -> None:
-    def typed(text: str) -> Choice:
-        return Choice("typed", text, partial(open_change, session, ChangeRequest(text)), detail="as git reads it")
+    def since(name: str) -> Choice:
+        review = partial(open_change, session, ChangeRequest(since=name))
+        return Choice(("since", name), f"Since {name}", review, detail="with uncommitted edits")
+
+    def typed(text: str) -> list[Choice]:
+        if words := _SINCE.fullmatch(text):
+            return [since(words[1])]
+        itself = Choice("typed", text, partial(open_change, session, ChangeRequest(text)), detail="as git reads it")
+        return [itself] if ".." in text else [itself, since(text)]
+
+    def usual(navigator: "FrontEndNavigator") -> list[Choice]:
+        requests = {"Uncommitted changes": ChangeRequest(), "Staged changes": ChangeRequest(is_staged=True)}
+        choices = [Choice(name, name, partial(open_change, session, request)) for name, request in requests.items()]
+        trunk = next((name for name in TRUNKS if is_commit(navigator, name)), None)
+        is_on_branch = trunk and navigator.find_commit(trunk) != navigator.find_commit("HEAD")
+        return [*choices, since(trunk)] if trunk and is_on_branch else choices
 
     def of_commit(commit: Commit) -> Awaitable[None]:
         return show_change(session, view_of_commit(commit))
 
-    usual = [
-        Choice(name, name, partial(open_change, session, request))
-        for name, request in (
-            ("Uncommitted changes", ChangeRequest()),
-            ("Staged changes", ChangeRequest(is_staged=True)),
-        )
-    ]
     _pick(session, "Review", usual, typed, of_commit)
 
 
 def pick_revision(session: Session) -> None:
-    def typed(text: str) -> Choice:
-        return Choice("typed", text, partial(open_revision, session, text), detail="as git reads it")
+    def typed(text: str) -> list[Choice]:
+        return [Choice("typed", text, partial(open_revision, session, text), detail="as git reads it")]
 
-    _pick(session, "Browse at", [], typed, lambda commit: open_revision(session, commit.hash))
+    _pick(session, "Browse at", lambda _: [], typed, lambda commit: open_revision(session, commit.hash))
 
 
 async def open_change(session: Session, request: ChangeRequest) -> None:
@@ -135,28 +147,30 @@ async def _move_to(session: Session, view: View, place: Place | None) -> None:
 def _pick(
     session: Session,
     label: str,
-    usual: list[Choice],
-    typed: Callable[[str], Choice],
+    usual: Callable[["FrontEndNavigator"], list[Choice]],
+    typed: Callable[[str], list[Choice]],
     choose: Callable[[Commit], Awaitable[None]],
 ) -> None:
     commits: list[Commit] | None = None
+    offered: list[Choice] = []
 
     async def search(text: str, _: bool) -> AsyncIterator[list[Choice]]:
-        nonlocal commits
+        nonlocal commits, offered
         navigator = await session.ask(lambda nav: nav, side=DISK)
         if commits is None:
-            commits = await in_thread(lambda: navigator.recent_commits(RECENT_COMMITS))
+            commits, offered = await in_thread(lambda: (navigator.recent_commits(RECENT_COMMITS), usual(navigator)))
         words, name = text.lower().split(), text.strip()
         fitting = [
             each for each in commits if _fits(words, f"{each.subject} {each.author}") or each.hash.startswith(name)
         ]
-        choices = [choice for choice in usual if _fits(words, choice.name)]
+        choices = [choice for choice in offered if _fits(words, choice.name)]
         choices += [
             Choice(each.hash, f"{each.short_hash} {each.subject}", partial(choose, each), detail=each.date[:10])
             for each in fitting[:CHOICES]
         ]
-        if name and (".." in name or not choices or await in_thread(lambda: is_commit(navigator, name))):
-            choices.insert(0, typed(name))
+        revision = since[1] if (since := _SINCE.fullmatch(name)) else name
+        if name and (".." in name or not choices or await in_thread(lambda: is_commit(navigator, revision))):
+            choices = [*{choice.key: choice for choice in typed(name) + choices}.values()]
         yield choices
 
     picker = Picker(label, search, lambda _: "The repository has no commit yet.", letters_to_mark=lambda _: "")

@@ -64,6 +64,8 @@ async def start(session: Session, *, stays: bool) -> None:
 def show_uses(session: Session, node: Node | None) -> None:
     """Put a symbol's uses in the list, and leave the keys where they are."""
     results = session.results
+    if session.view.is_proposed:
+        return  # The list holds what the patch leaves out.
     if not isinstance(node, SymbolNode):
         if isinstance(results, Uses):
             list_filling.attach(session, None)

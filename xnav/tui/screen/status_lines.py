@@ -48,6 +48,8 @@ def _subject(session: Session) -> str:
     if document and session.source.show_blame and document.blame and line <= len(document.blame):
         commit = document.blame[line - 1].commit
         return commit.subject if commit else ""
+    if document and document.side.view.is_proposed:
+        return f"not applied; {session.keymap.key('save_quickfix')} saves the patch"
     return document.side.view.subject if document and document.side.view.is_review else ""
 
 

@@ -32,16 +32,20 @@ class Comparison(NamedTuple):
     """What the user should know to trust the answer."""
 
 
-def compare_work_tree(root: str, objects: ObjectReader) -> Comparison:
-    """The work tree and its untracked files, against HEAD."""
-    head = objects.find_commit(root, "HEAD") or NO_COMMIT
+def compare_work_tree(root: str, objects: ObjectReader, since: str = "") -> Comparison:
+    """The work tree and its untracked files, against HEAD or its merge base with the revision `since`."""
+    if since:
+        ends = (resolve_commit(root, name, objects) for name in (since, "HEAD"))
+        title, old_name, old = f"since {since}", f"the merge base with {since}", _merge_base(root, since, *ends)
+    else:
+        title, old_name, old = "uncommitted changes", "HEAD", objects.find_commit(root, "HEAD") or NO_COMMIT
     staged = staged_files(root)
-    diff = diff_work_tree(root, head, staged)
+    diff = diff_work_tree(root, old, staged)
     for path in untracked_files(root):
         diff.files[path] = FileVersions(diff.files[path].old if path in diff.files else None, ON_DISK)
     conflicts = sorted({each.path for each in staged if each.is_in_conflict})
     notices = [f"{path} has an unresolved conflict; both sides of it count as code" for path in conflicts]
-    return _comparison("uncommitted changes", "HEAD", head, WORK_TREE, diff, notices)
+    return _comparison(title, old_name, old, WORK_TREE, diff, notices)
 
 
 def compare_staged(root: str, objects: ObjectReader) -> Comparison:

@@ -5,6 +5,7 @@ import os
 import posixpath
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain
 
 from xnav.model import XnavError
@@ -44,6 +45,26 @@ def compare_patch(root: str, patch: bytes, encoding: str, known_paths: Collectio
             else:
                 return old_side.comparison()
     raise errors[0]
+
+
+def compare_proposal(root: str, patch: bytes, encoding: str) -> Comparison:
+    """A patch that only replaces lines, against the work tree. Once the tree holds it, it is read as any other."""
+    files = [
+        replace(file, hunks=[hunk._replace(old_text=hunk.new_text, new_text=hunk.old_text) for hunk in file.hunks])
+        for file in chain(*read_patch(patch))
+    ]
+    # To apply a patch is to take back its reverse.
+    patched = _OldSide(root, "", encoding, encoding)
+    try:
+        patched.take_back(files)
+    except XnavError:
+        try:
+            return compare_patch(root, patch, encoding, ())
+        except XnavError:
+            raise XnavError("the files have changed, and the patch no longer fits them") from None
+    reverse = patched.comparison()
+    versions = {path: FileVersions(each.new, each.old) for path, each in reverse.files.items()}
+    return Comparison("the patch", WORK_TREE, reverse.old._replace(name="the patched tree"), versions)
 
 
 class _OldSide:

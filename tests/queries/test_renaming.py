@@ -150,6 +150,18 @@ def test_what_is_not_sure_is_listed_and_left(open_tree):
     assert [(row.line, row.exact) for row in renaming.unsure] == [(3, False), (4, False)]
 
 
+@pytest.mark.parametrize("target", ["S::old", "a.cpp:3:34"])
+def test_an_argument_that_is_both_a_member_and_a_variable_is_left(open_tree, target):
+    source = """#define SET(x) this->x = x
+
+struct S { int old; void set(int old) { SET(old); } };
+#define FIELD(s, x) (s).x
+int get(S s, int old) { return FIELD(s, old) + old; }"""
+    renaming = renamed(open_tree({"a.cpp": source}), target, "fresh")
+    assert [row.line for row in renaming.unsure] == [3]
+    assert renaming.unsure[0].location not in [row.location for row in renaming.edits]
+
+
 def test_other_names_that_a_macro_makes_from_it_are_told(open_tree):
     source = "#define OPTION(x) int x; int x##_default;\nOPTION(old)\nint f(void) { return old + old_default; }"
     assert "old_default" in renamed(open_tree({"a.c": source}), "old", "fresh").blind_spots[0]

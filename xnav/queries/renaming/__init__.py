@@ -61,7 +61,7 @@ def rename(analysis: Analysis, symbol: Symbol, name: str) -> Renaming:
         raise XnavError(f"a macro makes the name of {symbol.qualified}, so it cannot be renamed alone")
     clashes.check_edits(analysis, symbols, edits, old, name)
     named = (each for each in symbols if each.kind not in ("constructor", "destructor"))
-    spots = [spot for each in named for spot in blind_spots(analysis, each)]
+    spots = [spot for each in named for spot in blind_spots(analysis, each) if "without its name" not in spot]
     spots = [*dict.fromkeys([*spots, *_pasted_from(analysis, edits, old)])]
     unsure.sort(key=lambda row: row.location)
     return Renaming(symbols, old, name, edits, unsure, spots, analysis.root, analysis.index.source.settings().encoding)

@@ -1,5 +1,6 @@
 """The symbols that must share a name, and the places that spell it."""
 
+from collections.abc import Iterator
 from itertools import chain
 
 from xnav.languages.cpp.ir.declarations import SPECIALISED, TAGS, Decl
@@ -49,7 +50,24 @@ def spellings(analysis: Analysis, symbols: list[Symbol], name: str) -> tuple[lis
             elif not is_special and not (row.implicit and row.name not in name):
                 # The use of a macro that is only another name for it follows that macro's definition.
                 unsure.setdefault(row.location, doubted(row, "a macro pastes the name together here"))
+    for row in _with_two_meanings(analysis, symbols[0], list(sure.values())):
+        sure.pop(row.location, None)
+        unsure[row.location] = doubted(row, "a macro uses this word both for a member and for a variable")
     return [sure[place] for place in sorted(sure)], [row for place, row in unsure.items() if place not in sure]
+
+
+def _with_two_meanings(analysis: Analysis, symbol: Symbol, rows: list[Row]) -> Iterator[Row]:
+    """The arguments of a macro such as `this->x = x`. They resolve to the member alone."""
+    finder, (path, offset, _) = analysis.finder, symbol.sites[0]
+    stored = finder.context.facts(path)
+    if symbol.kind in LOCAL_KINDS and (around := stored and stored.around(offset)):
+        first, last = (finder.places.line_of(path, each) for each in (offset, around.end))
+        rows = analysis.rows_in(path, first, last, [symbol.name])
+    for row in rows:
+        is_argument = row.kind == "field" and row.text[: hit_span(row)[0]].rstrip()[-1:] in ("", "(", ",")
+        use = finder.occurrence_at(row.path, analysis.offset(row.location)) if is_argument else None
+        if use and use.reference[0] == "member" and any(each.name[0] == "name" for each in use.enclosing):
+            yield row
 
 
 def _means_one_of(analysis: Analysis, row: Row, symbols: list[Symbol]) -> bool:

@@ -55,6 +55,12 @@ def test_a_long_message_can_be_read_on_a_small_screen(browse):
     assert message in " ".join(list_rows(nav))
 
 
+def test_one_pasted_line_leads_to_the_string_that_printed_it(browse):
+    tree = PUMP | {"src/dry.c": 'void dry(int n) {\n  die("pump %d ran dry", n);\n}\n'}
+    nav = paste(browse(None, tree, size=(80, 24)), "fatal: pump 3 ran dry")
+    assert nav.here == 'src/dry.c: die(|"pump %d ran dry", n);'
+
+
 def test_other_pasted_text_leaves_the_list_alone(browse):
     nav = paste(browse("drop", PUMP).press("r"), "qqq")
     assert "names no line or function" in nav.message

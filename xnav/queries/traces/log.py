@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from xnav.patterns import lazy_pattern
 from xnav.queries.traces.folders import BuildFolders
-from xnav.queries.traces.prefixes import without_prefix
+from xnav.queries.traces.prefixes import without_colours, without_prefix
 
 LONGEST_LINE = 20_000
 """Of a longer line, which a message about templates can be, the middle is left out."""
@@ -15,7 +15,6 @@ _LONGEST_PATH = 1000
 _LONGEST_EXTENSION = 20
 _MOST_PLACES_A_LINE = 8
 
-_TERMINAL_CODE = lazy_pattern(r"\x1b\[[0-?]*+[ -/]*+[@-~]|\x1b\][^\a\x1b\n]*+(?:\a|\x1b\\)")
 _NUMBER = r"([0-9]{1,9})(?![0-9])"
 _LINE_AND_COLUMN = lazy_pattern(
     rf"(?<=[\w+])(?::(?:line )?{_NUMBER}(?::{_NUMBER})?|\({_NUMBER}(?:,{_NUMBER})?(?:[,-][0-9]+)*\))"
@@ -24,6 +23,7 @@ _EXTENSION = lazy_pattern(r"\.[A-Za-z][\w+]*+$")
 _AFTER_PLACE = lazy_pattern(r"(?: ?:|(?P<glog>\]))\s++(?P<message>.+)")
 _SOURCE_EXCERPT = lazy_pattern(r"\s*+(?:[0-9]++|\+\+\+)?\s++\|(?:[ +]|$)")
 _CARET = lazy_pattern(r"\s*+\| ([ ~]*+)\^")
+_BARE_CARET = lazy_pattern(r"[\s~]*+\^[\s~]*+$")
 _GCC_CONTEXT = lazy_pattern(r": (?:In (?:member )?function|In instantiation of|At (?:top level|global scope))\b")
 _GDB_FRAME = lazy_pattern(r"\s*#[0-9]+ ")
 _GDB_CONTINUATION = lazy_pattern(r" {4,5}(?:(?:at|from) \S|[\w@]++=)")
@@ -53,6 +53,8 @@ _AFTER_FUNCTION = lazy_pattern(
 )
 _ELIDED_PARAMETERS = lazy_pattern(r"(?<!operator)\(\).*")
 """glog writes `()` whatever a function's parameters are."""
+_UP_TO_THE_PATH = lazy_pattern(rf"^.*(?:\) at |{_ADDRESS}:? |#[0-9]++ )")
+"""Without its number, address and arguments, a frame's place is the same each time that a stack repeats it."""
 _UNKNOWN_FUNCTION = "??"
 # The kernel's `f+0x1a/0x90 [module]`, glibc's `a.out(f+0x1a)`, Windows's `a!f+0x1a`, and any mangled name.
 _SYMBOL = lazy_pattern(
@@ -93,10 +95,13 @@ class Mention(NamedTuple):
     caret_cell: int = 0
     """The cell of the screen at which the compiler's excerpt points."""
     is_from_gcc: bool = False
+    printed: str = ""
+    """The whole line, if the program may have printed it itself. What looks like a prefix can be part of a message."""
 
 
 def read_log(text: str) -> Iterator[Mention]:
-    lines = _whole_lines(text)
+    printed = _whole_lines(text)
+    lines = [line for line, _ in printed]
     is_from_gcc = any(map(_GCC_CONTEXT.search, lines))
     folders = BuildFolders()
     heading = last_words = ""
@@ -114,25 +119,31 @@ def read_log(text: str) -> Iterator[Mention]:
             last_words = words if words and not _NO_HEADING.match(words) else last_words
             # A kernel and glog do not number their frames.
             heading = words if words.lower().rstrip("* ").endswith("trace:") else heading
-        if mention:
+        is_code = _NO_HEADING.match(line) or _BARE_CARET.match("".join(lines[number + 1 : number + 2]))
+        is_printed = not (is_code or (mention and mention.function))
+        if not mention and is_printed and printed[number][1].strip():
+            yield Mention(line.strip(), printed=printed[number][1])
+        elif mention:
             caret = _CARET.match("".join(lines[number + 2 : number + 3]))
             yield mention._replace(
                 heading=heading if mention.function else "",
                 folders=folders.current,
                 caret_cell=len(caret[1]) + 1 if caret else 0,
                 is_from_gcc=is_from_gcc,
+                printed=printed[number][1] if is_printed else "",
             )
 
 
-def _whole_lines(text: str) -> list[str]:
-    """Without colours and loggers' prefixes, and with the frames joined that gdb wrapped to fit its terminal."""
-    lines: list[str] = []
-    for line in map(without_prefix, re.split(r"\r\n?|\n", _TERMINAL_CODE.sub("", text))):
-        if lines and _GDB_CONTINUATION.match(line) and _GDB_FRAME.match(lines[-1]):
-            line = f"{lines.pop().rstrip()} {line.lstrip()}"
+def _whole_lines(text: str) -> list[tuple[str, str]]:
+    """Each without its logger's prefix and with it. Colours go, and the frames are joined that gdb wrapped."""
+    lines: list[tuple[str, str]] = []
+    for printed in re.split(r"\r\n?|\n", without_colours(text)):
+        line = without_prefix(printed)
+        if lines and _GDB_CONTINUATION.match(line) and _GDB_FRAME.match(lines[-1][0]):
+            line = f"{lines.pop()[0].rstrip()} {line.lstrip()}"
         if len(line) > LONGEST_LINE:
             line = f"{line[: LONGEST_LINE // 2]}...{line[-LONGEST_LINE // 2 :]}"
-        lines.append(line)
+        lines.append((line, printed))
     return lines
 
 
@@ -160,7 +171,11 @@ def _frame(frame: re.Match[str], places: list[Place]) -> Mention:
     if "glog" in frame.re.groupindex:
         function = _ELIDED_PARAMETERS.sub("", function)
     # A frame's arguments may hold anything. Its own place comes last.
-    last = tuple(place for place in places[-1:] if '"' not in place.before.rpartition(" at ")[2])
+    last = tuple(
+        place._replace(before=_UP_TO_THE_PATH.sub("", place.before))
+        for place in places[-1:]
+        if '"' not in place.before.rpartition(" at ")[2]
+    )
     return Mention(frame[0].strip(), last, function or _UNKNOWN_FUNCTION, may_omit_folders=True)
 
 

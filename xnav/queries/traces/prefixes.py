@@ -1,4 +1,4 @@
-"""Removing what a logger or a CI system writes before each line: a time, and what stands around it."""
+"""Removing what a logger or a CI system adds to each line: colours, a time, and what stands around it."""
 
 from xnav.patterns import lazy_pattern
 
@@ -6,6 +6,7 @@ _LONGEST_PREFIX = 300
 _MOST_PREFIXES = 4
 """Loggers nest: a CI job may print a journal that holds the kernel's own times."""
 
+_TERMINAL_CODE = lazy_pattern(r"\x1b\[[0-?]*+[ -/]*+[@-~]|\x1b\][^\a\x1b\n]*+(?:\a|\x1b\\)")
 _TIME_OF_DAY = (
     r"(?<![0-9:])[0-9]{1,2}:[0-9]{2}(?>[:.,][0-9]++)*+"
     r"(?:Z| ?[-+][0-9]{2}(?::?[0-9]{2})?| [AP]M)?(?: (?:UTC|GMT|[A-Z]{1,2}[SD]?T)\b)?(?: [0-9]{4}(?=\]))?\]?"
@@ -26,6 +27,10 @@ _AFTER_THE_TIME = "|".join(
 _STAMP = lazy_pattern(rf"(?:{_TIME_OF_DAY}|{_SECONDS})(?:{_AFTER_THE_TIME})?[:|]?(?:\s|$|(?<=\+))|^ ?==[0-9]++== ?")
 _CONTENT = lazy_pattern(r"[A-Za-z+](?::(?:line )?|\()[0-9]|\b0x|\"")
 """A time that follows a place, an address or a quotation mark is part of the message."""
+
+
+def without_colours(text: str) -> str:
+    return _TERMINAL_CODE.sub("", text)
 
 
 def without_prefix(line: str) -> str:

@@ -1,4 +1,4 @@
-"""One row for each frame or message of a log that lies in the tree."""
+"""The rows of a log: each frame or place that lies in the tree, and for another line the literal that printed it."""
 
 import re
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ from xnav.patterns import lazy_pattern
 from xnav.queries.analysis import Analysis
 from xnav.queries.traces.functions import LoggedFunction, read_function, same_type, split_parameters
 from xnav.queries.traces.log import Mention, Place, read_log
+from xnav.queries.traces.messages import MessageSources
 from xnav.queries.traces.paths import PathsByTail
 
 LONGEST_LOG = 64 << 20
@@ -30,9 +31,11 @@ class _LogWalk:
     def __init__(self, analysis: Analysis) -> None:
         self._analysis = analysis
         self._paths = PathsByTail(analysis.root, analysis.index.paths())
+        self._sources = MessageSources(analysis)
         self._lines: dict[str, list[str]] = {}
         self._functions_of_file: dict[str, list[Entry]] = {}
         self._definitions: dict[str, list[Row]] = {}
+        self._frames: dict[tuple[Mention, str, str], tuple[Row | None, str]] = {}
         self._previous_function = ""
         """In a stack, the function that the next frame called."""
         self._previous_path = ""
@@ -40,15 +43,28 @@ class _LogWalk:
     def rows(self, text: str) -> Iterator[list[Row]]:
         for mention in read_log(text):
             self._analysis.checkpoint()
-            function = read_function(mention.function)
-            row = self._row_at_place(mention, function) if mention.places else self._row_of_function(mention, function)
-            self._previous_function = last_name(function.qualified)
+            row = self._named_row(mention) if mention.places or mention.function else None
             if row is None:
+                if mention.printed and (rows := self._sources.rows(mention.printed, mention.message)):
+                    message = (mention.message or mention.printed.strip())[:_LONGEST_MESSAGE]
+                    yield [each._replace(message=message) for each in rows]
                 continue
             self._previous_path = row.path
             if mention.is_unsure:
                 row = doubted(row, "the kernel marks this frame as unreliable")
             yield [row._replace(message=mention.message[:_LONGEST_MESSAGE], heading=mention.heading[:_LONGEST_MESSAGE])]
+
+    def _named_row(self, mention: Mention) -> Row | None:
+        """A frame is worked out once, however often a recursion or other threads repeat it."""
+        key = mention._replace(message="", heading=""), self._previous_function, self._previous_path
+        if (found := self._frames.get(key)) is None:
+            function = read_function(mention.function)
+            row = self._row_at_place(mention, function) if mention.places else self._row_of_function(mention, function)
+            found = row, last_name(function.qualified)
+            if mention.function:
+                self._frames[key] = found
+        row, self._previous_function = found
+        return row
 
     def _row_at_place(self, mention: Mention, function: LoggedFunction) -> Row | None:
         for place in mention.places:

@@ -1,4 +1,4 @@
-"""Walking a log: a compiler's messages, a backtrace or a sanitizer's report, pasted or piped in."""
+"""Walking a log that is pasted or piped in: a compiler's messages, a backtrace, or what the program printed."""
 
 import re
 
@@ -16,9 +16,7 @@ _PLACE_AT_END = re.compile(r" +(?:at +)?\(?\S+:\d+(?::\d+)?\)?$")
 async def walk(session: Session, log: str) -> None:
     await file_watching.before_question(session)
     if not await session.ask(lambda nav: any(nav.trace(log))):
-        raise XnavError(
-            "That text names no line or function of this tree. xnav reads compilers' messages and backtraces."
-        )
+        raise XnavError("That text names no line or function of this tree, and no string here prints it.")
     empty = "The log names no line or function of this tree any more."
     frames = OrderedList(
         "Log", lambda nav: nav.trace(log), empty, noun="place", heading=lambda row: row.heading, caption=_caption

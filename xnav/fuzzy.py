@@ -29,6 +29,13 @@ def subsequence(word: str) -> re.Pattern[str]:
     return re.compile("".join(steps), 0 if has_capital(word) else re.IGNORECASE)
 
 
+def split_folders(pattern: str) -> tuple[str, tuple[str, ...]]:
+    """A symbol's pattern without the words that choose files, and their texts: `db/` is `/db/`, `path:db` is `db`."""
+    word = r"(?<!\S)(?:path:(?!:)(\S*)|(?<!operator )(?!\S*\boperator/)(?:\.?/)?(\S+/)(?!\S))\s*"
+    texts = (f"/{folder}" if folder else text for text, folder in re.findall(word, pattern))
+    return re.sub(word, "", pattern).strip(), tuple(filter(None, texts))
+
+
 def has_capital(text: str) -> bool:
     return text != text.lower()
 

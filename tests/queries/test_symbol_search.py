@@ -174,3 +174,48 @@ def test_initials_favour_a_name_that_they_reach_over_the_members_of_a_scope(open
     navigator = open_tree({"a.cpp": "struct JobQueue { void Drain(); struct Drainer { int status; }; };", **users})
     navigator.load_catalogue()
     assert navigator.match_symbols("jqdr", wait=True)[-1].qualified == "JobQueue::Drainer::status"
+
+
+FOLDERS = {
+    "a_test.c": "void pump(void) {}\n" + "".join(f"void pump_{number}(void) {{}}\n" for number in range(30)),
+    "examples/a.c": "static void pump(void) {}\n",
+    "lib/deep/down/pump.c": "static void pump(void) {}\nvoid pump_the_water(void) {}\n",
+    "net/pipe.cc": "struct P { int operator/(P); };\nvoid repump() {}\n",
+}
+
+
+@pytest.fixture
+def folders(open_tree):
+    navigator = open_tree(FOLDERS)
+    navigator.load_catalogue()
+    return navigator
+
+
+def test_samples_and_tests_come_last_among_names_that_fit_as_well(folders):
+    paths = [row.path for row in folders.best_matches("pump", 5)]
+    assert paths == ["lib/deep/down/pump.c", "a_test.c", "examples/a.c", "lib/deep/down/pump.c", "a_test.c"]
+
+
+def test_a_crowd_of_tests_does_not_hide_the_name_after_them(folders):
+    assert names(folders, "pump_", 1) == ["pump_the_water"]
+
+
+def test_a_namespace_is_not_a_test_because_one_opens_it(open_tree):
+    navigator = open_tree({"a_test.cc": "namespace weir {}\n", "b.cc": "namespace weir {}\n"})
+    assert [row.path for row in navigator.best_matches("weir", 5)] == ["b.cc"]
+
+
+@pytest.mark.parametrize("pattern", ["pump net/", "./net/ pump", "path:pipe pump", "ib/ pump net/", "operator/ net/"])
+def test_a_folder_narrows_before_the_limit_cuts(folders, pattern):
+    assert [row.path for row in folders.best_matches(pattern, 1)] == ["net/pipe.cc"]
+
+
+def test_a_folder_narrows_before_the_index_is_complete(open_tree):
+    assert open_tree(FOLDERS).match_symbols("pump examples/", wait=True)[0].path == "examples/a.c"
+
+
+def test_each_narrowing_has_its_own_answer(folders):
+    assert [row.name for row in folders.best_matches("pump", 1, ["net"])] == ["repump"]
+    assert [row.name for row in folders.best_matches("pump", 1)] == ["pump"]
+    assert "a_test.c" not in [row.path for row in folders.best_matches("pump", 4, no_tests=True)]
+    assert folders.best_matches("pump net/", 1, ["lib"]) == []

@@ -118,7 +118,8 @@ def search(options: Namespace) -> int:
 
 def symbols(options: Namespace) -> int:
     def answer(run: Invocation, pattern: str) -> int:
-        return run.printer.print(pattern, [run.navigator.best_matches(pattern, options.limit)])
+        rows = run.navigator.best_matches(pattern, options.limit, options.path or (), options.no_tests)
+        return run.printer.print(pattern, [rows])
 
     return answer_each(options, [" ".join(options.operands)], answer)
 

@@ -216,22 +216,30 @@ class FrontEndNavigator(Navigator):
 
         return complete_name(self._analysis, prefix, limit)
 
-    def match_symbols(self, pattern: str, limit: int = 100, wait: bool = False) -> list[Match]:
-        """The best fuzzy matches so far. Ask again while `has_more_matches`, or `wait` for a sure first one."""
-        return self._symbol_search.match(pattern, limit, wait)
+    def match_symbols(
+        self, pattern: str, limit: int = 100, wait: bool = False, *, paths: Iterable[str] = (), no_tests: bool = False
+    ) -> list[Match]:
+        """The best fuzzy matches so far. Ask again while `has_more_matches`, or `wait` for a sure first one.
 
-    def best_matches(self, pattern: str, limit: int) -> list[Row]:
+        With `paths`, only the files are searched whose path holds one of those texts.
+        """
+        from xnav.queries.symbol_search.matching import Narrowing
+
+        return self._symbol_search.match(pattern, limit, wait, Narrowing(tuple(paths), no_tests))
+
+    def best_matches(self, pattern: str, limit: int, paths: Collection[str] = (), no_tests: bool = False) -> list[Row]:
         """The final answer of `match_symbols`, for a complete index."""
 
         def rows() -> list[Row]:
             self._index.recorder.note(ANY_CHANGE)
             self.load_catalogue()
-            matches = self.match_symbols(pattern, limit)
-            while self.has_more_matches:
-                matches = self.match_symbols(pattern, limit)
-            return self.match_rows(matches)
+            while True:
+                matches = self.match_symbols(pattern, limit, paths=paths, no_tests=no_tests)
+                if not self.has_more_matches:
+                    return self.match_rows(matches)
 
-        return self._index.results.remembered(f"matches {limit} {self._analysis.marks_inactive} {pattern}", rows)
+        key = f"matches {limit} {self._analysis.marks_inactive} {sorted(paths)} {no_tests} {pattern}"
+        return self._index.results.remembered(key, rows)
 
     @property
     def has_more_matches(self) -> bool:
@@ -247,12 +255,12 @@ class FrontEndNavigator(Navigator):
 
         return locate(self._analysis, match)
 
-    def members(self, scope: str) -> list[Match]:
+    def members(self, scope: str, by_use: bool = False) -> list[Match]:
         """What a qualified namespace or class holds, as far as it has been read; "" is the top."""
         from xnav.queries.symbol_search.project_tree import members
 
         self.read_ahead()
-        return members(self._catalogue, scope)
+        return members(self._catalogue, scope, by_use)
 
     def read_ahead(self) -> bool:
         """Spend a moment on reading extracted names for `match_symbols` and `members`. True if more are left."""

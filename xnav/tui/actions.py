@@ -156,6 +156,7 @@ TABLE: Table = {
         Action("show_symbols", "2", PANES, bind(pane_switching.show_tab, tab="symbols"), "Show the project's symbols",
                "symbols", "tree"),
         Action("show_files", "3", PANES, bind(pane_switching.show_tab, tab="files"), "Show the files", "files", "tree"),
+        Action("sort_by_use", "^", "tree", pane_switching.sort_by_use, "Sort the project's symbols by use, or by name"),
         Action("toggle_tree", "\\", PANES, pane_switching.toggle_tree, "Hide or show the tree"),
         Action("zoom", "z", PANES, pane_switching.zoom, "Zoom the pane, or restore it", "zoom", LISTS),
         Action("wrap", "Z", PANES, pane_switching.toggle_wrapping, "Wrap long lines, or stop wrapping them"),

@@ -10,7 +10,8 @@ import re
 import time
 import zlib
 from array import array
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import chain
 
 from xnav.indexing.index import Index
@@ -18,6 +19,8 @@ from xnav.languages.cpp.ir.declarations import PUBLIC_KINDS
 from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.lexical import to_text
 from xnav.model import Kind, Match
+from xnav.model.rows import is_test_path
+from xnav.patterns import lazy_pattern
 
 SCOPED, GLOBAL, MACRO = range(3)
 
@@ -33,6 +36,7 @@ _STASH_KEY = "catalogue"
 _USE_COUNTS_WORTH_STASHING = 10_000
 _USE_COUNTS_STASH_KEY = "use_count"
 _FEW_WORDS = 8
+_SAMPLES = lazy_pattern(r"(?i)(?:^|[/_-])(?:samples?|examples?|demos?|bench(?:marks?)?)/")
 
 Shelf = tuple[int, str, int]
 """The names' use_count, their first letter in lower case, and SCOPED, GLOBAL or MACRO."""
@@ -110,10 +114,16 @@ class Catalogue:
     def macro_count(self) -> int:
         return sum(self._macro_counts.values())
 
-    def matches(self, block: Block, text: bytes | bytearray, pattern: re.Pattern[bytes]) -> Iterator[Match]:
-        """The names on whose lines a match ends. `text` is the block's, maybe in lower case."""
+    def files(self, keeps: Callable[[str], bool]) -> set[int]:
+        return {number for number, path in enumerate(self._paths) if path is not None and keeps(path)}
+
+    def matches(
+        self, block: Block, text: bytes | bytearray, pattern: re.Pattern[bytes], files: Container[int] | None = None
+    ) -> Iterator[Match]:
+        """The names on whose lines a match ends, maybe of some `files`. `text` is the block's, maybe in lower case."""
         for number, start, end in _lines_matching(text, pattern):
-            if (path := self._paths[block.files[number]]) is not None:
+            file = block.files[number]
+            if (files is None or file in files) and (path := self._paths[file]) is not None:
                 qualified = to_text(block.text[start:end])
                 kind = block.kinds[number]
                 yield Match(
@@ -260,6 +270,11 @@ def _unpacked_use_count(packed: bytes) -> tuple[int, dict[str, int]]:
     return version, dict(zip(words.split("\n"), levels, strict=True))
 
 
+@lru_cache(1 << 17)
+def is_sample_or_test(path: str) -> bool:
+    return is_test_path(path) or _SAMPLES.search(path) is not None
+
+
 def without_repeats(matches: Iterable[Match]) -> list[Match]:
     """A name's definitions, or one declaration if it has none. A namespace counts once."""
     defined: list[Match] = []
@@ -267,7 +282,9 @@ def without_repeats(matches: Iterable[Match]) -> list[Match]:
     for match in matches:
         if match.is_definition and match.kind != "namespace":
             defined.append(match)
-        elif (known := others.get(match[:2])) is None or match < known:
+        elif (known := others.get(match[:2])) is None or (
+            (is_sample_or_test(match.path), match) < (is_sample_or_test(known.path), known)
+        ):
             others[match[:2]] = match
     # Alone, the definition `a::f() {}` does not show that `a` is a namespace.
     defined = [

@@ -6,14 +6,15 @@ import re
 import time
 from collections.abc import Iterator
 from itertools import zip_longest
+from typing import NamedTuple
 
-from xnav.fuzzy import has_capital, positions, score_of, subsequence
+from xnav.fuzzy import has_capital, positions, score_of, split_folders, subsequence
 from xnav.languages.cpp.lexical import to_bytes, to_text
 from xnav.model import Location, Match, QueryError, Role, Row, Symbol
-from xnav.model.rows import last_name, split_name
+from xnav.model.rows import is_test_path, last_name, split_name
 from xnav.model.targets import read_name
 from xnav.queries.analysis import Analysis
-from xnav.queries.symbol_search.catalogue import MACRO, Block, Catalogue, Shelf, without_repeats
+from xnav.queries.symbol_search.catalogue import MACRO, Block, Catalogue, Shelf, is_sample_or_test, without_repeats
 
 SLICE_SECONDS = 0.025
 LONGEST_PATTERN = 500
@@ -35,35 +36,55 @@ _NAME_UNTOUCHED = 100
 _Rank = tuple[int, ...]
 
 
+class Narrowing(NamedTuple):
+    """Which files are searched."""
+
+    paths: tuple[str, ...] = ()
+    """A path must hold one of these texts, if there are any."""
+    no_tests: bool = False
+    folders: tuple[str, ...] = ()
+    """The same as `paths`, from the pattern. Here a path starts with a slash."""
+
+    def keeps(self, path: str) -> bool:
+        return (
+            (not self.paths or any(text in path for text in self.paths))
+            and (not self.folders or any(text in f"/{path}" for text in self.folders))
+            and not (self.no_tests and is_test_path(path))
+        )
+
+
 class SymbolSearch:
     def __init__(self, analysis: Analysis, catalogue: Catalogue) -> None:
         self._analysis, self._catalogue = analysis, catalogue
         self._search: _FuzzyPasses | None = None
         self.has_more = False
 
-    def match(self, pattern: str, limit: int, wait: bool) -> list[Match]:
+    def match(self, pattern: str, limit: int, wait: bool, narrowing: Narrowing) -> list[Match]:
         """With `wait`, take the time that the right first answer needs."""
         pattern = pattern.strip()
         if len(pattern) > LONGEST_PATTERN:
             self.has_more = False
             raise QueryError(f"a pattern may have {LONGEST_PATTERN} characters", LONGEST_PATTERN)
+        pattern, folders = split_folders(pattern)
+        narrowing = narrowing._replace(folders=folders)
         is_loading = self._catalogue.load(time.monotonic() + SLICE_SECONDS / 3)
         self.has_more = is_loading
         if wait and (is_loading or not self._analysis.index.is_complete):
-            known = self._searched(pattern, limit, wait=False)
+            known = self._searched(pattern, limit, narrowing, wait=False)
             if known and f"::{known[0].qualified}".endswith("::" + read_name(pattern).qualified.removeprefix("::")):
                 return known
-            if named := self._named(pattern):
+            if named := [match for match in self._named(pattern) if narrowing.keeps(match.path)]:
                 return (named + known)[:limit]
             self._extract_likely_files(pattern)
             self.has_more = self._catalogue.load(math.inf)
-        return self._searched(pattern, limit, wait)
+        return self._searched(pattern, limit, narrowing, wait)
 
-    def _searched(self, pattern: str, limit: int, wait: bool) -> list[Match]:
+    def _searched(self, pattern: str, limit: int, narrowing: Narrowing, wait: bool) -> list[Match]:
         last = self._search
-        is_current = last is not None and last.version == self._catalogue.version
-        if last is None or (last.pattern, last.limit) != (pattern, limit) or not is_current:
-            last = self._search = _FuzzyPasses(self._catalogue, pattern, limit, last if is_current else None)
+        if last and (last.version, last.narrowing) != (self._catalogue.version, narrowing):
+            last = None
+        if last is None or (last.pattern, last.limit) != (pattern, limit):
+            last = self._search = _FuzzyPasses(self._catalogue, pattern, limit, narrowing, last)
         deadline = time.monotonic() + SLICE_SECONDS
         self.has_more |= any(time.monotonic() > deadline and (last.has_winner or not wait) for _ in last.steps)
         return last.best()
@@ -73,10 +94,11 @@ class SymbolSearch:
             return []
         index = self._analysis.index
 
-        def rank(symbol: Symbol) -> tuple[int, int, int]:
+        def rank(symbol: Symbol) -> _Rank:
             owner = last_name(split_name(symbol.qualified)[0])
             top = symbol.qualified.partition("::")[0]
-            return _LESSER_KINDS.get(symbol.kind, 0), -index.word_count(owner or top), -index.word_count(top)
+            is_aside = all(is_sample_or_test(site[0]) for site in symbol.sites)
+            return is_aside, _LESSER_KINDS.get(symbol.kind, 0), -index.word_count(owner or top), -index.word_count(top)
 
         symbols = sorted(self._analysis.find(pattern), key=rank)
         return [Match(each.qualified, each.kind, *each.sites[0][:2]) for each in symbols]
@@ -107,8 +129,14 @@ def locate(analysis: Analysis, match: Match) -> Location:
 class _FuzzyPasses:
     """Passes over the catalogue, from the closest kind of match to the loosest, until there are enough."""
 
-    def __init__(self, catalogue: Catalogue, pattern: str, limit: int, earlier: "_FuzzyPasses | None") -> None:
+    def __init__(
+        self, catalogue: Catalogue, pattern: str, limit: int, narrowing: Narrowing, earlier: "_FuzzyPasses | None"
+    ) -> None:
         self._catalogue, self.pattern, self.limit, self.version = catalogue, pattern, limit, catalogue.version
+        self.narrowing = narrowing
+        self._files: set[int] | None = None
+        if any(narrowing):
+            self._files = earlier._files if earlier else catalogue.files(narrowing.keeps)
         typed = read_name(pattern)
         self._kinds = typed.kinds
         *others, self._word = typed.qualified.split() or [""]
@@ -195,15 +223,21 @@ class _FuzzyPasses:
     def _pass(
         self, closeness: int, shelves: list[Shelf], pattern: re.Pattern[bytes], barren: set[Block], most: int
     ) -> Iterator[None]:
+        """Samples and tests count towards `most`, but cannot end a pass before the other names fill the list."""
         names: set[str] = set()
+        leading: set[str] = set()
         for shelf in shelves:
             for match in self._matches_in_path_order(shelf, pattern, barren):
                 if match is None:
                     yield
                 elif match not in self._ranks:
+                    if not is_sample_or_test(match.path):
+                        leading.add(match.qualified)
+                    elif len(names) >= most:
+                        continue
                     self._ranks[match] = self._rank(match, closeness, shelf[0])
                     names.add(match.qualified)
-                    if len(names) >= most:
+                    if len(names) >= most and (len(leading) >= self.limit or closeness == _SCATTERED):
                         return
                     if not len(self._ranks) % 64:
                         yield
@@ -215,12 +249,13 @@ class _FuzzyPasses:
         blocks = sorted(self._catalogue.shelves[shelf], key=lambda block: block.least_path)
         waiting: list[tuple[str, int, Match]] = []
         for block, following in zip_longest(blocks, blocks[1:]):
-            if block not in barren:
+            if block not in barren and (self._files is None or not self._files.isdisjoint(block.files)):
                 count = 0
                 part = self._remainders.get(block, block)
                 if pattern == self._loosest:
                     part = self._remainders[block] = part.only(self._searched_text(part), pattern)
-                for count, match in enumerate(self._catalogue.matches(part, self._searched_text(part), pattern), 1):
+                matches = self._catalogue.matches(part, self._searched_text(part), pattern, self._files)
+                for count, match in enumerate(matches, 1):
                     if self._fits_the_rest(match):
                         heapq.heappush(waiting, (match.path, match.offset, match))
                     if not count % 256:
@@ -250,7 +285,8 @@ class _FuzzyPasses:
         worth += min(self._catalogue.use_count(last_name(scope)), use_count) if scope else use_count - 1
         worth -= _LESSER_KINDS.get(match.kind, 0)
         apart = sum(word.lower() not in qualified.lower() for word in self._others)
-        return apart, closeness, -worth, qualified.count("::"), len(qualified), match.path.count("/")
+        is_aside = is_sample_or_test(match.path)
+        return apart, closeness, is_aside, -worth, qualified.count("::"), len(qualified), match.path.count("/")
 
     def _score(self, qualified: str) -> int:
         if qualified not in self._scores:

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 
 from xnav.languages.cpp.lexical import to_bytes
 from xnav.model import Match
-from xnav.model.rows import is_group
-from xnav.queries.symbol_search.catalogue import GLOBAL, SCOPED, Block, Catalogue, without_repeats
+from xnav.model.rows import is_group, last_name
+from xnav.queries.symbol_search.catalogue import GLOBAL, SCOPED, Block, Catalogue, is_sample_or_test, without_repeats
+from xnav.workspace.file_kinds import SOURCE_EXTENSIONS
 
 # Linux has 1.6 million global names, and listing them takes 10 s and 500 MB. LLVM has 50,000.
 MOST_GLOBAL_NAMES = 100_000
@@ -17,7 +18,7 @@ _ORDER = {"namespace": 0, "class": 1, "struct": 1, "union": 1, "enum": 1, "field
 _REST = rb"[^\n]*+"
 
 
-def members(catalogue: Catalogue, scope: str) -> list[Match]:
+def members(catalogue: Catalogue, scope: str, by_use: bool = False) -> list[Match]:
     """Containers first. A crowd of global names is divided into groups such as `ex*`, which act as namespaces."""
     if is_group(scope):
         found = _group_members(catalogue, scope[:-1])
@@ -26,7 +27,20 @@ def members(catalogue: Catalogue, scope: str) -> list[Match]:
         found = _matches(catalogue, _blocks(catalogue, SCOPED), pattern)
     else:
         found = _top(catalogue)
-    return sorted(without_repeats(found), key=_listing_order)
+    return _by_use(catalogue, list(found)) if by_use else sorted(without_repeats(found), key=_listing_order)
+
+
+def _by_use(catalogue: Catalogue, found: list[Match]) -> list[Match]:
+    """Namespaces first, then by how many files spell the name. That says nothing of a name that no header declares."""
+    shared = {match.qualified for match in found if not match.path.endswith(SOURCE_EXTENSIONS)}
+
+    def order(match: Match) -> tuple[bool, bool, bool, int]:
+        if match.kind == "namespace":
+            return False, False, False, 0
+        is_seen = match.qualified in shared and match.kind not in ("constructor", "destructor")
+        return True, is_sample_or_test(match.path), not is_seen, -catalogue.use_count(last_name(match.qualified))
+
+    return sorted(sorted(without_repeats(found), key=_listing_order), key=order)
 
 
 def _listing_order(match: Match) -> tuple[int, str, int, Match]:

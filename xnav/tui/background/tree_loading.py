@@ -47,7 +47,7 @@ async def load(session: Session, priority: Priority = Priority.KEY, tab: Tab | N
         version = view, session.navigator_thread.disk_version, pattern
     else:
         await session.tasks.finish("scan")
-        version = view, session.project.generation, pattern, session.project.symbols_read_at
+        version = view, session.project.generation, pattern, session.project.symbols_read_at, tree.is_by_use
     if tree.version == version:
         return
     if tab == "outline":
@@ -148,11 +148,11 @@ async def _children(session: Session, tab: Tab, parent: Node | None, priority: P
         nodes = sidebar.folder_nodes(await all_paths(session), parent)
     else:
         scope = str(parent.key) if parent else ""
-        side = session.view.new
+        side, by_use = session.view.new, session.sidebar.trees[tab].is_by_use
         # Only the disk's names are read in the background.
         while not side.is_on_disk and await session.ask(lambda nav: nav.read_ahead(), priority, side):
             pass
-        nodes = await session.ask(lambda nav: sidebar.symbol_nodes(nav.members(scope), parent), priority, side)
+        nodes = await session.ask(lambda nav: sidebar.symbol_nodes(nav.members(scope, by_use), parent), priority, side)
     opened = session.sidebar.trees[tab].opened
     for node in nodes:
         if node.children is None and node.key in opened:

@@ -23,6 +23,16 @@ def show_tab(session: Session, tab: Tab, *, chosen: bool = True) -> None:
     session.sidebar.tree.moved_by_user, session.sidebar.tree.followed = False, None
 
 
+async def sort_by_use(session: Session) -> None:
+    show_tab(session, "symbols")
+    tree = session.sidebar.tree
+    tree.is_by_use, tree.filter = not tree.is_by_use, ""
+    # The cursor goes to the top, where the answer is, and does not follow the source.
+    tree.moved, tree.moved_by_user = False, tree.is_by_use
+    await tree_loading.load(session)
+    session.say("The most used symbols come first." if tree.is_by_use else "The symbols are sorted by name.")
+
+
 def show_changes(session: Session) -> None:
     session.keep_preview()
     if not session.view.is_review:

@@ -44,7 +44,9 @@ def pick_symbol(
 ) -> None:
     def find(text: str, final: bool, navigator: "FrontEndNavigator") -> _Found:
         # An opening bracket asks for functions.
-        text += "(" if functions_only and not read_name(text).kinds else ""
+        name, folders = fuzzy.split_folders(text)
+        if functions_only and not read_name(name).kinds:
+            text = " ".join([*(f"path:{folder}" for folder in folders), f"{name}("])
         is_index_complete = navigator.is_index_complete
         matches = navigator.match_symbols(text, CHOICES, wait=final)
         return _Found(matches, navigator.has_more_matches, is_index_complete)
@@ -55,7 +57,7 @@ def pick_symbol(
         if not text.strip():
             yield []
             return
-        if not functions_only and parse_target(text.strip()).path:
+        if not functions_only and parse_target(fuzzy.split_folders(text)[0] or text.strip()).path:
             yield await _file_choices(session, text)
             return
         shown, is_thorough = None, final
@@ -88,13 +90,15 @@ def pick_symbol(
         await chosen(await session.ask(lambda nav: nav.locate(match)))
 
     def empty(text: str) -> str:
-        if not text.strip():
-            return "Type a name, part of one, or its initials."
+        if not fuzzy.split_folders(text)[0]:
+            return "Type a name, part of one, or its initials. A word like src/ narrows it."
         if functions_only:
             return f"No function fits '{text}'."
         return f"No symbol fits '{text}'. {session.keymap.key('search')} searches the text."
 
-    picker = Picker(label, search, empty, letters_to_mark=lambda text: read_name(text).qualified)
+    picker = Picker(
+        label, search, empty, letters_to_mark=lambda text: read_name(fuzzy.split_folders(text)[0]).qualified
+    )
     prompts.open_picker(session, picker)
 
 

@@ -40,6 +40,7 @@ class Tree(NodeList):
         self.roots: list[Node] = []
         self.opened: set[Hashable] = set()
         self.filter = ""
+        self.is_by_use = False
         self.version: object = None
         """What the roots were made from."""
         self.moved_by_user = False

@@ -67,7 +67,9 @@ FLAGS: dict[str, dict[str, Any]] = {
     "--staged": {"action": "store_true", "help": "review what is staged"},
     "--since": {"metavar": "REVISION", "help": "review from the merge base with REVISION to the work tree"},
     "--tests": {"action": "store_true", "help": "list the tests that reach the change, at any depth"},
-    "--limit": {"type": _positive, "default": 100, "metavar": "N", "help": "how many of the best to list (100)"},
+    "--limit": {"type": _positive, "metavar": "N", "help": "list only the first N rows"},
+    "--count": {"action": "store_true", "help": "print only the number of rows"},
+    "--text": {"metavar": "REGEX", "help": "keep rows whose line matches"},
     "--rebuild": {"action": "store_true", "help": "discard the index first"},
     "--deep": {"action": "store_true", "help": "also resolve every reference, so that all lists are quick"},
     "-j": {"dest": "jobs", "type": _positive, "metavar": "N", "help": "use N processes (default: one a core)"},
@@ -76,18 +78,10 @@ FLAGS: dict[str, dict[str, Any]] = {
     "--stdio": {"action": "store_true", "help": "accepted, as some editors pass it; there is no other transport"},
 }
 
-_LIST = (
-    "--json",
-    "--format",
-    "--color",
-    "--context",
-    "--exact",
-    "--spelled",
-    "--active",
-    "--role",
-    "--path",
-    "--no-tests",
-)
+_DETAIL = (
+    "--json", "--format", "--color", "--context", "--exact", "--spelled", "--active", "--role", "--path", "--no-tests",
+)  # fmt: skip
+_LIST = (*_DETAIL, "--text", "--limit", "--count")
 _PAST = tuple(flag for flag in _LIST if flag != "--context")
 _CHANGE = ("--staged", "--since")
 _IMPACT = (*_LIST, *_CHANGE, "--depth", "--tests")
@@ -99,10 +93,12 @@ COMMANDS = {
         Command("open", "launch.navigator", "open the navigator, at TARGET or on a folder", "TARGET", "?"),
         Command("def", "lists.definitions", "definitions, best first", "TARGET", "+", _LIST),
         Command("refs", "lists.references", "every occurrence of a symbol", "TARGET", "+", (*_LIST, "--family")),
-        Command("info", "details.info", "signature, type, comment and counts", "TARGET", "+", _LIST),
+        Command("info", "details.info", "signature, type, comment and counts", "TARGET", "+", _DETAIL),
+        Command("show", "details.sources", "each definition's whole text", "TARGET", "+", (*_DETAIL, "--limit")),
         Command("type", "lists.type_definitions", "the definition of a name's type", "TARGET", "+", _LIST),
-        Command("expand", "details.expand", "what a macro's use expands to", "TARGET", "+", _LIST),
-        Command("callers", "graphs.related", "the calls of a function", "TARGET", "+", _GRAPH),
+        Command("expand", "details.expand", "what a macro's use expands to", "TARGET", "+", _DETAIL),
+        Command("callers", "graphs.related", "a function's calls, or a variable's uses", "TARGET", "+", _GRAPH),
+        Command("arguments", "graphs.arguments", "what is passed for a parameter", "PARAMETER", "+", _GRAPH),
         Command("callees", "graphs.related", "the calls that a function makes", "TARGET", "+", _GRAPH),
         Command("callpath", "graphs.call_path", "a shortest call path between two functions", "FROM TO", 2, _CALL_PATH),
         Command("bases", "graphs.related", "all classes above a class", "TARGET", "+", _GRAPH),
@@ -114,10 +110,11 @@ COMMANDS = {
         Command("outline", "lists.outline", "what a file declares", "FILE", "+", _LIST),
         Command("includes", "graphs.related", "what a file includes", "FILE", "+", _GRAPH),
         Command("includers", "graphs.related", "what includes a file", "FILE", "+", _GRAPH),
+        Command("includepath", "graphs.include_path", "how a file includes a header", "FILE HEADER", 2, _LIST),
         Command("counterpart", "lists.counterpart", "a source file's header, or the reverse", "FILE", "+", _LIST),
         Command("search", "lists.search", "search in OpenGrok's syntax", "QUERY", "+", _LIST),
         Command("trace", "logs.trace", "the places that a compiler's log or a backtrace names", "FILE", "+", _LIST),
-        Command("symbols", "lists.symbols", "fuzzy search of qualified names", "PATTERN", "+", (*_LIST, "--limit")),
+        Command("symbols", "lists.symbols", "fuzzy search of qualified names", "PATTERN", "+", _LIST),
         Command("members", "lists.members", "what a namespace or class holds", "SCOPE", "?", (*_LIST, "--inherited")),
         Command("unused", "lists.unused", "definitions with no use", "PATH", "*", _LIST),
         Command("rename", "renaming.rename", "print a patch that renames a symbol's family", "TARGET NAME", 2),
@@ -183,6 +180,8 @@ def settings_of(flag: str, command: Command | None) -> dict[str, Any]:
     """The commands that walk a graph have more formats than the others."""
     if flag == "--format" and command and command.handler == "graphs.related":
         return FLAGS[flag] | {"choices": FORMATS + GRAPH_FORMATS}
+    if flag == "--limit" and command and command.name == "symbols":
+        return FLAGS[flag] | {"default": 100, "help": "how many of the best to list (100)"}
     return FLAGS[flag]
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import chain
 
 from xnav.cli.invocation import Invocation, answer_each, operands
-from xnav.cli.messages import show
+from xnav.cli.messages import say, show
 from xnav.model import Info
 from xnav.model.rows import doubted
 from xnav.presentation import wording
@@ -27,6 +27,33 @@ def info(options: Namespace) -> int:
                 counts = dict(Counter(row.role if row.exact else "possible" for row in rows).most_common())
                 show(_describe(run, target, about, counts))
                 count += 1
+        return count
+
+    return answer_each(options, operands(options), answer)
+
+
+def sources(options: Namespace) -> int:
+    def answer(run: Invocation, target: str) -> int:
+        printer = run.printer
+        every = (
+            each._replace(row=doubted(each.row, symbol.doubt))
+            for symbol in run.symbols(target, outside=True)
+            for each in run.navigator.sources(symbol)
+        )
+        if options.format in ("vimgrep", "lines"):
+            return printer.print(target, ([each.row] for each in every))
+        count = 0
+        for row, first_line, end_line, source in (each for each in every if printer.keeps(each.row)):
+            if count == options.limit:
+                say(f"{target}: there are more definitions than these {count:,}")
+                break
+            if printer.format == "json":
+                show(json_line(row_object(target, row) | {"end_line": end_line, "source": source}))
+            else:
+                place = f"{run.tree.shown(row.path)}:{first_line}-{end_line}"
+                show(printer.formats.heading("path", wording.with_doubt_mark(row, place)))
+                show("".join(f"{visible(line)}\n" for line in source.split("\n")))
+            count += 1
         return count
 
     return answer_each(options, operands(options), answer)

@@ -8,7 +8,7 @@ from itertools import chain, groupby, islice
 from xnav.cli.arguments import GRAPH_FORMATS
 from xnav.cli.invocation import Invocation, NoAnswer, answer_each, operands
 from xnav.cli.messages import show
-from xnav.model import Branch, Relation, Row, Symbol
+from xnav.model import Branch, Relation, Row, Symbol, XnavError
 from xnav.model.rows import by_file, gathered, streamed
 from xnav.presentation.graphs import descend, graph_text, prune
 
@@ -19,6 +19,8 @@ _OF_FILES = ("includes", "includers")
 def related(options: Namespace) -> int:
     """`callers`, `callees`, `bases`, `derived`, `includes` and `includers`."""
     relation: Relation = options.command
+    if options.format in GRAPH_FORMATS and (options.limit or options.count):
+        raise XnavError(f"--limit and --count go by rows, and the {options.format} format has none; --depth cuts it")
 
     def answer(run: Invocation, given: str) -> int:
         if relation in _OF_FILES:
@@ -58,12 +60,31 @@ def call_path(options: Namespace) -> int:
     return answer_each(options, [" -> ".join(options.operands)], answer)
 
 
+def arguments(options: Namespace) -> int:
+    def answer(run: Invocation, given: str) -> int:
+        answers = (run.navigator.arguments(each, options.depth) for each in run.symbols(given, one_meaning=True))
+        return run.printer.print(given, chain.from_iterable(answers))
+
+    return answer_each(options, operands(options), answer)
+
+
+def include_path(options: Namespace) -> int:
+    def answer(run: Invocation, title: str) -> int:
+        file, header = options.operands
+        header = run.tree.relative(header) if run.tree.existing(header) else header
+        return run.printer.print(title, ([row] for row in run.navigator.include_path(run.source_file(file), header)))
+
+    return answer_each(options, [" -> ".join(options.operands)], answer)
+
+
 def _walks(options: Namespace) -> bool:
     return options.depth is not None or options.format in GRAPH_FORMATS
 
 
 def _rows(run: Invocation, relation: Relation, symbols: list[Symbol]) -> Iterable[list[Row]]:
     navigator = run.navigator
+    if relation == "callers" and run.options.limit:
+        return streamed(navigator.callers, symbols)
     if relation == "callers":
         # Calls through pointers arrive last, and belong among their files' other rows.
         return gathered(lambda symbol: list(chain.from_iterable(navigator.callers(symbol))), symbols)

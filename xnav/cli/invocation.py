@@ -19,6 +19,7 @@ _ABSENT = {
     "overridden": "overrides nothing", "outline": "no declarations", "includes": "includes nothing",
     "includers": "nothing includes it", "unused": "nothing unused", "members": "no members",
     "trace": "no frame or message lies in the tree",
+    "arguments": "nothing calls its function", "includepath": "the file does not include that header",
     "callpath": "no call path", "history": "no commit has it yet",
     "type": "its type is not declared in this tree", "expand": "no macro is used there",
     "counterpart": "no matching header or source file",
@@ -47,7 +48,9 @@ class Invocation:
         if not found and target.may_be_missing_file:
             raise XnavError(f"{given}: no such file")
         if not found:
-            raise NoAnswer(f"{given}: {'no known symbol there' if target.path else 'no such symbol'}")
+            near = [] if target.path else self.navigator.near_names(target.name)
+            advice = f"; did you mean {' or '.join(near)}?" if near else ""
+            raise NoAnswer(f"{given}: {'no known symbol there' if target.path else 'no such symbol'}{advice}")
         return meant(found) if target.path and one_meaning else found
 
     def place(self, given: str) -> Location:

@@ -38,6 +38,9 @@ def type_definitions(options: Namespace) -> int:
 
 def references(options: Namespace) -> int:
     def answer(run: Invocation, target: str) -> int:
+        place = run.tree.target(target)
+        if place.line and _is_include(run, place.path, place.line):
+            return run.printer.print(target, [run.navigator.names_taken(Location(place.path, place.line))])
         navigator, symbols = run.navigator, run.symbols(target, one_meaning=True, outside=True)
         if options.family:
             symbols = list({identity(each): each for symbol in symbols for each in navigator.family(symbol)}.values())
@@ -48,6 +51,8 @@ def references(options: Namespace) -> int:
         if "write" in (options.role or ()):
             batches = merge([batches, streamed(navigator.positional_writes, symbols)])
         count = run.printer.print(target, batches)
+        if run.printer.is_cut_short or options.count:
+            return count
         run.implies_none |= run.printer.uses == uses
         # Only a reader is told, as a script would pay for a second search and never see the line.
         if run.printer.format == "pretty" and not options.family:
@@ -87,7 +92,7 @@ def outline(options: Namespace) -> int:
     def answer(run: Invocation, given: str) -> int:
         printer, path = run.printer, run.source_file(given)
         entries = run.navigator.outline(path)
-        if printer.format != "pretty":
+        if printer.format != "pretty" or options.count or options.limit:
             return printer.print(given, [[entry.row for entry in entries]])
         entries = [entry for entry in entries if printer.keeps(entry.row)]
         if entries:
@@ -154,6 +159,10 @@ def unused(options: Namespace) -> int:
         return run.printer.print(given, run.navigator.unused([path] if path else []))
 
     return answer_each(options, operands(options) if options.operands else ["."], answer)
+
+
+def _is_include(run: Invocation, path: str, line: int) -> bool:
+    return any(map(run.navigator.is_indexed, run.navigator.include_at(Location(path, line))))
 
 
 def _included(run: Invocation, given: str) -> list[Row]:

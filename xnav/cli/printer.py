@@ -5,12 +5,13 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
 
-from xnav.cli.messages import show
+from xnav.cli.messages import say, show
 from xnav.cli.tree import Tree
 from xnav.model import DECLARING_ROLES, Row
 from xnav.model.rows import as_mutation, is_test_path
 from xnav.presentation import wording
-from xnav.presentation.formats import Batches, Formats, Layout
+from xnav.presentation.formats import Batches, Formats, Layout, json_line
+from xnav.queries.front_end import FrontEndNavigator
 
 _LAYOUTS = {
     "callees": Layout(names_symbols=True, splits_lines=True),
@@ -21,6 +22,8 @@ _LAYOUTS = {
     "overridden": Layout(names_symbols=True),
     "unused": Layout(names_symbols=True),
     "includes": Layout(names_symbols=True),
+    "includepath": Layout(names_symbols=True, keeps_order=True, is_sequence=True),
+    "arguments": Layout(splits_lines=True),
     "type": Layout(names_symbols=True, keeps_order=True),
     "counterpart": Layout(keeps_order=True),
     "changes": Layout(names_symbols=True, splits_lines=True, summary=wording.change_summary),
@@ -53,6 +56,10 @@ class Printer:
             layout = Layout(names_symbols=True, summary=lambda row: row.symbol)
         self.formats = Formats(layout, tree.shown, coloured=coloured)
         self.formats.show_context(context, lines_of)
+        self._limit: int | None = getattr(options, "limit", None)
+        self._fits = FrontEndNavigator.matcher(options.text) if getattr(options, "text", None) else None
+        self.is_cut_short = False
+        """Whether the last answer had more rows than the limit."""
         self.hidden = 0
         """How many rows the narrowing flags have left out."""
         self.uses = 0
@@ -68,19 +75,32 @@ class Printer:
                 if "mutate" in (self._options.role or ()):
                     batch = [row if row.role in self._options.role else as_mutation(row) for row in batch]
                 kept = [row for row in batch if self.keeps(row)]
-                count += len(kept)
                 self.hidden += len(batch) - len(kept)
                 self.uses += any(row.role not in DECLARING_ROLES for row in kept)
+                if self._limit is not None and count + len(kept) > self._limit:
+                    kept, self.is_cut_short = kept[: self._limit - count], True
+                count += len(kept)
                 if kept:
                     yield kept
+                if self.is_cut_short:
+                    return
 
-        for text in self._formatted(target, narrowed()):
-            show(text)
-            sys.stdout.flush()
+        self.is_cut_short = False
+        if getattr(self._options, "count", False):
+            total = sum(map(len, narrowed()))
+            show(json_line({"target": target, "count": total}) if self.format == "json" else f"{total}\n")
+        else:
+            for text in self._formatted(target, narrowed()):
+                show(text)
+                sys.stdout.flush()
+        if self.is_cut_short:
+            say(f"{target}: there are more rows than these {count:,}")
         return count
 
     def keeps(self, row: Row) -> bool:
         options = self._options
+        if self._fits and not self._fits(row.text):
+            return False
         return self.follows(row) and (not options.role or row.role in options.role) and self.keeps_path(row.path)
 
     def follows(self, row: Row) -> bool:

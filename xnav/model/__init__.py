@@ -100,6 +100,8 @@ class Row(NamedTuple):
     """What it says of the stack that holds this frame, such as `freed by thread T0 here:`."""
     effect: Effect = ""
     """What the expression around a name does to its object, through a part, an element or its address."""
+    continuation: str = ""
+    """For a call whose brackets do not close on its line, the rest of it on one line."""
 
     @property
     def location(self) -> Location:
@@ -163,6 +165,15 @@ class Info(NamedTuple):
     """Attributes and annotating macros, such as `GUARDED_BY(mutex_)`."""
     doc_from: str = ""
     """The base method whose comment `doc` is, if this one has none."""
+
+
+class Definition(NamedTuple):
+    """The whole text of a definition, with the comment above it."""
+
+    row: Row
+    first_line: int
+    end_line: int
+    source: str
 
 
 class Branch(NamedTuple):

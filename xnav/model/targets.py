@@ -10,7 +10,7 @@ from xnav.model import CLASS_KINDS, FUNCTION_KINDS
 _NUMBERS = r"(?<=[^:])(?=:([0-9]{1,30})(?::([0-9]{1,30}))?(?::|$))"
 _COMPILER_MESSAGE = r" (?:(?:fatal )?error|warning|note|optimized|missed): |  +(?:recursively )?required (?:from|by) "
 _ACCESS = r"[A-Za-z_][\w$:]*(?:(?:\[[^\]]*\])*(?:\.|->)(?:~?[A-Za-z_][\w$]*|$))+"
-_CALL = r"(.*?[\w$]|.*operator\W+?)\s*\((?:[^()]*\)(?:\s*const)?)?"
+_CALL = r"(.*?[\w$]|.*operator\W+?)\s*\((?:(?:[^()]|\([^()]*\))*\)(?:\s*const)?)?"
 _FILE_ENDING = r"(?i)\.(?:[ch](?:c|h|p|pp|xx|\+\+)?|inc|inl|def|txt)$"
 _TAGS = {"struct": CLASS_KINDS, "class": CLASS_KINDS, "union": CLASS_KINDS, "enum": frozenset({"enum"})}
 
@@ -45,21 +45,24 @@ class TypedName(NamedTuple):
     tag: str = ""
     is_access: bool = False
     """Whether it has `.` or `->`, so that what stands before may be a variable."""
+    signature: str = ""
+    """What follows a function's name, if it is more than `()`."""
 
 
 def read_name(text: str) -> TypedName:
     """It also takes a name that is half typed, such as `a->` or `f(`."""
-    name, kinds = text.strip(), frozenset[str]()
+    name, kinds, signature = text.strip(), frozenset[str](), ""
     tag, _, rest = name.partition(" ")
     if tag in _TAGS and rest:
         inner = read_name(rest.removeprefix("class ").rstrip(" *"))
         return inner if inner.is_access else TypedName(inner.qualified, _TAGS[tag], tag)
     # The brackets of `operator()` are its name.
     if "(" in name and (call := re.fullmatch(_CALL, name)) and not re.search(r"\boperator$", call[1]):
-        name, kinds = call[1], FUNCTION_KINDS | {"macro"}
+        name, kinds, signature = call[1], FUNCTION_KINDS | {"macro"}, name[call.end(1) :].strip()
+        signature = signature if ")" in signature and "".join(signature.split()) != "()" else ""
     if ("." in name or "->" in name) and "operator" not in name and re.fullmatch(_ACCESS, name):
-        return TypedName(re.sub(r"(?:\[[^\]]*\])*(?:\.|->)", "::", name), kinds, is_access=True)
-    return TypedName(name, kinds)
+        return TypedName(re.sub(r"(?:\[[^\]]*\])*(?:\.|->)", "::", name), kinds, "", True, signature)
+    return TypedName(name, kinds, signature=signature)
 
 
 def parse_target(text: str, is_file: Callable[[str], bool] = lambda _: False) -> Target:

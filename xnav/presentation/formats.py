@@ -154,14 +154,16 @@ class Formats:
             if start >= done and line[start:end] == row.name:
                 parts += [visible(line[done:start]), self.paint("hit", row.name)]
                 done = end
-        return "".join(parts) + visible(line[done:])
+        rest = "" if self._context else next((f" {row.continuation}" for row in hits if row.continuation), "")
+        return "".join(parts) + visible(line[done:] + rest)
 
     def _remark(self, hits: list[Row]) -> str:
         first = hits[0]
         if first.change:
             return f"[{first.change}: {first.kind} {first.symbol}{first.message and f', {first.message}'}]"
+        depth = f"depth {first.depth}" if first.depth else ""
         if first.message:
-            return f"[{'; '.join(filter(None, [first.message, first.doubt]))}]"
+            return f"[{'; '.join(filter(None, [first.message, depth, first.doubt]))}]"
         parts = [", ".join(dict.fromkeys(row.role for row in hits))]
         if first.role in DECLARING_ROLES or self._layout.names_symbols:
             parts.append("of " + ", ".join(dict.fromkeys(row.symbol for row in hits)))
@@ -169,7 +171,6 @@ class Formats:
             parts.append(f"in {first.scope}{'()' if first.function else ''}")
         if first.condition:
             parts.append(f"(if {first.condition})")
-        depth = f"depth {first.depth}" if first.depth else ""
         return f"[{'; '.join(filter(None, [' '.join(parts), depth, *wording.marks(first), first.doubt]))}]"
 
 
@@ -201,6 +202,8 @@ def row_object(target: str, row: Row) -> dict[str, object]:
         fields["message"] = row.message
     if row.heading:
         fields["heading"] = row.heading
+    if row.continuation:
+        fields["continuation"] = row.continuation
     if row.implicit:
         fields["implicit"] = True
     if not row.active:

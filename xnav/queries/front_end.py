@@ -104,6 +104,18 @@ class FrontEndNavigator(Navigator):
         """The calls of the methods that this one overrides, which may arrive at it. `references` has none of them."""
         return self._call_graph().calls_through_bases(symbol)
 
+    def parameter_passed(self, argument: Row) -> Symbol | None:
+        """The caller's own parameter, if a row of `arguments` is nothing else."""
+        from xnav.queries.calls.arguments import parameter_passed
+
+        return parameter_passed(self._analysis, argument)
+
+    def near_names(self, typed: str) -> list[str]:
+        """The symbols that a name which fits none may have meant."""
+        from xnav.queries.near_names import near_names
+
+        return near_names(self._analysis, typed)
+
     def why_no_root(self, symbol: Symbol) -> str:
         """For a function with no callers, a few words on how it may still be called. Empty if it is a root."""
         from xnav.queries.walks import why_no_root

@@ -12,6 +12,7 @@ from xnav.model import (
     Branch,
     BuildOptions,
     BuildStatus,
+    Definition,
     Entry,
     Info,
     Location,
@@ -188,6 +189,18 @@ class Navigator:
     def includers(self, path: str) -> list[Row]:
         return self._analysis.includers(path)
 
+    def include_path(self, path: str, header: str) -> list[Row]:
+        """The `#include` lines of a shortest chain from a file to a header: the build's, if that has one."""
+        from xnav.queries.includes import include_path
+
+        return include_path(self._analysis, path, header)
+
+    def names_taken(self, location: Location) -> list[Row]:
+        """A file's first use of each name that it gets through the `#include` on a line."""
+        from xnav.queries.includes import names_taken
+
+        return names_taken(self._analysis, location)
+
     def include_at(self, location: Location) -> list[str]:
         """The files that the `#include` on a line may name. The one that the build uses is first."""
         from xnav.queries.includes import included_at
@@ -264,6 +277,13 @@ class Navigator:
 
     def declarations(self, symbol: Symbol) -> list[Row]:
         return self._analysis.declarations(symbol)
+
+    def sources(self, symbol: Symbol) -> list[Definition]:
+        """The whole text of each of `definitions`."""
+        from xnav.queries.symbols.describing import definition
+
+        finder = self._analysis.finder
+        return [*dict.fromkeys(definition(finder.places, decl) for decl in finder.defining(symbol))]
 
     def info(self, symbol: Symbol) -> Info:
         return self._analysis.info(symbol)
@@ -357,6 +377,12 @@ class Navigator:
     def callee(self, row: Row) -> Symbol | None:
         """The function that a row of `callees` leads to."""
         return self._call_graph().callee(row)
+
+    def arguments(self, parameter: Symbol, depth: int | None = None) -> Iterator[list[Row]]:
+        """A row at each argument for a parameter, with its text as `message`. Parameters are followed to `depth`."""
+        from xnav.queries.calls.arguments import arguments
+
+        return arguments(self._analysis, parameter, depth)
 
     def call_paths(
         self,

@@ -1,19 +1,22 @@
 """From a target, as a C programmer types it, to the symbols that it means."""
 
 import re
+from itertools import islice
 from typing import TYPE_CHECKING
 
-from xnav.model import Entry, Location, Symbol, XnavError
+from xnav.model import FUNCTION_KINDS, Entry, Location, Symbol, XnavError
 from xnav.model.columns import location_of
-from xnav.model.rows import byte_column, identity
+from xnav.model.rows import byte_column, identity, split_name
 from xnav.model.targets import Target, read_name
 from xnav.queries.outside import outside_symbols_named
+from xnav.queries.symbols.describing import signature_of
 
 if TYPE_CHECKING:
     from xnav.queries.analysis import Analysis
 
 SAMPLED_FILES = 50
 """What `a->b` means is looked up in this many of the files that write it."""
+_LONGEST_HEAD = 20
 
 
 def symbols_of_target(analysis: "Analysis", target: Target, outside: bool) -> list[Symbol]:
@@ -33,7 +36,53 @@ def _symbols_named(analysis: "Analysis", typed: str) -> list[Symbol]:
     if name.is_access and not found:
         found = _accessed(analysis, name.qualified.split("::"))
     fitting = [symbol for symbol in found if symbol.kind in name.kinds]
-    return fitting if fitting or name.tag else found
+    if name.signature and any(symbol.kind != "macro" for symbol in fitting):
+        return _overloads(analysis, fitting, name.signature)
+    return fitting if fitting or name.tag else found or _parameters_named(analysis, name.qualified)
+
+
+def _parameters_named(analysis: "Analysis", qualified: str) -> list[Symbol]:
+    """`function::parameter`."""
+    scope, name = split_name(qualified)
+    found = []
+    for function in analysis.finder.named(scope) if scope and name.isidentifier() else ():
+        path, line, _ = function.location
+        rows = analysis.rows_in(path, line, line + _LONGEST_HEAD, [name]) if function.kind in FUNCTION_KINDS else []
+        own = (row for row in rows if row.kind == "parameter" and row.scope.endswith(function.name))
+        found += analysis.symbols_of(islice(own, 1))
+    return found
+
+
+def _overloads(analysis: "Analysis", functions: list[Symbol], typed: str) -> list[Symbol]:
+    """Those whose parameters are as they were typed, with or without names and namespaces."""
+    signatures = {each: [*map(signature_of, analysis.finder.declarations(each))] for each in functions}
+    wanted, is_const = _parameter_tokens(typed), typed.endswith("const")
+
+    def fits(signature: str) -> bool:
+        declared = _parameter_tokens(signature)
+        pairs = zip(wanted, declared, strict=False)
+        return len(wanted) == len(declared) and all(sorted(b) in (sorted(a), sorted(a[:-1])) for a, b in pairs)
+
+    fitting = [each for each in functions if each.kind != "macro" and any(map(fits, signatures[each]))]
+    alike = [each for each in fitting if signatures[each][0].endswith("const") == is_const]
+    if not (alike or (fitting and not is_const)):
+        known = dict.fromkeys(each.qualified + signatures[each][0] for each in functions if signatures[each])
+        raise XnavError(f"no overload of {functions[0].name} takes {typed}; there are {', '.join(known)}")
+    return alike or fitting
+
+
+def _parameter_tokens(signature: str) -> list[list[str]]:
+    """The tokens of each parameter, without those that make no other overload."""
+    inner = re.sub(r"\w*::|\b(?:struct|class|enum|union)\b", "", signature[1 : signature.rindex(")")])
+    inner = re.sub(r"\b(unsigned|long|short)\s+int\b", r"\1", inner)
+    found: list[list[str]] = [[]]
+    depth = 0
+    for token in re.findall(r"\w+|\S", re.sub(r"(\w*)\s*\[\w*\]", lambda each: f"{each[1]}*", inner)):
+        depth += (token in "<(") - (token in ">)")
+        found += [[]] if token == "," and not depth else []
+        found[-1] += [] if token == "," else [token]
+    by_value = ([token for token in each if token != "const" or {"*", "&"} & set(each)] for each in found)
+    return [each for each in by_value if each not in ([], ["void"])]
 
 
 def _symbols_around(analysis: "Analysis", path: str, line: int) -> list[Symbol]:

@@ -53,9 +53,11 @@ async def _redraw(session: Session) -> None:
 # fmt: off
 TABLE: Table = {
     "Names": (
-        Action("follow", "enter", "source", following.follow, "Follow the name or #include under the cursor", "follow"),
-        Action("open", "enter", f"tree {LISTS}", following.open_selection, "Go to the selected row", "go"),
-        Action("references", "r", PANES, lists.references, "List references", "refs", "source tree"),
+        Action("follow", "enter ctrl+]", "source", following.follow, "Follow the name or #include under the cursor",
+               "follow"),
+        Action("open", "enter ctrl+]", f"tree {LISTS}", following.open_selection, "Go to the selected row", "go"),
+        Action("references", "r", PANES, lists.references, "List references, or the names taken from an #include",
+               "refs", "source tree"),
         Action("menu", ".", PANES, help_screen.menu, "Show what can be done with this name", "menu", "source"),
         Action("declaration", "d", PANES, following.declaration, "Go to the declaration"),
         Action("type", "t", "source", following.type_definition, "Go to its type"),
@@ -67,7 +69,7 @@ TABLE: Table = {
         Action("symbol", "s", PANES, pickers.jump_to_symbol, "Jump to a symbol", "symbol", "source tree"),
         Action("open_file", "o", PANES, pickers.open_file, "Open a file", "file", "source"),
         Action("search", "S", PANES, pickers.search, "Search the tree with a query", "search", "source"),
-        Action("back", "ctrl+o backspace", PANES, bind(movement.travel, direction=-1), "Go back", "back"),
+        Action("back", "ctrl+o backspace ctrl+t", PANES, bind(movement.travel, direction=-1), "Go back", "back"),
         Action("forward", "ctrl+n", PANES, bind(movement.travel, direction=1), "Go forward"),
         Action("peek", "K", PANES, details.peek, "Peek: signature, comment and counts", "peek", "source"),
         Action("pin", "p", PANES, details.pin, "Pin the symbol in a colour, or unpin it"),
@@ -75,8 +77,9 @@ TABLE: Table = {
         Action("unused", "U", PANES, lists.unused, "List unused definitions of a file, folder or the tree"),
     ),
     "Graphs": (
-        Action("callers", "c", PANES, graphs.callers, "Show callers", "callers", "source"),
+        Action("callers", "c", PANES, graphs.callers, "Show callers, or a variable's users", "callers", "source"),
         Action("callees", "C", PANES, graphs.callees, "Show callees"),
+        Action("arguments", "", PANES, graphs.arguments, "Show what callers pass for this parameter"),
         Action("call_path", ">", PANES, call_paths.call_path, "Find a shortest call path to another function"),
         Action("next_path", "n", "path", bind(call_paths.next_path, direction=1), "Show the next call path", "next"),
         Action("previous_path", "N", "path", bind(call_paths.next_path, direction=-1), "Show the previous call path"),
@@ -89,6 +92,7 @@ TABLE: Table = {
                "export"),
         Action("includes", "i", PANES, bind(graphs.inclusion, upward=False), "Show what this file includes"),
         Action("includers", "I", PANES, bind(graphs.inclusion, upward=True), "Show what includes this file"),
+        Action("include_path", "", PANES, lists.include_path, "Show how this file includes a header"),
     ),
     "Lists": (
         Action("next_row", "]", PANES, bind(movement.step_through_list, direction=1),
@@ -108,6 +112,7 @@ TABLE: Table = {
         Action("only_calls", "a", LISTS, bind(narrowing.only, role="call"), "Show only calls", "calls", "list"),
         Action("context", "X", "list", narrowing.toggle_context, "Show or hide the lines around each row", "context"),
         Action("only_reads", "v", LISTS, bind(narrowing.only, role="read"), "Show only reads", "reads", "list"),
+        Action("keep_to_text", "f", LISTS, narrowing.keep_to_text, "Keep to rows with some text", "text", "list"),
         Action("hide_possible", "x", LISTS, narrowing.hide_possible, "Hide possible rows", "exact", "list graph"),
         Action("hide_tests", "t", LISTS, narrowing.hide_tests, "Hide tests", "no tests", "list graph"),
         Action("keep_to_path", "/", LISTS, narrowing.keep_to_path, "Keep to a path", "path", "list graph"),

@@ -126,6 +126,8 @@ class Controller:
             # Escape and a key that arrive together look like Alt and that key.
             await self._press("escape")
             await self._press(key.removeprefix("alt+"))
+        elif dialog is None:
+            session.say(f"{key} does nothing here. {session.keymap.key('help')} lists the keys.")
 
     async def _paste(self, text: str) -> None:
         """Pasted text goes into a prompt, or is read as a log. It is never taken as keys, which could do anything."""

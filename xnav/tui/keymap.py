@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 _NAMED_KEYS = "space|enter|tab|escape|backspace|delete|insert|up|down|left|right|home|end|pageup|pagedown|f[0-9]{1,2}"
-_KEY = f"(?:(?:alt|ctrl|shift)\\+)*(?:{_NAMED_KEYS})|ctrl\\+[a-z]|\\S"
+_KEY = f"(?:(?:alt|ctrl|shift)\\+)*(?:{_NAMED_KEYS})|ctrl\\+[a-z\\]]|\\S"
 # The kitty keyboard protocol tells these apart, but fingers that have learnt them on other terminals do not.
 _SAME_AS = {
     "ctrl+i": "tab",
@@ -14,6 +14,7 @@ _SAME_AS = {
     "ctrl+h": "backspace",
     "ctrl+[": "escape",
     "ctrl+left_square_bracket": "escape",
+    "ctrl+right_square_bracket": "ctrl+]",
 }
 _TYPING = ("prompt", "picker")
 

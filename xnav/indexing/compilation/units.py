@@ -91,6 +91,14 @@ class Units:
             unit = self._unit_reading(path, tuple(arms_around(self._compilation.directives(path), offset)))
         return unit.included.get((path, offset))
 
+    def included_by(self, path: str) -> dict[str, dict[int, str]]:
+        """Where the `#include`s that are taken when a file is compiled lead, by their files and offsets."""
+        found: dict[str, dict[int, str]] = {}
+        for (file, offset), target in self._unit_reading(path, ()).included.items():
+            if target:
+                found.setdefault(file, {})[offset] = target
+        return found
+
     def system_headers_spelling(self, path: str, offset: int, word: str) -> list[str]:
         """Of the system headers that a place sees, those that spell a word, the nearest first."""
         host = self.host(path)

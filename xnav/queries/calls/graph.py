@@ -9,8 +9,9 @@ from functools import cached_property, partial
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
-from xnav.model import FUNCTION_KINDS, HOLDER_KINDS, LAMBDA, VALUE_ROLES, Location, Row, Symbol
+from xnav.model import DECLARING_ROLES, FUNCTION_KINDS, HOLDER_KINDS, LAMBDA, VALUE_ROLES, Location, Row, Symbol
 from xnav.model.rows import by_file, doubted, hit_span, is_call, meant, merge
+from xnav.patterns import lazy_pattern
 from xnav.queries.analysis import Analysis
 from xnav.queries.calls.signals import connections
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from xnav.queries.calls.pointers import Pointers
 
 _DISPATCHED_KINDS = frozenset({"method", "destructor"})
+_MACRO_TEST = lazy_pattern(r"\s*#\s*(?:if|elif|undef)")
 _HANDED_OUT = "it is handed to code outside the tree, which may call it"
 
 
@@ -64,8 +66,12 @@ class CallGraph:
         def direct() -> Iterator[list[Row]]:
             for batch in self._analysis.references(symbol):
                 uses.extend(row for row in batch if row.role in VALUE_ROLES)
-                yield _calls(batch)
+                yield _calls_of(symbol, batch)
 
+        if symbol.kind in HOLDER_KINDS and not any(map(is_call, self._pointers.references(symbol))):
+            # What is never called has its uses for callers.
+            yield from by_file(row for row in self._pointers.references(symbol) if row.role not in DECLARING_ROLES)
+            return
         yield from merge([direct(), self.calls_through_bases(symbol)]) if self._bases(symbol) else direct()
         if not (uses or symbol.name == LAMBDA) or symbol.kind not in FUNCTION_KINDS:
             return
@@ -145,7 +151,7 @@ class CallGraph:
     def steps_to(self, symbol: Symbol, is_indirect: bool) -> list[Step]:
         def steps() -> list[Step]:
             rows = list(chain.from_iterable(self._analysis.references(symbol)))
-            calls, ways = _calls(rows), self._bases(symbol)
+            calls, ways = _calls_of(symbol, rows), self._bases(symbol)
             if is_indirect:
                 calls, ways = [row for row in calls if symbol.kind in HOLDER_KINDS or _may_dispatch(row)], []
             elif symbol.kind in FUNCTION_KINDS and (
@@ -249,6 +255,14 @@ def reaching(row: Row, function: Symbol, through: Symbol) -> Row:
 
 def _renamed(row: Row, symbol: Symbol) -> Row:
     return row._replace(symbol=symbol.qualified, kind=symbol.kind)
+
+
+def _calls_of(symbol: Symbol, rows: Iterable[Row]) -> list[Row]:
+    """Each use of a macro runs the calls in its body, with brackets or not."""
+    if symbol.kind != "macro":
+        return _calls(rows)
+    expanded = (row for row in rows if row.role not in DECLARING_ROLES and not _MACRO_TEST.match(row.text))
+    return [row._replace(role="call") for row in expanded]
 
 
 def _calls(rows: Iterable[Row]) -> list[Row]:

@@ -86,9 +86,9 @@ class Pointers:
             words = None if is_unnamed else {holder.name, *(callee.name for callee in callees)}
         elif holder.kind == "field":
             places += self._initialisers_of_owner(holder)
-        found = self._each_file(
-            self._with_uses_of_macros(places), lambda symbols, rows: flows.flows_around(symbols, rows, words)
-        )
+        places = self._with_uses_of_macros(places)
+        words = words and words | {row.name for row in places if row.kind == "macro"}
+        found = self._each_file(places, lambda symbols, rows: flows.flows_around(symbols, rows, words))
         return [flow for some in found for flow in some]
 
     def _owner_and_bases(self, parameter: Symbol) -> list[Symbol]:

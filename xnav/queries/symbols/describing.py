@@ -19,7 +19,7 @@ from xnav.languages.cpp.ir.declarations import (
 )
 from xnav.languages.cpp.ir.written import NamePart, WrittenType, is_deduced, last_word, words_in
 from xnav.languages.cpp.lexical import blank_noise, to_bytes, to_text
-from xnav.model import Entry, Info
+from xnav.model import Definition, Entry, Info
 from xnav.patterns import lazy_pattern
 from xnav.queries.symbols.annotations import annotations_in, with_leading_annotations
 from xnav.queries.symbols.finder import SymbolFinder
@@ -28,6 +28,7 @@ from xnav.queries.symbols.values import enumerator_value
 
 LONGEST_SIGNATURE = 2_000
 MOST_DECLARATIONS_READ = 8
+_LONGEST_COMMENT = 6_000
 
 
 def outline(places: Places, path: str) -> list[Entry]:
@@ -38,7 +39,7 @@ def outline(places: Places, path: str) -> list[Entry]:
         depths[decl] = depth + bool(decl.name)
         if decl.name:
             first, last = places.line_of(path, decl.start), places.line_of(path, max(decl.start, decl.end - 1))
-            row, detail = places.declaration_row(decl), head or _detail(decl)
+            row, detail = places.declaration_row(decl), head or signature_of(decl)
             entries.append(Entry(row, depth, first, last, detail, decl.start, decl.end, _is_file_local(decl)))
     return entries
 
@@ -106,6 +107,17 @@ def info(symbols: SymbolFinder, decls: Sequence[Decl]) -> Info:
     return about
 
 
+def definition(places: Places, decl: Decl) -> Definition:
+    path, offset = decl.written_at
+    data = places.context.text(path)
+    start, end = (decl.start, max(decl.end - 1, offset)) if path == decl.path else (offset, offset)
+    start = data.rfind(b"\n", 0, with_leading_annotations(data, min(start, offset))) + 1
+    comment = _COMMENT_ABOVE.search(data, max(0, start - _LONGEST_COMMENT), start)
+    start, end = comment.start() if comment else start, data.find(b"\n", end) % (len(data) + 1)
+    lines = places.line_of(path, start), places.line_of(path, end)
+    return Definition(places.declaration_row(decl), *lines, to_text(data[start:end]))
+
+
 def _documentation(places: Places, decls: Sequence[Decl]) -> str:
     written = (decl for decl in decls[:MOST_DECLARATIONS_READ] if decl.written_at[0] == decl.path)
     return next(filter(None, (_comment(places.context.text(decl.path), decl) for decl in written)), "")
@@ -168,7 +180,8 @@ def _is_file_local(decl: Decl) -> bool:
     return outer is not None
 
 
-def _detail(decl: Decl) -> str:
+def signature_of(decl: Decl) -> str:
+    """A function's parameters, or a variable's type."""
     if decl.kind in FUNCTIONS:
         parameters = [spell(written) for written, _ in decl.detail.parameters] + ["..."] * bool(
             decl.flags & TAKES_ARGUMENTS
@@ -192,7 +205,11 @@ def _signature(text: bytes, name_at: int, decl: Decl) -> str:
 def _comment(data: bytes, decl: Decl) -> str:
     """The comment on the lines just above a declaration, else the one that ends its line."""
     line_start = data.rfind(b"\n", 0, decl.start) + 1
-    above = None if decl.kind == "parameter" else _COMMENT_ABOVE.search(data, max(0, line_start - 6_000), line_start)
+    above = (
+        None
+        if decl.kind == "parameter"
+        else _COMMENT_ABOVE.search(data, max(0, line_start - _LONGEST_COMMENT), line_start)
+    )
     after = _COMMENT_AFTER.match(data, decl.end)
     text = above[0] if above else after[1] if after else b""
     return _COMMENT_MARKS.sub("", to_text(text)).strip()

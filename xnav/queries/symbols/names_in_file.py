@@ -20,10 +20,10 @@ from xnav.queries.symbols.places import Places
 
 def rows_in(places: Places, path: str, start: int, end: int, names: Collection[str] | None) -> list[Row]:
     """With no `names`, the rows of the names that macros make are among them."""
-    meanings = list(_meanings(places, path, start, end, names))
-    rows = [row_of(places, path, *each) for each in meanings]
+    resolved = list(meanings(places, path, start, end, names))
+    rows = [row_of(places, path, *each) for each in resolved]
     source = places.context.source(path) if names is None else None
-    made = source.implicit_occurrences([occurrence.offset for occurrence, _ in meanings]) if source else []
+    made = source.implicit_occurrences([occurrence.offset for occurrence, _ in resolved]) if source else []
     for occurrence in made:
         if (meaning := places.resolver.meaning(path, occurrence)).groups:
             doubt, scope = doubt_and_scope_of_made(places, path, occurrence)
@@ -51,7 +51,7 @@ def row_of(places: Places, path: str, occurrence: Occurrence, meaning: Meaning) 
 
 def looks(symbols: SymbolFinder, path: str, start: int, end: int) -> list[Name]:
     found = []
-    for occurrence, meaning in _meanings(symbols.places, path, start, end, None):
+    for occurrence, meaning in meanings(symbols.places, path, start, end, None):
         _, line, column = symbols.places.location(path, occurrence.offset)
         name = symbols.places.as_written(path, occurrence.offset, occurrence.name.lstrip("~"))
         found.append(Name(line, column, name, _look(occurrence, meaning)))
@@ -87,7 +87,7 @@ def _look(occurrence: Occurrence, meaning: Meaning) -> Look:
     return "ambiguous" if len(meaning.groups) > 1 or (definitions > 1 and first.kind != "namespace") else "reference"
 
 
-def _meanings(
+def meanings(
     places: Places, path: str, start: int, end: int, names: Collection[str] | None
 ) -> Iterator[tuple[Occurrence, Meaning]]:
     source = places.context.source(path)

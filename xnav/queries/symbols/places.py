@@ -8,12 +8,14 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from xnav.languages.cpp.ir.declarations import DEFINITION, FUNCTIONS, LOCAL, TAGS, Decl
-from xnav.languages.cpp.lexical import to_bytes, to_text
+from xnav.languages.cpp.lexical import closing, to_bytes, to_text
 from xnav.languages.cpp.preprocess.conditionals import conjoin
 from xnav.languages.cpp.resolve.resolver import Resolver
 from xnav.languages.registry import language_of
 from xnav.model import Effect, Kind, Location, Role, Row, XnavError
 from xnav.patterns import lazy_pattern
+
+LONGEST_CONTINUATION = 400
 
 _CLASS_KEY = lazy_pattern(rb"struct|class|union")
 
@@ -118,7 +120,18 @@ class Places:
             doubt,
             active=not (is_conditional and self.marks_inactive and self.context.is_left_out(path, offset)),
             effect=effect,
+            continuation=self._continuation(path, offset)
+            if role == "call" and text.count("(") > text.count(")")
+            else "",
         )
+
+    def _continuation(self, path: str, offset: int) -> str:
+        """What follows the line that was last located, up to the bracket that closes the call at an offset."""
+        data, line_end = self.context.text(path), self._last[2]
+        opening = data.find(b"(", offset, line_end)
+        end = closing(data[opening : opening + LONGEST_CONTINUATION], 0) if opening >= 0 else 0
+        rest = data[line_end : opening + (end if end >= 0 else LONGEST_CONTINUATION)] if end else b""
+        return " ".join(to_text(rest.replace(b"\\\n", b" ")).split())
 
     def declaration_row(self, decl: Decl, doubt: str = "") -> Row:
         resolver = self.resolver

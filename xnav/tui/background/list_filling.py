@@ -21,11 +21,11 @@ RECENT_VISITS = 6
 
 
 def show(session: Session, results: Results) -> None:
-    """Open a new list. Narrowing carries over from the last one, except to a role."""
+    """Open a new list. Narrowing carries over from the last one, except to a role or a text."""
     results.side = session.side
     session.keep_preview()
     session.remember()
-    results.narrowing = session.list_pane.narrowing._replace(role=None)
+    results.narrowing = session.list_pane.narrowing._replace(role=None, text="")
     results.generation = session.project.generation
     results.restart()
     session.layout.set_focus("list")

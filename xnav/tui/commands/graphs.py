@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from xnav.model import CLASS_KINDS, DECLARING_ROLES, FUNCTION_KINDS, Location, Relation, Row, Symbol, XnavError
+from xnav.model import CLASS_KINDS, FUNCTION_KINDS, Location, Relation, Row, Symbol, XnavError
 from xnav.model.rows import split_name
 from xnav.tui.background import list_filling, tree_loading
 from xnav.tui.commands import selection
@@ -34,6 +34,23 @@ async def callees(session: Session) -> None:
     subject = await function_in_focus(session, pointers=False)
     empty = f"It calls nothing in this tree. {session.keymap.key('callers')} shows its callers."
     _show(session, "Calls made by", subject, _callees, CALLEES, empty)
+
+
+async def arguments(session: Session) -> None:
+    def ask(navigator: "FrontEndNavigator", parameter: Symbol) -> Iterable[list[Row]]:
+        return navigator.arguments(parameter)
+
+    subject = await selection.subject(session)
+    if subject.symbol.kind != "parameter":
+        raise XnavError("Put the cursor on a parameter.")
+    links = _links(
+        "callers",
+        "argument",
+        ask,
+        lambda nav, row: nav.parameter_passed(row),
+        lambda row: f"{row.scope}: {row.message}",
+    )
+    _show(session, "Passed for", subject, ask, links, "Nothing calls its function.")
 
 
 async def hierarchy(session: Session, *, upward: bool) -> None:
@@ -134,11 +151,8 @@ def _show(
 
 
 async def function_in_focus(session: Session, *, pointers: bool) -> TrackedSymbol:
-    """A variable or a field counts where it is called or declared, since it may point to a function."""
-    here = await selection.location(session)
-    row = await session.ask(lambda nav: nav.row_at(here) if nav.has_symbols(here.path) else None)
-    pointer = pointers and row and row.role in ("call", *DECLARING_ROLES)
-    return await _of_kind(session, CALLABLE_KINDS + (("field", "variable") if pointer else ()), "function")
+    """With `pointers`, a variable or a field counts too."""
+    return await _of_kind(session, CALLABLE_KINDS + (("field", "variable") if pointers else ()), "function")
 
 
 async def class_in_focus(session: Session) -> TrackedSymbol:

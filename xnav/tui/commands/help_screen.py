@@ -21,6 +21,7 @@ FILE_MENU = (
     "counterpart",
     "includes",
     "includers",
+    "include_path",
     "unused",
     "blame",
     "review",
@@ -34,7 +35,8 @@ MENU_BY_KIND: dict[str, Collection[str]] = {
     "type": HOLDER_KINDS | FUNCTION_KINDS | {"typedef", "enumerator"},
     "members": CLASS_KINDS,
     "expand": ("macro",),
-    "callers": FUNCTION_KINDS | {"macro", "field"},
+    "callers": FUNCTION_KINDS | {"macro", "field", "variable"},
+    "arguments": ("parameter",),
     "callees": FUNCTION_KINDS | {"macro"},
     "call_path": FUNCTION_KINDS,
     "overrides": ("method", "destructor", "field"),
@@ -84,6 +86,8 @@ async def menu(session: Session) -> None:
         title, names = f"{symbols[0].kind} {symbols[0].qualified}", _menu_for(symbols[0].kind)
     elif (token := session.source.token) and token.kind == "name":
         title, names = session.source.name, ["references", "copy_name"]
+    elif token and token.kind == "header":
+        title, names = session.source.name, ["follow", "references", "include_path"]
     else:
         title, names = selection.document(session).path, list(FILE_MENU)
     digits = map(str, count(1))

@@ -10,6 +10,7 @@ from xnav.tui.background import list_filling, tree_loading
 from xnav.tui.commands import graphs, selection
 from xnav.tui.panes.dialogs import Prompt
 from xnav.tui.panes.listing import POSSIBLE, Footnote, Listing, RowSource
+from xnav.tui.panes.ordered_list import OrderedList
 from xnav.tui.panes.spans import plural
 from xnav.tui.panes.tracked_symbol import TrackedFamily, TrackedSymbol
 from xnav.tui.state.session import Session
@@ -22,6 +23,12 @@ DECLARATIONS, REFERENCES, BY_POSITION = "Declarations", "References", "Set by po
 
 
 async def references(session: Session) -> None:
+    here = await selection.location(session)
+    if (token := session.source.token) and token.kind == "header":
+        names = RowSource(lambda nav: by_file(nav.names_taken(here)), lambda _: "")
+        empty = "This file is seen to take no name from it. Only headers of the tree are looked at."
+        title = f"Names taken from {session.source.name}"
+        return list_filling.show(session, Listing(title, [names], empty, remark=_name_and_header))
     symbols = await selection.symbols(session)
     if not symbols:
         raise selection.no_symbol(session)
@@ -101,6 +108,27 @@ async def unused(session: Session) -> None:
     session.dialog = Prompt("Unused in", accept, text=start, complete=complete, hint=hint)
 
 
+async def include_path(session: Session) -> None:
+    async def accept(text: str) -> None:
+        header = text.strip().strip('<>"')
+        chain = OrderedList(
+            f"How {path} includes {header}",
+            lambda nav: [nav.include_path(path, header)],
+            "It does not include that header.",
+            noun="step",
+            heading=lambda _: "",
+        )
+        list_filling.show(session, chain)
+
+    async def complete(text: str, _: int) -> list[str]:
+        return [each for each in session.project.paths if f"/{text}" in f"/{each}"]
+
+    path, token = (await selection.location(session)).path, session.source.token
+    start = session.source.name if token and token.kind == "header" else ""
+    hint = [[(" A header's path, or the end of it.", "note")]]
+    session.dialog = Prompt("Header", accept, text=start, complete=complete, hint=hint)
+
+
 def show_search(session: Session, query: str, detail: str = "") -> None:
     part = RowSource(lambda nav: nav.search(query), lambda _: "")
     empty = f"Nothing matches. Terms are whole words; try a * at the end, or {session.keymap.key('symbol')} for a name."
@@ -157,6 +185,10 @@ def _section_by_role(row: Row) -> str:
     if not row.exact:
         return POSSIBLE
     return DECLARATIONS if row.role in DECLARING_ROLES else REFERENCES
+
+
+def _name_and_header(rows: Sequence[Row]) -> str:
+    return ", ".join(row.name + " (indirectly)" * bool(row.message) for row in rows)
 
 
 def _table(rows: Sequence[Row]) -> str:

@@ -26,6 +26,8 @@ async def vertically(session: Session, rows: int = 0, pages: float = 0) -> None:
     elif isinstance(dialog, Menu):
         dialog.move_to(dialog.cursor + rows + int(pages * dialog.height))
     elif session.focus == "source":
+        if abs(rows) == FAR:
+            session.remember()
         session.source.move_lines(rows + int(pages * session.source.height), scroll=bool(pages))
     elif session.focus == "tree":
         tree = await tree_loading.ready_for_key(session)

@@ -1,5 +1,7 @@
 """Hiding some rows of a list, and showing the lines around them."""
 
+from collections.abc import Callable
+
 from xnav.model import Role
 from xnav.tui.background import list_filling
 from xnav.tui.panes.dialogs import Prompt
@@ -27,13 +29,23 @@ def hide_tests(session: Session) -> None:
 
 
 def keep_to_path(session: Session) -> None:
-    before = session.list_pane.narrowing.path
+    narrowing = session.list_pane.narrowing
+    hint = " Part of a path. Start with ! to hide that path instead."
+    _narrow_as_typed(session, "Path", narrowing.path, lambda text: narrowing._replace(path=text), hint)
 
+
+def keep_to_text(session: Session) -> None:
+    narrowing = session.list_pane.narrowing
+    hint = " Part of a line, such as case or |=. Start with ! to hide such lines instead."
+    _narrow_as_typed(session, "Text", narrowing.text, lambda text: narrowing._replace(text=text), hint)
+
+
+def _narrow_as_typed(session: Session, title: str, before: str, to: Callable[[str], Narrowing], hint: str) -> None:
     async def change(text: str) -> None:
-        session.list_pane.narrow(session.list_pane.narrowing._replace(path=text))
+        session.list_pane.narrow(to(text))
 
-    hint = [[(" Part of a path. Start with ! to hide that path instead.", "note")]]
-    session.dialog = Prompt("Path", change, text=before, change=change, cancel=lambda _: change(before), hint=hint)
+    hints = [[(hint, "note")]]
+    session.dialog = Prompt(title, change, text=before, change=change, cancel=lambda _: change(before), hint=hints)
 
 
 def show_all(session: Session) -> None:

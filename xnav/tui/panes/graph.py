@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from xnav.model import Branch, Location, Relation, Row
-from xnav.model.rows import is_test_path
+from xnav.model.rows import hit_span, is_test_path
 from xnav.presentation.wording import marks
 from xnav.tui.panes.nodes import Node, flattened
 from xnav.tui.panes.results import Producer, Results, Stream, excerpt
@@ -164,6 +164,9 @@ class Graph(Results):
         outermost = self._root.name.partition("::")[0]
         name = node.name if len(node.name) <= room else node.name.removeprefix(f"{outermost}::")
         left += [(tail(name, max(room, 8)), style), (remark, "warning")]
+        if row.continuation and width < 100:
+            left.append((f" {row.text[hit_span(row)[1] :].strip()} {row.continuation}", "faint"))
+            column = width - len(f" {row.path.rpartition('/')[2]}:{row.line} ")
         where = f" {row.path.rpartition('/')[2]}:{row.line} "
         code = excerpt([row], width - column - len(where)) if width >= 100 and node.parent else []
         return between(fit(left, column) + code, [(tail(where, width // 3), "note")], width)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from xnav.fuzzy import has_capital
 from xnav.model import Role, Row
 from xnav.model.rows import as_mutation, hit_span, is_test_path
 from xnav.presentation.highlighting import excerpt_tokens
@@ -29,6 +30,8 @@ class Narrowing(NamedTuple):
     no_tests: bool = False
     path: str = ""
     """Text that the path must hold, or after `!` must not."""
+    text: str = ""
+    """The same for the row's line. Case counts only if this has a capital."""
 
     def shown(self, row: Row) -> Row:
         return as_mutation(row) if self.role == "write" else row
@@ -39,7 +42,13 @@ class Narrowing(NamedTuple):
             and (row.exact or not self.exact_only)
             and not (self.no_tests and _is_test_path(row.path))
             and self.admits_paths([row.path])
+            and (not self.text or self._admits_text(f"{row.text} {row.continuation}"))
         )
+
+    def _admits_text(self, line: str) -> bool:
+        wanted = self.text.removeprefix("!")
+        is_held = wanted in (line if has_capital(wanted) else line.lower())
+        return not wanted or is_held != self.text.startswith("!")
 
     def admits_paths(self, paths: Iterable[str]) -> bool:
         """Whether the path filter keeps something that has to do with all these files."""
@@ -47,7 +56,7 @@ class Narrowing(NamedTuple):
         return not text or any(text in path for path in paths) != self.path.startswith("!")
 
     def describe(self) -> list[str]:
-        words = (f"only {self.role}s", "no possible rows", "no tests", f"path:{self.path}")
+        words = (f"only {self.role}s", "no possible rows", "no tests", f"path:{self.path}", f"text:{self.text}")
         return [word for word, setting in zip(words, self, strict=True) if setting]
 
 
@@ -145,12 +154,16 @@ class ListPane:
 
 def excerpt(rows: Sequence[Row], width: int) -> Line:
     """The rows' line without its indentation, with the hits marked, and cut so that the first one shows."""
-    text = rows[0].text
+    rest = next((row.continuation for row in rows if row.continuation), "")
+    text = f"{rows[0].text.rstrip()} {rest}" if rest else rows[0].text
     first, last = hit_span(rows[0])
-    start = min(len(text) - len(text.lstrip()), first)
-    cut = last - start > width - 2
-    if cut:
-        start = max(first - width // 3, start)
+    indent = min(len(text) - len(text.lstrip()), first)
+    if rest and len(text) - indent > width:
+        # A call's arguments say more than what stands before it.
+        start = first
+    else:
+        start = max(first - width // 3, indent) if last - indent > width - 2 else indent
+    cut = start > indent
     line = TextLine(text[start : start + 2 * max(width, 1)].replace("\t", " "))
     ranges: list[tuple[int, int, str]] = [] if cut else [*excerpt_tokens(rows[0].path, line.text)]
     ranges += [(begin - start, end - start, "hit") for begin, end in map(hit_span, rows[:40])]

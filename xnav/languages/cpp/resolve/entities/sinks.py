@@ -5,11 +5,13 @@ from typing import NamedTuple
 from xnav.languages.cpp.ir.declarations import CLASSES, FUNCTIONS, Decl
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.ir.sinks import sink_of_element
-from xnav.languages.cpp.ir.written import UNKNOWN, Expr, last_word, template_arguments, unqualified_word
-from xnav.languages.cpp.lexical import WORD
+from xnav.languages.cpp.ir.written import UNKNOWN, Expr, last_word, plain_name, template_arguments, unqualified_word
+from xnav.languages.cpp.lexical import WORD, to_bytes, to_text
+from xnav.languages.cpp.preprocess.macro_definitions import parse_macro
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.inference import aggregates, classes, expressions, standard_library, written_types
 from xnav.languages.cpp.resolve.lookup import macros, members
+from xnav.languages.cpp.resolve.memo import depth_limited
 from xnav.languages.cpp.resolve.results import Call
 from xnav.languages.cpp.resolve.types import (
     UNKNOWN_TYPE,
@@ -191,8 +193,8 @@ def _named(context: Context, expr: Expr, env: Environment) -> tuple[list[Decl], 
 def _given_to(context: Context, callee: Expr, position: int, value: _Value) -> Destination:
     word = unqualified_word(callee[1]) if callee[0] == "name" else None
     named, is_guess = _named(context, callee, value.env)
-    if word and not named and macros.visible(context, value.env.path, word):
-        return Destination()
+    if word and not named and (defined := macros.visible(context, value.env.path, word)):
+        return _through_macro(context, defined[-1], position, value)
     first = named[0] if named else None
     if first and (
         first.kind in FUNCTIONS or (first.kind in HOLDER_KINDS and not _is_initialised(context, callee, first, value))
@@ -210,6 +212,18 @@ def _given_to(context: Context, callee: Expr, position: int, value: _Value) -> D
     is_kept = any(_holds_functions(written_types.declared_type(context, each)) for each in holders)
     is_wrapped = _holds_functions(made) or (callee[0] == "name" and last_word(callee[1]) in _WRAPPING)
     return Destination(holders, is_outside=not (is_kept or is_wrapped))
+
+
+@depth_limited(Destination())
+def _through_macro(context: Context, macro: Decl, position: int, value: _Value) -> Destination:
+    """A macro that reads as a call is not expanded, but may hand its argument to a function."""
+    handovers = parse_macro(to_bytes(macros.text(context, macro))).arguments.handovers
+    for parameter, receiver, onward in reversed(handovers):
+        if parameter == position and to_text(receiver) != macro.name:
+            found = _given_to(context, plain_name(to_text(receiver)), onward, value)
+            if found.callees:
+                return found
+    return Destination()
 
 
 def _made_by(context: Context, callee: Expr, position: int, env: Environment) -> tuple[Type, int]:

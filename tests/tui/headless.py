@@ -19,7 +19,9 @@ PATIENCE_SECONDS = 60
 
 def split_keys(keys):
     """`sFoo<enter>r` as the keys s, F, o, o, enter and r."""
-    return [named or ("space" if char == " " else char) for named, char in re.findall(r"<([a-z][a-z+0-9]+)>|(.)", keys)]
+    return [
+        named or ("space" if char == " " else char) for named, char in re.findall(r"<([a-z][a-z+_0-9]+)>|(.)", keys)
+    ]
 
 
 def finish_index(root):

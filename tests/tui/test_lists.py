@@ -190,3 +190,36 @@ def test_the_functions_stored_in_a_pointer_are_listed(browse):
     assert nav.listed == ["a.c", "int disk_map(void) { return 1; }"]
     assert "in disk" in nav.screen
     assert "neither a method nor a function pointer" in nav.press("O").message
+
+
+def test_a_list_is_narrowed_by_its_text(browse):
+    nav = browse("count", COUNTER).press("rf++<enter>")
+    assert "count++" in nav.screen.partition("Lines matching")[2]
+    assert "1 line in 1 file" in nav.screen
+    assert "4 lines in 3 files" in nav.press("f<ctrl+u>!++<enter>").screen
+
+
+def test_writes_take_in_braces_and_what_may_change_it(browse):
+    source = "struct P { int x, y; };\nstruct P one = {1,\n2};\nvoid f(void) {\nscan(&one.y);\nshow(one.y);\n}\n"
+    nav = browse("P::y", {"a.c": source}).press("rw")
+    assert [(row.line, row.exact) for row in nav.session.results.rows()] == [(5, False), (3, True)]
+
+
+def test_an_include_lists_the_names_taken_from_it(browse):
+    nav = browse("lib/a.c:1:11", COUNTER).press("r")
+    assert 'Names taken from "count.h"' in nav.screen
+    assert [row.symbol for row in nav.session.results.rows()] == ["count"]
+
+
+def test_the_menu_of_a_parameter_shows_what_is_passed(browse):
+    source = "void heat(int degrees) {}\nvoid bake(int level) { heat(level); }\nvoid day(void) { bake(180); }\n"
+    nav = browse("a.c:1:15", {"a.c": source}).press(".1jl")
+    assert [row.message for row in nav.session.results.rows()][1:] == ["level", "180"]
+
+
+def test_habits_from_vim(browse):
+    nav = browse("lib/a.c:4:3", COUNTER)
+    assert nav.press("G<ctrl+o>").here == "lib/a.c: |count++;"
+    assert nav.press("<ctrl+right_square_bracket>").here == "lib/a.c: int |count;"
+    assert nav.press("<ctrl+t>").here == "lib/a.c: |count++;"
+    assert nav.press("Q").message == "Q does nothing here. ? lists the keys."

@@ -78,9 +78,9 @@ def choices(words: list[str]) -> list[str]:
         return _starting(word, COMMANDS) + (_files(word, directory) + _names(word, directory) if word else [])
     if command.operand == "SHELL":
         return _starting(word, _SCRIPTS)
-    if command.operand in ("FILE", "PATH", "ROOT"):
+    if command.operand in ("FILE", "FILE HEADER", "PATH", "ROOT"):
         return _files(word, directory)
-    if command.operand == "TARGET":
+    if command.operand in ("TARGET", "TARGET NAME", "FROM TO", "PARAMETER"):
         return _names(word, directory) or _files(word, directory)
     if command.operand == "CHANGE":
         return []

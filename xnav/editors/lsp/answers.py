@@ -172,7 +172,9 @@ class Answers:
         ]
 
     def prepare_calls(self, params: AtPosition) -> list[types.CallHierarchyItem]:
-        symbols = (each for each in self._symbols(params) if each.kind in FUNCTION_KINDS | {"macro", "field"})
+        symbols = (
+            each for each in self._symbols(params) if each.kind in FUNCTION_KINDS | {"macro", "field", "variable"}
+        )
         return self._items(types.CallHierarchyItem, self._homes(symbols))
 
     def incoming_calls(self, params: types.CallHierarchyIncomingCallsParams) -> list[types.CallHierarchyIncomingCall]:

@@ -87,7 +87,7 @@ async def menu(session: Session) -> None:
     elif (token := session.source.token) and token.kind == "name":
         title, names = session.source.name, ["references", "copy_name"]
     elif token and token.kind == "header":
-        title, names = session.source.name, ["follow", "references", "include_path"]
+        title, names = session.source.name, ["references", *FILE_MENU]
     else:
         title, names = selection.document(session).path, list(FILE_MENU)
     digits = map(str, count(1))

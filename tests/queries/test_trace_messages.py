@@ -82,6 +82,11 @@ def test_equal_literals_are_possible_and_a_test_hides_none(open_tree):
     assert places(navigator, "12 boxes fell") == ["a_test.c:1?", "b.c:1?", "shelf.c:10?"]
 
 
+def test_neither_a_test_s_copy_nor_the_program_s_prefix_adds_a_row(open_tree):
+    tree = SHELF | {"a_test.c": 'char *a = "the supplier has gone away";\n', "log.c": 'char *b = "store: error: ";\n'}
+    assert places(open_tree(tree), "store: error: the supplier has gone away") == ["shelf.c:7"]
+
+
 def test_common_words_are_told_apart_by_their_order(open_tree):
     others = {f"a{number}.c": "int bad, object, fatal;\n" for number in range(60)}
     assert places(open_tree(others | {"z.c": 'char *a = "bad object %s";\n'}), "fatal: bad object x") == ["z.c:1"]

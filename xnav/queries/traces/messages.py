@@ -76,7 +76,7 @@ class MessageSources:
     def _search(self, line: str, letters: int) -> Iterator[Row]:
         for nesting in range(_MOST_NESTED):
             fits, are_all = self._best_fits(line, letters)
-            if not fits:
+            if not fits or (nesting and _is_trivial(fits[0])):
                 return
             doubt = f"{len(fits)} literals fit the line" if len(fits) > 1 else ""
             if not doubt and (nesting or not fits[0].is_whole or fits[0].format.letters < _SHORT):
@@ -109,8 +109,9 @@ class MessageSources:
         unread = sorted(frozenset.intersection(*holders) - read) if holders else []
         fits += [fit for path in unread[:_MOST_FILES_READ] for fit in self._fits(path, line, spelled, letters)]
         # A test may spell a whole message that it expects, and must not hide the code that prints it.
-        chosen = _best(fits) + _best(fit for fit in fits if not is_test_path(fit.format.path))
-        return list({fit.format: fit for fit in chosen}.values()), len(unread) <= _MOST_FILES_READ
+        own = _best(fit for fit in fits if not is_test_path(fit.format.path))
+        fuller = [fit for fit in _best(fits) if not own or fit.size > own[0].size]
+        return fuller + own, len(unread) <= _MOST_FILES_READ
 
     def _fits(self, path: str, line: str, words: frozenset[str], letters: int) -> Iterator[_Fit]:
         formats = self._formats(path)
@@ -172,8 +173,15 @@ def _judged(found: Format, spans: list[tuple[int, int]], line: str, letters: int
     return _Fit(found, spans, sum(len(piece) - piece.count(" ") for piece in found.pieces), is_whole)
 
 
+def _is_trivial(fit: _Fit) -> bool:
+    """Beside a message, a lone word says nothing, and nor does the prefix that the program gives to every line."""
+    first, *others = fit.format.pieces
+    is_prefix = not fit.spans[0][0] and first.endswith((":", "]")) and not any(others)
+    return is_prefix or " " not in fit.format.text
+
+
 def _best(fits: Iterable[_Fit]) -> list[_Fit]:
-    """Those that explain the most, each place once, with tests last."""
-    fits = sorted(fits, key=lambda fit: (is_test_path(fit.format.path), fit.format.path, fit.format.offset))
+    """Those that explain the most, each place once."""
+    fits = sorted(fits, key=lambda fit: (fit.format.path, fit.format.offset))
     most = max((fit[2:] for fit in fits), default=None)
     return list({(fit.format.path, fit.format.offset): fit for fit in fits if fit[2:] == most}.values())

@@ -26,8 +26,6 @@ _SHORT, _LONG = 8, 20
 
 _NUMBER = lazy_pattern(r"\b(?:0x)?(?=[a-fA-F]*+[0-9])[0-9a-fA-F]++\b|(?<!\w)[0-9]++")
 _NUMBERED_WORD = lazy_pattern(r"\b[^\W0-9]++[0-9]\w*+")
-_PATH = lazy_pattern(r"(?<![\w.-])[\w.-]*+(?:/[\w.-]++){2,}")
-"""It is most likely a value, whose words would lead to the wrong files."""
 _DIGITS = lazy_pattern(r"[0-9]++")
 _WORD = lazy_pattern(r"\b[^\W0-9]\w*+")
 _PAIR = lazy_pattern(r"\b(?=([^\W0-9]++[^\w ]{0,3} [^\W0-9]++)\b)")
@@ -64,7 +62,10 @@ class MessageSources:
         shape = _NUMBERED_WORD.sub(self._as_in_the_tree, _NUMBER.sub("0", line))
         if (rows := self._rows_of_shape.get(shape)) is None:
             self._numbers_matter = False
-            rows = list(self._search(line, count_letters(_NUMBER.sub("", message[:_LONGEST_LINE]))))
+            said = " ".join(message[:_LONGEST_LINE].split())
+            # The names of a host and a month would lead to the wrong files, unless there is little else to go by.
+            prefix = line.removesuffix(said) if line.endswith(said) and len(_WORD.findall(said)) > 2 else ""
+            rows = list(self._search(line, prefix, count_letters(_NUMBER.sub("", said))))
             if not self._numbers_matter:
                 self._rows_of_shape[shape] = rows
         return rows
@@ -73,9 +74,9 @@ class MessageSources:
         """`sha256` may be a literal's own word, but `worker17` has a value in it."""
         return word[0] if self._files_with(word[0].lower()) else _DIGITS.sub("0", word[0])
 
-    def _search(self, line: str, letters: int) -> Iterator[Row]:
+    def _search(self, line: str, prefix: str, letters: int) -> Iterator[Row]:
         for nesting in range(_MOST_NESTED):
-            fits, are_all = self._best_fits(line, letters)
+            fits, are_all = self._best_fits(line, prefix, letters)
             if not fits or (nesting and _is_trivial(fits[0])):
                 return
             doubt = f"{len(fits)} literals fit the line" if len(fits) > 1 else ""
@@ -88,9 +89,9 @@ class MessageSources:
                 line = f"{line[:start]}|{line[end:]}"
             letters = max(letters - fits[0].format.letters, _SHORT)
 
-    def _best_fits(self, line: str, letters: int) -> tuple[list[_Fit], bool]:
+    def _best_fits(self, line: str, prefix: str, letters: int) -> tuple[list[_Fit], bool]:
         """And whether every file with the words of the best was read."""
-        shape, spelled = _PATH.sub("0", _NUMBER.sub("0", line)), frozenset(_WORD.findall(line.lower()))
+        shape, spelled = _NUMBER.sub("0", line.removeprefix(prefix)), frozenset(_WORD.findall(line.lower()))
         terms = frozenset(filter(self._files_with, _WORD.findall(shape.lower()) + _PAIR.findall(shape)))
         fits: list[_Fit] = []
         read, needed = set(), 0

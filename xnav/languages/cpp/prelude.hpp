@@ -335,3 +335,9 @@ struct condition_variable { void notify_one(); void notify_all(); void wait(...)
 struct thread { void join(); void detach(); };
 
 }
+
+namespace testing {
+template <class Mock> struct NiceMock : Mock { using Mock::Mock; };
+template <class Mock> struct NaggyMock : Mock { using Mock::Mock; };
+template <class Mock> struct StrictMock : Mock { using Mock::Mock; };
+}

@@ -6,6 +6,7 @@ from xnav.languages.cpp.ir.declarations import FUNCTIONS, MADE, TAKES_ARGUMENTS
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.lexical import WORD, find_directives, to_bytes, to_text, word_offsets
 from xnav.languages.cpp.preprocess import made_names
+from xnav.languages.cpp.preprocess.fallbacks import linked_pieces
 from xnav.languages.cpp.resolve.context import Context
 from xnav.model import Row
 from xnav.patterns import lazy_pattern
@@ -133,7 +134,8 @@ class MadeNames:
             for macro, text in self._definitions(definer)
             if all(piece in text for piece in pieces) and pieces in made_names.pasted_pieces(text)
         }
-        seen, users = set(layer), set[str]()
+        # The macros of a framework that is outside the tree are known by their users.
+        seen, users = set(layer), set(definers if tuple(map(to_text, pieces)) in linked_pieces() else ())
         for _ in range(DEEPEST_WRAPPER):
             wrappers: set[tuple[str, str]] = set()
             for macro, definer in layer:

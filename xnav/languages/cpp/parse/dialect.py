@@ -89,6 +89,16 @@ def statement_without_unknown_macro(statement: bytes) -> Iterator[bytes]:
         yield statement[:end] + b";" + statement[end + 1 :]
 
 
+def with_entries_ended(block: bytes) -> bytes:
+    """With a `;` after each macro of a run that has none, as the entries of a message map have not."""
+    code = bytearray(block)
+    for entry in _ENTRY.finditer(block):
+        end = closing(block, entry.end() - 1)
+        if end > 0 and _NEXT_ENTRY.match(block, end):
+            code[end] = ord(";")
+    return bytes(code)
+
+
 def _blanked(text: bytes, spans: Iterable[tuple[int, int]]) -> bytes:
     copy = bytearray(text)
     for start, end in spans:
@@ -110,6 +120,8 @@ _DECLARATOR = lazy_pattern(rb"[\s*&]*+(?=[\w:]*?[a-z])(?!const\b|override\b)[A-Z
 _DECLARATOR_WITH_END = lazy_pattern(rb"[ \t]*+[*&]*+\s*+[A-Za-z_]\w*+\s*+[;,=\[]")
 _LEADING_WORD = lazy_pattern(rb"\s*+(?!(?:if|for|while|switch|return|else|case)\b)\w++\s*+(?=[(\w])")
 _DECLARING_ARGUMENT = lazy_pattern(rb"\(\s*+\w(?>[\w\s:*&]|<[^;{}()=]*>)*?[\s*&>](?:\w++|\[[\w\s,]++\])\s*+,")
+_ENTRY = lazy_pattern(rb"(?<![^\s;{])[A-Z][A-Z0-9_]++\s*+\(")
+_NEXT_ENTRY = lazy_pattern(rb"\s++(?:[A-Z][A-Z0-9_]++\s*+\(|if\b|\}|\Z)")
 _THREE_WORDS = lazy_pattern(rb"\b(\w++)[\s*]++(\w++)[\s*]++\w++\s*+[(;=\[]")
 _QT_SIGNATURE = lazy_pattern(QT_METHOD.encode() + rb"\(this->\w++\s*+\(")
 _KERNEL_LAUNCH = lazy_pattern(
@@ -126,6 +138,10 @@ def _rule(hint: bytes, pattern: bytes, replacement: bytes = b"") -> tuple[bytes,
 _EXPORT = rb"\s++((?:[A-Z_][A-Z0-9_]++(?:\s*+\([^()]*+\))?\s++)+)(?!final\b)\w++\s*+(?:final\s*+)?(?:\{|:(?!:|\s*+\d))"
 _OLD_STYLE = rb"\w++\s*+\(\s*+\w++(?>\s*+,\s*+\w++)*+\s*+\)\s*+(?:\w[^;{}()=]*+(?:\([^;{}]*\))?;\s*+){1,30}\{"
 _GUARDED_NAME = rb"(?:static|constexpr|inline|friend)\s++(?:\w++\s++){0,2}[\w:<>]++[\s&]*+\(\w++(\))\("
+_SIZED_NAME_AND_MACRO = (
+    rb"\s*+(?!(?:int|long|short|char|double|unsigned|signed|const|volatile|\w+_t|u?int\d+)\b)[a-z]\w*+"
+    rb"((?>\s++(?:__\w++|[A-Z][A-Z0-9_]{2,}+\b)(?:\([^()]*+\))?)++)\s*+[;=,]"
+)
 _BOTH = [
     _rule(b"[[", rb"(\[\[[^\[\]]*+\]\])"),
     _rule(b"sizeof(struct{", rb"sizeof\((struct\{[^{}]*+\})\)", b"int"),
@@ -139,6 +155,8 @@ _BOTH = [
     _rule(b"IN ", rb"[(,]\s*+(IN(?: OUT)?) \w++[\s*&]++\w"),
     _rule(b"OUT ", rb"[(,]\s*+(OUT) \w++[\s*&]++\w"),
     _rule(b" OPTIONAL", rb"[\w*&][\s*&]++\w++ (OPTIONAL)\s*+[,)]"),
+    # In `unsigned long count __attribute_macro;` the grammar takes `count` for a part of the type.
+    *(_rule(word, word + _SIZED_NAME_AND_MACRO) for word in (b"long ", b"short ", b"signed ")),
     _rule(b"enum", rb"enum\s*+(:[\w\s:]++)\{"),
     _rule(b"struct", rb"struct" + _EXPORT),
     _rule(b"...", rb"(?:case\s[^:;.]{1,80}+|[{,]\s*+\[[^\].]{1,80}+)(\.\.\.)\s*+[\w'(]", b"-"),

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from xnav.languages.cpp.ir.declarations import CLASSES
 from xnav.languages.cpp.lexical import closing
 from xnav.languages.cpp.parse.declarators import is_local
-from xnav.languages.cpp.parse.dialect import smooth, statement_without_unknown_macro, without_unknown_macros
+from xnav.languages.cpp.parse.dialect import smooth, statement_without_unknown_macro, with_entries_ended, without_unknown_macros
 from xnav.languages.cpp.parse.names import DeferredBlocks, Scope
 from xnav.languages.cpp.parse.parser import Statement, parse, statements, unindented_lines
 from xnav.languages.cpp.parse.reading import Reading
@@ -72,6 +72,8 @@ def _parse_statement(reading: Reading, text: bytes, start: int, end: int) -> tup
     outline, deferred = _without_blocks(reading, text, start, text[start:end])
     if deferred:
         reader, root = parse_as(outline)
+    if root.has_error and (ended := with_entries_ended(outline)) != outline and not parse_as(ended)[1].has_error:
+        reader, root = parse_as(ended)
     if root.has_error and len(outline.split()) < LONGEST_REPAIRED:
         guesses = map(parse_as, statement_without_unknown_macro(outline))
         reader, root = next(((each, tree) for each, tree in guesses if not tree.has_error), (reader, root))

@@ -1,15 +1,15 @@
 """The macros in force at each place of a file, and which of them must be expanded before a use can be understood."""
 
-import os
+import re
 from collections.abc import Container
-from functools import cache
 from itertools import islice
 from operator import itemgetter
 from typing import Literal
 
 from xnav.languages.cpp.ir.facts import Macros
 from xnav.languages.cpp.ir.macro_history import in_force
-from xnav.languages.cpp.lexical import C_KEYWORDS, find_directives, to_bytes, to_text, word_offsets
+from xnav.languages.cpp.lexical import C_KEYWORDS, to_bytes, to_text, word_offsets
+from xnav.languages.cpp.preprocess.fallbacks import fallback_macros
 from xnav.languages.cpp.preprocess.macro_definitions import KEYWORDS, Macro, most_telling, parse_macro
 from xnav.languages.surroundings import Surroundings
 from xnav.patterns import lazy_pattern
@@ -32,7 +32,7 @@ class _Definable(dict[bytes, bool]):
         self._outside, self._own = outside, own
 
     def __missing__(self, name: bytes) -> bool:
-        found = self[name] = name in self._outside or name in self._own or name in _fallback_macros()[0]
+        found = self[name] = name in self._outside or name in self._own or name in fallback_macros()
         return found
 
 
@@ -53,7 +53,6 @@ class MacroTable:
         self._treated: dict[tuple[int, Treatment], tuple[Macro, frozenset[int]]] = {}
         self._surpluses: dict[Macro, int] = {}
         self._outside_names = surroundings.macro_names
-        self._fallbacks, self._preferred = _fallback_macros()
         self._definable = _Definable(self._outside_names, defines)
         self.may_define = self._definable.__getitem__
 
@@ -147,14 +146,18 @@ class MacroTable:
         return self._verdicts[key][1]
 
     def _find_outside(self, name: bytes) -> Macro | None:
-        is_fallback_fit = name not in _QT_WORDS or bool(_USES_QT.search(self.data))
-        is_overridden = name in _RESERVED or (name in self._preferred and is_fallback_fit)
+        fallback = fallback_macros().get(name)
+        if fallback and fallback.only_with and not re.search(fallback.only_with, self.data):
+            fallback = None
+        preferred = fallback.preferred if fallback else b""
+        is_overridden = name in _RESERVED or (preferred and re.search(preferred, name))
         # The macros of a fragment that is only a list of their uses are its includer's to choose.
         if not is_overridden and not self.is_list and name in self._outside_names:
             texts = self.surroundings.macro_texts(name)[:_MOST_VARIANTS]
-            if texts and (self.surroundings.surely_sees(name) or not self._defines_function(name)):
+            is_frameworks = preferred and any(re.search(preferred, text) for text in texts)
+            if texts and not is_frameworks and (self.surroundings.surely_sees(name) or not self._defines_function(name)):
                 return most_telling(*texts)
-        return parse_macro(self._fallbacks[name]) if is_fallback_fit and name in self._fallbacks else None
+        return parse_macro(fallback.text) if fallback else None
 
     def _defines_function(self, name: bytes) -> bool:
         data = self.data
@@ -168,15 +171,4 @@ _MOST_VARIANTS = 4
 _DEEPEST_JUDGEMENT = 30
 # A tree may define these away for old compilers; the parser is better served by their standard meaning.
 _RESERVED = frozenset(word.encode() for word in C_KEYWORDS) | KEYWORDS | {b"offsetof", b"NULL", b"override", b"final"}
-_QT_WORDS = (b"signals", b"slots", b"emit", b"foreach", b"forever", b"SIGNAL", b"SLOT")
-_USES_QT = lazy_pattern(rb"\bQ(?:_OBJECT|[A-Z][a-z]\w+)\b|\bconnect\s*+\([^;]{0,200}\bSIGNAL\s*+\(")
 
-
-@cache
-def _fallback_macros() -> tuple[dict[bytes, bytes], set[bytes]]:
-    """The text of each, and the names of those that outrank the tree's own."""
-    with open(os.path.join(os.path.dirname(__file__), "fallback_macros.h"), "rb") as file:
-        texts = {each["name"]: each["rest"] for each in find_directives(b"\n" + file.read())}
-    names = list(texts)
-    del texts[b"preferred"]
-    return texts, set(names[names.index(b"preferred") + 1 :])

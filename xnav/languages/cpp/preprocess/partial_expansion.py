@@ -6,6 +6,7 @@ A token's number is its offset in the file. One that a macro made has `~offset` 
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
+from xnav.languages.cpp.preprocess.builtin_macros import BUILTINS, made_name
 from xnav.languages.cpp.preprocess.expansion import (
     Expansion,
     Token,
@@ -129,6 +130,10 @@ class _PartialExpansion(Expansion):
         name, _ = token
         if name in (b"__attribute__", b"__attribute"):
             return list(self._attributes([each for argument in arguments for each in argument]))
+        if name == b"__XNAV_NAME":
+            return [(made_name(arguments[0], self.table.data), self.anchor)]
+        if builtin := BUILTINS.get(name):
+            return builtin(arguments[0], self.anchor)
         if type(name) is ImplicitName:
             self.implicit_macros.append(token)
         return super().substitute(token, macro, arguments, expand)

@@ -4,10 +4,11 @@ import re
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
 
-from xnav.languages.cpp.lexical import TOKEN, WORD, WORD_BYTES, closing, to_text
-from xnav.languages.cpp.preprocess.expansion import Token
+from xnav.languages.cpp.lexical import TOKEN, WORD, WORD_BYTES, closing, to_text, word_offsets
+from xnav.languages.cpp.preprocess.builtin_macros import made_name
+from xnav.languages.cpp.preprocess.expansion import Token, split_arguments
 from xnav.languages.cpp.preprocess.fragments import Fragments
-from xnav.languages.cpp.preprocess.macro_definitions import Macro, is_word
+from xnav.languages.cpp.preprocess.macro_definitions import KEYWORDS, Macro, is_word
 from xnav.languages.cpp.preprocess.macros import MacroTable
 from xnav.languages.cpp.preprocess.partial_expansion import (
     CLEANUP,
@@ -62,6 +63,11 @@ _OPERATORS = frozenset(b"+-*/%&|^<>=!:.")
 _SCOPE_WORD = lazy_pattern(rb'\b(?:class|struct|union|enum|namespace)\b|\bextern\s*"[^"]*"\Z')
 _FUNCTION_TAIL = lazy_pattern(rb"\)(?>\s|const|noexcept|override|final|try|&)*+(?:\Z|->|:(?!:)|requires)")
 _TYPE_HEAD = lazy_pattern(rb"\b(?:class|struct|union|enum)\b")
+_CLASS_HEAD = lazy_pattern(rb"\b(?:class|struct|union)\s[\w \t]*+\Z")
+_LEADING_CALL = lazy_pattern(rb"(?<![^\n;{}:])(?<!::)[ \t]*+(?:static\s++)?([A-Za-z_]\w*+)\s*+\(")
+_NO_RESULT_TYPE = lazy_pattern(rb"(?s)(?:.*(?:[{}]|(?:public|protected|private)\s*+:))?\s*+(?:static\s++)?")
+_LITERAL = lazy_pattern(rb'\s*+["\d]')
+_PARAMETER = lazy_pattern(rb"[A-Za-z_][\w :<>]*[\w>] (?:[*&]+ )*[A-Za-z_]\w*|\w (?:[*&]+ )*[A-Za-z_]\w*")
 _BRACE = lazy_pattern(rb"[{}]")
 _TELLING_ATTRIBUTE = lazy_pattern(rb"weak|alias|cleanup")
 _OPENING = lazy_pattern(rb"\s*+\(")
@@ -96,6 +102,8 @@ class _Rewriter:
                 if include.start >= at and (in_type or fragments.is_list_of_own_macro(include)):
                     at = self.copy(at, include.start)
                     self._inline(fragments, include.start, include.end)
+            if match and match[0] == b"{":
+                at = self._unknown_head(at, brace, head_start)
             at = self.copy(at, brace)
             if at > brace or not match:
                 continue
@@ -113,6 +121,37 @@ class _Rewriter:
             else:
                 at = self._body(brace)
             head_start = len(out.text)
+
+    def _unknown_head(self, at: int, brace: int, head_start: int) -> int:
+        """Where only an unknown macro stands before a body, make a function that is named by the words of its use."""
+        code, out = self.code, self.out
+        first = max(at, code.rfind(b";", at, brace) + 1)
+        for call in _LEADING_CALL.finditer(code, first, brace):
+            start, end = call.start(1), closing(code, call.end() - 1)
+            if not 0 < end <= brace or code[end:brace].strip() or not self._is_unknown_macro(call):
+                continue
+            at = self.copy(at, start)
+            if at > start or not _NO_RESULT_TYPE.fullmatch(out.text, max(head_start, out.text.rfind(b";") + 1)):
+                break
+            anchor = ~(self.base + start)
+            arguments = split_arguments(self._tokens(call.end() - 1, end)[::-1])
+            declared = [each for each in arguments if _PARAMETER.fullmatch(b" ".join(word for word, _ in each))]
+            words = [(call[1], anchor), *(token for each in arguments if each not in declared for token in each)]
+            head = [b"void", made_name([*words, *[(b"body", anchor)] * (len(words) == 1)], self.table.data), b"("]
+            parameters = [token for each in declared for token in [(b",", anchor), *each]][1:]
+            made = [*((word, anchor) for word in head), *parameters, (b")", anchor)]
+            self._write(Expanded(made, [], []), self.base + start, self.base + end)
+            return end
+        return at
+
+    def _is_unknown_macro(self, call: re.Match[bytes]) -> bool:
+        """A name in capitals may also be a constructor's, and any other a function's that returns C's implicit `int`."""
+        name, table = call[1], self.table
+        if name in KEYWORDS or not (name.isupper() or _LITERAL.match(self.code, call.end())):
+            return False
+        if table.may_define(name) and table.find(name, self.base + call.start(1)):
+            return False
+        return not any(_CLASS_HEAD.search(table.data, max(0, at - 100), at) for at in word_offsets(table.data, name)[:9])
 
     def copy(self, at: int, end: int) -> int:
         """Copy code, expanding macros. Returns where it stopped: past `end` if a macro's arguments go on."""

@@ -14,6 +14,7 @@ from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.ir.fingerprints import is_part, name_term
 from xnav.languages.cpp.ir.terms import MEMBER, OPENS, term
 from xnav.languages.cpp.preprocess import made_names
+from xnav.languages.cpp.preprocess.fallbacks import linked_pieces
 from xnav.languages.cpp.resolve.memo import Memo, cached
 from xnav.languages.cpp.resolve.noted_surroundings import NotedSurroundings
 from xnav.languages.dependencies import Dependencies, Recorder
@@ -303,6 +304,9 @@ class Context:
         lengths = range(made_names.SHORTEST_PIECE, len(name))
         firsts = self._pasting(made_names.PASTED_FIRST, [name[:count] for count in lengths])
         lasts = self._pasting(made_names.PASTED_LAST, [name[-count:] for count in lengths])
+        for (first, last), macros in linked_pieces().items():
+            if name.startswith(first) and name.endswith(last) and (users := set().union(*map(self.spelling, macros))):
+                yield first, last, users
         yield from (("", last, definers) for last, definers in lasts.items())
         for first, definers in firsts.items():
             yield first, "", definers

@@ -107,6 +107,9 @@ def _used_without_its_name(analysis: Analysis, symbol: Symbol) -> Iterator[str]:
         yield "it is an entry point, which is called from outside the tree"
     elif symbol.kind in ("constructor", "destructor") or re.match(r"operator\b", name):
         yield from filter(None, [_unseen_implicit_calls(analysis, analysis.finder, symbol)])
+    elif symbol.kind == "field" and not analysis.is_cpp(symbol.location.path):
+        if any(map(analysis.finder.resolver.may_be_base, analysis.finder.declarations(symbol))):
+            yield "it comes first in its struct, so a cast may reach it as a base"
     elif symbol.kind == "macro" or not analysis.is_cpp(symbol.location.path):
         return
     elif name in _NAMED_BY_THE_LANGUAGE:

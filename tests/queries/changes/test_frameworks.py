@@ -100,3 +100,51 @@ def test_a_test_in_a_suite_of_doctest(change_of):
     }
     tests = change_of(files, ("return 1", "return 2")).affected_tests()
     assert [row.scope for batch in tests for row in batch] == ["[a]"]
+
+
+FORMS = {
+    "TEST(A, B) @": "A.B",
+    "GTEST_TEST(A, C) @": "A.C",
+    "TEST_F(Rig, B) @": "Rig.B",
+    "TEST_P(Rig, C) @": "*Rig.C/*",
+    "TYPED_TEST(Typed, B) @": "Typed/*.B",
+    "TYPED_TEST_P(Typed, C) @": "*Typed/*.C",
+    'TEST_CASE("a", "[tag]") @': "a",
+    'TEST_CASE("b") { SECTION("in") @ }': "b",
+    'SCENARIO("c") { GIVEN("x") { AND_GIVEN("y") @ } }': "Scenario: c",
+    'TEST_CASE_METHOD((Two<int, int>), "d") @': "d",
+    'TEMPLATE_TEST_CASE("e", "", int, (Two<int, int>)) @': "e*",
+    'TEMPLATE_TEST_CASE_SIG("f", "", ((int N), N), 1, 2) @': "f*",
+    'TEMPLATE_PRODUCT_TEST_CASE("g", "", (Typed), (int, long)) @': "g*",
+    'TEMPLATE_LIST_TEST_CASE_METHOD(Typed, "h", "", Types) @': "h*",
+    'TEST_SUITE("s") { TEST_CASE("i") { SUBCASE("in") @ } }': "i",
+    'TEST_CASE_FIXTURE(Rig, "j") @': "j",
+    'TEST_CASE_TEMPLATE("k", T, int, long) @': "k*",
+    'TEST_CASE_TEMPLATE_DEFINE("l", T, id) @': "l*",
+    "BOOST_AUTO_TEST_CASE(m, *utf::timeout(2)) @": "m",
+    "BOOST_FIXTURE_TEST_CASE(n, Rig) @": "n",
+    "BOOST_AUTO_TEST_CASE_TEMPLATE(o, T, Types) @": "o<*",
+    "BOOST_DATA_TEST_CASE(p, data::make({1, 2}), n) @": "p",
+    "BOOST_DATA_TEST_CASE_F(Rig, q, data::xrange(2)) @": "q",
+    "BOOST_FIXTURE_TEST_SUITE(s, Rig)\nBOOST_AUTO_TEST_CASE(r) @\nBOOST_AUTO_TEST_SUITE_END()": "s/r",
+    'UNHEARD_OF_TEST("t", 3) @': "t",
+}
+
+
+def test_every_usual_form_is_found(change_of):
+    tests = "\n".join(FORMS).replace("@", "{ gear(); }")
+    files = {
+        "gear.h": "inline int gear() { return 1; }\n",
+        "a_test.cc": f'#include "gear.h"\nstruct Rig {{}};\n{tests}\n',
+    }
+    rows = [row for batch in change_of(files, ("return 1", "return 2")).affected_tests() for row in batch]
+    assert sorted(row.scope for row in rows if row.exact) == sorted(FORMS.values())
+
+
+def test_a_suites_fixture_affects_its_cases(change_of):
+    text = (
+        "struct Rig { Rig() { int n = 1; } };\nBOOST_FIXTURE_TEST_SUITE(s, Rig)\n"
+        "BOOST_AUTO_TEST_CASE(a) {}\nBOOST_AUTO_TEST_SUITE_END()\n"
+    )
+    tests = change_of({"a_test.cc": text}, ("= 1", "= 2")).affected_tests()
+    assert [row.scope for batch in tests for row in batch] == ["s/a"]

@@ -173,6 +173,12 @@ class _Selection:
         owners = (each for each in self._new.find(split_name(set_up.entry.row.symbol)[0]) if each.kind in CLASS_KINDS)
         uses = [use for owner in owners for use in self._walk.uses(owner)]
         in_heads = (doubted(use, set_up.doubt) for use in uses if not use.function or use.function.line == use.line)
+        for use in uses:
+            if "FIXTURE_TEST_SUITE" in use.text:  # It names the fixture for all its cases.
+                outline = self._walk.outline(use.path)
+                suites = [each for each in outline if each.row.kind == "namespace" and each.first_line == use.line]
+                cases = (each for suite in suites for each in self._inside(suite) if self._name_from_macro(each))
+                self._reach(cases, set_up.depth + 1, set_up.doubt or use.doubt)
         for entry, depth, doubt in self._walk.holders(in_heads, set_up.depth + 1)[0]:
             if self._name_from_macro(entry) or (is_function_body(entry) and is_plain_test(entry)):
                 self._reach([entry], depth, doubt)

@@ -133,7 +133,9 @@ def test_flags_are_one_symbol_across_files():
         int d() { return /*ref:d*/FLAGS_host.size(); }
     """) as tree:
         navigator = tree.navigator
-        assert [(row.path, row.line, row.exact) for row in navigator.definitions(tree.symbol("d"))] == [("c.cc", 1, True)]
+        assert [(row.path, row.line, row.exact) for row in navigator.definitions(tree.symbol("d"))] == [
+            ("c.cc", 1, True)
+        ]
         rows = [row for batch in navigator.references(tree.symbol("b")) for row in batch if row.exact]
         assert sorted(tree.labels(rows)) == ["a", "a.cc:1:14", "b", "b.cc:1:15"]
 
@@ -216,10 +218,13 @@ def test_pybind11():
 
 @pytest.mark.parametrize("path", ["main.c", "main.cpp"])
 @pytest.mark.parametrize(
-    "head", ['SPEC("it turns", 3)', "ZTEST(mill, turns)", 'describe("a mill")', "static ISR(TIMER)", "HOOK(a.b,\n 1 + 2)"]
+    "head",
+    ['SPEC("it turns", 3)', "ZTEST(mill, turns)", 'describe("a mill")', "static ISR(TIMER)", "HOOK(a.b,\n 1 + 2)"],
 )
 def test_an_unknown_macro_before_a_body_makes_a_function(head, path):
-    source = f"int /*def:g*/gear(void) {{ return 0; }}\n{head}\n{{ int /*def:n*/n = /*call:g*/gear(); /*ref:n*/n++; }}\n"
+    source = (
+        f"int /*def:g*/gear(void) {{ return 0; }}\n{head}\n{{ int /*def:n*/n = /*call:g*/gear(); /*ref:n*/n++; }}\n"
+    )
     check(source, path)
     assert [kind for kind, _ in outline(source, path)] == ["function", "function"]
 
@@ -233,7 +238,15 @@ def test_an_unknown_macro_keeps_its_parameters_and_its_class():
 
 
 @pytest.mark.parametrize("path", ["main.c", "main.cpp"])
-@pytest.mark.parametrize("kind", ["unsigned long", "static short", "unsigned", "long long", "int", "struct s", "u64", "char *"])
+@pytest.mark.parametrize(
+    "kind", ["unsigned long", "static short", "unsigned", "long long", "int", "struct s", "u64", "char *"]
+)
 @pytest.mark.parametrize("macro", ["__hot", "HOT_DATA", "__aligned(8)", "__hot __aligned(8) = {0}", "[2] __hot"])
 def test_an_unknown_attribute_after_a_declarator(kind, macro, path):
     check(f"{kind} /*def:a*/uptime {macro};\nvoid *f(void) {{ return &/*ref:a*/uptime; }}\n", path)
+
+
+def test_a_first_field_that_is_a_struct_is_a_base_and_not_unused():
+    with opened("struct kite { GObject parent; GObject spare; }; struct row { int first; };", "main.c") as tree:
+        names = {row.name for batch in tree.navigator.unused() for row in batch}
+        assert names & {"parent", "spare", "first"} == {"spare", "first"}

@@ -8,7 +8,12 @@ from tree_sitter import Node
 from xnav.languages.cpp.ir.declarations import CLASSES
 from xnav.languages.cpp.lexical import closing
 from xnav.languages.cpp.parse.declarators import is_local
-from xnav.languages.cpp.parse.dialect import smooth, statement_without_unknown_macro, with_entries_ended, without_unknown_macros
+from xnav.languages.cpp.parse.dialect import (
+    smooth,
+    statement_without_unknown_macro,
+    with_entries_ended,
+    without_unknown_macros,
+)
 from xnav.languages.cpp.parse.names import DeferredBlocks, Scope
 from xnav.languages.cpp.parse.parser import Statement, parse, statements, unindented_lines
 from xnav.languages.cpp.parse.reading import Reading

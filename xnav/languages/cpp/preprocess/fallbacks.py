@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from functools import cache
 from itertools import product
 from typing import NamedTuple
@@ -32,6 +33,13 @@ def fallback_macros() -> dict[bytes, Fallback]:
         elif name == b"section":
             preferred = only_with = b""
     return found
+
+
+def linking_macros(name: str) -> Iterator[tuple[str, str, str, list[str]]]:
+    """The macros that may declare a name without spelling it, with its start, its end and their argument."""
+    for (first, last), macros in linked_pieces().items():
+        if name.startswith(first) and name.endswith(last) and (argument := name[len(first) : len(name) - len(last)]):
+            yield first, last, argument, macros
 
 
 @cache

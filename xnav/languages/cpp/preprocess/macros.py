@@ -155,7 +155,11 @@ class MacroTable:
         if not is_overridden and not self.is_list and name in self._outside_names:
             texts = self.surroundings.macro_texts(name)[:_MOST_VARIANTS]
             is_frameworks = preferred and any(re.search(preferred, text) for text in texts)
-            if texts and not is_frameworks and (self.surroundings.surely_sees(name) or not self._defines_function(name)):
+            if (
+                texts
+                and not is_frameworks
+                and (self.surroundings.surely_sees(name) or not self._defines_function(name))
+            ):
                 return most_telling(*texts)
         return parse_macro(fallback.text) if fallback else None
 
@@ -171,4 +175,3 @@ _MOST_VARIANTS = 4
 _DEEPEST_JUDGEMENT = 30
 # A tree may define these away for old compilers; the parser is better served by their standard meaning.
 _RESERVED = frozenset(word.encode() for word in C_KEYWORDS) | KEYWORDS | {b"offsetof", b"NULL", b"override", b"final"}
-

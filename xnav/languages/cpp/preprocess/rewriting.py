@@ -145,13 +145,15 @@ class _Rewriter:
         return at
 
     def _is_unknown_macro(self, call: re.Match[bytes]) -> bool:
-        """A name in capitals may also be a constructor's, and any other a function's that returns C's implicit `int`."""
+        """A name in capitals may be a constructor's, and any other a function's that returns C's implicit `int`."""
         name, table = call[1], self.table
         if name in KEYWORDS or not (name.isupper() or _LITERAL.match(self.code, call.end())):
             return False
         if table.may_define(name) and table.find(name, self.base + call.start(1)):
             return False
-        return not any(_CLASS_HEAD.search(table.data, max(0, at - 100), at) for at in word_offsets(table.data, name)[:9])
+        return not any(
+            _CLASS_HEAD.search(table.data, max(0, at - 100), at) for at in word_offsets(table.data, name)[:9]
+        )
 
     def copy(self, at: int, end: int) -> int:
         """Copy code, expanding macros. Returns where it stopped: past `end` if a macro's arguments go on."""

@@ -14,7 +14,7 @@ from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.ir.fingerprints import is_part, name_term
 from xnav.languages.cpp.ir.terms import MEMBER, OPENS, term
 from xnav.languages.cpp.preprocess import made_names
-from xnav.languages.cpp.preprocess.fallbacks import linked_pieces
+from xnav.languages.cpp.preprocess.fallbacks import linking_macros
 from xnav.languages.cpp.resolve.memo import Memo, cached
 from xnav.languages.cpp.resolve.noted_surroundings import NotedSurroundings
 from xnav.languages.dependencies import Dependencies, Recorder
@@ -304,8 +304,8 @@ class Context:
         lengths = range(made_names.SHORTEST_PIECE, len(name))
         firsts = self._pasting(made_names.PASTED_FIRST, [name[:count] for count in lengths])
         lasts = self._pasting(made_names.PASTED_LAST, [name[-count:] for count in lengths])
-        for (first, last), macros in linked_pieces().items():
-            if name.startswith(first) and name.endswith(last) and (users := set().union(*map(self.spelling, macros))):
+        for first, last, _, macros in linking_macros(name):
+            if users := set[str]().union(*map(self.spelling, macros)):
                 yield first, last, users
         yield from (("", last, definers) for last, definers in lasts.items())
         for first, definers in firsts.items():
@@ -349,7 +349,10 @@ class Context:
 
     def may_declare(self, name: str, beside: str = "") -> set[str]:
         """The same for a search of declarations, which depends on those alone. Each file holds `beside` too."""
-        paths = set(self._index.may_declare(word_of(name)))
+        spelling = self._index.may_declare
+        paths = set(spelling(word_of(name)))
+        for _, _, argument, macros in linking_macros(name):
+            paths |= set[str]().union(*map(spelling, macros)).intersection(spelling(argument))
         return paths.intersection(self._index.may_declare(beside)) if beside else paths
 
     def declaring(self, search_term: str) -> list[str]:

@@ -15,7 +15,7 @@ from xnav.languages.cpp.resolve.implicit.lifetimes import ImplicitCall as Implic
 from xnav.languages.cpp.resolve.inference import signatures, written_types
 from xnav.languages.cpp.resolve.lookup import macros, members, namespaces, scopes
 from xnav.languages.cpp.resolve.results import Group, Meaning, OutsideName
-from xnav.languages.cpp.resolve.types import ClassType
+from xnav.languages.cpp.resolve.types import ClassType, Unknown
 from xnav.languages.dependencies import UNREPEATABLE
 from xnav.model import Effect, Kind, Role
 
@@ -144,6 +144,12 @@ class Resolver:
 
     def is_definition(self, decl: Decl) -> bool:
         return identity.is_definition(self.context, decl)
+
+    def may_be_base(self, field: Decl) -> bool:
+        """Whether it is a first field that may be a struct, which C reaches by a cast of the whole."""
+        if not field.parent or next((each for each in field.parent.children if each.kind == "field"), None) != field:
+            return False
+        return isinstance(written_types.declared_type(self.context, field), (ClassType, Unknown))
 
     def deduced_type(self, decl: Decl) -> str:
         """The type of an `auto` declaration as text, or "" if it is not known."""

@@ -175,7 +175,7 @@ class _Selection:
         in_heads = (doubted(use, set_up.doubt) for use in uses if not use.function or use.function.line == use.line)
         for use in uses:
             if "FIXTURE_TEST_SUITE" in use.text:  # It names the fixture for all its cases.
-                outline = self._walk.outline(use.path)
+                outline = self._new.outline(use.path)
                 suites = [each for each in outline if each.row.kind == "namespace" and each.first_line == use.line]
                 cases = (each for suite in suites for each in self._inside(suite) if self._name_from_macro(each))
                 self._reach(cases, set_up.depth + 1, set_up.doubt or use.doubt)

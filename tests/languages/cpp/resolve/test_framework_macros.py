@@ -250,3 +250,7 @@ def test_a_first_field_that_is_a_struct_is_a_base_and_not_unused():
     with opened("struct kite { GObject parent; GObject spare; }; struct row { int first; };", "main.c") as tree:
         names = {row.name for batch in tree.navigator.unused() for row in batch}
         assert names & {"parent", "spare", "first"} == {"spare", "first"}
+
+
+def test_an_argument_of_an_unknown_macro_before_a_body_is_no_exact_use():
+    check_c("int /*def:t*/turns(void) { return 0; }\nZTEST(mill, /*possible:t*/turns) { /*call:t*/turns(); }\n")

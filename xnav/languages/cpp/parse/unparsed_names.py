@@ -54,7 +54,7 @@ def read_unparsed_name(
     found = next(filter(None, chains), alone)
     if code.startswith(b"::", end):
         found = found._replace(reference=_as_qualifier(found.reference))
-    return found._replace(setting="unparsed" if is_unparsed else "")
+    return found._replace(setting="unparsed" if is_unparsed or offset in reading.rewritten.guessed else "")
 
 
 def unread_name(code: bytes | bytearray, base: int, offset: int, scope: Decl | None) -> Occurrence:

@@ -141,6 +141,7 @@ class _Rewriter:
             parameters = [token for each in declared for token in [(b",", anchor), *each]][1:]
             made = [*((word, anchor) for word in head), *parameters, (b")", anchor)]
             self._write(Expanded(made, [], []), self.base + start, self.base + end)
+            out.guessed.update(offset for _, offset in words)
             return end
         return at
 

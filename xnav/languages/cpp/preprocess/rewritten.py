@@ -15,6 +15,8 @@ class Rewritten:
         """By their origins, the functions that `cleanup` attributes name."""
         self.pasted: set[int] = set()
         """The offsets of the tokens that went into pasted names."""
+        self.guessed: set[int] = set()
+        """The offsets of the arguments of unknown macros before bodies. They may or may not name symbols."""
         self.attributes: list[tuple[int, bytes]] = []
         """The place of each `@weak` and `@alias` attribute, in order."""
         self._starts: list[int] = []

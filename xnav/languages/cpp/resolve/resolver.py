@@ -15,7 +15,7 @@ from xnav.languages.cpp.resolve.implicit.lifetimes import ImplicitCall as Implic
 from xnav.languages.cpp.resolve.inference import signatures, written_types
 from xnav.languages.cpp.resolve.lookup import macros, members, namespaces, scopes
 from xnav.languages.cpp.resolve.results import Group, Meaning, OutsideName
-from xnav.languages.cpp.resolve.types import ClassType, Unknown
+from xnav.languages.cpp.resolve.types import ClassType, Outside, Unknown
 from xnav.languages.dependencies import UNREPEATABLE
 from xnav.model import Effect, Kind, Role
 
@@ -149,7 +149,7 @@ class Resolver:
         """Whether it is a first field that may be a struct, which C reaches by a cast of the whole."""
         if not field.parent or next((each for each in field.parent.children if each.kind == "field"), None) != field:
             return False
-        return isinstance(written_types.declared_type(self.context, field), (ClassType, Unknown))
+        return isinstance(written_types.declared_type(self.context, field), (ClassType, Outside, Unknown))
 
     def deduced_type(self, decl: Decl) -> str:
         """The type of an `auto` declaration as text, or "" if it is not known."""

@@ -29,6 +29,7 @@ from xnav.queries.door import guarded, unguarded
 
 if TYPE_CHECKING:
     from xnav.model.changes import BlameLine, ChangeRequest, Permalink
+    from xnav.model.layouts import Placement
     from xnav.queries.calls.graph import CallGraph
     from xnav.queries.changes.change import Change
     from xnav.queries.references.export import Exported
@@ -325,6 +326,12 @@ class Navigator:
         from xnav.queries.symbols.members import class_members
 
         return class_members(self._analysis.finder, symbol, inherited)
+
+    def layout(self, symbol: Symbol, offset: int | None = None) -> "list[Placement]":
+        """A type's size and then its fields' places, for the build's target. With `offset`, those that hold it."""
+        from xnav.queries.layouts import layout
+
+        return layout(self._analysis, symbol, offset)
 
     def bases(self, symbol: Symbol, direct: bool = False) -> list[Row]:
         """A base from outside the tree has its row where a class of the tree names it."""

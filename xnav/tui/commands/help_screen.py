@@ -34,6 +34,8 @@ MENU_BY_KIND: dict[str, Collection[str]] = {
     "declaration": FUNCTION_KINDS | CLASS_KINDS | {"variable"},
     "type": HOLDER_KINDS | FUNCTION_KINDS | {"typedef", "enumerator"},
     "members": CLASS_KINDS,
+    "layout": CLASS_KINDS | {"typedef", "field"},
+    "field_at_offset": CLASS_KINDS | {"typedef"},
     "expand": ("macro",),
     "callers": FUNCTION_KINDS | {"macro", "field", "variable"},
     "arguments": ("parameter",),

@@ -65,7 +65,7 @@ class Printer:
         self.uses = 0
         """How many batches with a use, and not only declarations, have been printed."""
 
-    def print(self, target: str, batches: Batches) -> int:
+    def print(self, target: str, batches: Batches, formatted: Callable[[Batches], Iterator[str]] | None = None) -> int:
         """Print one target's answer as it arrives, and return the number of rows."""
         count = 0
 
@@ -90,7 +90,7 @@ class Printer:
             total = sum(map(len, narrowed()))
             show(json_line({"target": target, "count": total}) if self.format == "json" else f"{total}\n")
         else:
-            for text in self._formatted(target, narrowed()):
+            for text in formatted(narrowed()) if formatted else self._formatted(target, narrowed()):
                 show(text)
                 sys.stdout.flush()
         if self.is_cut_short:

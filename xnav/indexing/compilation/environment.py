@@ -74,8 +74,8 @@ class CommandEnvironment:
     ) -> None:
         self.conditions = ConditionCache()
         self._build = build
-        self._command = command
-        self._compiler = compiler
+        self.command = command
+        self.compiler = compiler
         self._search = search
         self._system_macros = system_macros
         self._directives = directives
@@ -115,9 +115,9 @@ class CommandEnvironment:
             return value
         if self._configuration and self._configuration.mentions(name):
             return MacroValue(self._configuration.macro_text(name), True)
-        if self._configuration or not self._command.architecture or not name.startswith(PREFIX):
+        if self._configuration or not self.command.architecture or not name.startswith(PREFIX):
             return None
-        values = self._build.default_values(self._command.architecture) if self._guesses_configuration else {}
+        values = self._build.default_values(self.command.architecture) if self._guesses_configuration else {}
         return MacroValue(Configuration(values).macro_text(name), False)
 
     def system_value(self, name: str, system_headers: Collection[str]) -> MacroValue | None:
@@ -126,9 +126,9 @@ class CommandEnvironment:
     def is_surely_absent(self, name: str, gap: Gap) -> bool:
         if self._configuration is not None and name.startswith(PREFIX):
             return gap < Gap.ALL_HEADERS or not self._is_set_in_headers(name)
-        if not self._command.is_complete or gap >= Gap.UNKNOWN_HEADER or predefined.is_reserved(name):
+        if not self.command.is_complete or gap >= Gap.UNKNOWN_HEADER or predefined.is_reserved(name):
             return False
         return (gap is Gap.NONE and not self.skips_includer) or not self._is_set_in_headers(name)
 
     def feature_test(self, name: str, argument: str) -> int:
-        return predefined.feature_test(self._compiler, name, argument)
+        return predefined.feature_test(self.compiler, name, argument)

@@ -1,6 +1,6 @@
 """Running the preprocessor for a file, no further than a question needs."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
@@ -8,6 +8,7 @@ from xnav.indexing.compilation.build import Command
 from xnav.indexing.compilation.environment import CommandEnvironment, SystemMacros
 from xnav.indexing.compilation.hosts import first_in_the_build, including_source, likeliest_users
 from xnav.languages import dependencies
+from xnav.languages.directives.macro_values import MacroValue
 from xnav.languages.directives.point_of_use import PointOfUse, arms_around, macros_implied_by, names_tested_by
 from xnav.languages.directives.predefined import Compiler
 from xnav.languages.directives.translation_unit import TranslationUnit, Visit
@@ -107,6 +108,12 @@ class Units:
         direct = self.point_of_use(path, offset).system_headers
         return self._compilation.spelling(walk.closure([path, *direct] if path.startswith("/") else direct), word)
 
+    def environment(self, path: str, is_cpp: bool, assumed: Mapping[str, MacroValue]) -> CommandEnvironment:
+        """For a run of the caller's own through a file's host. `is_cpp` counts only for a header that has none."""
+        host = self.host(path)
+        environment = self._environment(host, self._build.command(host, path), None if is_source(host) else is_cpp)
+        return environment.for_unit(partial(self._is_set_elsewhere, host, host), assumed, True)
+
     def _truth(self, path: str, offset: int, guesses_configuration: bool) -> Truth:
         """Most conditions are settled by the build and the file itself, and need none of its includes."""
         file = self._compilation.directives(path)
@@ -170,9 +177,9 @@ class Units:
             unit.read(header.path)
         return unit
 
-    def _environment(self, host: str, command: Command) -> CommandEnvironment:
+    def _environment(self, host: str, command: Command, is_cpp: bool | None = None) -> CommandEnvironment:
         compilation = self._compilation
-        is_cpp, is_known = compilation.is_cpp(host, command), is_source(host)
+        is_cpp, is_known = compilation.is_cpp(host, command) if is_cpp is None else is_cpp, is_source(host)
         is_assembly = file_kind(host) in ("assembly", "linker script")
         key = (command, is_cpp, is_known, is_assembly)
         if key not in self._environments:

@@ -43,7 +43,7 @@ class Directives(NamedTuple):
 NO_DIRECTIVES = Directives([], {}, {}, "", False)
 
 
-def read_directives(data: bytes) -> Directives:
+def read_directives(data: bytes, joins_definitions: bool = True) -> Directives:
     directives: list[Directive] = []
     definitions: dict[int, dict[str, str]] = {}
     next_arm: dict[int, int] = {}
@@ -54,7 +54,7 @@ def read_directives(data: bytes) -> Directives:
     for match in find_directives(b"\n" + data):
         word, name, rest = [each.decode("utf-8", "surrogateescape") for each in match.groups()]
         if word == "define":
-            if run is None:
+            if run is None or not joins_definitions:
                 run = definitions[len(directives)] = {}
                 directives.append(("define", match.start(1) - 1, match.end() - 1, name))
             run[name] = rest

@@ -15,7 +15,7 @@ from xnav.languages.cpp.preprocess.expansion import TooLong
 from xnav.languages.cpp.preprocess.full_expansion import expand_directive
 from xnav.languages.directives.conditions import ConditionCache
 from xnav.languages.directives.macro_values import MacroValue
-from xnav.languages.directives.reading import Directives, Header, header_name
+from xnav.languages.directives.reading import DirectiveKind, Directives, Header, header_name
 from xnav.languages.directives.truth import Truth
 
 DEEPEST_INCLUDE = 150
@@ -148,6 +148,7 @@ class TranslationUnit:
         while position < end_position:
             kind, start, end, text = file.directives[position]
             self._path = path
+            self._reach(kind, start, truth)
             if kind == "define":
                 self._define(file.definitions[position], truth, is_certain)
             elif kind == "undef":
@@ -176,6 +177,9 @@ class TranslationUnit:
                     position = file.next_arm[position]
                     continue
             position += 1
+
+    def _reach(self, kind: DirectiveKind, offset: int, truth: Truth) -> None:
+        """For a run that also reads the code: a directive is next, and `truth` is that of the code before it."""
 
     def _holds(self, file: Directives, position: int) -> Truth:
         if self._assumed_arms:

@@ -17,20 +17,24 @@ def packing_at(text: bytes, offset: int) -> bytes:
 
 @lru_cache(maxsize=4)
 def _settings(text: bytes) -> list[tuple[int, bytes]]:
-    settings, pushed = [(0, b"")], []
+    settings = [(0, b"")]
+    pushed: list[bytes] = []
     for directive in blank_noise(text)[1] if _PACK.search(text) else ():
         words = WORD.findall(blank_directive_noise(text[directive.start : directive.end]))
-        if words[:2] != [b"pragma", b"pack"]:
-            continue
-        alignment, arguments = settings[-1][1], words[2:]
-        if arguments[:1] == [b"push"]:
-            pushed.append(alignment)
-        elif arguments[:1] == [b"pop"]:
-            alignment = pushed.pop() if pushed else b""
-        elif not arguments:
-            alignment = b""
-        # After `pop`, a word names the entry to return to.
-        if arguments and arguments[-1] != b"push" and (arguments[0] != b"pop" or arguments[-1].isdigit()):
-            alignment = arguments[-1]
-        settings.append((directive.end, alignment))
+        if words[:2] == [b"pragma", b"pack"]:
+            settings.append((directive.end, packing_after(words[2:], settings[-1][1], pushed)))
     return settings
+
+
+def packing_after(arguments: list[bytes], alignment: bytes, pushed: list[bytes]) -> bytes:
+    """What one `#pragma pack` makes of the alignment in force. It may change the stack of `pushed` ones."""
+    if arguments[:1] == [b"push"]:
+        pushed.append(alignment)
+    elif arguments[:1] == [b"pop"]:
+        alignment = pushed.pop() if pushed else b""
+    elif not arguments:
+        alignment = b""
+    # After `pop`, a word names the entry to return to.
+    if arguments and arguments[-1] != b"push" and (arguments[0] != b"pop" or arguments[-1].isdigit()):
+        alignment = arguments[-1]
+    return alignment

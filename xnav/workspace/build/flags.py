@@ -35,6 +35,8 @@ class Flags(NamedTuple):
     """The root itself is `.` here."""
     toolchain: str = ""
     """The folder above that of a cross compiler."""
+    layout_switches: tuple[str, ...] = ()
+    """Those that change how types are laid out and define no macro, such as `-fshort-enums`."""
 
 
 class CommandFolder(NamedTuple):
@@ -142,6 +144,8 @@ def _with_option(flags: Flags, option: str, value: str) -> Flags:
         return flags._replace(target=f"{value}-{flags.target.partition('-')[2] or 'apple-darwin'}")
     if option in ("-nostdinc", "-nostdlibinc", "-X"):
         return flags._replace(has_system_headers=False)
+    if re.fullmatch(_LAYOUT_SWITCH, option):
+        return flags._replace(layout_switches=(*flags.layout_switches, option))
     if option in _BYTE_ORDERS:
         return flags._replace(byte_order=_BYTE_ORDERS[option])
     if option == "-mabi=ilp32" and flags.target.startswith("aarch64"):
@@ -241,6 +245,10 @@ _NVCC_SPELLINGS = {
 }  # fmt: skip
 _LANGUAGES = {"-TP": "c++", "-TC": "c", "-Tp": "c++", "-Tc": "c", "--driver-mode=g++": "c++"}
 _BYTE_ORDERS = {"-mbig-endian": "big", "-mbig": "big", "-EB": "big", "-mlittle-endian": "little", "-EL": "little"}
+_LAYOUT_SWITCH = (
+    r"-f(?:no-)?short-enums|-fpack-struct.*|-Zp\d*|-mms-bitfields|-malign-(?:double|int|natural|power)|-mint8"
+    r"|-m(?:96|128)bit-long-double|-mstructure-size-boundary=.*|-mabi=(?:apcs-gnu|atpcs)"
+)
 _ABIS = {
     "32": r"-m(?:16|31|32)|-march=rv32.*|-mabi=(?:32|o32|ilp32\w*)",
     "64": r"-m64|-march=rv64.*|-mabi=(?:64|n64|lp64\w*)",

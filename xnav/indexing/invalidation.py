@@ -5,7 +5,7 @@ A file's facts depend on its text, on which files it sees, and on the macros and
 
 import zlib
 from array import array
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from xnav.indexing.macros import fragment_key, reaches_everywhere
@@ -74,7 +74,7 @@ def effects(old: View, new: View, changed: Collection[str]) -> Effects:
             definers.append(path)
             names |= differing
             if not is_source(path):
-                everywhere.update(filter(reaches_everywhere, differing))
+                everywhere.update(_reaching_everywhere(differing, was, now))
     everywhere.update(fragment_key(path) for path in changed if is_fragment(path))
     seeing_a_changed_macro = new.with_includers(definers)
     if not stale.issuperset(seeing_a_changed_macro):
@@ -91,8 +91,12 @@ def _set_up_otherwise(old: View, new: View, includers: Collection[str]) -> set[s
         was, now, headers = before.get(path, {}), after.get(path, {}), {*old.included(path), *new.included(path)}
         has_same_headers = old.included(path) == new.included(path)
         names = (name for name in was.keys() | now.keys() if not has_same_headers or was.get(name) != now.get(name))
-        found |= headers & _files_asking_for(new, list(filter(reaches_everywhere, names)))
+        found |= headers & _files_asking_for(new, _reaching_everywhere(names, was, now))
     return found
+
+
+def _reaching_everywhere(names: Iterable[bytes], *versions: Mapping[bytes, Sequence[bytes]]) -> list[bytes]:
+    return [name for name in names if any(reaches_everywhere(name, each.get(name, ())) for each in versions)]
 
 
 def _with_other_includes(old: View, new: View, changed: Collection[str]) -> list[str]:

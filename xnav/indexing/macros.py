@@ -19,6 +19,10 @@ from xnav.workspace.text import Unreadable
 
 _BYTES_PER_QUESTION = 200
 _CODE = lazy_pattern(rb"[;({]")
+_SPECIFIERS = lazy_pattern(
+    rb"(?:[ \t]++(?:inline|static|constexpr|__forceinline|(?:__attribute__|__declspec) ?\(.*\)|\[\[.*\]\]))++"
+    rb"\s*+(?:/[/*]|\Z)"
+)
 _FEW_LOOKUPS = 500
 _NAMES_PER_LOOKUP = 25
 """Loading this many of all the names costs as much as looking up one."""
@@ -110,7 +114,7 @@ class FileSurroundings:
         definitions = [] if self._path == PRELUDE else self._table.definitions(name)
         others = [each for each in definitions if each[0] != self._path and each[1] != [UNDEFINED]]
         found = [definition for definition in others if definition[0] in self._visible]
-        if not found and reaches_everywhere(name):
+        if not found and (others := [each for each in others if reaches_everywhere(name, each[1])]):
             includers = self._table.view.includers(self._path) if any(is_source(path) for path, _ in others) else ()
             found = [definition for definition in others if definition[0] in includers or not is_source(definition[0])]
         if len(found) > 1:
@@ -170,9 +174,12 @@ class RecordingSurroundings(FileSurroundings):
         return array("I", [zlib.crc32(name) for name in asked if folded(name) not in own]).tobytes()
 
 
-def reaches_everywhere(name: bytes) -> bool:
-    """Whether a name is so plainly a macro's that any header's definition beats none."""
-    return name == name.upper() or name.startswith(b"__")
+def reaches_everywhere(name: bytes, texts: Sequence[bytes]) -> bool:
+    """Whether a name is so plainly a macro's that any header's definition beats none.
+
+    That shows in its spelling, or in a text that is only specifiers, as with `lib_inline`.
+    """
+    return name == name.upper() or name.startswith(b"__") or (b"_" in name and any(map(_SPECIFIERS.match, texts)))
 
 
 def fragment_key(path: str) -> bytes:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from xnav.indexing.compilation.build import Build
 from xnav.indexing.view import View
 from xnav.languages import dependencies
+from xnav.model.rows import is_test_path
 from xnav.workspace.build.platforms import Fit, shared_folders
 from xnav.workspace.file_kinds import is_c, is_source
 
@@ -19,12 +20,13 @@ def including_source(view: View, build: Build, path: str) -> str | None:
     """The likeliest source file that includes a file at any depth."""
     if path not in view.slots:
         return None
-    layer, seen, fallback = [path], {path}, None
+    layer, seen, fallback, is_for_tests = [path], {path}, None, is_test_path(path)
     for _ in range(DEEPEST_SEARCH):
         build.recorder.note([*map(dependencies.includers_of, layer)])
         includers = likeliest_users(build, path, {each for header in layer for each in view.includers(header)} - seen)
         seen.update(includers)
-        sources = [each for each in includers if is_source(each) and is_c(each)]
+        # A test may set macros to try what the product never compiles.
+        sources = [each for each in includers if is_source(each) and is_c(each) and is_test_path(each) <= is_for_tests]
         if host := first_in_the_build(build, path, sources):
             return host
         fallback = fallback or next(filter(is_source, includers), None)

@@ -58,7 +58,8 @@ class Changes(dict[str, int]):
                     self.add(dependencies.EVERYTHING, after.version)
                 if is_source(path):
                     for_includers[path] = (new.spellings(path), macros)
-                if not is_source(path) or reaches_everywhere(name):
+                texts = [*was.get(path, {}).get(name, ()), *macros.get(name, ())]
+                if not is_source(path) or reaches_everywhere(name, texts):
                     self.add(dependencies.macro_texts(name), (path, macros.get(name)))
         for path in changed if old.slots.keys() == new.slots.keys() else old.slots.keys() | new.slots.keys():
             if (targets := new.included(path)) != (former_targets := old.included(path)):

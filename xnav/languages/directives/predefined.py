@@ -98,6 +98,8 @@ def _size_macros(platform: Platform) -> dict[str, MacroValue]:
     macros = _defined(_OF_EVERY_PROCESSOR, is_certain=bool(platform.processor))
     if model.pointer:
         words += [f"__UINTPTR_MAX__={2 ** (8 * model.pointer) - 1}UL", "__SIZE_MAX__=__UINTPTR_MAX__"]
+        # The C library's limits go by this, which it defines in a header that theirs include.
+        macros["__WORDSIZE"] = MacroValue(f" {8 * model.pointer}", False)
         has_int128 = model.pointer == 8 or platform.processor in ("x86_64", "arm64", "wasm")
         macros["__SIZEOF_INT128__"] = MacroValue(" 16" if has_int128 else None, True)
     if model.long:

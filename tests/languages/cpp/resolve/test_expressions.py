@@ -1,6 +1,6 @@
 """The type of what stands before `.` or `->`."""
 
-from tests.marks import check, check_c, known_fault
+from tests.marks import check, check_c
 
 
 def test_call_chain():
@@ -143,7 +143,6 @@ def test_static_member_and_enumerator_through_an_object():
     """)
 
 
-@known_fault("a class from outside the tree may have a base inside it, so its members are possible rows")
 def test_member_of_an_outside_type_is_left_out():
     check("""
         #include <QString>

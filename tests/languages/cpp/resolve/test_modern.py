@@ -1,6 +1,6 @@
 """C++11 to C++23."""
 
-from tests.marks import check, known_fault
+from tests.marks import check
 
 
 def test_structured_bindings_of_a_struct_an_array_and_a_tuple():
@@ -74,7 +74,6 @@ def test_class_template_argument_deduction():
     """)
 
 
-@known_fault("deduction guides are ignored")
 def test_deduction_guide():
     check("""
         struct A { int /*def:a*/v; }; struct B { int v; };
@@ -179,7 +178,6 @@ def test_alternative_tokens():
     """)
 
 
-@known_fault("a decltype base is ignored")
 def test_decltype_as_a_qualifier_and_a_base():
     check("""
         struct A { static int /*decl:a*/n; using /*def:t*/type = int; }; struct B { static int n; };

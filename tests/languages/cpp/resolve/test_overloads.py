@@ -1,6 +1,6 @@
 """Choosing among overloads, tying declarations to definitions, and constructors."""
 
-from tests.marks import check, known_fault
+from tests.marks import check
 
 
 def test_count_defaults_and_ellipsis():
@@ -46,7 +46,6 @@ def test_string_literal_prefers_bool_to_a_class():
     """)
 
 
-@known_fault("what a lambda captures by value is not const")
 def test_constness_of_the_object():
     check("""
         struct S { int /*def:m*/get() { return 0; } int /*def:c*/get() const { return 1; } int f() const { return /*ref:c*/get(); } };

@@ -1,6 +1,6 @@
 """Standard types are not in the tree, but lead back into it."""
 
-from tests.marks import check, check_c, known_fault
+from tests.marks import check, check_c
 
 
 def test_smart_pointers():
@@ -72,7 +72,6 @@ def test_casts_and_invocation():
     """)
 
 
-@known_fault("`std::vector all{a, a}` deduces no element type")
 def test_deduced_standard_types():
     check("""
         struct A { int /*def:a*/v; }; struct B { int /*def:b*/v; };

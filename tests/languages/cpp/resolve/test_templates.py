@@ -1,6 +1,6 @@
 """Template arguments carried through to members."""
 
-from tests.marks import check, known_fault
+from tests.marks import check
 
 
 def test_home_made_container_and_iterator():
@@ -50,7 +50,6 @@ def test_deduction_from_arguments():
     """)
 
 
-@known_fault("`decltype` of a parameter in a result type, and `auto` parameters, are not worked out")
 def test_result_of_a_callable_argument():
     check("""
         struct A { int /*def:a*/v; }; struct B { int v; };

@@ -10,9 +10,9 @@ from xnav.model import Kind, Site
 if TYPE_CHECKING:
     from xnav.languages.cpp.ir.facts import Facts
 
-DeclKind = Literal[Kind, "using", "directive", "statement", "template_head", "lambda"]
-"""Besides the kinds that users see: a using-declaration, a using-directive, a statement outside any function that
-declares nothing, and the scopes of a template's parameters and of a lambda."""
+DeclKind = Literal[Kind, "using", "directive", "guide", "statement", "template_head", "lambda"]
+"""Besides the kinds that users see: a using-declaration, a using-directive, a deduction guide, a statement outside any
+function that declares nothing, and the scopes of a template's parameters and of a lambda."""
 
 PUBLIC_KINDS: tuple[Kind, ...] = (
     "namespace", "class", "struct", "union", "enum", "enumerator", "typedef", "concept",
@@ -85,7 +85,10 @@ class Detail(NamedTuple):
     """The `a::b` of a declaration of `a::b::c`."""
     bases: tuple[WrittenType, ...] = ()
     value: Expr | None = None
-    """A variable's first value, where its type or a template argument may depend on that."""
+    """A variable's first value, where its type or a template argument may depend on that.
+
+    For a lambda's scope, the list of the variables of which it has `const` copies, or `!` and the list of all others.
+    """
     specialises: tuple[WrittenType, ...] | None = None
     """The template arguments after the name of a specialisation."""
     constraint: Expr | None = None
@@ -177,6 +180,11 @@ class Decl:
         if self.facts is None:
             return self.path, self.offset
         return self.facts.written_at(self.facts.listed.get(self.index, self.offset))
+
+
+def guide_name(template: str) -> str:
+    """What a class template's deduction guides are filed under, so that no lookup finds them."""
+    return template + "<>"
 
 
 def is_member(decl: Decl) -> bool:

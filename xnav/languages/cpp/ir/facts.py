@@ -31,7 +31,7 @@ Key = TypeVar("Key")
 SCANS_BEFORE_TABLE = 12
 """Most files are asked for a name or two, and a table of their names costs about this many scans."""
 
-KINDS: tuple[DeclKind, ...] = (*PUBLIC_KINDS, "using", "directive", "statement")
+KINDS: tuple[DeclKind, ...] = (*PUBLIC_KINDS, "using", "directive", "statement", "guide")
 """A kind is stored as its position here."""
 
 

@@ -6,7 +6,7 @@ Take them apart with `match`, or with the functions at the end of this module.
 """
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 if TYPE_CHECKING:
     from xnav.languages.cpp.ir.declarations import Decl
@@ -147,6 +147,21 @@ def unmodified(written: WrittenType) -> WrittenType:
 
 def is_deduced(written: WrittenType) -> bool:
     return unmodified(written) == AUTO
+
+
+def substituted(written: WrittenType, variables: dict[str, WrittenType]) -> WrittenType:
+    """A type with a value of its type in the place of each of some variables."""
+
+    def replace(part: Any) -> Any:
+        match part:
+            case ("decltype", ("name", ((str() as word, None),))) if word in variables:
+                return variables[word]
+            case ("name", ((str() as word, None),)) if word in variables:
+                return ("typed", ("ref", variables[word]))
+        return tuple(map(replace, part)) if isinstance(part, tuple) else part
+
+    found: WrittenType = replace(written)
+    return found
 
 
 def mentions(written: WrittenType | Expr, word: str) -> bool:

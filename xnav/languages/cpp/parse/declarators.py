@@ -2,7 +2,7 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from tree_sitter import Node
 
@@ -28,6 +28,7 @@ from xnav.languages.cpp.ir.declarations import (
     Detail,
     Parameter,
     TemplateParameter,
+    guide_name,
 )
 from xnav.languages.cpp.ir.written import (
     AUTO,
@@ -40,7 +41,9 @@ from xnav.languages.cpp.ir.written import (
     is_deduced,
     last_word,
     plain_name,
+    substituted,
     template_arguments,
+    words_in,
 )
 from xnav.languages.cpp.parse.expressions import ExpressionReader
 from xnav.languages.cpp.parse.names import IDENTIFIERS, SPECIFIERS, Scope, unwind
@@ -50,6 +53,7 @@ from xnav.patterns import lazy_pattern
 LONGEST_CONSTANT = 600
 """In bytes. A longer initialiser is data, and is not stored."""
 
+_INVENTED = "auto:"
 _FUNCTION_DECLARATORS = ("function_declarator", "abstract_function_declarator")
 _EXPLICIT_OBJECT = lazy_pattern(rb"\(\s*+this\s++([^,()]*+)")
 # The grammar takes these for names where it has lost its way.
@@ -81,7 +85,9 @@ class DeclaratorReader(ExpressionReader):
         decl = self.reading.declare(place, name, kind, flags | self.inherited, parent, self.statement_span)
         if flags & LOCAL and name and not (parent and parent.kind in CLASSES and kind != "parameter"):
             self.reading.add_local(decl, place if visible_from < 0 else visible_from, self.limit)
-        if name and self.reading.wanted:
+        if kind == "guide":
+            self.name(node, scope, "type")
+        elif name and self.reading.wanted:
             self.note(node, "definition" if decl.flags & DEFINITION else "declaration", scope, UNKNOWN, declares=decl)
         return decl
 
@@ -149,7 +155,7 @@ class DeclaratorReader(ExpressionReader):
         self, node: Node | None, scope: Scope, limit: int, callback: Callback | None = None
     ) -> tuple[Parameter, ...]:
         """Those of a lambda that is a `callback` take their types from its callee, if they are `auto`."""
-        found = []
+        found: list[Parameter] = []
         outer_limit, self.limit = self.limit, limit
         for each in node.named_children if node else ():
             written = each.child_by_field_name("type")
@@ -158,6 +164,8 @@ class DeclaratorReader(ExpressionReader):
             declarator, default = each.child_by_field_name("declarator"), each.child_by_field_name("default_value")
             wrappers, name = unwind(declarator)
             base = self.type(written, scope)
+            if base == AUTO and scope is not None and scope.kind in FUNCTIONS and not self.reading.is_c:
+                base = plain_name(f"{_INVENTED}{len(found)}")
             if b"const" in self.words_around(each, written, declarator or default):
                 base = ("const", base)
             declared = self.wrap(base, wrappers, scope)
@@ -342,13 +350,16 @@ class DeclaratorReader(ExpressionReader):
         has_body = node.type == "function_definition" or self.source.endswith(b"}", 0, last_part.end_byte)
         is_definition = has_body and last_part.type != "pure_virtual_clause"
         kind = self._function_kind(text, qualifier, scope)
-        if kind not in ("constructor", "destructor") and (base is None or base == plain_name("_")):
-            # `NAME(...)` with no result type is a macro from outside the tree, or else C's implicit `int`.
-            text = text if is_definition and not text.isupper() else ""
-            base = UNKNOWN
         declarator = wrappers[-1]
         written = declarator.child_by_field_name("parameters")
         flags = DEFINITION * is_definition | QUALIFIED * bool(qualifier) | self._suffix_flags(declarator, written)
+        lacks_result = kind not in ("constructor", "destructor") and (base is None or base == plain_name("_"))
+        if lacks_result and kind == "function" and flags & TRAILING and not is_definition:
+            kind, text = "guide", guide_name(text)
+        elif lacks_result:
+            # `NAME(...)` with no result type is a macro from outside the tree, or else C's implicit `int`.
+            text = text if is_definition and not text.isupper() else ""
+            base = UNKNOWN
         explicit_object = written and _EXPLICIT_OBJECT.match(self.reading.rewritten.text, self.span(written)[0])
         if explicit_object:
             flags |= _object_flags(bytes(explicit_object[1]), bool(self.template_of(scope)))
@@ -367,15 +378,27 @@ class DeclaratorReader(ExpressionReader):
         for suffix in declarator.named_children if flags & TRAILING or is_constrained or self.reading.wanted else ():
             if suffix.type == "trailing_return_type":
                 result = self.type(suffix.named_child(0), decl)
+                if b"decltype" in (suffix.text or b""):
+                    result = substituted(result, self._named_parameters(written, found))
             elif suffix.type == "requires_clause":
                 constraint = conjunction(constraint, self.expression(suffix, decl))
             elif suffix.type in ("noexcept", "throw_specifier"):
                 self.expression(suffix, decl)
-        decl.describe(Detail(result, found, self.template_of(scope), qualifier, (), None, specialises, constraint))
+        template = self.template_of(scope)
+        if written is not None and self.source.find(b"auto", written.start_byte, written.end_byte) >= 0:
+            template += tuple(_invented_parameters(found, decl.offset))
+        decl.describe(Detail(result, found, template, qualifier, (), None, specialises, constraint))
         if is_definition and self.reading.marks and self.wants(node):
             self._old_style_parameters(node, written, decl)
             self.function_body(node, decl)
         self.inherited = inherited
+
+    def _named_parameters(self, node: Node | None, found: tuple[Parameter, ...]) -> dict[str, WrittenType]:
+        """Parameters are not stored as declarations, so a result type that names one must hold its type."""
+        listed = [each for each in node.named_children if each.child_by_field_name("type")] if node else []
+        names = (unwind(each.child_by_field_name("declarator"))[1] for each in reversed(listed))
+        pairs = zip(names, reversed(found), strict=False)
+        return {self.text(name): each.type for name, each in pairs if name and each.type[0] != "pack"}
 
     def _function_kind(self, name: str, qualifier: QualifiedName, scope: Scope) -> DeclKind:
         parent = scope.parent if scope and scope.kind == "template_head" else scope
@@ -427,6 +450,14 @@ def is_local(scope: Scope) -> bool:
     if scope is not None and scope.kind == "template_head":
         scope = scope.parent
     return scope is not None and (scope.kind in FUNCTIONS or bool(scope.flags & LOCAL))
+
+
+def _invented_parameters(parameters: tuple[Parameter, ...], offset: int) -> Iterator[TemplateParameter]:
+    """Each `auto` parameter of a function is a parameter of its template."""
+    for written, _ in parameters:
+        for word in words_in(written):
+            if word.startswith(_INVENTED):
+                yield TemplateParameter(word, offset, "pack" if written[0] == "pack" else "type", None)
 
 
 def _variable_kind(

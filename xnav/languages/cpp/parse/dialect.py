@@ -7,7 +7,7 @@ from xnav.languages.cpp.lexical import closing
 from xnav.patterns import lazy_pattern
 
 TYPEOF = "_Typeo"
-"""The start of the name that stands for a whole `typeof(...)`."""
+"""The start of the name that stands for a whole `typeof(...)`, or for a base that is a `decltype(...)`."""
 
 
 QT_METHOD = "__xnav_method"
@@ -16,11 +16,11 @@ QT_METHOD = "__xnav_method"
 
 def smooth(text: bytearray, is_c: bool) -> bytes:
     code = bytearray(text)
-    if b"typeof" in code:
-        for match in _TYPEOF.finditer(text):
-            end = closing(text, match.end() - 1)
-            if end > 0 and code[match.end() - 1] == text[match.end() - 1]:
-                code[match.start() : end] = TYPEOF.encode().ljust(end - match.start() - 1, b"_") + b" "
+    for hint, pattern in ((b"typeof", _TYPEOF), (b"decltype", _DECLTYPE_BASE)):
+        for match in pattern.finditer(text) if hint in code else ():
+            start, end = match.start(1), closing(text, match.end() - 1)
+            if end > 0 and code[match.end() - 1] == text[match.end() - 1] and not text.startswith(b"::", end):
+                code[start:end] = TYPEOF.encode().ljust(end - start - 1, b"_") + b" "
     if QT_METHOD.encode() in code:
         for match in _QT_SIGNATURE.finditer(text):
             end = closing(text, match.end() - 1)
@@ -127,7 +127,8 @@ _QT_SIGNATURE = lazy_pattern(QT_METHOD.encode() + rb"\(this->\w++\s*+\(")
 _KERNEL_LAUNCH = lazy_pattern(
     rb"(?<!operator)(?<!operator )(?P<opening><< ?<)[^;{}]{1,1000}?(?P<closing>>> ?>\s*+\()(?P<empty>\s*+\))?"
 )
-_TYPEOF = lazy_pattern(rb"\b(?:__)?typeof(?:__|_unqual)?\s*+\(")
+_TYPEOF = lazy_pattern(rb"\b((?:__)?typeof)(?:__|_unqual)?\s*+\(")
+_DECLTYPE_BASE = lazy_pattern(rb"(?:class|struct)\s[^;{}():]++:(?!:)[\w\s,:]*?(decltype)\s*+\(")
 
 
 def _rule(hint: bytes, pattern: bytes, replacement: bytes = b"") -> tuple[bytes, re.Pattern[bytes], bytes]:
@@ -180,6 +181,7 @@ _CPP = [
     _rule(b".*", rb"(\.\*)", b"%"),
     _rule(b"::*", rb"(?<![\w:])((?>\w++(?:<[^<>;]*+>)?::)++)\*"),
     _rule(b"typename", rb"using\s++(typename)\s"),
+    _rule(b"typename", rb"(typename)\s++(?>[\w:]++|<(?>[^<>;{}]++|<[^<>;{}]*+>)*+>)++[({]"),
     # The reader finds the further names of `using a::x, a::y;` in the text as it was written.
     _rule(b"using", rb"using\s[\w\s:]++(,[\w\s:,]++);"),
     _rule(b"extern template", rb"(extern template\b[^;{}]*+);"),
@@ -189,7 +191,7 @@ _CPP = [
     _rule(b"delete", rb"\{\s*+(delete)\s*+;", b"     }"),
     _rule(b"unsigned(", rb"(unsigned)(?<!\wunsigned)(?<!operator unsigned)\([^*]", b"uint32_t"),
     _rule(b"template", rb"(template(?<!\wtemplate)\s++(?:class|struct)\s[^;{}]*+);"),
-    _rule(b"operator", rb"[.>]\s*+(operator\s*+(?:\(\)|[^\w\s(]++))\s*+\(", b"operator_"),
+    _rule(b"operator", rb"(?:\.|->)\s*+(operator\s*+(?:\(\)|[^\w\s(]++))\s*+\(", b"operator_"),
     _rule(b"operator", rb"(?:return\b|[;{}(=,!])\s*+[&*]?(operator(?:\(\)|[^\w\s(]++))\s*+\(", b"operator_"),
     # Brackets keep a function's name from a macro, as in `static T (max)()`. They go in two steps, as above.
     _rule(b")(", _GUARDED_NAME, b"\f"),

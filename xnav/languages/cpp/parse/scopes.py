@@ -86,6 +86,9 @@ class ScopeReader(DeclaratorReader):
         field = node.child_by_field_name
         if kind == "function_definition" and scope is None and self.reading.is_c and _lacks_a_type(node):
             self.reread(node, scope, b"_ ")
+        elif kind == "function_declarator" and node.named_children[-1].type == "trailing_return_type":
+            # The grammar knows a deduction guide only after `template`.
+            self.reread(node, scope, b"_ ")
         elif kind in DECLARATIONS:
             self.declaration(node, scope)
         elif kind in SPECIFIERS:
@@ -278,7 +281,7 @@ class ScopeReader(DeclaratorReader):
         inner = node.named_children[-1] if node.named_child_count else node
         if inner.type in NAMES:
             self.mark_statement(node, scope)
-            if b"class" in self.source[node.start_byte : inner.start_byte]:
+            if any(each.type in ("class", "struct", "union") for each in node.children):
                 self.tag(inner, scope)
             else:
                 self.name(inner, scope, "type")

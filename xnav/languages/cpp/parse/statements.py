@@ -29,6 +29,7 @@ _SAME_SCOPE = frozenset(
 _OWN_SCOPE = frozenset({"for_statement", "while_statement", "do_statement", "switch_statement", "try_statement"})
 _WITHOUT_BODY = lazy_pattern(r"=\s*(default|delete)\s*;?\s*\Z")
 _LOOKS_DECLARED = lazy_pattern(rb"[\w:]++\s*+[*&]\s*+\w++\s*+\(")
+_CAPTURE = lazy_pattern(r"[\[,]\s*+(&?)\s*+(\w++)")
 _BRACKETED_NAME = lazy_pattern(rb"(\w++)\s*+\(\s*+([A-Za-z_]\w*+)\s*+\)\s*+;")
 _BRACKETED_POINTER = lazy_pattern(
     rb"(?!delete\b|throw\b)(\w++)\s*+\(\s*+\*\s*+(?!this\b)(\w++)\s*+\)\s*+(?:\([\w\s,*&]*+\)|(?>\[\w*+\])++)\s*+[;=]"
@@ -147,6 +148,8 @@ class Reader(ScopeReader):
             elif each.type == "trailing_return_type":
                 inner.describe(inner.detail._replace(type=self.type(each.named_child(0), inner)))
                 result = ("typed", inner.detail.type)
+        if captures and not (declarator and b"mutable" in (declarator.text or b"")):
+            inner.describe(inner.detail._replace(value=_copied(self.text(captures))))
         returned = self.block(body, inner, None if result else "return_statement") if body else UNKNOWN
         self.limit = outer
         if (offset := self.reading.wanted.get(node.start_byte + self.delta)) is not None:
@@ -270,3 +273,12 @@ class Reader(ScopeReader):
         origin = self.reading.rewritten.origin(place)
         label = Decl(self.reading.path, self.text(name), "label", max(origin, ~origin), LOCAL | DEFINITION, scope)
         self.note(name, role, scope, plain_name(label), declares=label if role == "definition" else None)
+
+
+def _copied(captures: str) -> Expr:
+    copies_all = captures[1:].lstrip().startswith("=")
+    named: Expr = (
+        "list",
+        tuple(plain_name(name) for sign, name in _CAPTURE.findall(captures) if bool(sign) == copies_all),
+    )
+    return ("unary", "!", named) if copies_all else named

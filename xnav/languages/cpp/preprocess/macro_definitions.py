@@ -74,7 +74,7 @@ def parse_macro(text: bytes) -> Macro:
         variadic,
         body,
         spaces,
-        outer is not None and _reads_as_expression(outer),
+        outer is not None and _reads_as_expression(outer) and not _takes_template_argument(outer, parameters or ()),
         tuple(token for token in outer or () if is_word(token) and token not in (parameters or ())),
         _argument_uses(body, parameters) if parameters else ArgumentUses(),
     )
@@ -153,6 +153,11 @@ def _reads_as_expression(outer: list[bytes]) -> bool:
         if is_word(right) and (is_call or (is_word(left) and left not in _VALUE_KEYWORDS)):
             return False
     return True
+
+
+def _takes_template_argument(outer: list[bytes], parameters: tuple[bytes, ...]) -> bool:
+    triples = zip(outer, outer[1:], outer[2:], strict=False)
+    return any((before, after) == (b"<", b">") and token in parameters for before, token, after in triples)
 
 
 def _argument_uses(body: tuple[bytes, ...], parameters: tuple[bytes, ...]) -> ArgumentUses:

@@ -189,7 +189,9 @@ def _by_lookup(context: Context, path: str, occurrence: Occurrence) -> Meaning:
         case _:
             return Meaning((), UNPARSED)
     if called := _called(context, found, receiver, name, occurrence, env):
-        return Meaning(groups_of(called), OVERLOADED if len(called) > 1 else found.doubt if found.hits else "")
+        usual = overloads.usual(context, called)
+        groups = groups_of(dict.fromkeys(usual + called))
+        return Meaning(groups, OVERLOADED if len(usual) > 1 else found.doubt if found.hits else "")
     if not found.hits:
         return _unresolved(context, found, path, occurrence)
     if found.first.kind in FUNCTIONS:
@@ -198,7 +200,8 @@ def _by_lookup(context: Context, path: str, occurrence: Occurrence) -> Meaning:
             functions = overloads.addressed(context, functions, expressions.type_of(context, occurrence.sink, env))
         return Meaning(groups_of(functions), OVERLOADED if len(functions) > 1 else found.doubt)
     if found.first.kind in TAGS:
-        return Meaning((_class_named(context, found.hits, name, env),), found.doubt)
+        is_template = occurrence.reference[0] == "tag" and env.scope is not None and env.scope.kind == "template_head"
+        return Meaning((_class_named(context, found.hits, name, env, is_template),), found.doubt)
     return Meaning(groups_of([found.hits]), found.doubt)
 
 
@@ -258,17 +261,19 @@ def _specialisations(context: Context, template: Function, path: str) -> list[Fu
     return overloads.functions(context, hits) if hits else []
 
 
-def _class_named(context: Context, hits: Sequence[Hit], name: QualifiedName, env: Environment) -> Group:
+def _class_named(
+    context: Context, hits: Sequence[Hit], name: QualifiedName, env: Environment, is_template: bool
+) -> Group:
+    """The name `is_template` in `template <class T> friend class Box;`."""
     decls = tuple(hit.decl for hit in hits if hit.decl.flags & DEFINITION) or tuple(hit.decl for hit in hits)
     if not decls[0].flags & DEFINITION and all(decl.flags & MADE or decl.written_at[0] != decl.path for decl in decls):
         # A search from the definition cannot find a declaration whose file does not spell the name.
         decls += classes.definitions_of(context, decls[0], env.path)
-    if template_arguments(name) is None:
-        return decls
-    if decls[0].flags & SPECIALISED:
+    has_arguments = template_arguments(name) is not None
+    if decls[0].flags & SPECIALISED and (has_arguments or is_template):
         # Inside a specialisation, its name with arguments is the template again.
         decls = tuple(templates.primary_of(context, decls[0])) or decls
-    if not templates.specialisations(context, decls[0], env.path):
+    if not has_arguments or not templates.specialisations(context, decls[0], env.path):
         return decls
     arguments = written_types.evaluate_arguments(context, template_arguments(name), env)
     named = written_types.named_type(context, hits, arguments, env)
@@ -279,6 +284,8 @@ def _class_named(context: Context, hits: Sequence[Hit], name: QualifiedName, env
 
 
 def _unresolved(context: Context, found: Found, path: str, occurrence: Occurrence) -> Meaning:
+    if found.likeliest:
+        return Meaning(groups_of(overloads.functions(context, found.likeliest)), found.doubt, "member", is_guess=True)
     has_unknown_class = found.doubt in (UNKNOWN_RECEIVER, UNKNOWN_BASE) and occurrence.setting != "macro"
     if has_unknown_class and (function := guesses.only_visible_member(context, path, occurrence)):
         return Meaning(groups_of([function]))

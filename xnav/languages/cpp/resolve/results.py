@@ -38,6 +38,8 @@ class Found(NamedTuple):
     hits: tuple[Hit, ...] = ()
     doubt: str = ""
     """With hits, why they may be wrong. With none, why the name may still be something in the tree."""
+    likeliest: tuple[Hit, ...] = ()
+    """With no hits, the members of a primary template, which a specialisation may replace."""
 
     @property
     def first(self) -> Decl:

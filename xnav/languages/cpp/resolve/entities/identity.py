@@ -49,7 +49,7 @@ def kind_of(context: Context, decl: Decl) -> Kind:
             return "variable"
         case "function" if decl.flags & QUALIFIED:
             return "function" if isinstance(scopes.owner(context, decl), Namespace) else "method"
-        case "using" | "directive" | "statement" | "template_head" | "lambda":
+        case "using" | "directive" | "guide" | "statement" | "template_head" | "lambda":
             return "unknown"
         case kind:
             return kind
@@ -158,7 +158,16 @@ def _member_declarations(context: Context, first: Decl, known: list[Decl], holde
     qualified_so = (
         each for each in written if each.flags & QUALIFIED and last_word(each.detail.qualifier) == holder.name
     )
+    if first.flags & SPECIALISED and first.flags & QUALIFIED:
+        return [each for each in qualified_so if _is_same_specialisation(context, each, first)]
     return twins + [each for each in qualified_so if any(one in known for one in declared_in_class(context, each))]
+
+
+def _is_same_specialisation(context: Context, one: Decl, other: Decl) -> bool:
+    if one.detail.specialises != other.detail.specialises or family(one) != family(other):
+        return False
+    is_alike = one.kind not in FUNCTIONS or signatures.are_same(context, Hit(one), Hit(other))
+    return is_alike and scopes.owner(context, one) == scopes.owner(context, other)
 
 
 def _is_twin(context: Context, other: Decl, member: Decl, holder: Decl) -> bool:

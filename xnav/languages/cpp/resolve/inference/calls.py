@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from xnav.languages.cpp.ir.declarations import DEFINITION, FUNCTIONS, SPECIALISED, TRAILING, Decl
+from xnav.languages.cpp.ir.declarations import DEFINITION, FUNCTIONS, SPECIALISED, TRAILING, Decl, guide_name
 from xnav.languages.cpp.ir.written import AUTO, PACK_EXPANSION, Expr, QualifiedName, is_deduced, template_arguments
 from xnav.languages.cpp.resolve import guesses
 from xnav.languages.cpp.resolve.context import Context
@@ -24,6 +24,7 @@ from xnav.languages.cpp.resolve.memo import cached, memoized
 from xnav.languages.cpp.resolve.results import Call, Function, Hit
 from xnav.languages.cpp.resolve.types import (
     UNKNOWN_TYPE,
+    BracedList,
     ClassType,
     Declared,
     Dependent,
@@ -112,7 +113,7 @@ def method_result(
 def result(context: Context, functions: list[Function], call: Call, env: Environment) -> Type:
     """What a call of one of these gives. Overloads that write the same result need no choosing."""
     if len(functions) > 1 and not _write_one_result(functions):
-        functions = overloads.choose(context, functions, call)
+        functions = overloads.usual(context, overloads.choose(context, functions, call))
     found = _result_of(context, functions[0], call, env)
     written = functions[0][0].decl.detail.type
     for other in functions[1:4]:
@@ -130,12 +131,19 @@ def constructed(context: Context, made: Type, arguments: Sequence[Expr], env: En
     if isinstance(own, ClassType) and own.decls == made.decls:
         return made
     call = call_of(context, arguments, env)
+    guides = [(Hit(each),) for each in context.named(made.decl.path, guide_name(made.decl.name))]
+    guides = [each for each in guides if overloads.takes(each, len(arguments))]
+    if fitting := overloads.fitting(context, guides, call):
+        return plain(result(context, [each.function for each in overloads.best(context, fitting)], call, env))
     given = _deduced_by_constructors(context, made, call)
     if not given and call.arity == 1:
         source = call.types()[0]
         if isinstance(source, ClassType) and classes.is_same(source, made):
             return plain(source)
         given = guesses.view_of_container(context, made, source, env)
+    if not given and arguments:
+        # They may be in braces, for a constructor that takes an `initializer_list`.
+        given = _deduced_by_constructors(context, made, Call.with_types([BracedList(tuple(call.types()))], env.path))
     return made._replace(arguments=templates.with_defaults(context, made.decl, given, {}))
 
 
@@ -187,7 +195,7 @@ def _returned_type(
     context: Context, function: Decl, owner: Declared | None, arguments: tuple[Type, ...] | None
 ) -> Type:
     bindings = templates.bindings_of(owner) | ({function: arguments} if arguments else {})
-    for scope, expr in _return_values(context, function)[:3]:
+    for scope, expr in return_values(context, function)[:3]:
         found = expressions.type_of(context, expr, Environment(scope, function.path, bindings))
         if not isinstance(found, (Unknown, Dependent)):
             # The reader does not tell `decltype(auto)` from `auto`, so an lvalue stays one.
@@ -196,7 +204,7 @@ def _returned_type(
 
 
 @cached
-def _return_values(context: Context, function: Decl) -> list[tuple[Decl | None, Expr]]:
+def return_values(context: Context, function: Decl) -> list[tuple[Decl | None, Expr]]:
     source = context.source(function.path) if function.facts else None
     return source.returned(function) if source else []
 

@@ -3,13 +3,20 @@
 import operator
 from collections.abc import Callable
 
-from xnav.languages.cpp.ir.declarations import Decl
+from xnav.languages.cpp.ir.declarations import DEFINITION, Decl
 from xnav.languages.cpp.ir.written import UNKNOWN, Expr
 from xnav.languages.cpp.resolve.context import Context
-from xnav.languages.cpp.resolve.inference import standard_library, templates, written_types
+from xnav.languages.cpp.resolve.inference import (
+    calls,
+    expressions,
+    overloads,
+    standard_library,
+    templates,
+    written_types,
+)
 from xnav.languages.cpp.resolve.lookup import scopes
 from xnav.languages.cpp.resolve.memo import depth_limited, memoized
-from xnav.languages.cpp.resolve.results import Hit
+from xnav.languages.cpp.resolve.results import Call, Function, Hit
 from xnav.languages.cpp.resolve.types import UNKNOWN_TYPE, ClassType, Constant, Declared, Environment, Type, plain
 from xnav.languages.prelude import PRELUDE
 
@@ -66,9 +73,12 @@ def value_of(context: Context, expr: Expr, env: Environment) -> Value | None:
         case ("name", _):
             named = written_types.evaluate(context, expr, env, "name")
             return context.memo.unless_assumed(named.value if isinstance(named, Constant) else None)
-        case ("call", ("name", name), ()):
+        case ("call", ("name", name) as callee, ()):
+            functions, call, _, _ = expressions.callee_of(context, callee, (), env)
+            if len(functions) == 1:
+                return _returned_value(context, functions[0], call)
             # A trait such as `std::is_same<A, B>()` converts to its value.
-            return value_of(context, ("name", (*name, ("value", None))), env)
+            return None if functions else value_of(context, ("name", (*name, ("value", None))), env)
         case ("unary", "!" | "not", operand):
             holds = truth(context, operand, env)
             return None if holds is None else not holds
@@ -92,6 +102,16 @@ def _initial_value(
     if arguments is not None:
         bindings[decl] = templates.with_defaults(context, decl, arguments, bindings)
     return value_of(context, decl.detail.value or UNKNOWN, Environment(scopes.head_of(decl), decl.path, bindings))
+
+
+def _returned_value(context: Context, function: Function, call: Call) -> Value | None:
+    """What a function template without parameters gives, if it has one `return`."""
+    decl, owner = hit = next((each for each in function if each.decl.flags & DEFINITION), function[0])
+    returned = calls.return_values(context, decl) if decl.detail.template and decl.path != PRELUDE else []
+    if len(returned) != 1:
+        return None
+    bindings = {**templates.bindings_of(owner), decl: overloads.deduce(context, hit, call)}
+    return value_of(context, returned[0][1], Environment(returned[0][0], decl.path, bindings))
 
 
 def _logical(context: Context, decisive: bool, left: Expr, right: Expr, env: Environment) -> bool | None:

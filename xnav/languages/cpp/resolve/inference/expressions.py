@@ -4,12 +4,14 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from xnav.languages.cpp.ir.declarations import FUNCTIONS, MUTABLE, TAGS, Decl
+from xnav.languages.cpp.ir.declarations import FUNCTIONS, MUTABLE, STATIC, TAGS, Decl
 from xnav.languages.cpp.ir.written import (
+    PACK_EXPANSION,
     UNKNOWN,
     Expr,
     QualifiedName,
     last_word,
+    mentions,
     template_arguments,
     unqualified_word,
     words_of,
@@ -21,9 +23,9 @@ from xnav.languages.cpp.resolve.inference import (
     aggregates,
     callbacks,
     calls,
+    classes,
     operators,
     overloads,
-    signatures,
     templates,
     written_types,
 )
@@ -241,11 +243,8 @@ def _source_or_sink(context: Context, expr: Expr, env: Environment) -> Type:
             aggregate = type_of(context, whole, env)
             place = aggregates.position_after(context, aggregate, designated, distance, env.path)
             return UNKNOWN_TYPE if place is None else aggregates.part(context, aggregate, place, env)
-        case ("argument", ("name", name), position):
-            hits = [hit for hit in names.find(context, name, env, "name").hits if hit.decl.kind in FUNCTIONS]
-            functions = overloads.functions(context, hits) if hits else []
-            parameters = signatures.parameter_types(context, *functions[0][0]) if len(functions) == 1 else ()
-            return parameters[position] if position < len(parameters) else UNKNOWN_TYPE
+        case ("argument", callee, position):
+            return _parameter(context, callee, position, env)
         case ("callback", callee, earlier, position, parameter):
             return callbacks.parameter_type(context, callee, earlier, position, parameter, env)
         case ("onward", first, _):
@@ -259,6 +258,17 @@ def _source_or_sink(context: Context, expr: Expr, env: Environment) -> Type:
             if scope is not None:
                 return written_types.declared_type(context, scope, None, None, env)
     return UNKNOWN_TYPE
+
+
+def _parameter(context: Context, callee: Expr, position: int, env: Environment) -> Type:
+    """The type of a parameter, if all the overloads or constructors that have one at its position agree on it."""
+    functions, call, value, _ = callee_of(context, callee, (PACK_EXPANSION,), env)
+    if not functions and isinstance(value, ClassType):
+        hits = members.constructors(context, classes.complete(context, value, env.path))
+        functions = [(hit,) for hit in hits]
+    taken = (overloads.parameters_in(context, each[0], call)[position : position + 1] for each in functions)
+    found = [each for parameters in taken for each in parameters if plain(each) != plain(value)]
+    return found[0] if len(set(map(plain, found))) == 1 else UNKNOWN_TYPE
 
 
 def _value(context: Context, name: QualifiedName, referent: Referent, env: Environment) -> Type:
@@ -284,7 +294,19 @@ def _value(context: Context, name: QualifiedName, referent: Referent, env: Envir
             value, (written_types.declared_type(context, *hit, None, env) for hit in found.hits[1:])
         )
     inherits_const = decl.kind == "field" and receiver is not None and receiver.const and not value.ref
-    return qualified(value, value.const or (inherits_const and not decl.flags & MUTABLE), "&")
+    is_const = value.const or (inherits_const and not decl.flags & MUTABLE)
+    return qualified(value, is_const or (isinstance(value, ClassType) and _is_const_copy(decl, env.scope)), "&")
+
+
+def _is_const_copy(variable: Decl, scope: Decl | None) -> bool:
+    """Whether a lambda that is not `mutable` has captured a variable by value on the way to a scope."""
+    is_automatic = variable.kind in ("local", "parameter") and not variable.flags & STATIC
+    while is_automatic and scope is not None and scope is not variable.parent:
+        copied = scope.detail.value if scope.kind == "lambda" else None
+        if copied and mentions(copied, variable.name) == (copied[0] == "list"):
+            return True
+        scope = scope.parent
+    return False
 
 
 def _undeclared_value(context: Context, name: QualifiedName, referent: Referent, env: Environment) -> Type:

@@ -1,6 +1,7 @@
 """Choosing among functions of one name."""
 
 from collections.abc import Iterable, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from xnav.languages.cpp.ir.declarations import (
@@ -15,6 +16,7 @@ from xnav.languages.cpp.ir.declarations import (
 )
 from xnav.languages.cpp.ir.written import words_in
 from xnav.languages.cpp.resolve.context import Context
+from xnav.languages.cpp.resolve.entities import ranking
 from xnav.languages.cpp.resolve.inference import (
     classes,
     constraints,
@@ -91,6 +93,24 @@ def choose(context: Context, functions: list[Function], call: Call) -> list[Func
         # The winners' constraints may be unmet, and then the best of those that have none is called.
         winners += best(context, sure)
     return [each.function for each in winners]
+
+
+def usual(context: Context, tied: list[Function]) -> list[Function]:
+    """Functions that `#if` arms offer instead of one another are no rivals. Gives those of the likeliest arm."""
+    if len(tied) < 2:
+        return tied
+
+    def shuts_out(one: Decl, other: Decl) -> bool:
+        # A function from elsewhere stands where the using-declaration that brings it does.
+        places = [each for decl in (one, other) for each in context.named(decl.path, decl.name) if each.kind == "using"]
+        pairs = [(one, other)] if one.path == other.path else [*product([one], places), *product(places, [other])]
+        return any(
+            _are_in_rival_arms(context, a, b)
+            and ranking.unusualness(context, a, a.path) < ranking.unusualness(context, b, b.path)
+            for a, b in pairs
+        )
+
+    return [one for one in tied if not all(any(shuts_out(a[0].decl, b.decl) for a in tied) for b in one)] or tied
 
 
 def fitting(context: Context, functions: list[Function], call: Call) -> list[Candidate]:
@@ -270,13 +290,17 @@ def _redeclares(context: Context, one: Hit, other: Hit) -> bool:
     if a.detail.specialises != b.detail.specialises and None not in (a.detail.specialises, b.detail.specialises):
         return False
     is_defined_twice = a.detail.template and a.flags & b.flags & DEFINITION
-    return (not is_defined_twice or _are_in_rival_arms(context, a, b)) and signatures.are_same(context, one, other)
+    if is_defined_twice and (
+        not _are_in_rival_arms(context, a, b) or all(constraints.is_constrained(context, each) for each in (a, b))
+    ):
+        return False
+    return signatures.are_same(context, one, other)
 
 
 def _are_in_rival_arms(context: Context, one: Decl, other: Decl) -> bool:
-    """Whether two definitions stand in different `#if` arms of one file, and have no constraints to tell them apart."""
+    """Whether two declarations stand in different `#if` arms of one file."""
     stored = context.facts(one.path) if one.path == other.path else None
-    if stored is None or (constraints.is_constrained(context, one) and constraints.is_constrained(context, other)):
+    if stored is None:
         return False
     mine, theirs = stored.arms_at(one.offset), stored.arms_at(other.offset)
     return bool(mine and theirs) and mine[-1] not in theirs and theirs[-1] not in mine

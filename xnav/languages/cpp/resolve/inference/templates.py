@@ -155,7 +155,8 @@ def _fits_when_substituted(
     written = written_types.evaluate_arguments(context, specialisation.detail.specialises, env) or ()
     if any(map(is_ill_formed, written)):
         return context.memo.unless_assumed(False)
-    fits = deduction.unify_all(with_defaults(context, primary, written, {}), of.arguments or (), {})
+    whole = with_defaults(context, primary, written, {}, primary_of(context, specialisation))
+    fits = deduction.unify_all(whole, of.arguments or (), {})
     constraint = specialisation.detail.constraint
     return context.memo.unless_assumed(fits and (constraint is None or constants.truth(context, constraint, env)))
 
@@ -165,7 +166,7 @@ def _pattern(context: Context, specialisation: Decl, primary: Decl) -> tuple[Typ
     bindings = {specialisation: deduction.variables_of(specialisation)}
     env = Environment(scopes.head_of(specialisation), specialisation.path, bindings)
     written = written_types.evaluate_arguments(context, specialisation.detail.specialises, env) or ()
-    return with_defaults(context, primary, written, {})
+    return with_defaults(context, primary, written, {}, primary_of(context, specialisation))
 
 
 def _has_classes(arguments: Sequence[Type]) -> bool:

@@ -3,7 +3,16 @@
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
-from xnav.languages.cpp.ir.declarations import DEFINITION, LOCAL, SPECIALISED, TAGS, TRAILING, Decl, is_member
+from xnav.languages.cpp.ir.declarations import (
+    DEFINITION,
+    FUNCTIONS,
+    LOCAL,
+    SPECIALISED,
+    TAGS,
+    TRAILING,
+    Decl,
+    is_member,
+)
 from xnav.languages.cpp.ir.written import (
     UNKNOWN,
     QualifiedName,
@@ -18,7 +27,7 @@ from xnav.languages.cpp.resolve.entities import ranking
 from xnav.languages.cpp.resolve.inference import constants, deduction, expressions, templates
 from xnav.languages.cpp.resolve.lookup import macros, members, names, scopes
 from xnav.languages.cpp.resolve.memo import memoized
-from xnav.languages.cpp.resolve.results import DEPENDENT_SCOPE, Hit, Sort
+from xnav.languages.cpp.resolve.results import CIRCULAR, DEPENDENT_SCOPE, Hit, Sort
 from xnav.languages.cpp.resolve.types import (
     DEPENDENT,
     ILL_FORMED,
@@ -75,6 +84,9 @@ def evaluate(context: Context, written: WrittenType, env: Environment, sort: Sor
             return _named(context, name, env, "tag")
         case ("pack", pattern):
             return _expanded(context, pattern, env, sort)
+        case ("fn", ("name", name), ()) if sort == "name" and _is_function(context, name, env):
+            # As a template argument, `f<T>()` reads like the type of a function.
+            return constants.as_argument(context, ("call", ("name", name), ()), env)
         case ("fn", result, parameters):
             taken = flattened([evaluate(context, each, env) for each in parameters])
             return FunctionType(evaluate(context, result, env), taken)
@@ -189,6 +201,10 @@ def _with_deduced_arguments(context: Context, template: ClassType, value: Type) 
     return template._replace(arguments=templates.with_defaults(context, template.decl, (), {}))
 
 
+def _is_function(context: Context, name: QualifiedName, env: Environment) -> bool:
+    return any(hit.decl.kind in FUNCTIONS for hit in names.find(context, name, env, "name").hits)
+
+
 def _argument(context: Context, written: WrittenType, env: Environment) -> Type:
     assumed = context.memo.assumes
     context.memo.assumes = False
@@ -232,7 +248,7 @@ def _named(context: Context, name: QualifiedName, env: Environment, sort: Sort) 
     found = names.find(context, name, env, sort)
     if found.hits:
         return named_type(context, found.hits, evaluate_arguments(context, written_arguments, env), env)
-    if not isinstance(identifier, str):
+    if not isinstance(identifier, str) or found.doubt == CIRCULAR:
         return UNKNOWN_TYPE
     if defined := macros.visible(context, env.path, identifier):
         return expressions.macro_type(context, defined[-1], env)

@@ -59,7 +59,7 @@ def expected(context: Context, of: Declared, name: str, sort: Sort) -> Found:
         rivals = templates.select(context, owner, owner.decl.path).rivals
         if any(_declared_by(context, rival, name) for rival in rivals):
             return (
-                Found((), DEPENDENT_SCOPE)
+                Found((), DEPENDENT_SCOPE, found.hits)
                 if is_dependent(owner)
                 else guesses.member_of_primary_template(context, found)
             )
@@ -72,6 +72,10 @@ def surely_lacks(context: Context, of: Type, found: Found, path: str) -> bool:
         return found.doubt in ("", NO_SUCH_MEMBER)
     if not isinstance(of, ClassType):
         return isinstance(of, (Builtin, Pointer)) or is_ill_formed(of)
+    if found.doubt == UNDEFINED_CLASS and of.arguments and is_known(of):
+        # A trait that is only declared has no members for the types that it is not specialised for.
+        selected, rivals = templates.select(context, of, path)
+        return not rivals and not selected.decl.flags & DEFINITION and selected.decl.path != PRELUDE
     if found.doubt not in ("", NO_SUCH_MEMBER) or not is_known(of):
         return False
     # The prelude leaves out most members, so only its specialisations and marked classes say what is not there.

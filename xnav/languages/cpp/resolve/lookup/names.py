@@ -164,7 +164,7 @@ def _unqualified(context: Context, name: str, env: Environment, sort: Sort, in_b
     if space is None:
         space = scopes.space_in(context, path, scope)
     found = namespaces.unqualified(context, space, name, path, sort, in_blocks)
-    if found.hits:
+    if found.hits or found.doubt == CIRCULAR:
         return found
     return guesses.member_of_dependent_base(context, in_dependent_base) if in_dependent_base.hits else Found((), doubt)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
-from xnav.languages.cpp.ir.declarations import STATIC, TAGS, Decl, is_member
+from xnav.languages.cpp.ir.declarations import DEFINITION, STATIC, TAGS, Decl, is_member
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.entities import ranking
 from xnav.languages.cpp.resolve.lookup import directives, names, scopes
@@ -49,22 +49,58 @@ def from_includer(context: Context, path: str, name: str) -> _Table:
 def unqualified(context: Context, space: Space, name: str, path: str, sort: Sort, in_blocks: Sequence[Space]) -> Found:
     """Look a name up from a namespace outwards. `in_blocks` are nominated by directives inside the function."""
 
-    def levels() -> list[list[Space]]:
-        return directives.unqualified_levels(directives.in_force(context, path), space, in_blocks)
+    def levels(start: Space = space) -> list[list[Space]]:
+        return directives.unqualified_levels(directives.in_force(context, path), start, in_blocks)
 
-    return _search(context, levels, space, name, path, sort)
+    found = _search(context, levels, space, name, path, sort)
+    if _may_be_misplaced(context, found, path) and (table := _as_included(context, name, path)):
+        start = space if is_fragment(path) else scopes.around_include(context, path) + space
+        hits = _first_level(context, table, partial(levels, start), start, sort)
+        return Found(hits) if hits else found
+    return found
 
 
 def qualified(context: Context, space: Space, name: str, path: str, sort: Sort) -> Found:
     """Look a name up after `space::`."""
 
-    def levels() -> list[list[Space]]:
-        return directives.qualified_levels(directives.in_force(context, path), space)
+    def levels(start: Space = space) -> list[list[Space]]:
+        return directives.qualified_levels(directives.in_force(context, path), start)
 
     table = visible(context, path, name)
     if len(table) == 1 and space in table and (hits := names.select(context, table[space], sort)):
         return Found(hits)
-    return _search(context, levels, None, name, path, sort)
+    found = _search(context, levels, None, name, path, sort)
+    if space[:1] == ("std",) or not _may_be_misplaced(context, found, path):
+        return found
+    table = _as_included(context, name, path)
+    for start in (space, scopes.around_include(context, path) + space) if table else ():
+        if hits := _first_level(context, table, partial(levels, start), None, sort):
+            return Found(hits)
+    return found
+
+
+def _may_be_misplaced(context: Context, found: Found, path: str) -> bool:
+    """A header's declarations are filed under the namespaces that it opens itself, but it may be included in another.
+
+    To know that costs its includer's facts, so it is asked only where a lookup finds nothing, or rival definitions.
+    """
+    if len(found.hits) == 1 or path == PRELUDE or context.is_c(path):
+        return False
+    return not found.hits or len({decl.path for decl, _ in found.hits if decl.flags & DEFINITION}) > 1
+
+
+@cached
+def _as_included(context: Context, name: str, path: str) -> _Table:
+    """The declarations of a name, each under the namespace that it has where its header is included."""
+    tables = [visible(context, path, name), from_includer(context, path, name)]
+    if not is_source(path):
+        tables.append(_by_space(_not_inlined(context, context.in_headers(name))))
+    found: _Table = {}
+    for space, decls in next((table for table in tables if table.keys() - {MACROS}), {}).items():
+        for decl in decls if space != MACROS else ():
+            is_own = decl.path == PRELUDE or is_source(decl.path) or is_fragment(decl.path)
+            found.setdefault(space if is_own else scopes.around_include(context, decl.path) + space, []).append(decl)
+    return found
 
 
 def _search(context: Context, levels: _Levels, start: Space | None, name: str, path: str, sort: Sort) -> Found:
@@ -139,7 +175,7 @@ def _by_space(decls: Iterable[Decl]) -> _Table:
 
 def _is_inlined(context: Context, path: str) -> bool:
     """Whether a file is a fragment whose declarations its includer has too, and in their true namespace."""
-    return is_fragment(path) and bool(scopes.around_fragment(context, path))
+    return is_fragment(path) and bool(scopes.around_include(context, path))
 
 
 def _not_inlined(context: Context, decls: Iterable[Decl]) -> list[Decl]:

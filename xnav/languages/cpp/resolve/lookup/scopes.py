@@ -30,6 +30,10 @@ from xnav.languages.cpp.resolve.types import (
     qualified,
 )
 from xnav.workspace.file_kinds import is_fragment
+from xnav.workspace.file_sets import closeness
+
+DEEPEST_INCLUDE = 3
+"""Through how many headers a file may be included for the namespace around the outermost to count."""
 
 
 def space_of(decl: Decl | None) -> Space:
@@ -43,17 +47,24 @@ def space_of(decl: Decl | None) -> Space:
 
 
 @cached
-def around_fragment(context: Context, path: str) -> Space:
-    """The namespace in which a fragment is included."""
-    for includer, offset in context.inclusions(path)[:1]:
-        if stored := context.facts(includer):
-            return space_of(stored.around(offset))
-    return ()
+def around_include(context: Context, path: str) -> Space:
+    """The namespace in which a file's nearest includer includes it, itself or through other headers."""
+    space: Space = ()
+    for _ in range(DEEPEST_INCLUDE):
+        includer = min(context.includers(path), key=lambda other: (-closeness(other, path), other), default=None)
+        if includer is None:
+            break
+        context.extract([includer])
+        stored, offsets = context.facts(includer), context.includes_leading_to(includer, path)
+        if space := space_of(stored.around(offsets[0])) if stored and offsets else ():
+            break
+        path = includer
+    return space
 
 
 def space_in(context: Context, path: str, scope: Decl | None) -> Space:
     """The namespace of a scope in a file, with those around the `#include` if the file is a fragment."""
-    return around_fragment(context, path) + space_of(scope) if is_fragment(path) else space_of(scope)
+    return around_include(context, path) + space_of(scope) if is_fragment(path) else space_of(scope)
 
 
 def owner(context: Context, decl: Decl) -> Type | None:

@@ -1,0 +1,180 @@
+"""What libraries of templates are made of: traits, specialisations, expression templates and deduced results."""
+
+from tests.marks import check, opened
+
+
+def test_constexpr_function_in_a_macro_selects_a_specialisation():
+    check("""
+        enum class Kind { PLAIN, RECORD, CHOICE };
+        template <class...> using Valid = void; template <class T> struct Info;
+        template <class T, class = void> struct KindOf;
+        template <> struct KindOf<int> { static constexpr Kind kind = Kind::PLAIN; };
+        template <class T> struct KindOf<T, Valid<typename T::IsRecord>> { static constexpr Kind kind = Kind::RECORD; };
+        template <class T> struct KindOf<T, Valid<typename Info<T>::IsChoice>> { static constexpr Kind kind = Kind::CHOICE; };
+        template <class T, Kind k = KindOf<T>::kind> constexpr Kind kind() { return k; }
+        #define KIND(T) kind<T>()
+        template <class T, Kind k = KIND(T)> struct Codec;
+        template <class T> struct Codec<T, Kind::PLAIN> { int /*def:p*/size; };
+        template <class T> struct Codec<T, Kind::RECORD> { int /*def:r*/size; };
+        struct Row { struct IsRecord; };
+        int f(Codec<int> a, Codec<Row> b, Codec<Row, kind<Row>()> c) { return a./*ref:p*/size + b./*ref:r*/size + c./*ref:r*/size; }
+    """)
+
+
+def test_operator_of_a_curiously_recurring_base():
+    check("""
+        template <class L, class R> struct Sum { double /*def:n*/norm() const { return 0; } };
+        template <class D> struct Base { double norm() const; template <class E> Sum<D, E> operator+(const Base<E> &) const; };
+        struct Grid : Base<Grid> {};
+        double f(Grid a, Grid b) { return (a + b)./*ref:n*/norm(); }
+    """)
+
+
+def test_temporary_named_with_typename():
+    check("""
+        struct One { struct /*def:a*/Part { struct View { View(int); }; }; }; struct Two { struct Part; };
+        template <class T> One::/*ref:a*/Part::View f() { return typename One::/*ref:a*/Part::View(1); }
+    """)
+
+
+def test_friend_template_inside_its_own_specialisation():
+    check("""
+        template <class T> struct /*def:a*/List {};
+        template <> struct List<int> { template <class U> friend struct /*ref:a*/List; };
+    """)
+
+
+def test_specialised_member_template_is_declared_and_then_defined():
+    check("""
+        //- pool.h
+        struct Pool { template <class T> T make(int); };
+        template <> char Pool::/*decl:c*/make<char>(int);
+        template <> long Pool::/*decl:l*/make<long>(int);
+        //- pool.cpp
+        #include "pool.h"
+        template <> char Pool::/*def:c*/make<char>(int) { return 0; }
+        template <> long Pool::/*def:l*/make<long>(int) { return 0; }
+        //- main.cpp
+        #include "pool.h"
+        long f(Pool p) { return p./*ref:c*/make<char>(1) + p./*ref:l*/make<long>(1); }
+    """)
+
+
+def test_designator_in_an_argument_of_a_method_or_a_constructor():
+    check("""
+        struct Tap { int /*def:a*/flow; }; struct Pipe { int /*def:b*/flow; }; struct Sink { Sink(Pipe); Sink(const Sink &); };
+        void f(std::vector<Tap> &taps) { taps.push_back({./*ref:a*/flow = 3}); Sink sink({./*ref:b*/flow = 1}); }
+    """)
+
+
+def test_deduction_guide_of_a_template():
+    check("""
+        struct A { int /*def:a*/v; }; struct B { int v; };
+        template <class T> struct Box { template <class U> Box(U); T item; };
+        template <class T> Box(T *) -> Box<T>;
+        int f(A *a) { Box one(a); return one.item./*ref:a*/v + Box(a).item./*ref:a*/v; }
+    """)
+
+
+def test_what_a_lambda_copies_is_const_unless_it_is_mutable():
+    check("""
+        struct S { int /*def:m*/get() { return 0; } int /*def:c*/get() const { return 1; } };
+        void f(S s, S t) {
+            [=, &t](S u) { S v; return s./*ref:c*/get() + t./*ref:m*/get() + u./*ref:m*/get() + v./*ref:m*/get(); };
+            [&, t] { return s./*ref:m*/get() + t./*ref:c*/get(); };
+            [=]() mutable { return s./*ref:m*/get(); };
+        }
+    """)
+
+
+def test_functions_that_arms_offer_instead_of_one_another():
+    with opened("""
+        //- checked.h
+        namespace checked { template <int n> struct Exactly {}; template <int n> Exactly<n> /*def:c*/bounded() { return {}; } }
+        //- main.cpp
+        #include "checked.h"
+        #if CHECKS
+        using checked::bounded;
+        #else
+        template <int n> int /*def:p*/bounded() { return n; }
+        #endif
+        int f() { return /*ref:use*/bounded<1>(); }
+    """) as tree:
+        symbols = tree.navigator.symbols_at(tree.at("use"))
+        assert [tree.labels(tree.navigator.definitions(each)) for each in symbols] == [["p"], ["c"]]
+        assert not any(each.doubt for each in symbols)
+
+
+def test_a_test_does_not_configure_the_header_that_it_tries():
+    check("""
+        //- wire.h
+        struct Direct { int /*def:d*/get() { return 0; } }; struct Swapped { int get(); };
+        #if SWAP
+        template <class T> using Wire = T;
+        #else
+        template <class T> using Wire = Direct;
+        #endif
+        //- wire_test.cpp
+        #define SWAP 1
+        #include "wire.h"
+        //- layout.h
+        #include "wire.h"
+        //- layout.cpp
+        #include "layout.h"
+        int f(Wire<int> wire) { return wire./*ref:d*/get(); }
+    """)
+
+
+def test_headers_that_are_included_inside_a_namespace():
+    check("""
+        //- dense/bones.hpp
+        struct /*def:dm*/Matrix { int /*def:d*/rows; /*ref:i*/Index first; };
+        //- dense/meat.hpp
+        inline int /*def:t*/trace(/*ref:dm*/Matrix m) { return m./*ref:d*/rows; }
+        //- dense/dense.hpp
+        namespace dense {
+        struct /*def:i*/Index {};
+        #include "bones.hpp"
+        #include "meat.hpp"
+        }
+        //- sparse/parts.hpp
+        struct /*def:sm*/Matrix { int /*def:s*/rows; };
+        //- sparse/sparse.hpp
+        namespace sparse {
+        #include "parts.hpp"
+        }
+        //- main.cpp
+        #include "dense/dense.hpp"
+        #include "sparse/sparse.hpp"
+        using namespace sparse;
+        int f(dense::/*ref:dm*/Matrix a, /*ref:sm*/Matrix b) { return a./*ref:d*/rows + b./*ref:s*/rows + dense::/*ref:t*/trace(a); }
+    """)
+
+
+def test_header_that_counts_on_specifier_macros_from_its_includer():
+    check("""
+        //- setup.hpp
+        #define lib_inline inline __attribute__((always_inline))
+        #define lib_checked __attribute__((warn_unused_result))
+        //- bones.hpp
+        template <class T> struct Mat { lib_inline lib_checked const Mat<T> /*decl:t*/flipped() const; };
+        //- meat.hpp
+        template <class T> lib_inline lib_checked const Mat<T> Mat<T>::/*def:t*/flipped() const { return *this; }
+        //- main.cpp
+        #include "setup.hpp"
+        #include "bones.hpp"
+        #include "meat.hpp"
+        void f(Mat<int> m) { m./*ref:t*/flipped(); }
+    """)
+
+
+def test_dependent_member_leads_first_to_the_primary_template():
+    with opened("""
+        struct Other { typedef int result; };
+        template <class T> struct Plain { typedef T /*def:p*/result; };
+        template <class T> struct Plain<T *> { typedef T result; };
+        template <class T> typename Plain<T>::/*ref:use*/result f();
+    """) as tree:
+        first = tree.navigator.symbols_at(tree.at("use"))[0]
+        assert tree.labels(tree.navigator.definitions(first)) == ["p"]
+        assert first.doubt

@@ -114,3 +114,14 @@ def test_a_body_belongs_to_the_function_that_a_costly_macro_makes(open_tree):
     source = f"#define CHECK(n) int check_##n[{'1 + ' * 100}1];\n#define CALL(name) {checks} int do_##name(void)\n"
     navigator = open_tree({"a.c": source + "int work(void);\nCALL(read)\n{ return work(); }\n"})
     assert [row.scope for batch in navigator.callers(navigator.find("work")[0]) for row in batch] == ["do_read"]
+
+
+def test_a_definition_that_a_source_file_pastes_together_belongs_to_its_prototype(open_tree):
+    navigator = open_tree(
+        {
+            "mmu.h": "void enable_mmu_level3(void);",
+            "acme.c": '#include "mmu.h"\n#define ENABLE(n) void enable_mmu_level ## n(void) {}\nENABLE(3)',
+            "zeta.c": '#include "mmu.h"\nvoid enable_mmu_level3(void) {}',
+        }
+    )
+    assert {row.path for row in navigator.definitions_of(navigator.find("mmu.h:1:6"))} == {"acme.c", "zeta.c"}

@@ -119,7 +119,7 @@ COMMANDS = {
         Command("symbols", "lists.symbols", "fuzzy search of qualified names", "PATTERN", "+", _LIST),
         Command("members", "lists.members", "what a namespace or class holds", "SCOPE", "?", (*_LIST, "--inherited")),
         Command("unused", "lists.unused", "definitions with no use", "PATH", "*", _LIST),
-        Command("rename", "renaming.rename", "print a patch that renames a symbol's family", "TARGET NAME", 2),
+        Command("rename", "renaming.rename", "print a patch that renames a symbol's family", "TARGET NAME", 2, _DETAIL),
         Command("review", "launch.review", "open a change in the navigator", "CHANGE", "?", _CHANGE),
         Command("changes", "changes.changes", "the symbols that a change touches", "CHANGE", "?", (*_PAST, *_CHANGE)),
         Command("impact", "changes.impact", "the uses of those symbols, or their tests", "CHANGE", "?", _IMPACT),

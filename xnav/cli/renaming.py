@@ -16,7 +16,6 @@ MOST_CANDIDATES_NAMED = 5
 
 def rename(options: Namespace) -> int:
     """With a format, the answer is the rows and not the patch."""
-    options = Namespace(**{"format": None, "color": "auto"} | vars(options))
     (target, name), tree = options.operands, Tree.chosen_by(options)
     with tree.navigator() as navigator:
         run = Invocation(options, tree, navigator)

@@ -398,6 +398,15 @@ class Context:
         decls = (decl for path in sorted(paths) for decl in self.named(path, name))
         return [decl for decl in decls if decl.flags & MADE or decl.written_at[0] != decl.path]
 
+    def pasted_in_sources(self, name: str) -> list[Decl]:
+        """Declarations whose name a source file pastes together with a macro of its own, and so need not spell."""
+        paths: set[str] = set()
+        for first, last, definers in self.pasted_pieces(name):
+            if sources := set(filter(is_source, definers)):
+                paths |= sources & self.may_declare(name[len(first) : len(name) - len(last)])
+        paths = set(self.declaring_among(paths, term(name))) if paths else paths
+        return [decl for path in sorted(paths) for decl in self.named(path, name) if decl.flags & MADE]
+
     @cached
     def _everywhere(self, name: str, member: bool, beside: str) -> list[Decl]:
         paths = self.declaring_among(self.may_declare(name, beside), (MEMBER if member else "") + term(name))

@@ -151,6 +151,8 @@ def _by_parameters(
 ) -> dict[tuple[str, ...] | None, _Namesakes]:
     """A namespace's declarations of a name, so arranged that each of hundreds need not meet all the others."""
     decls = context.everywhere(name, member=False)
+    if not home and any(each.kind == "function" and not each.flags & DEFINITION for each in decls):
+        decls = [*dict.fromkeys(decls + context.pasted_in_sources(name))]
     if may_be_qualified:
         beside = (each for each in context.everywhere(name, member=True, beside=home[-1]) if each.flags & QUALIFIED)
         decls = decls + [each for each in beside if last_word(each.detail.qualifier) == home[-1]]

@@ -19,16 +19,17 @@ if TYPE_CHECKING:
     from xnav.queries.front_end import FrontEndNavigator
 
 DERIVED, BASE_METHODS, OVERRIDERS = "Derived classes", "Overrides", "Overridden by"
+INDIRECT = "From the headers that it includes"
 DECLARATIONS, REFERENCES, BY_POSITION = "Declarations", "References", "Set by position"
 
 
 async def references(session: Session) -> None:
     here = await selection.location(session)
     if (token := session.source.token) and token.kind == "header":
-        names = RowSource(lambda nav: by_file(nav.names_taken(here)), lambda _: "")
+        names = RowSource(lambda nav: by_file(nav.names_taken(here)), lambda row: INDIRECT * bool(row.message))
         empty = "This file is seen to take no name from it. Only headers of the tree are looked at."
         title = f"Names taken from {session.source.name}"
-        return list_filling.show(session, Listing(title, [names], empty, remark=_name_and_header))
+        return list_filling.show(session, Listing(title, [names], empty, headings=("", INDIRECT), remark=_names))
     symbols = await selection.symbols(session)
     if not symbols:
         raise selection.no_symbol(session)
@@ -187,8 +188,8 @@ def _section_by_role(row: Row) -> str:
     return DECLARATIONS if row.role in DECLARING_ROLES else REFERENCES
 
 
-def _name_and_header(rows: Sequence[Row]) -> str:
-    return ", ".join(row.name + " (indirectly)" * bool(row.message) for row in rows)
+def _names(rows: Sequence[Row]) -> str:
+    return ", ".join(row.name for row in rows)
 
 
 def _table(rows: Sequence[Row]) -> str:

@@ -32,8 +32,11 @@ _NAMED_BY_THE_LIBRARY = frozenset({
     "result_type", "rep", "period", "duration", "time_point", "is_steady", "rebind", "is_always_equal",
     "allocate", "deallocate", "construct", "destroy", "max_size", "push_back", "push_front",
     "lock", "unlock", "try_lock", "lock_shared", "unlock_shared", "try_lock_shared", "try_lock_for", "try_lock_until",
-    "insert", "pop_back", "pop_front", "emplace_back", "front", "back", "rbegin", "rend", "data", "size", "empty",
-    "min", "max", "now", "get", "first_type", "second_type",
+})  # fmt: skip
+# Adaptors, inserters and distributions name these too, but so do many classes that the library never sees.
+_NAMED_BY_ALGORITHMS = frozenset({
+    "insert", "erase", "pop_back", "pop_front", "emplace_back", "front", "back", "rbegin", "rend", "data", "size",
+    "empty", "min", "max", "now", "get",
 })  # fmt: skip
 # Libraries call these unqualified, so that lookup by the arguments' types finds them.
 _FOUND_BY_ARGUMENTS = frozenset({
@@ -116,6 +119,8 @@ def _used_without_its_name(analysis: Analysis, symbol: Symbol) -> Iterator[str]:
         yield "C++ itself looks for this name"
     elif symbol.kind in FUNCTION_KINDS and name in _FOUND_BY_ARGUMENTS:
         yield "a library may find it by the types of its arguments"
+    elif symbol.kind == "method" and name in _NAMED_BY_ALGORITHMS:
+        yield from filter(None, [_handed_to_a_template(analysis, symbol)])
 
 
 def _unseen_implicit_calls(analysis: Analysis, symbols: SymbolFinder, symbol: Symbol) -> str:
@@ -126,6 +131,14 @@ def _unseen_implicit_calls(analysis: Analysis, symbols: SymbolFinder, symbol: Sy
     classes = resolver.operand_classes(decls[0])
     if not classes or _is_special_member(decls[0], classes):
         return "the compiler and templates also call it, in code that nobody writes"
+    return _handed_to_a_template(analysis, symbol)
+
+
+def _handed_to_a_template(analysis: Analysis, symbol: Symbol) -> str:
+    symbols, resolver = analysis.finder, analysis.finder.resolver
+    decls = symbols.declarations(symbol)
+    if not decls or not (classes := resolver.operand_classes(decls[0])):
+        return ""
     candidates = symbols.implicit_candidates(tuple(decls))
     names = b"|".join(re.escape(to_bytes(name)) for name in classes)
     argument = re.compile(rb"\w\s*<(?:[^;(){}<>]*[\s,:])?(?:%s)\b[\s*&]*[,<>]" % names)

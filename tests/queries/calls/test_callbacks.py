@@ -25,6 +25,11 @@ def lines(batches):
         ("std::map<int, Hook> held", "held[1] = hook", "held[1]()"),
         ("std::map<int, Hook> held", "held.emplace(1, hook)", "auto it = held.find(1); it->second()"),
         ("std::map<int, Hook> held", "held.insert({1, hook})", "for (const auto &[key, each] : held) each()"),
+        (
+            "std::map<int, Hook> held; Hook get() { return held.find(1)->second; }",
+            "held[1] = hook",
+            "if (Hook found = get()) found()",
+        ),
         ("std::unique_ptr<Box> held", "held = std::make_unique<Box>(hook)", "held->inner()"),
         ("std::vector<Box> held", "held.emplace_back(hook)", "held[0].inner()"),
     ],
@@ -44,6 +49,8 @@ def test_a_callback_is_reached_from_where_it_is_called(open_tree, given, field, 
     navigator = open_tree({"bus.cpp": source})
     assert path_between(navigator, "fire", "work")[:1] == [8]
     assert not path_between(navigator, "wire", "work")
+    called = {row.symbol for batch in navigator.callees(navigator.find("fire")[0]) for row in batch}
+    assert called & {"work", "Job::run", "wire::(lambda)"}
 
 
 def test_a_lambda_that_is_not_stored_is_part_of_its_function(open_tree):
@@ -132,3 +139,10 @@ def test_data_is_never_called_and_an_outside_class_has_its_own_methods(open_tree
     navigator = open_tree({"a.cpp": source})
     for name in ("Flag::arg", "Motor::start"):
         assert lines(navigator.references(navigator.find(name)[0])) == [("a.cpp", 1, True)]
+
+
+def test_a_member_that_a_standard_algorithm_needs_is_not_unused(open_tree):
+    source = """struct Dice { unsigned operator()(); static unsigned min() { return 1; } unsigned idle() { return 0; } };
+        struct Bag { int size() { return 0; } };
+        int main() { int all[2]; Dice dice; Bag bag; std::shuffle(all, all + 2, dice); }"""
+    assert [row.name for batch in open_tree({"a.cpp": source}).unused() for row in batch] == ["idle", "size"]

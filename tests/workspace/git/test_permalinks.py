@@ -3,11 +3,11 @@ import os
 import pytest
 
 from xnav.model import XnavError
-from xnav.workspace.git.permalinks import link_from_remote, permalink
+from xnav.workspace.git.permalinks import _link, _read_remote, permalink
 
 
 def link(address, path="src/a.c"):
-    return link_from_remote(address, "abc", path, 7)
+    return _link(_read_remote(address), "abc", path, 7)
 
 
 @pytest.mark.parametrize(

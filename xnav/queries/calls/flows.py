@@ -8,7 +8,7 @@ from xnav.languages.cpp.ir.declarations import CLASSES, DEFINITION, FUNCTIONS, L
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.lexical import CPP_KEYWORDS, WORD, to_text
 from xnav.languages.prelude import PRELUDE
-from xnav.model import DECLARING_ROLES, HOLDER_KINDS, VALUE_ROLES, Row, Symbol
+from xnav.model import DECLARING_ROLES, FUNCTION_KINDS, HOLDER_KINDS, VALUE_ROLES, Row, Symbol
 from xnav.patterns import lazy_pattern
 from xnav.queries.symbols.finder import SymbolFinder
 
@@ -26,6 +26,15 @@ class Flow(NamedTuple):
     is_guess: bool
     within: str
     """The table or the function in which it is written."""
+
+
+def result_of(function: Symbol) -> Symbol:
+    """What a function returns, as a pointer that only its calls can read."""
+    return function._replace(qualified=f"{function.qualified}()", kind="local", id=~function.id)
+
+
+def is_result(holder: Symbol) -> bool:
+    return holder.kind == "local" and holder.qualified.endswith("()")
 
 
 def flows_of(symbols: SymbolFinder, value: Symbol, rows: Sequence[Row]) -> list[Flow]:
@@ -63,7 +72,7 @@ def flows_around(symbols: SymbolFinder, rows: Sequence[Row], words: Collection[s
     lambdas = sorted({each.offset: each for each in lambdas}.values(), key=lambda each: each.offset)
     for occurrence in [*source.occurrences(offsets), *source.implicit_occurrences(offsets), *lambdas]:
         sink = occurrence.sink or sinks.sink_of_element(occurrence)
-        if not sink or occurrence.role not in VALUE_ROLES:
+        if not sink or (occurrence.role not in VALUE_ROLES and occurrence.role != "call"):
             continue
         if words is not None and not any(word in words for word in sinks.words_naming(sink)):
             continue
@@ -71,7 +80,11 @@ def flows_around(symbols: SymbolFinder, rows: Sequence[Row], words: Collection[s
         for group in meaning.groups:
             named = group[0]
             is_pointer = named.kind in HOLDER_KINDS and not meaning.doubt and symbols.resolver.may_hold_function(named)
-            value = symbols.declared_by(group, path) if named.kind in FUNCTIONS or is_pointer else None
+            if occurrence.role != "call":
+                value = symbols.declared_by(group, path) if named.kind in FUNCTIONS or is_pointer else None
+            else:
+                function = symbols.declared_by(group, path) if symbols.resolver.returns_functions(named) else None
+                value = function and result_of(function)
             if value and (flow := _flow(symbols, path, occurrence, named, value)):
                 flows.append(flow._replace(is_guess=flow.is_guess or bool(meaning.doubt)))
     return flows
@@ -92,6 +105,8 @@ def owners(symbols: SymbolFinder, field: Symbol) -> list[Symbol]:
     found = []
     for decl in symbols.declarations(field)[:1]:
         holder = decl.parent
+        if holder and any(each.kind == "constructor" and each.detail.parameters for each in holder.children):
+            break  # Braces call a constructor.
         while holder is not None and holder.kind in CLASSES:
             found += [holder] if holder.name else []
             stored = holder.facts
@@ -133,7 +148,8 @@ def _flow(symbols: SymbolFinder, path: str, occurrence: Occurrence, named: Decl,
     stored = symbols.context.facts(path)
     around = stored.around(occurrence.offset) if stored else None
     within = around.name if around and not around.flags & LOCAL else ""
-    return Flow(value, _symbols(symbols, holders), _symbols(symbols, callees), argument, is_guess, within)
+    pointers = [result_of(each) if each.kind in FUNCTION_KINDS else each for each in _symbols(symbols, holders)]
+    return Flow(value, pointers, _symbols(symbols, callees), argument, is_guess, within)
 
 
 def _symbols(symbols: SymbolFinder, decls: Iterable[Decl]) -> list[Symbol]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from typing import TypeVar
 
-from xnav.languages.cpp.ir.sinks import BY_POSITION
+from xnav.languages.cpp.ir.sinks import BY_POSITION, RETURNED
 from xnav.model import DECLARING_ROLES, FUNCTION_KINDS, HOLDER_KINDS, LAMBDA, LOCAL_KINDS, VALUE_ROLES, Row, Symbol
 from xnav.model.rows import by_file, checksum
 from xnav.queries.analysis import Analysis
@@ -18,8 +18,8 @@ from xnav.queries.symbols.finder import SymbolFinder
 
 Answer = TypeVar("Answer")
 
-# Redis hands its socket reader through five pointers before it is called.
-MAX_HANDOVERS = 8
+# A callback may pass a parameter or two, a container, an iterator, a getter's result and a local before it is called.
+MAX_HANDOVERS = 10
 
 
 class Pointers:
@@ -62,10 +62,18 @@ class Pointers:
     def _flows_of(self, value: Symbol) -> list[Flow]:
         if value.name == LAMBDA:
             return flows.flows_of_lambda(self._analysis.finder, value)
-        is_function = value.kind in FUNCTION_KINDS
-        uses = [row for row in self.references(value) if row.role in VALUE_ROLES and (row.exact or is_function)]
+        if flows.is_result(value):
+            uses = [row for row in self._references_of_function(value) if row.role == "call" and row.exact]
+        else:
+            is_function = value.kind in FUNCTION_KINDS
+            uses = [row for row in self.references(value) if row.role in VALUE_ROLES and (row.exact or is_function)]
         found = self._each_file(uses, lambda symbols, rows: flows.flows_of(symbols, value, rows))
         return [flow for some in found for flow in some]
+
+    def _references_of_function(self, result: Symbol) -> list[Row]:
+        """With those of the methods that it overrides."""
+        functions = self._with_bases(self._analysis.symbol_at(result.location))
+        return [row for each in functions for row in self.references(each)]
 
     def _remembered_flows_towards(self, holder: Symbol, callees: tuple[Symbol, ...]) -> list[Flow]:
         question = f"flows towards {checksum([*map(_key, callees)])}"
@@ -74,6 +82,12 @@ class Pointers:
     def _flows_towards(self, holder: Symbol, callees: tuple[Symbol, ...]) -> list[Flow]:
         """Those that may end in a pointer. For a parameter, `callees` are all through which its function is called."""
         self._analysis.report_search(f"Finding what is stored in {holder.qualified}")
+        if flows.is_result(holder):
+            functions = [*filter(None, [self._analysis.symbol_at(holder.location)])]
+            functions += [each for function in functions for each in self.overriders(function)]
+            bodies = [row for each in functions for row in self._analysis.definitions(each)]
+            found = self._each_file(bodies, lambda symbols, rows: flows.flows_around(symbols, rows, {RETURNED}))
+            return [flow for some in found for flow in some]
         places = [
             row for row in self.references(holder) if row.role in ("write", "definition", "read", "mutate", "use")
         ]
@@ -94,7 +108,9 @@ class Pointers:
     def _owner_and_bases(self, parameter: Symbol) -> list[Symbol]:
         """A parameter's function, and the methods that it overrides."""
         row = self._analysis.row_at(parameter.location)
-        function = self._analysis.symbol_at(row.function) if row and row.function else None
+        return self._with_bases(self._analysis.symbol_at(row.function) if row and row.function else None)
+
+    def _with_bases(self, function: Symbol | None) -> list[Symbol]:
         return [function, *self._analysis.symbols_of(self._analysis.overridden(function))] if function else []
 
     def _initialisers_of_owner(self, field: Symbol) -> list[Row]:
@@ -151,7 +167,7 @@ class _Closures:
         self._parameters = cache(self._find_parameters)
 
     def holders(self, function: Symbol) -> list[Symbol]:
-        return self._closure(function, self._holders, forwards=True)
+        return [each for each in self._closure(function, self._holders, forwards=True) if not flows.is_result(each)]
 
     def is_stored(self, function: Symbol) -> bool:
         seen, layer = set[_Key](), [function]

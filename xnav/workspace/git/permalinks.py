@@ -79,11 +79,6 @@ def permalink(repository: str, commit: str, path: str, line: int) -> Permalink:
     return Permalink(_link(remote, commit, prefix + path, line), bool(holders), doubt)
 
 
-def link_from_remote(address: str, commit: str, path: str, line: int) -> str:
-    """The same from a remote's address alone, with no look at the repository or at SSH's settings."""
-    return _link(_read_remote(address), commit, path, line)
-
-
 def _link(remote: _Remote, commit: str, path: str, line: int) -> str:
     scheme, host, port, project = remote
     if scheme in ("http", "https"):

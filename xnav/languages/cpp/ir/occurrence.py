@@ -73,7 +73,7 @@ class Occurrence(NamedTuple):
     setting: Literal["", "unparsed", "macro"] = ""
     """`unparsed` in code that the parser could not read, `macro` in a macro's body."""
     sink: Expr | None = None
-    """What the name's value goes into, which chooses among overloads that are not called."""
+    """What the name's value, or its call's, goes into. That chooses among overloads that are not called."""
     fault: str = ""
     """What went wrong in xnav while it read the name, which then has no certain meaning."""
     is_implicit: bool = False

@@ -8,6 +8,8 @@ from xnav.languages.cpp.ir.written import Expr, last_word
 
 BY_POSITION = "{"
 """What `words_naming` gives for a place in braces, which names no holder."""
+RETURNED = "return"
+"""And for the result of the enclosing function."""
 
 
 def sink_of_element(occurrence: Occurrence) -> Expr | None:
@@ -34,6 +36,8 @@ def words_naming(sink: Expr) -> Iterator[str]:
         case ("slot", whole, _) | ("after", whole, _, _):
             yield BY_POSITION
             yield from words_naming(whole)
+        case ("result",):
+            yield RETURNED
         case ("onward", first, then):
             yield from words_naming(first)
             yield from words_naming(then)

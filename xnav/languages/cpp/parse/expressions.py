@@ -274,7 +274,7 @@ class ExpressionReader(OperationReader):
         parts, last = self.parts(field, scope, None)
         callee: Member = ("member", receiver, self._operator(method) == "->", parts)
         arguments = self.arguments(written, scope, callee, sink)
-        self.note(last, "call", scope, callee, arguments)
+        self.note(last, "call", scope, callee, arguments, None, sink)
         self._note_arrow(method, callee, scope)
         call: Expr = ("call", callee, arguments)
         self.note_call(method, written, scope, call)
@@ -305,7 +305,7 @@ class ExpressionReader(OperationReader):
             arguments = self.arguments(written, scope, callee, sink)
             if kind != "identifier" and self.reading.wanted and (made := _made_by_factory(function)):
                 self.note_initialiser(made, ("typed", self.type(made, scope, arguments)), written, arguments, scope)
-            callee = self.name(function, scope, "call", arguments)
+            callee = self.name(function, scope, "call", arguments, sink)
         else:
             callee = self.expression(function, scope, "call")
             arguments = self.arguments(written, scope, callee, sink)

@@ -196,7 +196,7 @@ def _by_lookup(context: Context, path: str, occurrence: Occurrence) -> Meaning:
         return _unresolved(context, found, path, occurrence)
     if found.first.kind in FUNCTIONS:
         functions = [found.hits] if is_c_source(path) else overloads.functions(context, found.hits)
-        if len(functions) > 1 and occurrence.sink:
+        if len(functions) > 1 and occurrence.sink and occurrence.role != "call":
             functions = overloads.addressed(context, functions, expressions.type_of(context, occurrence.sink, env))
         return Meaning(groups_of(functions), OVERLOADED if len(functions) > 1 else found.doubt)
     if found.first.kind in TAGS:

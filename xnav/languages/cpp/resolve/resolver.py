@@ -65,6 +65,9 @@ class Resolver:
     def may_hold_function(self, holder: Decl) -> bool:
         return sinks.may_hold_function(self.context, holder)
 
+    def returns_functions(self, function: Decl) -> bool:
+        return sinks.returns_functions(self.context, function)
+
     def parameter(self, function: Decl, position: int) -> Decl | None:
         return sinks.parameter(self.context, function, position)
 

@@ -38,6 +38,7 @@ class Destination(NamedTuple):
     """Where a value goes: into holders, or as an argument to functions or through pointers."""
 
     holders: tuple[Decl, ...] = ()
+    """A function among them stands for its result."""
     callees: tuple[Decl, ...] = ()
     argument: int = 0
     is_guess: bool = False
@@ -93,6 +94,10 @@ def may_hold_function(context: Context, holder: Decl) -> bool:
     if isinstance(held, ClassType):
         return bool(members.member(context, classes.complete(context, held, holder.path), "operator()").hits)
     return not context.is_c(holder.path) and not isinstance(held, (Builtin, EnumType))
+
+
+def returns_functions(context: Context, decl: Decl) -> bool:
+    return decl.kind in ("function", "method") and _holds_functions(written_types.declared_type(context, decl))
 
 
 def is_data(context: Context, decl: Decl) -> bool:
@@ -161,6 +166,8 @@ def _into(context: Context, sink: Expr, value: _Value) -> Destination:
             return _in_braces(context, whole, place, value)
         case ("argument", callee, position):
             return _given_to(context, callee, position, value)
+        case ("result",) if (scope := value.env.scope) and returns_functions(context, scope):
+            return Destination((scope,))
         case ("onward", first, then):
             found = _into(context, first, value)
             if found.holders or found.callees:

@@ -142,7 +142,7 @@ def test_data_is_never_called_and_an_outside_class_has_its_own_methods(open_tree
 
 
 def test_a_member_that_a_standard_algorithm_needs_is_not_unused(open_tree):
-    source = """struct Dice { unsigned operator()(); static unsigned min() { return 1; } unsigned idle() { return 0; } };
+    source = """struct Dice { unsigned operator()(); static int min() { return 1; } int idle() { return 0; } };
         struct Bag { int size() { return 0; } };
         int main() { int all[2]; Dice dice; Bag bag; std::shuffle(all, all + 2, dice); }"""
     assert [row.name for batch in open_tree({"a.cpp": source}).unused() for row in batch] == ["idle", "size"]

@@ -115,7 +115,7 @@ COMMANDS = {
         Command("includepath", "graphs.include_path", "how a file includes a header", "FILE HEADER", 2, _LIST),
         Command("counterpart", "lists.counterpart", "a source file's header, or the reverse", "FILE", "+", _LIST),
         Command("search", "lists.search", "search in OpenGrok's syntax", "QUERY", "+", _LIST),
-        Command("trace", "logs.trace", "the places that a compiler's log or a backtrace names", "FILE", "+", _LIST),
+        Command("trace", "logs.trace", "the places that a log names, or that printed it", "FILE", "+", _LIST),
         Command("symbols", "lists.symbols", "fuzzy search of qualified names", "PATTERN", "+", _LIST),
         Command("members", "lists.members", "what a namespace or class holds", "SCOPE", "?", (*_LIST, "--inherited")),
         Command("unused", "lists.unused", "definitions with no use", "PATH", "*", _LIST),

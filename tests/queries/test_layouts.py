@@ -93,6 +93,7 @@ def test_the_build_decides_an_arm(layout, command, wanted):
         ("typedef struct { char a; int b; } PACKED t;", None),
         ("struct w { char a; int b; } __packed; typedef struct w t;", None),
         ("typedef int t __attribute__((vector_size(16)));", None),
+        ("typedef enum { ALL = ~(unsigned long long) 0 } t;", None),
         ("typedef struct later t; struct later { _Alignas(16) char c; };", 16),
         ('struct w { char a; int b; }; typedef char t[__builtin_offsetof(struct w, b) + sizeof("abc")];', 8),
     ],
@@ -159,6 +160,11 @@ def test_a_class_reuses_the_padding_of_its_base(layout):
     assert offsets(found) == {"Node": 0, "Tag": 0, "id_": 10, "slots_": 16, "box_": None}
     assert found[0].row.message == "Box is a template"
     assert offsets(layout(CLASSES, offset=8, path="a.cc")) == {"Node": 0, "Node.kind": 8}
+
+
+def test_the_size_of_a_reference_is_not_that_of_a_pointer(layout):
+    code = "struct s { int &target; char copy[sizeof(target)]; char last; };"
+    assert offsets(layout(code, path="a.cc")) == {"target": 0, "copy": 8, "last": None}
 
 
 @pytest.mark.parametrize(("name", "why"), [("shared", "virtual base"), ("object", "FRAMEWORK_MACRO")])

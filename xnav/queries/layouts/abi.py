@@ -63,6 +63,7 @@ class Abi:
         if "float" in words or "double" in words:
             size = 4 if "float" in words else model.long_double if "long" in words else model.double
             real = self.scalar(size, name)._replace(sort="")
+            real = real._replace(align=8) if size == 16 and self.platform.system == "emscripten" else real
             is_complex = "_Complex" in words or "__complex__" in words
             return real._replace(size=2 * real.size) if is_complex and real.size else real
         sizes = {"char": 1, "_Bool": 1, "short": 2, "long": 8 if words.count("long") > 1 else model.long}

@@ -28,7 +28,7 @@ class Shape(NamedTuple):
     why: str = ""
     """Why either is missing."""
     doubts: Doubts = NO_DOUBTS
-    sort: Literal["", "integer", "function", "incomplete", "flexible", "empty"] = ""
+    sort: Literal["", "integer", "function", "incomplete", "flexible", "empty", "reference"] = ""
     fields: "tuple[Field, ...]" = ()
     element: "Shape | None" = None
     is_realigned: bool = False

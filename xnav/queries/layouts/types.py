@@ -210,7 +210,7 @@ class TypeReader(Cursor, ABC):
             elif step == "(":
                 shape = Shape(why="a function has no size", sort="function")
             elif step != "::*":
-                shape = pointer._replace(is_pod=step == "*")
+                shape = pointer if step == "*" else pointer._replace(sort="reference", is_pod=False)
             elif self.abi.is_microsoft:
                 shape = Shape(why="Microsoft's size of a pointer to a member is not known")
             else:
@@ -257,7 +257,7 @@ class TypeReader(Cursor, ABC):
                 shape = Shape(len(self.take()) - 1, 1)
             elif self.is_name() and (entry := self.name()[0]) and entry.shape.sort != "flexible":
                 shape = entry.shape
-            if shape is None or self.at != end:
+            if shape is None or self.at != end or shape.sort == "reference":
                 return Shape(why=f"the type of {''.join(self.words[start:end])} is not known")
             return shape
 
@@ -269,10 +269,13 @@ class TypeReader(Cursor, ABC):
             parts.append(self.take() if number is None else number)
             doubts |= more
         text = " ".join(parts)
+        if self.abi.arithmetic(["long"]).size == 4:
+            text = re.sub(r"(?i)(?<=[\da-fu])l(?=u?\b)", "", text)
         value = integer_value(text, KnownMacros(lambda _: None))
         # The evaluator's numbers are wider than an `unsigned`, which shows when one wraps and is then scaled down.
         may_wrap = re.search(r"(?i)\b(?:\d\w*u|0x[89a-f]\w{7})\b", text) and re.search(r"[~-].*(?:>|/|%)", text)
-        if value is None or may_wrap:
+        # The sign of a wide cast or constant is not kept, and an `unsigned` may have only 16 bits.
+        if value is None or may_wrap or (value < 0 and "LL" in text) or (value >= 1 << 31 and self.abi.int.size == 2):
             raise Unknown(f"the value of {' '.join(self.words[start:end])} is not known")
         return value, doubts
 
@@ -298,13 +301,14 @@ class TypeReader(Cursor, ABC):
             self.name() if self.is_name() else self.step()
             operand_end, self.at = min(self.at, end), start
             value, doubts = self.constant(operand_end)
-            return f"({self.converted(value, shape, self.words[start - 3 : start] == ['(', 'int', ')'])})", doubts
+            value = self.converted(value, shape, self.words[start - 3 : start] == ["(", "int", ")"])
+            return _literal(value, shape), doubts
         if not self.is_name() and word != "::":
             return None, NO_DOUBTS
         entry, spelled = self.name()
         if entry is None or entry.value is None:
             raise Unknown(f"the value of {spelled} is not known")
-        return f"({entry.value})", entry.shape.doubts
+        return _literal(entry.value, entry.shape), entry.shape.doubts
 
     def _cast(self) -> Shape | None:
         start = self.at
@@ -322,6 +326,10 @@ class TypeReader(Cursor, ABC):
         if not -limit * is_signed <= value < limit:
             raise Unknown(shape.why or f"what a conversion makes of {value} is not known")
         return value
+
+
+def _literal(value: int, shape: Shape) -> str:
+    return f"({value}{'LL' * (shape.size == 8)})"
 
 
 def _known(number: int | None, shape: Shape) -> int:

@@ -16,6 +16,8 @@ from xnav.tui.state.session import Session
 if TYPE_CHECKING:
     from xnav.queries.front_end import FrontEndNavigator
 
+_UNKNOWN = "Not known: "
+
 
 async def show(session: Session) -> None:
     _list(session, await _type_in_focus(session), None)
@@ -52,10 +54,12 @@ def _list(session: Session, subject: TrackedSymbol, offset: int | None) -> None:
         rows, heading = [], ""
         for each in navigator.layout(subject.symbol, offset):
             if not each.member:
-                rows.append(each.row._replace(message=layouts.summary(each)))
+                heading = layouts.summary(each)
+                rows.append(each.row._replace(message=layouts.HEADER, heading=heading))
                 continue
             # The fields that are left out for one reason make a section.
-            heading = f"Not known: {each.row.message}" if each.row.message else "Known" * bool(heading)
+            if each.row.message or heading.startswith(_UNKNOWN):
+                heading = f"{_UNKNOWN}{each.row.message}" if each.row.message else "Known"
             name = f"  {each.member}" * (each.member != each.row.name or each.row.name not in each.row.text)
             hole = f"  +{each.hole} hole" * bool(each.hole)
             rows.append(each.row._replace(message=f"{layouts.columns(each)}{name}{hole}", heading=heading))

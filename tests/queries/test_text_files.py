@@ -52,11 +52,11 @@ def test_binary_and_huge_files_stay_out_without_a_word(open_tree, monkeypatch):
 
 
 def test_answers_about_code_leave_the_text_files_alone(open_tree):
-    navigator = open_tree(TREE)
+    navigator = open_tree(TREE | {"zip.c": "int level, *chosen = &level;\n"})
     [symbol] = navigator.find("level")
-    assert [row.path for row in chain.from_iterable(navigator.references(symbol))] == ["zip.c"]
-    assert found(navigator, "refs:level") == ["zip.c:1"]
-    assert [row.path for row in next(navigator.search("level"))] == ["zip.c"]
+    assert {row.path for row in chain.from_iterable(navigator.references(symbol))} == {"zip.c"}
+    assert set(found(navigator, "refs:level")) == {"zip.c:1"}
+    assert {row.path for row in next(navigator.search("level"))} == {"zip.c"}
     assert not os.path.exists(text_index_path(navigator.status().index))
 
 

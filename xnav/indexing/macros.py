@@ -20,7 +20,7 @@ from xnav.workspace.text import Unreadable
 _BYTES_PER_QUESTION = 200
 _CODE = lazy_pattern(rb"[;({]")
 _SPECIFIERS = lazy_pattern(
-    rb"(?:[ \t]++(?:inline|static|constexpr|__forceinline|(?:__attribute__|__declspec) ?\(.*\)|\[\[.*\]\]))++"
+    rb"(?>[ \t]++(?:inline|static|constexpr|__forceinline|(?:__attribute__|__declspec) ?\(.*\)|\[\[.*\]\]))++"
     rb"\s*+(?:/[/*]|\Z)"
 )
 _FEW_LOOKUPS = 500

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from xnav.indexing.snapshot import Snapshot
 from xnav.languages.prelude import PRELUDE, PRELUDE_FILE
-from xnav.languages.words import NON_ASCII, search_words
+from xnav.languages.words import MODULE_MARK, NON_ASCII, search_words
 from xnav.store.database import WORDS_PER_PAGE, Database
 from xnav.workspace.file_kinds import SKETCH_HEADER, is_sketch_tab
 from xnav.workspace.file_source import FileSource
@@ -69,6 +69,15 @@ class View:
         from xnav.indexing.includes.search import IncludeSearch
 
         return IncludeSearch(self.slots, self.aliases)
+
+    @cached_property
+    def providing_modules(self) -> set[str]:
+        """The files that are the interface of a C++20 module, or a partition of one."""
+        mark, paths = MODULE_MARK.encode(), self.path_of_scan
+        saved = {paths[scan] for scan in self.database.scans_defining(mark) if scan in paths}
+        return saved | {
+            path for path, each in self.buffers.items() if any(n.startswith(mark) for n in each.scan.macros)
+        }
 
     @cached_property
     def sketch_tabs(self) -> list[str]:

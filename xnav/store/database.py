@@ -169,6 +169,11 @@ class Database:
         rows = self._run("SELECT scan, texts FROM macros WHERE name = ?", (name,))
         return [(scan_id, deserialised(texts)) for scan_id, texts in rows]
 
+    def scans_defining(self, prefix: bytes) -> list[int]:
+        """Those with a macro whose name starts so."""
+        rows = self._run("SELECT scan FROM macros WHERE name >= ? AND name < ?", (prefix, prefix + b"\xff"))
+        return [scan_id for (scan_id,) in rows]
+
     def count_macros(self) -> int:
         return int(self._run("SELECT total(macros) FROM scans").fetchone()[0])
 

@@ -27,13 +27,20 @@ def including_source(view: View, build: Build, path: str) -> str | None:
         seen.update(includers)
         # A test may set macros to try what the product never compiles.
         sources = [each for each in includers if is_source(each) and is_c(each) and is_test_path(each) <= is_for_tests]
-        if host := first_in_the_build(build, path, sources):
+        if host := first_in_the_build(build, path, _without_modules(view, build, sources[: 2 * SOURCES_CHECKED])):
             return host
         fallback = fallback or next(filter(is_source, includers), None)
         layer = [each for each in includers if not is_source(each)][:HEADERS_FOLLOWED]
         if not layer:
             break
     return fallback
+
+
+def _without_modules(view: View, build: Build, sources: list[str]) -> list[str]:
+    """A C++20 module that wraps a header compiles it in a way of its own."""
+    modules = [each for each in view.providing_modules if each in sources]
+    build.recorder.note([dependencies.new_spelling_of("export"), *map(dependencies.text_of, modules)])
+    return [each for each in sources if each not in modules]
 
 
 def likeliest_users(build: Build, path: str, users: Iterable[str]) -> list[str]:

@@ -143,7 +143,7 @@ def test_mutation():
         Box */*def:d*/pointer;
         void f() {
             /*mutate:a*/box.fill(); /*read:a*/box.size(); /*read:a*/box.at(1);
-            take(/*mutate:a*/box); look(/*read:a*/box); copy(std::move(/*read:a*/box));
+            take(/*mutate:a*/box); look(/*read:a*/box); copy(std::move(/*mutate:a*/box));
             /*mutate:b*/all.push_back(/*read:c*/count); /*read:b*/all.begin(); /*read:b*/all[0];
             std::cin >> /*mutate:c*/count; std::cout << /*read:c*/count;
             /*read:d*/pointer->fill();

@@ -394,3 +394,14 @@ def test_namespace_that_a_macro_names():
         #include "made.h"
         void f(Made made) { made./*ref:c*/clear(); }
     """)
+
+
+def test_header_is_not_compiled_through_the_module_that_wraps_it(open_tree):
+    navigator = open_tree(
+        {
+            "core.h": "#ifndef API\n#define API extern\n#endif\nAPI int level;",
+            "all.cc": 'export module all;\n#define API export\n#include "core.h"',
+            "user.cc": '#include "core.h"',
+        }
+    )
+    assert navigator.definitions_of(navigator.find("core.h:4:1"))[0].path == "core.h"

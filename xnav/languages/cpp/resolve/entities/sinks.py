@@ -1,10 +1,11 @@
 """Which variable, field or parameter a function's address goes into: by `=`, as an argument, or by its place."""
 
+from itertools import islice
 from typing import NamedTuple
 
 from xnav.languages.cpp.ir.declarations import CLASSES, FUNCTIONS, Decl
 from xnav.languages.cpp.ir.occurrence import Occurrence
-from xnav.languages.cpp.ir.sinks import sink_of_element
+from xnav.languages.cpp.ir.sinks import sink_of_element, words_naming
 from xnav.languages.cpp.ir.written import UNKNOWN, Expr, last_word, plain_name, template_arguments, unqualified_word
 from xnav.languages.cpp.lexical import WORD, to_bytes, to_text
 from xnav.languages.cpp.preprocess.macro_definitions import parse_macro
@@ -32,6 +33,8 @@ _WRAPPING = frozenset(
     {"move", "forward", "bind", "bind_front", "mem_fn", "ref", "cref", "make_pair", "swap", "exchange"}
 )
 """The standard's functions whose results hold the function that they are given, and that do not call it."""
+_CONNECTING = frozenset({"connect", "disconnect", "singleShot"})
+"""Signals and slots have a rule of their own, in `queries/calls/signals.py`."""
 
 
 class Destination(NamedTuple):
@@ -218,7 +221,8 @@ def _given_to(context: Context, callee: Expr, position: int, value: _Value) -> D
     holders = tuple(decl for decl in named if decl.kind in HOLDER_KINDS and may_hold_function(context, decl))
     is_kept = any(_holds_functions(written_types.declared_type(context, each)) for each in holders)
     is_wrapped = _holds_functions(made) or (callee[0] == "name" and last_word(callee[1]) in _WRAPPING)
-    return Destination(holders, is_outside=not (is_kept or is_wrapped))
+    is_connected = not _CONNECTING.isdisjoint(islice(words_naming(callee), 1))
+    return Destination(holders, is_outside=not (is_kept or is_wrapped or is_connected))
 
 
 @depth_limited(Destination())

@@ -25,9 +25,10 @@ def including_source(view: View, build: Build, path: str) -> str | None:
         build.recorder.note([*map(dependencies.includers_of, layer)])
         includers = likeliest_users(build, path, {each for header in layer for each in view.includers(header)} - seen)
         seen.update(includers)
+        includers = _without_modules(view, build, includers)
         # A test may set macros to try what the product never compiles.
         sources = [each for each in includers if is_source(each) and is_c(each) and is_test_path(each) <= is_for_tests]
-        if host := first_in_the_build(build, path, _without_modules(view, build, sources[: 2 * SOURCES_CHECKED])):
+        if host := first_in_the_build(build, path, sources):
             return host
         fallback = fallback or next(filter(is_source, includers), None)
         layer = [each for each in includers if not is_source(each)][:HEADERS_FOLLOWED]
@@ -36,11 +37,11 @@ def including_source(view: View, build: Build, path: str) -> str | None:
     return fallback
 
 
-def _without_modules(view: View, build: Build, sources: list[str]) -> list[str]:
-    """A C++20 module that wraps a header compiles it in a way of its own."""
-    modules = [each for each in view.providing_modules if each in sources]
+def _without_modules(view: View, build: Build, includers: list[str]) -> list[str]:
+    """A C++20 module that wraps a header compiles it in a way of its own, and counts only if nothing else does."""
+    modules = view.providing_modules.intersection(includers)
     build.recorder.note([dependencies.new_spelling_of("export"), *map(dependencies.text_of, modules)])
-    return [each for each in sources if each not in modules]
+    return [each for each in includers if each not in modules] or includers
 
 
 def likeliest_users(build: Build, path: str, users: Iterable[str]) -> list[str]:

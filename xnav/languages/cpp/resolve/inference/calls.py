@@ -131,7 +131,7 @@ def constructed(context: Context, made: Type, arguments: Sequence[Expr], env: En
     if isinstance(own, ClassType) and own.decls == made.decls:
         return made
     call = call_of(context, arguments, env)
-    guides = [(Hit(each),) for each in context.named(made.decl.path, guide_name(made.decl.name))]
+    guides: list[Function] = [(Hit(each),) for each in context.named(made.decl.path, guide_name(made.decl.name))]
     guides = [each for each in guides if overloads.takes(each, len(arguments))]
     if fitting := overloads.fitting(context, guides, call):
         return plain(result(context, [each.function for each in overloads.best(context, fitting)], call, env))

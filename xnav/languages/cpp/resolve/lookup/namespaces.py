@@ -86,17 +86,19 @@ def _may_be_misplaced(context: Context, found: Found, path: str) -> bool:
     """
     if len(found.hits) == 1 or path == PRELUDE or context.is_c(path):
         return False
-    return not found.hits or len({decl.path for decl, _ in found.hits if decl.flags & DEFINITION}) > 1
+    # An alias may be repeated, so its definitions are no rivals.
+    rivals = {decl.path for decl, _ in found.hits if decl.flags & DEFINITION and decl.kind != "typedef"}
+    return not found.hits or len(rivals) > 1
 
 
 @cached
 def _as_included(context: Context, name: str, path: str) -> _Table:
     """The declarations of a name, each under the namespace that it has where its header is included."""
-    tables = [visible(context, path, name), from_includer(context, path, name)]
-    if not is_source(path):
-        tables.append(_by_space(_not_inlined(context, context.in_headers(name))))
+    table = visible(context, path, name) or from_includer(context, path, name)
+    if not table and not is_source(path):
+        table = _by_space(_not_inlined(context, context.in_headers(name)))
     found: _Table = {}
-    for space, decls in next((table for table in tables if table.keys() - {MACROS}), {}).items():
+    for space, decls in table.items():
         for decl in decls if space != MACROS else ():
             is_own = decl.path == PRELUDE or is_source(decl.path) or is_fragment(decl.path)
             found.setdefault(space if is_own else scopes.around_include(context, decl.path) + space, []).append(decl)

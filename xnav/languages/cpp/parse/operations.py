@@ -7,7 +7,7 @@ from tree_sitter import Node
 from xnav.languages.cpp.ir.declarations import Decl
 from xnav.languages.cpp.ir.occurrence import Consumer, Enclosing, object_of
 from xnav.languages.cpp.ir.operations import TRUTH, Action, Operand, Operands, Operation
-from xnav.languages.cpp.ir.written import UNKNOWN, Expr
+from xnav.languages.cpp.ir.written import UNKNOWN, Expr, Identifier
 from xnav.languages.cpp.parse.names import NameReader, Scope
 
 _FIELD_OF_LAST_NAME = {
@@ -101,7 +101,9 @@ class OperationReader(NameReader):
     def note_consumer(self, whole: Expr, consumer: Consumer) -> None:
         """Tell the wanted names that an expression is made from what takes its value. The outermost is told last."""
         values, inner = self.reading.values, whole
-        for _ in range(_LONGEST_ACCESS if values else 0):
+        if not values or (self.reading.is_c and whole[0] == "name" and _is_copied_in_c(whole[1][0][0])):
+            return
+        for _ in range(_LONGEST_ACCESS):
             if (occurrence := values.get(id(inner))) is not None:
                 self.reading.enclosing.setdefault(occurrence.offset, {})[id(inner)] = Enclosing(inner, whole, consumer)
             is_pointee = inner[0] == "member" and inner[2] and self.reading.is_c and inner[1][0] != "unary"
@@ -113,6 +115,11 @@ class OperationReader(NameReader):
         place = node.start_byte + self.delta
         origin = self.reading.rewritten.origin(place if place > 0 else 0)
         return origin if origin >= 0 else ~origin
+
+
+def _is_copied_in_c(identifier: Identifier) -> bool:
+    """Whether a name is a local that C hands on by value."""
+    return isinstance(identifier, Decl) and (identifier.kind == "parameter" or identifier.detail.type[0] != "array")
 
 
 def is_plainly_scalar(value: Expr) -> bool:

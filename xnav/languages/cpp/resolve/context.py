@@ -283,6 +283,8 @@ class Context:
         visible = self.visible(path)
         if path in self._extracted_with_includes or self._index.is_complete or len(visible) <= MANY_FILES:
             found = self.visible_declaring(path, term(name))
+            if len(found) < 2:
+                return found
         else:
             self.extract(visible.among(self._likely_declaring(name)))
             found = self._extracted_and_visible(path, term(name))

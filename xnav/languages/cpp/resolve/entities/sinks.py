@@ -4,9 +4,17 @@ from itertools import islice
 from typing import NamedTuple
 
 from xnav.languages.cpp.ir.declarations import CLASSES, FUNCTIONS, Decl
-from xnav.languages.cpp.ir.occurrence import Occurrence
+from xnav.languages.cpp.ir.occurrence import Enclosing, Occurrence
 from xnav.languages.cpp.ir.sinks import sink_of_element, words_naming
-from xnav.languages.cpp.ir.written import UNKNOWN, Expr, last_word, plain_name, template_arguments, unqualified_word
+from xnav.languages.cpp.ir.written import (
+    UNKNOWN,
+    Expr,
+    last_word,
+    plain_name,
+    template_arguments,
+    unmodified,
+    unqualified_word,
+)
 from xnav.languages.cpp.lexical import WORD, to_bytes, to_text
 from xnav.languages.cpp.preprocess.macro_definitions import parse_macro
 from xnav.languages.cpp.resolve.context import Context
@@ -28,11 +36,13 @@ from xnav.languages.cpp.resolve.types import (
 )
 from xnav.languages.prelude import PRELUDE
 from xnav.model import HOLDER_KINDS
+from xnav.patterns import lazy_pattern
 
 _WRAPPING = frozenset(
     {"move", "forward", "bind", "bind_front", "mem_fn", "ref", "cref", "make_pair", "swap", "exchange"}
 )
 """The standard's functions whose results hold the function that they are given, and that do not call it."""
+_NUMBER_TYPE = lazy_pattern(r"s?size_t|u?int(?:\d+|ptr)_t")
 _CONNECTING = frozenset({"connect", "disconnect", "singleShot"})
 """Signals and slots have a rule of their own, in `queries/calls/signals.py`."""
 
@@ -71,22 +81,34 @@ def destination(context: Context, path: str, occurrence: Occurrence, named: Decl
 
 def may_be_called(context: Context, path: str, occurrence: Occurrence, named: Decl) -> bool:
     """Whether a function or a pointer is handed to outside code there, or an element of a container is called."""
-    is_passed = occurrence.sink is not None and occurrence.sink[0] in ("argument", "onward")
-    is_called = any(each.consumer[0] in ("called", "unused") for each in occurrence.enclosing)
-    if not (is_passed or is_called):
+    is_function = named.kind in FUNCTIONS
+    if not is_function and (named.kind not in HOLDER_KINDS or _is_written_as_data(named)):
         return False
-    if named.kind not in FUNCTIONS and not (
-        named.kind in HOLDER_KINDS and _holds_functions(written_types.declared_type(context, named))
-    ):
+    if any(map(_calls_element, occurrence.enclosing)):
+        return is_function or _holds_functions(written_types.declared_type(context, named))
+    sink, env = occurrence.sink, Environment(occurrence.scope, path, {})
+    if sink is None or (sink[0] != "argument" and sink[0] != "onward"):
         return False
-    env = Environment(occurrence.scope, path, {})
-    for _, whole, consumer in occurrence.enclosing:
-        is_call_of_member = whole[0] == "call" and whole[1][0] == "member" and whole[1][3] == (("second", None),)
-        if consumer[0] == "called" or is_call_of_member:
-            return True
-    if not is_passed or (named.kind not in FUNCTIONS and _is_container(context, named)):
-        return False
-    return _into(context, occurrence.sink or UNKNOWN, _Value(named, occurrence.offset, env)).is_outside
+    if not is_function:
+        if sink[0] == "argument" and sink[1][0] == "name" and _named(context, sink[1], env)[0]:
+            return False
+        if not _holds_functions(written_types.declared_type(context, named)) or _is_container(context, named):
+            return False
+    return _into(context, sink, _Value(named, occurrence.offset, env)).is_outside
+
+
+def _is_written_as_data(holder: Decl) -> bool:
+    """A test that spares most names the working out of their types."""
+    written = unmodified(holder.detail.type)
+    return written[0] in ("builtin", "tag") or (
+        written[0] == "name" and _NUMBER_TYPE.fullmatch(last_word(written[1])) is not None
+    )
+
+
+def _calls_element(around: Enclosing) -> bool:
+    _, whole, consumer = around
+    is_of_entry = whole[0] == "call" and whole[1][0] == "member" and last_word(whole[1][3]) == "second"
+    return is_of_entry or consumer[0] == "called"
 
 
 def may_hold_function(context: Context, holder: Decl) -> bool:

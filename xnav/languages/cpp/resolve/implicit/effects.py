@@ -8,7 +8,7 @@ from typing import Literal
 
 from xnav.languages.cpp.ir.declarations import CONST, FUNCTIONS, STATIC, Decl
 from xnav.languages.cpp.ir.occurrence import Consumer, Enclosing, Occurrence, object_of
-from xnav.languages.cpp.ir.written import Expr, unqualified_word, words_of
+from xnav.languages.cpp.ir.written import Expr, WrittenType, unqualified_word, words_of
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.entities import sinks
 from xnav.languages.cpp.resolve.inference import (
@@ -53,13 +53,21 @@ def effect_of(context: Context, path: str, occurrence: Occurrence, named: Decl |
         return ""
     if not occurrence.enclosing:
         return "may change" if occurrence.role == "address" else ""
+    is_scalar = named is not None and named.detail.type[0] in ("ptr", "builtin") and occurrence.role == "read"
+    if is_scalar and (context.is_c(path) or all(_is_dereferenced(each) for each in occurrence.enclosing)):
+        return ""
     env = Environment(occurrence.scope, path, {})
     return max((_effect_in(context, each, named, env) for each in occurrence.enclosing), key=_STRENGTH.index)
 
 
+def _is_dereferenced(around: Enclosing) -> bool:
+    """Whether more is done to a name than to move it, which leaves a pointer or a number as it is."""
+    return around.whole is not around.name and not (around.whole[0] == "call" and around.whole[1][0] == "name")
+
+
 def _effect_in(context: Context, around: Enclosing, named: Decl | None, env: Environment) -> Effect:
     name, whole, consumer = around
-    if whole is name and consumer[0] != "changed" and not _may_be_changed_whole(context, named, env.path):
+    if named is not None and _is_only_copied(context, named, whole is name, consumer, env.path):
         return ""
     steps = [whole]
     while steps[-1] is not name:
@@ -85,9 +93,13 @@ def _effect_in(context: Context, around: Enclosing, named: Decl | None, env: Env
     return "may change" if effect and not is_sure else effect
 
 
-def _may_be_changed_whole(context: Context, named: Decl | None, path: str) -> bool:
-    """C hands on copies, except of arrays. This spares most of its names any more work."""
-    return not context.is_c(path) or (named is not None and named.detail.type[0] == "array")
+def _is_only_copied(context: Context, named: Decl, is_bare: bool, consumer: Consumer, path: str) -> bool:
+    """A test on the type as it is written, which spares most names any more work. C has no references."""
+    written = named.detail.type[0]
+    if is_bare:
+        is_referable = not context.is_c(path) and consumer[0] != "escapes"
+        return written == "const" or not (is_referable or written == "array" or consumer[0] == "changed")
+    return written == "const"
 
 
 def _step(
@@ -249,6 +261,9 @@ def _as_operand(context: Context, sign: str, operands: Sequence[Expr], position:
 def _taken_by(context: Context, functions: list[Function], call: Call, position: int, is_address: bool) -> Effect:
     def effect(function: Function) -> Effect:
         decl = function[0].decl
+        written = decl.detail.parameters[position : position + 1]
+        if written and (plain := _taken_as_written(written[0].type, is_address)) is not None:
+            return plain
         parameters = signatures.parameter_types(context, *function[0])
         is_repeated = bool(parameters) and signatures.is_pack(decl.detail.parameters[-1].type)
         taken = parameters[position : position + 1] or (parameters[-1:] if is_repeated else ())
@@ -259,6 +274,17 @@ def _taken_by(context: Context, functions: list[Function], call: Call, position:
     effects = [*map(effect, functions)]
     # Most overloads agree, which spares the choice among them.
     return effects[0] if len(set(effects)) == 1 else _agreed([*map(effect, overloads.choose(context, functions, call))])
+
+
+def _taken_as_written(parameter: WrittenType, is_address: bool) -> Effect | None:
+    """None if that takes looking up a name."""
+    if parameter[0] == "builtin" or parameter[0] == "const":
+        return "" if parameter[0] == "builtin" or not is_address else None
+    if parameter[0] == "ptr" or parameter[0] == "array":
+        return "changes" if is_address and parameter[1][0] != "const" else ""
+    if parameter[0] == "ref" and not is_address:
+        return "" if parameter[1][0] == "const" else "changes"
+    return None
 
 
 def _taken_as(parameter: Type, is_address: bool) -> Effect:

@@ -36,7 +36,7 @@ def may_name(context: Context, path: str, name: str) -> bool:
     """False if no macro of a name can be in force anywhere in a file."""
     return bool(
         visible(context, path, name)
-        or set_up_by_includers(context, path, name)
+        or (context.is_included(path) and set_up_by_includers(context, path, name))
         or other_languages.options(context, name)
     )
 
@@ -45,6 +45,8 @@ def candidates(context: Context, path: str, name: str, offset: int) -> list[Decl
     """The `#define`s that can be in force at an offset, the likeliest first as far as that is known without a build."""
     own, others = _own_and_others(context, path, name)
     stored = context.facts(path)
+    if len(others) < 2 and not own and not (stored and name in stored.undefs):
+        return [*set_up_by_includers(context, path, name), *others]
     live, undefined_at = macro_history.in_force(own, _OFFSET, stored.undefs.get(name, ()) if stored else (), offset)
     found = list(live)[::-1]
     set_up = set_up_by_includers(context, path, name)

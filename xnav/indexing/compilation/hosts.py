@@ -25,7 +25,8 @@ def including_source(view: View, build: Build, path: str) -> str | None:
         build.recorder.note([*map(dependencies.includers_of, layer)])
         includers = likeliest_users(build, path, {each for header in layer for each in view.includers(header)} - seen)
         seen.update(includers)
-        includers = _without_modules(view, build, includers)
+        # A C++20 module that wraps a header compiles it in a way of its own.
+        includers = [each for each in includers if each not in view.providing_modules] or includers
         # A test may set macros to try what the product never compiles.
         sources = [each for each in includers if is_source(each) and is_c(each) and is_test_path(each) <= is_for_tests]
         if host := first_in_the_build(build, path, sources):
@@ -36,12 +37,6 @@ def including_source(view: View, build: Build, path: str) -> str | None:
             break
     return fallback
 
-
-def _without_modules(view: View, build: Build, includers: list[str]) -> list[str]:
-    """A C++20 module that wraps a header compiles it in a way of its own, and counts only if nothing else does."""
-    modules = view.providing_modules.intersection(includers)
-    build.recorder.note([dependencies.new_spelling_of("export"), *map(dependencies.text_of, modules)])
-    return [each for each in includers if each not in modules] or includers
 
 
 def likeliest_users(build: Build, path: str, users: Iterable[str]) -> list[str]:

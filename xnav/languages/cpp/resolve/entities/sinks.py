@@ -100,9 +100,9 @@ def may_be_called(context: Context, path: str, occurrence: Occurrence, named: De
 def _is_written_as_data(holder: Decl) -> bool:
     """A test that spares most names the working out of their types."""
     written = unmodified(holder.detail.type)
-    return written[0] in ("builtin", "tag") or (
-        written[0] == "name" and _NUMBER_TYPE.fullmatch(last_word(written[1])) is not None
-    )
+    if written[0] == "name":
+        return _NUMBER_TYPE.fullmatch(last_word(written[1])) is not None
+    return written[0] in ("builtin", "tag")
 
 
 def _calls_element(around: Enclosing) -> bool:

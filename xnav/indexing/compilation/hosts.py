@@ -38,7 +38,6 @@ def including_source(view: View, build: Build, path: str) -> str | None:
     return fallback
 
 
-
 def likeliest_users(build: Build, path: str, users: Iterable[str]) -> list[str]:
     """The files that are likeliest to be compiled into one program with `path` come first."""
     seen_from = build.command(path).viewpoint

@@ -9,6 +9,7 @@ from xnav.languages.cpp.ir.sinks import sink_of_element, words_naming
 from xnav.languages.cpp.ir.written import (
     UNKNOWN,
     Expr,
+    Name,
     last_word,
     plain_name,
     template_arguments,
@@ -90,11 +91,16 @@ def may_be_called(context: Context, path: str, occurrence: Occurrence, named: De
     if sink is None or (sink[0] != "argument" and sink[0] != "onward"):
         return False
     if not is_function:
-        if sink[0] == "argument" and sink[1][0] == "name" and _named(context, sink[1], env)[0]:
+        first = sink[1] if sink[0] == "onward" else sink
+        if first[0] == "argument" and first[1][0] == "name" and _is_of_the_tree(context, first[1], env):
             return False
         if not _holds_functions(written_types.declared_type(context, named)) or _is_container(context, named):
             return False
     return _into(context, sink, _Value(named, occurrence.offset, env)).is_outside
+
+
+def _is_of_the_tree(context: Context, callee: Name, env: Environment) -> bool:
+    return bool(_named(context, callee, env)[0] or macros.visible(context, env.path, last_word(callee[1])))
 
 
 def _is_written_as_data(holder: Decl) -> bool:

@@ -72,8 +72,9 @@ def _effect_in(context: Context, around: Enclosing, named: Decl | None, env: Env
     steps = [whole]
     while steps[-1] is not name:
         steps.append(object_of(steps[-1]) or name)
-    own = expressions.type_of(context, steps.pop(), env)
-    if own.const:
+    steps.pop()
+    # Only in C++ does a const method make an object const that is not declared so.
+    if not context.is_c(env.path) and expressions.type_of(context, name, env).const:
         return ""
     held: _Held = "object"
     inner, is_sure = name, True
@@ -207,6 +208,14 @@ def _bound(context: Context, target: Expr, is_address: bool, env: Environment) -
 def _passed(
     context: Context, callee: Expr, arguments: Sequence[Expr], position: int, is_address: bool, env: Environment
 ) -> Effect:
+    if context.is_c(env.path) and callee[0] == "name":
+        # C has no overloads, and telling its declarations apart by their types may take running the preprocessor.
+        hits = expressions.named(context, callee[1], env).found.hits
+        taken = [each.type for hit in hits[:1] for each in hit.decl.detail.parameters[position : position + 1]]
+        if taken and (plain := _taken_as_written(taken[0], is_address)) is not None:
+            return plain
+        if not hits or hits[0].decl.kind in FUNCTIONS:
+            return _unknown(is_address)
     functions, call, value, is_type = expressions.callee_of(context, callee, arguments, env)
     if is_type:
         return _constructs(context, value, call, position, is_address)

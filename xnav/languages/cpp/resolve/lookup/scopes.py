@@ -14,6 +14,7 @@ from xnav.languages.cpp.ir.declarations import (
     Detail,
 )
 from xnav.languages.cpp.ir.written import words_of
+from xnav.languages.cpp.lexical import blank_noise
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.inference import classes, written_types
 from xnav.languages.cpp.resolve.memo import cached, depth_limited, memoized
@@ -54,10 +55,13 @@ def around_include(context: Context, path: str) -> Space:
         includer = min(context.includers(path), key=lambda other: (-closeness(other, path), other), default=None)
         if includer is None:
             break
-        context.extract([includer])
-        stored, offsets = context.facts(includer), context.includes_leading_to(includer, path)
-        if space := space_of(stored.around(offsets[0])) if stored and offsets else ():
-            break
+        offsets = context.includes_leading_to(includer, path)
+        # Most includes stand above all code, which spares extracting their files.
+        if offsets and blank_noise(context.text(includer)[: offsets[0]])[0].strip():
+            context.extract([includer])
+            stored = context.facts(includer)
+            if space := space_of(stored.around(offsets[0])) if stored else ():
+                break
         path = includer
     return space
 

@@ -17,6 +17,22 @@ def test_a_reference_goes_to_its_definition_and_back(browse):
     assert nav.press("<ctrl+n>").here.startswith("src/broker.cpp: Status Broker::|publish")
 
 
+@pytest.mark.parametrize("start", ["src/main.cpp", "src/queue.cpp", "FileSink::write"])
+def test_enter_asks_one_question(browse, monkeypatch, start):
+    nav = browse(start).press("/publish<enter>" if start == "src/main.cpp" else "")
+    session, ask, asked = nav.session, nav.session.ask, []
+
+    def counted(question, *arguments, **options):
+        if question.__module__.startswith("xnav.tui.commands"):
+            asked.append(question)
+        return ask(question, *arguments, **options)
+
+    monkeypatch.setattr(session, "ask", counted)
+    before = nav.here
+    assert nav.press("<enter>").here != before or session.results
+    assert len(asked) == 1
+
+
 def test_an_include_opens_the_file(browse):
     assert browse("src/queue.cpp").press("<enter>").here.startswith("include/relay/queue.h")
     assert browse("src/codec.c:3").press("<enter>").here.startswith("/usr/include/string.h")

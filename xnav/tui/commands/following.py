@@ -1,8 +1,8 @@
 """Going to what a name or a row leads to, or listing the choices if there are several."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby, islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from xnav.model import Location, Row, Symbol, XnavError
 from xnav.model.rows import distinct, doubted, file_row, meant
@@ -17,36 +17,60 @@ if TYPE_CHECKING:
     from xnav.queries.front_end import FrontEndNavigator
 
 
+class _Lead(NamedTuple):
+    """Where Enter leads from a name."""
+
+    headers: Sequence[str] = ()
+    symbols: Sequence[Symbol] = ()
+    definitions: Sequence[Row] = ()
+    uses: lists.Uses | None = None
+    """If there is nowhere else to go, as from a definition."""
+
+
 async def follow(session: Session) -> None:
     """Enter, in the source pane."""
     here = await selection.location(session)
-    name = session.source.name
-    included = await session.ask(lambda nav: nav.include_at(here) if nav.has_symbols(here.path) else [])
-    if len(included) == 1:
-        return await session.go(Location(included[0]))
-    if included:
-        return await _list_files(session, f"Files that {name} may name", included)
-    if (token := session.source.token) and token.kind == "header":
+    name, token = session.source.name, session.source.token
+    headers, symbols, definitions, uses = await session.ask(lambda nav: _lead_from(nav, here))
+    if len(headers) == 1:
+        await session.go(Location(headers[0]))
+    elif headers:
+        await _list_files(session, f"Files that {name} may name", headers)
+    elif token and token.kind == "header":
         raise XnavError(f"{name} is neither in this tree nor among the system's headers.")
-    built = await session.ask(lambda nav: nav.built_definition(here) if nav.has_symbols(here.path) else None)
-    if built and not await file_watching.was_outdated(session, built.path):
-        return await session.go(built.location)
-    symbols = await selection.symbols(session)
-    if not symbols:
-        raise selection.no_symbol(session)
-    row = await session.ask(lambda nav: nav.row_at(here))
-    if row and row.role == "definition":
-        return await lists.list_uses(session, await selection.subject_of(session, symbols[0]))
-    rows = await session.ask(lambda nav: _first_definitions(nav, meant(symbols)))
-    if rows and await file_watching.was_outdated(session, rows[0].path):
+    elif definitions and await file_watching.was_outdated(session, definitions[0].path):
         await follow(session)
-    elif not rows and not symbols[0].sites:
-        uses = f"{session.keymap.key('references')} lists its uses"
-        raise XnavError(f"{symbols[0].qualified} is declared neither in this tree nor in a system header. {uses}.")
-    elif row and (not rows or (row.role == "declaration" and all(other.role != "definition" for other in rows))):
-        await lists.list_uses(session, await selection.subject_of(session, symbols[0]))
+    elif uses:
+        lists.show_uses(session, uses)
+    elif not symbols and not definitions:
+        raise selection.no_symbol(session)
+    elif not definitions and not symbols[0].sites:
+        advice = f"{session.keymap.key('references')} lists its uses"
+        raise XnavError(f"{symbols[0].qualified} is declared neither in this tree nor in a system header. {advice}.")
     else:
-        await _go_or_list(session, "Definitions", meant(symbols), rows, _definitions)
+        await _go_or_list(session, "Definitions", symbols, definitions, _definitions)
+
+
+def _lead_from(navigator: "FrontEndNavigator", here: Location) -> _Lead:
+    if not navigator.has_symbols(here.path):
+        return _Lead()
+    if headers := navigator.include_at(here):
+        return _Lead(headers)
+    if built := navigator.built_definition(here):
+        return _Lead(definitions=[built])
+    symbols = navigator.symbols_at(here, outside=True)
+    if not symbols:
+        return _Lead()
+    row = navigator.row_at(here)
+    if row and row.role == "definition":
+        return _Lead(uses=lists.uses_of(navigator, symbols[0]))
+    definitions = _first_definitions(navigator, meant(symbols))
+    if definitions:
+        is_dead_end = row and row.role == "declaration" and all(each.role != "definition" for each in definitions)
+    else:
+        is_dead_end = row and bool(symbols[0].sites)
+    uses = lists.uses_of(navigator, symbols[0]) if is_dead_end else None
+    return _Lead((), meant(symbols), definitions, uses)
 
 
 async def open_selection(session: Session) -> None:
@@ -130,8 +154,8 @@ async def next_occurrence(session: Session, direction: int) -> None:
 async def _go_or_list(
     session: Session,
     noun: str,
-    symbols: list[Symbol],
-    rows: list[Row],
+    symbols: Sequence[Symbol],
+    rows: Sequence[Row],
     ask: Callable[["FrontEndNavigator", Iterable[Symbol]], Iterable[Row]],
 ) -> None:
     if len(rows) == 1:
@@ -140,17 +164,19 @@ async def _go_or_list(
             session.say(f"Only possible: {rows[0].doubt}", "warning")
         return
     asking_path = session.source.document.path if session.source.document else ""
-    subjects = await session.ask(lambda nav: [TrackedSymbol(nav, symbol) for symbol in symbols])
+    subjects, is_board_unchosen = await session.ask(
+        lambda nav: ([TrackedSymbol(nav, symbol) for symbol in symbols], nav.unchosen_boards(list(rows), asking_path))
+    )
     part = RowSource(lambda nav: _in_order(ask(nav, [subject.symbol for subject in subjects])), lambda _: "")
     title = f"{noun} of {symbols[0].name}"
     list_filling.show(session, Listing(title, [part], "There are none.", detail="best first", subjects=subjects))
     if rows:
         await session.preview(rows[0].location)
-    if await session.ask(lambda nav: nav.unchosen_boards(rows, asking_path)):
+    if is_board_unchosen:
         session.say(f"Several boards define it, and none is chosen. {session.keymap.key('build')} chooses one.", "")
 
 
-async def _list_files(session: Session, title: str, paths: list[str]) -> None:
+async def _list_files(session: Session, title: str, paths: Sequence[str]) -> None:
     first_lines = RowSource(
         lambda nav: ([file_row(path, "".join(nav.lines(path)[:1]))] for path in paths), lambda _: ""
     )

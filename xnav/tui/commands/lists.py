@@ -1,7 +1,7 @@
 """The questions whose answers are lists."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from xnav.model import CLASS_KINDS, DECLARING_ROLES, HOLDER_KINDS, Row, Symbol, XnavError
 from xnav.model.rows import by_file, split_name, streamed
@@ -139,24 +139,30 @@ def show_search(session: Session, query: str, detail: str = "") -> None:
 _HEADINGS = (DERIVED, BASE_METHODS, OVERRIDERS, DECLARATIONS, REFERENCES, POSSIBLE)
 
 
-async def list_uses(session: Session, subject: TrackedSymbol) -> None:
-    def is_alone(navigator: "FrontEndNavigator") -> bool:
-        if navigator.is_referenced(subject.symbol):
-            return False
-        return not any(batch for part in _relatives(subject) for batch in part.produce(navigator))
+class Uses(NamedTuple):
+    subject: TrackedSymbol
+    why_empty: str
+    """What to say in place of a list that would have no rows."""
 
+
+def uses_of(navigator: "FrontEndNavigator", symbol: Symbol) -> Uses:
+    subject = TrackedSymbol(navigator, symbol)
+    relatives = (batch for part in _relatives(subject) for batch in part.produce(navigator))
+    if navigator.is_referenced(symbol) or any(relatives):
+        return Uses(subject, "")
+    if caveat := next(iter(navigator.blind_spots(symbol)), "") or unread_code(navigator.unread_code()):
+        return Uses(subject, f"No use of {symbol.qualified} was found, but {caveat}.")
+    return Uses(subject, f"{symbol.qualified} is unreferenced: nothing in this tree uses it.")
+
+
+def show_uses(session: Session, uses: Uses) -> None:
     def section(row: Row) -> str | None:
         is_this_one = row.exact and row.role == "definition" and (row.path, row.text) == here
         return None if is_this_one else _section_by_role(row)
 
-    here = selection.document(session).path, session.source.text_line.text
-    if await session.ask(is_alone):
-        name, spots = subject.symbol.qualified, await session.ask(lambda nav: nav.blind_spots(subject.symbol))
-        if spots:
-            return session.say(f"No use of {name} was found, but {spots[0]}.", "warning")
-        if caveat := unread_code(await session.ask(lambda nav: nav.unread_code())):
-            return session.say(f"No use of {name} was found, but {caveat}.", "warning")
-        return session.say(f"{name} is unreferenced: nothing in this tree uses it.", "warning")
+    if uses.why_empty:
+        return session.say(uses.why_empty, "warning")
+    subject, here = uses.subject, (selection.document(session).path, session.source.text_line.text)
     parts = [*_relatives(subject), RowSource(lambda nav: nav.references(subject.symbol, near=here[0]), section)]
     list_filling.show(session, _listing_of(session, subject, parts, _HEADINGS))
 

@@ -13,7 +13,6 @@ from xnav.patterns import lazy_pattern
 from xnav.queries.analysis import Analysis
 from xnav.queries.other_text import unresolved_spellings
 from xnav.queries.references.search import is_called_unnamed
-from xnav.queries.symbols.finder import SymbolFinder
 
 _ENTRY_POINT = lazy_pattern(
     r"(?:_t|w)?main|(?:_t|w)?WinMain|DllMain|DriverEntry|_start|LLVMFuzzer\w+|Java_\w+|JNI_On\w+|PyInit_\w+|luaopen_\w+"
@@ -109,7 +108,7 @@ def _used_without_its_name(analysis: Analysis, symbol: Symbol) -> Iterator[str]:
     if _ENTRY_POINT.fullmatch(symbol.qualified):
         yield "it is an entry point, which is called from outside the tree"
     elif symbol.kind in ("constructor", "destructor") or re.match(r"operator\b", name):
-        yield from filter(None, [_unseen_implicit_calls(analysis, analysis.finder, symbol)])
+        yield from filter(None, [_unseen_calls(analysis, symbol)])
     elif symbol.kind == "field" and not analysis.is_cpp(symbol.location.path):
         if any(map(analysis.finder.resolver.may_be_base, analysis.finder.declarations(symbol))):
             yield "it comes first in its struct, so a cast may reach it as a base"
@@ -120,25 +119,19 @@ def _used_without_its_name(analysis: Analysis, symbol: Symbol) -> Iterator[str]:
     elif symbol.kind in FUNCTION_KINDS and name in _FOUND_BY_ARGUMENTS:
         yield "a library may find it by the types of its arguments"
     elif symbol.kind == "method" and name in _NAMED_BY_ALGORITHMS:
-        yield from filter(None, [_handed_to_a_template(analysis, symbol)])
+        yield from filter(None, [_unseen_calls(analysis, symbol)])
 
 
-def _unseen_implicit_calls(analysis: Analysis, symbols: SymbolFinder, symbol: Symbol) -> str:
+def _unseen_calls(analysis: Analysis, symbol: Symbol) -> str:
     """xnav does not read a template again for each type that it is given, so it misses the calls made there."""
-    decls, resolver = symbols.declarations(symbol), symbols.resolver
-    if not decls or not is_called_unnamed(decls[0]) or symbol.name.startswith('operator""'):
+    symbols, resolver = analysis.finder, analysis.finder.resolver
+    decls = symbols.declarations(symbol)
+    is_named = symbol.kind == "method" and symbol.name in _NAMED_BY_ALGORITHMS
+    if not decls or not (is_named or is_called_unnamed(decls[0])) or symbol.name.startswith('operator""'):
         return ""
     classes = resolver.operand_classes(decls[0])
     if not classes or _is_special_member(decls[0], classes):
-        return "the compiler and templates also call it, in code that nobody writes"
-    return _handed_to_a_template(analysis, symbol)
-
-
-def _handed_to_a_template(analysis: Analysis, symbol: Symbol) -> str:
-    symbols, resolver = analysis.finder, analysis.finder.resolver
-    decls = symbols.declarations(symbol)
-    if not decls or not (classes := resolver.operand_classes(decls[0])):
-        return ""
+        return "" if is_named else "the compiler and templates also call it, in code that nobody writes"
     candidates = symbols.implicit_candidates(tuple(decls))
     names = b"|".join(re.escape(to_bytes(name)) for name in classes)
     argument = re.compile(rb"\w\s*<(?:[^;(){}<>]*[\s,:])?(?:%s)\b[\s*&]*[,<>]" % names)

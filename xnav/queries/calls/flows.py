@@ -10,6 +10,7 @@ from xnav.languages.cpp.lexical import CPP_KEYWORDS, WORD, to_text
 from xnav.languages.prelude import PRELUDE
 from xnav.model import DECLARING_ROLES, FUNCTION_KINDS, HOLDER_KINDS, VALUE_ROLES, Row, Symbol
 from xnav.patterns import lazy_pattern
+from xnav.queries.references.positional import braces_call_a_constructor
 from xnav.queries.symbols.finder import SymbolFinder
 
 _BEFORE_BRACES = lazy_pattern(rb"[^;{}()]*+\)?\s*+\{|[^;{}=]*+=\s*+\w++\s*+\(")
@@ -28,13 +29,16 @@ class Flow(NamedTuple):
     """The table or the function in which it is written."""
 
 
-def result_of(function: Symbol) -> Symbol:
+class Result(Symbol):
     """What a function returns, as a pointer that only its calls can read."""
-    return function._replace(qualified=f"{function.qualified}()", kind="local", id=~function.id)
+
+
+def result_of(function: Symbol) -> Result:
+    return Result(*function._replace(qualified=f"{function.qualified}()", kind="local", id=~function.id))
 
 
 def is_result(holder: Symbol) -> bool:
-    return holder.kind == "local" and holder.qualified.endswith("()")
+    return isinstance(holder, Result)
 
 
 def flows_of(symbols: SymbolFinder, value: Symbol, rows: Sequence[Row]) -> list[Flow]:
@@ -105,8 +109,8 @@ def owners(symbols: SymbolFinder, field: Symbol) -> list[Symbol]:
     found = []
     for decl in symbols.declarations(field)[:1]:
         holder = decl.parent
-        if holder and any(each.kind == "constructor" and each.detail.parameters for each in holder.children):
-            break  # Braces call a constructor.
+        if holder and braces_call_a_constructor(holder):
+            break
         while holder is not None and holder.kind in CLASSES:
             found += [holder] if holder.name else []
             stored = holder.facts

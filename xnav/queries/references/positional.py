@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from xnav.languages.cpp.ir.declarations import Decl
 from xnav.model import Row, Symbol
 from xnav.queries.analysis import Analysis
 from xnav.queries.symbols.implicit_calls import token_at
@@ -23,8 +24,7 @@ def positional_writes(analysis: Analysis, field: Symbol) -> Iterator[list[Row]]:
         finder = analysis.finder
         decls = finder.declarations(field)
         holder = finder.resolver.class_of(decls[0]) if decls else None
-        # Braces call a constructor if the class has any.
-        if holder is None or any(each.kind == "constructor" and each.detail.parameters for each in holder.children):
+        if holder is None or braces_call_a_constructor(holder):
             return
         for path in sorted(finder.implicit_candidates(tuple(decls)).paths()):
             analysis.checkpoint()
@@ -33,3 +33,8 @@ def positional_writes(analysis: Analysis, field: Symbol) -> Iterator[list[Row]]:
     if field.kind != "field":
         return iter(())
     return analysis.index.results.remembered_batches(analysis.key("positional writes", field), batches)
+
+
+def braces_call_a_constructor(holder: Decl) -> bool:
+    """Whether the values in braces for a class are a constructor's arguments, and so set no field by position."""
+    return any(each.kind == "constructor" and each.detail.parameters for each in holder.children)

@@ -9,6 +9,12 @@ def test_the_help_leads_with_a_dozen_keys_that_fit_a_small_screen(browse):
     assert all(nav.session.keymap.actions[name].description in nav.screen for name in FIRST_KEYS)
 
 
+def test_keys_that_do_not_fit_their_column_follow_the_description(browse):
+    screen = browse(size=(80, 24)).press("?").screen
+    assert "ctrl+o backspace  Go back (also ctrl+t)" in screen
+    assert "s                 Jump to a symbol" in screen
+
+
 def test_the_help_can_be_searched(browse):
     nav = browse().press("?/copy LINE")
     assert "Copy the line" in nav.screen

@@ -23,6 +23,12 @@ def test_the_patch_is_reviewed_and_saved(proposal, tmp_path):
     assert "int length;" in proposal.press("<ctrl+l>;u").screen
 
 
+def test_the_key_that_saves_the_patch_stays_in_sight_on_a_small_screen(browse):
+    nav = browse("size", {"a.cpp": SOURCE}, size=(80, 24))
+    assert "save patch" not in nav.screen
+    assert "W save patch" in rename(nav, "a_name_that_fills_the_status_line").press("j").screen
+
+
 def test_a_patch_that_no_longer_fits_can_be_left(proposal):
     (proposal.root / "a.cpp").write_text("int other;\n")
     assert "no longer fits" in proposal.press("<ctrl+l>r").screen

@@ -26,7 +26,9 @@ def test_the_tree_is_sorted_by_an_estimate_of_use_and_back_by_name(browse):
     nav = browse(None, TREE).press("3^")
     assert order(nav) == ["cherry", "apple", "berry", "go"]
     assert nav.session.sidebar.tree.current.name == "cherry"
+    assert "Outline  By use  Files" in nav.screen
     assert order(nav.press("^")) == ["apple", "berry", "cherry", "go"]
+    assert "Outline  Symbols  Files" in nav.screen
 
 
 def test_the_order_follows_the_counts_once_the_index_is_deep(browse):

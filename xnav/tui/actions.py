@@ -120,7 +120,8 @@ TABLE: Table = {
         Action("keep_to_path", "/", LISTS, narrowing.keep_to_path, "Keep to a path", "path", "list graph"),
         Action("keep_to_text", "f", LISTS, narrowing.keep_to_text, "Keep to rows with some text", "text", "list"),
         Action("show_all", "0", LISTS, narrowing.show_all, "Show all rows again"),
-        Action("save_quickfix", "W", PANES, saving.save_quickfix, "Write the list to a quickfix file"),
+        Action("save_quickfix", "W", PANES, saving.save_quickfix, "Write the list to a quickfix file",
+               "save patch", "source tree"),
     ),
     "Moving": (
         Action("down", "j down", SCROLLS, bind(movement.vertically, rows=1), "Move down", "scroll", "box"),

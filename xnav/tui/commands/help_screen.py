@@ -1,5 +1,6 @@
 """The help, the menu and the command palette, all made from the table of actions."""
 
+import textwrap
 from collections.abc import AsyncIterator, Collection
 from functools import partial
 from itertools import count
@@ -13,6 +14,7 @@ from xnav.tui.panes.spans import Line
 from xnav.tui.state.session import Session
 from xnav.workspace.userdata_settings import settings_file
 
+KEYS_WIDTH = 17
 FIRST_KEYS = (
     "symbol", "open_file", "follow", "references", "back", "search", "peek", "callers", "menu", "next_pane", "palette",
     "quit",
@@ -60,9 +62,11 @@ def show_help(session: Session) -> None:
 
     def describe(action: Action, width: int) -> Line:
         keys = " ".join(keymap.keys(action.name)) or f"in {keymap.key('palette')}"
+        first, *rest = textwrap.wrap(keys, KEYS_WIDTH, break_long_words=False, break_on_hyphens=False)
+        text = action.description + (f" (also {' '.join(rest)})" if rest else "")
         if width <= 94:
-            return [(f"{keys:<17} ", "key"), (action.description, "")]
-        return [(f"{keys:<17} ", "key"), (f"{action.description:<58} ", ""), (action.name, "note")]
+            return [(f"{first:<{KEYS_WIDTH}} ", "key"), (text, "")]
+        return [(f"{first:<{KEYS_WIDTH}} ", "key"), (f"{text:<58} ", ""), (action.name, "note")]
 
     def content(width: int) -> list[Line]:
         lines: list[Line] = [[("Start here", "heading")]]

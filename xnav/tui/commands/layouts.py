@@ -1,5 +1,6 @@
 """Where a type's fields lie in memory."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -52,7 +53,9 @@ def _name(subject: TrackedSymbol) -> str:
 def _list(session: Session, subject: TrackedSymbol, offset: int | None) -> None:
     def produce(navigator: "FrontEndNavigator") -> Iterator[list[Row]]:
         rows, heading = [], ""
-        for each in navigator.layout(subject.symbol, offset):
+        placements = navigator.layout(subject.symbol, offset)
+        fields_on_line = Counter(each.row.location[:2] for each in placements if each.member)
+        for each in placements:
             if not each.member:
                 heading = layouts.summary(each)
                 rows.append(each.row._replace(message=layouts.HEADER, heading=heading))
@@ -60,7 +63,8 @@ def _list(session: Session, subject: TrackedSymbol, offset: int | None) -> None:
             # The fields that are left out for one reason make a section.
             if each.row.message or heading.startswith(_UNKNOWN):
                 heading = f"{_UNKNOWN}{each.row.message}" if each.row.message else "Known"
-            name = f"  {each.member}" * (each.member != each.row.name or each.row.name not in each.row.text)
+            is_plain = each.member == each.row.name and each.row.name in each.row.text
+            name = "" if is_plain and fields_on_line[each.row.location[:2]] == 1 else f"  {each.member}"
             hole = f"  +{each.hole} hole" * bool(each.hole)
             rows.append(each.row._replace(message=f"{layouts.columns(each)}{name}{hole}", heading=heading))
         yield rows

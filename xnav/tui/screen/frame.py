@@ -65,7 +65,8 @@ def _tree(session: Session, box: Box, focused: bool) -> tuple[Line, list[Line]]:
     title: Line = [RULE if pad else (" ", "")]
     for tab in ("changes",) if session.sidebar.tab == "changes" else TABS:
         style = "faint" if tab != session.sidebar.tab else "focus" if focused else "title"
-        title += [(f"{pad}{tab.title()}{pad}", style), ("" if pad else " ", "")]
+        label = "By use" if session.sidebar.trees[tab].is_by_use else tab.title()
+        title += [(f"{pad}{label}{pad}", style), ("" if pad else " ", "")]
     if session.sidebar.tab == "changes" and tree.roots:
         symbols = sum(len(file.children or ()) for file in tree.roots)
         counts = [plural(len(tree.roots), "file"), *[plural(symbols, "symbol")] * (box.width > 36)]

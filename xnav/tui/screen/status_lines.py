@@ -10,7 +10,7 @@ from xnav.tui.review.lists import CommitList
 from xnav.tui.state.session import Session
 
 _BLAME_KEYS = ("open_commit", "blame_parent")
-_REVIEW_KEYS = ("next_hunk", "next_change", "show_changes", "commit")
+_REVIEW_KEYS = ("save_quickfix", "next_hunk", "next_change", "show_changes", "commit")
 """These two sets lead the footer where they apply."""
 _PHASES = {"discover": "finding files", "scan": "scanning", "extract": "reading", "resolve": "resolving"}
 
@@ -49,7 +49,7 @@ def _subject(session: Session) -> str:
         commit = document.blame[line - 1].commit
         return commit.subject if commit else ""
     if document and document.side.view.is_proposed:
-        return f"not applied; {session.keymap.key('save_quickfix')} saves the patch"
+        return "not applied"
     return document.side.view.subject if document and document.side.view.is_review else ""
 
 
@@ -110,6 +110,8 @@ def _applies(session: Session, action: str) -> bool:
         return True
     if action in ("next_hunk", "next_change", "show_changes"):
         return session.view.is_review
+    if action == "save_quickfix":
+        return session.view.is_proposed
     if action in _BLAME_KEYS:
         return session.source.show_blame
     if action == "commit":

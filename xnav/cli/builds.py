@@ -3,10 +3,9 @@
 import shlex
 from argparse import Namespace
 
-from xnav.cli.messages import FOUND, say, show
+from xnav.cli.messages import FOUND, say, show_lines
 from xnav.cli.tree import Tree
 from xnav.model import BuildStatus, XnavError
-from xnav.workspace.terminal import visible
 
 
 def use(options: Namespace) -> int:
@@ -20,7 +19,7 @@ def use(options: Namespace) -> int:
         if options.forget or any(tree.build):
             navigator.use_build(tree.build, remember=True)
             say(f"{'forgot the options' if options.forget else 'remembered these options'} for {tree.root}")
-        show("".join(f"{visible(line)}\n" for line in status_lines(navigator.build())))
+        show_lines(status_lines(navigator.build()))
     return FOUND
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from xnav.cli.invocation import Invocation, NoAnswer, answer_each, operands
+from xnav.cli.invocation import Invocation, NoAnswer, answer_each, for_each_operand
 from xnav.model import Row, XnavError
 from xnav.model.changes import ChangeRequest
 from xnav.workspace.text import MAX_FILE_BYTES
@@ -32,17 +32,15 @@ def impact(options: Namespace) -> int:
     return _answer_for_change(options, uses, absent)
 
 
-def history(options: Namespace) -> int:
-    def answer(run: Invocation, target: str) -> int:
-        symbols = run.symbols(target, one_meaning=True)
-        # The name of a class also fits its constructors, whose commits are among its own or are another question.
-        classes = {symbol.qualified for symbol in symbols if symbol.kind != "constructor"}
-        symbols = [each for each in symbols if each.qualified.rpartition("::")[0] not in classes]
-        if len(symbols) == 1:
-            return run.printer.print(target, run.navigator.history(symbols[0]))
-        return run.printer.print(target, _newest_first(map(run.navigator.history, symbols)))
-
-    return answer_each(options, operands(options), answer)
+@for_each_operand
+def history(run: Invocation, target: str) -> int:
+    symbols = run.symbols(target, one_meaning=True)
+    # The name of a class also fits its constructors, whose commits are among its own or are another question.
+    classes = {symbol.qualified for symbol in symbols if symbol.kind != "constructor"}
+    symbols = [each for each in symbols if each.qualified.rpartition("::")[0] not in classes]
+    if len(symbols) == 1:
+        return run.printer.print(target, run.navigator.history(symbols[0]))
+    return run.printer.print(target, _newest_first(map(run.navigator.history, symbols)))
 
 
 def requested_change(options: Namespace) -> ChangeRequest:

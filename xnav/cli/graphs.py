@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain, groupby, islice
 
 from xnav.cli.arguments import GRAPH_FORMATS
-from xnav.cli.invocation import Invocation, NoAnswer, answer_each, operands
+from xnav.cli.invocation import Invocation, NoAnswer, answer_each, for_each_operand, operands
 from xnav.cli.messages import show
 from xnav.model import Branch, Relation, Row, Symbol, XnavError
 from xnav.model.rows import by_file, gathered, streamed
@@ -60,12 +60,10 @@ def call_path(options: Namespace) -> int:
     return answer_each(options, [" -> ".join(options.operands)], answer)
 
 
-def arguments(options: Namespace) -> int:
-    def answer(run: Invocation, given: str) -> int:
-        answers = (run.navigator.arguments(each, options.depth) for each in run.symbols(given, one_meaning=True))
-        return run.printer.print(given, chain.from_iterable(answers))
-
-    return answer_each(options, operands(options), answer)
+@for_each_operand
+def arguments(run: Invocation, given: str) -> int:
+    answers = (run.navigator.arguments(each, run.options.depth) for each in run.symbols(given, one_meaning=True))
+    return run.printer.print(given, chain.from_iterable(answers))
 
 
 def include_path(options: Namespace) -> int:

@@ -68,6 +68,11 @@ class Invocation:
         return path
 
 
+def for_each_operand(answer: Callable[[Invocation, str], int]) -> Callable[[Namespace], int]:
+    """Makes a command of a function that answers one operand."""
+    return lambda options: answer_each(options, operands(options), answer)
+
+
 def answer_each(options: Namespace, operands: Iterable[str], answer: Callable[[Invocation, str], int]) -> int:
     """`answer` returns how many rows it printed. An operand that fails or has none gets a line, and the rest go on."""
     tree = Tree.chosen_by(options)

@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from collections.abc import Iterable
 
 from xnav.model import Progress
 from xnav.workspace.terminal import visible
@@ -79,3 +80,8 @@ def show(text: str) -> None:
     if text:
         progress_bar.erase()
         sys.stdout.write(text)
+
+
+def show_lines(lines: Iterable[str]) -> None:
+    """The same for text that may hold control characters, which get stand-ins."""
+    show("".join(f"{visible(line)}\n" for line in lines))

@@ -4,12 +4,11 @@ import sys
 from argparse import Namespace
 
 from xnav.cli.invocation import Invocation, NoAnswer
-from xnav.cli.messages import FOUND, NOTHING, progress_bar, say, show
+from xnav.cli.messages import FOUND, NOTHING, progress_bar, say, show_lines
 from xnav.cli.tree import Tree
 from xnav.model import Symbol, XnavError
 from xnav.model.rows import by_file, by_line, identity
 from xnav.presentation.wording import renaming_summary, unread_code
-from xnav.workspace.terminal import visible
 
 MOST_CANDIDATES_NAMED = 5
 
@@ -59,7 +58,7 @@ def _ambiguity(tree: Tree, target: str, symbols: list[Symbol]) -> XnavError:
 def _show_patch(patch: bytes) -> None:
     progress_bar.erase()
     if sys.stdout.isatty():
-        show("".join(visible(line.decode("utf-8", "surrogateescape")) + "\n" for line in patch.splitlines()))
+        show_lines(line.decode("utf-8", "surrogateescape") for line in patch.splitlines())
     else:
         sys.stdout.buffer.write(patch)
     sys.stdout.flush()

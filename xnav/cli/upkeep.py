@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from xnav.cli.builds import status_lines, status_object
-from xnav.cli.messages import FOUND, NOTHING, say, show
+from xnav.cli.messages import FOUND, NOTHING, say, show, show_lines
 from xnav.cli.tree import Tree
 from xnav.model import XnavError
 from xnav.presentation.formats import json_line
@@ -66,7 +66,7 @@ def status(options: Namespace) -> int:
         f"skipped       {len(state.skipped):,}",
         *(f"  {path}: {reason}" for path, reason in state.skipped),
     ]
-    show("".join(f"{visible(line)}\n" for line in lines))
+    show_lines(lines)
     return FOUND
 
 

@@ -4,8 +4,8 @@ import pytest
 
 from tests.indexing.index_support import commit_all, git
 from xnav.model import XnavError
-from xnav.workspace.git import files_with_commit_word
 from xnav.workspace.git.blaming import blame
+from xnav.workspace.git.log import files_with_commit_word
 
 pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 

@@ -68,7 +68,6 @@ def rename(analysis: Analysis, symbol: Symbol, name: str) -> Renaming:
 
 
 def _check_is_ours(analysis: Analysis, symbol: Symbol) -> None:
-
     finder = analysis.finder
     is_override = symbol.kind == "method" and any(says_override(finder, each) for each in finder.declarations(symbol))
     if is_override and not analysis.overridden(symbol):

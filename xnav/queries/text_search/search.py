@@ -94,7 +94,7 @@ class _TextSearch:
     def _run_in(self, index: Index, known: Collection[str]) -> Iterator[list[Row]]:
         for term in terms(self._tree):
             if term.field == "hist":
-                from xnav.workspace.git import files_with_commit_word
+                from xnav.workspace.git.log import files_with_commit_word
 
                 commit = self._analysis.index.revision.commit if self._analysis.index.revision else ""
                 self._chosen[term] = files_with_commit_word(self._analysis.root, term.text, known, commit)

@@ -43,7 +43,7 @@ async def finish_index(session: Session) -> None:
     await _update_status(session)
     await _read_catalogue(session)
     if session.project.deepens:
-        near = session.source.document.path if session.source.document else ""
+        near = session.source.path
         await session.ask(lambda nav: nav.deepen_index_in_background(near, on_deepened), Priority.IDLE, DISK)
 
 

@@ -21,9 +21,7 @@ _LONGEST = 4000
 
 
 async def peek(session: Session) -> None:
-    symbols = await selection.symbols(session)
-    if not symbols:
-        raise selection.no_symbol(session)
+    symbols = await selection.required_symbols(session)
     symbol = symbols[0]
     info = await session.ask(lambda nav: nav.info(symbol))
     node = session.results.current if session.results and session.focus == "list" else None

@@ -23,7 +23,7 @@ class _Lead(NamedTuple):
     headers: Sequence[str] = ()
     symbols: Sequence[Symbol] = ()
     definitions: Sequence[Row] = ()
-    uses: lists.Uses | None = None
+    uses: lists.SymbolUses | None = None
     """If there is nowhere else to go, as from a definition."""
 
 
@@ -103,9 +103,7 @@ async def go_to_name(session: Session, name: str) -> bool:
 
 
 async def declaration(session: Session) -> None:
-    symbols = meant(await selection.symbols(session))
-    if not symbols:
-        raise selection.no_symbol(session)
+    symbols = meant(await selection.required_symbols(session))
     rows = await session.ask(lambda nav: _declarations(nav, symbols))
     if not rows:
         raise XnavError(f"{symbols[0].qualified} has no declaration apart from its definition.")
@@ -163,7 +161,7 @@ async def _go_or_list(
         if rows[0].doubt:
             session.say(f"Only possible: {rows[0].doubt}", "warning")
         return
-    asking_path = session.source.document.path if session.source.document else ""
+    asking_path = session.source.path
     subjects, is_board_unchosen = await session.ask(
         lambda nav: ([TrackedSymbol(nav, symbol) for symbol in symbols], nav.unchosen_boards(list(rows), asking_path))
     )

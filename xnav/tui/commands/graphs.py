@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _Ask = Callable[["FrontEndNavigator", Symbol], Iterable[list[Row]]]
 _Lead = Callable[["FrontEndNavigator", Row], Symbol | None]
-CALLABLE_KINDS = ("function", "method", "constructor", "destructor", "macro")
+CALLABLE_KINDS = (*FUNCTION_KINDS, "macro")
 
 
 async def callers(session: Session) -> None:

@@ -30,11 +30,9 @@ async def references(session: Session) -> None:
         empty = "This file is seen to take no name from it. Only headers of the tree are looked at."
         title = f"Names taken from {session.source.name}"
         return list_filling.show(session, Listing(title, [names], empty, headings=("", INDIRECT), remark=_names))
-    symbols = await selection.symbols(session)
-    if not symbols:
-        raise selection.no_symbol(session)
+    symbols = await selection.required_symbols(session)
     subject = await selection.subject_of(session, symbols[0])
-    near = session.source.document.path if session.source.document else ""
+    near = session.source.path
     part = RowSource(lambda nav: nav.references(subject.symbol, near=near))
     list_filling.show(session, _listing_of(session, subject, [part], ("", POSSIBLE)))
     if len(symbols) > 1 and symbols[0].doubt:
@@ -102,7 +100,7 @@ async def unused(session: Session) -> None:
         rests = (path[len(text) :] for path in session.project.paths if path.startswith(text))
         return list(dict.fromkeys(text + "".join(rest.partition("/")[:2]) for rest in rests))
 
-    start = session.source.document.path if session.source.document else ""
+    start = session.source.path
     if session.focus == "tree" and session.sidebar.tab == "files":
         start = str(node.key) if (node := (await tree_loading.ready_for_key(session)).current) else ""
     hint = [[(" A file or a folder. Leave it empty for the whole tree.", "note")]]
@@ -139,23 +137,23 @@ def show_search(session: Session, query: str, detail: str = "") -> None:
 _HEADINGS = (DERIVED, BASE_METHODS, OVERRIDERS, DECLARATIONS, REFERENCES, POSSIBLE)
 
 
-class Uses(NamedTuple):
+class SymbolUses(NamedTuple):
     subject: TrackedSymbol
     why_empty: str
     """What to say in place of a list that would have no rows."""
 
 
-def uses_of(navigator: "FrontEndNavigator", symbol: Symbol) -> Uses:
+def uses_of(navigator: "FrontEndNavigator", symbol: Symbol) -> SymbolUses:
     subject = TrackedSymbol(navigator, symbol)
     relatives = (batch for part in _relatives(subject) for batch in part.produce(navigator))
     if navigator.is_referenced(symbol) or any(relatives):
-        return Uses(subject, "")
+        return SymbolUses(subject, "")
     if caveat := next(iter(navigator.blind_spots(symbol)), "") or unread_code(navigator.unread_code()):
-        return Uses(subject, f"No use of {symbol.qualified} was found, but {caveat}.")
-    return Uses(subject, f"{symbol.qualified} is unreferenced: nothing in this tree uses it.")
+        return SymbolUses(subject, f"No use of {symbol.qualified} was found, but {caveat}.")
+    return SymbolUses(subject, f"{symbol.qualified} is unreferenced: nothing in this tree uses it.")
 
 
-def show_uses(session: Session, uses: Uses) -> None:
+def show_uses(session: Session, uses: SymbolUses) -> None:
     def section(row: Row) -> str | None:
         is_this_one = row.exact and row.role == "definition" and (row.path, row.text) == here
         return None if is_this_one else _section_by_role(row)

@@ -12,20 +12,19 @@ CONTEXT_LINES = 2
 
 
 def only(session: Session, role: Role) -> None:
-    session.list_pane.narrow(
-        session.list_pane.narrowing._replace(role=None if session.list_pane.narrowing.role == role else role)
-    )
+    pane = session.list_pane
+    pane.narrow(pane.narrowing._replace(role=None if pane.narrowing.role == role else role))
     list_filling.attach(session, session.results)
 
 
 def hide_possible(session: Session) -> None:
-    session.list_pane.narrow(
-        session.list_pane.narrowing._replace(exact_only=not session.list_pane.narrowing.exact_only)
-    )
+    pane = session.list_pane
+    pane.narrow(pane.narrowing._replace(exact_only=not pane.narrowing.exact_only))
 
 
 def hide_tests(session: Session) -> None:
-    session.list_pane.narrow(session.list_pane.narrowing._replace(no_tests=not session.list_pane.narrowing.no_tests))
+    pane = session.list_pane
+    pane.narrow(pane.narrowing._replace(no_tests=not pane.narrowing.no_tests))
 
 
 def keep_to_path(session: Session) -> None:

@@ -1,16 +1,11 @@
 """What the focused pane points at: a file, a place or a symbol. If there is none, XnavError gives advice."""
 
-from typing import TYPE_CHECKING
-
 from xnav.model import Location, Symbol, XnavError
 from xnav.tui.background import file_watching, list_filling, tree_loading
 from xnav.tui.panes.document import Document
 from xnav.tui.panes.graph import Graph
 from xnav.tui.panes.tracked_symbol import TrackedSymbol
 from xnav.tui.state.session import Session
-
-if TYPE_CHECKING:
-    from xnav.queries.front_end import FrontEndNavigator
 
 
 def document(session: Session) -> Document:
@@ -56,18 +51,18 @@ async def symbols(session: Session) -> list[Symbol]:
     return await session.ask(lambda nav: nav.symbols_at(there, outside=True) if nav.has_symbols(there.path) else [])
 
 
+async def required_symbols(session: Session) -> list[Symbol]:
+    if found := await symbols(session):
+        return found
+    raise no_symbol(session)
+
+
 async def subject(session: Session) -> TrackedSymbol:
-    found = await symbols(session)
-    if not found:
-        raise no_symbol(session)
-    return await subject_of(session, found[0])
+    return await subject_of(session, (await required_symbols(session))[0])
 
 
 async def subject_of(session: Session, symbol: Symbol) -> TrackedSymbol:
-    def make(navigator: "FrontEndNavigator") -> TrackedSymbol:
-        return TrackedSymbol(navigator, symbol)
-
-    return await session.ask(make)
+    return await session.ask(lambda nav: TrackedSymbol(nav, symbol))
 
 
 def no_symbol(session: Session) -> XnavError:

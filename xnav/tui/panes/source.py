@@ -76,6 +76,11 @@ class SourcePane:
         return self.text_line.spelling(token) if (token := self.token) else ""
 
     @property
+    def path(self) -> str:
+        """Empty if no file is open."""
+        return self.document.path if self.document else ""
+
+    @property
     def location(self) -> Location | None:
         return self.document.location(self.line, self.index) if self.document else None
 

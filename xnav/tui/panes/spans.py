@@ -66,10 +66,10 @@ def restyled(line: Line, style: str) -> Line:
     return [(text, f"{own} {style}") for text, own in line]
 
 
-def marked(text: str, indexes: Collection[int], style: str, mark: str = "matched") -> Line:
+def marked(text: str, indexes: Collection[int], style: str) -> Line:
     """The text with the characters at `indexes` marked."""
     return [
-        ("".join(char for _, char in run), f"{style} {mark}" if hit else style)
+        ("".join(char for _, char in run), f"{style} matched" if hit else style)
         for hit, run in groupby(enumerate(text), key=lambda pair: pair[0] in indexes)
     ]
 

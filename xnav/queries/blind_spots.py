@@ -49,9 +49,13 @@ _POLYMORPHIC_STANDARD_CLASS = lazy_pattern(
     r"exception|error|bad_|argument|range|buf$|resource|facet|punct|ctype|codecvt"
 )
 _DECLARED_AS_OVERRIDE = lazy_pattern(r"\)[^{;]*\b(?:override|final)\b")
+# A pattern that starts with a literal is searched for many times as quickly as one with alternatives.
 _FOR_THE_TOOLCHAIN = (
-    rb'(?:dlv?sym|GetProcAddress|lookup_name|invokeMethod)\s*\([^;"]*"(\w+)"'
-    rb'|asm_*\b[\s\w]*\(\s*((?>"(?>[^"\\\n]|\\.)*+"[\s\\]*)++)'
+    *(
+        loader + rb'\s*\([^;"]*"(\w+)"'
+        for loader in (b"dlsym", b"dlvsym", b"GetProcAddress", b"lookup_name", b"invokeMethod")
+    ),
+    rb'asm_*\b[\s\w]*\(\s*((?>"(?>[^"\\\n]|\\.)*+"[\s\\]*)++)',
 )
 _STRUCTURED_BINDING = lazy_pattern(rb"\bauto\s*(?:const\s*)?&{0,2}\s*\[\s*\w")
 
@@ -196,7 +200,7 @@ def _is_in_a_string(text: bytes, symbol: Symbol) -> bool:
     name, at = to_bytes(symbol.name), 0
     while at := text.find(name, at) + 1:
         if b'"' in text[text.rfind(b"\n", 0, at) + 1 : at]:
-            strings = (each[1] or each[2] for each in re.finditer(_FOR_THE_TOOLCHAIN, text))
+            strings = (each[1] for pattern in _FOR_THE_TOOLCHAIN for each in re.finditer(pattern, text))
             return any(word_offsets(re.sub(rb"\\[nt]", b" ", each), name) for each in strings)
     return False
 

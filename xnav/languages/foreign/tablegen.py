@@ -19,7 +19,7 @@ from xnav.languages.foreign.file import (
 from xnav.model import Kind
 from xnav.patterns import lazy_pattern
 
-_INCLUDE = lazy_pattern(rb'^[ \t]*+include[ \t]++"([^"\n]++)"', re.MULTILINE)
+_INCLUDE = lazy_pattern(rb'include[ \t]++"([^"\n]++)"')
 _NOISE = lazy_pattern(rb"//.*|%b|%b|\[\{(?s:.*?)(?:\}\]|\Z)" % (BLOCK_COMMENT, STRING))
 _HEAD = lazy_pattern(rb"(?<![\w$!])(defm?|class|multiclass)\s++(%b)(?!\s*+#)" % NAME)
 _BODY_OR_END = lazy_pattern(rb"[;{]")
@@ -39,7 +39,9 @@ class TableGen(ForeignFile):
 
     @staticmethod
     def includes(text: bytes) -> Iterable[Include]:
-        return ((to_text(match[1]), match.start(1)) for match in _INCLUDE.finditer(text))
+        for match in _INCLUDE.finditer(text):
+            if not text[text.rfind(b"\n", 0, match.start()) + 1 : match.start()].strip():
+                yield to_text(match[1]), match.start(1)
 
     @staticmethod
     def shows_uses(kind: Kind, name: str) -> bool:

@@ -17,6 +17,7 @@ _BOOST_SUITE = lazy_pattern(rb"\bBOOST_(?:AUTO|FIXTURE)_TEST_SUITE(_END)?\s*\(\s
 _STRING = lazy_pattern(rb'(?:u8)?R"([^(]*)\((.*)\)\1"|"(.*)"', re.DOTALL)
 _ESCAPE = lazy_pattern(rb"\\(?:\n|u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|(['\"?\\])|x[0-9a-fA-F]+|[0-7]{1,3}|.)")
 _LONGEST_HEAD = 4000
+_PLAIN_HEAD = lazy_pattern(rb"[\w\s]++\([\w\s,]*+\)")
 
 _UNKNOWN = "\0"
 """Stands in a title for text that cannot be printed, or is not known, as that of a macro or of a template's type."""
@@ -33,7 +34,9 @@ def name_from_macro(function: Entry, text: bytes, uses_doctest: Callable[[], boo
     macro = to_text(text[function.start : function.start + 100].partition(b"(")[0].strip())
     if macro == function.row.name or not macro.isidentifier() or not _TEST_MACRO.search(macro):
         return None
-    arguments = _arguments(tokens_between(text, function.start, min(function.end, function.start + _LONGEST_HEAD)))
+    head = text[function.start : min(function.end, function.start + _LONGEST_HEAD)]
+    plain = _PLAIN_HEAD.match(head)
+    arguments = _arguments(tokens_between(head, 0, plain.end() if plain else len(head)))
     words = [to_text(each[0].text) for each in takewhile(_is_word, arguments)]
     if macro.startswith("BOOST_") and words:
         name = words[:2][-1] if macro.endswith("DATA_TEST_CASE_F") else words[0]

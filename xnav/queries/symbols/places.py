@@ -136,10 +136,15 @@ class Places:
     def declaration_row(self, decl: Decl, doubt: str = "") -> Row:
         resolver = self.resolver
         role: Role = "definition" if resolver.is_definition(decl) else "declaration"
-        row = self.row(*decl.written_at, decl.name, resolver.qualified_name(decl), resolver.kind_of(decl), role, doubt)
-        if not decl.flags & LOCAL:
-            row = row._replace(scope="" if decl.kind == "macro" else "::".join(resolver.home_of(decl)), function=None)
-        return row._replace(condition=self.condition(*decl.written_at))
+        path, offset = decl.written_at
+        condition = self.condition(path, offset)
+        if decl.flags & LOCAL:
+            scope = self.scope(path, offset)
+        else:
+            scope = Scope("" if decl.kind == "macro" else "::".join(resolver.home_of(decl)), None, bool(condition))
+        name, kind = resolver.qualified_name(decl), resolver.kind_of(decl)
+        row = self.row_in(scope, path, offset, decl.name, name, kind, role, doubt)
+        return row._replace(condition=condition) if condition else row
 
     def declaration_rows(self, decls: Iterable[Decl]) -> list[Row]:
         rows = dict.fromkeys(map(self.declaration_row, decls))

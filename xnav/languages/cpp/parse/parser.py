@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import tree_sitter
@@ -20,7 +21,9 @@ class Statement(NamedTuple):
     """What lies between the braces of a namespace or class."""
 
 
+@lru_cache(maxsize=2)
 def parse(text: bytes, is_c: bool) -> tree_sitter.Node:
+    """Recovery often reads the very text that it has just tested, so the last trees are kept."""
     parsers: dict[bool, tree_sitter.Parser] = _local.__dict__.setdefault("parsers", {})
     if is_c not in parsers:
         parsers[is_c] = tree_sitter.Parser(

@@ -143,7 +143,8 @@ def _read_declaration(reading: Reading, text: bytes, statement: Statement, scope
 
 def _start_of_next_declaration(reading: Reading, source: bytes, scope: Scope) -> int | None:
     """Where a whole declaration starts, in a statement that begins with a half-typed one."""
-    for cut in islice(unindented_lines(source), MOST_CUTS):
+    is_list = source.count(b"(", 0, len(source.partition(b"{")[0])) > LONGEST_REPAIRED
+    for cut in () if is_list else islice(unindented_lines(source), MOST_CUTS):
         if not _parse(reading, _with_head_repaired(reading, source[cut:], scope), 0, scope)[1].has_error:
             return cut
     return None

@@ -59,6 +59,8 @@ def _would_fuse(left: int, right: int) -> bool:
     return (left in WORD_BYTES and right in WORD_BYTES) or (left in _OPERATORS and right in _OPERATORS)
 
 
+_LONG_BLANK, _BLANKS_KEPT = b" " * 40, 12
+_NO_BLANK = lazy_pattern(rb"[^ ]")
 _OPERATORS = frozenset(b"+-*/%&|^<>=!:.")
 _SCOPE_WORD = lazy_pattern(rb'\b(?:class|struct|union|enum|namespace)\b|\bextern\s*"[^"]*"\Z')
 _FUNCTION_TAIL = lazy_pattern(rb"\)(?>\s|const|noexcept|override|final|try|&)*+(?:\Z|->|:(?!:)|requires)")
@@ -173,6 +175,10 @@ class _Rewriter:
             self.out.append(self.code[at : gap.end()], self.base + at)
             self.out.append(b"=" if gap[1] else b"template ", ~(self.base + gap.end()))
             at = gap.end()
+        # Blanked comments are half of most headers, and the parser would read them a byte at a time.
+        while (blank := self.code.find(_LONG_BLANK, at, end)) >= 0:
+            self.out.append(self.code[at : blank + _BLANKS_KEPT], self.base + at)
+            at = match.start() if (match := _NO_BLANK.search(self.code, blank, end)) else end
         piece = self.code[at:end]
         self.out.append(piece[:1] if piece.isspace() else piece, self.base + at)
 

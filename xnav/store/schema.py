@@ -37,9 +37,10 @@ def create_tables(connection: apsw.Connection) -> None:
         CREATE TABLE inputs (path BLOB PRIMARY KEY, stamp INTEGER, probes BLOB);
         """
     )
-    for name in ("words", "terms", "dependencies"):
+    # A first scan adds words far more often than it looks for one, so their segments are merged last.
+    for name, most_segments in (("words", 100), ("terms", 32), ("dependencies", 16)):
         connection.execute(f"CREATE VIRTUAL TABLE {name} USING fts5({_FULL_TEXT})")
-        options = {"hashsize": _SEGMENT_BYTES, "automerge": 0, "crisismerge": 16 if name == "dependencies" else 32}
+        options = {"hashsize": _SEGMENT_BYTES, "automerge": 0, "crisismerge": most_segments}
         connection.executemany(f"INSERT INTO {name} ({name}, rank) VALUES (?, ?)", options.items())
     connection.execute("CREATE VIRTUAL TABLE words_vocabulary USING fts5vocab(words, row)")
     connection.execute("CREATE VIRTUAL TABLE words_instances USING fts5vocab(words, instance)")

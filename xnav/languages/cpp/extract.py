@@ -22,6 +22,8 @@ from xnav.languages.cpp.ir.macro_history import Undefinition, restore
 from xnav.languages.cpp.ir.terms import BASE, MEMBER, OPENS, USING, base_terms, default_base_terms, term
 from xnav.languages.cpp.ir.written import UNKNOWN
 from xnav.languages.cpp.lexical import WORD, Directive, blank_directive_noise, blank_noise, to_bytes, to_text
+from xnav.languages.cpp.parse.dialect import smooth
+from xnav.languages.cpp.parse.parser import parse
 from xnav.languages.cpp.parse.reading import Reading
 from xnav.languages.cpp.parse.recovery import read_declarations
 from xnav.languages.cpp.preprocess.conditionals import Arm, conditions, drop_clashing_arms, groups, lopsided_arms
@@ -138,7 +140,7 @@ def _read_in_its_language(path: str, rewritten: Rewritten) -> Reading:
     if is_surely_cpp(path, rewritten.text):
         return _read(path, rewritten, False)
     as_c = _read(path, rewritten, True)
-    if not as_c.unparsed or is_fragment(path):
+    if is_fragment(path) or all(parse(smooth(bytearray(each), False), False).has_error for each in as_c.rejected):
         return as_c
     return min(as_c, _read(path, rewritten, False), key=lambda reading: len(reading.unparsed))
 

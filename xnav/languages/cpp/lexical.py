@@ -5,7 +5,7 @@ Every repetition is possessive, and whatever is left open runs to the end of its
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -121,6 +121,15 @@ def word_offsets(data: bytes, word: bytes, start: int = 0, end: int | None = Non
     return found
 
 
+def chosen_words(code: bytes, start: int, end: int, is_chosen: Callable[[bytes], bool]) -> Iterator[tuple[bytes, int]]:
+    """Some of the words of a span, with their offsets. The others cost no Python call and no match object."""
+    spaced, at = b" %b " % code[start:end].translate(_ONLY_WORDS), 0
+    for word in filter(is_chosen, spaced.split()):
+        at = spaced.find(b" %b " % word, at)
+        yield word, start + at
+        at += len(word)
+
+
 def to_text(data: bytes | bytearray) -> str:
     return data.decode("utf-8", "surrogateescape")
 
@@ -130,6 +139,7 @@ def to_bytes(text: str) -> bytes:
 
 
 _HASH, _DOUBLE_QUOTE, _QUOTE, _SPACE = b"#\"' "
+_ONLY_WORDS = bytes(byte if byte in WORD_BYTES else _SPACE for byte in range(256))
 
 _LINE_COMMENT = rb"//[^\n\\]*+(?>\\.?[^\n\\]*+)*+"
 _BLOCK_COMMENT = rb"/\*[^*]*+(?>\*(?!/)[^*]*+)*+(?:\*/)?"

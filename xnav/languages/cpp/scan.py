@@ -61,7 +61,7 @@ def scan(data: bytes) -> Scan:
         macros[LIST_MARK] = [b"%d" % zlib.crc32(data)]
     # A file that gives a header's name to a macro means some other file to include it, so it sees that header too.
     named = {each for headers in header_macros.values() for each in headers}.difference(each[0] for each in includes)
-    if b"module" in words or b"import" in words:
+    if any(word in words and b"\n%b " % word in text for word in (b"import", b"export", b"module")):
         exported, imported = _modules(text)
         macros |= {name: [b""] for name in exported}
         named.update(each.decode() for each in imported)

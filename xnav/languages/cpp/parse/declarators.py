@@ -62,7 +62,11 @@ _WORD_FLAGS = {b"static": STATIC, b"virtual": VIRTUAL, b"explicit": EXPLICIT}
 _SURELY_PARAMETERS = lazy_pattern(
     rb"(?<![\w>)])\(\s*\)|[(,]\s*(?:const|struct|void|int|unsigned|char|bool|long|float|double)\b(?!\s*\()|[*&]\s*[,)]|\w\s+\w"
 )
-
+_ONLY_VOID = [Parameter(("builtin", "void"), False)]
+_PLAIN_PARAMETER = lazy_pattern(rb"(?!.*(?:[Aa]uto|_Typeo))[\w :<>*&]++")
+_MOST_KNOWN_PARAMETERS = 50_000
+_known_parameters: tuple[dict[bytes, Parameter], ...] = ({}, {})
+"""For C++ and for C. Most parameters are spelled like earlier ones, and a plain one means the same wherever it is."""
 _MEMBER_WITH_ARGUMENTS = lazy_pattern(rb"\s*+\w++\s*+::[\s\w:]++\([\s\w:,]++\)\Z")
 
 
@@ -157,7 +161,12 @@ class DeclaratorReader(ExpressionReader):
         """Those of a lambda that is a `callback` take their types from its callee, if they are `auto`."""
         found: list[Parameter] = []
         outer_limit, self.limit = self.limit, limit
+        known = _known_parameters[self.reading.is_c]
         for each in node.named_children if node else ():
+            text = b"" if self.reading.marks or self.reading.locals else self.source[each.start_byte : each.end_byte]
+            if text in known:
+                found.append(known[text])
+                continue
             written = each.child_by_field_name("type")
             if written is None:
                 continue
@@ -170,6 +179,8 @@ class DeclaratorReader(ExpressionReader):
                 base = ("const", base)
             declared = self.wrap(base, wrappers, scope)
             found.append(Parameter(declared, default is not None))
+            if _PLAIN_PARAMETER.fullmatch(text) and not each.has_error and len(known) < _MOST_KNOWN_PARAMETERS:
+                known[text] = found[-1]
             if self.reading.marks:
                 target: Expr = ("typed", declared)
                 is_empty = default is not None and self.as_written(default) == "{"
@@ -180,7 +191,7 @@ class DeclaratorReader(ExpressionReader):
                     detail = Detail(declared, value=given)
                     self.declare(name, self.text(name), "parameter", DEFINITION, scope).describe(detail)
         self.limit = outer_limit
-        return () if found == [Parameter(("builtin", "void"), False)] else tuple(found)
+        return () if found == _ONLY_VOID else tuple(found)
 
     def mark_statement(self, node: Node, scope: Scope) -> None:
         """Mark out a statement that declares nothing, so that the names in it can be read again."""
@@ -345,7 +356,7 @@ class DeclaratorReader(ExpressionReader):
         self, node: Node, name: Node, wrappers: list[Node], words: list[bytes], base: WrittenType | None, scope: Scope
     ) -> None:
         qualifier, text, specialises, last = self._split(name, scope)
-        last_part = node.named_children[-1]
+        last_part = node.named_child(node.named_child_count - 1) or node
         # Followed by a semicolon, an empty body reads as an initialiser.
         has_body = node.type == "function_definition" or self.source.endswith(b"}", 0, last_part.end_byte)
         is_definition = has_body and last_part.type != "pure_virtual_clause"

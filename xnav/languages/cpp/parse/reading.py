@@ -52,6 +52,8 @@ class Reading:
         """Those whose `[` is wanted. Each declares a function."""
         self.unparsed: list[tuple[int, int]] = []
         """The places of the statements that had errors."""
+        self.rejected: list[bytes] = []
+        """The declarations among them, as they were given to the parser."""
         self.faults: list[tuple[int, int, str]] = []
         """The offsets between which xnav failed, and a line that says where."""
         self.depth = 0

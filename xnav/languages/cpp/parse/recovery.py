@@ -179,6 +179,7 @@ def _parse(reading: Reading, source: bytes, start: int, scope: Scope) -> tuple[R
 def _walk(reader: Reader, root: Node, scope: Scope) -> None:
     if root.has_error:
         reader.reading.unparsed.append((reader.delta, reader.delta + len(reader.source)))
+        reader.reading.rejected.append(reader.source)
     reader.members(_inside(root, _IN_CLASS) if scope is not None and scope.kind in CLASSES else root, scope)
 
 

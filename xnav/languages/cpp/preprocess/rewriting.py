@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
 
-from xnav.languages.cpp.lexical import TOKEN, WORD, WORD_BYTES, closing, to_text, word_offsets
+from xnav.languages.cpp.lexical import TOKEN, WORD_BYTES, chosen_words, closing, to_text, word_offsets
 from xnav.languages.cpp.preprocess.builtin_macros import made_name
 from xnav.languages.cpp.preprocess.expansion import Token, split_arguments
 from xnav.languages.cpp.preprocess.fragments import Fragments
@@ -67,6 +67,7 @@ _FUNCTION_TAIL = lazy_pattern(rb"\)(?>\s|const|noexcept|override|final|try|&)*+(
 _TYPE_HEAD = lazy_pattern(rb"\b(?:class|struct|union|enum)\b")
 _CLASS_HEAD = lazy_pattern(rb"\b(?:class|struct|union)\s[\w \t]*+\Z")
 _LEADING_CALL = lazy_pattern(rb"(?<![^\n;{}:])(?<!::)[ \t]*+(?:static\s++)?([A-Za-z_]\w*+)\s*+\(")
+_LIKE_A_USE = lazy_pattern(rb'\((?:(?<![a-z]\()|\s*+["\d])')
 _NO_RESULT_TYPE = lazy_pattern(rb"(?s)(?:.*(?:[{}]|(?:public|protected|private)\s*+:))?\s*+(?:static\s++)?")
 _LITERAL = lazy_pattern(rb'\s*+["\d]')
 _PARAMETER = lazy_pattern(rb"[A-Za-z_][\w :<>]*[\w>] (?:[*&]+ )*[A-Za-z_]\w*|\w (?:[*&]+ )*[A-Za-z_]\w*")
@@ -128,7 +129,7 @@ class _Rewriter:
         """Where only an unknown macro stands before a body, make a function that is named by the words of its use."""
         code, out = self.code, self.out
         first = max(at, code.rfind(b";", at, brace) + 1)
-        for call in _LEADING_CALL.finditer(code, first, brace):
+        for call in _LEADING_CALL.finditer(code, first, brace) if _LIKE_A_USE.search(code, first, brace) else ():
             start, end = call.start(1), closing(code, call.end() - 1)
             if not 0 < end <= brace or code[end:brace].strip() or not self._is_unknown_macro(call):
                 continue
@@ -160,11 +161,9 @@ class _Rewriter:
 
     def copy(self, at: int, end: int) -> int:
         """Copy code, expanding macros. Returns where it stopped: past `end` if a macro's arguments go on."""
-        code = self.code
-        if names := set(filter(self.table.may_define, WORD.findall(code, at, end))):
-            for word in WORD.finditer(code, at, end):
-                if word[0] in names and word.start() >= at:
-                    at = self._expand(word, at)
+        for name, start in chosen_words(self.code, at, end, self.table.may_define):
+            if start >= at:
+                at = self._expand(name, start, at)
         self._copy_plain(at, end)
         return max(at, end)
 
@@ -195,7 +194,7 @@ class _Rewriter:
             self.unclosed = True
             end = self.code.find(b"\n}", brace) + 2
             end = end if end > 1 else len(self.code)
-        if self._is_wanted(brace, end):
+        if self.wanted and self._is_wanted(brace, end):
             at = brace
             places = [offset - self.base for offset in self.wanted if brace <= offset - self.base < end]
             for first, last in needed_spans(self.code, brace, end, places, self._may_declare):
@@ -211,16 +210,16 @@ class _Rewriter:
             _Rewriter(code, base, self.table, self.out, start).copy(0, len(code))
         self.out.note_use(made_from, start, end)
 
-    def _expand(self, word: re.Match[bytes], copied: int) -> int:
-        start, end = word.span()
+    def _expand(self, name: bytes, start: int, copied: int) -> int:
+        end = after_name = start + len(name)
         place = self.base + start if self.place is None else self.place
-        macro = self.table.find(word[0], place)
+        macro = self.table.find(name, place)
         if macro is None:
             return copied
         if macro.parameters is not None:
             end = self._arguments_end(end)
         before = self.code[max(0, start - 60) : start].rstrip()
-        if end < 0 or self._is_no_use(macro, word, end, before):
+        if end < 0 or self._is_no_use(macro, name, after_name, end, before):
             return copied
         is_typed = bool(_DEREFERENCED.match(self.code, end) or (before.endswith(b"=") and _DEDUCED.search(before)))
         if not (
@@ -228,8 +227,8 @@ class _Rewriter:
             or (macro.alias_of and (_QUALIFIES.match(self.code, end) or before.endswith(b"namespace")))
             or self.place is not None
             or self.table.is_structural(macro, place)
-            or NOT_EXPRESSIONS.search(self.code, word.end(), end)
-            or (self.wanted and self._reveals_wanted(macro, word, end))
+            or NOT_EXPRESSIONS.search(self.code, after_name, end)
+            or (self.wanted and self._reveals_wanted(macro, place, after_name, end))
         ):
             return copied
 
@@ -240,7 +239,7 @@ class _Rewriter:
 
         keeps_bodies = self.in_body or self._is_wanted(start, end)
         expanded: Expanded | None = Expanded([], [], [])
-        if macro.body or _TELLING_ATTRIBUTE.search(self.code, word.end(), end):
+        if macro.body or _TELLING_ATTRIBUTE.search(self.code, after_name, end):
             use = Use(self._tokens(start, end), place, following_arguments, is_typed, keeps_bodies, self.asked)
             expanded = expand(self.table, use if self.in_body else use._replace(budget=DECLARATION_BUDGET))
         if expanded is None:
@@ -271,18 +270,17 @@ class _Rewriter:
         out.pasted.update(expanded.pasted)
         out.note_use(made_from, start, end)
 
-    def _reveals_wanted(self, macro: Macro, word: re.Match[bytes], end: int) -> bool:
+    def _reveals_wanted(self, macro: Macro, place: int, after_name: int, end: int) -> bool:
         """Whether expanding a macro that reads as a name or a call would say more about a wanted name."""
-        place = self.base + word.start()
         if macro.parameters is None:
             if not macro.alias_of:
                 return False
             end = self._arguments_end(end)
-        if end < 0 or not self._is_wanted(word.end(), end):
+        if end < 0 or not self._is_wanted(after_name, end):
             return False
-        return reveals_wanted(self.table, macro, place, self._tokens(word.end(), end)[::-1], self.asked)
+        return reveals_wanted(self.table, macro, place, self._tokens(after_name, end)[::-1], self.asked)
 
-    def _is_no_use(self, macro: Macro, word: re.Match[bytes], end: int, before: bytes) -> bool:
+    def _is_no_use(self, macro: Macro, name: bytes, after_name: int, end: int, before: bytes) -> bool:
         """Whether a name only shares its spelling with a macro, of another configuration or folder."""
         code = self.code
         if macro.parameters is None:
@@ -293,9 +291,9 @@ class _Rewriter:
             is_value = before[-1:] in b".:{,(=&|+-<~!" and _ENDS_VALUE.match(code, end)
             return bool(not macro.body and is_value) or (code.startswith(b"[", end) and not macro.is_expression)
         return bool(
-            not word[0].isupper()
+            not name.isupper()
             and (before[-1:].isalnum() or before[-1:] == b"*")
-            and _PARAMETERS.match(code, word.end())
+            and _PARAMETERS.match(code, after_name)
             and _ENDS_DECLARATOR.match(code, end)
             and not before.endswith((b"return", b"else"))
         )

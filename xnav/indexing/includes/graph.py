@@ -1,5 +1,6 @@
 """What each file sees through its includes, and which files see it."""
 
+from array import array
 from bisect import bisect_right
 from collections.abc import Collection, Iterable
 from functools import cached_property
@@ -7,7 +8,7 @@ from functools import cached_property
 from xnav.indexing.snapshot import Snapshot
 from xnav.workspace.file_sets import Visible
 
-SCANS_BEFORE_TABLE = 20
+SCANS_BEFORE_TABLE = 200
 """Most questions want the includers of a file or two. A table of them all costs about this many passes."""
 
 
@@ -31,20 +32,20 @@ class Graph:
         return Visible(mask & ~without, self._bits, self._numbered)
 
     def includers(self, slot: int) -> list[int]:
-        offsets, targets = self._snapshot.offsets, self._snapshot.targets
-        found: list[int] = []
-        if slot not in self._included:
-            return found
         self._scans += 1
         if self._scans > SCANS_BEFORE_TABLE:
             return self._includers[slot]
-        position = -1
-        try:
-            while True:
-                position = targets.index(slot, position + 1)
-                found.append(bisect_right(offsets, position) - 1)
-        except ValueError:
-            return found
+        offsets, targets = self._snapshot.offsets, self._packed_targets
+        packed, found, at = array(offsets.typecode, [slot]).tobytes(), [], -1
+        while (at := targets.find(packed, at + 1)) >= 0:
+            if not at % len(packed):
+                found.append(bisect_right(offsets, at // len(packed)) - 1)
+        return found
+
+    @cached_property
+    def _packed_targets(self) -> bytes:
+        """Bytes are searched many times as quickly as an array."""
+        return self._snapshot.targets.tobytes()
 
     @cached_property
     def _includers(self) -> list[list[int]]:
@@ -54,21 +55,14 @@ class Graph:
                 found[target].append(includer)
         return found
 
-    @cached_property
-    def _included(self) -> frozenset[int]:
-        return frozenset(self._snapshot.targets)
-
     def transitive_includers(self, slots: Collection[int]) -> set[int]:
         """These files and all that include them, at any depth."""
         if 0 in slots:
             return set(range(len(self._snapshot.paths)))
         found = set(slots)
-        if found.isdisjoint(self._snapshot.targets):
-            return found
-        includers = self._includers
         fresh = found
         while fresh:
-            fresh = {includer for slot in fresh for includer in includers[slot]} - found
+            fresh = {includer for slot in fresh for includer in self.includers(slot)} - found
             found |= fresh
         return found
 

@@ -205,6 +205,16 @@ def test_an_index_from_another_version_is_rebuilt_once(make_tree, open_index, mo
     assert (newer.refresh(), len(newer.paths())) == (set(), len(TREE))
 
 
+def test_a_worker_of_another_version_leaves_the_index_to_its_parent(make_tree, open_index, monkeypatch):
+    parent = open_index(make_tree(TREE))
+    setup, identity = parent.worker_setup(), os.stat(parent.path).st_ino
+    monkeypatch.setattr(opening, "format_version", lambda: b"the next version")
+    monkeypatch.setattr(opening, "_installation", lambda: b"another")
+    with pytest.raises(XnavError, match="start this one again"):
+        type(parent).for_worker(setup, print)
+    assert os.stat(parent.path).st_ino == identity
+
+
 @pytest.mark.parametrize("module", ["languages/cpp/scan.py", "languages/cpp/parse/names.py", "store/schema.py"])
 def test_a_change_to_code_that_fills_the_index_makes_another_version(tmp_path, monkeypatch, module):
     package = shutil.copytree(Path(xnav.__file__).parent, tmp_path / "xnav")

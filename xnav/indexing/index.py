@@ -102,6 +102,8 @@ class Index:
     def for_worker(setup: WorkerSetup, on_notice: Callable[[str], None]) -> "Index":
         index = Index(setup.source, jobs=1, on_notice=on_notice, build=setup.build)
         index.is_worker, index._buffers, index.revision_files = True, setup.buffers, setup.revision
+        # If xnav was upgraded meanwhile, a worker must not replace the index that its parent is reading.
+        index._was_open = True
         index._saved = View(setup.source, index.database, setup.snapshot)
         return index
 

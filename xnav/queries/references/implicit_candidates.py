@@ -6,12 +6,12 @@ function whose type does. Finding those takes only the stored facts, and spares 
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from xnav.languages.cpp.ir.declarations import CLASSES, DEFINITION, FUNCTIONS, TAGS, Decl, outermost_declaration
 from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.ir.written import is_deduced, words_in
-from xnav.languages.cpp.lexical import WORD, to_bytes, word_offsets
+from xnav.languages.cpp.lexical import chosen_words, to_bytes, word_offsets
 from xnav.languages.cpp.resolve.resolver import Resolver
 from xnav.patterns import lazy_pattern
 
@@ -65,7 +65,7 @@ class ImplicitCallCandidates:
         text = self._context.text(path)
         found = list(enumerate(units_of(self._context.facts(path), text, self._is_field)))
         if found and not self._reads_all:
-            offsets = sorted(self._offsets(text))
+            offsets = self._offsets(text)
             found = [
                 (number, unit)
                 for number, unit in found
@@ -93,10 +93,10 @@ class ImplicitCallCandidates:
             pending += more
         return found.union(*map(self._context.included_spelling, self.classes))
 
-    def _offsets(self, text: bytes) -> Iterator[int]:
+    def _offsets(self, text: bytes) -> list[int]:
         if len(self._words) <= FEW_WORDS:
-            return (offset for word in self._words for offset in word_offsets(text, word))
-        return (word.start() for word in WORD.finditer(text) if word[0] in self._words)
+            return sorted(offset for word in self._words for offset in word_offsets(text, word))
+        return [offset for _, offset in chosen_words(text, 0, len(text), self._words.__contains__)]
 
     def _follow(self, word: str) -> None:
         paths = sorted(self._context.spelling(word) & self._in_sight)

@@ -1,9 +1,7 @@
 """Where macros may make a name without spelling it: which files, and at which of their words."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 
-from xnav.indexing.index import Index
 from xnav.languages.cpp.ir.declarations import FUNCTIONS, MADE, TAKES_ARGUMENTS
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.lexical import WORD, find_directives, to_bytes, to_text, word_offsets
@@ -11,7 +9,6 @@ from xnav.languages.cpp.preprocess import made_names
 from xnav.languages.cpp.preprocess.fallbacks import linked_pieces
 from xnav.languages.cpp.resolve.context import Context
 from xnav.model import Row
-from xnav.model.rows import checksum
 from xnav.patterns import lazy_pattern
 from xnav.queries.symbols.places import Places, Scope
 from xnav.workspace.file_kinds import is_fragment
@@ -66,8 +63,8 @@ def _has_rival_definitions(context: Context, path: str, word: str) -> bool:
 class MadeNames:
     """Holds until a file changes."""
 
-    def __init__(self, index: Index, context: Context) -> None:
-        self._index, self._context = index, context
+    def __init__(self, context: Context) -> None:
+        self._context = context
         self._set_up_for_lists = context.recorder.cache(self._find_set_up_for_lists, 64)
         self._includers = context.recorder.cache(self._all_includers, 64)
         self._definitions = context.recorder.cache(self._read_definitions, 512)
@@ -122,9 +119,7 @@ class MadeNames:
                     yield word, {path for path in paths if self._sees_any(path, definers)}
                     continue
                 if users is None:
-                    key = f"users of {first}##{last} {checksum(sorted(definers))}"
-                    pieces = to_bytes(first), to_bytes(last)
-                    users = self._index.results.remembered(key, partial(self._users_of_pasters, definers, pieces))
+                    users = self._users_of_pasters(definers, (to_bytes(first), to_bytes(last)))
                 yield word, paths & users
 
     def _sees_any(self, path: str, definers: set[str]) -> bool:

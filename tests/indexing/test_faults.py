@@ -16,6 +16,7 @@ from tests.indexing.index_support import everything, is_alive, ordinary_user, sk
 from xnav.faults import contain
 from xnav.indexing import extraction, opening, scanning
 from xnav.indexing.cache_folder import list_indexes, remove_index
+from xnav.indexing.index import Index
 from xnav.model import Cancelled, XnavError
 from xnav.processes import pool
 from xnav.queries.navigator import Navigator
@@ -211,7 +212,7 @@ def test_a_worker_of_another_version_leaves_the_index_to_its_parent(make_tree, o
     monkeypatch.setattr(opening, "format_version", lambda: b"the next version")
     monkeypatch.setattr(opening, "_installation", lambda: b"another")
     with pytest.raises(XnavError, match="start this one again"):
-        type(parent).for_worker(setup, print)
+        Index.for_worker(setup, print)
     assert os.stat(parent.path).st_ino == identity
 
 

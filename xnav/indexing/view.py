@@ -2,8 +2,8 @@
 
 import zlib
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from xnav.indexing.snapshot import Snapshot
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from xnav.indexing.includes.search import Include, IncludeSearch
     from xnav.languages.interface import Scan
     from xnav.workspace.file_sets import Visible
+
+_WORDS_KEPT = 256
 
 
 class Buffer(NamedTuple):
@@ -42,6 +44,7 @@ class View:
         self.snapshot = snapshot
         self.buffers = dict(buffers or {})
         self._overlaid_scans = overlaid_scans
+        self.files_with_word: Callable[[str], Collection[str]] = lru_cache(_WORDS_KEPT)(self._files_with_word)
 
     @cached_property
     def slots(self) -> dict[str, int]:
@@ -187,13 +190,13 @@ class View:
         found = self.database.macros_of(scans) | {each.scan_id: each.scan.macros for each in self.buffers.values()}
         return {scans[scan]: macros for scan, macros in found.items() if macros and scan in scans}
 
-    def files_with_word(self, word: str) -> Collection[str]:
+    def _files_with_word(self, word: str) -> Collection[str]:
         words = search_words(word)
         if not words:
             return self.slots.keys()
         found = set(map(self.path_of_scan.get, self.database.scans_with_words(words)))
         found.update(path for path, held in self._buffer_words.items() if held.issuperset(words))
-        return {path for path in found if path is not None and path != PRELUDE}
+        return frozenset(path for path in found if path is not None and path != PRELUDE)
 
     def words(self, prefix: str, at_least: int, after: str) -> tuple[list[tuple[str, int]], str]:
         """A page of the words that sort after `after`, and what the next page is to follow, if there is one."""

@@ -136,7 +136,7 @@ def _unseen_calls(analysis: Analysis, symbol: Symbol) -> str:
     classes = resolver.operand_classes(decls[0])
     if not classes or _is_special_member(decls[0], classes):
         return "" if is_named else "the compiler and templates also call it, in code that nobody writes"
-    candidates = symbols.implicit_candidates(tuple(decls))
+    candidates = symbols.implicit_candidates(decls)
     names = b"|".join(re.escape(to_bytes(name)) for name in classes)
     argument = re.compile(rb"\w\s*<(?:[^;(){}<>]*[\s,:])?(?:%s)\b[\s*&]*[,<>]" % names)
     for path in sorted(candidates.paths()):

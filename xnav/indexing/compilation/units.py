@@ -1,7 +1,7 @@
 """Running the preprocessor for a file, no further than a question needs."""
 
 from collections.abc import Collection, Iterator, Mapping
-from functools import lru_cache, partial
+from functools import partial
 from typing import TYPE_CHECKING
 
 from xnav.indexing.compilation.build import Command
@@ -35,7 +35,6 @@ class Units:
         self._unit = cache(self._run, UNITS_HELD)
         self._alone = cache(self._run_alone, FILES_HELD)
         self._visits = cache(lambda path: self._unit_reading(path, ()).visits[path], FILES_HELD)
-        self._spelling = lru_cache(maxsize=1024)(lambda name: sorted(self._view.files_with_word(name)))
 
     def host(self, path: str) -> str:
         """The source file through which a file is taken to be compiled, or the file itself."""
@@ -201,5 +200,5 @@ class Units:
         )
         additions = self._compilation.additions(host)
         visible = self._view.visible([host, path, *additions.indexed])
-        files = [each for each in self._spelling(name) if each in visible and each != path]
+        files = sorted(each for each in self._view.files_with_word(name) if each in visible and each != path)
         return any(self._compilation.directives(each).changes(name) for each in (*files, *additions.generated))

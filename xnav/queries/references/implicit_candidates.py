@@ -7,8 +7,17 @@ function whose type does. Finding those takes only the stored facts, and spares 
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
-from xnav.languages.cpp.ir.declarations import CLASSES, DEFINITION, FUNCTIONS, TAGS, Decl, outermost_declaration
+from xnav.languages.cpp.ir.declarations import (
+    CLASSES,
+    DEFINITION,
+    FUNCTIONS,
+    TAGS,
+    Decl,
+    DeclKind,
+    outermost_declaration,
+)
 from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.ir.written import is_deduced, words_in
 from xnav.languages.cpp.lexical import chosen_words, to_bytes, word_offsets
@@ -20,6 +29,8 @@ MOST_TYPES = 150
 FEW_WORDS = 12
 """Looking for this many words one by one is quicker than going through all the words of a file."""
 
+_FILES_KEPT = 200
+_MAKE_ARGUMENTS = ("constructor", "destructor", "field")
 _UNITS = (*FUNCTIONS, "variable", "field", "statement")
 _SIGNS = {
     "==": rb"[=!]=|not_eq|\bfor\b", "!=": rb"!=|not_eq|\bfor\b", "<=>": rb"[<>]", "[]": rb"\[", "()": rb"\(",
@@ -29,19 +40,34 @@ _VALUES_IN_BRACES = rb"\{\s*+[^\s;{}.][^;{}]*+\}"
 _INITIALISER = lazy_pattern(rb"[={]")
 
 
-class ImplicitCallCandidates:
-    """For the declarations of one constructor, destructor or operator, or of a field that braces may set."""
+class Callee(NamedTuple):
+    """A constructor, destructor or operator, or a field that braces may set. Most overloads are equal as these."""
 
-    def __init__(self, resolver: Resolver, checkpoint: Callable[[], None], decls: Sequence[Decl]) -> None:
+    name: str
+    kind: DeclKind
+    paths: frozenset[str]
+    classes: tuple[str, ...]
+    is_part_of_lifetimes: bool
+    """Whether it also runs for an object that has one of its class as a field."""
+
+    @staticmethod
+    def of(resolver: Resolver, decls: Sequence[Decl]) -> "Callee":
+        first, paths = decls[0], frozenset(decl.path for decl in decls)
+        is_part = first.kind == "field" or (first.kind in _MAKE_ARGUMENTS and resolver.accepts(decls, 0))
+        return Callee(first.name, first.kind, paths, tuple(resolver.operand_classes(first)), is_part)
+
+
+class ImplicitCallCandidates:
+    def __init__(self, resolver: Resolver, checkpoint: Callable[[], None], callee: Callee) -> None:
         self._checkpoint = checkpoint
-        self._resolver, self._context, self._decls = resolver, resolver.context, decls
-        self._function = function = decls[0]
-        self.classes = resolver.operand_classes(function)
+        self._resolver, self._context, self._callee = resolver, resolver.context, callee
+        self.classes = callee.classes
         """The names of the classes and enums that it is for. None are known of an operator that takes any type."""
+        self.units: Callable[[str], dict[int, Decl]] = self._context.recorder.cache(self._units, _FILES_KEPT)
         self._types = dict.fromkeys(self.classes)
         self._values: set[str] = set()
-        self._is_field = function.kind == "field"
-        self._sign = re.compile(_VALUES_IN_BRACES) if self._is_field else _sign_of(function.name)
+        self._is_field = callee.kind == "field"
+        self._sign = re.compile(_VALUES_IN_BRACES) if self._is_field else _sign_of(callee.name)
         self._in_sight = self._files_in_sight()
         pending = list(self._types)
         while pending and len(self._types) <= MOST_TYPES:
@@ -58,7 +84,7 @@ class ImplicitCallCandidates:
         spelling = self._context.spelling
         return self._in_sight & {path for word in (*self._types, *self._values) for path in spelling(word)}
 
-    def units(self, path: str) -> dict[int, Decl]:
+    def _units(self, path: str) -> dict[int, Decl]:
         """The declarations of a file that are worth reading, by their positions among `units_of`."""
         if path not in self._in_sight:
             return {}
@@ -85,7 +111,7 @@ class ImplicitCallCandidates:
 
     def _files_in_sight(self) -> set[str]:
         """The files that include a declaration of the function, or that spell its class and may lack an include."""
-        found = {decl.path for decl in self._decls}
+        found = set(self._callee.paths)
         pending = list(found)
         while pending:
             more = set(self._context.includers(pending.pop())) - found
@@ -117,13 +143,16 @@ class ImplicitCallCandidates:
     def _take(self, decl: Decl, word: str) -> None:
         detail = decl.detail
         has_type = word in words_in(detail.type)
+        converting = detail.parameters if self._callee.kind in _MAKE_ARGUMENTS else ()
         if decl.kind in ("typedef", "using") and has_type:
             self._types[decl.name] = None
         elif decl.kind in CLASSES:
             written = (*detail.bases, *(each.default for each in detail.template if each.default))
             if any(word in words_in(each) for each in written):
                 self._types[decl.name] = None
-        elif has_type or (self._makes_arguments and any(word in words_in(each.type) for each in detail.parameters)):
+        elif has_type or (
+            self._callee.kind in _MAKE_ARGUMENTS and any(word in words_in(each.type) for each in detail.parameters)
+        ):
             self._take_value(decl)
 
     def _take_value(self, decl: Decl) -> None:
@@ -133,20 +162,16 @@ class ImplicitCallCandidates:
         elif decl.kind in FUNCTIONS:
             # An operator or a loop gives the value wherever its own operands are.
             self._types.update(dict.fromkeys(self._resolver.operand_classes(decl)))
-        if owner and decl.kind == "field" and self._is_part_of_lifetimes and decl.detail.type[0] not in ("ptr", "ref"):
-            if any(each.kind == self._function.kind for each in owner.children):
+        if (
+            owner
+            and decl.kind == "field"
+            and self._callee.is_part_of_lifetimes
+            and decl.detail.type[0] not in ("ptr", "ref")
+        ):
+            if any(each.kind == self._callee.kind for each in owner.children):
                 self._values.add(owner.name)
             else:
                 self._types[owner.name] = None
-
-    @property
-    def _makes_arguments(self) -> bool:
-        return self._function.kind in ("constructor", "destructor", "field")
-
-    @property
-    def _is_part_of_lifetimes(self) -> bool:
-        """Whether the function also runs for an object that has one of its class as a field."""
-        return self._is_field or (self._makes_arguments and self._resolver.accepts(self._decls, 0))
 
 
 def unit_at(units: Sequence[Decl], offset: int) -> Decl | None:

@@ -11,7 +11,7 @@ from xnav.queries.symbols.implicit_calls import token_at
 def positional_writes(analysis: Analysis, field: Symbol) -> Iterator[list[Row]]:
     def in_file(path: str) -> list[Row]:
         finder, rows = analysis.finder, {}
-        for unit in finder.implicit_candidates(tuple(finder.declarations(field))).units(path).values():
+        for unit in finder.implicit_candidates(finder.declarations(field)).units(path).values():
             for operation in finder.resolver.operations(unit):
                 for offset, _, meaning in finder.resolver.fields_set(path, operation):
                     if meaning.groups[0][0].site in field.sites:
@@ -26,7 +26,7 @@ def positional_writes(analysis: Analysis, field: Symbol) -> Iterator[list[Row]]:
         holder = finder.resolver.class_of(decls[0]) if decls else None
         if holder is None or braces_call_a_constructor(holder):
             return
-        for path in sorted(finder.implicit_candidates(tuple(decls)).paths()):
+        for path in sorted(finder.implicit_candidates(decls).paths()):
             analysis.checkpoint()
             yield from filter(None, [in_file(path)])
 

@@ -235,7 +235,7 @@ class Search:
 
     @cached_property
     def _candidates(self) -> ImplicitCallCandidates | None:
-        return self.finder.implicit_candidates(tuple(self._decls)) if is_called_unnamed(self._first) else None
+        return self.finder.implicit_candidates(self._decls) if is_called_unnamed(self._first) else None
 
     @cached_property
     def _paths_with_calls(self) -> set[str]:

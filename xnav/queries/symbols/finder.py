@@ -28,7 +28,7 @@ from xnav.languages.cpp.resolve.results import GENERATED_NAME, Meaning
 from xnav.languages.prelude import PRELUDE
 from xnav.model import LAMBDA, Site, Symbol
 from xnav.queries.references.file_analysis import TargetIds
-from xnav.queries.references.implicit_candidates import ImplicitCallCandidates
+from xnav.queries.references.implicit_candidates import Callee, ImplicitCallCandidates
 from xnav.queries.references.made_names import MadeNames
 from xnav.queries.symbols.implicit_calls import calls_at
 from xnav.queries.symbols.places import Places
@@ -51,7 +51,7 @@ class SymbolFinder:
         self.places = Places(self.resolver, marks_inactive)
         self.id_of = TargetIds()
         self.made_names = MadeNames(self.context)
-        self.implicit_candidates = index.recorder.cache(partial(ImplicitCallCandidates, self.resolver, checkpoint), 64)
+        self._implicit_candidates = index.recorder.cache(partial(ImplicitCallCandidates, self.resolver, checkpoint), 64)
         self.searched_namesakes: dict[str, set[str]] = {}
         """For each name, the symbols whose references have been looked for."""
         self._entity = index.recorder.cache(self._gather)
@@ -170,6 +170,9 @@ class SymbolFinder:
                 self.context.recorder.note(dependencies.analyses_of(path))
                 found.add(decl)
         return found
+
+    def implicit_candidates(self, decls: Sequence[Decl]) -> ImplicitCallCandidates:
+        return self._implicit_candidates(Callee.of(self.resolver, decls))
 
     def declared_by(self, decls: Sequence[Decl], path: str) -> Symbol | None:
         """The symbol of some declarations of one entity, as a use in `path` sees it."""

@@ -3,7 +3,9 @@
 # make check            lint, types, import contracts and the tests
 # make wheel-check      build a wheel, and use it away from this checkout
 
-PYTHON ?= python3
+# The newest Python that can make an environment.
+PYTHON ?= $(shell for each in python3.15 python3.14 python3.13 python3.12; do \
+	$$each -c 'import ensurepip' 2>/dev/null && echo $$each && exit; done; echo python3)
 VENV ?= .venv
 DIR = sample
 BIN = $(VENV)/bin

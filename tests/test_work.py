@@ -144,6 +144,31 @@ def test_an_edit_to_a_body_costs_only_its_own_file(make_tree, work):
     assert (after["extracted"], after["parsed"], after["resolved"]) == (1, 1, 1)
 
 
+def test_the_functions_in_a_field_cost_no_parse_of_tables_that_set_only_other_fields(make_tree, work):
+    head = '#include "ops.h"\nvoid f(void), g(void), h(void), i(void);\n'
+    root = make_tree({
+        "ops.h": "struct ops { void (*open)(void); void (*close)(void); };\n",
+        "named.c": head + "struct ops a = { .close = f };\n",
+        "after.c": head + "struct ops b = { .open = f, /* } */ g };\n",
+        "second.c": head + "struct ops c = { .open = f }, d = { f, h };\n",
+        "pointer.c": head + "struct ops *p, e = { f, i };\n",
+    })  # fmt: skip
+
+    def held():
+        shutil.rmtree(os.environ["XNAV_CACHE"], ignore_errors=True)
+        with opened(root) as navigator:
+            navigator.complete_index()
+            work.clear()
+            return {row.symbol for row in navigator.implementations(one(navigator, "ops::close"))}, work["parsed"]
+
+    before = held()
+    other = head + "static struct ops other = {\n.open = f,\n};\nvoid use(struct ops *o) { o->open(); }\n"
+    for number in range(20):
+        (root / f"more{number}.c").write_text(other)
+    assert held() == before
+    assert before[0] == set("fghi") and before[1] > 0
+
+
 def test_the_questions_of_enter_parse_the_name_once(make_tree, work):
     here = Location("main.cpp", 2, 31)
     with opened(make_tree(TREE), work) as navigator:

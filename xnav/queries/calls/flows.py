@@ -6,15 +6,19 @@ from typing import NamedTuple
 from xnav.languages.cpp.ir import sinks
 from xnav.languages.cpp.ir.declarations import CLASSES, DEFINITION, FUNCTIONS, LOCAL, Decl
 from xnav.languages.cpp.ir.occurrence import Occurrence
-from xnav.languages.cpp.lexical import CPP_KEYWORDS, WORD, to_text
+from xnav.languages.cpp.lexical import CPP_KEYWORDS, WORD, blank_noise, closing, to_bytes, to_text, word_offsets
 from xnav.languages.prelude import PRELUDE
 from xnav.model import DECLARING_ROLES, FUNCTION_KINDS, HOLDER_KINDS, VALUE_ROLES, Row, Symbol
 from xnav.patterns import lazy_pattern
 from xnav.queries.references.positional import braces_call_a_constructor
 from xnav.queries.symbols.finder import SymbolFinder
+from xnav.workspace.file_kinds import is_c_source
 
 _BEFORE_BRACES = lazy_pattern(rb"[^;{}()]*+\)?\s*+\{|[^;{}=]*+=\s*+\w++\s*+\(")
 """After a type's name: the start of a list in braces, or of a macro that may make one."""
+_POINTER = lazy_pattern(rb"[\w$]++\s*+(?:const\s*+)?\*(?![^;(){}]*=\s*+\{)")
+_WITHOUT_DESIGNATOR = lazy_pattern(rb"[{,]\s*+[^\s.{}\[]")
+_LONGEST_BRACES = 4_000
 
 
 class Flow(NamedTuple):
@@ -122,6 +126,17 @@ def owners(symbols: SymbolFinder, field: Symbol) -> list[Symbol]:
     return _symbols(symbols, found)
 
 
+def files_with_only_designators(symbols: SymbolFinder, name: str) -> set[str]:
+    """The C files that spell a type only for pointers, and before braces that name each field which they set."""
+
+    def has_only_designators(path: str) -> bool:
+        text = symbols.context.text(path)
+        offsets = word_offsets(text, to_bytes(name))
+        return all(_POINTER.match(text, offset) or _names_each_field(text, offset) for offset in offsets)
+
+    return set(filter(has_only_designators, filter(is_c_source, symbols.context.spelling(name))))
+
+
 def initialisers(symbols: SymbolFinder, rows: Sequence[Row]) -> tuple[list[Row], list[Symbol]]:
     """Of a type's uses in one file, those that braces may follow. Then the aliases and fields of that type."""
     text, stored = symbols.context.text(rows[0].path), symbols.context.facts(rows[0].path)
@@ -131,7 +146,7 @@ def initialisers(symbols: SymbolFinder, rows: Sequence[Row]) -> tuple[list[Row],
         around = stored.around(offset) if stored else None
         if around and around.kind in ("typedef", "field") and sinks.is_by_value(around):
             declared.append(around)
-        elif _BEFORE_BRACES.match(text, offset) or row.implicit:
+        elif (_BEFORE_BRACES.match(text, offset) and not _names_each_field(text, offset)) or row.implicit:
             braced.append(row)
     return braced, _symbols(symbols, declared)
 
@@ -143,6 +158,18 @@ def macros_around(symbols: SymbolFinder, rows: Sequence[Row]) -> list[Symbol]:
     spans = stored.macro_spans() if stored and offsets else ()
     holding = (start for _, start, end in spans if any(start < offset < end for offset in offsets))
     return _symbols(symbols, (decl for start in holding for decl in (stored.at(start) if stored else ())))
+
+
+def _names_each_field(text: bytes, offset: int) -> bool:
+    """Whether a type's name is followed by a variable, and by braces in which every value has a designator."""
+    head = _BEFORE_BRACES.match(text, offset)
+    if head is None or not head[0].endswith(b"{") or b"=" not in head[0]:
+        return False
+    code, directives = blank_noise(text[head.end() - 1 : head.end() + _LONGEST_BRACES])
+    end = closing(code, 0)
+    if end < 0 or code[end:].lstrip().startswith(b",") or any(each.word == b"include" for each in directives):
+        return False
+    return not _WITHOUT_DESIGNATOR.search(code, 0, end)
 
 
 def _flow(symbols: SymbolFinder, path: str, occurrence: Occurrence, named: Decl, value: Symbol) -> Flow | None:

@@ -29,6 +29,7 @@ class Pointers:
         self._analysis = analysis
         once = analysis.index.recorder.cache
         self.references = once(lambda symbol: [row for batch in analysis.references(symbol) for row in batch])
+        self.uses_before_braces = once(self._uses_before_braces)
         self.flows_of = once(lambda value: analysis.remembered("flows of", value, partial(self._flows_of, value)))
         self.flows_towards = once(self._remembered_flows_towards)
         self.may_hold_function = once(
@@ -122,17 +123,24 @@ class Pointers:
             if _key(named) in seen:
                 continue
             seen.add(_key(named))
-            uses = self.references(named)
             if named.kind in HOLDER_KINDS:
-                rows += [row for row in uses if row.role in ("write", "definition")]
+                rows += [row for row in self.references(named) if row.role in ("write", "definition")]
                 types += flows.owners(self._analysis.finder, named) if named.kind == "field" else []
                 continue
+            uses = self.uses_before_braces(named)
             for braced, declared in self._each_file(uses, flows.initialisers):
                 rows += braced
                 types += declared
             aliases = (row for row in uses if _is_whole_of_a_macro(row))
             types += [macro for some in self._each_file(aliases, flows.macros_around) for macro in some]
         return rows
+
+    def _uses_before_braces(self, named: Symbol) -> list[Row]:
+        """A designator is a use of its field, so the files that have only those need not be searched for the type."""
+        analysis = self._analysis
+        if not (others := flows.files_with_only_designators(analysis.finder, named.name)):
+            return self.references(named)
+        return [row for batch in analysis.references(named, set(analysis.index.paths()) - others) for row in batch]
 
     def _with_uses_of_macros(self, places: list[Row]) -> list[Row]:
         """What a macro's body stores, it stores where the macro is used."""

@@ -150,9 +150,7 @@ class ImplicitCallCandidates:
             written = (*detail.bases, *(each.default for each in detail.template if each.default))
             if any(word in words_in(each) for each in written):
                 self._types[decl.name] = None
-        elif has_type or (
-            self._callee.kind in _MAKE_ARGUMENTS and any(word in words_in(each.type) for each in detail.parameters)
-        ):
+        elif has_type or any(word in words_in(each.type) for each in converting):
             self._take_value(decl)
 
     def _take_value(self, decl: Decl) -> None:
@@ -162,12 +160,8 @@ class ImplicitCallCandidates:
         elif decl.kind in FUNCTIONS:
             # An operator or a loop gives the value wherever its own operands are.
             self._types.update(dict.fromkeys(self._resolver.operand_classes(decl)))
-        if (
-            owner
-            and decl.kind == "field"
-            and self._callee.is_part_of_lifetimes
-            and decl.detail.type[0] not in ("ptr", "ref")
-        ):
+        is_held = decl.kind == "field" and decl.detail.type[0] not in ("ptr", "ref")
+        if owner and is_held and self._callee.is_part_of_lifetimes:
             if any(each.kind == self._callee.kind for each in owner.children):
                 self._values.add(owner.name)
             else:

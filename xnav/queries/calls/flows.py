@@ -16,7 +16,7 @@ from xnav.workspace.file_kinds import is_c_source
 
 _BEFORE_BRACES = lazy_pattern(rb"[^;{}()]*+\)?\s*+\{|[^;{}=]*+=\s*+\w++\s*+\(")
 """After a type's name: the start of a list in braces, or of a macro that may make one."""
-_POINTER = lazy_pattern(rb"[\w$]++\s*+(?:const\s*+)?\*(?![^;(){}]*=\s*+\{)")
+_POINTER_OR_HEADER = lazy_pattern(rb'[\w$]++(?:\s*+(?:const\s*+)?\*(?![^;(){}]*=\s*+\{)|\.h[">])')
 _WITHOUT_DESIGNATOR = lazy_pattern(rb"[{,]\s*+[^\s.{}\[]")
 _LONGEST_BRACES = 4_000
 
@@ -132,7 +132,7 @@ def files_with_only_designators(symbols: SymbolFinder, name: str) -> set[str]:
     def has_only_designators(path: str) -> bool:
         text = symbols.context.text(path)
         offsets = word_offsets(text, to_bytes(name))
-        return all(_POINTER.match(text, offset) or _names_each_field(text, offset) for offset in offsets)
+        return all(_POINTER_OR_HEADER.match(text, at) or _names_each_field(text, at) for at in offsets)
 
     return set(filter(has_only_designators, filter(is_c_source, symbols.context.spelling(name))))
 

@@ -178,3 +178,30 @@ def test_dependent_member_leads_first_to_the_primary_template():
         first = tree.navigator.symbols_at(tree.at("use"))[0]
         assert tree.labels(tree.navigator.definitions(first)) == ["p"]
         assert first.doubt
+
+
+def test_partial_specialisation_named_with_its_own_arguments():
+    check("""
+        template <int N, class T> struct Row {};
+        template <class T> struct /*def:s*/Row<2, T> {
+            /*ref:s*/Row<2, T> &grow();
+            template <class U> void take(Row<2, U> other);
+        };
+        template <class V> /*ref:s*/Row<2, V> &/*ref:s*/Row<2, V>::grow() { return *this; }
+    """)
+
+
+def test_members_of_a_specialisation_are_defined_in_a_header_that_does_not_include_it():
+    check("""
+        //- forward.h
+        template <int N, class T> struct Row;
+        //- row.h
+        #include "forward.h"
+        template <class T> struct Row<1, T> { T first; };
+        template <class T> struct Row<2, T> { T /*def:a*/first; Row(); T get(); };
+        #include "row_members.h"
+        //- row_members.h
+        #include "forward.h"
+        template <class T> Row<2, T>::Row() : /*ref:a*/first(0) {}
+        template <class T> T Row<2, T>::get() { return this->/*ref:a*/first; }
+    """)

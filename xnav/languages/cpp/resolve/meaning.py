@@ -7,6 +7,7 @@ from xnav.languages.cpp.ir.declarations import (
     FUNCTIONS,
     LOCAL,
     MADE,
+    QUALIFIED,
     SPECIALISED,
     TAGS,
     TAKES_ARGUMENTS,
@@ -200,6 +201,8 @@ def _by_lookup(context: Context, path: str, occurrence: Occurrence) -> Meaning:
             functions = overloads.addressed(context, functions, expressions.type_of(context, occurrence.sink, env))
         return Meaning(groups_of(functions), OVERLOADED if len(functions) > 1 else found.doubt)
     if found.first.kind in TAGS:
+        if current := _current_specialisation(context, found.first, name, path, occurrence.offset):
+            return Meaning((current,), found.doubt)
         is_template = occurrence.reference[0] == "tag" and env.scope is not None and env.scope.kind == "template_head"
         return Meaning((_class_named(context, found.hits, name, env, is_template),), found.doubt)
     return Meaning(groups_of([found.hits]), found.doubt)
@@ -259,6 +262,20 @@ def _specialisations(context: Context, template: Function, path: str) -> list[Fu
     home = scopes.home_of(context, decl) if special else ()
     hits = [Hit(each) for each in special if scopes.home_of(context, each) == home]
     return overloads.functions(context, hits) if hits else []
+
+
+def _current_specialisation(context: Context, named: Decl, name: QualifiedName, path: str, offset: int) -> Group:
+    """In a partial specialisation and the definitions of its members, its name with its own arguments is itself."""
+    stored = context.facts(path) if template_arguments(name) else None
+    around = stored.around(offset) if stored else None
+    while around is not None:
+        if around.flags & QUALIFIED and around.detail.qualifier[-1] == name[-1]:
+            holder = scopes.owner(context, around)
+            return holder.decls if isinstance(holder, ClassType) and holder.decl.flags & SPECIALISED else ()
+        if around.flags & SPECIALISED and around.kind in TAGS and (around.name, around.detail.specialises) == name[-1]:
+            return (around,) if scopes.space_of(around) == scopes.space_of(named) else ()
+        around = around.parent
+    return ()
 
 
 def _class_named(

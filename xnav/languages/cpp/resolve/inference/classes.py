@@ -36,7 +36,14 @@ def complete(context: Context, of: Type, path: str) -> Type:
     """A class with its definition found, and the specialisation that its arguments select."""
     if isinstance(of, ClassType):
         of = with_definition(context, of, path)
-        return templates.select(context, of, path).chosen if of.arguments else of
+        if not of.arguments:
+            return of
+        chosen = templates.select(context, of, path).chosen
+        if chosen.decl.flags & DEFINITION or not context.is_included(path):
+            return chosen
+        # A header may count on its includer for the specialisations of a template that is only declared.
+        includer = context.preprocessor.including_source(path) or min(context.includers(path))
+        return templates.select(context, of, includer).chosen
     if isinstance(of, EnumType) and not of.decl.flags & DEFINITION:
         return of._replace(decls=definitions_of(context, of.decl, path) or of.decls)
     return of

@@ -205,3 +205,21 @@ def test_members_of_a_specialisation_are_defined_in_a_header_that_does_not_inclu
         template <class T> Row<2, T>::Row() : /*ref:a*/first(0) {}
         template <class T> T Row<2, T>::get() { return this->/*ref:a*/first; }
     """)
+
+
+def test_macros_that_open_and_close_a_namespace_are_taken_from_one_arm():
+    check("""
+        //- config.h
+        #ifndef VERSIONED
+        #define OPEN(name)
+        #define CLOSE
+        #else
+        #define OPEN(name) namespace name {
+        #define CLOSE }
+        #endif
+        //- main.cpp
+        #include "config.h"
+        namespace lib { OPEN(v2) struct Date; CLOSE }
+        namespace other { struct /*def:a*/Time {}; }
+        ::other::/*ref:a*/Time now;
+    """)

@@ -82,9 +82,13 @@ def parse_macro(text: bytes) -> Macro:
 
 @lru_cache(maxsize=20_000)
 def most_telling(*texts: bytes) -> Macro | None:
-    """Of one macro's `#if` variants, the one that shows the most of its arguments, else the first."""
+    """Of one macro's `#if` variants, the one that shows the most of its arguments, else the first.
+
+    A variant that opens or closes other braces than the first would not pair up with the first of its partner.
+    """
+    surpluses = [text.count(b"{") - text.count(b"}") for text in texts]
     return max(
-        map(parse_macro, texts),
+        (parse_macro(text) for text, surplus in zip(texts, surpluses, strict=True) if surplus == surpluses[0]),
         default=None,
         key=lambda macro: (
             not _is_assembly(macro.body),

@@ -106,3 +106,44 @@ def test_conversion_operators_and_placement_new():
         B::operator /*ref:a*/A *() const { return nullptr; }
         int f(void */*def:p*/p, B b) { delete[] (/*ref:a*/A *)/*ref:p*/p; return (::new (/*ref:p*/p) /*ref:a*/A[2])->/*ref:v*/v + b.operator /*ref:a*/A *()->/*ref:v*/v; }
     """)
+
+
+def test_macro_supplies_the_brackets_of_a_condition():
+    check("""
+        #define RARELY(x) (x)
+        struct Log { int /*def:n*/size; }; struct Other { int size; };
+        int f(Log log) { if RARELY(log./*ref:n*/size) { Log /*def:c*/copy; return /*ref:c*/copy./*ref:n*/size; } return 0; }
+    """)
+
+
+def test_operands_of_a_comma_in_decltype():
+    check("""
+        struct Bag { void /*def:r*/reserve(int) {} }; struct Done { int /*def:c*/code; }; struct Other { int code; void reserve(); };
+        template <class A, class B> struct Pair {};
+        auto fill(Bag &bag) -> decltype(bag./*ref:r*/reserve(1), Pair<int, int>(), Done());
+        int f(Bag bag) { return fill(bag)./*ref:c*/code; }
+    """)
+
+
+def test_friend_that_is_first_said_to_be_inline():
+    check("""
+        struct /*def:k*/Key { int /*def:n*/n; inline friend bool operator<(const /*ref:k*/Key &/*def:a*/a, int b) { return /*ref:a*/a./*ref:n*/n < b; } };
+        struct Other { int n; };
+    """)
+
+
+def test_greater_or_equal_among_template_arguments():
+    check("""
+        struct Wide { int /*def:w*/n; }; struct Narrow { int n; }; const int size = 9;
+        template <bool, class A, class B> struct Pick { typedef B type; };
+        template <class A, class B> struct Pick<true, A, B> { typedef A type; };
+        typedef Pick<size >= 8, Wide, Narrow>::type Chosen;
+        int f(Chosen c) { return c./*ref:w*/n; }
+    """)
+
+
+def test_temporary_named_with_typename_and_nested_arguments():
+    check("""
+        template <class T> struct /*def:b*/Box { struct type { type(int); }; };
+        template <class T> auto f(int /*def:n*/n) { return typename /*ref:b*/Box</*ref:b*/Box</*ref:b*/Box<T>>>::type(/*ref:n*/n); }
+    """)

@@ -27,7 +27,28 @@ def smooth(text: bytearray, is_c: bool) -> bytes:
             code[match.end() - 1 : max(end, match.end() - 1)] = b" " * (end - match.end() + 1)
     if b"<<<" in code or b"<< <" in code:
         _smooth_kernel_launches(code)
-    for hint, pattern, replacement in _BOTH + (_C if is_c else _CPP):
+    return _with_rules(code, _BOTH + (_C if is_c else _CPP))
+
+
+def smooth_further(text: bytes, is_c: bool) -> bytes:
+    """The rewrites that are worth their time only in a text that has failed to parse."""
+    code = bytearray(text)
+    for match in _DECLTYPE.finditer(text) if not is_c else ():
+        _smooth_commas(code, match.end(), closing(text, match.end() - 1))
+    return _with_rules(code, _RARE if is_c else _RARE + _RARE_CPP)
+
+
+def _smooth_commas(code: bytearray, start: int, end: int) -> None:
+    """The grammar has no comma operator in `decltype(a, b)`, so it becomes `|`. The reader sees what was written."""
+    depth = 0
+    for sign in _BRACKET_OR_COMMA.finditer(bytes(code[start : max(start, end - 1)])):
+        depth += (sign[0] in b"([{<") - (sign[0] in b")]}>")
+        if sign[0] == b"," and not depth:
+            code[start + sign.start()] = ord("|")
+
+
+def _with_rules(code: bytearray, rules: "list[_Rule]") -> bytes:
+    for hint, pattern, replacement in rules:
         if code.find(hint) >= 0:
             for start, end in [match.span(1) for match in pattern.finditer(code)]:
                 code[start:end] = replacement.ljust(end - start)
@@ -129,9 +150,13 @@ _KERNEL_LAUNCH = lazy_pattern(
 )
 _TYPEOF = lazy_pattern(rb"\b((?:__)?typeof)(?:__|_unqual)?\s*+\(")
 _DECLTYPE_BASE = lazy_pattern(rb"(?:class|struct)\s[^;{}():]++:(?!:)[\w\s,:]*?(decltype)\s*+\(")
+_DECLTYPE = lazy_pattern(rb"decltype\s*+\((?=[^;,]{0,2000}+,)")
+_BRACKET_OR_COMMA = lazy_pattern(rb"->|<<|[<>]=|[()\[\]{}<>,]")
+
+_Rule = tuple[bytes, re.Pattern[bytes], bytes]
 
 
-def _rule(hint: bytes, pattern: bytes, replacement: bytes = b"") -> tuple[bytes, re.Pattern[bytes], bytes]:
+def _rule(hint: bytes, pattern: bytes, replacement: bytes = b"") -> _Rule:
     """Where the text holds `hint`, the first group of `pattern` becomes `replacement`."""
     return hint, re.compile(pattern), replacement
 
@@ -192,7 +217,7 @@ _CPP = [
     _rule(b"unsigned(", rb"(unsigned)(?<!\wunsigned)(?<!operator unsigned)\([^*]", b"uint32_t"),
     _rule(b"template", rb"(template(?<!\wtemplate)\s++(?:class|struct)\s[^;{}]*+);"),
     _rule(b"operator", rb"(?:\.|->)\s*+(operator\s*+(?:\(\)|[^\w\s(]++))\s*+\(", b"operator_"),
-    _rule(b"operator", rb"(?:return\b|[;{}(=,!])\s*+[&*]?(operator(?:\(\)|[^\w\s(]++))\s*+\(", b"operator_"),
+    _rule(b"operator", rb"(?:return\b|[;{}(=,!])\s*+[&*]?(operator(?:\(\)|[^\w\s()]++))\s*+\(", b"operator_"),
     # Brackets keep a function's name from a macro, as in `static T (max)()`. They go in two steps, as above.
     _rule(b")(", _GUARDED_NAME, b"\f"),
     _rule(b"\f(", rb"(\()\w++\f\("),
@@ -200,4 +225,18 @@ _CPP = [
     _rule(b"module", rb"(?m)^[ \t]*+((?:export\s++)?module\b[\s\w.:]{0,200}+;)"),
     _rule(b"import", rb'(?m)^[ \t]*+((?:export\s++)?import\s[\s\w.:<>"/]*+;)'),
     _rule(b"export", rb"(export)(?<!\wexport)\s++[\w{]"),
+]
+_RARE: list[_Rule] = [
+    # A macro may supply the brackets of a condition, as in `if UNLIKELY(x)`.
+    (b"if", lazy_pattern(rb"if(?<!\wif)\s++(?!constexpr\b)(\w++)\s*+\("), b""),
+    (b"static_assert", lazy_pattern(rb'static_assert\b[^;{}]{1,2000}?(,(?>\s*+(?:\w++|"[^"]*+"))++)\s*+\)\s*+;'), b""),
+]
+_RARE_CPP: list[_Rule] = [
+    (b"friend", lazy_pattern(rb"(inline(?:\s++constexpr)?)\s++friend\b"), b""),
+    (b"typename", lazy_pattern(rb"(?:return|[(,=?])\s*+(typename)\s++\w++\s*+(?:<|::)[^;{}()]{1,400}+[({]"), b""),
+    (b"typeid", lazy_pattern(rb"typeid\s*+\(\s*+(typename)\s"), b""),
+    # Among template arguments, the grammar takes the first half of `>=` for their end.
+    (b">=", lazy_pattern(rb"(>)(?<!>>)(?<!operator>)(?<!operator >)="), b"="),
+    (b"*", lazy_pattern(rb"\*(\s)\s++="), b"_"),
+    (b"::operator", lazy_pattern(rb"::(operator\s++\w++)\(\)(?=\s*+[)&|?]|;\s*+(?:\}|else))"), b"operator_"),
 ]

@@ -219,7 +219,9 @@ class ExpressionReader(OperationReader):
 
     def _operator(self, node: Node) -> str:
         operator = node.child_by_field_name("operator")
-        return operator.type if operator else ","
+        if operator is None:
+            return ","
+        return ">=" if operator.type == "==" and self.as_written(operator) == ">=" else operator.type
 
     def _member(
         self, node: Node, scope: Scope, role: Role, arguments: tuple[Expr, ...] | None, sink: Expr | None
@@ -360,6 +362,8 @@ class ExpressionReader(OperationReader):
                 if self.as_written(at or link) == "-":
                     self.note_operator(at, "->*", scope, (left, written), (result, right))
                 result = ("unary", "*", right)
+            elif operator == "|" and self.as_written(at or link) == ",":
+                result = ("binary", ",", result, right)
             else:
                 self.note_operator(at, operator, scope, (left, written), (result, right))
                 first, result = result, ("binary", operator, result, right)

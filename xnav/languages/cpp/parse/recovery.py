@@ -10,6 +10,7 @@ from xnav.languages.cpp.lexical import closing
 from xnav.languages.cpp.parse.declarators import is_local
 from xnav.languages.cpp.parse.dialect import (
     smooth,
+    smooth_further,
     statement_without_unknown_macro,
     with_entries_ended,
     without_unknown_macros,
@@ -40,7 +41,7 @@ def read_declarations(reading: Reading, scope: Scope) -> None:
     text = smooth(reading.rewritten.text, reading.is_c)
     reader, root = _parse(reading, text, 0, scope)
     if root.has_error:
-        _read_one_at_a_time(reading, text, 0, len(text), scope)
+        _read_one_at_a_time(reading, smooth_further(text, reading.is_c), 0, len(text), scope)
     else:
         _walk(reader, root, scope)
 

@@ -52,6 +52,8 @@ from xnav.languages.cpp.resolve.types import (
     Type,
     Unknown,
     Zero,
+    is_ill_formed,
+    is_known,
     plain,
     pointer_to,
     qualified,
@@ -212,6 +214,11 @@ def _compound(context: Context, expr: Expr, env: Environment) -> Type:
             return _value(context, name, accessed(context, receiver, is_arrow, name, env), env)
         case ("unary", sign, operand):
             return operators.unary(context, sign, type_of(context, operand, env), env)
+        case ("binary", ",", left, right):
+            # In a `decltype`, what stands before a comma is there to be tested.
+            tested = type_of(context, left, env)
+            context.memo.assumes |= not is_known(tested)
+            return ILL_FORMED if is_ill_formed(tested) else type_of(context, right, env)
         case ("binary", sign, left, right):
             return operators.binary(context, sign, left, right, env)
         case ("index", whole, index):

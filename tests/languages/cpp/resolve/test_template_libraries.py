@@ -223,3 +223,13 @@ def test_macros_that_open_and_close_a_namespace_are_taken_from_one_arm():
         namespace other { struct /*def:a*/Time {}; }
         ::other::/*ref:a*/Time now;
     """)
+
+
+def test_function_whose_name_is_left_to_a_macro():
+    with opened("""
+        #define /*def:m*/STORE store
+        template <class T> void /*def:f*/STORE(T &value) {}
+        void f(int n) { /*call:c*/store(n); }
+    """) as tree:
+        assert tree.labels(tree.navigator.definitions(tree.symbol("c"))) == ["f"]
+        assert tree.labels(tree.navigator.definitions(tree.symbol("f"))) == ["m"]

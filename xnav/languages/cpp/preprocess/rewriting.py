@@ -78,6 +78,7 @@ _GAP = lazy_pattern(
 )
 _DEDUCED = lazy_pattern(rb"\bauto\b[\s\w*&]*=\s*\Z")
 _PARAMETERS = lazy_pattern(rb"\s*+\(\s*(?:void\s*\)|\)|\w+[\s*&]+[\w*])")
+_REFERENCE_FIRST = lazy_pattern(rb"\s*+\([\w\s:<>]++&[\w\s&]*+[,)]")
 _ENDS_DECLARATOR = lazy_pattern(rb"\s*+[{;]")
 _ENDS_VALUE = lazy_pattern(rb"\s*+[,;)=}]")
 
@@ -220,6 +221,7 @@ class _Rewriter:
         if not (
             is_typed
             or (macro.alias_of and (_QUALIFIES.match(self.code, end) or before.endswith(b"namespace")))
+            or (macro.alias_of and not self.in_body and self._names_function(macro, word))
             or self.place is not None
             or self.table.is_structural(macro, place)
             or NOT_EXPRESSIONS.search(self.code, word.end(), end)
@@ -275,6 +277,10 @@ class _Rewriter:
         if end < 0 or not self._is_wanted(word.end(), end):
             return False
         return reveals_wanted(self.table, macro, place, self._tokens(word.end(), end)[::-1], self.asked)
+
+    def _names_function(self, macro: Macro, word: re.Match[bytes]) -> bool:
+        """Whether a macro stands for the name of a C++ function, as in `void SAVE_NAME(Archive &archive)`."""
+        return word[0].isupper() and macro.alias_of.islower() and bool(_REFERENCE_FIRST.match(self.code, word.end()))
 
     def _is_no_use(self, macro: Macro, word: re.Match[bytes], end: int, before: bytes) -> bool:
         """Whether a name only shares its spelling with a macro, of another configuration or folder."""

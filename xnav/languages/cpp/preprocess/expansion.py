@@ -53,6 +53,9 @@ class Expansion(ABC):
         """The macro's arguments lie in `pending`, above `end`."""
         return True
 
+    def needs_whole_arguments(self, macro: Macro, arguments: list[list[Token]]) -> bool:
+        return False
+
     def inside_itself(self, token: Token) -> Token:
         """What stands for a macro's name in that macro's own expansion."""
         return token
@@ -91,7 +94,8 @@ class Expansion(ABC):
             if not (whole or self.should_expand(token, macro, pending, end)):
                 continue
             arguments = split_arguments(pending[end:], macro)
-            made = self.substitute(done.pop(), macro, arguments, partial(self._expand_argument, disabled, whole))
+            is_needed = whole or self.needs_whole_arguments(macro, arguments)
+            made = self.substitute(done.pop(), macro, arguments, partial(self._expand_argument, disabled, is_needed))
             del pending[end:]
             self.budget -= len(made) + len(active)
             if self.budget < 0:

@@ -124,6 +124,16 @@ class _PartialExpansion(Expansion):
             return True
         return bool(wanted) and reveals_wanted(table, macro, place, pending[end:], wanted)
 
+    def needs_whole_arguments(self, macro: Macro, arguments: list[list[Token]]) -> bool:
+        """A macro's use that is on its way to `##` computes part of a name, as in `CONCAT(IF_, IS_EMPTY(x))`."""
+        return any(
+            len(argument) > 2
+            and argument[1][0] == b"("
+            and self.may_define(argument[0][0])
+            and position in self.table.arguments_that_are("pasted", macro, self.use.place)
+            for position, argument in enumerate(arguments)
+        )
+
     def substitute(
         self, token: Token, macro: Macro, arguments: list[list[Token]], expand: Callable[[list[Token]], list[Token]]
     ) -> list[Token]:

@@ -233,3 +233,36 @@ def test_function_whose_name_is_left_to_a_macro():
     """) as tree:
         assert tree.labels(tree.navigator.definitions(tree.symbol("c"))) == ["f"]
         assert tree.labels(tree.navigator.definitions(tree.symbol("f"))) == ["m"]
+
+
+def test_macro_that_is_pasted_after_it_is_expanded():
+    check("""
+        #define PASTE(a, b) a##b
+        #define CHOOSE(test) PASTE(CHOOSE_, test)
+        #define CHOOSE_0(yes, no) no
+        #define CHOOSE_1(yes, no) yes
+        #define IS_CURRENT(name) 1
+        #define VERSION(name) CHOOSE(IS_CURRENT(name))(inline namespace name, namespace name)
+        namespace lib { VERSION(v2) { struct /*def:a*/Zone {}; } }
+        lib::/*ref:a*/Zone zone;
+    """)
+
+
+def test_specialisation_for_volatile_types_is_not_selected_by_others():
+    check("""
+        template <class T> struct Info { int /*def:a*/size; };
+        template <class T> struct Info<volatile T> { int size; };
+        int f(Info<int> info) { return info./*ref:a*/size; }
+    """)
+
+
+def test_specialisation_with_a_test_whose_result_is_always_void():
+    check("""
+        template <bool, class A, class B> struct Pick { typedef B type; };
+        template <class T, class = void> struct Info { int /*def:a*/size; };
+        template <class T> struct Info<T, typename Pick<false, typename T::Key, void>::type> { int /*def:b*/size; };
+        template <class T> struct IsTree { static const bool value = false; };
+        template <class T> struct Info<T, typename std::enable_if<IsTree<T>::value>::type> { int size; };
+        struct List {}; struct Map { typedef int Key; };
+        int f(Info<List> list, Info<Map> map) { return list./*ref:a*/size + map./*ref:b*/size; }
+    """)

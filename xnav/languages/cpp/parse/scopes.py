@@ -37,6 +37,7 @@ from xnav.languages.cpp.parse.reading import DEEPEST_NESTING
 from xnav.patterns import lazy_pattern
 
 _BRACKETED_NAME = lazy_pattern(rb"\w++\s*+\([\s*]*+\w++\s*+\)\s*+[(\[]")
+_VOLATILE = lazy_pattern(rb"\bvolatile\b")
 _GENERATED = "__xnav_generated"
 """The fallback macros take `Super` and `ThisClass` from this namespace, in a class that Unreal's tools complete."""
 _TAG_KINDS: dict[str, DeclKind] = {
@@ -129,6 +130,9 @@ class ScopeReader(DeclaratorReader):
         kind = _TAG_KINDS[node.type]
         parts, last = self.parts(name, scope, None) if name else ((("", None),), node)
         text, specialises = last_word(parts), template_arguments(parts)
+        if specialises and name and _VOLATILE.search(self.source, name.start_byte, name.end_byte):
+            # The reader drops `volatile`. A specialisation for it must not be taken for one that every type fits.
+            specialises = (("builtin", "volatile"),) * len(specialises)
         flags = DEFINITION * bool(body) | QUALIFIED * (len(parts) > 1) | SPECIALISED * (specialises is not None)
         if kind == "enum":
             flags |= OPEN * all(each.type not in ("class", "struct") for each in node.children[:2])

@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 from xnav.languages.cpp.ir.declarations import DEFINITION, QUALIFIED, SPECIALISED, TAGS, Decl
 from xnav.languages.cpp.ir.terms import MEMBER
+from xnav.languages.cpp.ir.written import words_in
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.inference import constants, deduction, written_types
 from xnav.languages.cpp.resolve.inference.deduction import Deduced
 from xnav.languages.cpp.resolve.lookup import names, scopes
 from xnav.languages.cpp.resolve.memo import depth_limited, memoized
 from xnav.languages.cpp.resolve.types import (
+    DEPENDENT,
     UNKNOWN_TYPE,
     Bindings,
     ClassType,
@@ -20,6 +22,7 @@ from xnav.languages.cpp.resolve.types import (
     Pack,
     Type,
     components,
+    has_variables,
     is_ill_formed,
     is_known,
     plain,
@@ -165,7 +168,13 @@ def _fits_when_substituted(
 def _pattern(context: Context, specialisation: Decl, primary: Decl) -> tuple[Type, ...]:
     bindings = {specialisation: deduction.variables_of(specialisation)}
     env = Environment(scopes.head_of(specialisation), specialisation.path, bindings)
-    written = written_types.evaluate_arguments(context, specialisation.detail.specialises, env) or ()
+    own = {parameter.name for parameter in specialisation.detail.template}
+    written: list[Type] = []
+    for each in specialisation.detail.specialises or ():
+        found = written_types.evaluate_arguments(context, [each], env) or ()
+        # An argument that names parameters but deduces none, as `enable_if_t<...>`, is a test that is made later.
+        is_test = not any(map(has_variables, found)) and not own.isdisjoint(words_in(each))
+        written += [DEPENDENT] if is_test else found
     return with_defaults(context, primary, written, {}, primary_of(context, specialisation))
 
 

@@ -147,3 +147,12 @@ def test_temporary_named_with_typename_and_nested_arguments():
         template <class T> struct /*def:b*/Box { struct type { type(int); }; };
         template <class T> auto f(int /*def:n*/n) { return typename /*ref:b*/Box</*ref:b*/Box</*ref:b*/Box<T>>>::type(/*ref:n*/n); }
     """)
+
+
+def test_requirements_in_a_template_head_beside_a_syntax_error():
+    check("""
+        int broken = ;
+        template <class T> requires requires(T t) { t.size(); } struct /*def:a*/Sized { int /*def:n*/n; };
+        struct Other { int n; };
+        int f(/*ref:a*/Sized<Other> sized) { return sized./*ref:n*/n; }
+    """)

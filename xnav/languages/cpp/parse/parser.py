@@ -50,7 +50,7 @@ def statements(text: bytes, start: int, end: int) -> Iterator[Statement]:
                 scope = (opening + 1, at - (text[at - 1 : at] == b"}" and at - 1 > opening))
                 if not _BLOCK_HEAD.search(head) and not _NEXT_DECLARATION.match(text, at, end):
                     continue
-            elif _GOES_ON.match(text, at, end) or head.strip() == b"do":
+            elif _GOES_ON.match(text, at, end) or head.strip() == b"do" or _REQUIREMENTS.search(head):
                 continue
         elif mark == b";" and (_ELSE.match(text, at, end) or _is_old_style(text, start, at, end)):
             continue
@@ -85,6 +85,7 @@ _MARK = lazy_pattern(rb"[;{}(]")
 _BLOCK_HEAD = lazy_pattern(rb'\bnamespace\b|"\s*\Z')
 _NEXT_DECLARATION = lazy_pattern(rb"\s*+(?:struct|class|enum|namespace|template|typedef|void|int|static)\b")
 _GOES_ON = lazy_pattern(rb"\s*+(?:[,;{().]|catch\b|else\b)")
+_REQUIREMENTS = lazy_pattern(rb"requires\b[^{};]*?\brequires\s*+(?:\([^{};]*\)\s*+)?\Z")
 _ELSE = lazy_pattern(rb"\s*+else\b")
 _OLD_STYLE_HEAD = lazy_pattern(rb"[\w\s*]*+\([\w\s,]*+\)\s*+\w")
 _OLD_STYLE_REST = lazy_pattern(rb"\s*+(?:\w[^;{}()=]*+;\s*+){0,30}\{")

@@ -266,3 +266,25 @@ def test_specialisation_with_a_test_whose_result_is_always_void():
         struct List {}; struct Map { typedef int Key; };
         int f(Info<List> list, Info<Map> map) { return list./*ref:a*/size + map./*ref:b*/size; }
     """)
+
+
+def test_explicit_arguments_fill_the_first_pack_and_others_are_empty():
+    check("""
+        template <class...> struct List {};
+        template <class, class> struct View;
+        template <class... A, class... B> struct View<List<A...>, List<B...>> { int /*def:both*/size; };
+        template <class... A> struct View<List<A...>, List<>> { int /*def:left*/size; };
+        template <class... B> struct View<List<>, List<B...>> { int /*def:right*/size; };
+        template <class... A, class... B> View<List<A...>, List<B...>> view(List<B...> = List<>());
+        int f(List<char> c) { return view<int, long>()./*ref:left*/size + view<int, long>(c)./*ref:both*/size + view(c)./*ref:right*/size; }
+    """)
+
+
+def test_overloads_by_the_size_of_a_type_and_of_a_pack():
+    check("""
+        template <class T> void /*def:two*/load(typename std::enable_if<sizeof(T) == 2, T>::type &to) {}
+        template <class T> void /*def:four*/load(typename std::enable_if<sizeof(T) == 4, T>::type &to) {}
+        template <class... T> std::enable_if_t<sizeof...(T) == 1> /*def:one*/put(T...) {}
+        template <class... T> std::enable_if_t<sizeof...(T) != 1> /*def:more*/put(T...) {}
+        void f(short s, unsigned u) { /*ref:two*/load<short>(s); /*ref:four*/load<unsigned>(u); /*ref:one*/put(s); /*ref:more*/put(s, u); }
+    """)

@@ -237,6 +237,7 @@ _RARE_CPP: list[_Rule] = [
     (b"typeid", lazy_pattern(rb"typeid\s*+\(\s*+(typename)\s"), b""),
     # Among template arguments, the grammar takes the first half of `>=` for their end.
     (b">=", lazy_pattern(rb"(>)(?<!>>)(?<!operator>)(?<!operator >)="), b"="),
+    (b" ::*", lazy_pattern(rb"(?<!\w)(\w++ ::)\*"), b""),
     (b"*", lazy_pattern(rb"\*(\s)\s++="), b"_"),
     (b"::operator", lazy_pattern(rb"::(operator\s++\w++)\(\)(?=\s*+[)&|?]|;\s*+(?:\}|else))"), b"operator_"),
 ]

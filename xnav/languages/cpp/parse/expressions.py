@@ -21,6 +21,7 @@ from xnav.languages.cpp.parse.literals import LITERALS, STRING, number
 from xnav.languages.cpp.parse.names import NAMES, SPECIFIERS, Scope
 from xnav.languages.cpp.parse.operations import OperationReader, without_parentheses
 from xnav.model import Role
+from xnav.patterns import lazy_pattern
 
 LONGEST_CHAIN = 60
 """Past this many operators in a row the type of the whole is not worked out; the names in it still are."""
@@ -29,6 +30,7 @@ LONGEST_CALL_CHAIN = 300
 """The same for method calls in a row."""
 
 _CASTS = frozenset({"static_cast", "dynamic_cast", "const_cast", "reinterpret_cast"})
+_SIZE_OF_WORD = lazy_pattern(r"sizeof[\s.]*+\(\s*+(\w++)\s*+\)")
 _QT_METHOD = plain_name(QT_METHOD)
 
 
@@ -148,6 +150,8 @@ class ExpressionReader(OperationReader):
         for child in node.named_children:
             if not (kind == "ERROR" and child.type in NAMES):
                 self.expression(child, scope)
+        if kind == "sizeof_expression" and not self.reading.is_c and (size := _SIZE_OF_WORD.fullmatch(self.text(node))):
+            return ("unary", "sizeof", plain_name(size[1]))
         if kind in ("sizeof_expression", "alignof_expression"):
             return ("typed", ("builtin", "unsigned long"))
         if kind == "parameter_pack_expansion":

@@ -17,13 +17,27 @@ from xnav.languages.cpp.resolve.inference import (
 from xnav.languages.cpp.resolve.lookup import scopes
 from xnav.languages.cpp.resolve.memo import depth_limited, memoized
 from xnav.languages.cpp.resolve.results import Call, Function, Hit
-from xnav.languages.cpp.resolve.types import UNKNOWN_TYPE, ClassType, Constant, Declared, Environment, Type, plain
+from xnav.languages.cpp.resolve.types import (
+    UNKNOWN_TYPE,
+    Builtin,
+    ClassType,
+    Constant,
+    Declared,
+    Dependent,
+    Environment,
+    Pack,
+    Type,
+    Unknown,
+    Variable,
+    plain,
+)
 from xnav.languages.prelude import PRELUDE
 
 Value = int | str
 """A number or a truth, or the name of an enumerator whose number is not known."""
 
 _LARGEST = 1 << 64
+_SIZES = {"bool": 1, "char": 1, "short": 2, "int": 4, "float": 4, "long": 8, "long long": 8, "double": 8}
 _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
     "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.floordiv, "%": operator.mod,
     "&": operator.and_, "|": operator.or_, "^": operator.xor,
@@ -82,6 +96,8 @@ def value_of(context: Context, expr: Expr, env: Environment) -> Value | None:
         case ("unary", "!" | "not", operand):
             holds = truth(context, operand, env)
             return None if holds is None else not holds
+        case ("unary", "sizeof", ("name", _) as operand):
+            return _size(written_types.evaluate(context, operand, env))
         case ("unary", "-", operand):
             return _arithmetic("-", 0, value_of(context, operand, env))
         case ("binary", "&&" | "and" | "||" | "or" as sign, left, right):
@@ -90,6 +106,13 @@ def value_of(context: Context, expr: Expr, env: Environment) -> Value | None:
             first = value_of(context, left, env)
             return None if first is None else _arithmetic(sign, first, value_of(context, right, env))
     return None
+
+
+def _size(of: Type) -> int | None:
+    """The length of a pack, or the size of a built-in type on a 64-bit Unix."""
+    if isinstance(of, Pack):
+        return None if any(isinstance(each, (Unknown, Dependent, Variable)) for each in of.items) else len(of.items)
+    return _SIZES.get(of.spelling.rpartition("signed ")[2]) if isinstance(of, Builtin) else None
 
 
 @memoized(None)

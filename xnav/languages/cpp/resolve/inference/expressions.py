@@ -212,6 +212,8 @@ def _compound(context: Context, expr: Expr, env: Environment) -> Type:
             return _called(context, callee, arguments, env)
         case ("member", receiver, is_arrow, name):
             return _value(context, name, accessed(context, receiver, is_arrow, name, env), env)
+        case ("unary", "sizeof", _):
+            return Builtin("unsigned long")
         case ("unary", sign, operand):
             return operators.unary(context, sign, type_of(context, operand, env), env)
         case ("binary", ",", left, right):

@@ -14,7 +14,7 @@ from xnav.languages.cpp.ir.declarations import (
     TAKES_ARGUMENTS,
     Decl,
 )
-from xnav.languages.cpp.ir.written import words_in
+from xnav.languages.cpp.ir.written import mentions, words_in
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.entities import ranking
 from xnav.languages.cpp.resolve.inference import (
@@ -45,6 +45,7 @@ from xnav.languages.cpp.resolve.types import (
     Variable,
     Zero,
     flattened,
+    is_ill_formed,
     is_known,
     plain,
     qualified,
@@ -143,11 +144,11 @@ def specialised(context: Context, template: Function, others: Iterable[Function]
 
 def candidate(context: Context, function: Function, call: Call) -> Candidate:
     hit = function[0]
-    deduced: Deduced = dict(enumerate(call.template_arguments or ()))
+    deduced = _given(hit.decl, call)
     found = ranks(context, hit, call, deduced)
     is_enabled: bool | None = True
     if constraints.is_constrained(context, hit.decl) and conversions.IMPOSSIBLE not in found:
-        is_enabled = constraints.are_satisfied(context, hit, completed(context, hit, deduced, call.template_arguments))
+        is_enabled = constraints.are_satisfied(context, hit, completed(context, hit, deduced, call))
     return Candidate(function, found, (None, *signatures.parameter_types(context, *hit)), is_enabled)
 
 
@@ -181,22 +182,22 @@ def addressed(context: Context, functions: list[Function], pointer: Type) -> lis
 
 def deduce(context: Context, function: Hit, call: Call) -> tuple[Type, ...]:
     """The arguments of a function template."""
-    deduced: Deduced = dict(enumerate(call.template_arguments or ()))
+    deduced = _given(function.decl, call)
     if len(deduced) < len(function.decl.detail.template):
         ranks(context, function, call, deduced)
-    return completed(context, function, deduced, call.template_arguments)
+    return completed(context, function, deduced, call)
 
 
-def completed(
-    context: Context, function: Hit, deduced: Deduced, explicit: tuple[Type, ...] | None = None
-) -> tuple[Type, ...]:
+def completed(context: Context, function: Hit, deduced: Deduced, call: Call | None = None) -> tuple[Type, ...]:
     """A function template's arguments: those that are given or deduced, and defaults for the rest."""
     bound: list[Type] = []
     for position, parameter in enumerate(function.decl.detail.template):
-        if parameter.sort == "pack" and explicit and position < len(explicit):
-            bound.append(Pack(explicit[position:]))
-        elif position in deduced:
+        if position in deduced:
             bound.append(deduced[position])
+        elif parameter.sort == "pack" and call and call.arity is not None:
+            # A pack that no argument could have deduced is empty.
+            passed = function.decl.detail.parameters[: call.arity]
+            bound.append(UNKNOWN_TYPE if any(mentions(each.type, parameter.name) for each in passed) else Pack(()))
         elif parameter.default:
             outer = templates.bindings_of(function.owner)
             bound.append(templates.default_argument(context, [function.decl], bound, outer))
@@ -205,18 +206,29 @@ def completed(
     return tuple(bound)
 
 
+def _given(function: Decl, call: Call) -> Deduced:
+    """A call's explicit template arguments. The first pack takes all that are left."""
+    explicit = call.template_arguments
+    if not explicit:
+        return {}
+    for position, parameter in enumerate(function.detail.template[: len(explicit)]):
+        if parameter.sort == "pack":
+            return dict(enumerate((*explicit[:position], Pack(explicit[position:]))))
+    return dict(enumerate(explicit))
+
+
 def ranks(context: Context, function: Hit, call: Call, deduced: Deduced) -> list[float | None]:
     """How well the receiver and each argument fit. What they deduce is added to `deduced`."""
     found: list[float | None] = [rank_receiver(function.decl, call.receiver)]
     if call.arity is None:
         return found
     parameters = signatures.parameter_types(context, *function)
-    explicit = call.template_arguments or ()
+    explicit = _given(function.decl, call)
     arguments = call.types() if parameters else [UNKNOWN_TYPE] * call.arity
     pack = deduction.pack_position(parameters[-1]) if parameters else None
     fixed = len(parameters) - (pack is not None)
     for parameter, argument in zip(parameters[:fixed], arguments, strict=False):
-        if isinstance(parameter, Variable) and parameter.position < len(explicit):
+        if isinstance(parameter, Variable) and parameter.position in explicit and not parameter.is_pack:
             given = explicit[parameter.position]
             parameter = qualified(given, parameter.const or given.const, given.ref or parameter.ref)
         found.append(conversions.rank(context, parameter, argument, deduced, call.path))
@@ -234,11 +246,15 @@ def _rank_substituted(context: Context, function: Hit, call: Call, deduced: Dedu
     patterns = signatures.parameter_types(context, *function)
     if not any(isinstance(pattern, Dependent) for pattern in patterns) or not all(map(is_known, deduced.values())):
         return
-    arguments = completed(context, function, deduced, call.template_arguments)
-    parameters = signatures.parameter_types(context, *function, arguments)
+    assumed, context.memo.assumes = context.memo.assumes, False
+    parameters = signatures.parameter_types(context, *function, completed(context, function, deduced, call))
+    fails = not context.memo.assumes and any(map(is_ill_formed, parameters))
+    context.memo.assumes |= assumed
     for position, (parameter, argument) in enumerate(zip(parameters, call.types(), strict=False), 1):
         if position < len(found) and found[position] is None:
-            found[position] = conversions.rank(context, parameter, argument, {}, call.path)
+            found[position] = (
+                conversions.IMPOSSIBLE if fails else conversions.rank(context, parameter, argument, {}, call.path)
+            )
 
 
 def rank_receiver(method: Decl, receiver: Type | None) -> float:

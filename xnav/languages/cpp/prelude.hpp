@@ -89,7 +89,8 @@ __XNAV_TEST(is_convertible, __is_convertible) __XNAV_TEST(is_floating_point, __i
 __XNAV_TEST(is_unsigned, __is_unsigned) __XNAV_TEST(is_assignable, __is_assignable)
 template <class T, class... More> struct is_constructible { static constexpr bool value = __unknown; };
 template <class T, class U> struct is_constructible<T, U> : __is_constructible<T, U> {};
-#define __XNAV_IF_TRIVIAL(name) template <class T> struct name : bool_constant<__is_trivial<T>::value || __unknown> {};
+#define __XNAV_IF_TRIVIAL(name) template <class T> struct name : bool_constant<__is_trivial<T>::value || __unknown> {}; __XNAV_VALUE(name)
+__XNAV_IF_TRIVIAL(is_standard_layout) __XNAV_IF_TRIVIAL(is_nothrow_move_constructible)
 __XNAV_IF_TRIVIAL(is_copy_constructible) __XNAV_IF_TRIVIAL(is_move_constructible)
 __XNAV_IF_TRIVIAL(is_copy_assignable) __XNAV_IF_TRIVIAL(is_move_assignable)
 template <class T> struct is_arithmetic : bool_constant<is_integral<T>::value || is_floating_point<T>::value> {};

@@ -156,3 +156,18 @@ def test_requirements_in_a_template_head_beside_a_syntax_error():
         struct Other { int n; };
         int f(/*ref:a*/Sized<Other> sized) { return sized./*ref:n*/n; }
     """)
+
+
+def test_pointer_as_the_default_of_a_template_parameter():
+    check("""
+        struct Node { int /*def:n*/size; }; struct Other { int size; };
+        struct Set { template <class P = Node *> struct Cursor { P at; }; Cursor<> /*def:b*/begin() { return {}; } };
+        int f(Set set) { return set./*ref:b*/begin().at->/*ref:n*/size; }
+    """)
+
+
+def test_namespace_whose_name_ends_in_enum():
+    check("""
+        namespace smart_enum::sets { struct /*def:a*/Set {}; }
+        smart_enum::sets::/*ref:a*/Set all{};
+    """)

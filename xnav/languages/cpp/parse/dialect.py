@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from xnav.languages.cpp.lexical import closing
 from xnav.patterns import lazy_pattern
@@ -33,18 +34,27 @@ def smooth(text: bytearray, is_c: bool) -> bytes:
 def smooth_further(text: bytes, is_c: bool) -> bytes:
     """The rewrites that are worth their time only in a text that has failed to parse."""
     code = bytearray(text)
-    for match in _DECLTYPE.finditer(text) if not is_c else ():
-        _smooth_commas(code, match.end(), closing(text, match.end() - 1))
-    return _with_rules(code, _RARE if is_c else _RARE + _RARE_CPP)
+    if is_c:
+        return _with_rules(code, _RARE)
+    # The grammar has no comma in `decltype(a, b)`, and no `*` in `template <class T = int *>`. The reader sees both.
+    for match in _DECLTYPE.finditer(text):
+        for sign in _outer_signs(text, match.end()):
+            code[sign.start()] = ord("|") if sign[0] == b"," else code[sign.start()]
+    for match in _DEFAULT_TYPE.finditer(text):
+        for sign in takewhile(lambda each: each[0] != b",", _outer_signs(text, match.end())):
+            code[sign.start()] = ord(" ")
+    return _with_rules(code, _RARE + _RARE_CPP)
 
 
-def _smooth_commas(code: bytearray, start: int, end: int) -> None:
-    """The grammar has no comma operator in `decltype(a, b)`, so it becomes `|`. The reader sees what was written."""
+def _outer_signs(text: bytes, start: int) -> Iterator[re.Match[bytes]]:
+    """Each `,`, `*` and `&` outside brackets, from inside a list to its end."""
     depth = 0
-    for sign in _BRACKET_OR_COMMA.finditer(bytes(code[start : max(start, end - 1)])):
+    for sign in _SIGN.finditer(text, start, start + 2000):
         depth += (sign[0] in b"([{<") - (sign[0] in b")]}>")
-        if sign[0] == b"," and not depth:
-            code[start + sign.start()] = ord("|")
+        if depth < 0 or sign[0] == b";":
+            return
+        if not depth and sign[0] in b",*&":
+            yield sign
 
 
 def _with_rules(code: bytearray, rules: "list[_Rule]") -> bytes:
@@ -151,7 +161,8 @@ _KERNEL_LAUNCH = lazy_pattern(
 _TYPEOF = lazy_pattern(rb"\b((?:__)?typeof)(?:__|_unqual)?\s*+\(")
 _DECLTYPE_BASE = lazy_pattern(rb"(?:class|struct)\s[^;{}():]++:(?!:)[\w\s,:]*?(decltype)\s*+\(")
 _DECLTYPE = lazy_pattern(rb"decltype\s*+\((?=[^;,]{0,2000}+,)")
-_BRACKET_OR_COMMA = lazy_pattern(rb"->|<<|[<>]=|[()\[\]{}<>,]")
+_DEFAULT_TYPE = lazy_pattern(rb"[<,]\s*+(?:typename|class)\b\s*+\w*+\s*+=")
+_SIGN = lazy_pattern(rb"->|<<|[<>]=|[()\[\]{}<>,*&;]")
 
 _Rule = tuple[bytes, re.Pattern[bytes], bytes]
 
@@ -183,7 +194,7 @@ _BOTH = [
     _rule(b" OPTIONAL", rb"[\w*&][\s*&]++\w++ (OPTIONAL)\s*+[,)]"),
     # In `unsigned long count __attribute_macro;` the grammar takes `count` for a part of the type.
     *(_rule(word, word + _SIZED_NAME_AND_MACRO) for word in (b"long ", b"short ", b"signed ")),
-    _rule(b"enum", rb"enum\s*+(:[\w\s:]++)\{"),
+    _rule(b"enum", rb"enum(?<!\wenum)\s*+(:[\w\s:]++)\{"),
     _rule(b"struct", rb"struct" + _EXPORT),
     _rule(b"...", rb"(?:case\s[^:;.]{1,80}+|[{,]\s*+\[[^\].]{1,80}+)(\.\.\.)\s*+[\w'(]", b"-"),
     _rule(b"asm", rb"\)\s*+((?:__asm__|__asm|asm)\s*+\(\s*+\"[^()]*+\))\s*+;"),
@@ -237,6 +248,7 @@ _RARE_CPP: list[_Rule] = [
     (b"typeid", lazy_pattern(rb"typeid\s*+\(\s*+(typename)\s"), b""),
     # Among template arguments, the grammar takes the first half of `>=` for their end.
     (b">=", lazy_pattern(rb"(>)(?<!>>)(?<!operator>)(?<!operator >)="), b"="),
+    (b"...", lazy_pattern(rb"using\s[^;{}=]{1,200}?(\.\.\.)\s*+;"), b""),
     (b" ::*", lazy_pattern(rb"(?<!\w)(\w++ ::)\*"), b""),
     (b"*", lazy_pattern(rb"\*(\s)\s++="), b"_"),
     (b"::operator", lazy_pattern(rb"::(operator\s++\w++)\(\)(?=\s*+[)&|?]|;\s*+(?:\}|else))"), b"operator_"),

@@ -37,6 +37,7 @@ from xnav.languages.cpp.parse.reading import DEEPEST_NESTING
 from xnav.patterns import lazy_pattern
 
 _BRACKETED_NAME = lazy_pattern(rb"\w++\s*+\([\s*]*+\w++\s*+\)\s*+[(\[]")
+_BLANKED_SIGN = lazy_pattern(rb"\s*+([*&])")
 _VOLATILE = lazy_pattern(rb"\bvolatile\b")
 _GENERATED = "__xnav_generated"
 """The fallback macros take `Super` and `ThisClass` from this namespace, in a class that Unreal's tools complete."""
@@ -193,6 +194,12 @@ class ScopeReader(DeclaratorReader):
             origin = self.reading.rewritten.origin((name or each).start_byte + self.delta)
             sort = "pack" if each.type.startswith("variadic") else sort
             written = self.type(default, head) if default else None
+            if (
+                default
+                and written
+                and (sign := _BLANKED_SIGN.match(self.reading.rewritten.text, self.span(default)[1]))
+            ):
+                written = ("ptr" if sign[1] == b"*" else "ref", written)
             found.append(
                 TemplateParameter(self.text(name) if name else "", max(origin, ~origin), sort, written, own_type)
             )

@@ -288,3 +288,15 @@ def test_overloads_by_the_size_of_a_type_and_of_a_pack():
         template <class... T> std::enable_if_t<sizeof...(T) != 1> /*def:more*/put(T...) {}
         void f(short s, unsigned u) { /*ref:two*/load<short>(s); /*ref:four*/load<unsigned>(u); /*ref:one*/put(s); /*ref:more*/put(s, u); }
     """)
+
+
+def test_macro_that_only_another_platform_redefines():
+    with opened("""
+        #define /*def:usual*/ON_SUN 0
+        #ifdef __sun
+        #undef ON_SUN
+        #define /*def:other*/ON_SUN 1
+        #endif
+        int on_sun = /*ref:use*/ON_SUN;
+    """) as tree:
+        assert tree.labels(tree.navigator.definitions(tree.symbol("use")))[0] == "usual"

@@ -49,6 +49,9 @@ def candidates(context: Context, path: str, name: str, offset: int) -> list[Decl
         return [*set_up_by_includers(context, path, name), *others]
     live, undefined_at = macro_history.in_force(own, _OFFSET, stored.undefs.get(name, ()) if stored else (), offset)
     found = list(live)[::-1]
+    while stored and found and undefined_at >= 0 and _is_redefined_in_an_arm(stored, undefined_at, found[0], offset):
+        live, undefined_at = macro_history.in_force(own, _OFFSET, stored.undefs[name], undefined_at)
+        found[:0] = list(live)[::-1]
     set_up = set_up_by_includers(context, path, name)
     if undefined_at >= 0 and (found or _is_unconditional_at(stored, undefined_at)):
         leading = ((decl, context.includes_leading_to(path, decl.path)) for decl in others)
@@ -160,6 +163,11 @@ def _own_and_others(context: Context, path: str, name: str) -> tuple[list[Decl],
 def _ends_of(macro: Decl) -> list[int]:
     undefs = macro.facts.undefs.get(macro.name, ()) if macro.facts else ()
     return [each.at for each in undefs if each.since < macro.offset < each.at and not each.is_restored]
+
+
+def _is_redefined_in_an_arm(stored: Facts, undefined_at: int, macro: Decl, use: int) -> bool:
+    """An `#undef` and a `#define` in an arm that has ended before a use leave the earlier definition a candidate."""
+    return any(macro.offset < end < use for _, end, _ in stored.arms_at(undefined_at)[-1:])
 
 
 def _replaces(macro: Decl) -> bool:

@@ -171,3 +171,19 @@ def test_namespace_whose_name_ends_in_enum():
         namespace smart_enum::sets { struct /*def:a*/Set {}; }
         smart_enum::sets::/*ref:a*/Set all{};
     """)
+
+
+def test_initialiser_with_a_cast_to_a_type_of_two_words():
+    check("""
+        struct Row { Row(unsigned); int /*def:n*/n; }; struct Other { int n; };
+        int f(int size) { Row /*def:r*/row(static_cast<unsigned int>(size)); return /*ref:r*/row./*ref:n*/n; }
+    """)
+
+
+def test_comparison_in_a_default_argument_beside_a_syntax_error():
+    check("""
+        int broken = ;
+        template <int N, class = std::enable_if_t<(N > 1) && true>> void /*def:many*/f(int) {}
+        template <int N, class = std::enable_if_t<(N < 2) && true>> void f(int, int = 0) {}
+        void g() { /*ref:many*/f<2>(0); }
+    """)

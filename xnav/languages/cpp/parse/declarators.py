@@ -332,9 +332,10 @@ class DeclaratorReader(ExpressionReader):
                 return False
         written = function.child_by_field_name("parameters")
         is_void = self.source.startswith((b"void", b"extern"), node.start_byte)
-        return not (
-            is_void or not written or _SURELY_PARAMETERS.search(self.source[written.start_byte : written.end_byte])
-        )
+        if is_void or not written:
+            return False
+        listed = self.source[written.start_byte : written.end_byte]
+        return not _SURELY_PARAMETERS.search(listed) or b"_cast<" in listed
 
     def _conversion_function(self, node: Node, name: Node, cast: Node, words: list[bytes], scope: Scope) -> None:
         wrappers, _ = unwind(cast.child_by_field_name("declarator"))

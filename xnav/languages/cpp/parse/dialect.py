@@ -48,12 +48,13 @@ def smooth_further(text: bytes, is_c: bool) -> bytes:
 
 def _outer_signs(text: bytes, start: int) -> Iterator[re.Match[bytes]]:
     """Each `,`, `*` and `&` outside brackets, from inside a list to its end."""
-    depth = 0
+    depth = angles = 0
     for sign in _SIGN.finditer(text, start, start + 2000):
-        depth += (sign[0] in b"([{<") - (sign[0] in b")]}>")
-        if depth < 0 or sign[0] == b";":
+        depth += (sign[0] in b"([{") - (sign[0] in b")]}")
+        angles += 0 if depth else (sign[0] == b"<") - (sign[0] == b">")
+        if depth < 0 or angles < 0 or sign[0] == b";":
             return
-        if not depth and sign[0] in b",*&":
+        if not depth and not angles and sign[0] in b",*&":
             yield sign
 
 
@@ -249,6 +250,8 @@ _RARE_CPP: list[_Rule] = [
     # Among template arguments, the grammar takes the first half of `>=` for their end.
     (b">=", lazy_pattern(rb"(>)(?<!>>)(?<!operator>)(?<!operator >)="), b"="),
     (b"...", lazy_pattern(rb"using\s[^;{}=]{1,200}?(\.\.\.)\s*+;"), b""),
+    (b"const", lazy_pattern(rb"[<,]\s*+(?:typename|class)\s++\w++\s*+=\s*+(const)\b"), b""),
+    (b". *", lazy_pattern(rb"(\. \*)"), b"%"),
     (b" ::*", lazy_pattern(rb"(?<!\w)(\w++ ::)\*"), b""),
     (b"*", lazy_pattern(rb"\*(\s)\s++="), b"_"),
     (b"::operator", lazy_pattern(rb"::(operator\s++\w++)\(\)(?=\s*+[)&|?]|;\s*+(?:\}|else))"), b"operator_"),

@@ -300,3 +300,14 @@ def test_macro_that_only_another_platform_redefines():
         int on_sun = /*ref:use*/ON_SUN;
     """) as tree:
         assert tree.labels(tree.navigator.definitions(tree.symbol("use")))[0] == "usual"
+
+
+def test_trait_of_a_class_whose_field_depends_on_a_parameter_is_not_known():
+    with opened("""
+        template <class P, class = std::true_type> struct Layout { static const int /*def:any*/first = -1; };
+        template <class P> struct Layout<P, typename std::is_standard_layout<P>::type> { static const int /*def:plain*/first = 0; };
+        template <class K> struct Map { struct Slot { K key; }; static const int at = Layout<Slot>::/*ref:open*/first; };
+        struct Point { int x; }; int at = Layout<Point>::/*ref:known*/first;
+    """) as tree:
+        assert tree.labels(tree.navigator.definitions(tree.symbol("open"))) == ["any"]
+        assert tree.labels(tree.navigator.definitions(tree.symbol("known"))) == ["plain"]

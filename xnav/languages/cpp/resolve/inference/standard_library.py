@@ -15,6 +15,7 @@ from xnav.languages.cpp.resolve.types import (
     ClassType,
     Closure,
     Constant,
+    Dependent,
     EnumType,
     Environment,
     FunctionType,
@@ -224,10 +225,10 @@ def _is_base_of(context: Context, base: Type, derived: Type) -> bool | None:
 
 
 @memoized(True)
-def _is_trivial(context: Context, of: Type) -> bool:
+def _is_trivial(context: Context, of: Type) -> bool | None:
     """Whether a type has no destructor, copying or virtual function of its own, nor a part that has."""
     if not isinstance(of, ClassType) or of.ref:
-        return True
+        return None if isinstance(of, Dependent) else True
     of = classes.complete(context, of, of.decl.path)
     decl = of.decl
     if decl.path == PRELUDE:
@@ -235,7 +236,8 @@ def _is_trivial(context: Context, of: Type) -> bool:
     if any(each.flags & VIRTUAL or _is_user_provided(context, each, decl) for each in context.parts(decl)):
         return False
     fields = (written_types.declared_type(context, each, of) for each in context.parts(decl) if each.kind == "field")
-    return all(_is_trivial(context, part) for part in (*classes.bases(context, of), *fields))
+    verdicts = (_is_trivial(context, part) for part in (*classes.bases(context, of), *fields))
+    return next((each for each in verdicts if not each), True)
 
 
 def _is_user_provided(context: Context, member: Decl, holder: Decl) -> bool:

@@ -106,3 +106,84 @@ def test_conversion_operators_and_placement_new():
         B::operator /*ref:a*/A *() const { return nullptr; }
         int f(void */*def:p*/p, B b) { delete[] (/*ref:a*/A *)/*ref:p*/p; return (::new (/*ref:p*/p) /*ref:a*/A[2])->/*ref:v*/v + b.operator /*ref:a*/A *()->/*ref:v*/v; }
     """)
+
+
+def test_macro_supplies_the_brackets_of_a_condition():
+    check("""
+        #define RARELY(x) (x)
+        struct Log { int /*def:n*/size; }; struct Other { int size; };
+        int f(Log log) { if RARELY(log./*ref:n*/size) { Log /*def:c*/copy; return /*ref:c*/copy./*ref:n*/size; } return 0; }
+    """)
+
+
+def test_operands_of_a_comma_in_decltype():
+    check("""
+        struct Bag { void /*def:r*/reserve(int) {} }; struct Done { int /*def:c*/code; }; struct Other { int code; void reserve(); };
+        template <class A, class B> struct Pair {};
+        auto fill(Bag &bag) -> decltype(bag./*ref:r*/reserve(1), Pair<int, int>(), Done());
+        int f(Bag bag) { return fill(bag)./*ref:c*/code; }
+    """)
+
+
+def test_friend_that_is_first_said_to_be_inline():
+    check("""
+        struct /*def:k*/Key { int /*def:n*/n; inline friend bool operator<(const /*ref:k*/Key &/*def:a*/a, int b) { return /*ref:a*/a./*ref:n*/n < b; } };
+        struct Other { int n; };
+    """)
+
+
+def test_greater_or_equal_among_template_arguments():
+    check("""
+        struct Wide { int /*def:w*/n; }; struct Narrow { int n; }; const int size = 9;
+        template <bool, class A, class B> struct Pick { typedef B type; };
+        template <class A, class B> struct Pick<true, A, B> { typedef A type; };
+        typedef Pick<size >= 8, Wide, Narrow>::type Chosen;
+        int f(Chosen c) { return c./*ref:w*/n; }
+    """)
+
+
+def test_temporary_named_with_typename_and_nested_arguments():
+    check("""
+        template <class T> struct /*def:b*/Box { struct type { type(int); }; };
+        template <class T> auto f(int /*def:n*/n) { return typename /*ref:b*/Box</*ref:b*/Box</*ref:b*/Box<T>>>::type(/*ref:n*/n); }
+    """)
+
+
+def test_requirements_in_a_template_head_beside_a_syntax_error():
+    check("""
+        int broken = ;
+        template <class T> requires requires(T t) { t.size(); } struct /*def:a*/Sized { int /*def:n*/n; };
+        struct Other { int n; };
+        int f(/*ref:a*/Sized<Other> sized) { return sized./*ref:n*/n; }
+    """)
+
+
+def test_pointer_as_the_default_of_a_template_parameter():
+    check("""
+        struct Node { int /*def:n*/size; }; struct Other { int size; };
+        struct Set { template <class P = Node *> struct Cursor { P at; }; Cursor<> /*def:b*/begin() { return {}; } };
+        int f(Set set) { return set./*ref:b*/begin().at->/*ref:n*/size; }
+    """)
+
+
+def test_namespace_whose_name_ends_in_enum():
+    check("""
+        namespace smart_enum::sets { struct /*def:a*/Set {}; }
+        smart_enum::sets::/*ref:a*/Set all{};
+    """)
+
+
+def test_initialiser_with_a_cast_to_a_type_of_two_words():
+    check("""
+        struct Row { Row(unsigned); int /*def:n*/n; }; struct Other { int n; };
+        int f(int size) { Row /*def:r*/row(static_cast<unsigned int>(size)); return /*ref:r*/row./*ref:n*/n; }
+    """)
+
+
+def test_comparison_in_a_default_argument_beside_a_syntax_error():
+    check("""
+        int broken = ;
+        template <int N, class = std::enable_if_t<(N > 1) && true>> void /*def:many*/f(int) {}
+        template <int N, class = std::enable_if_t<(N < 2) && true>> void f(int, int = 0) {}
+        void g() { /*ref:many*/f<2>(0); }
+    """)

@@ -178,3 +178,136 @@ def test_dependent_member_leads_first_to_the_primary_template():
         first = tree.navigator.symbols_at(tree.at("use"))[0]
         assert tree.labels(tree.navigator.definitions(first)) == ["p"]
         assert first.doubt
+
+
+def test_partial_specialisation_named_with_its_own_arguments():
+    check("""
+        template <int N, class T> struct Row {};
+        template <class T> struct /*def:s*/Row<2, T> {
+            /*ref:s*/Row<2, T> &grow();
+            template <class U> void take(Row<2, U> other);
+        };
+        template <class V> /*ref:s*/Row<2, V> &/*ref:s*/Row<2, V>::grow() { return *this; }
+    """)
+
+
+def test_members_of_a_specialisation_are_defined_in_a_header_that_does_not_include_it():
+    check("""
+        //- forward.h
+        template <int N, class T> struct Row;
+        //- row.h
+        #include "forward.h"
+        template <class T> struct Row<1, T> { T first; };
+        template <class T> struct Row<2, T> { T /*def:a*/first; Row(); T get(); };
+        #include "row_members.h"
+        //- row_members.h
+        #include "forward.h"
+        template <class T> Row<2, T>::Row() : /*ref:a*/first(0) {}
+        template <class T> T Row<2, T>::get() { return this->/*ref:a*/first; }
+    """)
+
+
+def test_macros_that_open_and_close_a_namespace_are_taken_from_one_arm():
+    check("""
+        //- config.h
+        #ifndef VERSIONED
+        #define OPEN(name)
+        #define CLOSE
+        #else
+        #define OPEN(name) namespace name {
+        #define CLOSE }
+        #endif
+        //- main.cpp
+        #include "config.h"
+        namespace lib { OPEN(v2) struct Date; CLOSE }
+        namespace other { struct /*def:a*/Time {}; }
+        ::other::/*ref:a*/Time now;
+    """)
+
+
+def test_function_whose_name_is_left_to_a_macro():
+    with opened("""
+        #define /*def:m*/STORE store
+        template <class T> void /*def:f*/STORE(T &value) {}
+        void f(int n) { /*call:c*/store(n); }
+    """) as tree:
+        assert tree.labels(tree.navigator.definitions(tree.symbol("c"))) == ["f"]
+        assert tree.labels(tree.navigator.definitions(tree.symbol("f"))) == ["m"]
+
+
+def test_macro_that_is_pasted_after_it_is_expanded():
+    check("""
+        #define PASTE(a, b) a##b
+        #define CHOOSE(test) PASTE(CHOOSE_, test)
+        #define CHOOSE_0(yes, no) no
+        #define CHOOSE_1(yes, no) yes
+        #define IS_CURRENT(name) 1
+        #define VERSION(name) CHOOSE(IS_CURRENT(name))(inline namespace name, namespace name)
+        namespace lib { VERSION(v2) { struct /*def:a*/Zone {}; } }
+        lib::/*ref:a*/Zone zone;
+    """)
+
+
+def test_specialisation_for_volatile_types_is_not_selected_by_others():
+    check("""
+        template <class T> struct Info { int /*def:a*/size; };
+        template <class T> struct Info<volatile T> { int size; };
+        int f(Info<int> info) { return info./*ref:a*/size; }
+    """)
+
+
+def test_specialisation_with_a_test_whose_result_is_always_void():
+    check("""
+        template <bool, class A, class B> struct Pick { typedef B type; };
+        template <class T, class = void> struct Info { int /*def:a*/size; };
+        template <class T> struct Info<T, typename Pick<false, typename T::Key, void>::type> { int /*def:b*/size; };
+        template <class T> struct IsTree { static const bool value = false; };
+        template <class T> struct Info<T, typename std::enable_if<IsTree<T>::value>::type> { int size; };
+        struct List {}; struct Map { typedef int Key; };
+        int f(Info<List> list, Info<Map> map) { return list./*ref:a*/size + map./*ref:b*/size; }
+    """)
+
+
+def test_explicit_arguments_fill_the_first_pack_and_others_are_empty():
+    check("""
+        template <class...> struct List {};
+        template <class, class> struct View;
+        template <class... A, class... B> struct View<List<A...>, List<B...>> { int /*def:both*/size; };
+        template <class... A> struct View<List<A...>, List<>> { int /*def:left*/size; };
+        template <class... B> struct View<List<>, List<B...>> { int /*def:right*/size; };
+        template <class... A, class... B> View<List<A...>, List<B...>> view(List<B...> = List<>());
+        int f(List<char> c) { return view<int, long>()./*ref:left*/size + view<int, long>(c)./*ref:both*/size + view(c)./*ref:right*/size; }
+    """)
+
+
+def test_overloads_by_the_size_of_a_type_and_of_a_pack():
+    check("""
+        template <class T> void /*def:two*/load(typename std::enable_if<sizeof(T) == 2, T>::type &to) {}
+        template <class T> void /*def:four*/load(typename std::enable_if<sizeof(T) == 4, T>::type &to) {}
+        template <class... T> std::enable_if_t<sizeof...(T) == 1> /*def:one*/put(T...) {}
+        template <class... T> std::enable_if_t<sizeof...(T) != 1> /*def:more*/put(T...) {}
+        void f(short s, unsigned u) { /*ref:two*/load<short>(s); /*ref:four*/load<unsigned>(u); /*ref:one*/put(s); /*ref:more*/put(s, u); }
+    """)
+
+
+def test_macro_that_only_another_platform_redefines():
+    with opened("""
+        #define /*def:usual*/ON_SUN 0
+        #ifdef __sun
+        #undef ON_SUN
+        #define /*def:other*/ON_SUN 1
+        #endif
+        int on_sun = /*ref:use*/ON_SUN;
+    """) as tree:
+        assert tree.labels(tree.navigator.definitions(tree.symbol("use")))[0] == "usual"
+
+
+def test_trait_of_a_class_whose_field_depends_on_a_parameter_is_not_known():
+    with opened("""
+        template <class P, class = std::true_type> struct Layout { static const int /*def:any*/first = -1; };
+        template <class P> struct Layout<P, typename std::is_standard_layout<P>::type> { static const int /*def:plain*/first = 0; };
+        template <class K> struct Map { struct Slot { K key; }; static const int at = Layout<Slot>::/*ref:open*/first; };
+        struct Point { int x; }; int at = Layout<Point>::/*ref:known*/first;
+    """) as tree:
+        assert tree.labels(tree.navigator.definitions(tree.symbol("open"))) == ["any"]
+        assert tree.labels(tree.navigator.definitions(tree.symbol("known"))) == ["plain"]

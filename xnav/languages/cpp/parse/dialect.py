@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from xnav.languages.cpp.lexical import closing
 from xnav.patterns import lazy_pattern
@@ -27,7 +28,38 @@ def smooth(text: bytearray, is_c: bool) -> bytes:
             code[match.end() - 1 : max(end, match.end() - 1)] = b" " * (end - match.end() + 1)
     if b"<<<" in code or b"<< <" in code:
         _smooth_kernel_launches(code)
-    for hint, pattern, replacement in _BOTH + (_C if is_c else _CPP):
+    return _with_rules(code, _BOTH + (_C if is_c else _CPP))
+
+
+def smooth_further(text: bytes, is_c: bool) -> bytes:
+    """The rewrites that are worth their time only in a text that has failed to parse."""
+    code = bytearray(text)
+    if is_c:
+        return _with_rules(code, _RARE)
+    # The grammar has no comma in `decltype(a, b)`, and no `*` in `template <class T = int *>`. The reader sees both.
+    for match in _DECLTYPE.finditer(text):
+        for sign in _outer_signs(text, match.end()):
+            code[sign.start()] = ord("|") if sign[0] == b"," else code[sign.start()]
+    for match in _DEFAULT_TYPE.finditer(text):
+        for sign in takewhile(lambda each: each[0] != b",", _outer_signs(text, match.end())):
+            code[sign.start()] = ord(" ")
+    return _with_rules(code, _RARE + _RARE_CPP)
+
+
+def _outer_signs(text: bytes, start: int) -> Iterator[re.Match[bytes]]:
+    """Each `,`, `*` and `&` outside brackets, from inside a list to its end."""
+    depth = angles = 0
+    for sign in _SIGN.finditer(text, start, start + 2000):
+        depth += (sign[0] in b"([{") - (sign[0] in b")]}")
+        angles += 0 if depth else (sign[0] == b"<") - (sign[0] == b">")
+        if depth < 0 or angles < 0 or sign[0] == b";":
+            return
+        if not depth and not angles and sign[0] in b",*&":
+            yield sign
+
+
+def _with_rules(code: bytearray, rules: "list[_Rule]") -> bytes:
+    for hint, pattern, replacement in rules:
         if code.find(hint) >= 0:
             for start, end in [match.span(1) for match in pattern.finditer(code)]:
                 code[start:end] = replacement.ljust(end - start)
@@ -129,11 +161,16 @@ _KERNEL_LAUNCH = lazy_pattern(
 )
 _TYPEOF = lazy_pattern(rb"\b((?:__)?typeof)(?:__|_unqual)?\s*+\(")
 _DECLTYPE_BASE = lazy_pattern(rb"(?:class|struct)\s[^;{}():]++:(?!:)[\w\s,:]*?(decltype)\s*+\(")
+_DECLTYPE = lazy_pattern(rb"decltype\s*+\((?=[^;,]{0,2000}+,)")
+_DEFAULT_TYPE = lazy_pattern(rb"[<,]\s*+(?:typename|class)\b\s*+\w*+\s*+=")
+_SIGN = lazy_pattern(rb"->|<<|[<>]=|[()\[\]{}<>,*&;]")
+
+_Rule = tuple[bytes, re.Pattern[bytes], bytes]
 
 
-def _rule(hint: bytes, pattern: bytes, replacement: bytes = b"") -> tuple[bytes, re.Pattern[bytes], bytes]:
+def _rule(hint: bytes, pattern: bytes, replacement: bytes = b"") -> _Rule:
     """Where the text holds `hint`, the first group of `pattern` becomes `replacement`."""
-    return hint, re.compile(pattern), replacement
+    return hint, lazy_pattern(pattern), replacement
 
 
 _EXPORT = rb"\s++((?:[A-Z_][A-Z0-9_]++(?:\s*+\([^()]*+\))?\s++)+)(?!final\b)\w++\s*+(?:final\s*+)?(?:\{|:(?!:|\s*+\d))"
@@ -158,7 +195,7 @@ _BOTH = [
     _rule(b" OPTIONAL", rb"[\w*&][\s*&]++\w++ (OPTIONAL)\s*+[,)]"),
     # In `unsigned long count __attribute_macro;` the grammar takes `count` for a part of the type.
     *(_rule(word, word + _SIZED_NAME_AND_MACRO) for word in (b"long ", b"short ", b"signed ")),
-    _rule(b"enum", rb"enum\s*+(:[\w\s:]++)\{"),
+    _rule(b"enum", rb"enum(?<!\wenum)\s*+(:[\w\s:]++)\{"),
     _rule(b"struct", rb"struct" + _EXPORT),
     _rule(b"...", rb"(?:case\s[^:;.]{1,80}+|[{,]\s*+\[[^\].]{1,80}+)(\.\.\.)\s*+[\w'(]", b"-"),
     _rule(b"asm", rb"\)\s*+((?:__asm__|__asm|asm)\s*+\(\s*+\"[^()]*+\))\s*+;"),
@@ -192,7 +229,7 @@ _CPP = [
     _rule(b"unsigned(", rb"(unsigned)(?<!\wunsigned)(?<!operator unsigned)\([^*]", b"uint32_t"),
     _rule(b"template", rb"(template(?<!\wtemplate)\s++(?:class|struct)\s[^;{}]*+);"),
     _rule(b"operator", rb"(?:\.|->)\s*+(operator\s*+(?:\(\)|[^\w\s(]++))\s*+\(", b"operator_"),
-    _rule(b"operator", rb"(?:return\b|[;{}(=,!])\s*+[&*]?(operator(?:\(\)|[^\w\s(]++))\s*+\(", b"operator_"),
+    _rule(b"operator", rb"(?:return\b|[;{}(=,!])\s*+[&*]?(operator(?:\(\)|[^\w\s()]++))\s*+\(", b"operator_"),
     # Brackets keep a function's name from a macro, as in `static T (max)()`. They go in two steps, as above.
     _rule(b")(", _GUARDED_NAME, b"\f"),
     _rule(b"\f(", rb"(\()\w++\f\("),
@@ -200,4 +237,22 @@ _CPP = [
     _rule(b"module", rb"(?m)^[ \t]*+((?:export\s++)?module\b[\s\w.:]{0,200}+;)"),
     _rule(b"import", rb'(?m)^[ \t]*+((?:export\s++)?import\s[\s\w.:<>"/]*+;)'),
     _rule(b"export", rb"(export)(?<!\wexport)\s++[\w{]"),
+]
+_RARE = [
+    # A macro may supply the brackets of a condition, as in `if UNLIKELY(x)`.
+    _rule(b"if", rb"if(?<!\wif)\s++(?!constexpr\b)(\w++)\s*+\("),
+    _rule(b"static_assert", rb'static_assert\b[^;{}]{1,2000}?(,(?>\s*+(?:\w++|"[^"]*+"))++)\s*+\)\s*+;'),
+]
+_RARE_CPP = [
+    _rule(b"friend", rb"(inline(?:\s++constexpr)?)\s++friend\b"),
+    _rule(b"typename", rb"(?:return|[(,=?])\s*+(typename)\s++\w++\s*+(?:<|::)[^;{}()]{1,400}+[({]"),
+    _rule(b"typeid", rb"typeid\s*+\(\s*+(typename)\s"),
+    # Among template arguments, the grammar takes the first half of `>=` for their end.
+    _rule(b">=", rb"(>)(?<!>>)(?<!operator>)(?<!operator >)=", b"="),
+    _rule(b"...", rb"using\s[^;{}=]{1,200}?(\.\.\.)\s*+;"),
+    _rule(b"const", rb"[<,]\s*+(?:typename|class)\s++\w++\s*+=\s*+(const)\b"),
+    _rule(b". *", rb"(\. \*)", b"%"),
+    _rule(b" ::*", rb"(?<!\w)(\w++ ::)\*"),
+    _rule(b"*", rb"\*(\s)\s++=", b"_"),
+    _rule(b"::operator", rb"::(operator\s++\w++)\(\)(?=\s*+[)&|?]|;\s*+(?:\}|else))", b"operator_"),
 ]

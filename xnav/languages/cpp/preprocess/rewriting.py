@@ -81,6 +81,7 @@ _GAP = lazy_pattern(
 )
 _DEDUCED = lazy_pattern(rb"\bauto\b[\s\w*&]*=\s*\Z")
 _PARAMETERS = lazy_pattern(rb"\s*+\(\s*(?:void\s*\)|\)|\w+[\s*&]+[\w*])")
+_REFERENCE_FIRST = lazy_pattern(rb"\s*+\([\w\s:<>]++&[\w\s&]*+[,)]")
 _ENDS_DECLARATOR = lazy_pattern(rb"\s*+[{;]")
 _ENDS_VALUE = lazy_pattern(rb"\s*+[,;)=}]")
 
@@ -225,6 +226,7 @@ class _Rewriter:
         if not (
             is_typed
             or (macro.alias_of and (_QUALIFIES.match(self.code, end) or before.endswith(b"namespace")))
+            or (macro.alias_of and not self.in_body and self._names_function(macro, name, after_name))
             or self.place is not None
             or self.table.is_structural(macro, place)
             or NOT_EXPRESSIONS.search(self.code, after_name, end)
@@ -279,6 +281,10 @@ class _Rewriter:
         if end < 0 or not self._is_wanted(after_name, end):
             return False
         return reveals_wanted(self.table, macro, place, self._tokens(after_name, end)[::-1], self.asked)
+
+    def _names_function(self, macro: Macro, name: bytes, after_name: int) -> bool:
+        """Whether a macro stands for the name of a C++ function, as in `void SAVE_NAME(Archive &archive)`."""
+        return name.isupper() and macro.alias_of.islower() and bool(_REFERENCE_FIRST.match(self.code, after_name))
 
     def _is_no_use(self, macro: Macro, name: bytes, after_name: int, end: int, before: bytes) -> bool:
         """Whether a name only shares its spelling with a macro, of another configuration or folder."""

@@ -1,6 +1,7 @@
 """What a grammar without a symbol table gets wrong, and what it cannot parse."""
 
 from tests.marks import check, check_c
+from xnav.languages.cpp.preprocess.rewritten import Rewritten
 
 
 def test_initialiser_that_looks_like_a_prototype():
@@ -187,3 +188,10 @@ def test_comparison_in_a_default_argument_beside_a_syntax_error():
         template <int N, class = std::enable_if_t<(N < 2) && true>> void f(int, int = 0) {}
         void g() { /*ref:many*/f<2>(0); }
     """)
+
+
+def test_text_that_the_rewriter_adds_has_its_span_in_the_file():
+    rewritten = Rewritten()
+    rewritten.append(b"a.", 10)
+    rewritten.append(b"template ", ~12)
+    assert [rewritten.span(0, 11), rewritten.span(2, 11)] == [(10, 13), (12, 13)]

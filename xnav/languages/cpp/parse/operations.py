@@ -113,8 +113,7 @@ class OperationReader(NameReader):
 
     def _offset(self, node: Node) -> int:
         place = node.start_byte + self.delta
-        origin = self.reading.rewritten.origin(place if place > 0 else 0)
-        return origin if origin >= 0 else ~origin
+        return self.reading.rewritten.offset(place if place > 0 else 0)
 
 
 def _is_copied_in_c(identifier: Identifier) -> bool:

@@ -97,8 +97,7 @@ class Reading:
     def contain(self, error: Exception, start: int, end: int) -> None:
         """Note an unexpected exception in reading between two places."""
         line = contain(error)
-        first, last = self.rewritten.span(max(start, 0), end)
-        self.faults.append((max(first, ~first), max(last, ~last), line))
+        self.faults.append((*self.rewritten.span(max(start, 0), end), line))
 
     def fault_at(self, offset: int) -> str:
         return next((line for start, end, line in self.faults if start <= offset < end), "")

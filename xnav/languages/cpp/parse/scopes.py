@@ -191,7 +191,7 @@ class ScopeReader(DeclaratorReader):
                 name = unwind(each.child_by_field_name("declarator"))[1]
                 default, sort = each.child_by_field_name("default_value"), "value"
                 own_type = self.type(each.child_by_field_name("type"), head)
-            origin = self.reading.rewritten.origin((name or each).start_byte + self.delta)
+            offset = self.reading.rewritten.offset((name or each).start_byte + self.delta)
             sort = "pack" if each.type.startswith("variadic") else sort
             written = self.type(default, head) if default else None
             if (
@@ -200,9 +200,7 @@ class ScopeReader(DeclaratorReader):
                 and (sign := _BLANKED_SIGN.match(self.reading.rewritten.text, self.span(default)[1]))
             ):
                 written = ("ptr" if sign[1] == b"*" else "ref", written)
-            found.append(
-                TemplateParameter(self.text(name) if name else "", max(origin, ~origin), sort, written, own_type)
-            )
+            found.append(TemplateParameter(self.text(name) if name else "", offset, sort, written, own_type))
             names += [name] if name else []
         head.describe(Detail(template=tuple(found)))
         for name in names:

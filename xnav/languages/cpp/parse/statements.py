@@ -270,8 +270,8 @@ class Reader(ScopeReader):
         if place < 0:
             self.note(name, role, scope, UNKNOWN)
             return
-        origin = self.reading.rewritten.origin(place)
-        label = Decl(self.reading.path, self.text(name), "label", max(origin, ~origin), LOCAL | DEFINITION, scope)
+        offset = self.reading.rewritten.offset(place)
+        label = Decl(self.reading.path, self.text(name), "label", offset, LOCAL | DEFINITION, scope)
         self.note(name, role, scope, plain_name(label), declares=label if role == "definition" else None)
 
 

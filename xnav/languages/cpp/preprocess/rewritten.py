@@ -52,7 +52,12 @@ class Rewritten:
         """The part of the file that a part of this text comes from, widened to whole macro uses."""
         last = max(start, min(end, len(self.text)) - 1)
         first_use, last_use = self._use_at(start), self._use_at(last)
-        return first_use[1] if first_use else self.origin(start), last_use[2] if last_use else self.origin(last) + 1
+        return first_use[1] if first_use else self.offset(start), last_use[2] if last_use else self.offset(last) + 1
+
+    def offset(self, at: int) -> int:
+        """Where in the file the text at a place is written, or was made."""
+        origin = self.origin(at)
+        return origin if origin >= 0 else ~origin
 
     def places(self, offsets: Sequence[int]) -> dict[int, int]:
         """For sorted offsets of the file: every place where one stands in this text, and that offset."""

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 UNITS_HELD = 16
 """One of Linux's holds 30,000 macros, in about 3 MB."""
+PLACES_HELD = 4_096
 FILES_HELD = 512
 
 
@@ -32,6 +33,7 @@ class Units:
         cache = self._build.recorder.cache
         self.including_source = cache(partial(including_source, self._view, self._build))
         """The likeliest source file that includes a file at any depth."""
+        self._known_truth = cache(self._truth, PLACES_HELD)
         self._unit = cache(self._run, UNITS_HELD)
         self._alone = cache(self._run_alone, FILES_HELD)
         self._visits = cache(lambda path: self._unit_reading(path, ()).visits[path], FILES_HELD)
@@ -48,7 +50,7 @@ class Units:
 
     def truth(self, path: str, offset: int) -> Truth:
         """Whether the arms around a place are taken when its file is compiled."""
-        return self._truth(path, offset, guesses_configuration=True)
+        return self._known_truth(path, offset, True)
 
     def left_out_spans(self, path: str) -> Iterator[tuple[int, int]]:
         """The offsets at which each run of such arms starts and ends."""

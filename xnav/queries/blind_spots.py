@@ -190,9 +190,10 @@ def _in_other_files(analysis: Analysis, symbol: Symbol) -> Iterator[str]:
     analysis.index.ensure(paths)
     for path in paths:
         analysis.checkpoint()
-        if analysis.index.facts(path) is None:
+        context = analysis.finder.context
+        if context.facts(path) is None:
             yield f"{path} holds its name and could not be read (see `xnav status`)"
-        elif symbol.kind in ("function", "method", "variable") and _is_in_a_string(analysis.index.read(path), symbol):
+        elif symbol.kind in ("function", "method", "variable") and _is_in_a_string(context.text(path), symbol):
             yield f"{path} names it in a string, for the loader or the assembler"
 
 

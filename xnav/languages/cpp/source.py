@@ -40,10 +40,13 @@ from xnav.patterns import lazy_pattern
 
 _REST_OF_LINE = lazy_pattern(rb"(?>[^\n\\]++|\\.)*+", re.DOTALL)
 _PASTED = lazy_pattern(rb"(?<![\w$])[\w$]++(?>\s*+\#\#\s*+[\w$]++)++")
-_CLASS_HEAD = lazy_pattern(rb"\b(?:class|struct|union)\b[^;{}()=]{0,500}+\{")
+_CLASS_HEADS = [
+    lazy_pattern(rb"%b(?<!\w%b)\b[^;{}()=]{0,500}+\{" % (key, key)) for key in (b"class", b"struct", b"union")
+]
 _CAPTURES = lazy_pattern(rb"(?:[(,={?:/]|\breturn|\n)\s*+(\[)(?![\[\d])")
 _LAST_WORD = lazy_pattern(rb"(?<!\w)(\w++)\s*+\Z")
 _QUOTES = lazy_pattern(rb"""['"]""")
+_LONGEST_OPERAND = 100
 
 _QUOTE, _BLANK = b'" '
 _PARENTHESIS = lazy_pattern(rb"[()]")
@@ -173,11 +176,11 @@ class Source:
 
     def local_methods(self, function: Decl) -> list[Decl]:
         """The methods that the classes inside a function define, outer ones first."""
-        if not _CLASS_HEAD.search(self.data, function.offset, function.end):
+        if not any(each.search(self.data, function.offset, function.end) for each in _CLASS_HEADS):
             return []
         unit = outermost_declaration(function)
         code, directives = self._code(unit.start, unit.end)
-        bodies = (head.end() - 1 for head in _CLASS_HEAD.finditer(code, function.offset - unit.start))
+        bodies = {head.end() - 1 for each in _CLASS_HEADS for head in each.finditer(code, function.offset - unit.start)}
         # A function is read only as far as its last wanted name, so those are the ends of the classes.
         offsets = sorted(unit.start + end - 1 for body in bodies if (end := closing(code, body)) > 0)
         reading = self._read(unit, code, directives, offsets)[0] if offsets else None
@@ -225,7 +228,7 @@ class Source:
         code, directives = self._code(start, end)
         in_code = []
         by_directive: dict[Directive, list[int]] = {}
-        in_literals = _words_in_literals(code)
+        in_literals = _words_in_literals(code, offsets[0] - start, offsets[-1] - start) if offsets else ()
         for offset in offsets:
             if code[offset - start] in WORD_BYTES:
                 if offset - start not in in_literals:
@@ -367,7 +370,7 @@ class Source:
 
     def _in_directive(self, word: bytes, start: int, end: int, offsets: list[int]) -> list[Occurrence]:
         code = blank_directive_noise(self.data[start:end])
-        in_literals = _words_in_literals(code)
+        in_literals = _words_in_literals(code, 0, len(code))
         words = {
             at: match[0] for at in offsets if (match := WORD.match(code, at - start)) and at - start not in in_literals
         }
@@ -431,11 +434,11 @@ def _calls_around(before: bytes) -> Iterator[bytes]:
                 yield name[1]
 
 
-def _words_in_literals(code: bytes | bytearray) -> set[int]:
+def _words_in_literals(code: bytes | bytearray, first: int, last: int) -> set[int]:
     """The words that are a blanked character literal, a literal's prefix, the digits after a separator, or the name of
-    an operand in inline assembly."""
+    an operand in inline assembly. Only those that start from `first` to `last` are sure to be found."""
     found = set()
-    for quote in _QUOTES.finditer(code):
+    for quote in _QUOTES.finditer(code, max(first - 1, 0), last + _LONGEST_OPERAND):
         at = quote.start()
         found.add(at - 2 if code.endswith(b"u8", 0, at) else at - 1)
         if code[at] != _QUOTE:

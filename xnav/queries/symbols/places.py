@@ -13,11 +13,8 @@ from xnav.languages.cpp.preprocess.conditionals import conjoin
 from xnav.languages.cpp.resolve.resolver import Resolver
 from xnav.languages.registry import language_of
 from xnav.model import Effect, Kind, Location, Role, Row, XnavError
-from xnav.patterns import lazy_pattern
 
 LONGEST_CONTINUATION = 400
-
-_CLASS_KEY = lazy_pattern(rb"struct|class|union")
 
 
 class Scope(NamedTuple):
@@ -192,10 +189,10 @@ class Places:
         return next((each for each in spellings if data.startswith(to_bytes(each), offset)), name)
 
     def _find_local_methods(self, function: Decl) -> list[Decl]:
-        may_have_any = not self.context.is_c(function.path) and _CLASS_KEY.search(
-            self.context.text(function.path), function.offset, function.end
-        )
-        source = self.context.source(function.path) if may_have_any else None
+        path = function.path
+        body = b"" if self.context.is_c(path) else self.context.text(path)[function.offset : function.end]
+        may_have_any = b"struct" in body or b"class" in body or b"union" in body
+        source = self.context.source(path) if may_have_any else None
         return source.local_methods(function) if source else []
 
     def _line_starts(self, path: str) -> "array[int]":

@@ -8,7 +8,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 
-from xnav.languages.cpp.lexical import WORD, closing
+from xnav.languages.cpp.lexical import WORD, closing, words_between
 from xnav.patterns import lazy_pattern
 
 Span = tuple[int, int]
@@ -77,7 +77,7 @@ _DEDUCES = lazy_pattern(rb"auto|using|namespace|[({]")
 _DECLARED_IN_BRACKETS = lazy_pattern(
     rb"[A-Z]\w*+\s*+\(\s*+(?:(\w++)\s*+\)\s*+;|\w(?>[\w\s:*&]|<[^;{}()=]*>)*?[\s*&>](\w++|\[[\w\s,]++\])\s*+,)"
 )
-_ALWAYS = lazy_pattern(rb"using\s|namespace\s|enum\b|union\b")
+_ALWAYS = frozenset({b"using", b"namespace", b"enum", b"union"})
 
 
 class _Slicer:
@@ -132,7 +132,7 @@ class _Slicer:
 
     def _keep(self, start: int, end: int) -> None:
         self.kept.append((start, end))
-        self.words.update(WORD.findall(self.code, start, end))
+        self.words.update(words_between(self.code, start, end))
 
     def _keep_declaration(self, start: int, end: int) -> None:
         """A variable's first value matters only if its type is deduced."""
@@ -151,14 +151,13 @@ class _Slicer:
         code = self.code
         if _STARTS_EXPRESSION.match(code, start, end) or _CONTROL.match(code, start, end):
             return False
-        first = WORD.search(code, start, end)
-        if first is None:
-            return False
-        if _ALWAYS.search(code, start, end) or self.may_declare(first[0]):
+        words = words_between(code, start, end)
+        if not _ALWAYS.isdisjoint(words) or (words and self.may_declare(words[0])):
             return True
-        if (bracketed := _DECLARED_IN_BRACKETS.match(code, first.start(), end)) and not self.words.isdisjoint(
-            WORD.findall(bracketed[1] or bracketed[2])
-        ):
+        if self.words.isdisjoint(words):
+            return False
+        bracketed = _DECLARED_IN_BRACKETS.match(code, code.find(words[0], start), end)
+        if bracketed and not self.words.isdisjoint(WORD.findall(bracketed[1] or bracketed[2])):
             return True
         outside = _BRACKETED.sub(b"()", code[start:end]) if code.find(b"(", start, end) >= 0 else code[start:end]
         return not self.words.isdisjoint(_DECLARED.findall(outside))

@@ -165,7 +165,7 @@ def _names_each_field(text: bytes, offset: int) -> bool:
     head = _BEFORE_BRACES.match(text, offset)
     if head is None or not head[0].endswith(b"{") or b"=" not in head[0]:
         return False
-    code, directives = blank_noise(text[head.end() - 1 : head.end() + _LONGEST_BRACES])
+    code, directives = blank_noise(text[head.end() - 1 : head.end() + _LONGEST_BRACES].replace(b"##", b""))
     end = closing(code, 0)
     if end < 0 or code[end:].lstrip().startswith(b",") or any(each.word == b"include" for each in directives):
         return False

@@ -67,6 +67,7 @@ class MadeNames:
         self._context = context
         self._set_up_for_lists = context.recorder.cache(self._find_set_up_for_lists, 64)
         self._includers = context.recorder.cache(self._all_includers, 64)
+        self._users_of_pasters = context.recorder.cache(self._find_users_of_pasters, 256)
         self._definitions = context.recorder.cache(self._read_definitions, 512)
 
     def candidates(self, name: str, homes: set[str], reachable: Filter, *, is_macro: bool) -> WordsByFile:
@@ -119,14 +120,14 @@ class MadeNames:
                     yield word, {path for path in paths if self._sees_any(path, definers)}
                     continue
                 if users is None:
-                    users = self._users_of_pasters(definers, (to_bytes(first), to_bytes(last)))
+                    users = self._users_of_pasters(frozenset(definers), (to_bytes(first), to_bytes(last)))
                 yield word, paths & users
 
     def _sees_any(self, path: str, definers: set[str]) -> bool:
         visible = self._context.visible(path)
         return any(definer in visible for definer in definers)
 
-    def _users_of_pasters(self, definers: set[str], pieces: tuple[bytes, bytes]) -> set[str]:
+    def _find_users_of_pasters(self, definers: frozenset[str], pieces: tuple[bytes, bytes]) -> set[str]:
         """The files that use a macro which pastes these pieces, or one that wraps such a macro."""
         layer = {
             (macro, definer)

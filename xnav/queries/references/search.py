@@ -1,6 +1,6 @@
 """Every occurrence of one symbol: the uses that the analyses of files have under its declarations."""
 
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from xnav.indexing.results.stored import Results
@@ -212,17 +212,17 @@ class Search:
         if self._compiled_together is None:
             return paths
         seen, is_included = self._compiled_together
-        return {path for path in paths if any(path in each for each in seen) or (is_included and is_source(path))}
+        return seen.intersection(paths).union(filter(is_source, paths) if is_included else ())
 
     @cached_property
-    def _compiled_together(self) -> tuple[list[Container[str]], bool] | None:
+    def _compiled_together(self) -> tuple[set[str], bool] | None:
         """For a symbol that is private to source files: what they and their includers see, and if they have any."""
         homes = {decl.path for decl in self._decls}
         is_private = self._first.kind == "macro" or all(map(self._resolver.is_internal, self._decls))
         if not is_private or not all(map(is_source, homes)):
             return None
         includers = {path for home in homes for path in self._context.includers(home)}
-        return [self._context.visible(home) for home in homes | includers], bool(includers)
+        return set[str]().union(*map(self._context.visible, homes | includers)), bool(includers)
 
     @cached_property
     def _making_words(self) -> dict[str, set[str]]:

@@ -46,4 +46,5 @@ $(VENV)/.run: pyproject.toml | $(BIN)/pip
 
 $(VENV)/.dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@$(BIN)/python -m compileall -q xnav
 	@touch $@ $(VENV)/.run

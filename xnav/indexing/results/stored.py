@@ -139,8 +139,7 @@ class Results:
         return {path: pickle.loads(zlib.decompress(value)) for path, value in packed.items()}
 
     def keep(self, key: str, path: str, value: object, read: Dependencies) -> None:
-        packed = zlib.compress(pickle.dumps(value, pickle.HIGHEST_PROTOCOL), 1)
-        self.add(Result(key, path, packed, flattened(read)))
+        self.add(Result(key, path, _compressed(pickle.dumps(value, pickle.HIGHEST_PROTOCOL)), flattened(read)))
 
     # Analyses.
 
@@ -342,3 +341,10 @@ class Results:
             for result in earlier._each_unsaved():
                 if result.cost and changed.isdisjoint(result.dependencies):
                     self.add(result)
+
+
+def _compressed(data: bytes) -> bytes:
+    """Most results are small, and setting up zlib's usual tables takes five times as long as compressing one."""
+    bits = min(max(len(data).bit_length(), 9), zlib.MAX_WBITS)
+    compressor = zlib.compressobj(1, wbits=bits, memLevel=bits - 7)
+    return compressor.compress(data) + compressor.flush()

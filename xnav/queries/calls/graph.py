@@ -100,7 +100,7 @@ class CallGraph:
 
         def through(base: Symbol) -> Iterator[list[Row]]:
             for batch in self._analysis.references(base):
-                yield [reaching(row, symbol, base) for row in _calls(batch) if _may_dispatch(row)]
+                yield [reaching(row, symbol, base) for row in batch if is_call(row) and _may_dispatch(row)]
 
         return merge(map(through, self._bases(symbol)))
 
@@ -250,7 +250,8 @@ def _with_implicit(spelled: list[Row], implicit: list[Row]) -> list[Row]:
 
 def reaching(row: Row, function: Symbol, through: Symbol) -> Row:
     way = "the pointer" if through.kind in HOLDER_KINDS else "the base method"
-    return _renamed(row, function)._replace(exact=False, doubt=f"called through {way} {through.qualified}")
+    doubt = f"called through {way} {through.qualified}"
+    return row._replace(symbol=function.qualified, kind=function.kind, role="call", exact=False, doubt=doubt)
 
 
 def _renamed(row: Row, symbol: Symbol) -> Row:
@@ -266,7 +267,7 @@ def _calls_of(symbol: Symbol, rows: Iterable[Row]) -> list[Row]:
 
 
 def _calls(rows: Iterable[Row]) -> list[Row]:
-    calls = (row._replace(role="call") for row in rows if is_call(row))
+    calls = (row if row.role == "call" else row._replace(role="call") for row in rows if is_call(row))
     return [doubted(row, _HANDED_OUT) if row.effect and row.kind in FUNCTION_KINDS else row for row in calls]
 
 

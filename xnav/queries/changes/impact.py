@@ -58,6 +58,7 @@ class Walk:
         self._new = change.new_side
         self._calls = CallGraph(self._new)
         self.outline = lru_cache(maxsize=64)(partial(own_outline, self._new))
+        self._bodies = lru_cache(maxsize=64)(self._function_bodies)
         self.text = lru_cache(maxsize=8)(self._new.index.read)
         self._line_starts = lru_cache(maxsize=8)(lambda path: line_starts(self.text(path)))
 
@@ -99,13 +100,14 @@ class Walk:
 
     def holders(self, rows: Iterable[Row], depth: int) -> tuple[list[Reached], list[Row]]:
         """The functions, macros, variables, fields and types that hold the rows; and the rows that none holds."""
-        found: dict[tuple[Location, str], Reached] = {}
+        found: dict[object, Reached] = {}
         unheld = []
         for row in sorted(filter(self._follows, rows), key=lambda row: (not row.exact, row.path)):
             entries = self._entries_around(row)
             unheld += [] if entries else [row]
-            for reached in (Reached(entry, depth, row.doubt) for entry in entries):
-                found.setdefault(reached.key, reached)
+            for entry in entries:
+                if (key := entry.row[:5]) not in found:
+                    found[key] = Reached(entry, depth, row.doubt)
         return list(found.values()), unheld
 
     def offset(self, row: Row) -> int:
@@ -128,13 +130,20 @@ class Walk:
 
     def _entries_around(self, row: Row) -> list[Entry]:
         """The innermost. There are several if one statement, or one use of a macro, declares them all."""
-        around = [entry for entry in self.outline(row.path) if entry.first_line <= row.line <= entry.last_line]
-        if functions := [each for each in around if each.row.location == row.function and is_function_body(each)]:
+        bodies = self._bodies(row.path).get(row.function, ())
+        if functions := [each for each in bodies if each.first_line <= row.line <= each.last_line]:
             return functions
+        around = [entry for entry in self.outline(row.path) if entry.first_line <= row.line <= entry.last_line]
         if len(around) < 2:
             return around
         offset = self.offset(row)
         return innermost([entry for entry in around if entry.start <= offset < entry.end] or around)
+
+    def _function_bodies(self, path: str) -> dict[Location | None, list[Entry]]:
+        found: dict[Location | None, list[Entry]] = {}
+        for entry in filter(is_function_body, self.outline(path)):
+            found.setdefault(entry.row.location, []).append(entry)
+        return found
 
     def _surviving_uses(self, old_entry: Entry, changed: Row) -> Iterator[Row]:
         """The old side's uses on lines that the change left alone, at their places on the new side."""

@@ -8,6 +8,7 @@ import marshal
 import zlib
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from hashlib import blake2b
 from typing import Literal, NamedTuple
 
@@ -87,7 +88,7 @@ def id_of_name(name: str) -> int:
 
 def unpacked(value: bytes, packed: bytes) -> list[ResolvedUse]:
     """One target's uses, from them and the value of their analysis."""
-    (resolutions, scopes), numbers = marshal.loads(value), array("I", packed)
+    (resolutions, scopes), numbers = _tables(value), array("I", packed)
     made = {each: Resolution._make(resolutions[each]) for each in set(numbers[1::3])}
     around = {}
     for each in set(numbers[2::3]):
@@ -95,6 +96,9 @@ def unpacked(value: bytes, packed: bytes) -> list[ResolvedUse]:
         around[each] = Scope(qualified, function and Location(*function), is_conditional)
     triples = zip(numbers[::3], numbers[1::3], numbers[2::3], strict=True)
     return [ResolvedUse(offset, made[resolution], around[scope]) for offset, resolution, scope in triples]
+
+
+_tables = lru_cache(maxsize=64)(marshal.loads)
 
 
 class TargetIds:

@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from xnav.indexing import late_words, scanning
 from xnav.model import BuildOptions
 from xnav.queries.front_end import FrontEndNavigator as Navigator
 
@@ -143,6 +144,8 @@ def in_file(navigator, path):
 @pytest.mark.parametrize("seed", range(int(os.environ.get("XNAV_SEEDS", "4"))))
 def test_any_history_gives_the_answers_of_a_fresh_index(make_tree, tmp_path, monkeypatch, seed):
     chance = random.Random(seed)
+    monkeypatch.setattr(scanning, "FILES_WITH_LATE_WORDS", 2)
+    monkeypatch.setattr(late_words, "MOST_PASSES", [4, 4, 10**6, 10**6][seed % 4])
     root = make_tree({name: random_text(chance, name) for name in CHOICES})
     running, lasting_cache = Navigator(str(root), jobs=1), os.environ["XNAV_CACHE"]
     monkeypatch.setenv("XNAV_CACHE", str(tmp_path / "fresh"))

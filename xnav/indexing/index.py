@@ -13,7 +13,7 @@ from xnav.indexing.snapshot import Snapshot, changed_paths, empty_snapshot, unpa
 from xnav.indexing.view import View, read_source
 from xnav.languages import dependencies
 from xnav.languages.prelude import PRELUDE
-from xnav.languages.words import search_words
+from xnav.languages.words import mark_of, search_words
 from xnav.model import BuildOptions, Progress, Skipped, Status, XnavError
 from xnav.store import files, locks
 from xnav.store.database import Database, deserialised, serialised
@@ -108,6 +108,7 @@ class Index:
         return index
 
     def worker_setup(self) -> WorkerSetup:
+        self.store_words()
         return WorkerSetup(self.source, self.saved_view.snapshot, self._buffers, self.revision_files, self.given_build)
 
     # Keeping up with the files.
@@ -369,24 +370,52 @@ class Index:
 
     def files_with_word(self, word: str) -> Collection[str]:
         """The files that may hold a word, in any case."""
-        paths = self.view.files_with_word(word)
+        paths = self.may_declare(word)
         self.recorder.note({*map(dependencies.new_spelling_of, search_words(word)), *map(dependencies.text_of, paths)})
         return paths
 
-    def may_declare(self, word: str) -> Collection[str]:
-        """The same without dependencies, for a search that records those of the declarations itself."""
-        return self.view.files_with_word(word)
+    def may_declare(self, word: str, among: Iterable[str] | None = None) -> Collection[str]:
+        """The same without dependencies, for a search that records those of the declarations itself.
+
+        Files of C and C++ that are not `among` some may be left out.
+        """
+        if self.has_all_words:
+            return self.view.words.stored(word)
+        from xnav.indexing.late_words import files_with_word
+
+        return files_with_word(self, word) if among is None else self.view.words.among(word, among)
 
     def word_count(self, word: str) -> int:
         """For an estimate of work. No stored result may rest on it."""
-        return len(self.view.files_with_word(word))
+        return len(self.may_declare(word))
+
+    def files_with_mark(self, prefix: str, name: str) -> set[str]:
+        mark = mark_of(prefix, name.encode("utf-8", "surrogateescape"))
+        paths = {path for path, _ in self.facts_cache.macros.definitions(mark)} - {PRELUDE}
+        self.recorder.note({dependencies.new_spelling_of(mark.decode()), *map(dependencies.text_of, paths)})
+        return paths
+
+    def marks(self, prefix: str) -> Collection[str]:
+        return self.view.marked(prefix).keys()
+
+    @property
+    def has_all_words(self) -> bool:
+        return self.view.words.are_stored
+
+    def store_words(self, nice: int = 0) -> None:
+        """Those that the first scan has left out."""
+        if not self.has_all_words:
+            from xnav.indexing.late_words import store_words
+
+            store_words(self, nice)
 
     def words(self, prefix: str = "", at_least: int = 1) -> Iterator[tuple[str, int]]:
         """Words in lower case, sorted, each with its number of files. With no prefix, some may be out of date."""
-        page, last = self.view.words(prefix, at_least, "")
+        self.store_words()
+        page, last = self.view.words.page(prefix, at_least, "")
         yield from page
         while last:
-            page, last = self.view.words(prefix, at_least, last)
+            page, last = self.view.words.page(prefix, at_least, last)
             yield from page
 
     def includes(self, path: str) -> "list[Include]":
@@ -441,6 +470,7 @@ class Index:
             from xnav.indexing.completion import complete
 
             complete(self, nice)
+        self.store_words(nice)
         self.facts_cache.ensure_unsaved()
 
     def note_growth(self) -> None:

@@ -123,13 +123,15 @@ def _seeing_other_files(old: View, new: View, with_other_includes: list[str]) ->
 
 
 def _files_asking_for(view: View, names: Collection[bytes]) -> set[str]:
-    """The files that hold one of the names, or whose extraction asked for it."""
+    """The files that hold one of the names, or whose extraction asked for it. Those without facts may be left out."""
     found: set[str] = set()
     if not names:
         return found
+    scans = [] if view.words.are_stored else view.database.facts_after(0)
+    extracted = [view.path_of_scan[scan] for _, scan in scans if scan in view.path_of_scan]
     for name in names:
         if not name.startswith(b"/"):
-            found.update(view.files_with_word(name.decode("utf-8", "surrogateescape")))
+            found.update(view.words.among(name.decode("utf-8", "surrogateescape"), extracted))
     checksums = set(map(zlib.crc32, names))
     for scan, asked in view.database.asked():
         if scan in view.path_of_scan and not checksums.isdisjoint(memoryview(asked).cast("I")):

@@ -1,25 +1,24 @@
 """The tree as one snapshot describes it: all that is known without extracting a file."""
 
 import zlib
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping
-from functools import cached_property, lru_cache
+from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from xnav.indexing.snapshot import Snapshot
+from xnav.indexing.words import Words
 from xnav.languages.prelude import PRELUDE, PRELUDE_FILE
-from xnav.languages.words import MODULE_MARK, NON_ASCII, search_words
-from xnav.store.database import WORDS_PER_PAGE, Database
+from xnav.languages.words import MODULE_MARK
+from xnav.store.database import Database
 from xnav.workspace.file_kinds import SKETCH_HEADER, is_sketch_tab
 from xnav.workspace.file_source import FileSource
+from xnav.workspace.text import Unreadable
 
 if TYPE_CHECKING:
     from xnav.indexing.includes.graph import Graph
     from xnav.indexing.includes.search import Include, IncludeSearch
     from xnav.languages.interface import Scan
     from xnav.workspace.file_sets import Visible
-
-_WORDS_KEPT = 256
 
 
 class Buffer(NamedTuple):
@@ -43,8 +42,7 @@ class View:
         self.database = database
         self.snapshot = snapshot
         self.buffers = dict(buffers or {})
-        self._overlaid_scans = overlaid_scans
-        self.files_with_word: Callable[[str], Collection[str]] = lru_cache(_WORDS_KEPT)(self._files_with_word)
+        self.words = Words(self, overlaid_scans)
 
     @cached_property
     def slots(self) -> dict[str, int]:
@@ -76,11 +74,7 @@ class View:
     @cached_property
     def providing_modules(self) -> set[str]:
         """The files that are the interface of a C++20 module, or a partition of one."""
-        mark, paths = MODULE_MARK.encode(), self.path_of_scan
-        saved = {paths[scan] for scan in self.database.scans_defining(mark) if scan in paths}
-        return saved | {
-            path for path, each in self.buffers.items() if any(n.startswith(mark) for n in each.scan.macros)
-        }
+        return set[str]().union(*self.marked(MODULE_MARK).values())
 
     @cached_property
     def sketch_tabs(self) -> list[str]:
@@ -146,6 +140,13 @@ class View:
 
         return digest_of(text) == self.snapshot.digests[slot]
 
+    def scanned_text(self, path: str) -> bytes | None:
+        """None if the file is no longer as the snapshot describes it."""
+        try:
+            return text if self.is_as_scanned(path, text := self.read(path)) else None
+        except Unreadable:
+            return None
+
     def visible(self, paths: Iterable[str], without: int = 0) -> "Visible":
         return self.graph.visible([self.slots.get(path, 0) for path in paths], without)
 
@@ -190,38 +191,15 @@ class View:
         found = self.database.macros_of(scans) | {each.scan_id: each.scan.macros for each in self.buffers.values()}
         return {scans[scan]: macros for scan, macros in found.items() if macros and scan in scans}
 
-    def _files_with_word(self, word: str) -> Collection[str]:
-        words = search_words(word)
-        if not words:
-            return self.slots.keys()
-        found = set(map(self.path_of_scan.get, self.database.scans_with_words(words)))
-        found.update(path for path, held in self._buffer_words.items() if held.issuperset(words))
-        return frozenset(path for path in found if path is not None and path != PRELUDE)
-
-    def words(self, prefix: str, at_least: int, after: str) -> tuple[list[tuple[str, int]], str]:
-        """A page of the words that sort after `after`, and what the next page is to follow, if there is one."""
-        prefix = prefix.lower()
-        if prefix:
-            counted = self.database.present_words(prefix, after, without=self._hidden_scans)
-        else:
-            # Leaving out hidden scans would take seconds here, and whoever reads the whole list searches next.
-            counted = self.database.words(after, at_least)
-        last = counted[-1][0] if len(counted) == WORDS_PER_PAGE else ""
-        if self.buffers:
-            counts = Counter(dict(counted))
-            for held in self._buffer_words.values():
-                counts.update(word for word in held if word.startswith(prefix) and after < word <= (last or word))
-            counted = sorted(counts.items())
-        return [entry for entry in counted if entry[1] >= at_least and entry[0] != NON_ASCII], last
-
-    @cached_property
-    def _hidden_scans(self) -> list[int]:
-        """Stored scans whose words are not the tree's: the prelude's, and those that overlays hide."""
-        return [*self.snapshot.scans[:1], *self._overlaid_scans]
-
-    @cached_property
-    def _buffer_words(self) -> dict[str, set[str]]:
-        return {path: set(buffer.scan.words.decode().split(" ")) for path, buffer in self.buffers.items()}
+    def marked(self, prefix: str) -> dict[str, set[str]]:
+        """The marks that start so, each with its files."""
+        start, paths, found = prefix.encode(), self.path_of_scan, dict[str, set[str]]()
+        saved = [(mark, paths.get(scan, PRELUDE)) for mark, scan in self.database.macros_starting(start)]
+        unsaved = [(name, path) for path, each in self.buffers.items() for name in each.scan.macros]
+        for mark, path in saved + unsaved:
+            if path != PRELUDE and mark.startswith(start):
+                found.setdefault(mark.decode(), set()).add(path)
+        return found
 
 
 def read_source(source: FileSource, path: str, encoding: str) -> bytes:

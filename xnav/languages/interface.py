@@ -19,12 +19,12 @@ if TYPE_CHECKING:
 class Scan(NamedTuple):
     """What can be learnt from a file without parsing it."""
 
-    words: bytes
-    """Its distinct words in lower case, separated by spaces."""
+    words: bytes | None
+    """Its distinct words in lower case, separated by spaces. None if they are its text's, and are not found yet."""
     includes: list[tuple[str, int, int]]
     """The path that each `#include` spells, with the line and column where that starts."""
     macros: dict[bytes, list[bytes]]
-    """What follows `#define NAME`, for the macros that can change how another file is parsed."""
+    """What follows `#define NAME`, for the macros that can change how another file is parsed; and the file's marks."""
 
 
 TokenKind = Literal["name", "keyword", "type", "number", "string", "comment", "directive", "header"]

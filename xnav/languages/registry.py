@@ -5,7 +5,7 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from xnav.languages.cpp.language import BareHeader, Cpp
+from xnav.languages.cpp.language import BareHeader, Cpp, CSource
 from xnav.languages.interface import Highlighter, Language
 from xnav.languages.prelude import PRELUDE
 from xnav.languages.surroundings import Extraction, Surroundings
@@ -33,6 +33,8 @@ _SAMPLE_CHARACTERS = 200_000
 
 def language_of(path: str) -> Language:
     """For a file in the index of the code. One with an unknown extension is there because the settings call it C++."""
+    if path.endswith(".c"):
+        return _C_SOURCE
     kind = file_kind(path)
     if kind in _FOREIGN_READERS:
         return _foreign(kind)
@@ -83,4 +85,4 @@ class _SharedHeader(Cpp):
         return _foreign("objective-c") if is_objective_c else _CPP
 
 
-_CPP, _BARE_HEADER, _SHARED_HEADER = Cpp(), BareHeader(), _SharedHeader()
+_CPP, _C_SOURCE, _BARE_HEADER, _SHARED_HEADER = Cpp(), CSource(), BareHeader(), _SharedHeader()

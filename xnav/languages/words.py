@@ -1,12 +1,15 @@
-"""The words by which the index finds a file, which are the same in every language."""
+"""The words by which the index finds a file, which are the same in every language.
+
+A *mark* says something of a file that its words do not. It is stored as a macro, under a name that no macro can have.
+"""
 
 import re
 
 MODULE_MARK = "module "
 """In a scan, it starts a C++20 module's name: among the macros if provided, among the includes if imported."""
 
-SET_UP = b"0setup_"
-"""With a macro's name, a word of each file that defines the macro before an `#include`. No identifier starts so."""
+SET_UP = "0setup_"
+"""With a macro's name, the mark of a file that defines the macro before an `#include`."""
 
 NON_ASCII = "\x80"
 """A word that every file with a byte outside ASCII is taken to hold."""
@@ -30,6 +33,25 @@ def file_words(data: bytes) -> bytes:
 def ascii_words(data: bytes) -> set[bytes]:
     """The distinct runs of ASCII letters, digits and underscores, in lower case."""
     return set(data.translate(_FOLD).split())
+
+
+def holds_words(words: list[str], data: bytes) -> bool:
+    """Whether `file_words` would have all of some `search_words`."""
+    lowered = data.lower()
+    for word in words:
+        spelled = word.encode()
+        if data.isascii() if word == NON_ASCII else not (spelled in lowered and _has_whole(lowered, spelled)):
+            return False
+    return True
+
+
+def _has_whole(data: bytes, word: bytes) -> bool:
+    return re.search(rb"%b(?<!\w%b)(?!\w)" % (word, word), data) is not None
+
+
+def mark_of(prefix: str, name: bytes) -> bytes:
+    """It is one word, in lower case."""
+    return prefix.encode() + folded(name).replace(b" ", b"_")
 
 
 def folded(name: bytes) -> bytes:

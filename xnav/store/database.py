@@ -112,6 +112,8 @@ class Database:
 
     def publish(self, version: int, snapshot: bytes) -> None:
         """Make a snapshot the index's own. Every stored scan must be one of its files."""
+        # Sorting the first scan's macros once takes a third of the time that filing each by its name would.
+        self._run("CREATE INDEX IF NOT EXISTS macros_by_name ON macros (name)")
         self.put("snapshot", snapshot)
         self.put("serial", os.urandom(8))
         self.put("version", b"%d" % version)
@@ -137,11 +139,27 @@ class Database:
         values = (_bytes(path), stamp, digest, size, len(scan.macros), serialised(scan.includes))
         self._run("INSERT INTO scans VALUES (NULL, ?, ?, ?, ?, ?, ?)", values)
         scan_id = self._connection.last_insert_rowid()
-        self._run("INSERT INTO words (rowid, text) VALUES (?, ?)", (scan_id, scan.words))
+        if scan.words is None:
+            self._run("INSERT INTO lacking_words VALUES (?)", (scan_id,))
+        else:
+            self._run("INSERT INTO words (rowid, text) VALUES (?, ?)", (scan_id, scan.words))
         if scan.macros:
-            rows = [(name, scan_id, marshal.dumps(texts, 2)) for name, texts in scan.macros.items()]
+            rows = [(scan_id, name, marshal.dumps(texts, 2)) for name, texts in sorted(scan.macros.items())]
             self._connection.executemany("INSERT INTO macros VALUES (?, ?, ?)", rows)
         return ScanRow(scan_id, stamp, digest, size)
+
+    def add_words(self, words: Mapping[int, bytes]) -> None:
+        """For scans that lack them. The full-text table starts a new segment whenever an id is lower than the last."""
+        for scan_id in sorted(words):
+            self._run("DELETE FROM lacking_words WHERE scan = ?", (scan_id,))
+            if self._connection.changes():
+                self._run("INSERT INTO words (rowid, text) VALUES (?, ?)", (scan_id, words[scan_id]))
+
+    def has_all_words(self) -> bool:
+        return self._run("SELECT 1 FROM lacking_words LIMIT 1").get is None
+
+    def scans_without_words(self) -> list[int]:
+        return [scan_id for (scan_id,) in self._run("SELECT scan FROM lacking_words")]
 
     def scans_after(self, scan_id: int) -> list[tuple[str, ScanRow]]:
         rows = self._run("SELECT path, id, stamp, digest, size FROM scans WHERE id > ? ORDER BY id", (scan_id,))
@@ -149,9 +167,9 @@ class Database:
 
     def remove_scans(self, scan_ids: Collection[int]) -> None:
         self.remove_facts(scan_ids)
-        if owners := self._macro_owners(scan_ids):
-            self._run(f"DELETE FROM macros WHERE scan IN ({listed(owners)})")
+        self._run(f"DELETE FROM macros WHERE scan IN ({listed(scan_ids)})")
         self._run(f"DELETE FROM words WHERE rowid IN ({listed(scan_ids)})")
+        self._run(f"DELETE FROM lacking_words WHERE scan IN ({listed(scan_ids)})")
         self._run(f"DELETE FROM scans WHERE id IN ({listed(scan_ids)})")
 
     def includes(self, scan_id: int) -> list[tuple[str, int, int]]:
@@ -160,25 +178,24 @@ class Database:
 
     def macros_of(self, scan_ids: Collection[int]) -> dict[int, dict[bytes, list[bytes]]]:
         found: dict[int, dict[bytes, list[bytes]]] = {}
-        if owners := self._macro_owners(scan_ids):
-            for name, scan_id, texts in self._run(f"SELECT * FROM macros WHERE scan IN ({listed(owners)})"):
-                found.setdefault(scan_id, {})[name] = deserialised(texts)
+        for scan_id, name, texts in self._run(f"SELECT * FROM macros WHERE scan IN ({listed(scan_ids)})"):
+            found.setdefault(scan_id, {})[name] = deserialised(texts)
         return found
 
     def macros_named(self, name: bytes) -> list[tuple[int, list[bytes]]]:
         rows = self._run("SELECT scan, texts FROM macros WHERE name = ?", (name,))
         return [(scan_id, deserialised(texts)) for scan_id, texts in rows]
 
-    def scans_defining(self, prefix: bytes) -> list[int]:
-        """Those with a macro whose name starts so."""
-        rows = self._run("SELECT scan FROM macros WHERE name >= ? AND name < ?", (prefix, prefix + b"\xff"))
-        return [scan_id for (scan_id,) in rows]
+    def macros_starting(self, prefix: bytes) -> list[tuple[bytes, int]]:
+        """Each name that starts so, with a scan that has it."""
+        return list(self._run("SELECT name, scan FROM macros WHERE name >= ? AND name < ?", (prefix, prefix + b"\xff")))
 
     def count_macros(self) -> int:
         return int(self._run("SELECT total(macros) FROM scans").fetchone()[0])
 
     def macro_names(self) -> set[bytes]:
-        return {name for (name,) in self._run("SELECT name FROM macros")}
+        """Without the marks that start with a digit."""
+        return {name for (name,) in self._run("SELECT DISTINCT name FROM macros") if not name[:1].isdigit()}
 
     def scans_with_words(self, words: Sequence[str]) -> list[int]:
         """The scans that hold all the words."""
@@ -251,10 +268,6 @@ class Database:
             yield
         finally:
             self._connection.set_busy_timeout(int(files.BUSY_SECONDS * 1000))
-
-    def _macro_owners(self, scan_ids: Collection[int]) -> list[int]:
-        """Those that define a macro. Asking first spares most edits a pass over the whole macro table."""
-        return [row[0] for row in self._run(f"SELECT id FROM scans WHERE macros AND id IN ({listed(scan_ids)})")]
 
 
 def serialised(value: Any) -> bytes:

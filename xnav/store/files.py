@@ -17,7 +17,7 @@ DatabaseError = apsw.Error
 BUSY_SECONDS = 60.0
 _NEARLY_FULL_BYTES = 1 << 20
 _COMPANIONS = ("-wal", "-shm", "-journal")
-_LOCKS = ("create", "scan", "extract")
+_LOCKS = ("create", "scan", "words", "extract")
 _OPTIONS = "PRAGMA synchronous=NORMAL; PRAGMA cache_size=-32768; PRAGMA temp_store=MEMORY; PRAGMA cell_size_check=ON"
 
 

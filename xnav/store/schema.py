@@ -15,7 +15,8 @@ def create_tables(connection: apsw.Connection) -> None:
             id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB, stamp INTEGER, digest INTEGER, size INTEGER,
             macros INTEGER, includes BLOB
         );
-        CREATE TABLE macros (name BLOB, scan INTEGER, texts BLOB, PRIMARY KEY (name, scan)) WITHOUT ROWID;
+        CREATE TABLE lacking_words (scan INTEGER PRIMARY KEY);
+        CREATE TABLE macros (scan INTEGER, name BLOB, texts BLOB, PRIMARY KEY (scan, name)) WITHOUT ROWID;
         CREATE TABLE facts (
             id INTEGER PRIMARY KEY AUTOINCREMENT, scan INTEGER UNIQUE, declarations INTEGER, problem BLOB, asked BLOB
         );

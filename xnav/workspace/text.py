@@ -43,7 +43,7 @@ def source_text(path: str, data: bytes, encoding: str) -> bytes:
 
 
 def _refuse_binary(path: str, data: bytes) -> None:
-    if data.count(b"\0", 0, _BINARY_PROBE_BYTES) > _STRAY_NULS:
+    if data.find(b"\0", 0, _BINARY_PROBE_BYTES) >= 0 and data.count(b"\0", 0, _BINARY_PROBE_BYTES) > _STRAY_NULS:
         raise Unreadable(path, "holds NUL bytes: a binary file, or UTF-16 with no byte-order mark")
 
 

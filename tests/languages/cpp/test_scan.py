@@ -3,17 +3,30 @@ import random
 import pytest
 
 from xnav.languages.cpp.scan import scan
-from xnav.languages.words import search_words
+from xnav.languages.words import file_words, holds_words, search_words
 
 
 def test_words_are_distinct_and_folded():
-    assert sorted(scan(b"int Foo_1 = foo_1+0x1F; // see").words.split()) == [b"0x1f", b"foo_1", b"int", b"see"]
+    assert sorted(file_words(b"int Foo_1 = foo_1+0x1F; // see").split()) == [b"0x1f", b"foo_1", b"int", b"see"]
 
 
 @pytest.mark.parametrize("word", ["quoted", "größe", "GRÖßE", "a$b", "日本語"])
 def test_a_file_lists_the_search_words_of_each_word_in_it(word):
-    words = scan("int größe, a$b; // “quoted” 日本語です".encode()).words.decode().split(" ")
+    words = file_words("int größe, a$b; // “quoted” 日本語です".encode()).decode().split(" ")
     assert search_words(word) and set(search_words(word)) <= set(words)
+
+
+def test_a_pass_over_the_text_agrees_with_its_words():
+    pieces = ["a", "B", "ab", "_", "1", " ", "\n", "$", "é", "-"]
+    chance, hits = random.Random(1), 0
+    for _ in range(3000):
+        text, wanted = (
+            "".join(chance.choices(pieces, k=12)).encode(),
+            search_words("".join(chance.choices(pieces, k=2))),
+        )
+        hits += (holds := holds_words(wanted, text))
+        assert holds == (set(wanted) <= set(file_words(text).decode().split(" ")))
+    assert 300 < hits < 2700
 
 
 def test_includes_with_their_positions():
@@ -37,7 +50,7 @@ def test_macros_that_only_start_like_literals_are_kept(body):
 
 
 def test_macros_undefined_at_the_end_are_left_out():
-    assert list(scan(b"#define A a\n#undef A\n#undef B\n#define B b\n").macros) == [b"B"]
+    assert list(scan(b"#define A +\n#undef A\n#undef B\n#define B -\n").macros) == [b"B"]
 
 
 def test_directives_in_comments_and_raw_strings_do_not_count():

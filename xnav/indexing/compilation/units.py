@@ -202,5 +202,5 @@ class Units:
         )
         additions = self._compilation.additions(host)
         visible = self._view.visible([host, path, *additions.indexed])
-        files = sorted(each for each in self._view.files_with_word(name) if each in visible and each != path)
+        files = sorted(each for each in self._view.words.among(name, visible) if each in visible and each != path)
         return any(self._compilation.directives(each).changes(name) for each in (*files, *additions.generated))

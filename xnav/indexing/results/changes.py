@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 from xnav.indexing.macros import reaches_everywhere
 from xnav.indexing.view import View
 from xnav.languages import dependencies
+from xnav.languages.interface import Scan
 from xnav.languages.prelude import PRELUDE
 from xnav.languages.registry import fingerprints
 from xnav.languages.words import MODULE_MARK
@@ -91,7 +92,7 @@ class Changes(dict[str, int]):
         for path in changed if watched and not held else ():
             with suppress(Unreadable):
                 scan = scan_text("code", path, new.read(path)) if path in new.slots else None
-                held |= watched.intersection(scan.words.split()) if scan else set()
+                held |= watched.intersection(words_and_marks(scan)) if scan else set()
         for word in held:
             self.add(dependencies.new_spelling_of(word.decode("utf-8", "surrogateescape")), new.snapshot.version)
 
@@ -103,6 +104,10 @@ class Changes(dict[str, int]):
         meaning = hash(ascii(sorted(meanings.items())))
         for path in new.with_includers(meanings):
             self.add(dependencies.visible_from(path), meaning)
+
+
+def words_and_marks(scan: Scan) -> list[bytes]:
+    return [*(scan.words or b"").split(), *(name for name in scan.macros if name[:1].isdigit())]
 
 
 def _differing(before: Mapping[Key, object], after: Mapping[Key, object]) -> list[Key]:

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Collection, Iterator
 
 from xnav.indexing.facts_cache import FactsCache
-from xnav.indexing.results.changes import Changes, Version
+from xnav.indexing.results.changes import Changes, Version, words_and_marks
 from xnav.indexing.view import View
 from xnav.languages import dependencies
 from xnav.store.database import Database
@@ -87,7 +87,7 @@ def overlay_changes(saved: FactsCache, overlaid: FactsCache) -> Changes:
     changes = Changes()
     changes.add_scans(old, new, changed)
     changes.add_declarations(new, ((path, _version(saved, path), _version(overlaid, path)) for path in paths))
-    changes.add_words(new, changed, {word for each in new.buffers.values() for word in each.scan.words.split()})
+    changes.add_words(new, changed, {word for each in new.buffers.values() for word in words_and_marks(each.scan)})
     return changes
 
 

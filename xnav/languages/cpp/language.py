@@ -48,6 +48,13 @@ class Cpp(Language):
         return lambda number, line: highlight.tokens(line, closers.get(number, ""), cxx=is_cxx)
 
 
+class CSource(Cpp):
+    def scan(self, text: bytes) -> Scan:
+        from xnav.languages.cpp.scan import scan
+
+        return scan(text, may_have_modules=False)
+
+
 class BareHeader(Cpp):
     """A header with no extension, such as `Eigen/Core` or `vector`."""
 

@@ -63,7 +63,7 @@ def find_directives(text: bytes, wanted: bytes = b"") -> Iterator[re.Match[bytes
     """
     at_line, at_hash = _directive_patterns(wanted)
     matches, checked = list(at_line.finditer(text)), 0
-    may_be_hidden = bool(matches) and b'R"' in text and bool(_RAW_OPENING.search(text))
+    may_be_hidden = bool(matches) and bool(_RAW_OPENING.search(text))
     for match in () if may_be_hidden else matches:
         opening = text.rfind(b"/*", checked, checked := match.start())
         if may_be_hidden := opening >= 0 and text.find(b"*/", opening + 2, checked) < 0:
@@ -151,7 +151,7 @@ _BLOCK_COMMENT = rb"/\*[^*]*+(?>\*(?!/)[^*]*+)*+(?:\*/)?"
 _COMMENT = _LINE_COMMENT + b"|" + _BLOCK_COMMENT
 _STRING = rb'"[^"\\\n]*+(?>\\.[^"\\\n]*+)*+"'
 _RAW_STRING = rb'"(?<=R")(?:(?<!\wR")|(?<=[8uUL]R"))(?P<delimiter>[^\s()\\"]{0,16}+)\(.*?(?:\)(?P=delimiter)"|\Z)'
-_RAW_OPENING = lazy_pattern(rb'R"[^\s()\\"]{0,16}+\(')
+_RAW_OPENING = lazy_pattern(rb'"(?<=R")[^\s()\\"]{0,16}+\(')
 _CHARACTER = rb"'(?:(?<![0-9a-fA-F]')|(?<=u8')|(?<=case'))(?:[^'\\\n]|\\.){1,10}'"
 _GAP = rb"(?>[ \t\f\v]++|\\\n|/\*[^*\n]*+\*/)*+"
 _REST = rb"""(?>[^\n\\/"']++|\\[ \t]*+\n|%b|%b|%b|[^\n])*+""" % (_COMMENT, _STRING, _CHARACTER)

@@ -1,13 +1,13 @@
-"""What can be learnt from a file without parsing it: its words, its includes and its macros."""
+"""What can be learnt from a file without parsing it: its includes, its macros and its marks."""
 
 import zlib
 
 from xnav.languages.cpp.lexical import find_directives, to_text
+from xnav.languages.cpp.preprocess import made_names
 from xnav.languages.cpp.preprocess.macro_lists import listed_macros
-from xnav.languages.cpp.preprocess.made_names import making_words
 from xnav.languages.interface import Scan
 from xnav.languages.surroundings import LIST_MARK, UNDEFINED
-from xnav.languages.words import MODULE_MARK, SET_UP, file_words, folded
+from xnav.languages.words import MODULE_MARK, SET_UP, mark_of
 from xnav.patterns import lazy_pattern
 
 _HEADER = rb"""["<]([\w./+-]+\.(?:h|hh|hpp|hxx|inc|inl|def))[">]"""
@@ -17,11 +17,15 @@ _NUMBER = rb"-?\d[\w.']*+"
 _LITERAL = rb'(?:%b|\(%b\)|(?!%b)"(?>[^"\\\n]|\\.)*+")' % (_NUMBER, _NUMBER, _HEADER)
 _NOTHING_MORE = rb"(?>[ \t]++|/\*[^*\n]*+\*/)*+(?:\n|\Z|//|/\*[^*\n]*+\n)"
 # A macro that is only a literal cannot change a parse, and generated headers have millions.
-_WANTED = rb"(?=include|import|undef|pragma[ \t]++p|define\b(?![ \t]++\w++[ \t]++%b%b))" % (_LITERAL, _NOTHING_MORE)
+# The first test is for their usual form, and takes a third of the time of the last.
+_WANTED = (
+    rb"(?!define [^ \n\t(]++ ++[0-9][0-9a-fA-FxL]*+\n)"
+    rb"(?=include|import|undef|pragma[ \t]++p|define\b(?![ \t]++\w++[ \t]++%b%b))" % (_LITERAL, _NOTHING_MORE)
+)
 _MODULE_STATEMENT = lazy_pattern(rb"\n(export[ \t]++)?(module|import)[ \t]++([\w.:]++)[ \t]*+;")
 
 
-def scan(data: bytes) -> Scan:
+def scan(data: bytes, may_have_modules: bool = True) -> Scan:
     includes: list[tuple[str, int, int]] = []
     header_macros: dict[bytes, list[str]] = {}
     macros: dict[bytes, list[bytes]] = {}
@@ -53,19 +57,21 @@ def scan(data: bytes) -> Scan:
             counted = start
             headers = [to_text(spelled[1])] if spelled else header_macros.get(name, [])
             includes += [(each, line, start - text.rfind(b"\n", 0, start)) for each in headers]
-    set_up = {SET_UP + folded(each["name"]) for each in find_directives(text[:counted], b"(?=define)")}
-    words = b" ".join([file_words(data), *making_words(macros), *set_up])
+    marks = made_names.marks(macros)
+    if text.find(b"define", 0, counted) >= 0:
+        marks.update(mark_of(SET_UP, each["name"]) for each in find_directives(text[:counted], b"(?=define)"))
     outside = {name: [UNDEFINED] for name in undefined - macros.keys() if name and b"define " + name not in data}
     macros = {name: texts for name, texts in macros.items() if texts and name not in undefined} | outside
+    macros |= {mark: [b""] for mark in marks}
     if listed_macros(data):
         macros[LIST_MARK] = [b"%d" % zlib.crc32(data)]
     # A file that gives a header's name to a macro means some other file to include it, so it sees that header too.
     named = {each for headers in header_macros.values() for each in headers}.difference(each[0] for each in includes)
-    if any(word in words and b"\n%b " % word in text for word in (b"import", b"export", b"module")):
+    if may_have_modules and _MODULE_STATEMENT.search(text, 0, text.rfind(b";") + 1):
         exported, imported = _modules(text)
         macros |= {name: [b""] for name in exported}
         named.update(each.decode() for each in imported)
-    return Scan(words, [(each, 0, 0) for each in sorted(named)] + includes, macros)
+    return Scan(None, [(each, 0, 0) for each in sorted(named)] + includes, macros)
 
 
 def _modules(text: bytes) -> tuple[list[bytes], list[bytes]]:

@@ -32,7 +32,8 @@ class ForeignLanguage(Language):
             line, counted = line + text.count(b"\n", counted, offset), offset
             includes.append((spelled, line, offset - text.rfind(b"\n", 0, offset)))
         words = file_words(b" ".join([text, *self._reader.implied_names(text)]))
-        return found._replace(words=words, includes=sorted(includes, key=lambda include: include[1]))
+        macros = {name: texts for name, texts in found.macros.items() if not name[:1].isdigit()}
+        return Scan(words, sorted(includes, key=lambda include: include[1]), macros)
 
     def declarations(self, path: str, text: bytes, surroundings: Surroundings) -> Extraction:
         from xnav.languages.foreign.extract import extract

@@ -86,7 +86,7 @@ class MadeNames:
         pending, seen = [name], {name}
         while pending:
             target = pending.pop()
-            for definer in sorted(self._context.spelling(made_names.ALIAS_OF + target)):
+            for definer in sorted(self._context.marked(made_names.ALIAS_OF, target)):
                 for macro, text in self._definitions(definer):
                     if made_names.alias_target(to_bytes(macro), text) == to_bytes(target):
                         yield macro, self._users(macro, definer)

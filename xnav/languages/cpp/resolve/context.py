@@ -5,7 +5,7 @@ Each method records its dependencies, or calls one of the index's that does. Sto
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Protocol
 
 from xnav.languages import dependencies
@@ -86,9 +86,12 @@ class IndexedTree(Protocol):
     def includes(self, path: str) -> Sequence[Include]: ...
     def includers(self, path: str) -> list[str]: ...
     def paths(self) -> Collection[str]: ...
-    def words(self, prefix: str) -> Iterator[tuple[str, int]]: ...
+    def marks(self, prefix: str) -> Collection[str]: ...
+    def files_with_mark(self, prefix: str, name: str) -> set[str]: ...
+    @property
+    def has_all_words(self) -> bool: ...
     def files_with_word(self, word: str) -> Collection[str]: ...
-    def may_declare(self, word: str) -> Collection[str]: ...
+    def may_declare(self, word: str, among: Iterable[str] | None = None) -> Collection[str]: ...
     def files_declaring(self, term: str) -> Collection[str]: ...
     def ensure(self, paths: Iterable[str]) -> None: ...
     def ensure_visible(self, paths: Iterable[str]) -> None: ...
@@ -112,7 +115,9 @@ class Context:
         """A file, all that it includes at any depth, and the prelude."""
         self.includers = index.includers
         self._spelling: Callable[[str], set[str]] = index.recorder.cache(lambda w: set(index.files_with_word(w)), 64)
-        self._marked_words = cache(lambda mark: dict(index.words(mark)))
+        self.marked: Callable[[str, str], set[str]] = index.recorder.cache(index.files_with_mark, 256)
+        """The files that have the mark of a prefix and a name."""
+        self._marks = cache(index.marks)
         self._declaring: dict[str, list[str]] = {}
         self._groups: dict[str, FileGroup] = {}
         self._extracted_with_includes: set[str] = set()
@@ -286,20 +291,29 @@ class Context:
             if len(found) < 2:
                 return found
         else:
-            self.extract(visible.among(self._likely_declaring(name)))
+            self.extract(visible.among(self._likely_declaring(name, self._limit(path))))
             found = self._extracted_and_visible(path, term(name))
         declaring = [each for each in found if each != PRELUDE and not all(map(is_member, self.named(each, name)))]
-        likely = [each for each in declaring if self._spells(each, name) or each in self._likely_declaring(name).paths]
+        likely = [
+            each
+            for each in declaring
+            if self._spells(each, name) or each in self._likely_declaring(name, self._limit(path)).paths
+        ]
         fit = self.viewpoint(path).fit
         if any(each == path or fit(each) is not Fit.FOREIGN for each in likely):
             return likely + [each for each in found if each == PRELUDE or not self.named(each, name)]
         return self.visible_declaring(path, term(name))
 
     @cached
-    def _likely_declaring(self, name: str) -> FileGroup:
+    def _likely_declaring(self, name: str, seen_by: str) -> FileGroup:
         rests = (name[len(first) : len(name) - len(last)] for first, last, _ in self.pasted_pieces(name))
         words = {name, *(word for rest in rests for word in made_names.last_arguments(rest))}
-        return FileGroup(set().union(*map(self.may_declare, words)))
+        among = self.visible(seen_by) if seen_by else None
+        return FileGroup(set().union(*(self.may_declare(word, among=among) for word in words)))
+
+    def _limit(self, path: str) -> str:
+        """While the index lacks words, a search is much quicker for being limited to what one file sees."""
+        return "" if self._index.has_all_words else path
 
     def pasted_pieces(self, name: str) -> Iterator[tuple[str, str, set[str]]]:
         """Each start and end of a name that some macro pastes around an argument, with the files that may define it."""
@@ -318,8 +332,8 @@ class Context:
 
     def _pasting(self, mark: str, pieces: list[str]) -> dict[str, set[str]]:
         self.recorder.note([dependencies.new_spelling_of(mark + piece.lower()) for piece in pieces])
-        known = self._marked_words(mark)
-        return {piece: self.spelling(mark + piece) for piece in pieces if mark + piece.lower() in known}
+        known = self._marks(mark)
+        return {piece: self.marked(mark, piece) for piece in pieces if mark + piece.lower() in known}
 
     @cached
     def _spelling_group(self, name: str) -> FileGroup:
@@ -349,13 +363,18 @@ class Context:
         """Those of them that are not compiled by themselves, and so may see more than they include."""
         return {path for path in self.spelling(name) if not self.stands_alone(path)}
 
-    def may_declare(self, name: str, beside: str = "") -> set[str]:
-        """The same for a search of declarations, which depends on those alone. Each file holds `beside` too."""
-        spelling = self._index.may_declare
+    def may_declare(self, name: str, beside: str = "", among: Collection[str] | None = None) -> set[str]:
+        """The same for a search of declarations, which depends on those alone.
+
+        Each file holds `beside` too. Files of C and C++ that are not `among` some may be left out.
+        """
+        spelling = partial(self._index.may_declare, among=among)
         paths = set(spelling(word_of(name)))
         for _, _, argument, macros in linking_macros(name):
             paths |= set[str]().union(*map(spelling, macros)).intersection(spelling(argument))
-        return paths.intersection(self._index.may_declare(beside)) if beside else paths
+        if not beside:
+            return paths
+        return paths.intersection(self._index.may_declare(beside, paths if len(paths) <= MANY_FILES else None))
 
     def declaring(self, search_term: str) -> list[str]:
         """Of the files extracted so far, those that are filed under a term."""
@@ -405,7 +424,7 @@ class Context:
         paths: set[str] = set()
         for first, last, definers in self.pasted_pieces(name):
             if sources := set(filter(is_source, definers)):
-                paths |= sources & self.may_declare(name[len(first) : len(name) - len(last)])
+                paths |= sources & self.may_declare(name[len(first) : len(name) - len(last)], among=sources)
         paths = set(self.declaring_among(paths, term(name))) if paths else paths
         return [decl for path in sorted(paths) for decl in self.named(path, name) if decl.flags & MADE]
 

@@ -70,6 +70,8 @@ def definitions_of(context: Context, forward: Decl, path: str) -> tuple[Decl, ..
     found = found or defining(context.visible_members(path, name))
     if found or forward.flags & LOCAL or forward.path == PRELUDE:
         return tuple(found)
+    if forward.detail.template and any(decl.flags & SPECIALISED for decl in context.named(forward.path, name)):
+        return ()  # Such a template is only ever defined by its specialisations.
     found = [] if is_nested else defining(context.in_headers(name))
     found = found or defining(context.everywhere(name, member=False) + context.everywhere(name, member=True))
     return tuple(ranking.nearest(context, found, forward.path))

@@ -92,7 +92,7 @@ def is_part_of_includers(context: Context, path: str) -> bool:
 @cached
 def set_up_by_includers(context: Context, path: str, name: str) -> Group:
     """The `#define`s that are in force in other files where they include this one, at any depth."""
-    setting = context.spelling(to_text(SET_UP) + name) if name.isidentifier() and context.is_included(path) else ()
+    setting = context.marked(SET_UP, name) if name.isidentifier() and context.is_included(path) else ()
     includers = [other for other in setting if other != path and path in context.visible(other)]
     context.extract(includers)
     found: list[Decl] = []

@@ -30,6 +30,6 @@ def generated(context: Context, name: str) -> list[Decl]:
 
 @cached
 def _declared_in(context: Context, kinds: tuple[FileKind, ...], name: str) -> list[Decl]:
-    spelling = context.may_declare(name)
+    spelling = context.may_declare(name, among=())
     paths = {path for path in spelling if not path.endswith((".c", ".h")) and file_kind(path) in kinds}
     return [decl for path in context.declaring_among(paths, term(name)) for decl in context.named(path, name)]

@@ -1,0 +1,71 @@
+"""A large tree's first scan leaves the words out. No answer may show that."""
+
+import pytest
+
+from xnav.indexing import late_words, scanning
+from xnav.indexing.index import Index
+from xnav.store import locks
+
+TREE = {
+    "bell.h": "#define CHIME ring\nvoid ring(void);\n",
+    "bell.c": '#include "bell.h"\nvoid ring(void) {}\n',
+    "door.c": '#include "bell.h"\nvoid open_door(void) { CHIME(); /* Ring */ }\n',
+    "other.c": "int string, ringing, größe;\n",
+    "Kconfig": 'config BELL\n\tbool "Bell"\n',
+}
+WORDS = ["ring", "RING", "ringing", "größe", "CONFIG_BELL", "absent", "bell.h"]
+
+
+@pytest.fixture
+def index(make_tree, monkeypatch):
+    monkeypatch.setattr(scanning, "FILES_WITH_LATE_WORDS", 2)
+    opened = Index(str(make_tree(TREE)), jobs=1)
+    opened.refresh()
+    yield opened
+    opened.close()
+
+
+@pytest.mark.parametrize("in_workers", [False, True])
+def test_a_pass_finds_what_the_stored_words_do(index, monkeypatch, in_workers):
+    monkeypatch.setattr(late_words, "MOST_PASSES", 100)
+    if in_workers:
+        monkeypatch.setattr(scanning, "POOL_FILES", 1)
+        index.jobs = 2
+    by_pass = [set(index.files_with_word(word)) for word in WORDS]
+    among_all = [set(index.may_declare(word, index.paths())) for word in WORDS]
+    assert not index.has_all_words
+    index.store_words()
+    assert index.has_all_words
+    assert by_pass == among_all == [set(index.files_with_word(word)) for word in WORDS]
+    assert by_pass[0] == {"bell.h", "bell.c", "door.c"}
+
+
+def test_passes_are_counted_across_processes_and_end_in_storing_the_words(index):
+    for number in range(late_words.MOST_PASSES + 1):
+        assert not index.has_all_words
+        other = Index(index.root, jobs=1)
+        assert not other.files_with_word(f"word{number}")
+        other.close()
+    assert index.has_all_words
+
+
+def test_a_question_does_not_wait_for_the_process_that_stores_the_words(index, monkeypatch):
+    monkeypatch.setattr(late_words, "MOST_PASSES", 0)
+    with locks.locked(index.path, "words", pytest.fail):
+        assert set(index.files_with_word("ringing")) == {"other.c"}
+
+
+def test_a_file_that_changes_before_its_words_are_stored_is_not_filed_under_the_new_ones(index, tmp_path):
+    with open(f"{index.root}/other.c", "w") as file:
+        file.write("int knock;\n")
+    index.store_words()
+    assert index.view.words.lacking() == ["other.c"]
+    assert "other.c" in index.files_with_word("ringing")
+    index.refresh()
+    assert index.has_all_words
+    assert (set(index.files_with_word("ringing")), set(index.files_with_word("knock"))) == (set(), {"other.c"})
+
+
+def test_a_complete_index_has_all_words(index):
+    index.complete()
+    assert index.has_all_words

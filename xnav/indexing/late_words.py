@@ -1,0 +1,93 @@
+"""The words that a first scan has left out: searching the text for one, and storing them all."""
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import closing, suppress
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
+
+from xnav.indexing.scanning import each_file
+from xnav.indexing.snapshot import Snapshot
+from xnav.indexing.view import View
+from xnav.languages.words import file_words, holds_words, search_words
+from xnav.store import locks
+from xnav.store.database import Database
+from xnav.workspace.file_source import FileSource
+
+if TYPE_CHECKING:
+    from xnav.indexing.index import Index
+
+Found = TypeVar("Found")
+
+MOST_PASSES = 4
+"""Storing all words costs about twice as much as this many passes over the text. After them, a question stores them."""
+_BYTES_PER_COMMIT = 3 << 20
+
+
+class _Taken(Exception):
+    """Another process is storing the words."""
+
+
+def files_with_word(index: "Index", word: str) -> Collection[str]:
+    """The same files as the stored words would give."""
+    view, words, database = index.view, index.view.words, index.database
+    if word.lower() not in words.searched:
+        passes = int(database.get("passes") or 0)
+        if passes >= MOST_PASSES:
+            with suppress(_Taken):
+                store_words(index, while_waiting=_give_up)
+        # The stored words are read second, since another process may store more in between.
+        lacking, found = words.lacking(), set(words.stored(word))
+        if lacking:
+            database.put_if_free({"passes": b"%d" % (passes + 1)})
+        for batch in _each_text(index, view, lacking, partial(holds_words, search_words(word))):
+            found.update(path for path, holds in batch if holds is not False)
+        words.searched[word.lower()] = frozenset(found)
+    return words.searched[word.lower()]
+
+
+def store_words(index: "Index", nice: int = 0, while_waiting: Callable[[str], None] | None = None) -> None:
+    """A file that has changed since its scan is left for the next refresh."""
+    view, database = index.saved_view, index.database
+
+    def store(lot: dict[int, bytes]) -> None:
+        with database.writing():
+            database.add_words(lot)
+
+    with locks.locked(index.path, "words", while_waiting or index.reporter.waiting()):
+        lot, size = dict[int, bytes](), 0
+        # The index is left free while a lot is gathered, so that other processes can store facts.
+        for batch in _each_text(index, view, view.words.lacking(), file_words, nice):
+            for path, words in batch:
+                if words is not None:
+                    lot[view.snapshot.scans[view.slots[path]]] = words
+                    size += len(words)
+            if size > _BYTES_PER_COMMIT:
+                store(lot)
+                lot, size = {}, 0
+        if lot:
+            store(lot)
+            database.shrink_log()
+
+
+def _each_text(
+    index: "Index", view: View, paths: list[str], read: Callable[[bytes], Found], nice: int = 0
+) -> Iterator[list[tuple[str, Found | None]]]:
+    """With None for a file that has changed since its scan, or cannot be read."""
+    done = 0
+    arguments = read, view.source, view.database.path, view.snapshot
+    with closing(each_file(paths, index.jobs, lambda *_: None, _reader, *arguments, nice=nice)) as batches:
+        for batch in batches:
+            yield batch
+            done += len(batch)
+            index.reporter.report("search", done, len(paths), "Reading the files' words")
+
+
+def _reader(
+    read: Callable[[bytes], Found], source: FileSource, index: str, snapshot: Snapshot
+) -> Callable[[str], Found | None]:
+    view = View(source, Database(index), snapshot)
+    return lambda path: None if (text := view.scanned_text(path)) is None else read(text)
+
+
+def _give_up(holder: str) -> None:
+    raise _Taken

@@ -5,6 +5,7 @@ A stored answer needs neither the resolver nor the parser, so they are imported 
 
 import gc
 from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import nullcontext
 from functools import cached_property
 from itertools import filterfalse
 from typing import TYPE_CHECKING, TypeVar
@@ -13,6 +14,7 @@ from xnav.indexing.index import Index
 from xnav.model import DECLARING_ROLES, LOCAL_KINDS, Entry, Info, Location, Row, Site, Symbol, XnavError
 from xnav.model.rows import checksum, doubted
 from xnav.model.targets import parse_target
+from xnav.workspace.file_kinds import is_source
 from xnav.workspace.file_sets import outwards
 
 if TYPE_CHECKING:
@@ -25,8 +27,8 @@ if TYPE_CHECKING:
 Answer = TypeVar("Answer")
 
 MOST_DECLARATIONS_HELD = 1_500_000
-MOST_BYTES_ANALYSED = 2_000_000
-"""Past either, all that was loaded and worked out is dropped. A whole analysis leaves 100 times its file's size."""
+MOST_BYTES_ANALYSED = 6_000_000
+"""Past either, all that was loaded and worked out is dropped. A whole analysis leaves 15 to 60 times its file's size."""
 
 
 class Analysis:
@@ -272,7 +274,9 @@ class Analysis:
         self.checkpoint()
         finder, results = self.finder, self.index.results
         results.open()
-        result = FileAnalysis(finder.places, finder.id_of, results, path, self.checkpoint).of_whole_file()
+        # No other file asks what a source file sees.
+        with finder.context.memo.only_for_now(path) if is_source(path) else nullcontext():
+            result = FileAnalysis(finder.places, finder.id_of, results, path, self.checkpoint).of_whole_file()
         self._bytes_analysed += result.cost
         return result
 

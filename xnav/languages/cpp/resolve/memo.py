@@ -10,7 +10,9 @@ A kept result also carries its dependencies, which pass to whatever uses it.
 
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from itertools import islice
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 from xnav.languages.dependencies import Dependencies, Recorder, merged
@@ -100,6 +102,16 @@ class Memo:
                 self.cut_short = 0
                 if len(self.recent) > _MOST_RECENT:
                     self.recent.clear()
+
+    @contextmanager
+    def only_for_now(self, argument: Hashable) -> Iterator[None]:
+        """Of the results that are kept meanwhile, those that have this argument are dropped at the end."""
+        sizes = {rule: len(table) for rule, table in self.tables.items()}
+        yield
+        for rule, table in self.tables.items():
+            added = islice(reversed(table), max(len(table) - sizes.get(rule, 0), 0))
+            for key in [key for key in added if type(key) is tuple and argument in key]:
+                del table[key]
 
     def unless_assumed(self, verdict: Result) -> Result | None:
         """For the result of a rule that tests whether code is valid, and so cannot trust that it is."""

@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from xnav.patterns import lazy_pattern
 
-WORD = lazy_pattern(rb"[\w$\x80-\xff]+")
-NAME = lazy_pattern(rb"(?<![\w$\x80-\xff])[A-Za-z_$\x80-\xff][\w$\x80-\xff]*+")
+# A pattern that starts with one plain class lets the regex engine skip ahead to it.
+WORD = lazy_pattern(rb"[0-9A-Za-z_$\x80-\xff][0-9A-Za-z_$\x80-\xff]*+")
+NAME = lazy_pattern(rb"[A-Za-z_$\x80-\xff](?<![\w$\x80-\xff].)[0-9A-Za-z_$\x80-\xff]*+")
 WORD_BYTES = frozenset(b for b in range(256) if WORD.match(bytes([b])))
 
 TYPE_KEYWORDS = frozenset({"void", "char", "short", "int", "long", "float", "double", "signed", "unsigned", "_Bool"})

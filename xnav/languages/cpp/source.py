@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import chain
 from typing import NamedTuple
@@ -61,6 +61,15 @@ class Findings(NamedTuple):
     operations: list[Operation]
 
 
+class Whole(NamedTuple):
+    """What the reading of a whole file goes by."""
+
+    units: dict[tuple[int, int], Decl]
+    """By their spans, the declarations whose operations are wanted too. Each is taken out as it is read."""
+    is_no_macro: Callable[[str], bool]
+    """The uses of a function's own variables are left out if this holds for their names."""
+
+
 class Source:
     def __init__(self, stored: Facts, data: bytes, surroundings: Surroundings) -> None:
         self.facts, self.surroundings = stored, surroundings
@@ -87,22 +96,18 @@ class Source:
         self.occurrences([offset for offset in offsets if offset not in self._spelled and self._may_make_names(offset)])
         return [each for offset in offsets for each in self._made.get(offset, ())]
 
-    def name_offsets(self) -> list[int]:
-        """Where the words start that may have an occurrence."""
+    def names(self) -> Iterator[re.Match[bytes]]:
+        """The words that may have an occurrence."""
         data = self.data
         code, directives = blank_noise(data)
-        for start, end in (
-            *(each[:2] for each in directives),
-            *(each.span() for each in _ALIAS_ATTRIBUTE.finditer(data)),
-        ):
+        has_aliases = b"alias" in data or b"ifunc" in data or b"weakref" in data
+        aliases = [each.span() for each in _ALIAS_ATTRIBUTE.finditer(data)] if has_aliases else []
+        for start, end, *_ in (*directives, *aliases):
             code[start:end] = data[start:end]
-        return [word.start() for word in NAME.finditer(code)]
+        return NAME.finditer(bytes(code))
 
-    def read(self, offsets: Sequence[int], units: dict[tuple[int, int], Decl] | None = None) -> Findings:
-        """Given `units` by their spans, it reads all of each declaration that it enters, but for its keywords.
-
-        Those that are among the units give their operations too, and are taken out.
-        """
+    def read(self, offsets: Sequence[int], whole: Whole | None = None) -> Findings:
+        """For a `whole` file, it reads all of each declaration that it enters."""
         found = Findings([], [], [])
         by_unit: dict[Decl, list[int]] = {}
         by_gap: dict[int, list[int]] = {}
@@ -129,8 +134,8 @@ class Source:
         for unit, some in by_unit.items():
             # The clauses of a pragma are read as code for their names only.
             span = unit.start, unit.end
-            has_operations = units and self.data.find(b"pragma", *span) < 0 and units.pop(span, None)
-            self._in_unit(unit, sorted(some), found, units is not None and unit.kind not in TAGS, bool(has_operations))
+            has_operations = whole and whole.units and self.data.find(b"pragma", *span) < 0 and whole.units.pop(span, 0)
+            self._in_unit(unit, sorted(some), found, whole, bool(has_operations))
         found.spelled.sort(key=lambda each: each.offset)
         found.made[:] = sorted((each for each in found.made if self._may_make_names(each.offset)), key=lambda o: o[:2])
         return found
@@ -260,20 +265,23 @@ class Source:
         if clauses.strip() and not is_before_body and pragma.end < len(code):
             code[pragma.end] = ord(";")
 
-    def _in_unit(self, unit: Decl, offsets: list[int], found: Findings, is_whole: bool, has_operations: bool) -> None:
+    def _in_unit(
+        self, unit: Decl, offsets: list[int], found: Findings, whole: Whole | None, has_operations: bool
+    ) -> None:
         code, directives, offsets = self._sift(unit.start, unit.end, offsets, found.spelled)
         wanted = set(offsets)
-        if is_whole or has_operations:
+        if has_operations or (whole and unit.kind not in TAGS):
             offsets = [unit.start + token.start() for token in WORD.finditer(code)]
         while offsets:
             try:
-                reading, unread = self._read(unit, code, directives, offsets, with_operations=has_operations)
+                reading, unread = self._read(unit, code, directives, offsets, has_operations, whole)
             except Exception as error:
                 found.spelled.extend(_lost_to(error, code, unit.start, sorted(wanted), unit.parent))
                 return
             if len(unread) == len(offsets):
                 unread = []
-            spelled = self._collect(reading, code, unit.start, sorted(wanted.difference(unread)), unit.parent)
+            read = wanted.difference(unread, reading.left_out.difference(reading.found))
+            spelled = self._collect(reading, code, unit.start, sorted(read), unit.parent)
             found.spelled.extend(spelled)
             found.made.extend(self._made_names(reading, spelled, offsets))
             found.operations.extend(reading.operations or ())
@@ -291,7 +299,9 @@ class Source:
                 made.append(Occurrence(~origin, called, "call", scope, plain_name(called), is_implicit=True))
         names = {each.name for each in chain(spelled, made)}
         macros = {name for name in names if self._table.may_define(to_bytes(name))}
-        for each in [each for each in chain(spelled, made) if each.name in macros and each.declares is None]:
+        for each in (
+            [each for each in chain(spelled, made) if each.name in macros and not each.declares] if macros else ()
+        ):
             local = partial(reading.identifier, place=reading.places.get(each.offset, -1))
             made += through_aliases(each, partial(self._macro, offset=each.offset), local)
         return made
@@ -303,6 +313,7 @@ class Source:
         directives: list[Directive],
         offsets: list[int],
         with_operations: bool = False,
+        whole: Whole | None = None,
     ) -> tuple[Reading, list[int]]:
         """Parse one configuration of a declaration. Also returns the offsets in `#if` arms that it left out."""
         unread: list[int] = []
@@ -313,6 +324,7 @@ class Source:
             unread = [offset for offset in offsets if code[offset - unit.start] == _BLANK] if dropped else []
         reading = Reading(self.facts.path, self.facts.is_c, self.facts)
         reading.operations = [] if with_operations else None
+        reading.is_no_macro = whole.is_no_macro if whole else None
         reading.begin(rewrite(code, unit.start, self._table, offsets), offsets)
         read_declarations(reading, unit.parent)
         if directives and unit.kind in FUNCTIONS:

@@ -1,13 +1,14 @@
 """The occurrences at given offsets of a foreign file."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 
 from xnav.languages.cpp.ir.declarations import DEFINITION, FOREIGN, LOCAL, MADE, Decl
 from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.ir.written import UNKNOWN, plain_name
 from xnav.languages.cpp.lexical import NAME, to_bytes
-from xnav.languages.cpp.source import Findings, Source
+from xnav.languages.cpp.source import Findings, Source, Whole
 from xnav.languages.foreign.file import ForeignFile, Mention
 
 
@@ -17,10 +18,10 @@ class ForeignSource(Source):
         self._file = file
         self._namespace = next(iter(stored.named(file.NAMESPACE)), None) if file.NAMESPACE else None
 
-    def name_offsets(self) -> list[int]:
-        return [word.start() for word in (self._file.NAME_PATTERN or NAME).finditer(self._file.text)]
+    def names(self) -> Iterator[re.Match[bytes]]:
+        return (self._file.NAME_PATTERN or NAME).finditer(self._file.text)
 
-    def read(self, offsets: Sequence[int], units: dict[tuple[int, int], Decl] | None = None) -> Findings:
+    def read(self, offsets: Sequence[int], whole: Whole | None = None) -> Findings:
         found, in_c = [], []
         for offset in offsets:
             if decl := self._declared_at(offset):
@@ -29,7 +30,7 @@ class ForeignSource(Source):
                 found.append(self._mentioned(offset, mention))
             elif self._is_in_c(offset):
                 in_c.append(offset)
-        of_c = super().read(in_c, units)
+        of_c = super().read(in_c, whole)
         return of_c._replace(spelled=sorted(found + of_c.spelled, key=lambda occurrence: occurrence.offset))
 
     def may_be_member(self, offset: int) -> bool:

@@ -8,7 +8,7 @@ import marshal
 import zlib
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from hashlib import blake2b
 from typing import Literal, NamedTuple
 
@@ -18,9 +18,10 @@ from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.ir.fingerprints import distinct, opening
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.ir.operations import Operation
-from xnav.languages.cpp.lexical import C_KEYWORDS, CPP_KEYWORDS, to_bytes, word_offsets
+from xnav.languages.cpp.lexical import C_KEYWORDS, CPP_KEYWORDS, to_bytes, to_text, word_offsets
 from xnav.languages.cpp.resolve.context import word_of
 from xnav.languages.cpp.resolve.results import Meaning
+from xnav.languages.cpp.source import Whole
 from xnav.languages.dependencies import flattened
 from xnav.languages.registry import language_of
 from xnav.model import Effect, Location, Role
@@ -35,7 +36,7 @@ from xnav.workspace.file_kinds import is_c_source
 WHOLE = "whole file"
 MADE_NAMES = "made names"
 """The key of the analyses of the names that macros make. The extent is the words that they are made from."""
-UNCOVERED_WORDS = (C_KEYWORDS & CPP_KEYWORDS) - {"operator"}
+UNCOVERED_WORDS = C_KEYWORDS & CPP_KEYWORDS
 """A macro may have a keyword's name, which is too rare to resolve every keyword for."""
 
 BYTES_PER_STEP = 6_000
@@ -44,7 +45,6 @@ BYTES_PER_STEP = 6_000
 _COST_OF_A_FILE, _COST_OF_A_NAME = 300, 100
 _NO_OBJECT = lazy_pattern(rb"\s*+(?:[&*]\s*+[\w>)]|::)")
 """What follows a class's name where it makes no object."""
-_SKIPPED_WORD = lazy_pattern(rb"(?:%b)(?![\w$\x80-\xff])" % to_bytes("|".join(sorted(UNCOVERED_WORDS))))
 
 Origin = Literal["spelled", "constructed", "implicit", "made"]
 """A name, a constructor that the name of its class calls, a call that spells no name, or a name that a macro makes."""
@@ -143,11 +143,15 @@ class FileAnalysis:
         def work() -> int:
             path, facts, text = self._path, self._context.facts(self._path), self._context.text(self._path)
             source = self._context.source(path)
-            offsets = [at for at in source.name_offsets() if not _SKIPPED_WORD.match(text, at)] if source else []
+            names = list(source.names()) if source else []
+            words = set(map(to_text, {name[0] for name in names})) - UNCOVERED_WORDS
+            wanted = set(map(to_bytes, words - self._resolver.keywords(path, words)))
+            offsets = [name.start() for name in names if name[0] in wanted]
             units = {(unit.start, unit.end): unit for unit in units_of(facts, text)}
+            is_no_macro = cache(partial(self._resolver.is_no_macro, path))
             for some in _steps(offsets, facts):
                 assert source is not None
-                found = source.read(some, units)
+                found = source.read(some, Whole(units, is_no_macro))
                 self._add_names(found.spelled, with_constructors=not source.facts.is_c)
                 self._add_made(found.made)
                 self._add_calls(found.operations)
@@ -167,6 +171,8 @@ class FileAnalysis:
 
         def work() -> int:
             self._context.text(path)
+            if word not in UNCOVERED_WORDS and self._resolver.keywords(path, [word]):
+                return 0
             wanted = [offset for offset in offsets if offset not in self._declarations_of(word)]
             wanted = [at for at in wanted if not (is_constructor and _NO_OBJECT.match(text, at + len(word)))]
             source = self._context.source(path) if wanted else None

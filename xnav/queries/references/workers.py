@@ -107,7 +107,7 @@ class _Worker:
     def __call__(self, task: Any) -> Outcome | None:
         symbol, path = task
         # Each function read leaves a cycle behind. Collected young, their memory is reused while it is still cached.
-        gc.set_threshold(*(3_000, 20, 1_000) if symbol else (100_000,))
+        gc.set_threshold(10_000, 100, 1_000)
         self._analysis.checkpoint()
         try:
             rows = self._rows(symbol, path) if symbol else self._analyse(path)

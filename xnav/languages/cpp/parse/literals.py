@@ -1,5 +1,7 @@
 """The values and types of literals."""
 
+from functools import lru_cache
+
 from xnav.languages.cpp.ir.written import Expr
 
 STRING: Expr = ("typed", ("array", ("const", ("builtin", "char"))))
@@ -16,6 +18,7 @@ LITERALS: dict[str, Expr] = {
 _FLOATING_TYPES = {"f": "float", "l": "long double"}
 
 
+@lru_cache(maxsize=1024)
 def number(text: str) -> Expr:
     if text == "0":
         return ("zero",)

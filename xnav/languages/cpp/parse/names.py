@@ -47,6 +47,7 @@ _WRAPPERS: dict[str, Modifier | Literal["fn"]] = {
     "function_declarator": "fn", "abstract_function_declarator": "fn",
     "variadic_declarator": "pack",
 }  # fmt: skip
+_VARIABLES = ("local", "parameter")
 _CALLED_OPERATOR = lazy_pattern(rb"operator\s*+(?:\(\)|[^\w\s(]++|(?P<conversion>[^(]++))")
 _TRANSPARENT = frozenset({"parenthesized_declarator", "abstract_parenthesized_declarator", "attributed_declarator"})
 
@@ -133,7 +134,12 @@ class NameReader(ABC):
             place = start + self.delta
             local = reading.local(word, place, "name") if word in reading.locals else None
             name: Name = ("name", ((local or word, None),))
-            if (offset := reading.wanted.get(place)) is not None:
+            if (offset := reading.wanted.get(place)) is None:
+                return name
+            is_own = local is not None and local.parent is scope and local.kind in _VARIABLES
+            if is_own and offset >= 0 and reading.is_no_macro and reading.is_no_macro(word):
+                reading.left_out.add(offset)
+            else:
                 reading.record(Occurrence(offset, word, role, scope, name, arguments, None, "", sink))
             return name
         parts, last = self.parts(node, scope, "name")

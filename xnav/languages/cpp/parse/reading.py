@@ -1,8 +1,9 @@
 """What all the readers of one piece of text share."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import filterfalse
 
 from xnav.faults import contain
 from xnav.languages.cpp.ir.declarations import (
@@ -56,6 +57,9 @@ class Reading:
         """The declarations among them, as they were given to the parser."""
         self.faults: list[tuple[int, int, str]] = []
         """The offsets between which xnav failed, and a line that says where."""
+        self.is_no_macro: Callable[[str], bool] | None = None
+        """When set, the plain uses of a function's own variables are left out, if it holds for their names."""
+        self.left_out: set[int] = set()
         self.depth = 0
         self._known: dict[tuple[int, str, str], list[Decl]] = {}
         self.begin(Rewritten(), ())
@@ -65,8 +69,8 @@ class Reading:
         self.rewritten = rewritten
         self.wanted = rewritten.places(offsets) if offsets else {}
         """The offset of the name at each wanted place. An implicit name has `~offset` of the token that causes it."""
-        self.places = {offset: place for place, offset in self.wanted.items()}
-        uses = (rewritten.place_of_use(offset) for offset in offsets if offset not in self.places)
+        self.places = dict(zip(self.wanted.values(), self.wanted, strict=True))
+        uses = map(rewritten.place_of_use, filterfalse(self.places.__contains__, offsets))
         if offsets and rewritten.implicit_names:
             asked = set(offsets)
             self.wanted.update((place, ~at) for place, at in rewritten.implicit_names.items() if at in asked)

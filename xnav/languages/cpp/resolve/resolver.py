@@ -1,11 +1,12 @@
 """The questions that the rest of xnav may put to the resolver's rules."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 
 from xnav.faults import contain
 from xnav.languages.cpp.ir.declarations import Decl
 from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.ir.operations import Operation
+from xnav.languages.cpp.lexical import CPP_KEYWORDS
 from xnav.languages.cpp.resolve import meaning, spelling
 from xnav.languages.cpp.resolve.context import Context, IndexedTree
 from xnav.languages.cpp.resolve.entities import hierarchy, identity, outside, ranking, sinks, type_definitions
@@ -42,6 +43,19 @@ class Resolver:
     def is_surely_local(self, path: str, occurrence: Occurrence) -> bool:
         """A quick test, which most uses of a function's own variables pass."""
         return meaning.is_surely_local(self.context, path, occurrence)
+
+    def is_no_macro(self, path: str, name: str) -> bool:
+        return not macros.may_name(self.context, path, name)
+
+    def keywords(self, path: str, among: Iterable[str]) -> set[str]:
+        """Those of some words that can only be keywords in a file. In C, or as a macro's, they would be names."""
+        context = self.context
+        found = () if context.is_c(path) else CPP_KEYWORDS.intersection(among) - {"operator"}
+        return {
+            each
+            for each in found
+            if self.is_no_macro(path, each) and not macros.not_included(context, path, each).groups
+        }
 
     def could_be(self, named: Meaning, role: Role, decl: Decl) -> bool:
         """Whether an occurrence that was not resolved, or only guessed at, may still refer to a declaration."""

@@ -79,7 +79,7 @@ def _each_text(
         for batch in batches:
             yield batch
             done += len(batch)
-            index.reporter.report("search", done, len(paths), "Reading the files' words")
+            index.reporter.report("scan", done, len(paths))
 
 
 def _reader(

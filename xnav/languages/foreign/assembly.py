@@ -10,8 +10,8 @@ from typing import NamedTuple
 from xnav.languages.cpp.ir.declarations import STATIC, UNTYPED
 from xnav.languages.cpp.lexical import to_text
 from xnav.languages.foreign.assembly_macros import AssemblyMacros
-from xnav.languages.foreign.assembly_syntax import is_jump, is_register, split_noise, statements, takes_address
-from xnav.languages.foreign.file import NAME, Declared, ForeignFile, Include, Mention
+from xnav.languages.foreign.assembly_syntax import JUMP, REGISTER, STATEMENT, TAKES_ADDRESS, split_noise
+from xnav.languages.foreign.file import NAME, Declared, ForeignFile, Mention
 from xnav.model import Kind, Role
 from xnav.patterns import lazy_pattern
 
@@ -50,13 +50,10 @@ class _Label(NamedTuple):
 
 class Assembly(ForeignFile):
     NAME_PATTERN = re.compile(rb"\b" + NAME)
+    INCLUDE_PATTERN = _INCLUDE
 
-    @staticmethod
-    def includes(text: bytes) -> Iterable[Include]:
-        return ((to_text(match[1]), match.start(1)) for match in _INCLUDE.finditer(text))
-
-    @staticmethod
-    def implied_names(text: bytes) -> Iterable[bytes]:
+    @classmethod
+    def implied_names(cls, text: bytes) -> Iterable[bytes]:
         return set(re.findall(rb"\b_(\w++)", text)) if _has_underscores(text) else ()
 
     @staticmethod
@@ -100,8 +97,8 @@ class _Reader:
         self.ends: dict[bytes, int] = {}
         self._is_in_data = False
         self._sections_before: list[bool] = []
-        for start, end in statements(code):
-            self._statement(start, end)
+        for statement in STATEMENT.finditer(code):
+            self._statement(*statement.span())
 
     def _statement(self, start: int, end: int) -> None:
         at = start
@@ -127,7 +124,7 @@ class _Reader:
             self._define(named.start(), name, statement, "function")
             if b"private" not in self.code[named.end() : statement[1]].lower():
                 self.exported.add(name)
-        elif not is_register(name):
+        elif not REGISTER.fullmatch(name):
             self._define(named.start(), name, statement, "macro" if word in (b"=", b"equ", b"macro") else "variable")
             self._operands(named.end(), statement[1], "use")
 
@@ -147,10 +144,10 @@ class _Reader:
         if first and self._entry_macro(mnemonic, first, statement):
             rest = first.end()
         is_indirect = self.code[rest:end].lstrip().startswith((b"*", b"["))
-        if is_jump(mnemonic) and not is_indirect:
+        if JUMP.fullmatch(mnemonic) and not is_indirect:
             self._operands(rest, end, "call")
         else:
-            self._operands(rest, end, "address" if takes_address(mnemonic) else "use")
+            self._operands(rest, end, "address" if TAKES_ADDRESS.fullmatch(mnemonic) else "use")
 
     def _section(self, directive: bytes, rest: int, end: int) -> bool:
         """Follow a change of section, if this is one."""
@@ -263,7 +260,7 @@ class _Symbols:
         name, role = reader.uses[offset]
         if name in self._local_labels:
             return Mention(to_text(name), label=self._local_labels[name])
-        if name not in self._defined and is_register(name):
+        if name not in self._defined and REGISTER.fullmatch(name):
             return None
         return Mention(self._name_in_c(name), role)
 

@@ -1,7 +1,6 @@
 """Splitting assembly into statements. Each assembler and architecture has its own comments, told from the text."""
 
 import re
-from collections.abc import Iterator
 
 from xnav.languages.foreign.file import BLOCK_COMMENT, DIRECTIVE, STRING, blanked
 from xnav.patterns import lazy_pattern
@@ -23,7 +22,7 @@ _SEMICOLON_COMMENTS = lazy_pattern(
 _BAR_COMMENTS = lazy_pattern(rb"^[ \t]*+\||%sp@|%[ad][0-7]@", re.MULTILINE)
 # Linux patches in the instructions that `ALTERNATIVE` takes as strings.
 _QUOTED_JUMP = lazy_pattern(rb'"((?:call|jmp)[ \t][^"\\]++)"')
-_STATEMENT = lazy_pattern(rb"[^\s;](?>[^\n;\\]++|\\\n?)*+")
+STATEMENT = lazy_pattern(rb"[^\s;](?>[^\n;\\]++|\\\n?)*+")
 
 
 def split_noise(text: bytes) -> tuple[bytes, bytes]:
@@ -45,11 +44,7 @@ def split_noise(text: bytes) -> tuple[bytes, bytes]:
     return bytes(code), bytes(directives)
 
 
-def statements(code: bytes) -> Iterator[tuple[int, int]]:
-    return (statement.span() for statement in _STATEMENT.finditer(code))
-
-
-_REGISTER = lazy_pattern(
+REGISTER = lazy_pattern(
     rb"[a-z]\d\d?[bwdl]?|(?:[xyz]?mm|st|[cdf]r|[fv][ats]|vsr?|[gs]pr|p[cs]r)\d\d?|[re]?(?:[abcd]x|[sd]il?|[sb]pl?|ip)"
     rb"|[abcd][lh]|[c-gs]s|[fgt]p|lr|pc|ra|s[blr]|at|zero|[xw]zr|[cs]psr\w*+"
     # These are no registers, but are as much a part of an instruction.
@@ -57,23 +52,11 @@ _REGISTER = lazy_pattern(
     rb"|byte|[dqoxyz]?(?:mm)?word",
     re.IGNORECASE,
 )
-_JUMP = lazy_pattern(
+JUMP = lazy_pattern(
     rb"[rlei]?call\w*+|tail|j\w*+|[ct]bn?z|loop\w*+|(?!b(?:t[crs]?[wlq]?|ic\w*+|f[ic]|fx\w*+|swap\w*+|set|clr|tst)$)b\w*+",
     re.IGNORECASE,
 )
-_TAKES_ADDRESS = lazy_pattern(
+"""The instructions of any architecture that call their operand, or jump to it as a tail call does."""
+TAKES_ADDRESS = lazy_pattern(
     rb"lea[wlq]?|adr\w*+|l?la|dla|larl|\.(?:quad|long|[dx]?word|[248]byte|int|dc)|d[wdq]|dc[dq]", re.IGNORECASE
 )
-
-
-def is_register(word: bytes) -> bool:
-    return _REGISTER.fullmatch(word) is not None
-
-
-def is_jump(mnemonic: bytes) -> bool:
-    """Whether an instruction of any architecture calls its operand, or jumps to it as a tail call does."""
-    return _JUMP.fullmatch(mnemonic) is not None
-
-
-def takes_address(mnemonic: bytes) -> bool:
-    return _TAKES_ADDRESS.fullmatch(mnemonic) is not None

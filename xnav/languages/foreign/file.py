@@ -9,9 +9,6 @@ from xnav.languages.cpp.lexical import WORD, to_text
 from xnav.languages.surroundings import Surroundings
 from xnav.model import Kind, Role
 
-Include = tuple[str, int]
-"""A path that a file includes by its language's own syntax, and the offset of that path."""
-
 
 class Declared(NamedTuple):
     """A symbol that a file defines outside its C text."""
@@ -55,6 +52,8 @@ class ForeignFile:
     """Whether `#include` and `#define` at the start of a line mean what they do in C."""
     NAME_PATTERN: ClassVar[re.Pattern[bytes] | None] = None
     """What a name looks like, if not as in C."""
+    INCLUDE_PATTERN: ClassVar[re.Pattern[bytes] | None] = None
+    """The language's own way to include a file. Its group is the path."""
 
     def __init__(self, text: bytes, surroundings: Surroundings) -> None:
         self.text, self.surroundings = text, surroundings
@@ -63,12 +62,12 @@ class ForeignFile:
     def recognises(text: bytes) -> bool:
         return True
 
-    @staticmethod
-    def includes(text: bytes) -> Iterable[Include]:
-        return ()
+    @classmethod
+    def includes(cls, text: bytes) -> Iterable[re.Match[bytes]]:
+        return cls.INCLUDE_PATTERN.finditer(text) if cls.INCLUDE_PATTERN else ()
 
-    @staticmethod
-    def implied_names(text: bytes) -> Iterable[bytes]:
+    @classmethod
+    def implied_names(cls, text: bytes) -> Iterable[bytes]:
         """The names that the file may define or use without spelling them whole."""
         return ()
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from xnav.languages.cpp.ir.declarations import CONFIGURED
 from xnav.languages.cpp.lexical import to_bytes, to_text
-from xnav.languages.foreign.file import STRING, Declared, ForeignFile, Include, Mention, blanked, without
+from xnav.languages.foreign.file import STRING, Declared, ForeignFile, Mention, blanked, without
 from xnav.patterns import lazy_pattern
 
 _PREFIX = "CONFIG_"
@@ -25,18 +25,15 @@ _MAKE_COMMENT = lazy_pattern(rb"(?<![\\$])#.*")
 
 class Kconfig(ForeignFile):
     NAME_PATTERN = _OPTION
+    INCLUDE_PATTERN = _SOURCE
     HAS_DIRECTIVES = False
 
     @staticmethod
     def recognises(text: bytes) -> bool:
         return bool(_ENTRY.search(text) or re.search(rb'(?m)^(?:o?r?source|menu|mainmenu)[ \t]++"', text))
 
-    @staticmethod
-    def includes(text: bytes) -> Iterable[Include]:
-        return ((to_text(match[1]), match.start(1)) for match in _SOURCE.finditer(text))
-
-    @staticmethod
-    def implied_names(text: bytes) -> Iterable[bytes]:
+    @classmethod
+    def implied_names(cls, text: bytes) -> Iterable[bytes]:
         return (to_bytes(_PREFIX) + word for word in set(_OPTION.findall(text)))
 
     @staticmethod

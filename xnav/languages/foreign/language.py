@@ -4,6 +4,7 @@ import re
 from typing import TYPE_CHECKING
 
 from xnav.languages.cpp.language import Cpp
+from xnav.languages.cpp.lexical import to_text
 from xnav.languages.cpp.scan import scan
 from xnav.languages.foreign.file import DIRECTIVE, ForeignFile
 from xnav.languages.interface import Highlighter, Language, Scan
@@ -28,7 +29,8 @@ class ForeignLanguage(Language):
         found = scan(text) if self._reader.HAS_DIRECTIVES else Scan(b"", [], {})
         includes = list(found.includes)
         line, counted = 1, 0
-        for spelled, offset in self._reader.includes(text):
+        for include in self._reader.includes(text):
+            spelled, offset = to_text(include[1]), include.start(1)
             line, counted = line + text.count(b"\n", counted, offset), offset
             includes.append((spelled, line, offset - text.rfind(b"\n", 0, offset)))
         words = file_words(b" ".join([text, *self._reader.implied_names(text)]))

@@ -1,13 +1,11 @@
 """The C in a scanner for lex or Flex. All its actions are read as the body of `yylex`, as they are compiled."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 
-from xnav.languages.cpp.lexical import to_text
-from xnav.languages.foreign.file import BLOCK_COMMENT, STRING, ForeignFile, StandIn, blanked
-from xnav.languages.foreign.yacc import SECTION_MARK, enclose_rules, is_for_the_generator, rules_section
-from xnav.model import Kind
+from xnav.languages.foreign.file import BLOCK_COMMENT, STRING, blanked
+from xnav.languages.foreign.yacc import GeneratorInput, enclose_rules
 from xnav.patterns import lazy_pattern
 
 Span = tuple[int, int]
@@ -23,22 +21,12 @@ _PATTERN = lazy_pattern(
 _ACTION_TOKEN = lazy_pattern(rb"%b|//.*|%b|'(?>[^'\\\n]|\\.){1,4}'|\\\n|[{}\n]" % (BLOCK_COMMENT, STRING))
 
 
-class Lex(ForeignFile):
-    @staticmethod
-    def recognises(text: bytes) -> bool:
-        return SECTION_MARK.search(text) is not None
-
-    @staticmethod
-    def implied_names(text: bytes) -> Iterable[bytes]:
-        return [_scanner_name(text)]
-
-    @staticmethod
-    def shows_uses(kind: Kind, name: str) -> bool:
-        return not is_for_the_generator(name)
+class Lex(GeneratorInput):
+    PREFIX, FUNCTION = _PREFIX, b"lex"
 
     @cached_property
     def c_text(self) -> bytes:
-        rules_start, rules_end = rules_section(self.text)
+        rules_start, rules_end = self._rules
         c_text = blanked(self.text[:rules_end]) + self.text[rules_end:]
         actions = list(self._code_between(self._next_line(rules_start), rules_end, has_rules=True))
         for start, end in [*self._code_between(0, rules_start, has_rules=False), *actions]:
@@ -48,9 +36,6 @@ class Lex(ForeignFile):
         )
         enclose_rules(c_text, rules_start, first_code, rules_end)
         return bytes(c_text)
-
-    def stand_ins(self) -> dict[int, StandIn]:
-        return {rules_section(self.text)[0]: StandIn(to_text(_scanner_name(self.text)))}
 
     def _code_between(self, at: int, end: int, *, has_rules: bool) -> Iterator[Span]:
         """Indented lines are code, except inside `<STATE>{ ... }`, where rules may be indented."""
@@ -84,8 +69,3 @@ class Lex(ForeignFile):
 
     def _next_line(self, at: int) -> int:
         return self.text.find(b"\n", at) + 1 or len(self.text) + 1
-
-
-def _scanner_name(text: bytes) -> bytes:
-    prefix = _PREFIX.search(text)
-    return (prefix[1] if prefix else b"yy") + b"lex"

@@ -6,16 +6,7 @@ from functools import cached_property
 
 from xnav.languages.cpp.ir.declarations import GENERATED
 from xnav.languages.cpp.lexical import to_text
-from xnav.languages.foreign.file import (
-    BLOCK_COMMENT,
-    NAME,
-    STRING,
-    Declared,
-    ForeignFile,
-    Include,
-    Mention,
-    blanked,
-)
+from xnav.languages.foreign.file import BLOCK_COMMENT, NAME, STRING, Declared, ForeignFile, Mention, blanked
 from xnav.model import Kind
 from xnav.patterns import lazy_pattern
 
@@ -37,11 +28,11 @@ class TableGen(ForeignFile):
     NAMESPACE = "TableGen"
     HAS_DIRECTIVES = False
 
-    @staticmethod
-    def includes(text: bytes) -> Iterable[Include]:
+    @classmethod
+    def includes(cls, text: bytes) -> Iterable[re.Match[bytes]]:
         for match in _INCLUDE.finditer(text):
             if not text[text.rfind(b"\n", 0, match.start()) + 1 : match.start()].strip():
-                yield to_text(match[1]), match.start(1)
+                yield match
 
     @staticmethod
     def shows_uses(kind: Kind, name: str) -> bool:

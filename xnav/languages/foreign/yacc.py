@@ -1,8 +1,9 @@
 """The C in a grammar for yacc or Bison. All its actions are read as the body of `yyparse`, as they are compiled."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
+from typing import ClassVar
 
 from xnav.languages.cpp.ir.declarations import GENERATED
 from xnav.languages.cpp.lexical import blank_noise, closing, to_text
@@ -10,7 +11,7 @@ from xnav.languages.foreign.file import NAME, Declared, ForeignFile, Mention, St
 from xnav.model import Kind
 from xnav.patterns import lazy_pattern
 
-SECTION_MARK = lazy_pattern(rb"^%%", re.MULTILINE)
+_SECTION_MARK = lazy_pattern(rb"^%%", re.MULTILINE)
 
 _PREFIX = lazy_pattern(rb'^%(?:name[-_]prefix[ \t=]*+"|define[ \t]++api\.prefix[ \t]++["{])(\w++)', re.MULTILINE)
 _CODE_START = lazy_pattern(rb"%\{|\{")
@@ -21,18 +22,41 @@ _TOKEN_NAME = lazy_pattern(rb"<[^<>]*+>|_\(|(?<![\w.-])(%b)(?![.-])" % NAME)
 _VALUE = lazy_pattern(rb"\$<[^<>]*+>|@(?=[\w$])")
 
 
-class Yacc(ForeignFile):
-    @staticmethod
-    def recognises(text: bytes) -> bool:
-        return SECTION_MARK.search(text) is not None
+class GeneratorInput(ForeignFile):
+    """What yacc and lex share: the rules stand between two `%%`, and become one function."""
+
+    PREFIX: ClassVar[re.Pattern[bytes]]
+    """Finds what the file puts in place of `yy`."""
+    FUNCTION: ClassVar[bytes]
+    """The function's name after that prefix."""
 
     @staticmethod
-    def implied_names(text: bytes) -> Iterable[bytes]:
-        return [_parser_name(text)]
+    def recognises(text: bytes) -> bool:
+        return _SECTION_MARK.search(text) is not None
+
+    @classmethod
+    def implied_names(cls, text: bytes) -> list[bytes]:
+        prefix = cls.PREFIX.search(text)
+        return [(prefix[1] if prefix else b"yy") + cls.FUNCTION]
 
     @staticmethod
     def shows_uses(kind: Kind, name: str) -> bool:
-        return not is_for_the_generator(name)
+        """The generated code may use a name such as `YYDEBUG`, or `calcerror` under the prefix `calc`."""
+        return not (name.startswith(("yy", "YY")) or name.endswith(("lex", "error", "wrap")))
+
+    def stand_ins(self) -> dict[int, StandIn]:
+        return {self._rules[0]: StandIn(to_text(self.implied_names(self.text)[0]))}
+
+    @cached_property
+    def _rules(self) -> tuple[int, int]:
+        """Where the first and the second `%%` stand. The second may be missing."""
+        marks = _SECTION_MARK.finditer(self.text)
+        start, end = (mark.start() if (mark := next(marks, None)) else len(self.text) for _ in range(2))
+        return start, end
+
+
+class Yacc(GeneratorInput):
+    PREFIX, FUNCTION = _PREFIX, b"parse"
 
     @cached_property
     def c_text(self) -> bytes:
@@ -40,7 +64,7 @@ class Yacc(ForeignFile):
 
     def stand_ins(self) -> dict[int, StandIn]:
         unions = {union.start() + len("union "): StandIn("YYSTYPE") for union in _UNNAMED_UNION.finditer(self.text)}
-        return unions | {self._rules[0]: StandIn(to_text(_parser_name(self.text)))}
+        return unions | super().stand_ins()
 
     def declarations(self) -> Sequence[Declared]:
         return list(self._tokens.values())
@@ -62,10 +86,6 @@ class Yacc(ForeignFile):
             name = to_text(word[1])
             found.setdefault(name, Declared(word.start(), name, "enumerator", *word.span(), GENERATED))
         return found
-
-    @cached_property
-    def _rules(self) -> tuple[int, int]:
-        return rules_section(self.text)
 
     @cached_property
     def _parts(self) -> tuple[bytes, bytes]:
@@ -108,18 +128,6 @@ class Yacc(ForeignFile):
                 c_text[start:end] = _VALUE.sub(lambda value: b"$" * len(value[0]), body)
 
 
-def is_for_the_generator(name: str) -> bool:
-    """Whether the generated code may use a name, such as `YYDEBUG`, or `calcerror` under the prefix `calc`."""
-    return name.startswith(("yy", "YY")) or name.endswith(("lex", "error", "wrap"))
-
-
-def rules_section(text: bytes) -> tuple[int, int]:
-    """Where the first and the second `%%` stand. The second may be missing."""
-    marks = SECTION_MARK.finditer(text)
-    start, end = (mark.start() if (mark := next(marks, None)) else len(text) for _ in range(2))
-    return start, end
-
-
 def enclose_rules(c_text: bytearray, start: int, first_code: int, end: int) -> None:
     """Make a function of the code between the two `%%`. Its name stands on the first of them."""
     if first_code - start < len(b"_(){"):
@@ -135,8 +143,3 @@ def enclose_rules(c_text: bytearray, start: int, first_code: int, end: int) -> N
 def _end_of_code(code: bytearray, opening: re.Match[bytes]) -> int:
     end = code.find(b"%}", opening.end()) + 2 if opening[0] == b"%{" else closing(code, opening.start())
     return end if end > opening.start() + 1 else len(code)
-
-
-def _parser_name(text: bytes) -> bytes:
-    prefix = _PREFIX.search(text)
-    return (prefix[1] if prefix else b"yy") + b"parse"

@@ -5,7 +5,7 @@ import posixpath
 import zlib
 from bisect import bisect_left
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from xnav.indexing.compilation.inputs import BuildInputs
@@ -72,8 +72,9 @@ class Build:
         self.stamps = {path: stamp for path, stamp in inputs.stamps.items() if not may_be_header(path)}
         """Of the files that describe the build."""
         self.is_kbuild = kbuild.is_kbuild_tree(view.slots)
-        self._commands: dict[tuple[int | None, bool, bool, tuple[str, ...], str], Command] = {}
-        self._default_values: dict[str, dict[str, str]] = {}
+        self._command = cache(self._make_command)
+        self.default_values = cache(self._derive_default_values)
+        """The options that an architecture's default configuration sets."""
         self._goals: dict[tuple[str, str], dict[str, bool]] = {}
 
     def fingerprint(self) -> int:
@@ -107,21 +108,12 @@ class Build:
         self.recorder.note(dependencies.command_of(path))
         is_listed = self.database is not None and path in self.database.flags_of_file
         is_target = self.is_kbuild and not kbuild.is_host_program(path)
-        key = (self._flags_position(path), is_listed, is_target, *self._own_folders(asking_path or path, is_target))
-        if key not in self._commands:
-            self._commands[key] = self._command(*key)
-        return self._commands[key]
+        own, board = self._own_folders(asking_path or path, is_target)
+        return self._command(self._flags_position(path), is_listed, is_target, own, board)
 
     def configuration_for(self, command: Command) -> Configuration | None:
         """A configuration holds for its own architecture only."""
         return self.configuration if command.architecture in ("", self._configured_architecture) else None
-
-    def default_values(self, architecture: str) -> dict[str, str]:
-        """The options that an architecture's default configuration sets."""
-        if architecture not in self._default_values:
-            derive = lambda inputs: _default_values(inputs, architecture)  # noqa: E731
-            self._default_values[architecture] = self.inputs.derived(f"defaults {architecture}", derive)
-        return self._default_values[architecture]
 
     def compiles(self, path: str) -> bool | None:
         """Whether a source file is part of the build, or of the likeliest one. None if nothing says."""
@@ -225,7 +217,7 @@ class Build:
         chips = [each for each in chips if each.startswith(folders[0] + "/")]
         return (*folders, *chips), platforms.board_folder(path, self.tops) or "".join(chips[:1])
 
-    def _command(
+    def _make_command(
         self, position: int | None, is_listed: bool, is_target: bool, own: tuple[str, ...], board: str
     ) -> Command:
         flags = (
@@ -268,6 +260,9 @@ class Build:
         if self.configuration is None:
             return ""
         return kbuild.configured_architecture_folder(self.architectures, self.configuration)
+
+    def _derive_default_values(self, architecture: str) -> dict[str, str]:
+        return self.inputs.derived(f"defaults {architecture}", lambda inputs: _default_values(inputs, architecture))
 
     def _makefile_goals(self, folder: str, architecture: str, values: dict[str, str]) -> dict[str, bool]:
         if (folder, architecture) not in self._goals:

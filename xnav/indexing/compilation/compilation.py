@@ -26,11 +26,6 @@ _CONFIGURATION_HEADERS = ("features.h", "sys/cdefs.h", "bits/c++config.h", "__co
 """The system's headers lean on the macros of these, often without including them."""
 
 
-class Searcher(NamedTuple):
-    search: HeaderSearch
-    walk: IncludeWalk
-
-
 class Additions(NamedTuple):
     indexed: tuple[str, ...] = ()
     """Files of the tree. What they include comes with them."""
@@ -44,7 +39,7 @@ class Compilation:
         self._directives = partial(directives_cache.directives, view, build.inputs)
         self.store_directives = partial(directives_cache.store, view.database)
         self._macros = macros
-        self._searchers: dict[tuple[Command, bool], Searcher] = {}
+        self._walks: dict[tuple[Command, bool], IncludeWalk] = {}
         self._note, cache = build.recorder.note_now, build.recorder.cache
         self.additions = cache(self._all_additions)
         """What a file sees through the build or through modules, and not by the names in its includes."""
@@ -79,7 +74,7 @@ class Compilation:
         """The headers outside the index that a file sees as its own, and that spell a word."""
         if path.startswith("/") and path not in self.view.slots:
             self._note(dependencies.PREPROCESSOR)
-            seen: Sequence[str] = self.searcher(self.build.command(path), is_cpp=True).walk.closure([path])
+            seen: Sequence[str] = self.include_walk(self.build.command(path), is_cpp=True).closure([path])
         elif not (seen := self.additions(path).generated):
             return []
         # Their facts rest on the tree's macros, and whatever uses those facts must record that.
@@ -88,13 +83,13 @@ class Compilation:
     def spelling(self, paths: Iterable[str], word: str) -> list[str]:
         return [path for path in paths if spells(self._outside_text(path), word)]
 
-    def searcher(self, command: Command, is_cpp: bool) -> Searcher:
+    def include_walk(self, command: Command, is_cpp: bool) -> IncludeWalk:
         # Commands that differ only in their macros find the same files.
         key = (command._replace(flags=command.flags._replace(macros=())), is_cpp)
-        if key not in self._searchers:
+        if key not in self._walks:
             search = HeaderSearch(self.view, self.build, command, is_cpp)
-            self._searchers[key] = Searcher(search, IncludeWalk(search, self._directives, self.view.slots))
-        return self._searchers[key]
+            self._walks[key] = IncludeWalk(search, self._directives, self.view.slots)
+        return self._walks[key]
 
     def is_cpp(self, path: str, command: Command) -> bool:
         if command.flags.language and command.is_complete:
@@ -135,10 +130,10 @@ class Compilation:
         if is_indexed and not any(command.flags[:4]) and not self.build.options.prefer:
             return Additions()
         self._note(dependencies.HEADER_SEARCH)
-        search, walk = self.searcher(command, is_cpp=not is_c_source(path))
+        walk = self.include_walk(command, is_cpp=not is_c_source(path))
         # `-DCONFIG_FILE="board.h"` is for an `#include CONFIG_FILE` somewhere.
         named = (header_name(text.strip()) for _, text in command.flags.macros if text and ".h" in text)
-        forced = [*search.forced_includes(), *(search.find(path, *name) for name in named if name)]
+        forced = [*walk.search.forced_includes(), *(walk.search.find(path, *name) for name in named if name)]
         starts = [header.path for header in forced if header and not header.is_system]
         if is_indexed and self._index_knows_the_includes:
             return Additions(tuple(starts))
@@ -146,7 +141,8 @@ class Compilation:
         while pending:
             found |= pending
             headers = [header for each in pending if each not in self.view.slots for header in walk.included(each)]
-            pending = {each.path for each in headers + search.beyond_the_graph(found) if not each.is_system} - found
+            headers += walk.search.beyond_the_graph(found)
+            pending = {each.path for each in headers if not each.is_system} - found
         indexed = sorted(filter(self.view.slots.__contains__, found))
         return Additions(tuple(indexed), tuple(sorted(found.difference(indexed))))
 
@@ -165,8 +161,8 @@ class Compilation:
             return b""
 
     def _surroundings(self, path: str) -> Surroundings:
-        search, walk = self.searcher(self.build.command(path), is_cpp=True)
-        basics = (search.find(path, spelled, False) for spelled in _CONFIGURATION_HEADERS if path.startswith("/"))
+        walk = self.include_walk(self.build.command(path), is_cpp=True)
+        basics = (walk.search.find(path, spelled, False) for spelled in _CONFIGURATION_HEADERS if path.startswith("/"))
         headers = walk.closure([path, *(header.path for header in basics if header)])[1:]
         visible = self.view.visible(self.additions(path).indexed)
 

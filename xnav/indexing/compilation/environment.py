@@ -5,12 +5,11 @@ from copy import copy
 from operator import itemgetter
 
 from xnav.indexing.compilation.build import Build, Command
-from xnav.indexing.compilation.header_search import HeaderSearch
 from xnav.indexing.compilation.outside_headers import IncludeWalk
 from xnav.languages.directives import predefined
 from xnav.languages.directives.conditions import ConditionCache
 from xnav.languages.directives.macro_values import MacroValue
-from xnav.languages.directives.reading import Directives, Header
+from xnav.languages.directives.reading import Directives
 from xnav.languages.directives.translation_unit import Gap, TranslationUnit
 from xnav.languages.directives.truth import Truth
 from xnav.workspace.build.kconfig import PREFIX, Configuration
@@ -47,7 +46,7 @@ class SystemMacros:
 
     def _definition(self, name: str, path: str, environment: "CommandEnvironment") -> tuple[Truth, str]:
         if (name, path) not in self._values:
-            alone = TranslationUnit(environment.without_assumptions())
+            alone = TranslationUnit(environment.for_unit(lambda name: True, {}, guesses_configuration=False))
             alone.read(path, follows_includes=False)
             file, visit = self._directives(path), alone.visits[path][0]
             definitions = [
@@ -68,17 +67,16 @@ class CommandEnvironment:
         build: Build,
         command: Command,
         compiler: predefined.Compiler,
-        search: HeaderSearch,
-        system_macros: SystemMacros,
+        walk: IncludeWalk,
         directives: Callable[[str], Directives],
     ) -> None:
         self.conditions = ConditionCache()
         self._build = build
         self.command = command
         self.compiler = compiler
-        self._search = search
-        self._system_macros = system_macros
-        self._directives = directives
+        self.directives = directives
+        self.find_header, self.forced_includes = walk.search.find, walk.search.forced_includes
+        self._system_macros = SystemMacros(walk, directives)
         self._configuration = build.configuration_for(command)
         given = {name: MacroValue(text, True) for name, text in command.flags.macros}
         self._initial = predefined.predefined_macros(compiler) | given
@@ -97,18 +95,6 @@ class CommandEnvironment:
         environment._assumed = assumed
         environment._guesses_configuration = guesses_configuration
         return environment
-
-    def without_assumptions(self) -> "CommandEnvironment":
-        return self.for_unit(lambda name: True, {}, guesses_configuration=False)
-
-    def forced_includes(self) -> list[Header]:
-        return self._search.forced_includes()
-
-    def directives(self, path: str) -> Directives:
-        return self._directives(path)
-
-    def find_header(self, includer: str, spelled: str, is_quoted: bool, is_next: bool) -> Header | None:
-        return self._search.find(includer, spelled, is_quoted, is_next)
 
     def initial_value(self, name: str) -> MacroValue | None:
         if value := self._assumed.get(name) or self._initial.get(name):

@@ -30,6 +30,7 @@ class BuildInputs:
         self.revision = revision
         self._stamps: dict[str, int] = {}
         self._is_file: dict[str, bool] = {}
+        self._indexed_files_read: set[str] = set()
         self._unsettled_version = time.time_ns()
         self._taken = 0, 0
 
@@ -103,6 +104,7 @@ class BuildInputs:
     def read(self, path: str) -> bytes:
         """Raises `Unreadable`."""
         if path in self._view.slots:
+            self._indexed_files_read.add(path)
             return self._view.read(path)
         self.watch(path)
         encoding = self._view.snapshot.listing.settings.encoding
@@ -134,12 +136,12 @@ class BuildInputs:
                 self._stamps |= stamps
                 value: Derived = kept
                 return value
-        inputs = _RecordingInputs(self._view, self.revision)
+        inputs = BuildInputs(self._view, self.revision)
         try:
             value = derive(inputs)
         finally:
             self._stamps |= inputs._stamps
-        digests = {path: self._view.digest(path) for path in inputs.indexed_files}
+        digests = {path: self._view.digest(path) for path in inputs._indexed_files_read}
         database.put_if_free({f"build {key!a}": serialised((given, inputs._stamps, digests, value))})
         return value
 
@@ -154,14 +156,3 @@ class BuildInputs:
         if self.revision and not os.path.isabs(path):
             path = self.revision.locate(path)[0]
         return os.path.join(self._view.source.root, path)
-
-
-class _RecordingInputs(BuildInputs):
-    def __init__(self, view: View, revision: "RevisionFiles | None") -> None:
-        super().__init__(view, revision)
-        self.indexed_files: set[str] = set()
-
-    def read(self, path: str) -> bytes:
-        if path in self._view.slots:
-            self.indexed_files.add(path)
-        return super().read(path)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from functools import cache
 
 from xnav.indexing.compilation.header_search import HeaderSearch
 from xnav.languages.directives.reading import Directives, Header, header_name
@@ -14,15 +15,10 @@ class IncludeWalk:
     """Follows every `#include` of headers outside the index, whatever `#if` it stands under."""
 
     def __init__(self, search: HeaderSearch, directives: Callable[[str], Directives], indexed: Container[str]) -> None:
-        self._search = search
+        self.search = search
         self._directives = directives
         self._indexed = indexed
-        self._included: dict[str, list[Header]] = {}
-
-    def included(self, path: str) -> list[Header]:
-        if path not in self._included:
-            self._included[path] = list(self._find_included(path))
-        return self._included[path]
+        self.included = cache(lambda path: list(self._find_included(path)))
 
     def closure(self, paths: Iterable[str]) -> list[str]:
         """These headers and those outside the index that they include at any depth, the nearest first."""
@@ -38,7 +34,7 @@ class IncludeWalk:
     def _find_included(self, path: str) -> Iterator[Header]:
         for kind, _, _, text in self._directives(path).directives:
             name = header_name(text) if kind in ("include", "include_next") else None
-            if name and (header := self._search.find(path, *name, is_next=kind == "include_next")):
+            if name and (header := self.search.find(path, *name, is_next=kind == "include_next")):
                 yield header
 
 

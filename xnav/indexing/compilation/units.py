@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from xnav.indexing.compilation.build import Command
-from xnav.indexing.compilation.environment import CommandEnvironment, SystemMacros
+from xnav.indexing.compilation.environment import CommandEnvironment
 from xnav.indexing.compilation.hosts import first_in_the_build, including_source, likeliest_users
 from xnav.languages import dependencies
 from xnav.languages.directives.macro_values import MacroValue
@@ -105,7 +105,7 @@ class Units:
         """Of the system headers that a place sees, those that spell a word, the nearest first."""
         host = self.host(path)
         command = self._build.command(host, path)
-        walk = self._compilation.searcher(command, self._compilation.is_cpp(host, command)).walk
+        walk = self._compilation.include_walk(command, self._compilation.is_cpp(host, command))
         direct = self.point_of_use(path, offset).system_headers
         return self._compilation.spelling(walk.closure([path, *direct] if path.startswith("/") else direct), word)
 
@@ -188,11 +188,8 @@ class Units:
             # A file that borrows its flags may borrow them from one in the other language.
             standard = flags.standard if ("++" in flags.standard) == is_cpp else ""
             compiler = Compiler(command.viewpoint.platform, is_cpp, flags.compiler, standard, is_known, is_assembly)
-            search, walk = compilation.searcher(command, is_cpp)
-            system_macros = SystemMacros(walk, compilation.directives)
-            self._environments[key] = CommandEnvironment(
-                self._build, command, compiler, search, system_macros, compilation.directives
-            )
+            walk = compilation.include_walk(command, is_cpp)
+            self._environments[key] = CommandEnvironment(self._build, command, compiler, walk, compilation.directives)
         return self._environments[key]
 
     def _is_set_elsewhere(self, host: str, path: str, name: str) -> bool:

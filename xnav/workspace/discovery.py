@@ -19,7 +19,6 @@ from xnav.workspace.listing import (
     OUTSIDE_LINK,
     SAME_FILE,
     Listing,
-    entries_digest,
     names_digest,
     relevant_entries,
     tracked_though_ignored,
@@ -149,7 +148,7 @@ class _Walk:
             self.listing.skipped.append((path, describe(error)))
             self._note(path, FOLDER, stamp, -1)
             return []
-        self._note(path, FOLDER, stamp, entries_digest(names))
+        self._note(path, FOLDER, stamp, names_digest(names))
         return names
 
     def _outer_rules(self) -> _RulesInForce:

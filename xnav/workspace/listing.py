@@ -82,7 +82,7 @@ def witness_digest(root: str, path: str, kind: int, listing: Listing) -> int:
     full = os.path.join(root, path)
     try:
         if kind == FOLDER:
-            return entries_digest(relevant_entries(full, listing))
+            return names_digest(relevant_entries(full, listing))
         if kind == CONTENT:
             return zlib.crc32(read_bytes(root, path))
     except (OSError, Unreadable):
@@ -129,9 +129,5 @@ def tracked_though_ignored(root: str, repository: str, listing: Listing) -> list
     ]
 
 
-def entries_digest(names: list[str]) -> int:
-    return names_digest(sorted(names))
-
-
 def names_digest(names: list[str]) -> int:
-    return zlib.crc32(os.fsencode("\n".join(names)))
+    return zlib.crc32(os.fsencode("\n".join(sorted(names))))

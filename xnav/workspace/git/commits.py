@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Generator, Iterable
+from contextlib import closing
 
 from xnav.model.changes import Commit
 from xnav.workspace.git.objects import ObjectReader
@@ -17,9 +18,8 @@ def describe_commits(repository: str, hashes: Iterable[str]) -> dict[str, Commit
     listed = "".join(each + "\n" for each in hashes)
     if not listed:
         return {}
-    fields = run_git(repository, "rev-list", "--no-walk=unsorted", *_FORMAT, "--stdin", standard_input=listed).split(
-        "\0"
-    )
+    output = run_git(repository, "rev-list", "--no-walk=unsorted", *_FORMAT, "--stdin", standard_input=listed)
+    fields = output.split("\0")
     commits = {}
     for start in range(1, len(fields), _FIELDS):
         whole, short, parents, author, date, subject, body = fields[start : start + _FIELDS - 1]
@@ -47,7 +47,7 @@ def file_history(repository: str, start: str, path: str) -> Generator[tuple[str,
 
     Each comes with the time at which it was made, and the nearest earlier commits that changed the file.
     """
-    with GitProcess(repository, "rev-list", "--timestamp", "--parents", start, "--", path) as git:
+    with closing(GitProcess(repository, "rev-list", "--timestamp", "--parents", start, "--", path)) as git:
         for line in git.output:
             time, commit, *parents = os.fsdecode(line).split()
             yield commit, int(time), parents

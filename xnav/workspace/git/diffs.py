@@ -37,13 +37,11 @@ class TreeDiff(NamedTuple):
     """The submodules that differ, but are not checked out or lack one of the two commits."""
 
 
-class _RawEntry(NamedTuple):
-    path: str
-    old_mode: str
-    new_mode: str
-    old_hash: str
-    new_hash: str
-    status: str
+class _RawVersion(NamedTuple):
+    mode: str
+    stored: Blob | Link | None
+    commit: str
+    """That of a submodule. `NO_COMMIT` for anything else."""
 
 
 class TrackedFile(NamedTuple):
@@ -64,20 +62,13 @@ def diff_commits(repository: str, old: str, new: str) -> TreeDiff:
     else:
         output = run_git(repository, "diff-tree", "-r", *_RAW, _tree(repository, old), _tree(repository, new))
     diff = TreeDiff({}, [])
-    entries = _raw_entries(output)
-    contents = _stored_contents(repository, entries)
-    for entry in entries:
-        if entry.status == "U":
-            raise XnavError(f"{entry.path} has an unresolved conflict, so no one version of it is staged")
-        versions = FileVersions(contents[entry.old_mode, entry.old_hash], contents[entry.new_mode, entry.new_hash])
-        if versions.old != versions.new:
-            diff.files[entry.path] = versions
-        if SUBMODULE_MODE in (entry.old_mode, entry.new_mode):
-            commits = (
-                _submodule_commit(entry.old_mode, entry.old_hash),
-                _submodule_commit(entry.new_mode, entry.new_hash),
-            )
-            _add_submodule(diff, repository, entry.path, *commits)
+    for path, status, was, now in _raw_entries(repository, output):
+        if status == "U":
+            raise XnavError(f"{path} has an unresolved conflict, so no one version of it is staged")
+        if was.stored != now.stored:
+            diff.files[path] = FileVersions(was.stored, now.stored)
+        if SUBMODULE_MODE in (was.mode, now.mode):
+            _add_submodule(diff, repository, path, was.commit, now.commit)
     return diff
 
 
@@ -87,18 +78,16 @@ def diff_work_tree(repository: str, old: str, tracked: list[TrackedFile]) -> Tre
     diff = TreeDiff({}, [])
     submodules = {each.path: "HEAD" for each in tracked if each.mode == SUBMODULE_MODE}
     listed = set()
-    entries = _raw_entries(_run_on_index(repository, *command, overrides=without_filters(repository)))
-    contents = _stored_contents(repository, entries)
-    for entry in entries:
-        listed.add(entry.path)
-        new: Content = ON_DISK if _is_regular(entry.new_mode) else None
-        if entry.new_mode == LINK_MODE:
-            new = link_on_disk(repository, entry.path)
-        versions = FileVersions(contents[entry.old_mode, entry.old_hash], new)
-        if any(versions):
-            diff.files[entry.path] = versions
-        if SUBMODULE_MODE in (entry.old_mode, entry.new_mode):
-            submodules[entry.path] = _submodule_commit(entry.old_mode, entry.old_hash)
+    output = _run_on_index(repository, *command, overrides=without_filters(repository))
+    for path, _, was, now in _raw_entries(repository, output):
+        listed.add(path)
+        new: Content = ON_DISK if _is_regular(now.mode) else None
+        if now.mode == LINK_MODE:
+            new = link_on_disk(repository, path)
+        if was.stored or new:
+            diff.files[path] = FileVersions(was.stored, new)
+        if SUBMODULE_MODE in (was.mode, now.mode):
+            submodules[path] = was.commit
     for each in tracked:
         if each.is_unchecked and each.path not in listed and _is_regular(each.mode):
             # A file that a sparse checkout leaves out has not been deleted.
@@ -155,10 +144,6 @@ def _is_checked_out(repository: str, submodule: str) -> bool:
     return os.path.exists(os.path.join(folder, ".git")) and os.path.realpath(folder) == folder
 
 
-def _submodule_commit(mode: str, commit: str) -> str:
-    return commit if mode == SUBMODULE_MODE else NO_COMMIT
-
-
 def _tree(repository: str, commit: str) -> str:
     if commit != NO_COMMIT:
         return commit
@@ -166,25 +151,23 @@ def _tree(repository: str, commit: str) -> str:
     return run_git(repository, "hash-object", "-t", "tree", "--stdin").strip()
 
 
-def _stored_contents(repository: str, entries: list[_RawEntry]) -> dict[tuple[str, str], Blob | Link | None]:
-    """By mode and hash. git gives zeros for the hash of a version that is only on disk."""
-    contents: dict[tuple[str, str], Blob | Link | None] = {}
-    with ObjectReader() as objects:
-        for entry in entries:
-            for mode, blob_hash in ((entry.old_mode, entry.old_hash), (entry.new_mode, entry.new_hash)):
-                blob = Blob(repository, blob_hash)
-                if mode == LINK_MODE and blob_hash.strip("0"):
-                    contents[mode, blob_hash] = Link(os.fsdecode(objects.read(blob, entry.path)))
-                else:
-                    contents[mode, blob_hash] = blob if _is_regular(mode) else None
-    return contents
-
-
 def _is_regular(mode: str) -> bool:
     return mode.startswith("100")
 
 
-def _raw_entries(output: str) -> list[_RawEntry]:
-    fields = output.split("\0")
-    records = zip(fields[0::2], fields[1::2], strict=False)
-    return [_RawEntry(path, *about.removeprefix(":").split(" ")) for about, path in records]
+def _raw_entries(repository: str, output: str) -> list[tuple[str, str, _RawVersion, _RawVersion]]:
+    """Each path, its status and its two versions. git gives zeros for the hash of a version that is only on disk."""
+
+    def version(path: str, mode: str, object_hash: str) -> _RawVersion:
+        blob = Blob(repository, object_hash)
+        if mode == LINK_MODE and object_hash.strip("0"):
+            return _RawVersion(mode, Link(os.fsdecode(objects.read(blob, path))), NO_COMMIT)
+        commit = object_hash if mode == SUBMODULE_MODE else NO_COMMIT
+        return _RawVersion(mode, blob if _is_regular(mode) else None, commit)
+
+    fields, entries = output.split("\0"), []
+    with ObjectReader() as objects:
+        for about, path in zip(fields[0::2], fields[1::2], strict=False):
+            old_mode, new_mode, old_hash, new_hash, status = about.removeprefix(":").split(" ")
+            entries.append((path, status, version(path, old_mode, old_hash), version(path, new_mode, new_hash)))
+    return entries

@@ -13,7 +13,7 @@ from xnav.workspace.file_kinds import is_c
 from xnav.workspace.git.comparisons import WORK_TREE, Comparison, revision_before
 from xnav.workspace.git.diffs import LINK_MODE, ON_DISK, SUBMODULE_MODE, Content, FileVersions
 from xnav.workspace.git.links import Link, link_on_disk
-from xnav.workspace.git.patch_syntax import FilePatch, read_patch
+from xnav.workspace.git.patch_syntax import NO_FILE, FilePatch, read_patch
 from xnav.workspace.git.process import unquoted
 from xnav.workspace.git.revisions import content_of_text
 from xnav.workspace.text import MAX_FILE_BYTES, Unreadable, clean_text, read_text
@@ -197,7 +197,7 @@ def _tails(root: str, file: FilePatch) -> list[str]:
         likeliest = shared[1:] if shared.startswith(tuple("/:=_-")) else in_folder or shared
         names = [likeliest, *(shared[start:] for start in range(len(shared) - len(in_folder))), new]
     else:
-        names = [name for name in (new, old) if name != os.devnull]
+        names = [name for name in (new, old) if name != NO_FILE]
         if not file.git_names:
             names = [each for name in names for each in (name[2:] * name.startswith(("a/", "b/")), name) if each]
     paths = [posixpath.normpath(name.removeprefix(root + "/")).strip("/").split("/") for name in names]

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import IO
 
 from xnav.model import XnavError
@@ -26,7 +26,7 @@ def run_git(
     """All that a git command prints. Raises `XnavError` with git's own complaint if it fails."""
     import subprocess
 
-    with GitProcess(root, *arguments, overrides=overrides, index_file=index_file) as git:
+    with closing(GitProcess(root, *arguments, overrides=overrides, index_file=index_file)) as git:
         try:
             output, complaint = git.process.communicate(os.fsencode(standard_input), TIMEOUT_SECONDS)
         except subprocess.TimeoutExpired:
@@ -63,12 +63,6 @@ class GitProcess:
         self.input: IO[bytes] = self.process.stdin
         self.output: IO[bytes] = self.process.stdout
         self._complaints: IO[bytes] = self.process.stderr
-
-    def __enter__(self) -> "GitProcess":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def check(self) -> None:
         """Once the output has ended, raise git's complaint if it failed."""

@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from xnav.languages.cpp.lexical import find_directives
 
@@ -108,8 +108,5 @@ def _guard(directives: list[Directive], definitions: dict[int, dict[str, str]], 
     return name if kind == "ifndef" and name in definitions.get(1, ()) else ""
 
 
-_KINDS: dict[str, DirectiveKind] = {
-    "undef": "undef", "include": "include", "import": "include", "include_next": "include_next",
-    "if": "if", "ifdef": "ifdef", "ifndef": "ifndef", "elif": "elif", "elifdef": "elif", "elifndef": "elif",
-    "else": "else", "endif": "endif", "push_macro": "push_macro", "pop_macro": "pop_macro",
-}  # fmt: skip
+_KINDS: dict[str, DirectiveKind] = {kind: kind for kind in get_args(DirectiveKind)}
+_KINDS |= {"import": "include", "elifdef": "elif", "elifndef": "elif"}

@@ -189,8 +189,9 @@ class TranslationUnit:
                     return Truth.of(arm == position, is_certain=True)
                 arm = file.next_arm[arm]
         kind, _, _, text = file.directives[position]
-        if kind == "else":
-            return Truth.TRUE
+        return Truth.TRUE if kind == "else" else self._test(kind, text, position)
+
+    def _test(self, kind: DirectiveKind, text: str, position: int) -> Truth:
         if kind in ("if", "elif"):
             return self._environment.conditions.evaluate(text, self)
         value = self.value(text) or MacroValue(None, self.absence_is_certain(text))

@@ -6,25 +6,22 @@ as the compiler would. Where the result rests on an undecided `#if`, it is read 
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from xnav.languages.cpp.ir.declarations import CLASSES, OPEN, STATIC, TAGS, Decl
 from xnav.model import Row, Symbol, XnavError
 from xnav.model.layouts import Placement
 from xnav.model.rows import doubted
+from xnav.queries.analysis import Analysis
 from xnav.queries.layouts.parts import Part, agreed, holding, listed, with_holes
 from xnav.queries.layouts.readings import Readings
 from xnav.queries.layouts.shapes import NO_DOUBTS, Doubts, Shape
-
-if TYPE_CHECKING:
-    from xnav.queries.analysis import Analysis
 
 _READINGS: WeakKeyDictionary[object, Readings] = WeakKeyDictionary()
 """By the finder, which is dropped when a file or the build changes."""
 
 
-def layout(analysis: "Analysis", symbol: Symbol, offset: int | None) -> list[Placement]:
+def layout(analysis: Analysis, symbol: Symbol, offset: int | None) -> list[Placement]:
     """For a field, that of its class."""
     finder = analysis.finder
     decls = finder.defining(symbol)
@@ -66,7 +63,7 @@ def layout(analysis: "Analysis", symbol: Symbol, offset: int | None) -> list[Pla
     return with_holes([Placement(row, size=whole.size, align=whole.align), *placements])
 
 
-def _rivalry(analysis: "Analysis", decl: Decl, definitions: list[Decl]) -> str:
+def _rivalry(analysis: Analysis, decl: Decl, definitions: list[Decl]) -> str:
     """The doubt, if the build may take another definition in the same file."""
     finder = analysis.finder
     others = (each for each in definitions if each is not decl and each.path == decl.path and each.kind == decl.kind)
@@ -75,7 +72,7 @@ def _rivalry(analysis: "Analysis", decl: Decl, definitions: list[Decl]) -> str:
     return ""
 
 
-def _placement(analysis: "Analysis", part: Part, whole: Row) -> Placement:
+def _placement(analysis: Analysis, part: Part, whole: Row) -> Placement:
     field = part.field
     assert field is not None
     places = analysis.finder.places
@@ -92,7 +89,7 @@ def _placement(analysis: "Analysis", part: Part, whole: Row) -> Placement:
     return Placement(row, member, offset, part.size, None, None if field.bits is None else bit, part.bits)
 
 
-def _unread_fields(analysis: "Analysis", decl: Decl, placed: list[Placement], why: str) -> Iterator[Placement]:
+def _unread_fields(analysis: Analysis, decl: Decl, placed: list[Placement], why: str) -> Iterator[Placement]:
     """The fields that the build may have and that were not reached, such as those of an unlikely `#if` arm."""
     finder, names = analysis.finder, {each.row.name for each in placed}
     holders = [decl] if decl.kind in CLASSES else finder.resolver.classes_named([decl])[:1]

@@ -54,10 +54,13 @@ class Cursor:
         """Pass one token, or one pair of brackets."""
         self.at = self.closing() + 1
 
-    def skip_to(self, *words: str) -> int:
+    def position_of(self, *words: str) -> int:
+        """Of the next of these tokens that no further brackets enclose."""
+        start = self.at
         while self.peek() and self.peek() not in words:
             self.step()
-        return self.at
+        found, self.at = self.at, start
+        return found
 
     def skip_angles(self) -> None:
         depth = 0

@@ -10,9 +10,8 @@ from xnav.queries.layouts.preprocessed import Preprocessed
 from xnav.queries.layouts.records import Record, laid_out
 from xnav.queries.layouts.scopes import Entry, Scope
 from xnav.queries.layouts.shapes import NO_DOUBTS, Doubts, Field, Place, Shape, Unknown
-from xnav.queries.layouts.types import Attributes, Declarator, Specifiers, TypeReader
+from xnav.queries.layouts.types import GNU_ATTRIBUTES, Attributes, Declarator, Specifiers, TypeReader
 
-_AFTER_BODY = ("__attribute__", "__attribute")
 _ACCESS = ("public", "protected", "private")
 
 
@@ -116,7 +115,7 @@ class DeclarationReader(TypeReader):
             self.scope = outer
 
     def _namespace(self) -> None:
-        scope, is_inline, name = self.scope, False, ""
+        scope = self.scope
         while True:
             is_inline = self.accept("inline")
             self.accept("namespace")
@@ -168,10 +167,7 @@ class DeclarationReader(TypeReader):
             if self.peek() in (*self.tag_words, "using") and self.is_name(1):
                 self.scope.names[self.peek(1)] = Entry(Shape(why=f"{self.peek(1)} is a template"))
             elif record:
-                start = self.at
-                self.skip_to("(", ";")
-                record.is_pod = record.is_pod and self.peek(-1) != record.name
-                self.at = start
+                record.is_pod = record.is_pod and self.peek(self.position_of("(", ";") - self.at - 1) != record.name
         self._skip("the layout of a template depends on its arguments", enters_bodies=False)
 
     def _simple_declaration(self, record: Record | None) -> None:
@@ -283,8 +279,7 @@ class DeclarationReader(TypeReader):
     def _field(self, record: Record, shape: Shape, declarator: Declarator, attributes: Attributes, start: int) -> None:
         bits = None
         if self.accept(":"):
-            first = self.at
-            end, self.at = self.skip_to(",", ";", "=", "{", "}", *_AFTER_BODY), first
+            end = self.position_of(",", ";", "=", "{", "}", *GNU_ATTRIBUTES)
             try:
                 bits, doubts = self.constant(end)
                 if bits < 0:
@@ -341,7 +336,7 @@ class DeclarationReader(TypeReader):
         name, place = self.peek(-1) if spelled else "", self.unit.places[self.at - 1 if spelled else start]
         if self.peek() == "final" and self.peek(1) in ("{", ":"):
             self.at += 1
-        has_base = self.peek() == ":" and (keyword != "enum" or self._names_type(1))
+        has_base = self.peek() == ":" and (keyword != "enum" or self._names_type())
         is_defined = has_base or self.peek() == "{"
         specifiers.words |= {"enum" if keyword == "enum" else "tag" if name else "anonymous"}
         home = self.scope if self.abi.is_cpp and (is_defined or self.peek() == ";") else self.scope.outside_classes
@@ -368,12 +363,11 @@ class DeclarationReader(TypeReader):
             entry.own_shape = self._record(record, entry.scope or Scope(), attributes, start)
         return entry
 
-    def _names_type(self, ahead: int) -> bool:
+    def _names_type(self) -> bool:
         """Whether the colon after an enum's name brings its underlying type, and not a bit-field's width."""
-        self.at += ahead
-        start = self.at
-        is_type = self._starts_type() or self.words[self.skip_to("{", ";", "}", ",") :][:1] == ["{"]
-        self.at = start - ahead
+        self.at += 1
+        is_type = self._starts_type() or self.words[self.position_of("{", ";", "}", ",") :][:1] == ["{"]
+        self.at -= 1
         return is_type
 
     def _record(self, record: Record, scope: Scope, attributes: Attributes, start: int) -> Shape:
@@ -387,7 +381,7 @@ class DeclarationReader(TypeReader):
                 self._block(end, record)
                 self.at = end
                 last_gap = self.gap()
-        self.attributes(attributes, _AFTER_BODY)
+        self.attributes(attributes, GNU_ATTRIBUTES)
         first, last = self.unit.packing(opening), self.unit.packing(end)
         record.doubts |= self.doubts(start, opening + 1) | self.doubts(end, self.at + 1) | attributes.doubts
         record.doubts |= last.doubts | (last_gap if self.abi.is_cpp else NO_DOUBTS)
@@ -418,7 +412,7 @@ class DeclarationReader(TypeReader):
         doubts, values = self.doubts(start, self.at + 1), list[Entry]()
         if self.peek() == "{":
             values = self._enumerators(scope, is_scoped)
-            self.attributes(attributes, _AFTER_BODY)
+            self.attributes(attributes, GNU_ATTRIBUTES)
             doubts |= self._own_doubts(start)
         if attributes.why or attributes.align:
             return Shape(why=attributes.why or "compilers differ on an enum's alignment")
@@ -446,8 +440,7 @@ class DeclarationReader(TypeReader):
                 start, gap, last, name = self.at, self.gap(), found[-1], self.take()
                 self.attributes(Attributes())
                 value, doubts = None if last.value is None else last.value + 1, last.shape.doubts | gap
-                why, first = last.shape.why, self.at
-                stop, self.at = self.skip_to(",", "}"), first
+                why, stop = last.shape.why, self.position_of(",", "}")
                 try:
                     if self.accept("="):
                         value, doubts = self.constant(stop)

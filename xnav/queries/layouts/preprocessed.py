@@ -12,7 +12,7 @@ from xnav.languages.cpp.preprocess.expansion import Token, TooLong
 from xnav.languages.cpp.preprocess.full_expansion import FullExpansion
 from xnav.languages.directives.conditions import evaluate
 from xnav.languages.directives.macro_values import GUESSED, MacroValue
-from xnav.languages.directives.reading import DirectiveKind, Directives, Header, read_directives
+from xnav.languages.directives.reading import DirectiveKind, Header, read_directives
 from xnav.languages.directives.translation_unit import Moment, TranslationUnit
 from xnav.languages.directives.truth import Truth
 from xnav.patterns import lazy_pattern
@@ -166,15 +166,7 @@ class Preprocessed(TranslationUnit):
         elif kind == "endif":
             self._groups.pop()
 
-    def _holds(self, file: Directives, position: int) -> Truth:
-        kind, _, _, text = file.directives[position]
-        arm = position
-        while arm in file.next_arm:
-            if (self._path, arm) in self._assumed_arms:
-                return Truth.of(arm == position, is_certain=True)
-            arm = file.next_arm[arm]
-        if kind == "else":
-            return Truth.TRUE
+    def _test(self, kind: DirectiveKind, text: str, position: int) -> Truth:
         self._asked, self._open_names = NO_DOUBTS, set()
         truth = evaluate({"ifdef": f"defined {text}", "ifndef": f"!defined {text}"}.get(kind, text), self)
         if truth in (Truth.TRUE, Truth.FALSE):
@@ -213,7 +205,7 @@ class Preprocessed(TranslationUnit):
             skipped = self._file(header.path)
             for run in skipped.directives.definitions.values():
                 self._define(run, truth, is_certain)
-            self._note_gap()
+            self._note_gap(self._groups[-1])
             if _PACK.search(skipped.text):
                 self._note_packing([], truth)
         super()._include(text, is_next, route, truth, is_certain)
@@ -235,7 +227,7 @@ class Preprocessed(TranslationUnit):
             if truth >= Truth.LIKELY:
                 self._take(file.tokens(stretch))
             elif file.code[start:end].strip():
-                self._note_gap()
+                self._note_gap(self._groups[-1])
                 if _PACK.search(code := file.text[start:end]) or self._packers.intersection(WORD.findall(code)):
                     self._note_packing([], truth)
             if stretch < len(file.cuts) and (cut := file.cuts[stretch]).word == b"pragma":
@@ -267,7 +259,7 @@ class Preprocessed(TranslationUnit):
         if self._path not in self._system:
             doubts |= {Doubt("", 0, name) for name in self._open_names if self._initial.get(name)}
         if doubts and not made:
-            self.gaps[len(self.words)] = self.gaps.get(len(self.words), NO_DOUBTS) | doubts
+            self._note_gap(doubts)
         pending = made[::-1]
         while pending:
             spelling, bits = pending.pop()
@@ -282,8 +274,8 @@ class Preprocessed(TranslationUnit):
                 self.doubts.append(doubts)
         return use.position
 
-    def _note_gap(self) -> None:
-        self.gaps[len(self.words)] = self.gaps.get(len(self.words), NO_DOUBTS) | self._groups[-1]
+    def _note_gap(self, doubts: Doubts) -> None:
+        self.gaps[len(self.words)] = self.gaps.get(len(self.words), NO_DOUBTS) | doubts
 
     def _pragma(self, text: bytes, truth: Truth, doubts: Doubts = NO_DOUBTS) -> None:
         words = WORD.findall(text)

@@ -22,8 +22,8 @@ _STORAGE = _QUALIFIERS | frozenset(
     thread_local constexpr""".split()  # noqa: SIM905
 )
 _CPP_STORAGE = _STORAGE | {"virtual", "explicit", "mutable", "typename", "consteval", "constinit"}
-_GNU_ATTRIBUTES = ("__attribute__", "__attribute")
-_ATTRIBUTES = (*_GNU_ATTRIBUTES, "__declspec", "alignas", "_Alignas", "__asm__", "__asm", "asm")
+GNU_ATTRIBUTES = ("__attribute__", "__attribute")
+_ATTRIBUTES = (*GNU_ATTRIBUTES, "__declspec", "alignas", "_Alignas", "__asm__", "__asm", "asm")
 _UNKNOWN_ATTRIBUTE = r"mode|\w*vector_\w+|ms_struct|randomize_layout|no_unique_address|copy|[A-Z]\w*"
 _MEASURES = ("sizeof", "alignof", "_Alignof", "__alignof__", "__alignof")
 

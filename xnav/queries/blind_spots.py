@@ -71,9 +71,7 @@ def blind_spots(analysis: Analysis, symbol: Symbol) -> Iterator[str]:
     rows = [*analysis.definitions(symbol), *analysis.declarations(symbol)]
     if not any(row.text.startswith(row.name, hit_span(row)[0]) for row in rows):
         yield "a macro makes its name, and may also hand it on"
-    if symbol.kind in ("function", "variable") and any(
-        map(_KEPT_BY_THE_TOOLCHAIN.search, _heads(analysis, symbol, rows))
-    ):
+    if symbol.kind in ("function", "variable") and _head_has(_KEPT_BY_THE_TOOLCHAIN, analysis, symbol, rows):
         yield "an attribute keeps it for the linker or the loader"
     yield from _used_through_its_class(analysis, symbol, rows)
     yield from _in_other_files(analysis, symbol)
@@ -83,12 +81,9 @@ def blind_spots(analysis: Analysis, symbol: Symbol) -> Iterator[str]:
 
 def is_used_without_its_name(analysis: Analysis, symbol: Symbol) -> bool:
     """Whether it is an entry point, an override or the like, for which other spellings of the name say nothing."""
-    is_entry_point = _ENTRY_POINT.fullmatch(symbol.qualified) is not None
-    return (
-        is_entry_point
-        or is_called_by_the_language(symbol)
-        or bool(symbol.kind == "method" and analysis.overridden(symbol))
-    )
+    if _ENTRY_POINT.fullmatch(symbol.qualified) or is_called_by_the_language(symbol):
+        return True
+    return symbol.kind == "method" and bool(analysis.overridden(symbol))
 
 
 def is_called_by_the_language(symbol: Symbol) -> bool:
@@ -175,7 +170,7 @@ def _used_through_its_class(analysis: Analysis, symbol: Symbol, rows: list[Row])
         outside = [base for base in outside if not base.startswith("std::") or _POLYMORPHIC_STANDARD_CLASS.search(base)]
         if outside:
             yield f"its class derives from {outside[0]}, outside the tree, which may call it"
-        elif not analysis.overridden(symbol) and any(map(_DECLARED_AS_OVERRIDE.search, _heads(analysis, symbol, rows))):
+        elif not analysis.overridden(symbol) and _head_has(_DECLARED_AS_OVERRIDE, analysis, symbol, rows):
             yield "it overrides a method that is not in the tree"
     elif symbol.kind == "field":
         for path in sorted(analysis.index.files_with_word(last_name(scope))):
@@ -206,6 +201,6 @@ def _is_in_a_string(text: bytes, symbol: Symbol) -> bool:
     return False
 
 
-def _heads(analysis: Analysis, symbol: Symbol, rows: list[Row]) -> list[str]:
+def _head_has(pattern: re.Pattern[str], analysis: Analysis, symbol: Symbol, rows: list[Row]) -> bool:
     about = analysis.info(symbol)
-    return [*(row.text for row in rows), about.signature, *about.annotations]
+    return any(map(pattern.search, [*(row.text for row in rows), about.signature, *about.annotations]))

@@ -27,11 +27,8 @@ def include_rows(index: Index, path: str, only: str | None = None) -> list[Row]:
 
 def included_at(analysis: Analysis, location: Location) -> list[str]:
     """The files that the `#include` on a line may name. The one that the build uses is first."""
-    index, path, lines = (
-        analysis.index,
-        location.path,
-        analysis.index.indexed_text(location.path).split(b"\n", location.line),
-    )
+    index, path = analysis.index, location.path
+    lines = index.indexed_text(path).split(b"\n", location.line)
     line = b"".join(lines[location.line - 1 : location.line])
     if not re.match(rb"\s*+#.*?(?:include|import)", line):
         return []

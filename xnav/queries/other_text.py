@@ -1,26 +1,23 @@
 """The lines outside the code that spell a name: in tables, schemas, scripts and the sources of other languages."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
 from xnav.languages.cpp.lexical import to_bytes, to_text, word_offsets
 from xnav.model import LOCAL_KINDS, Row, Symbol
+from xnav.queries.analysis import Analysis
 from xnav.workspace.file_kinds import file_kind, is_document
-
-if TYPE_CHECKING:
-    from xnav.queries.analysis import Analysis
 
 MOST_FILES_OF_A_GENERATED_NAME = 20
 
 
-def unresolved_spellings(analysis: "Analysis", symbol: Symbol) -> Iterator[list[Row]]:
+def unresolved_spellings(analysis: Analysis, symbol: Symbol) -> Iterator[list[Row]]:
     """A generator, a script or another language may use a symbol of the tree there."""
     if symbol.sites and symbol.kind not in LOCAL_KINDS and symbol.name.isidentifier():
         doubt = "this file is no code that xnav reads, and spells the name"
         yield from _rows(analysis, _spelling(analysis, symbol.name), symbol.name, symbol, doubt)
 
 
-def generator_inputs(analysis: "Analysis", symbol: Symbol) -> list[Row]:
+def generator_inputs(analysis: Analysis, symbol: Symbol) -> list[Row]:
     """For a name that no code declares, the lines from which the build may generate it."""
     index = analysis.index
     if symbol.qualified.startswith("std::") or symbol.location.path not in index.paths():
@@ -39,7 +36,7 @@ def generator_inputs(analysis: "Analysis", symbol: Symbol) -> list[Row]:
     return []
 
 
-def _spelling(analysis: "Analysis", word: str) -> list[str]:
+def _spelling(analysis: Analysis, word: str) -> list[str]:
     def is_unread(path: str) -> bool:
         return path not in code or file_kind(path) == "build script"
 
@@ -48,7 +45,7 @@ def _spelling(analysis: "Analysis", word: str) -> list[str]:
     return sorted(path for path in paths if is_unread(path) and not is_document(path))
 
 
-def _rows(analysis: "Analysis", paths: Iterable[str], word: str, symbol: Symbol, doubt: str) -> Iterator[list[Row]]:
+def _rows(analysis: Analysis, paths: Iterable[str], word: str, symbol: Symbol, doubt: str) -> Iterator[list[Row]]:
     for path in paths:
         analysis.checkpoint()
         text, rows, line, counted = analysis.text_files.index().indexed_text(path), list[Row](), 1, 0

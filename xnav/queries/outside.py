@@ -1,18 +1,15 @@
 """Finding the symbols that the tree uses and does not declare, and their place in its class hierarchy."""
 
 import re
-from typing import TYPE_CHECKING
 
 from xnav.languages.cpp.ir.written import last_word, unmodified
 from xnav.languages.cpp.lexical import to_bytes, word_offsets
 from xnav.model import Row, Symbol
 from xnav.model.rows import last_name
+from xnav.queries.analysis import Analysis
 from xnav.queries.references.outside import offsets_by_spelling, symbol_of
 from xnav.queries.symbols.finder import SymbolFinder
 from xnav.queries.symbols.words import is_no_name
-
-if TYPE_CHECKING:
-    from xnav.queries.analysis import Analysis
 
 _TRIED_IN_A_FILE = 8
 """If this many uses of one spelling in a file are all the tree's own, its other uses there are taken to be too."""
@@ -39,7 +36,7 @@ def type_at(symbols: SymbolFinder, path: str, offset: int) -> Symbol | None:
     return symbol_at(symbols, home, spelled[-1]) if spelled else None
 
 
-def outside_symbols_named(analysis: "Analysis", name: str, own: list[Symbol]) -> list[Symbol]:
+def outside_symbols_named(analysis: Analysis, name: str, own: list[Symbol]) -> list[Symbol]:
     """Those that a name fits. The tree's `own` symbols of the name hide them, unless those are only fields."""
     if not re.fullmatch(r"(?:::)?(?:\w+::)*\w+", name) or (own and "::" in name):
         return []

@@ -1,7 +1,8 @@
 """What belongs together: the symbols that must change with one, and the header of a source file."""
 
-import os
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from os.path import commonpath, dirname
 
 from xnav.model import CLASS_KINDS, HOLDER_KINDS, Row, Symbol
 from xnav.model.rows import by_file, distinct, doubted, identity, split_name
@@ -62,11 +63,11 @@ def counterparts(analysis: Analysis, path: str) -> list[str]:
     shared = _shared_functions(analysis, path)
     linked = {row.symbol for row in analysis.includes(path)} if is_source(path) else set(analysis.index.includers(path))
     namesakes = {each for each in analysis.index.paths() if _stem(each) == _stem(path) and _is_other_sort(each, path)}
-    near = {each for each in namesakes if each in linked or each in shared or _folder(each) == _folder(path)}
+    near = {each for each in namesakes if each in linked or each in shared or dirname(each) == dirname(path)}
 
     def unlikeliness(other: str) -> tuple[bool, int, bool, int, int, str]:
-        common = len(os.path.commonpath([f"/{other}", f"/{path}"]))
-        return other not in namesakes, -shared.get(other, 0), other not in linked, -common, len(other), other
+        common = len(commonpath([f"/{other}", f"/{path}"]))
+        return other not in namesakes, -shared[other], other not in linked, -common, len(other), other
 
     return sorted(near | shared.keys() or namesakes, key=unlikeliness)
 
@@ -90,9 +91,8 @@ def _class_family(analysis: Analysis, symbol: Symbol) -> list[Symbol]:
     homes = {path for path, _, _ in symbol.sites}
     classes = [symbol] if symbol.kind in CLASS_KINDS else _declared_in(homes, analysis.find(f"::{qualified}"))
     homes.update(path for each in classes for path, _, _ in each.sites)
-    return classes + _declared_in(
-        homes, analysis.find(f"::{qualified}::{name}") + analysis.find(f"::{qualified}::~{name}")
-    )
+    special = analysis.find(f"::{qualified}::{name}") + analysis.find(f"::{qualified}::~{name}")
+    return classes + _declared_in(homes, special)
 
 
 def _declared_in(paths: set[str], symbols: list[Symbol]) -> list[Symbol]:
@@ -100,29 +100,24 @@ def _declared_in(paths: set[str], symbols: list[Symbol]) -> list[Symbol]:
     return [symbol for symbol in symbols if any(path in paths for path, _, _ in symbol.sites)]
 
 
-def _shared_functions(analysis: Analysis, path: str) -> dict[str, int]:
+def _shared_functions(analysis: Analysis, path: str) -> Counter[str]:
     """The files of the other sort that also declare or define some of this one's functions, with how many."""
     role = "definition" if is_source(path) else "declaration"
     rows = [entry.row for entry in analysis.outline(path)]
     functions = [row for row in rows if row.role == role and row.kind in ("function", "method")]
-    counts: dict[str, int] = {}
+    counts: Counter[str] = Counter()
     for row in functions[:: len(functions) // _SAMPLED_DECLARATIONS + 1]:
         analysis.checkpoint()
         symbol = analysis.symbol_at(row.location)
         if symbol is None:
             continue
         others = analysis.declarations(symbol) if is_source(path) else analysis.definitions(symbol)
-        for other in {each.path for each in others if each.role != role and _is_other_sort(each.path, path)}:
-            counts[other] = counts.get(other, 0) + 1
+        counts.update({each.path for each in others if each.role != role and _is_other_sort(each.path, path)})
     return counts
 
 
 def _is_other_sort(other: str, path: str) -> bool:
     return is_source(other) != is_source(path)
-
-
-def _folder(path: str) -> str:
-    return path.rpartition("/")[0]
 
 
 def _stem(path: str) -> str:

@@ -2,24 +2,22 @@
 
 import re
 from itertools import islice
-from typing import TYPE_CHECKING
 
+from xnav.languages.cpp.lexical import to_text
 from xnav.model import FUNCTION_KINDS, Entry, Location, Symbol, XnavError
 from xnav.model.columns import location_of
 from xnav.model.rows import byte_column, identity, split_name
 from xnav.model.targets import Target, read_name
+from xnav.queries.analysis import Analysis
 from xnav.queries.outside import outside_symbols_named
 from xnav.queries.symbols.describing import signature_of
-
-if TYPE_CHECKING:
-    from xnav.queries.analysis import Analysis
 
 SAMPLED_FILES = 50
 """What `a->b` means is looked up in this many of the files that write it."""
 _LONGEST_HEAD = 20
 
 
-def symbols_of_target(analysis: "Analysis", target: Target, outside: bool) -> list[Symbol]:
+def symbols_of_target(analysis: Analysis, target: Target, outside: bool) -> list[Symbol]:
     if target.line is not None and target.column is not None:
         return analysis.symbols_at(
             location_of(target, analysis.lines(target.path) if target.message else []), outside=outside
@@ -30,7 +28,7 @@ def symbols_of_target(analysis: "Analysis", target: Target, outside: bool) -> li
     return own + outside_symbols_named(analysis, read_name(target.name).qualified, own) if outside else own
 
 
-def _symbols_named(analysis: "Analysis", typed: str) -> list[Symbol]:
+def _symbols_named(analysis: Analysis, typed: str) -> list[Symbol]:
     name = read_name(typed)
     found = analysis.finder.named(name.qualified)
     if name.is_access and not found:
@@ -41,7 +39,7 @@ def _symbols_named(analysis: "Analysis", typed: str) -> list[Symbol]:
     return fitting if fitting or name.tag else found or _parameters_named(analysis, name.qualified)
 
 
-def _parameters_named(analysis: "Analysis", qualified: str) -> list[Symbol]:
+def _parameters_named(analysis: Analysis, qualified: str) -> list[Symbol]:
     """`function::parameter`."""
     scope, name = split_name(qualified)
     found = []
@@ -53,7 +51,7 @@ def _parameters_named(analysis: "Analysis", qualified: str) -> list[Symbol]:
     return found
 
 
-def _overloads(analysis: "Analysis", functions: list[Symbol], typed: str) -> list[Symbol]:
+def _overloads(analysis: Analysis, functions: list[Symbol], typed: str) -> list[Symbol]:
     """Those whose parameters are as they were typed, with or without names and namespaces."""
     signatures = {each: [*map(signature_of, analysis.finder.declarations(each))] for each in functions}
     wanted, is_const = _parameter_tokens(typed), typed.endswith("const")
@@ -85,7 +83,7 @@ def _parameter_tokens(signature: str) -> list[list[str]]:
     return [each for each in by_value if each not in ([], ["void"])]
 
 
-def _symbols_around(analysis: "Analysis", path: str, line: int) -> list[Symbol]:
+def _symbols_around(analysis: Analysis, path: str, line: int) -> list[Symbol]:
     """The definition that starts on a line, or else the innermost that holds it."""
     entries = [entry for entry in analysis.outline(path) if entry.first_line <= line <= entry.last_line]
     if not entries and not 0 < line <= len(analysis.lines(path)):
@@ -99,26 +97,22 @@ def _symbols_around(analysis: "Analysis", path: str, line: int) -> list[Symbol]:
     return analysis.symbols_at(best.row.location)[:1] if best else []
 
 
-def _accessed(analysis: "Analysis", words: list[str]) -> list[Symbol]:
+def _accessed(analysis: Analysis, words: list[str]) -> list[Symbol]:
     """The members that the code means where it writes `a->b` or `a.b`, the commonest first. `a` may be any local."""
     written = re.compile(
         r"\b" + r"(?:\[[^\]]*\])*\s*(?:\.|->)\s*".join(f"({re.escape(word)})" for word in words) + r"\b"
     )
     paths = sorted(set(analysis.index.paths()).intersection(*map(analysis.index.files_with_word, words)))
     meanings: list[Symbol] = []
-    files = 0
     for path in paths:
         analysis.checkpoint()
-        for number, text in enumerate(
-            analysis.index.indexed_text(path).decode("utf-8", "surrogateescape").split("\n"), 1
-        ):
+        for number, text in enumerate(to_text(analysis.index.indexed_text(path)).split("\n"), 1):
             match = written.search(text) if words[-1] in text else None
             symbol = match and analysis.symbol_at(Location(path, number, byte_column(text, match.start(len(words)))))
             if symbol and not symbol.doubt:
                 meanings.append(symbol)
-                files += 1
                 break
-        if files == SAMPLED_FILES:
+        if len(meanings) == SAMPLED_FILES:
             break
     keys = list(map(identity, meanings))
     return sorted(dict(zip(keys, meanings, strict=True)).values(), key=lambda symbol: -keys.count(identity(symbol)))

@@ -8,7 +8,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from xnav.languages.cpp.lexical import CPP_KEYWORDS, WORD, blank_noise, to_bytes, to_text
 from xnav.languages.cpp.preprocess.conditionals import groups
@@ -16,6 +16,7 @@ from xnav.model import CLASS_KINDS, FUNCTION_KINDS, Entry, Location, Row
 from xnav.model.changes import ChangedSymbol
 from xnav.model.rows import by_file, doubted, file_row, split_name
 from xnav.patterns import lazy_pattern
+from xnav.queries.changes.change import Change, Follows
 from xnav.queries.changes.declarations import TYPE_KINDS, declarations_of
 from xnav.queries.changes.frameworks import FIXTURE_METHODS, is_plain_test, name_from_macro
 from xnav.queries.changes.impact import Reached, Walk, innermost, is_function_body
@@ -25,15 +26,12 @@ from xnav.queries.changes.start_up import files_called_at_start_up
 from xnav.queries.changes.statements import Excerpt
 from xnav.workspace.file_kinds import is_fragment, is_source
 
-if TYPE_CHECKING:
-    from xnav.queries.changes.change import Change, Follows
-
 _VISITS_PER_BATCH = 50
 _USING = lazy_pattern(r"\s*using\b")
 _FRAMEWORK_HEADER = lazy_pattern(r"(doctest)|\bcatch(?:2\b|[_.])")
 
 
-def affected_tests(change: "Change[Any]", follows: "Follows") -> Iterator[list[Row]]:
+def affected_tests(change: Change[Any], follows: Follows) -> Iterator[list[Row]]:
     mains, with_named_tests = [], set[str]()
     for rows in _Selection(change, follows).tests():
         mains += [row for row in rows if row.name == "main"]
@@ -45,7 +43,7 @@ def affected_tests(change: "Change[Any]", follows: "Follows") -> Iterator[list[R
 
 
 class _Selection:
-    def __init__(self, change: "Change[Any]", follows: "Follows") -> None:
+    def __init__(self, change: Change[Any], follows: Follows) -> None:
         self._change, self._new, self._follows = change, change.new_side, follows
         self._walk = Walk(change, follows)
         self._exact: deque[Reached] = deque()
@@ -261,10 +259,8 @@ class _Selection:
         return to_bytes("\n".join(self._change.diff(file).old_lines))
 
     def _words_of(self, old: Entry) -> set[bytes]:
-        code = blank_noise(self._old_text(old)[old.start : old.end])[0]
-        return {
-            word for word in WORD.findall(bytes(code)) if not word[:1].isdigit() and to_text(word) not in CPP_KEYWORDS
-        }
+        words = WORD.findall(bytes(blank_noise(self._old_text(old)[old.start : old.end])[0]))
+        return {word for word in words if not word[:1].isdigit() and to_text(word) not in CPP_KEYWORDS}
 
     def _words_in(self, path: str) -> set[bytes]:
         return set(WORD.findall(bytes(blank_noise(self._walk.text(path))[0]))) if self._new.is_indexed(path) else set()

@@ -3,10 +3,11 @@
 import os
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Generic, Self, TypeVar
+from typing import Generic, Self, TypeVar
 
 from xnav.model import Location, Row
 from xnav.model.changes import ChangedFile, ChangedSymbol, ChangeRequest, Commit, FileDiff
+from xnav.queries.analysis import Analysis
 from xnav.queries.changes import line_diffs
 from xnav.queries.changes.declarations import Declaration, declarations_of
 from xnav.queries.changes.includers import included_among, own_outline
@@ -24,16 +25,13 @@ from xnav.workspace.git.objects import ObjectReader
 from xnav.workspace.git.revisions import Revision, content_of_text, read_content
 from xnav.workspace.text import Unreadable, source_text
 
-if TYPE_CHECKING:
-    from xnav.queries.analysis import Analysis
-
 Door = TypeVar("Door")
 Follows = Callable[[Row], bool]
 
 _BUILD_KINDS = ("build script", "kconfig")
 
 
-def open_change(analysis: "Analysis", request: ChangeRequest, door_to: "Callable[[Analysis], Door]") -> "Change[Door]":
+def open_change(analysis: Analysis, request: ChangeRequest, door_to: Callable[[Analysis], Door]) -> "Change[Door]":
     """`door_to` gives the navigator that holds an analysis."""
     root = analysis.root
     with ObjectReader() as objects:
@@ -60,7 +58,7 @@ def open_change(analysis: "Analysis", request: ChangeRequest, door_to: "Callable
 class Change(Generic[Door]):
     """Used from the thread of the navigator that opened it. It holds until a file changes; close it after use."""
 
-    def __init__(self, analysis: "Analysis", comparison: Comparison, door_to: "Callable[[Analysis], Door]") -> None:
+    def __init__(self, analysis: Analysis, comparison: Comparison, door_to: Callable[[Analysis], Door]) -> None:
         self._door_to = door_to
         self.title = comparison.title
         self._analysis = analysis
@@ -100,11 +98,11 @@ class Change(Generic[Door]):
         return self._door_to(self.old_side)
 
     @cached_property
-    def new_side(self) -> "Analysis":
+    def new_side(self) -> Analysis:
         return self._side(self._comparison.new, None, self._analysis)
 
     @cached_property
-    def old_side(self) -> "Analysis":
+    def old_side(self) -> Analysis:
         return self._side(self._comparison.old, None, self.new_side)
 
     @cached_property
@@ -157,8 +155,8 @@ class Change(Generic[Door]):
     def diff(self, file: ChangedFile) -> FileDiff:
         if file.path not in self._diffs:
             try:
-                old = self._lines(file.old_path, self._versions[file.old_path].old)
-                new = self._lines(file.path, self._versions[file.path].new)
+                old = line_diffs.lines_of(self._text(file.old_path, self._versions[file.old_path].old))
+                new = line_diffs.lines_of(self._text(file.path, self._versions[file.path].new))
             except Unreadable as error:
                 return FileDiff(file, [], [], [], error.reason)
             self._diffs[file.path] = FileDiff(file, old, new, line_diffs.hunks_between(old, new))
@@ -223,10 +221,7 @@ class Change(Generic[Door]):
             self._unreadable[path] = error.reason
             return b""
 
-    def _lines(self, path: str, content: Content) -> list[str]:
-        return line_diffs.lines_of(self._text(path, content))
-
-    def _side(self, revision: Revision, focus: Collection[str] | None, lender: "Analysis") -> "Analysis":
+    def _side(self, revision: Revision, focus: Collection[str] | None, lender: Analysis) -> Analysis:
         if revision == WORK_TREE and not self._analysis.revision:
             return self._analysis
         side = lender.beside(None if revision == WORK_TREE else revision, focus)
@@ -261,11 +256,11 @@ class Change(Generic[Door]):
             {file.path: new.differing_from(old, is_cpp) for file, old, new in pairs},
         )
 
-    def _side_of_excerpts(self, revision: Revision, excerpts: dict[str, Excerpt], lender: "Analysis") -> "Analysis":
+    def _side_of_excerpts(self, revision: Revision, excerpts: dict[str, Excerpt], lender: Analysis) -> Analysis:
         texts = {path: content_of_text(excerpt.text) for path, excerpt in excerpts.items() if excerpt.text}
         return self._side(revision._replace(replaced={**revision.replaced, **texts}), self._versions.keys(), lender)
 
-    def _file_sides(self, side: "Analysis", excerpts: dict[str, Excerpt]) -> dict[str, FileSide]:
+    def _file_sides(self, side: Analysis, excerpts: dict[str, Excerpt]) -> dict[str, FileSide]:
         files = {path: FileSide(path, excerpt, []) for path, excerpt in excerpts.items()}
         paths = [path for path, each in excerpts.items() if each.text and each.spans != [] and side.is_indexed(path)]
         if paths:

@@ -64,10 +64,8 @@ class Declaration:
     @property
     def is_made(self) -> bool:
         """Whether a macro made its name, so that the text does not spell it."""
-        first_word = self.row.name.partition(" ")[0].encode("utf-8", "surrogateescape")
-        return not first_word.startswith((b"operator", b"~")) and not self.file_text.startswith(
-            first_word, self.name_offset
-        )
+        word = to_bytes(self.row.name.partition(" ")[0])
+        return not (word.startswith((b"operator", b"~")) or self.file_text.startswith(word, self.name_offset))
 
     @property
     def packing(self) -> bytes:
@@ -121,11 +119,11 @@ class Declaration:
         """The rest of its own tokens. For a function, the names of its parameters belong here."""
         if self._is_all_made:
             return self.all_tokens
-        tokens = self._own_tokens[self._head_length :]
         if self.row.kind in FUNCTION_KINDS:
             return spellings(token for token in self._own_tokens if token.offset >= self.name_offset)
         if self.row.kind in TYPE_KINDS or self.members:
             return spellings(self.between_members)
+        tokens = self._own_tokens[self._head_length :]
         return spellings(token for token in tokens if token.text != b";" or self.row.kind == "macro")
 
     @cached_property
@@ -188,7 +186,7 @@ class Declaration:
     def _head_length(self) -> int:
         tokens, kind = self._own_tokens, self.row.kind
         if kind == "macro":
-            after_name = self.name_offset + len(self.row.name.encode("utf-8", "surrogateescape"))
+            after_name = self.name_offset + len(to_bytes(self.row.name))
             if self.file_text.startswith(b"(", after_name):
                 return next((position + 1 for position, token in enumerate(tokens) if token.text == b")"), len(tokens))
             return sum(token.offset < after_name for token in tokens)
@@ -316,7 +314,7 @@ def _without_qualifier(head: list[Token], name_offset: int) -> list[Token]:
 def _without_parameter_names(head: list[Token], function: Declaration) -> tuple[bytes, ...]:
     if function.is_made:
         return spellings(head)  # A macro made the function, so these are the macro's arguments.
-    type_words = set(re.findall(rb"\w+", function.entry.detail.encode("utf-8", "surrogateescape"))) | {b"void"}
+    type_words = set(re.findall(rb"\w+", to_bytes(function.entry.detail))) | {b"void"}
     kept: list[bytes] = []
     in_default = False
     for token, following in zip(head, [*spellings(head[1:]), b""], strict=False):

@@ -14,12 +14,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from functools import lru_cache
 from itertools import count
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from xnav.languages.cpp.lexical import to_bytes
 from xnav.model import FUNCTION_KINDS, Row, Symbol, XnavError
 from xnav.model.changes import Commit
 from xnav.patterns import lazy_pattern
+from xnav.queries.analysis import Analysis
 from xnav.queries.changes.declarations import Declaration, declarations_of
 from xnav.queries.changes.matching import pair_up
 from xnav.queries.changes.statements import Excerpt, Statements, length_of_function
@@ -31,9 +32,6 @@ from xnav.workspace.git.objects import Blob, ObjectReader
 from xnav.workspace.git.process import repository_of
 from xnav.workspace.git.revisions import Revision, content_of_text
 from xnav.workspace.text import Unreadable, source_text
-
-if TYPE_CHECKING:
-    from xnav.queries.analysis import Analysis
 
 _BATCH_SECONDS = 0.2
 _MOST_VERSIONS_HELD = 16
@@ -62,7 +60,7 @@ class _Version(NamedTuple):
         return has_changed(earlier.declaration, self.declaration, earlier.neighbours, self.neighbours)
 
 
-def history(analysis: "Analysis", symbol: Symbol) -> Iterator[list[Row]]:
+def history(analysis: Analysis, symbol: Symbol) -> Iterator[list[Row]]:
     """Newest first. The definitions are followed, and the prototypes of a function or a variable."""
     if symbol.kind in ("parameter", "local", "label", "namespace"):
         raise XnavError(f"{symbol.name} is a {symbol.kind}, which has no history of its own")
@@ -125,7 +123,7 @@ class _Origin(NamedTuple):
 
 
 class _Walk:
-    def __init__(self, analysis: "Analysis", definition: Row, objects: ObjectReader, stack: ExitStack) -> None:
+    def __init__(self, analysis: Analysis, definition: Row, objects: ObjectReader, stack: ExitStack) -> None:
         self._analysis = analysis
         self._definition = definition
         self._stack = stack
@@ -133,7 +131,7 @@ class _Walk:
         self._folder = definition.path.removesuffix(self._first_path)
         self._encoding = analysis.index.source.settings().encoding
         self._objects = objects
-        self._parsed: dict[tuple[str, bytes, bytes], list[Declaration]] = {}
+        self._spelling = lru_cache(_MOST_VERSIONS_HELD)(self._parse_spelling)
 
     def changes(self, counts_arrival: bool) -> Iterator[tuple[int, str, Row]]:
         """For each commit that changed the symbol: when it was made, its repository, and the symbol's row in it.
@@ -167,7 +165,8 @@ class _Walk:
         head = starting_commit(analysis.root, self._repository, revision.commit if revision else "", self._objects)
         text = analysis.index.read(definition.path)
         # A large header takes long to outline, and the statements that spell the name are mostly enough.
-        declarations = self._spelling(path, text, to_bytes(definition.name))
+        name = to_bytes(definition.name)
+        declarations = self._spelling(path, text, name) if name in text else []
         if not any(each.row[:4] == definition[:4] for each in declarations):
             declarations = declarations_of(analysis.outline(definition.path), text)
         ours = [each for each in declarations if each.row[:4] == definition[:4]]
@@ -225,7 +224,7 @@ class _Walk:
         text = self._text_in(commit, path)
         if not text:
             return None
-        if (offset := _offset_of_same_lines(version, text)) is not None:
+        if (offset := _offset_of_same_lines(version.declaration.end, version, text)) is not None:
             return version._replace(file_text=text, name_offset=offset)
         if same_function := _function_with_same_head(version, text):
             return _Version(same_function, path, text, same_function.name_offset, [])
@@ -251,18 +250,13 @@ class _Walk:
 
     def _mentions(self, version: _Version, path: str, text: bytes) -> list[Declaration]:
         """What the statements of a text declare that hold the symbol's name. Its other versions are among them."""
-        return self._spelling(path, text, _telling_text(version))
+        word = _telling_text(version)
+        return self._spelling(path, text, word) if word in text else []
 
-    def _spelling(self, path: str, text: bytes, word: bytes) -> list[Declaration]:
-        if word not in text:
-            return []
-        if (path, text, word) not in self._parsed:
-            if len(self._parsed) > _MOST_VERSIONS_HELD:
-                self._parsed.pop(next(iter(self._parsed)))
-            # A function that only calls it need not be read.
-            excerpt = Statements(path, text).excerpt(lambda each: word in each.outside_body, b"::" in text)
-            self._parsed[path, text, word] = self._declarations(path, excerpt)
-        return self._parsed[path, text, word]
+    def _parse_spelling(self, path: str, text: bytes, word: bytes) -> list[Declaration]:
+        # A function that only calls it need not be read.
+        excerpt = Statements(path, text).excerpt(lambda each: word in each.outside_body, b"::" in text)
+        return self._declarations(path, excerpt)
 
     def _under_earlier_name(self, version: _Version, earlier_text: bytes) -> Declaration | None:
         old, new = Statements(version.path, earlier_text), Statements(version.path, version.file_text)
@@ -303,13 +297,7 @@ def _telling_text(version: _Version) -> bytes:
     if declaration.is_made:
         return declaration.text.partition(b"\n")[0].partition(b"{")[0].strip()
     name = declaration.row.name
-    return b"operator" if name.startswith("operator") else name.lstrip("~").encode("utf-8", "surrogateescape")
-
-
-def _offset_of_same_lines(version: _Version, earlier_text: bytes) -> int | None:
-    """Where the symbol's name stands in another text that has its very lines, just once."""
-    declaration = version.declaration
-    return _offset_of_lines_up_to(declaration.end, version, earlier_text)
+    return b"operator" if name.startswith("operator") else to_bytes(name.lstrip("~"))
 
 
 def _function_with_same_head(version: _Version, earlier_text: bytes) -> Declaration | None:
@@ -318,7 +306,7 @@ def _function_with_same_head(version: _Version, earlier_text: bytes) -> Declarat
     if ours.row.kind not in FUNCTION_KINDS or ours.owner or not ours.text.rstrip().endswith(b"}"):
         return None
     head = ours.text.partition(b"{")[0]
-    offset = _offset_of_lines_up_to(ours.start + len(head) + 1, version, earlier_text)
+    offset = _offset_of_same_lines(ours.start + len(head) + 1, version, earlier_text)
     if offset is None:
         return None
     start = offset - (ours.name_offset - ours.start)
@@ -328,8 +316,11 @@ def _function_with_same_head(version: _Version, earlier_text: bytes) -> Declarat
     return Declaration(ours.entry._replace(start=start, end=start + length), earlier_text, offset)
 
 
-def _offset_of_lines_up_to(declaration_end: int, version: _Version, earlier_text: bytes) -> int | None:
-    """The lines start above the outermost class or enum, whose earlier part gives a member its access or value."""
+def _offset_of_same_lines(declaration_end: int, version: _Version, earlier_text: bytes) -> int | None:
+    """Where the symbol's name stands in another text that has its very lines up to an offset, just once.
+
+    The lines start above the outermost class or enum, whose earlier part gives a member its access or value.
+    """
     text, outermost = version.file_text, version.declaration
     shift = version.name_offset - outermost.name_offset
     while outermost.owner:

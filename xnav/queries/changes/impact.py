@@ -3,18 +3,16 @@
 from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 from itertools import chain
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from xnav.model import DECLARING_ROLES, FUNCTION_KINDS, Entry, Location, Row, Symbol
 from xnav.model.changes import ChangedSymbol
 from xnav.model.rows import by_file, distinct, doubted
 from xnav.queries.calls.graph import CallGraph
+from xnav.queries.changes.change import Change, Follows
 from xnav.queries.changes.includers import include_lines, own_outline
 from xnav.queries.changes.line_diffs import line_starts, new_line_of
 from xnav.workspace.file_kinds import is_fragment
-
-if TYPE_CHECKING:
-    from xnav.queries.changes.change import Change, Follows
 
 
 class Reached(NamedTuple):
@@ -31,7 +29,7 @@ class Reached(NamedTuple):
 
 
 def uses_to_depth(
-    change: "Change[Any]", symbols: list[ChangedSymbol], depth: int, follows: "Follows"
+    change: Change[Any], symbols: list[ChangedSymbol], depth: int, follows: Follows
 ) -> Iterator[list[Row]]:
     """A batch a file, one depth after the other. A use is listed once, at the least depth that reaches it."""
     walk = Walk(change, follows)
@@ -52,7 +50,7 @@ def uses_to_depth(
 class Walk:
     """The steps from a symbol to its uses, and from a use to what holds it, on the new side."""
 
-    def __init__(self, change: "Change[Any]", follows: "Follows") -> None:
+    def __init__(self, change: Change[Any], follows: Follows) -> None:
         self._follows = follows
         self._change = change
         self._new = change.new_side

@@ -10,6 +10,17 @@ MOST_COMPARISONS = 2_500
 """Past this many pairs of namesakes that nothing else tells apart, they are paired in the order of the text."""
 MOVED_SIMILARITY = 0.6
 """Two things of one name in different files, which each may have its own of, are the same one if this much alike."""
+_EVIDENCE: list[tuple[Callable[[Declaration], Hashable], bool]] = [
+    (lambda each: (each.text, each.row.condition), True),
+    (lambda each: each.all_tokens, True),
+    (lambda each: (each.head, each.row.condition), True),
+    (lambda each: each.overload, True),
+    (lambda each: each.all_tokens, False),
+    (lambda each: each.overload, False),
+    (lambda each: None, True),
+    (lambda each: None, False),
+]
+"""What two namesakes must have in common to be paired, and whether they must also lie in one file."""
 
 
 class Pair(NamedTuple):
@@ -23,45 +34,30 @@ def pair_up(old: Iterable[Declaration], new: Iterable[Declaration], new_path_of:
     for side, declarations in enumerate((old, new)):
         for each in declarations:
             namesakes.setdefault((each.name, each.is_definition), ([], []))[side].append(each)
-    return [pair for olds, news in namesakes.values() for pair in _Namesakes(olds, news, new_path_of).pairs()]
+    return [pair for olds, news in namesakes.values() for pair in _pair_namesakes(olds, news, new_path_of)]
 
 
-class _Namesakes:
+def _pair_namesakes(olds: list[Declaration], news: list[Declaration], new_path_of: Mapping[str, str]) -> list[Pair]:
     """Overloads, the arms of an `#if`, and file statics share a name. The surest evidence pairs them first."""
-
-    def __init__(self, old: list[Declaration], new: list[Declaration], new_path_of: Mapping[str, str]) -> None:
-        self._old, self._new = old, new
-        self._new_path_of = new_path_of
-        self._pairs: list[Pair] = []
-
-    def pairs(self) -> list[Pair]:
-        self._pair_by(lambda each: (each.text, each.row.condition), in_one_file=True)
-        self._pair_by(lambda each: each.all_tokens, in_one_file=True)
-        self._pair_by(lambda each: (each.head, each.row.condition), in_one_file=True)
-        self._pair_by(lambda each: each.overload, in_one_file=True)
-        self._pair_by(lambda each: each.all_tokens, in_one_file=False)
-        self._pair_by(lambda each: each.overload, in_one_file=False)
-        self._pair_by(lambda each: None, in_one_file=True)
-        self._pair_by(lambda each: None, in_one_file=False)
-        return self._pairs + [Pair(each, None) for each in self._old] + [Pair(None, each) for each in self._new]
-
-    def _pair_by(self, key: Callable[[Declaration], Hashable], *, in_one_file: bool) -> None:
-        if not (self._old and self._new):
-            return
+    pairs = []
+    for key, in_one_file in _EVIDENCE:
+        if not (olds and news):
+            break
         alike: dict[Hashable, tuple[list[Declaration], list[Declaration]]] = {}
-        for each in self._old:
-            path = self._new_path_of.get(each.row.path, each.row.path)
+        for each in olds:
+            path = new_path_of.get(each.row.path, each.row.path)
             alike.setdefault((key(each), in_one_file and path), ([], []))[0].append(each)
-        for each in self._new:
+        for each in news:
             alike.setdefault((key(each), in_one_file and each.row.path), ([], []))[1].append(each)
         paired: set[Declaration] = set()
-        for olds, news in alike.values():
-            for old, new in _likeliest_first(olds, news):
+        for sides in alike.values():
+            for old, new in _likeliest_first(*sides):
                 if old not in paired and new not in paired and (in_one_file or _may_have_moved(old, new)):
                     paired |= {old, new}
-                    self._pairs.append(Pair(old, new))
-        self._old = [each for each in self._old if each not in paired]
-        self._new = [each for each in self._new if each not in paired]
+                    pairs.append(Pair(old, new))
+        olds = [each for each in olds if each not in paired]
+        news = [each for each in news if each not in paired]
+    return pairs + [Pair(each, None) for each in olds] + [Pair(None, each) for each in news]
 
 
 def _likeliest_first(olds: list[Declaration], news: list[Declaration]) -> list[tuple[Declaration, Declaration]]:

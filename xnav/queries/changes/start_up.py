@@ -1,22 +1,19 @@
 """Code that runs before `main`, as a registration does. Nothing names it, so what it calls shows whom it affects."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from xnav.model import FUNCTION_KINDS, Entry, Row
 from xnav.model.rows import is_test_path
 from xnav.patterns import lazy_pattern
+from xnav.queries.analysis import Analysis
 from xnav.queries.calls.graph import CallGraph
 from xnav.queries.symbols.annotations import with_leading_annotations
-
-if TYPE_CHECKING:
-    from xnav.queries.analysis import Analysis
 
 _CONSTRUCTOR = lazy_pattern(rb"__attribute__\s*\(\([^{;]*constructor|gnu::constructor")
 _NEVER_RUNS = lazy_pattern(r"\s*(?:#|using\b|template\b|extern\b|_?[sS]tatic_assert\b)")
 
 
-def files_called_at_start_up(open_side: Callable[[], "Analysis"], entry: Entry, text: bytes) -> set[str]:
+def files_called_at_start_up(open_side: Callable[[], Analysis], entry: Entry, text: bytes) -> set[str]:
     """The entry's own file and those that define what it calls. None at all unless it calls something at start-up.
 
     The old side of a change is costly to open, so `text`, which is that of the entry's file, is looked at first.
@@ -35,15 +32,13 @@ def files_called_at_start_up(open_side: Callable[[], "Analysis"], entry: Entry, 
     if not calls:
         return set()
     # What a test file calls at start-up is its framework, which runs the same for the tests of other files.
-    callees = (
-        []
-        if is_test_path(row.path)
-        else [CallGraph(side).callee(each) for each in calls if each.kind in FUNCTION_KINDS]
-    )
+    if is_test_path(row.path):
+        return {row.path}
+    callees = [CallGraph(side).callee(each) for each in calls if each.kind in FUNCTION_KINDS]
     return {row.path, *(each.location.path for each in callees if each and each.sites)}
 
 
-def _calls(side: "Analysis", entry: Entry, seen_macros: set[str]) -> list[Row]:
+def _calls(side: Analysis, entry: Entry, seen_macros: set[str]) -> list[Row]:
     """On an entry's lines, and in the macros that they use."""
     lines = entry.row.path, entry.first_line, entry.last_line
     rows = side.rows_in(*lines)

@@ -1,7 +1,7 @@
 """Cutting a C or C++ file into its top-level statements without parsing, so that only a few need be parsed."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable
 from itertools import accumulate
@@ -106,7 +106,7 @@ class Statements:
         )
 
     def _split(self) -> list[Statement] | None:
-        code, text = self._code, self.text
+        code = self._code
         spans: list[tuple[int, int, bytes]] = []
         scopes: list[bytes] = []
         position = 0
@@ -129,7 +129,7 @@ class Statements:
             return None
         if code[position:].strip():
             spans.append((position, len(code), b""))
-        return self._with_directives(spans, text)
+        return self._with_directives(spans)
 
     def _end_of_braces(self, opening: int, head: bytes) -> int:
         """A function ends with its body, and anything else at a semicolon. To end late does no harm."""
@@ -145,22 +145,20 @@ class Statements:
                 break
         return position
 
-    def _with_directives(self, spans: list[tuple[int, int, bytes]], text: bytes) -> list[Statement]:
+    def _with_directives(self, spans: list[tuple[int, int, bytes]]) -> list[Statement]:
         """Each directive but `#if` and its kin counts as a statement too."""
-        conditionals: list[Directive] = []
+        text, conditionals = self.text, list[Directive]()
         for directive in self._directives:
             if directive.word.startswith((b"if", b"el", b"endif")):
                 conditionals.append(directive)
             else:
                 spans.append((directive.start, directive.end, b""))
         self.conditionals = [text[each.start : each.end] for each in conditionals]
-        statements, before = [], 0
+        statements, starts = [], [each.start for each in conditionals]
         for start, end, scopes in sorted(spans):
-            while before < len(conditionals) and conditionals[before].start < start:
-                before += 1
             opening = self._code.find(b"{", start, end)
             body_start = opening if opening >= 0 and _is_function_head(bytes(self._code[start:opening])) else end
-            identity = text[start:end], scopes, before, packing_at(text, start)
+            identity = text[start:end], scopes, bisect_left(starts, start), packing_at(text, start)
             statements.append(Statement(start, end, identity, body_start))
         return statements
 

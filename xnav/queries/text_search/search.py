@@ -176,9 +176,8 @@ class _TextSearch:
             hits += rows
         if not filters:
             return hits
-        return [
-            row for row in hits or self._analysis.rows_in(file.path) if all(self._keeps(f, row) for f in filters)
-        ] or None
+        hits = hits or self._analysis.rows_in(file.path)
+        return [row for row in hits if all(self._keeps(each, row) for each in filters)] or None
 
     def _chooses(self, node: Node, file: _File) -> bool:
         if isinstance(node, Term) and node.field == "full":
@@ -212,11 +211,8 @@ class _TextSearch:
         if name.form in ("word", "phrase"):
             words = {name.text.removeprefix("~")}
         else:
-            words = {
-                word.removeprefix("~")
-                for word in set(re.findall(r"~?\w+", file.text))
-                if fits(word) or fits(word.lstrip("~"))
-            }
+            spelled = set(re.findall(r"~?\w+", file.text))
+            words = {word.removeprefix("~") for word in spelled if fits(word) or fits(word.lstrip("~"))}
         if re.match(r"operator\b", name.text):
             # This search goes by spelling, and an operator is used without its name.
             rows = [entry.row for entry in self._analysis.outline(file.path)]

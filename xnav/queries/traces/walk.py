@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from functools import cache
 
 from xnav.model import FUNCTION_KINDS, Entry, Row, XnavError
 from xnav.model.columns import column_at_cell, compiler_column
@@ -13,6 +13,7 @@ from xnav.queries.traces.functions import LoggedFunction, read_function, same_ty
 from xnav.queries.traces.log import Mention, Place, read_log
 from xnav.queries.traces.messages import MessageSources
 from xnav.queries.traces.paths import PathsByTail
+from xnav.workspace.build.platforms import shared_folders
 
 LONGEST_LOG = 64 << 20
 _LONGEST_MESSAGE = 500
@@ -32,9 +33,9 @@ class _LogWalk:
         self._analysis = analysis
         self._paths = PathsByTail(analysis.root, analysis.index.paths())
         self._sources = MessageSources(analysis)
-        self._lines: dict[str, list[str]] = {}
-        self._functions_of_file: dict[str, list[Entry]] = {}
-        self._definitions: dict[str, list[Row]] = {}
+        self._lines_of = cache(self._read_lines)
+        self._functions_in = cache(self._find_functions)
+        self._definitions_of = cache(self._find_definitions)
         self._frames: dict[tuple[Mention, str, str], tuple[Row | None, str]] = {}
         self._previous_function = ""
         """In a stack, the function that the next frame called."""
@@ -135,13 +136,11 @@ class _LogWalk:
 
         return doubted(max(rows, key=likelihood), _several(rows, "definitions fit the name"))
 
-    def _definitions_of(self, qualified: str) -> list[Row]:
+    def _find_definitions(self, qualified: str) -> list[Row]:
         """A log gives whole names, so the C library's `read` is not a method of that name."""
-        if qualified not in self._definitions:
-            symbols = self._analysis.find("::" + qualified) if qualified else []
-            rows = self._analysis.definitions_of(symbol for symbol in symbols if symbol.kind in FUNCTION_KINDS)
-            self._definitions[qualified] = [row for row in rows if row.role == "definition"]
-        return self._definitions[qualified]
+        symbols = self._analysis.find("::" + qualified) if qualified else []
+        rows = self._analysis.definitions_of(symbol for symbol in symbols if symbol.kind in FUNCTION_KINDS)
+        return [row for row in rows if row.role == "definition"]
 
     def _overloads_that_fit(self, rows: list[Row], logged: tuple[str, ...]) -> list[Row]:
         declared = {
@@ -157,23 +156,20 @@ class _LogWalk:
         """A file's definitions of functions with this last name. A lambda's `operator()` may be in any of them."""
         if not function or function == "operator()":
             return []
-        if path not in self._functions_of_file:
-            entries = self._analysis.outline(path) if self._lines_of(path) else []
-            self._functions_of_file[path] = [entry for entry in entries if entry.row.kind in FUNCTION_KINDS]
-        entries = self._functions_of_file[path]
-        return [entry for entry in entries if entry.row.name == function and entry.row.role == "definition"]
+        return [entry for entry in self._functions_in(path) if entry.row.name == function]
 
-    def _lines_of(self, path: str) -> list[str]:
-        if path not in self._lines:
-            try:
-                self._lines[path] = self._analysis.lines(path)
-            except XnavError:
-                self._lines[path] = []
-        return self._lines[path]
+    def _find_functions(self, path: str) -> list[Entry]:
+        entries = self._analysis.outline(path) if self._lines_of(path) else []
+        return [entry for entry in entries if entry.row.kind in FUNCTION_KINDS and entry.row.role == "definition"]
+
+    def _read_lines(self, path: str) -> list[str]:
+        try:
+            return self._analysis.lines(path)
+        except XnavError:
+            return []
 
     def _nearness_to_previous(self, path: str) -> int:
-        pairs = zip(path.split("/"), self._previous_path.split("/"), strict=False)
-        return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+        return shared_folders(path.split("/"), self._previous_path + "/")
 
 
 def _holds(entry: Entry, line: int) -> bool:

@@ -395,8 +395,9 @@ class Index:
         self.recorder.note({dependencies.new_spelling_of(mark.decode()), *map(dependencies.text_of, paths)})
         return paths
 
-    def marks(self, prefix: str) -> Collection[str]:
-        return self.view.marked(prefix).keys()
+    def marks(self, prefix: str) -> Mapping[str, set[str]]:
+        """Those that start so, with their files. No dependency is noted."""
+        return self.view.marked(prefix)
 
     @property
     def has_all_words(self) -> bool:

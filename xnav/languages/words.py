@@ -11,6 +11,9 @@ MODULE_MARK = "module "
 SET_UP = "0setup_"
 """With a macro's name, the mark of a file that defines the macro before an `#include`."""
 
+COMPUTED_INCLUDE = "#computed include"
+"""The mark of a file in which a macro names a header."""
+
 NON_ASCII = "\x80"
 """A word that every file with a byte outside ASCII is taken to hold."""
 

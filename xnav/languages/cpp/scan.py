@@ -7,7 +7,7 @@ from xnav.languages.cpp.preprocess import made_names
 from xnav.languages.cpp.preprocess.macro_lists import listed_macros
 from xnav.languages.interface import Scan
 from xnav.languages.surroundings import LIST_MARK, UNDEFINED
-from xnav.languages.words import MODULE_MARK, SET_UP, mark_of
+from xnav.languages.words import COMPUTED_INCLUDE, MODULE_MARK, SET_UP, mark_of
 from xnav.patterns import lazy_pattern
 
 _HEADER = rb"""["<]([\w./+-]+\.(?:h|hh|hpp|hxx|inc|inl|def))[">]"""
@@ -30,6 +30,7 @@ def scan(data: bytes, may_have_modules: bool = True) -> Scan:
     header_macros: dict[bytes, list[str]] = {}
     macros: dict[bytes, list[bytes]] = {}
     undefined: set[bytes] = set()
+    marks: set[bytes] = set()
     pushed: list[tuple[bytes, int, bool]] = []
     text = b"\n" + data
     line = counted = 0
@@ -52,12 +53,14 @@ def scan(data: bytes, may_have_modules: bool = True) -> Scan:
                 (undefined.add if was_undefined else undefined.discard)(macro)
         elif word in (b"include", b"include_next", b"import"):
             spelled = None if name else _SPELLED.match(rest)
+            if name:
+                marks.add(COMPUTED_INCLUDE.encode())
             start = directive.start("name") + bool(spelled)
             line += text.count(b"\n", counted, start)
             counted = start
             headers = [to_text(spelled[1])] if spelled else header_macros.get(name, [])
             includes += [(each, line, start - text.rfind(b"\n", 0, start)) for each in headers]
-    marks = made_names.marks(macros)
+    marks |= made_names.marks(macros)
     if text.find(b"define", 0, counted) >= 0:
         marks.update(mark_of(SET_UP, each["name"]) for each in find_directives(text[:counted], b"(?=define)"))
     outside = {name: [UNDEFINED] for name in undefined - macros.keys() if name and b"define " + name not in data}

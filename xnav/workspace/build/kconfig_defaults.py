@@ -6,6 +6,7 @@ This follows defaults, dependencies, selections and choices. It runs no compiler
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from xnav.workspace.build.kconfig import PREFIX
 
@@ -62,9 +63,9 @@ def _read_entries(read: Callable[[str], str], architecture: str) -> list[_Entry]
 
 
 def _add_attribute(entry: _Entry, keyword: str, rest: str) -> None:
-    value, _, condition = re.sub(r'^"(?:[^"\\]|\\.)*"', lambda text: text[0].replace(" if ", " "), rest).partition(
-        " if "
-    )
+    has_prompt = rest.startswith('"') and " if " in rest
+    plain = re.sub(r'^"(?:[^"\\]|\\.)*"', lambda text: text[0].replace(" if ", " "), rest) if has_prompt else rest
+    value, _, condition = plain.partition(" if ")
     condition = condition or "y"
     if keyword == "depends":
         entry.dependencies.append(rest.removeprefix("on"))
@@ -82,7 +83,7 @@ def _add_attribute(entry: _Entry, keyword: str, rest: str) -> None:
 def _statements(read: Callable[[str], str], architecture: str) -> Iterator[tuple[str, str]]:
     """The first word and the rest of each line, with each `source` followed and help texts left out."""
     seen = {"Kconfig"}
-    files = [_lines(read("Kconfig"))]
+    files = [iter(_lines(read("Kconfig")))]
     while files:
         for line in files[-1]:
             keyword, _, rest = _without_macros(line, architecture).partition(" ")
@@ -90,13 +91,16 @@ def _statements(read: Callable[[str], str], architecture: str) -> Iterator[tuple
                 yield keyword, rest.strip()
             elif (path := rest.strip(' "')) not in seen:
                 seen.add(path)
-                files.append(_lines(read(path)))
+                files.append(iter(_lines(read(path))))
                 break
         else:
             files.pop()
 
 
-def _lines(text: str) -> Iterator[str]:
+@lru_cache(maxsize=2048)
+def _lines(text: str) -> list[str]:
+    """Kept, since all architectures share most of their files."""
+    found = []
     # A help text ends at the first line that is indented less than its own first line.
     is_in_help, help_indent = False, 0
     for line in text.replace("\\\n", " ").expandtabs().split("\n"):
@@ -110,7 +114,8 @@ def _lines(text: str) -> Iterator[str]:
                 continue
         is_in_help, help_indent = words.rstrip() in ("help", "---help---"), 0
         if not is_in_help and not words.startswith("#"):
-            yield words if '"' in words else words.partition("#")[0]
+            found.append(words if '"' in words else words.partition("#")[0])
+    return found
 
 
 def _without_macros(line: str, architecture: str) -> str:

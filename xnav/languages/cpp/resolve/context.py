@@ -4,7 +4,7 @@ Each method records its dependencies, or calls one of the index's that does. Sto
 """
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Protocol
 
@@ -22,6 +22,7 @@ from xnav.languages.directives.truth import Truth
 from xnav.languages.prelude import PRELUDE
 from xnav.languages.registry import language_of
 from xnav.languages.surroundings import Surroundings
+from xnav.languages.words import COMPUTED_INCLUDE
 from xnav.workspace.build.platforms import Fit, Viewpoint
 from xnav.workspace.file_kinds import is_source, made_from
 from xnav.workspace.file_sets import FileGroup, Visible, closeness
@@ -86,7 +87,7 @@ class IndexedTree(Protocol):
     def includes(self, path: str) -> Sequence[Include]: ...
     def includers(self, path: str) -> list[str]: ...
     def paths(self) -> Collection[str]: ...
-    def marks(self, prefix: str) -> Collection[str]: ...
+    def marks(self, prefix: str) -> Mapping[str, set[str]]: ...
     def files_with_mark(self, prefix: str, name: str) -> set[str]: ...
     @property
     def has_all_words(self) -> bool: ...
@@ -174,9 +175,9 @@ class Context:
         """Whether a file is compiled by itself, and all that it includes is spelled out."""
         return is_source(path) and not self.has_computed_includes(path) and not self.includers(path)
 
-    @cached
     def has_computed_includes(self, path: str) -> bool:
-        return re.search(rb"#\s*include\s+\w", self.text(path)) is not None
+        self.recorder.note(dependencies.text_of(path))
+        return path in self._marks(COMPUTED_INCLUDE).get(COMPUTED_INCLUDE, ())
 
     @cached
     def is_included(self, path: str) -> bool:

@@ -50,7 +50,9 @@ class Resolver:
     def keywords(self, path: str, among: Iterable[str]) -> set[str]:
         """Those of some words that can only be keywords in a file. In C, or as a macro's, they would be names."""
         context = self.context
-        found = () if context.is_c(path) else CPP_KEYWORDS.intersection(among) - {"operator"}
+        found = CPP_KEYWORDS.intersection(among) - {"operator"}
+        if not found or context.is_c(path):
+            return set()
         return {
             each
             for each in found

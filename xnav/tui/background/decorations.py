@@ -9,16 +9,13 @@ from collections.abc import Awaitable
 from contextlib import suppress
 from functools import partial
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 from xnav.model import Location, Name, Symbol, XnavError
 from xnav.tui.background import git_marks, list_filling, tree_loading, use_counts
 from xnav.tui.panes.document import Document
+from xnav.tui.panes.views import Navigator
 from xnav.tui.state.navigator_thread import Priority
 from xnav.tui.state.session import Session
-
-if TYPE_CHECKING:
-    from xnav.queries.front_end import FrontEndNavigator
 
 REST_SECONDS = 0.05
 """Occurrences light up once the cursor rests this long. A held key repeats sooner, and so sends fewer bytes."""
@@ -122,7 +119,7 @@ async def learn_names(session: Session, document: Document, line: int) -> None:
             document.learn_names(block, names)
 
 
-def _names(document: Document, block: range, navigator: "FrontEndNavigator") -> list[Name]:
+def _names(document: Document, block: range, navigator: Navigator) -> list[Name]:
     runs = groupby(block, lambda line: len(document.lines[line - 1]) <= LONGEST_STYLED_LINE)
     short_runs = [list(run) for is_short, run in runs if is_short]
     try:
@@ -176,7 +173,7 @@ async def _check_usage(session: Session, document: Document, line: int, index: i
                 styles[line][index] = "unreferenced"
 
 
-def _symbols_at(navigator: "FrontEndNavigator", location: Location) -> list[Symbol]:
+def _symbols_at(navigator: Navigator, location: Location) -> list[Symbol]:
     try:
         row = navigator.row_at(location)
         if row and row.kind == "namespace":

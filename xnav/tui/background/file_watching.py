@@ -7,17 +7,13 @@ import asyncio
 import gc
 import math
 import time
-from typing import TYPE_CHECKING
 
 from xnav.model import XnavError
 from xnav.tui.background import decorations, indexing, list_filling
 from xnav.tui.panes.document import stamp_of
-from xnav.tui.panes.views import DISK
+from xnav.tui.panes.views import DISK, Navigator
 from xnav.tui.state.navigator_thread import Priority
 from xnav.tui.state.session import Session
-
-if TYPE_CHECKING:
-    from xnav.queries.front_end import FrontEndNavigator
 
 POLL_SECONDS = 0.4
 """For the open file. The whole tree is looked at less often, to take a small share of one core."""
@@ -93,7 +89,7 @@ async def _first_scan(session: Session) -> None:
 async def _refresh(session: Session, quiet: bool) -> None:
     project, timing = session.project, session.project.last_refresh
 
-    def paths_if_changed(navigator: "FrontEndNavigator") -> list[str] | None:
+    def paths_if_changed(navigator: Navigator) -> list[str] | None:
         began = time.monotonic()
         timing.is_silent = quiet
         try:
@@ -128,7 +124,7 @@ async def _refresh(session: Session, quiet: bool) -> None:
 
 
 async def _list_text_files(session: Session) -> None:
-    def look(navigator: "FrontEndNavigator") -> list[str] | None:
+    def look(navigator: Navigator) -> list[str] | None:
         began = time.monotonic()
         try:
             return navigator.text_paths_if_ready()

@@ -2,18 +2,15 @@
 
 import time
 from functools import partial
-from typing import TYPE_CHECKING
 
 from xnav.model import DECLARING_ROLES, XnavError
 from xnav.presentation.wording import unread_code
 from xnav.tui.panes.listing import Listing
 from xnav.tui.panes.results import Results
+from xnav.tui.panes.views import Navigator
 from xnav.tui.state.display import TICK_SECONDS
 from xnav.tui.state.navigator_thread import Priority
 from xnav.tui.state.session import Session
-
-if TYPE_CHECKING:
-    from xnav.queries.front_end import FrontEndNavigator
 
 LONG_LIST = 2000
 RECENT_VISITS = 6
@@ -128,7 +125,7 @@ async def load_context(session: Session) -> None:
             session.terminal.redraw()
 
 
-def _lines_of(path: str, navigator: "FrontEndNavigator") -> list[str]:
+def _lines_of(path: str, navigator: Navigator) -> list[str]:
     try:
         return navigator.lines(path)
     except XnavError:

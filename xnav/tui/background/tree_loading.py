@@ -1,26 +1,22 @@
 """Loading the tree pane, and keeping it on the source cursor."""
 
-from typing import TYPE_CHECKING
-
 from xnav import fuzzy
 from xnav.model.rows import split_name
 from xnav.tui.panes import sidebar
 from xnav.tui.panes.document import Document, Outline
 from xnav.tui.panes.nodes import Node
 from xnav.tui.panes.sidebar import Tab, Tree
+from xnav.tui.panes.views import Navigator
 from xnav.tui.review.change_tree import change_nodes, node_at_cursor
 from xnav.tui.state.navigator_thread import Priority
 from xnav.tui.state.session import Session
 from xnav.tui.state.threads import in_turn
 
-if TYPE_CHECKING:
-    from xnav.queries.front_end import FrontEndNavigator
-
 FILTERED_ROWS = 200
 
 
 async def outline(session: Session, document: Document, priority: Priority = Priority.KEY) -> Outline:
-    def build(navigator: "FrontEndNavigator") -> Outline:
+    def build(navigator: Navigator) -> Outline:
         indexed = navigator.is_indexed(document.path)
         return sidebar.outline_of(navigator.outline(document.path) if indexed else [])
 

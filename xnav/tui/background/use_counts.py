@@ -3,16 +3,13 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
 
 from xnav.model import DECLARING_ROLES, Row, XnavError
 from xnav.tui.panes.nodes import Node
 from xnav.tui.panes.sidebar import Tree
+from xnav.tui.panes.views import Navigator
 from xnav.tui.state.navigator_thread import Priority
 from xnav.tui.state.session import Session
-
-if TYPE_CHECKING:
-    from xnav.queries.front_end import FrontEndNavigator
 
 # Finding the calls that spell no name is too slow to do for a whole screen.
 _UNCOUNTED = ("namespace", "folder", "constructor", "destructor")
@@ -60,7 +57,7 @@ def _sort(tree: Tree) -> None:
     tree.rebuild()
 
 
-def _stored_references(node: Node, navigator: "FrontEndNavigator") -> Iterator[list[Row]]:
+def _stored_references(node: Node, navigator: Navigator) -> Iterator[list[Row]]:
     """Nothing if the symbol's own file has changed since the index was deepened."""
     path = node.match.path if node.match else node.rows[0].path
     if not navigator.has_symbols(path) or not navigator.is_deep(path):

@@ -1,17 +1,14 @@
 """Call paths, and steering them: the next path, by way of a function, or around one."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from xnav.model import Location, Row, XnavError
 from xnav.tui.background import list_filling
 from xnav.tui.commands import graphs, pickers, selection
 from xnav.tui.panes.graph import Graph
 from xnav.tui.panes.tracked_symbol import TrackedSymbol
+from xnav.tui.panes.views import Navigator
 from xnav.tui.state.session import Session
-
-if TYPE_CHECKING:
-    from xnav.queries.front_end import FrontEndNavigator
 
 
 class _Route:
@@ -29,7 +26,7 @@ class _Route:
         self._rest: Iterator[list[Row]] = iter(())
         self._valid_for: Hashable = None
 
-    def path(self, navigator: "FrontEndNavigator", number: int, generation: int) -> list[Row]:
+    def path(self, navigator: Navigator, number: int, generation: int) -> list[Row]:
         """The path of this number, from 0, while the files are of that generation. It is empty after the last."""
         if self._valid_for != generation:
             via, avoid = ([each.symbol for each in group] for group in (self.via, self.avoid))

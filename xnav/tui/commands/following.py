@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby, islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from xnav.model import Location, Row, Symbol, XnavError
 from xnav.model.rows import distinct, doubted, file_row, meant
@@ -10,11 +10,9 @@ from xnav.tui.background import file_watching, list_filling, tree_loading
 from xnav.tui.commands import lists, movement, selection
 from xnav.tui.panes.listing import Listing, RowSource
 from xnav.tui.panes.tracked_symbol import TrackedSymbol
+from xnav.tui.panes.views import Navigator
 from xnav.tui.review import stepping
 from xnav.tui.state.session import Session
-
-if TYPE_CHECKING:
-    from xnav.queries.front_end import FrontEndNavigator
 
 
 class _Lead(NamedTuple):
@@ -51,7 +49,7 @@ async def follow(session: Session) -> None:
         await _go_or_list(session, "Definitions", symbols, definitions, _definitions)
 
 
-def _lead_from(navigator: "FrontEndNavigator", here: Location) -> _Lead:
+def _lead_from(navigator: Navigator, here: Location) -> _Lead:
     if not navigator.has_symbols(here.path):
         return _Lead()
     if headers := navigator.include_at(here):
@@ -154,7 +152,7 @@ async def _go_or_list(
     noun: str,
     symbols: Sequence[Symbol],
     rows: Sequence[Row],
-    ask: Callable[["FrontEndNavigator", Iterable[Symbol]], Iterable[Row]],
+    ask: Callable[[Navigator, Iterable[Symbol]], Iterable[Row]],
 ) -> None:
     if len(rows) == 1:
         await session.go(rows[0].location)
@@ -182,15 +180,15 @@ async def _list_files(session: Session, title: str, paths: Sequence[str]) -> Non
     await session.preview(Location(paths[0]))
 
 
-def _definitions(navigator: "FrontEndNavigator", symbols: Iterable[Symbol]) -> Iterable[Row]:
+def _definitions(navigator: Navigator, symbols: Iterable[Symbol]) -> Iterable[Row]:
     return navigator.each_definition_of(symbols)
 
 
-def _declarations(navigator: "FrontEndNavigator", symbols: Iterable[Symbol]) -> list[Row]:
+def _declarations(navigator: Navigator, symbols: Iterable[Symbol]) -> list[Row]:
     return distinct(doubted(row, symbol.doubt) for symbol in symbols for row in navigator.declarations(symbol))
 
 
-def _first_definitions(navigator: "FrontEndNavigator", symbols: Iterable[Symbol]) -> list[Row]:
+def _first_definitions(navigator: Navigator, symbols: Iterable[Symbol]) -> list[Row]:
     """Enough of each symbol's to choose between going there and listing them."""
     return distinct(row for symbol in symbols for row in islice(navigator.each_definition_of([symbol]), 2))
 

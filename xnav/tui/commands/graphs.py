@@ -1,7 +1,6 @@
 """The questions whose answers are trees."""
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
 
 from xnav.model import CLASS_KINDS, FUNCTION_KINDS, Location, Relation, Row, Symbol, XnavError
 from xnav.model.rows import split_name
@@ -9,13 +8,11 @@ from xnav.tui.background import list_filling, tree_loading
 from xnav.tui.commands import selection
 from xnav.tui.panes.graph import Graph, GraphRoot, Links
 from xnav.tui.panes.tracked_symbol import TrackedSymbol
+from xnav.tui.panes.views import Navigator
 from xnav.tui.state.session import Session
 
-if TYPE_CHECKING:
-    from xnav.queries.front_end import FrontEndNavigator
-
-_Ask = Callable[["FrontEndNavigator", Symbol], Iterable[list[Row]]]
-_Lead = Callable[["FrontEndNavigator", Row], Symbol | None]
+_Ask = Callable[[Navigator, Symbol], Iterable[list[Row]]]
+_Lead = Callable[[Navigator, Row], Symbol | None]
 CALLABLE_KINDS = (*FUNCTION_KINDS, "macro")
 
 
@@ -23,7 +20,7 @@ async def callers(session: Session) -> None:
     subject = await function_in_focus(session, pointers=True)
     empty = f"Nothing calls it. {session.keymap.key('references')} lists its other uses."
 
-    def caveat(navigator: "FrontEndNavigator") -> str:
+    def caveat(navigator: Navigator) -> str:
         spots = navigator.blind_spots(subject.symbol, calls=True)
         return f"No call was found, but {spots[0]}." if spots else empty
 
@@ -37,7 +34,7 @@ async def callees(session: Session) -> None:
 
 
 async def arguments(session: Session) -> None:
-    def ask(navigator: "FrontEndNavigator", parameter: Symbol) -> Iterable[list[Row]]:
+    def ask(navigator: Navigator, parameter: Symbol) -> Iterable[list[Row]]:
         return navigator.arguments(parameter)
 
     subject = await selection.subject(session)
@@ -54,7 +51,7 @@ async def arguments(session: Session) -> None:
 
 
 async def hierarchy(session: Session, *, upward: bool) -> None:
-    def ask(navigator: "FrontEndNavigator", symbol: Symbol) -> list[list[Row]]:
+    def ask(navigator: Navigator, symbol: Symbol) -> list[list[Row]]:
         return [(navigator.bases if upward else navigator.derived)(symbol, direct=True)]
 
     subject = await class_in_focus(session)
@@ -73,13 +70,13 @@ async def hierarchy(session: Session, *, upward: bool) -> None:
 
 
 async def inclusion(session: Session, *, upward: bool) -> None:
-    def ask(navigator: "FrontEndNavigator", path: str) -> list[list[Row]]:
+    def ask(navigator: Navigator, path: str) -> list[list[Row]]:
         return [navigator.includers(path) if upward else navigator.includes(path)]
 
     def name(row: Row) -> str:
         return row.path if upward else row.symbol
 
-    def identity(navigator: "FrontEndNavigator", row: Row) -> str | None:
+    def identity(navigator: Navigator, row: Row) -> str | None:
         return name(row) if navigator.is_indexed(name(row)) else None
 
     path = (await selection.location(session)).path
@@ -94,28 +91,28 @@ async def inclusion(session: Session, *, upward: bool) -> None:
 
 
 def _links(relation: Relation, noun: str, ask: _Ask, lead: _Lead, name: Callable[[Row], str]) -> Links:
-    def expand(navigator: "FrontEndNavigator", row: Row) -> Iterable[list[Row]]:
+    def expand(navigator: Navigator, row: Row) -> Iterable[list[Row]]:
         symbol = lead(navigator, row)
         return ask(navigator, symbol) if symbol else []
 
-    def identity(navigator: "FrontEndNavigator", row: Row) -> Location | None:
+    def identity(navigator: Navigator, row: Row) -> Location | None:
         symbol = lead(navigator, row)
         return symbol.location if symbol and symbol.sites else None
 
     return Links(relation, noun, expand, name, identity)
 
 
-def _callees(navigator: "FrontEndNavigator", symbol: Symbol) -> Iterable[list[Row]]:
+def _callees(navigator: Navigator, symbol: Symbol) -> Iterable[list[Row]]:
     """In source order, each call followed by the other functions that it may reach."""
     rows = (row for batch in navigator.callees(symbol) for row in batch)
     return [sorted(rows, key=lambda row: row.location)]
 
 
-def _callers(navigator: "FrontEndNavigator", symbol: Symbol) -> Iterable[list[Row]]:
+def _callers(navigator: Navigator, symbol: Symbol) -> Iterable[list[Row]]:
     return navigator.callers(symbol)
 
 
-def _why_no_root(navigator: "FrontEndNavigator", row: Row) -> str:
+def _why_no_root(navigator: Navigator, row: Row) -> str:
     caller = navigator.caller(row)
     return navigator.why_no_root(caller) if caller else ""
 
@@ -127,7 +124,7 @@ CALLEES = _links("callees", "call", _callees, lambda nav, row: nav.callee(row), 
 
 
 def root_at(subject: TrackedSymbol, ask: _Ask) -> GraphRoot:
-    def row(navigator: "FrontEndNavigator") -> Row:
+    def row(navigator: Navigator) -> Row:
         return navigator.text_row(*subject.symbol.location, subject.symbol.name)
 
     return GraphRoot(
@@ -142,7 +139,7 @@ def _show(
     ask: _Ask,
     links: Links,
     empty: str,
-    explain_empty: Callable[["FrontEndNavigator"], str] | None = None,
+    explain_empty: Callable[[Navigator], str] | None = None,
 ) -> None:
     title = f"{title} {subject.symbol.qualified}"
     graph = Graph(title, root_at(subject, ask), links, empty, subjects=[subject], opens_whole=links.noun == "class")
@@ -171,7 +168,7 @@ async def _of_kind(session: Session, kinds: tuple[str, ...], noun: str) -> Track
     return await selection.subject_of(session, found[0])
 
 
-def _named(navigator: "FrontEndNavigator", row: Row, kinds: tuple[str, ...]) -> list[Symbol]:
+def _named(navigator: Navigator, row: Row, kinds: tuple[str, ...]) -> list[Symbol]:
     """A method that is defined outside its class still counts as inside it."""
     if row.kind in kinds:
         return navigator.symbols_at(row.location)[:1]

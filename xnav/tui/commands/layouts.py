@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from xnav.model import CLASS_KINDS, Row, XnavError
 from xnav.model.layouts import parse_offset
@@ -12,10 +11,8 @@ from xnav.tui.commands import graphs, selection
 from xnav.tui.panes.dialogs import Prompt
 from xnav.tui.panes.ordered_list import OrderedList
 from xnav.tui.panes.tracked_symbol import TrackedSymbol
+from xnav.tui.panes.views import Navigator
 from xnav.tui.state.session import Session
-
-if TYPE_CHECKING:
-    from xnav.queries.front_end import FrontEndNavigator
 
 _UNKNOWN = "Not known: "
 
@@ -51,7 +48,7 @@ def _name(subject: TrackedSymbol) -> str:
 
 
 def _list(session: Session, subject: TrackedSymbol, offset: int | None) -> None:
-    def produce(navigator: "FrontEndNavigator") -> Iterator[list[Row]]:
+    def produce(navigator: Navigator) -> Iterator[list[Row]]:
         rows, heading = [], ""
         placements = navigator.layout(subject.symbol, offset)
         fields_on_line = Counter(each.row.location[:2] for each in placements if each.member)

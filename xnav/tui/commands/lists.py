@@ -1,7 +1,7 @@
 """The questions whose answers are lists."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from xnav.model import CLASS_KINDS, DECLARING_ROLES, HOLDER_KINDS, Row, Symbol, XnavError
 from xnav.model.rows import by_file, split_name, streamed
@@ -13,10 +13,8 @@ from xnav.tui.panes.listing import POSSIBLE, Footnote, Listing, RowSource
 from xnav.tui.panes.ordered_list import OrderedList
 from xnav.tui.panes.spans import plural
 from xnav.tui.panes.tracked_symbol import TrackedFamily, TrackedSymbol
+from xnav.tui.panes.views import Navigator
 from xnav.tui.state.session import Session
-
-if TYPE_CHECKING:
-    from xnav.queries.front_end import FrontEndNavigator
 
 DERIVED, BASE_METHODS, OVERRIDERS = "Derived classes", "Overrides", "Overridden by"
 INDIRECT = "From the headers that it includes"
@@ -143,7 +141,7 @@ class SymbolUses(NamedTuple):
     """What to say in place of a list that would have no rows."""
 
 
-def uses_of(navigator: "FrontEndNavigator", symbol: Symbol) -> SymbolUses:
+def uses_of(navigator: Navigator, symbol: Symbol) -> SymbolUses:
     subject = TrackedSymbol(navigator, symbol)
     relatives = (batch for part in _relatives(subject) for batch in part.produce(navigator))
     if navigator.is_referenced(symbol) or any(relatives):
@@ -201,7 +199,7 @@ def _table(rows: Sequence[Row]) -> str:
 
 
 def _relatives(subject: TrackedSymbol) -> list[RowSource]:
-    def part(heading: str, ask: Callable[["FrontEndNavigator", Symbol], list[Row]]) -> RowSource:
+    def part(heading: str, ask: Callable[[Navigator, Symbol], list[Row]]) -> RowSource:
         return RowSource(
             lambda nav: by_file(sorted(ask(nav, subject.symbol), key=lambda row: row.path)), lambda _: heading
         )

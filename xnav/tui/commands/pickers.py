@@ -4,7 +4,7 @@ import asyncio
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from xnav import fuzzy
 from xnav.model import Location, Match, QueryError, XnavError
@@ -13,12 +13,10 @@ from xnav.tui.background import file_watching, tree_loading
 from xnav.tui.commands import lists, movement, prompts
 from xnav.tui.panes.dialogs import Choice, Picker, Prompt
 from xnav.tui.panes.spans import Line
+from xnav.tui.panes.views import Navigator
 from xnav.tui.state.navigator_thread import Priority
 from xnav.tui.state.session import Session
 from xnav.tui.state.threads import in_turn
-
-if TYPE_CHECKING:
-    from xnav.queries.front_end import FrontEndNavigator
 
 CHOICES = 100
 RETRY_SECONDS = 0.3
@@ -42,7 +40,7 @@ def jump_to_symbol(session: Session) -> None:
 def pick_symbol(
     session: Session, label: str, chosen: Callable[[Location], Awaitable[None]], *, functions_only: bool = False
 ) -> None:
-    def find(text: str, final: bool, navigator: "FrontEndNavigator") -> _Found:
+    def find(text: str, final: bool, navigator: Navigator) -> _Found:
         # An opening bracket asks for functions.
         name, folders = fuzzy.split_folders(text)
         if functions_only and not read_name(name).kinds:

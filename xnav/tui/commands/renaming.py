@@ -1,7 +1,5 @@
 """Renaming a symbol: its patch is shown as a change to review, and saved from there."""
 
-from typing import TYPE_CHECKING
-
 from xnav.model import Row, XnavError
 from xnav.model.changes import ChangeRequest
 from xnav.model.rows import by_file
@@ -10,12 +8,9 @@ from xnav.tui.background import file_watching, list_filling
 from xnav.tui.commands import selection
 from xnav.tui.panes.dialogs import Prompt
 from xnav.tui.panes.listing import Listing, RowSource
-from xnav.tui.panes.views import DISK, View
+from xnav.tui.panes.views import DISK, Navigator, View
 from xnav.tui.review import opening
 from xnav.tui.state.session import Session
-
-if TYPE_CHECKING:
-    from xnav.queries.front_end import FrontEndNavigator
 
 
 async def rename(session: Session) -> None:
@@ -24,7 +19,7 @@ async def rename(session: Session) -> None:
     if not session.side.is_on_disk:
         raise XnavError(f"Only the files on disk can be renamed in. {key('leave')} returns to them.")
 
-    def work_out(navigator: "FrontEndNavigator", name: str) -> tuple[bytes, list[Row], list[Row], list[str]]:
+    def work_out(navigator: Navigator, name: str) -> tuple[bytes, list[Row], list[Row], list[str]]:
         subject.find_again(navigator)
         renaming = navigator.rename(subject.symbol, name)
         return renaming.patch(), renaming.edits, renaming.unsure, renaming.blind_spots

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from xnav.model import Branch, Location, Relation, Row
 from xnav.model.rows import hit_span, is_test_path
@@ -11,9 +11,7 @@ from xnav.tui.panes.nodes import Node, flattened
 from xnav.tui.panes.results import Producer, Results, Stream, excerpt
 from xnav.tui.panes.spans import Line, between, fit, plural, tail
 from xnav.tui.panes.tracked_symbol import TrackedSymbol
-
-if TYPE_CHECKING:
-    from xnav.queries.front_end import FrontEndNavigator
+from xnav.tui.panes.views import Navigator
 
 MAX_INDENT = 16
 SMALL_GRAPH = 40
@@ -28,18 +26,18 @@ class Links(NamedTuple):
     relation: Relation
     noun: str
     """What the nodes are counted as."""
-    expand: Callable[["FrontEndNavigator", Row], Iterable[list[Row]]]
+    expand: Callable[[Navigator, Row], Iterable[list[Row]]]
     name: Callable[[Row], str]
-    identity: Callable[["FrontEndNavigator", Row], Hashable]
+    identity: Callable[[Navigator, Row], Hashable]
     """What a row leads to. Meeting it again among its ancestors is recursion."""
-    why_it_stops: Callable[["FrontEndNavigator", Row], str] = lambda _, __: ""
+    why_it_stops: Callable[[Navigator, Row], str] = lambda _, __: ""
     """For a row that expands to nothing, why there may still be more."""
 
 
 class GraphRoot(NamedTuple):
     name: str
-    row: Callable[["FrontEndNavigator"], Row]
-    identity: Callable[["FrontEndNavigator"], Hashable]
+    row: Callable[[Navigator], Row]
+    identity: Callable[[Navigator], Hashable]
     children: Producer
 
 
@@ -217,7 +215,7 @@ class Graph(Results):
             for node in nodes:
                 self._open(node, True)
 
-    def _root_row(self, navigator: "FrontEndNavigator") -> Iterator[list[Row]]:
+    def _root_row(self, navigator: Navigator) -> Iterator[list[Row]]:
         row = self._root.row(navigator)
         self._root_identity = self._root.identity(navigator)
         yield [row]
@@ -240,7 +238,7 @@ class Graph(Results):
                 self._add(node, [row])
             self.streams.append(Stream(lambda nav: self._children(nav, node), lambda rows: self._adopt(node, rows)))
 
-    def _children(self, navigator: "FrontEndNavigator", node: Node) -> Iterator[list[Row]]:
+    def _children(self, navigator: Navigator, node: Node) -> Iterator[list[Row]]:
         batches = self.links.expand(navigator, node.rows[0]) if node.parent else self._root.children(navigator)
         has_any = False
         for batch in batches:

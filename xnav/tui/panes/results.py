@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from xnav.fuzzy import has_capital
 from xnav.model import Role, Row
@@ -14,12 +14,9 @@ from xnav.tui.panes.document import TextLine
 from xnav.tui.panes.nodes import Node, NodeList
 from xnav.tui.panes.spans import Line
 from xnav.tui.panes.tracked_symbol import TrackedSymbol
-from xnav.tui.panes.views import DISK
+from xnav.tui.panes.views import DISK, Navigator
 
-if TYPE_CHECKING:
-    from xnav.queries.front_end import FrontEndNavigator
-
-Producer = Callable[["FrontEndNavigator"], Iterable[list[Row]]]
+Producer = Callable[[Navigator], Iterable[list[Row]]]
 """A question whose answer comes in batches of rows."""
 _is_test_path = lru_cache(maxsize=4096)(is_test_path)
 
@@ -76,7 +73,7 @@ class Results(NodeList):
         self.detail = detail
         self.empty = empty
         """What to say if nothing is found."""
-        self.explain_empty: Callable[[FrontEndNavigator], str] | None = None
+        self.explain_empty: Callable[[Navigator], str] | None = None
         """Gives a better `empty`, which is worth working out only when nothing is found."""
         self.subjects = subjects
         self.side = DISK

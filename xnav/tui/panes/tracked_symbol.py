@@ -1,23 +1,20 @@
 """A symbol that a list or a pin is about, kept through changes to the files."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from xnav.model import DECLARING_ROLES, Location, Symbol, XnavError
 from xnav.model.rows import identity
-
-if TYPE_CHECKING:
-    from xnav.queries.front_end import FrontEndNavigator
+from xnav.tui.panes.views import Navigator
 
 
 class TrackedSymbol:
     """A Symbol holds only until a file changes, so this finds it again."""
 
-    def __init__(self, navigator: "FrontEndNavigator", symbol: Symbol) -> None:
+    def __init__(self, navigator: Navigator, symbol: Symbol) -> None:
         self.symbol = symbol
         self._text = _text_at(navigator, symbol.location)
 
-    def find_again(self, navigator: "FrontEndNavigator") -> None:
+    def find_again(self, navigator: Navigator) -> None:
         old = self.symbol
         path = old.location.path
         if not old.sites:
@@ -49,7 +46,7 @@ class TrackedFamily:
         self._subject = subject
         self._members: list[TrackedSymbol] = []
 
-    def members(self, navigator: "FrontEndNavigator") -> list[Symbol]:
+    def members(self, navigator: Navigator) -> list[Symbol]:
         found = {identity(each): each for each in navigator.family(self._subject.symbol)}
         ids = {each.id for each in found.values()}
         for member in self._members:
@@ -61,5 +58,5 @@ class TrackedFamily:
         return list(found.values())
 
 
-def _text_at(navigator: "FrontEndNavigator", location: Location) -> str:
+def _text_at(navigator: Navigator, location: Location) -> str:
     return "".join(navigator.lines(location.path)[location.line - 1 : location.line])

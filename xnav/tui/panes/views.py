@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from xnav.model import Row
 from xnav.model.changes import ChangeRequest
@@ -10,6 +10,9 @@ from xnav.tui.panes.nodes import Node
 
 if TYPE_CHECKING:
     from xnav.queries.front_end import Change, FrontEndNavigator
+
+Navigator: TypeAlias = "FrontEndNavigator"
+"""For annotations. The class itself is imported only after the first paint."""
 
 
 class View:
@@ -28,7 +31,7 @@ class View:
         self.paths: list[str] = []
         """All its text files, once they have been asked for."""
         self.new, self.old = Side(self, is_old=False), Side(self, is_old=True)
-        self._navigator: FrontEndNavigator | None = None
+        self._navigator: Navigator | None = None
         self._change: Change | None = None
 
     @property
@@ -51,7 +54,7 @@ class View:
         assert self._change is not None
         return self._change
 
-    def navigator(self, disk: "FrontEndNavigator", is_old: bool) -> "FrontEndNavigator":
+    def navigator(self, disk: Navigator, is_old: bool) -> Navigator:
         if self.request is not None:
             self._change = self._change or disk.change(self.request)
             return self._change.old if is_old else self._change.new

@@ -1,7 +1,6 @@
 """Two lists: the uses of a changed symbol, and the commits that changed a symbol."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from xnav.model import Location, Row
 from xnav.model.changes import ChangedSymbol, ChangeRequest, Commit
@@ -12,10 +11,7 @@ from xnav.tui.panes.nodes import Node
 from xnav.tui.panes.results import Results, Stream
 from xnav.tui.panes.spans import Line, between, plural, tail
 from xnav.tui.panes.tracked_symbol import TrackedSymbol
-from xnav.tui.panes.views import ChangeNode, View
-
-if TYPE_CHECKING:
-    from xnav.queries.front_end import FrontEndNavigator
+from xnav.tui.panes.views import ChangeNode, Navigator, View
 
 UNTOUCHED = "!"
 _WHAT_HAPPENED = {"added": "added", "removed": "removed", "signature": "signature changed", "body": "body changed"}
@@ -66,7 +62,7 @@ class Uses(Listing):
         is_unmarked = not rows[0].exact and rows[0].location not in self._touched
         return " · ".join(filter(None, [line_note(rows), "untouched" * is_unmarked]))
 
-    def _produce(self, _: "FrontEndNavigator") -> Iterator[list[Row]]:
+    def _produce(self, _: Navigator) -> Iterator[list[Row]]:
         change, ours = self._view.change, self.symbol.row
         # The files on disk may have changed since the symbol was selected.
         namesakes = [each for each in change.symbols if (each.row.path, each.row.symbol) == (ours.path, ours.symbol)]
@@ -121,7 +117,7 @@ class CommitList(Results):
         then = [row.path] * (row.path != now.location.path) + [row.symbol] * (row.name != now.name)
         return between(left, [(f" {tail(' · '.join([*then, row.author]), width // 4)} ", "note")], width)
 
-    def _produce(self, navigator: "FrontEndNavigator") -> Iterator[list[Row]]:
+    def _produce(self, navigator: Navigator) -> Iterator[list[Row]]:
         for batch in navigator.history(self.subjects[0].symbol):
             self._commits |= navigator.commits([row.commit for row in batch], batch[0].path if batch else "")
             yield batch

@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator, Awaitable, Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from xnav.model import Location, XnavError
 from xnav.model.changes import ChangeRequest, Commit
@@ -12,14 +11,11 @@ from xnav.tui.background import file_watching, list_filling, tree_loading
 from xnav.tui.commands import following, prompts
 from xnav.tui.panes.dialogs import Choice, Picker
 from xnav.tui.panes.source import Place
-from xnav.tui.panes.views import DISK, Start, View
+from xnav.tui.panes.views import DISK, Navigator, Start, View
 from xnav.tui.review import stepping
 from xnav.tui.review.lists import view_of_commit
 from xnav.tui.state.session import Session
 from xnav.tui.state.threads import in_thread
-
-if TYPE_CHECKING:
-    from xnav.queries.front_end import FrontEndNavigator
 
 RECENT_COMMITS = 2000
 CHOICES = 100
@@ -56,7 +52,7 @@ def pick_change(session: Session) -> None:
         itself = Choice("typed", text, partial(open_change, session, ChangeRequest(text)), detail="as git reads it")
         return [itself] if ".." in text else [itself, since(text)]
 
-    def usual(navigator: "FrontEndNavigator") -> list[Choice]:
+    def usual(navigator: Navigator) -> list[Choice]:
         requests = {"Uncommitted changes": ChangeRequest(), "Staged changes": ChangeRequest(is_staged=True)}
         choices = [Choice(name, name, partial(open_change, session, request)) for name, request in requests.items()]
         trunk = next((name for name in TRUNKS if is_commit(navigator, name)), None)
@@ -147,7 +143,7 @@ async def _move_to(session: Session, view: View, place: Place | None) -> None:
 def _pick(
     session: Session,
     label: str,
-    usual: Callable[["FrontEndNavigator"], list[Choice]],
+    usual: Callable[[Navigator], list[Choice]],
     typed: Callable[[str], list[Choice]],
     choose: Callable[[Commit], Awaitable[None]],
 ) -> None:
@@ -178,7 +174,7 @@ def _pick(
     prompts.open_picker(session, picker)
 
 
-def is_commit(navigator: "FrontEndNavigator", name: str) -> bool:
+def is_commit(navigator: Navigator, name: str) -> bool:
     try:
         navigator.find_commit(name)
     except XnavError:

@@ -8,14 +8,11 @@ from collections import deque
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import suppress
 from enum import IntEnum
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from xnav.model import BuildOptions, Cancelled, Progress
-from xnav.tui.panes.views import DISK, Side, View
+from xnav.tui.panes.views import DISK, Navigator, Side, View
 from xnav.tui.state.threads import settle
-
-if TYPE_CHECKING:
-    from xnav.queries.front_end import FrontEndNavigator
 
 T = TypeVar("T")
 
@@ -71,7 +68,7 @@ class NavigatorThread:
         self._numbers = itertools.count()
         self._running: list[_Job] = []
         """Each job here has given way to the next."""
-        self._navigator: FrontEndNavigator | None = None
+        self._navigator: Navigator | None = None
         self.closing = False
         self._thread = threading.Thread(target=self._serve, name="xnav-navigator", daemon=True)
 
@@ -79,7 +76,7 @@ class NavigatorThread:
         self._thread.start()
 
     def ask(
-        self, question: Callable[["FrontEndNavigator"], T], priority: Priority = Priority.KEY, side: Side | None = None
+        self, question: Callable[[Navigator], T], priority: Priority = Priority.KEY, side: Side | None = None
     ) -> asyncio.Future[T]:
         """Put a question to the side in focus, or another. Cancelling the future stops it at its next step."""
         asked = side or self._side_in_focus()
@@ -93,7 +90,7 @@ class NavigatorThread:
 
     async def stream(
         self,
-        produce: Callable[["FrontEndNavigator"], Iterable[list[T]]],
+        produce: Callable[[Navigator], Iterable[list[T]]],
         priority: Priority = Priority.LIST,
         side: Side | None = None,
     ) -> AsyncIterator[list[list[T]]]:
@@ -102,7 +99,7 @@ class NavigatorThread:
         found: deque[list[T]] = deque()
         news = asyncio.Event()
 
-        def run(navigator: "FrontEndNavigator") -> None:
+        def run(navigator: Navigator) -> None:
             for batch in produce(navigator):
                 if batch:
                     found.append(batch)
@@ -173,7 +170,7 @@ class NavigatorThread:
     def _is_cancelled(self) -> bool:
         return self.closing or any(job.is_cancelled() for job in self._running[-1:])
 
-    def _navigator_for(self, side: Side) -> "FrontEndNavigator":
+    def _navigator_for(self, side: Side) -> Navigator:
         view = side.view
         if view is DISK.view:
             return self._opened()
@@ -186,7 +183,7 @@ class NavigatorThread:
             oldest.close()
         return view.navigator(self._opened(), side.is_old)
 
-    def _opened(self) -> "FrontEndNavigator":
+    def _opened(self) -> Navigator:
         if self._navigator is None:
             # Imported here, after the first paint.
             from xnav.queries.front_end import FrontEndNavigator

@@ -7,12 +7,11 @@ from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
 
 from xnav.model import Location, XnavError
 from xnav.tui import mouse
 from xnav.tui.background import decorations, file_watching
-from xnav.tui.commands import bookmarks, following, logs, other_programs, prompts
+from xnav.tui.commands import bookmarks, following, logs, prompts
 from xnav.tui.keymap import Action, canonical, perform
 from xnav.tui.panes.dialogs import Menu, Prompt, Question, TextBox
 from xnav.tui.panes.views import Start
@@ -22,16 +21,12 @@ from xnav.tui.state.session import Session
 from xnav.workspace.root import needs_consent
 
 
-class _Input(NamedTuple):
-    time: float
-    work: Callable[[], Awaitable[None]]
-
-
 class Controller:
     def __init__(self, session: Session, target: Location | str | Start | None) -> None:
         self.session = session
         self._target = target
-        self._inputs: deque[_Input] = deque()
+        self._inputs: deque[tuple[float, Callable[[], Awaitable[None]]]] = deque()
+        """The work that waits, each with the time at which it was typed."""
         self._current: asyncio.Future[None] | None = None
         self._queue(self._begin)
 
@@ -57,9 +52,6 @@ class Controller:
     def wheel(self, x: int, y: int, direction: int) -> None:
         self._queue(lambda: mouse.wheel(self.session, x, y, direction))
 
-    def suspend(self) -> None:
-        other_programs.suspend(self.session)
-
     def resize(self, width: int, height: int) -> None:
         self.session.layout.size = width, height
         self.session.arrange_panes()
@@ -84,7 +76,7 @@ class Controller:
         session.navigator_thread.close()
 
     def _queue(self, work: Callable[[], Awaitable[None]]) -> None:
-        self._inputs.append(_Input(time.monotonic(), work))
+        self._inputs.append((time.monotonic(), work))
         if not self.session.tasks.is_running("keys"):
             self.session.tasks.start("keys", self._run())
 

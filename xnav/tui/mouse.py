@@ -24,7 +24,7 @@ async def click(session: Session, x: int, y: int) -> None:
             if source.location == before:
                 await following.follow(session)
     elif rows := session.sidebar.tree if pane == "tree" else session.results:
-        row -= bool(session.sidebar.tree.filter) if pane == "tree" else any(session.list_pane.narrowing)
+        row -= bool(session.sidebar.tree.filter) if pane == "tree" else any(session.narrowing)
         if 0 <= row < len(rows.items) - rows.top:
             before_node, session.sidebar.tree.moved_by_user = rows.current, pane == "tree"
             rows.move_to(rows.top + row)

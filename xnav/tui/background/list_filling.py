@@ -22,7 +22,7 @@ def show(session: Session, results: Results) -> None:
     results.side = session.side
     session.keep_preview()
     session.remember()
-    results.narrowing = session.list_pane.narrowing._replace(role=None, text="")
+    results.narrowing = session.narrowing._replace(role=None, text="")
     results.generation = session.project.generation
     results.restart()
     session.layout.set_focus("list")
@@ -38,11 +38,11 @@ def attach(session: Session, results: Results | None) -> None:
     """Put a list in the pane and fill it. It starts again if it was left unfinished, or files have changed since."""
     if results is not session.results and stop(session) and session.results:
         session.results.generation = -1
-    session.list_pane.results = results
+    session.results = results
     if results is None:
         return
-    session.list_pane.narrowing = results.narrowing
-    results.show_context(session.list_pane.context_lines)
+    session.narrowing = results.narrowing
+    results.show_context(session.context_lines)
     if results.generation != session.project.generation:
         results.generation = session.project.generation
         results.restart()

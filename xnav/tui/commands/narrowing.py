@@ -12,48 +12,51 @@ CONTEXT_LINES = 2
 
 
 def only(session: Session, role: Role) -> None:
-    pane = session.list_pane
-    pane.narrow(pane.narrowing._replace(role=None if pane.narrowing.role == role else role))
+    _narrow(session, session.narrowing._replace(role=None if session.narrowing.role == role else role))
     list_filling.attach(session, session.results)
 
 
 def hide_possible(session: Session) -> None:
-    pane = session.list_pane
-    pane.narrow(pane.narrowing._replace(exact_only=not pane.narrowing.exact_only))
+    _narrow(session, session.narrowing._replace(exact_only=not session.narrowing.exact_only))
 
 
 def hide_tests(session: Session) -> None:
-    pane = session.list_pane
-    pane.narrow(pane.narrowing._replace(no_tests=not pane.narrowing.no_tests))
+    _narrow(session, session.narrowing._replace(no_tests=not session.narrowing.no_tests))
 
 
 def keep_to_path(session: Session) -> None:
-    narrowing = session.list_pane.narrowing
+    narrowing = session.narrowing
     hint = " Part of a path. Start with ! to hide that path instead."
     _narrow_as_typed(session, "Path", narrowing.path, lambda text: narrowing._replace(path=text), hint)
 
 
 def keep_to_text(session: Session) -> None:
-    narrowing = session.list_pane.narrowing
+    narrowing = session.narrowing
     hint = " Part of a line, such as case or |=. Start with ! to hide such lines instead."
     _narrow_as_typed(session, "Text", narrowing.text, lambda text: narrowing._replace(text=text), hint)
 
 
+def show_all(session: Session) -> None:
+    _narrow(session, Narrowing())
+
+
+async def toggle_context(session: Session) -> None:
+    session.context_lines = 0 if session.context_lines else CONTEXT_LINES
+    if session.results:
+        session.results.show_context(session.context_lines)
+        session.arrange_panes()
+        await list_filling.load_context(session)
+
+
 def _narrow_as_typed(session: Session, title: str, before: str, to: Callable[[str], Narrowing], hint: str) -> None:
     async def change(text: str) -> None:
-        session.list_pane.narrow(to(text))
+        _narrow(session, to(text))
 
     hints = [[(hint, "note")]]
     session.dialog = Prompt(title, change, text=before, change=change, cancel=lambda _: change(before), hint=hints)
 
 
-def show_all(session: Session) -> None:
-    session.list_pane.narrow(Narrowing())
-
-
-async def toggle_context(session: Session) -> None:
-    session.list_pane.context_lines = 0 if session.list_pane.context_lines else CONTEXT_LINES
+def _narrow(session: Session, narrowing: Narrowing) -> None:
     if session.results:
-        session.results.show_context(session.list_pane.context_lines)
-        session.arrange_panes()
-        await list_filling.load_context(session)
+        session.narrowing = narrowing
+        session.results.narrow(narrowing)

@@ -135,20 +135,6 @@ class Results(NodeList):
             self.shown_at = min(self.shown_at, time.monotonic())
 
 
-class ListPane:
-    """The list on show, and the settings that carry over to the next."""
-
-    def __init__(self) -> None:
-        self.results: Results | None = None
-        self.narrowing = Narrowing()
-        self.context_lines = 0
-
-    def narrow(self, narrowing: Narrowing) -> None:
-        if self.results:
-            self.narrowing = narrowing
-            self.results.narrow(narrowing)
-
-
 def excerpt(rows: Sequence[Row], width: int) -> Line:
     """The rows' line without its indentation, with the hits marked, and cut so that the first one shows."""
     rest = next((row.continuation for row in rows if row.continuation), "")

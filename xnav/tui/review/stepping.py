@@ -72,7 +72,7 @@ def show_uses(session: Session, node: Node | None) -> None:
         return
     if not (isinstance(results, Uses) and results.symbol == node.symbol and results.side.view is node.side.view):
         uses = Uses(node.side.view, node.symbol)
-        uses.narrowing = session.list_pane.narrowing._replace(role=None)
+        uses.narrowing = session.narrowing._replace(role=None)
         list_filling.attach(session, uses)
 
 

@@ -18,9 +18,9 @@ class Project:
         self.status: Status | None = None
         self.build: BuildStatus | None = None
         self.deepens = False
+        """Whether references are resolved ahead, in idle time."""
         self.is_deep = False
         """Whether deepening has come to its end."""
-        """Whether references are resolved ahead, in idle time."""
         self.generation = 0
         """Goes up when files change. It is 0 until the first scan ends."""
         self.symbols_read_at = 0.0

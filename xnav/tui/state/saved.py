@@ -7,7 +7,7 @@ from typing import NamedTuple
 from xnav.model import Location
 from xnav.tui.panes.document import Document
 from xnav.tui.panes.relocation import Excerpt, excerpt_at, relocate
-from xnav.workspace.userdata import HISTORY_LENGTH, Mark, Saved, UserData
+from xnav.workspace.userdata import HISTORY_LENGTH, Mark, UserData
 
 
 class FoundMark(NamedTuple):
@@ -21,18 +21,13 @@ class SavedState:
 
     def __init__(self, root: str) -> None:
         self._file = UserData(root)
-        self._saved = Saved([], None, {})
+        self.save_place = self._file.save_place
+        self.bookmarks: list[Mark] = []
+        self.last_place: Mark | None = None
+        self._history: dict[str, list[str]] = {}
 
     def load(self) -> None:
-        self._saved = self._file.load()
-
-    @property
-    def bookmarks(self) -> list[Mark]:
-        return self._saved.bookmarks
-
-    @property
-    def last_place(self) -> Mark | None:
-        return self._saved.last_place
+        self.bookmarks, self.last_place, self._history = self._file.load()
 
     def bookmarks_in(self, document: Document) -> list[tuple[int, Mark]]:
         """Those that are found for sure, each with the line that it has moved to."""
@@ -47,17 +42,14 @@ class SavedState:
         self._file.remove_bookmark(mark)
         self.load()
 
-    def save_place(self, mark: Mark) -> None:
-        self._file.save_place(mark)
-
     def prompt_history(self, prompt: str) -> Sequence[str]:
-        return self._saved.history.get(prompt, ())
+        return self._history.get(prompt, ())
 
     def add_to_prompt_history(self, prompt: str, text: str) -> None:
         """It is kept for this run even if it cannot be written."""
         if text.strip():
             earlier = [old for old in self.prompt_history(prompt) if old != text]
-            self._saved.history[prompt] = [*earlier, text][-HISTORY_LENGTH:]
+            self._history[prompt] = [*earlier, text][-HISTORY_LENGTH:]
             self._file.add_history(prompt, text)
 
 

@@ -6,7 +6,7 @@ from xnav.tui.panes.dialogs import Dialog
 from xnav.tui.panes.document import Document
 from xnav.tui.panes.nodes import Node
 from xnav.tui.panes.relocation import relocate
-from xnav.tui.panes.results import ListPane, Results
+from xnav.tui.panes.results import Narrowing, Results
 from xnav.tui.panes.sidebar import Sidebar, Tree
 from xnav.tui.panes.source import Place, SourcePane
 from xnav.tui.panes.views import DISK, ChangeNode, Side, View
@@ -33,7 +33,10 @@ class Session:
         self.layout = Layout()
         self.sidebar = Sidebar()
         self.source = SourcePane()
-        self.list_pane = ListPane()
+        self.results: Results | None = None
+        self.narrowing = Narrowing()
+        self.context_lines = 0
+        """These two carry over from the list on show to the next."""
         self.dialog: Dialog | None = None
 
         self.current_key = CurrentKey()
@@ -52,10 +55,6 @@ class Session:
     @property
     def focus(self) -> Pane:
         return self.layout.focus
-
-    @property
-    def results(self) -> Results | None:
-        return self.list_pane.results
 
     @property
     def view(self) -> View:

@@ -10,6 +10,7 @@ from textual.app import App, ComposeResult, SuspendNotSupported
 from xnav.model import BuildOptions, Location, XnavError
 from xnav.tui.actions import TABLE
 from xnav.tui.background import file_watching
+from xnav.tui.commands import other_programs
 from xnav.tui.controller import Controller
 from xnav.tui.keymap import Keymap
 from xnav.tui.panes.views import Start
@@ -131,7 +132,7 @@ class NavigatorApp(App[BaseException | None], inherit_bindings=False):
 
     def _on_stop_signal(self, *_: object) -> None:
         if self.controller:
-            asyncio.get_running_loop().call_soon_threadsafe(self.controller.suspend)
+            asyncio.get_running_loop().call_soon_threadsafe(other_programs.suspend, self.controller.session)
 
     def _draw(self) -> None:
         self._redraw_due = False

@@ -24,13 +24,15 @@ async def callers(session: Session) -> None:
         spots = navigator.blind_spots(subject.symbol, calls=True)
         return f"No call was found, but {spots[0]}." if spots else empty
 
-    _show(session, "Callers of", subject, _callers, CALLERS, empty, caveat)
+    graph = _graph("Callers of", subject, _callers, CALLERS, empty)
+    graph.explain_empty = caveat
+    list_filling.show(session, graph)
 
 
 async def callees(session: Session) -> None:
     subject = await function_in_focus(session, pointers=False)
     empty = f"It calls nothing in this tree. {session.keymap.key('callers')} shows its callers."
-    _show(session, "Calls made by", subject, _callees, CALLEES, empty)
+    list_filling.show(session, _graph("Calls made by", subject, _callees, CALLEES, empty))
 
 
 async def arguments(session: Session) -> None:
@@ -47,26 +49,21 @@ async def arguments(session: Session) -> None:
         lambda nav, row: nav.parameter_passed(row),
         lambda row: f"{row.scope}: {row.message}",
     )
-    _show(session, "Passed for", subject, ask, links, "Nothing calls its function.")
+    list_filling.show(session, _graph("Passed for", subject, ask, links, "Nothing calls its function."))
 
 
 async def hierarchy(session: Session, *, upward: bool) -> None:
     def ask(navigator: Navigator, symbol: Symbol) -> list[list[Row]]:
         return [(navigator.bases if upward else navigator.derived)(symbol, direct=True)]
 
-    subject = await class_in_focus(session)
-    links = _links(
-        "bases" if upward else "derived",
-        "class",
-        ask,
-        lambda nav, row: nav.symbol_at(row.location),
-        lambda row: row.symbol,
-    )
-    key = session.keymap.key
+    subject, key = await class_in_focus(session), session.keymap.key
+    relation: Relation
     if upward:
-        _show(session, "Bases of", subject, ask, links, f"It has no bases. {key('derived')} shows derived classes.")
+        relation, title, empty = "bases", "Bases of", f"It has no bases. {key('derived')} shows derived classes."
     else:
-        _show(session, "Derived from", subject, ask, links, f"Nothing derives from it. {key('bases')} shows bases.")
+        relation, title, empty = "derived", "Derived from", f"Nothing derives from it. {key('bases')} shows bases."
+    links = _links(relation, "class", ask, lambda nav, row: nav.symbol_at(row.location), lambda row: row.symbol)
+    list_filling.show(session, _graph(title, subject, ask, links, empty))
 
 
 async def inclusion(session: Session, *, upward: bool) -> None:
@@ -80,7 +77,7 @@ async def inclusion(session: Session, *, upward: bool) -> None:
         return name(row) if navigator.is_indexed(name(row)) else None
 
     path = (await selection.location(session)).path
-    root = GraphRoot(path, lambda nav: nav.text_row(path, 1, 1, ""), lambda _: path, lambda nav: ask(nav, path))
+    root = GraphRoot(path, lambda nav: (nav.text_row(path, 1, 1, ""), path), lambda nav: ask(nav, path))
     links = Links("includers" if upward else "includes", "file", lambda nav, row: ask(nav, name(row)), name, identity)
     key = session.keymap.key
     if upward:
@@ -124,27 +121,15 @@ CALLEES = _links("callees", "call", _callees, lambda nav, row: nav.callee(row), 
 
 
 def root_at(subject: TrackedSymbol, ask: _Ask) -> GraphRoot:
-    def row(navigator: Navigator) -> Row:
-        return navigator.text_row(*subject.symbol.location, subject.symbol.name)
+    def find(navigator: Navigator) -> tuple[Row, Location]:
+        return navigator.text_row(*subject.symbol.location, subject.symbol.name), subject.symbol.location
 
-    return GraphRoot(
-        subject.symbol.qualified, row, lambda _: subject.symbol.location, lambda nav: ask(nav, subject.symbol)
-    )
+    return GraphRoot(subject.symbol.qualified, find, lambda nav: ask(nav, subject.symbol))
 
 
-def _show(
-    session: Session,
-    title: str,
-    subject: TrackedSymbol,
-    ask: _Ask,
-    links: Links,
-    empty: str,
-    explain_empty: Callable[[Navigator], str] | None = None,
-) -> None:
+def _graph(title: str, subject: TrackedSymbol, ask: _Ask, links: Links, empty: str) -> Graph:
     title = f"{title} {subject.symbol.qualified}"
-    graph = Graph(title, root_at(subject, ask), links, empty, subjects=[subject], opens_whole=links.noun == "class")
-    graph.explain_empty = explain_empty
-    list_filling.show(session, graph)
+    return Graph(title, root_at(subject, ask), links, empty, subjects=[subject], opens_whole=links.noun == "class")
 
 
 async def function_in_focus(session: Session, *, pointers: bool) -> TrackedSymbol:

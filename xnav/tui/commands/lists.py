@@ -126,10 +126,10 @@ async def include_path(session: Session) -> None:
     session.dialog = Prompt("Header", accept, text=start, complete=complete, hint=hint)
 
 
-def show_search(session: Session, query: str, detail: str = "") -> None:
+def show_search(session: Session, query: str) -> None:
     part = RowSource(lambda nav: nav.search(query), lambda _: "")
     empty = f"Nothing matches. Terms are whole words; try a * at the end, or {session.keymap.key('symbol')} for a name."
-    list_filling.show(session, Listing(f"Lines matching {query}", [part], empty, detail=detail))
+    list_filling.show(session, Listing(f"Lines matching {query}", [part], empty))
 
 
 _HEADINGS = (DERIVED, BASE_METHODS, OVERRIDERS, DECLARATIONS, REFERENCES, POSSIBLE)

@@ -36,8 +36,8 @@ class Links(NamedTuple):
 
 class GraphRoot(NamedTuple):
     name: str
-    row: Callable[[Navigator], Row]
-    identity: Callable[[Navigator], Hashable]
+    find: Callable[[Navigator], tuple[Row, Hashable]]
+    """Its row, and what it stands for."""
     children: Producer
 
 
@@ -104,9 +104,6 @@ class Graph(Results):
         possible = sum(not node.rows[0].exact for node in self.items[1:])
         return [*counts, f"{possible:,} possible"] if possible else counts
 
-    def rows(self) -> Iterator[Row]:
-        return (node.rows[0] for node in self.items)
-
     def branches(self) -> list[Branch]:
         """What is on show, for saving. Calls from one function to another make one branch."""
         by_node: dict[Node, Branch] = {}
@@ -162,10 +159,10 @@ class Graph(Results):
         outermost = self._root.name.partition("::")[0]
         name = node.name if len(node.name) <= room else node.name.removeprefix(f"{outermost}::")
         left += [(tail(name, max(room, 8)), style), (remark, "warning")]
+        where = f" {row.path.rpartition('/')[2]}:{row.line} "
         if row.continuation and width < 100:
             left.append((f" {row.text[hit_span(row)[1] :].strip()} {row.continuation}", "faint"))
-            column = width - len(f" {row.path.rpartition('/')[2]}:{row.line} ")
-        where = f" {row.path.rpartition('/')[2]}:{row.line} "
+            column = width - len(where)
         code = excerpt([row], width - column - len(where)) if width >= 100 and node.parent else []
         return between(fit(left, column) + code, [(tail(where, width // 3), "note")], width)
 
@@ -216,8 +213,7 @@ class Graph(Results):
                 self._open(node, True)
 
     def _root_row(self, navigator: Navigator) -> Iterator[list[Row]]:
-        row = self._root.row(navigator)
-        self._root_identity = self._root.identity(navigator)
+        row, self._root_identity = self._root.find(navigator)
         yield [row]
 
     def _plant(self, rows: list[Row]) -> None:

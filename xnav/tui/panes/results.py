@@ -109,13 +109,13 @@ class Results(NodeList):
 
     def rows(self) -> Iterator[Row]:
         """Every row that is not hidden, folded or not."""
-        raise NotImplementedError
+        return (node.rows[0] for node in self.items)
 
     def set_open(self, node: Node, opened: bool) -> None:
-        raise NotImplementedError
+        """Fold or unfold, if the list has folds."""
 
     def set_all_open(self, opened: bool) -> None:
-        raise NotImplementedError
+        """The same for every fold."""
 
     def narrow(self, narrowing: Narrowing) -> None:
         self.narrowing = narrowing
@@ -126,7 +126,7 @@ class Results(NodeList):
 
     def is_settled_at(self, index: int) -> bool:
         """Whether the item at this index will stay what it is."""
-        return not self.streams
+        return True
 
     def set_items(self, items: list[Node]) -> None:
         super().set_items(items)

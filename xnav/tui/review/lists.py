@@ -99,18 +99,6 @@ class CommitList(Results):
     def count(self) -> list[str]:
         return [plural(len(self.items), "commit")]
 
-    def rows(self) -> Iterator[Row]:
-        return (node.rows[0] for node in self.items)
-
-    def set_open(self, node: Node, opened: bool) -> None:
-        """Commits have nothing to unfold."""
-
-    def set_all_open(self, opened: bool) -> None:
-        """Commits have nothing to unfold."""
-
-    def is_settled_at(self, index: int) -> bool:
-        return True
-
     def label(self, node: Node, width: int) -> Line:
         row, now = node.rows[0], self.subjects[0].symbol
         left: Line = [(" ", ""), (f" {node.name} ", "key"), (f"{row.date[:10]} ", "faint"), (row.subject, "")]

@@ -4,7 +4,7 @@ import inspect
 import textwrap
 from collections import Counter
 
-from xnav.model import Info, Symbol, XnavError
+from xnav.model import Info, XnavError
 from xnav.presentation.highlighting import excerpt_tokens
 from xnav.presentation.wording import further_facts
 from xnav.tui.commands import selection
@@ -58,18 +58,15 @@ async def expand(session: Session) -> None:
 
 async def pin(session: Session) -> None:
     subject = await selection.subject(session)
-    colour = _colour_of(session, subject.symbol)
+    pins, wanted = session.source.pins, identity(subject.symbol)
+    colour = next((colour for colour, pinned in pins.items() if identity(pinned.symbol) == wanted), None)
     if colour is not None:
-        del session.source.pins[colour]
+        del pins[colour]
         return
-    free = [colour for colour in range(1, PINS + 1) if colour not in session.source.pins]
+    free = [colour for colour in range(1, PINS + 1) if colour not in pins]
     if not free:
         raise XnavError(f"All {PINS} pins are in use. {session.keymap.key('clear_pins')} clears them.")
-    session.source.pins[free[0]] = subject
-
-
-def clear_pins(session: Session) -> None:
-    session.source.pins.clear()
+    pins[free[0]] = subject
 
 
 async def status(session: Session) -> None:
@@ -85,11 +82,6 @@ async def status(session: Session) -> None:
     }
     skipped: list[Line] = [[(f"  {path}", "path"), (f": {reason}", "")] for path, reason in now.skipped]
     session.dialog = TextBox("Index", lambda width: _table(facts, width) + skipped)
-
-
-def _colour_of(session: Session, symbol: Symbol) -> int | None:
-    pins = session.source.pins
-    return next((colour for colour, pinned in pins.items() if identity(pinned.symbol) == identity(symbol)), None)
 
 
 def _describe(info: Info, facts: dict[str, str], width: int) -> list[Line]:

@@ -46,7 +46,7 @@ async def follow(session: Session) -> None:
         advice = f"{session.keymap.key('references')} lists its uses"
         raise XnavError(f"{symbols[0].qualified} is declared neither in this tree nor in a system header. {advice}.")
     else:
-        await _go_or_list(session, "Definitions", symbols, definitions, _definitions)
+        await _go_or_list(session, "Definitions", symbols, definitions)
 
 
 def _lead_from(navigator: Navigator, here: Location) -> _Lead:
@@ -96,7 +96,7 @@ async def go_to_name(session: Session, name: str) -> bool:
     if len(rows) > 1:
         await session.go(rows[0].location)
     if rows:
-        await _go_or_list(session, "Definitions", symbols, rows, _definitions)
+        await _go_or_list(session, "Definitions", symbols, rows)
     return bool(rows)
 
 
@@ -116,7 +116,7 @@ async def type_definition(session: Session) -> None:
         if not session.source.name:
             raise selection.no_symbol(session)
         raise XnavError(f"The type of {session.source.name} is built in, or its definition could not be found.")
-    await _go_or_list(session, "Types", types, rows, _definitions)
+    await _go_or_list(session, "Types", types, rows)
 
 
 async def counterpart(session: Session) -> None:
@@ -152,7 +152,7 @@ async def _go_or_list(
     noun: str,
     symbols: Sequence[Symbol],
     rows: Sequence[Row],
-    ask: Callable[[Navigator, Iterable[Symbol]], Iterable[Row]],
+    ask: Callable[[Navigator, Iterable[Symbol]], Iterable[Row]] = lambda nav, symbols: nav.each_definition_of(symbols),
 ) -> None:
     if len(rows) == 1:
         await session.go(rows[0].location)
@@ -178,10 +178,6 @@ async def _list_files(session: Session, title: str, paths: Sequence[str]) -> Non
     )
     list_filling.show(session, Listing(title, [first_lines], "There are none."))
     await session.preview(Location(paths[0]))
-
-
-def _definitions(navigator: Navigator, symbols: Iterable[Symbol]) -> Iterable[Row]:
-    return navigator.each_definition_of(symbols)
 
 
 def _declarations(navigator: Navigator, symbols: Iterable[Symbol]) -> list[Row]:

@@ -7,7 +7,7 @@ import signal
 import subprocess
 import time
 
-from xnav.model import Location, XnavError
+from xnav.model import XnavError
 from xnav.model.rows import byte_column
 from xnav.tui.background import file_watching
 from xnav.tui.commands import selection
@@ -32,7 +32,7 @@ _PLACE_ARGUMENTS = {
 
 
 async def edit(session: Session) -> None:
-    there = await _place_in_focus(session)
+    there = await selection.place(session)
     if not selection.document(session).side.is_on_disk:
         raise XnavError(f"This is not the file on disk. {session.keymap.key('leave')} returns to the files there.")
     path = os.path.abspath(os.path.join(session.root, there.path))
@@ -73,7 +73,7 @@ def editor_command(path: str, line: int, text: str, index: int) -> list[str]:
 
 
 async def copy_location(session: Session) -> None:
-    there = await _place_in_focus(session)
+    there = await selection.place(session)
     copy(session, f"{there.path}:{there.line}:{there.column}")
 
 
@@ -85,7 +85,7 @@ async def copy_name(session: Session) -> None:
 
 
 async def copy_line(session: Session) -> None:
-    await _place_in_focus(session)
+    await selection.place(session)
     copy(session, session.source.text_line.text.strip())
 
 
@@ -104,13 +104,6 @@ def suspend(session: Session) -> None:
     session.terminal.hand_over(stop)
     if not continued:
         session.say(f"There is no shell to suspend to. {session.keymap.key('quit')} quits.", "warning")
-
-
-async def _place_in_focus(session: Session) -> Location:
-    """The source cursor needs no index, so these keys work during the first scan."""
-    if session.focus != "source":
-        return await selection.location(session)
-    return selection.document(session).location(session.source.line, session.source.index)
 
 
 def copy(session: Session, text: str) -> None:

@@ -33,10 +33,6 @@ class _Found(NamedTuple):
     is_index_complete: bool
 
 
-def jump_to_symbol(session: Session) -> None:
-    pick_symbol(session, "Symbol", session.go)
-
-
 def pick_symbol(
     session: Session, label: str, chosen: Callable[[Location], Awaitable[None]], *, functions_only: bool = False
 ) -> None:

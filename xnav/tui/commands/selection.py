@@ -29,6 +29,13 @@ async def location(session: Session) -> Location:
     return there or document(session).location(session.source.line, session.source.index)
 
 
+async def place(session: Session) -> Location:
+    """`location` without its wait in the source pane. That cursor needs no index, so it works during the first scan."""
+    if session.focus != "source":
+        return await location(session)
+    return document(session).location(session.source.line, session.source.index)
+
+
 async def tree_location(session: Session) -> Location | None:
     node = (await tree_loading.ready_for_key(session)).current
     if node is None or node.kind == "folder":

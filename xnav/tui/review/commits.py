@@ -3,7 +3,7 @@
 import textwrap
 
 from xnav.model import Location, XnavError
-from xnav.model.changes import BlameLine, Commit
+from xnav.model.changes import Commit
 from xnav.tui.background import git_marks, list_filling
 from xnav.tui.commands import movement, other_programs, selection
 from xnav.tui.panes.dialogs import TextBox
@@ -86,8 +86,7 @@ async def history(session: Session) -> None:
 
 
 async def copy_permalink(session: Session) -> None:
-    if session.focus != "source":
-        await selection.location(session)
+    await selection.place(session)
     document = selection.document(session)
     location = document.location(session.source.line, session.source.index)
     navigator = await session.ask(lambda nav: nav, side=document.side)
@@ -99,10 +98,9 @@ async def copy_permalink(session: Session) -> None:
 
 
 async def _blamed_line(session: Session) -> tuple[Commit, Location]:
-    if session.focus != "source":
-        await selection.location(session)
+    await selection.place(session)
     document, line = selection.document(session), session.source.line
-    lines: list[BlameLine] = await git_marks.blame(session, document)
+    lines = await git_marks.blame(session, document)
     commit, origin = lines[line - 1] if line <= len(lines) else (None, Location(document.path))
     if commit is None:
         raise XnavError(f"This line is not committed. {session.keymap.key('review')} opens the uncommitted changes.")

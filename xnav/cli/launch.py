@@ -67,7 +67,7 @@ def _browse(root: str, target: "str | Start | None", build: BuildOptions) -> int
         raise XnavError("the navigator needs a terminal; for a list, use a command such as `xnav refs NAME`")
     from xnav.tui.main import run
 
-    return run(root, target, build) or 0
+    return run(root, target, build)
 
 
 def _read_keys_from_terminal() -> None:

@@ -107,7 +107,8 @@ class Formats:
 
     def _files(self, batches: Batches) -> Iterator[list[Row]]:
         if self._layout.keeps_order:
-            return (list(run) for _, run in groupby(chain.from_iterable(batches), key=_section_and_file))
+            runs = groupby(chain.from_iterable(batches), key=lambda row: (row.heading, row.path))
+            return (list(run) for _, run in runs)
         return chain.from_iterable(map(by_file, batches))
 
     def _pretty_file(self, rows: list[Row]) -> str:
@@ -174,10 +175,6 @@ class Formats:
         return f"[{'; '.join(filter(None, [' '.join(parts), depth, *wording.marks(first), first.doubt]))}]"
 
 
-def _section_and_file(row: Row) -> tuple[str, str]:
-    return row.heading, row.path
-
-
 def row_object(target: str, row: Row) -> dict[str, object]:
     fields: dict[str, object] = {
         "target": target,
@@ -192,20 +189,9 @@ def row_object(target: str, row: Row) -> dict[str, object]:
         "scope": row.scope,
         "text": wording.excerpt(row),
     }
-    if row.doubt:
-        fields["doubt"] = row.doubt
-    if row.condition:
-        fields["condition"] = row.condition
-    if row.depth:
-        fields["depth"] = row.depth
-    if row.message:
-        fields["message"] = row.message
-    if row.heading:
-        fields["heading"] = row.heading
-    if row.continuation:
-        fields["continuation"] = row.continuation
-    if row.implicit:
-        fields["implicit"] = True
+    for name in ("doubt", "condition", "depth", "message", "heading", "continuation", "implicit"):
+        if value := getattr(row, name):
+            fields[name] = value
     if not row.active:
         fields["active"] = False
     if row.change:

@@ -57,11 +57,8 @@ class Answers:
 
     def implementation(self, params: AtPosition) -> list[types.Location]:
         def below(symbol: Symbol) -> list[Row]:
-            return (
-                self._navigator.derived(symbol)
-                if symbol.kind in CLASS_KINDS
-                else self._navigator.implementations(symbol)
-            )
+            ask = self._navigator.derived if symbol.kind in CLASS_KINDS else self._navigator.implementations
+            return ask(symbol)
 
         return self._locations(_all_rows(gathered(below, self._symbols(params))))
 
@@ -166,15 +163,11 @@ class Answers:
         while is_final and navigator.has_more_matches:
             navigator.checkpoint()
             matches = navigator.match_symbols(params.query, MOST_WORKSPACE_SYMBOLS)
-        return [
-            self._information(row, self._client.workspace_kinds)
-            for row in distinct(self._navigator.match_rows(matches))
-        ]
+        return [self._information(row, self._client.workspace_kinds) for row in distinct(navigator.match_rows(matches))]
 
     def prepare_calls(self, params: AtPosition) -> list[types.CallHierarchyItem]:
-        symbols = (
-            each for each in self._symbols(params) if each.kind in FUNCTION_KINDS | {"macro", "field", "variable"}
-        )
+        kinds = FUNCTION_KINDS | {"macro", "field", "variable"}
+        symbols = (each for each in self._symbols(params) if each.kind in kinds)
         return self._items(types.CallHierarchyItem, self._homes(symbols))
 
     def incoming_calls(self, params: types.CallHierarchyIncomingCallsParams) -> list[types.CallHierarchyIncomingCall]:

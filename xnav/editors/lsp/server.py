@@ -18,7 +18,7 @@ from xnav.editors.lsp.answers import MOST_WORKSPACE_SYMBOLS, Answers
 from xnav.editors.lsp.documents import Documents, file_of
 from xnav.editors.lsp.progress import IndexingBar
 from xnav.editors.lsp.protocol import SWITCH_SOURCE_HEADER, TolerantProtocol
-from xnav.editors.lsp.trees import Callbacks, QuestionThread, ServedTree
+from xnav.editors.lsp.trees import QuestionThread, ServedTree
 from xnav.faults import contain
 from xnav.model import BuildOptions, XnavError
 from xnav.workspace.root import find_root, needs_consent
@@ -151,9 +151,9 @@ class _Server(LanguageServer):
 
         abilities = self.protocol.abilities
         bar = self._bars[root] = IndexingBar(self.work_done_progress, root, is_wanted=abilities.shows_progress)
-        callbacks = Callbacks(on_progress=partial(soon, bar.report), on_notice=partial(soon, self._tell))
+        on_progress, on_notice = partial(soon, bar.report), partial(soon, self._tell)
         documents = Documents(root, folder, self.workspace.position_codec)
-        self._trees[root] = ServedTree(documents, abilities, self._thread, callbacks, self._build)
+        self._trees[root] = ServedTree(documents, abilities, self._thread, on_progress, on_notice, self._build)
 
     async def _start_indexing(self, params: object) -> None:
         await self._ask_every_tree(lambda answers: [])

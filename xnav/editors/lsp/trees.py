@@ -7,7 +7,7 @@ import asyncio
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from xnav.editors.lsp.answers import Answers
 from xnav.editors.lsp.client import ClientAbilities
@@ -19,13 +19,6 @@ from xnav.workspace.text import clean_text, read_text
 from xnav.workspace.userdata_settings import load_user_settings
 
 Answer = TypeVar("Answer")
-
-
-class Callbacks(NamedTuple):
-    """They are called from other threads than the event loop's."""
-
-    on_progress: Callable[[Progress], None]
-    on_notice: Callable[[str], None]
 
 
 class QuestionThread:
@@ -66,27 +59,29 @@ class ServedTree:
         documents: Documents,
         client: ClientAbilities,
         thread: QuestionThread,
-        callbacks: Callbacks,
+        on_progress: Callable[[Progress], None],
+        on_notice: Callable[[str], None],
         build: BuildOptions | None,
     ) -> None:
+        """The callbacks are called from other threads than the event loop's."""
         self.documents = documents
         self._thread = thread
-        self._on_progress, self._on_notice = callbacks
+        self._on_progress, self._on_notice = on_progress, on_notice
         self._told_of = ""
         self._navigator = FrontEndNavigator(
             documents.root,
             on_progress=self._report_scanning,
-            on_notice=callbacks.on_notice,
+            on_notice=on_notice,
             is_cancelled=thread.is_cancelled,
             build=build,
         )
-        self._answers = Answers(self._navigator, documents, client, callbacks.on_notice)
+        self._answers = Answers(self._navigator, documents, client, on_notice)
         self._overlaid: set[str] = set()
         try:
             self._deepens = load_user_settings().deepen
         except XnavError as error:
             self._deepens = False
-            callbacks.on_notice(str(error))
+            on_notice(str(error))
 
     async def ask(self, question: Callable[[Answers], Answer], open_texts: dict[str, str]) -> Answer:
         """Answer for the files as they are now, and for the text of the open documents, which are given by URI."""

@@ -13,7 +13,7 @@ from rich.cells import cell_len
 from xnav.model import Location, Name, Symbol
 from xnav.model.changes import BlameLine, Hunk
 from xnav.model.rows import byte_column, character_index
-from xnav.presentation.highlighting import Token, highlighter
+from xnav.presentation.highlighting import Token, highlighter_of
 from xnav.tui.panes.nodes import Node
 from xnav.tui.panes.page import Page
 from xnav.tui.panes.spans import Line, shown_character
@@ -133,7 +133,7 @@ class Document:
         self.stamp = stamp
         self.size = len(text)
         self.lines = lines = text.removesuffix("\n").split("\n")
-        tokens_of = highlighter(path, text)
+        tokens_of = highlighter_of(path, text)
         self.line = lru_cache(maxsize=512)(
             lambda number: TextLine(lines[number - 1], tokens_of(number, lines[number - 1]))
         )

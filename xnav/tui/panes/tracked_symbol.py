@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from xnav.model import DECLARING_ROLES, Location, Symbol, XnavError
+from xnav.model import DECLARING_ROLES, LOCAL_KINDS, Location, Symbol, XnavError
 from xnav.model.rows import identity
 from xnav.tui.panes.views import Navigator
 
@@ -19,7 +19,7 @@ class TrackedSymbol:
         path = old.location.path
         if not old.sites:
             return
-        candidates = navigator.find(old.qualified) if old.kind not in ("local", "parameter", "label") else []
+        candidates = navigator.find(old.qualified) if old.kind not in LOCAL_KINDS else []
         if not candidates and navigator.is_indexed(path):
             rows = navigator.rows_in(path, names=[old.name])
             declaring = [row.location for row in rows if row.role in DECLARING_ROLES]

@@ -2,7 +2,7 @@
 
 import textwrap
 
-from xnav.model import Location, XnavError
+from xnav.model import LOCAL_KINDS, Location, XnavError
 from xnav.model.changes import Commit
 from xnav.tui.background import git_marks, list_filling
 from xnav.tui.commands import movement, other_programs, selection
@@ -71,7 +71,7 @@ async def blame_parent(session: Session) -> None:
 async def history(session: Session) -> None:
     """Of the symbol under the cursor; or, on a local name or none, of the definition around it."""
     symbols = await selection.symbols(session)
-    symbols = [symbol for symbol in symbols if symbol.kind not in ("local", "parameter", "label", "namespace")]
+    symbols = [symbol for symbol in symbols if symbol.kind not in LOCAL_KINDS | {"namespace"}]
     here = await selection.location(session)
     if not symbols:
         symbols = await session.ask(

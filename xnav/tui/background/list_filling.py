@@ -2,18 +2,15 @@
 
 import time
 from functools import partial
-from typing import TYPE_CHECKING
 
 from xnav.model import DECLARING_ROLES, XnavError
 from xnav.presentation.wording import unread_code
 from xnav.tui.panes.listing import Listing
 from xnav.tui.panes.results import Results
+from xnav.tui.panes.views import Navigator
 from xnav.tui.state.display import TICK_SECONDS
 from xnav.tui.state.navigator_thread import Priority
 from xnav.tui.state.session import Session
-
-if TYPE_CHECKING:
-    from xnav.queries.front_end import FrontEndNavigator
 
 LONG_LIST = 2000
 RECENT_VISITS = 6
@@ -25,7 +22,7 @@ def show(session: Session, results: Results) -> None:
     results.side = session.side
     session.keep_preview()
     session.remember()
-    results.narrowing = session.list_pane.narrowing._replace(role=None, text="")
+    results.narrowing = session.narrowing._replace(role=None, text="")
     results.generation = session.project.generation
     results.restart()
     session.layout.set_focus("list")
@@ -41,11 +38,11 @@ def attach(session: Session, results: Results | None) -> None:
     """Put a list in the pane and fill it. It starts again if it was left unfinished, or files have changed since."""
     if results is not session.results and stop(session) and session.results:
         session.results.generation = -1
-    session.list_pane.results = results
+    session.results = results
     if results is None:
         return
-    session.list_pane.narrowing = results.narrowing
-    results.show_context(session.list_pane.context_lines)
+    session.narrowing = results.narrowing
+    results.show_context(session.context_lines)
     if results.generation != session.project.generation:
         results.generation = session.project.generation
         results.restart()
@@ -128,7 +125,7 @@ async def load_context(session: Session) -> None:
             session.terminal.redraw()
 
 
-def _lines_of(path: str, navigator: "FrontEndNavigator") -> list[str]:
+def _lines_of(path: str, navigator: Navigator) -> list[str]:
     try:
         return navigator.lines(path)
     except XnavError:

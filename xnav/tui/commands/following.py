@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby, islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from xnav.model import Location, Row, Symbol, XnavError
 from xnav.model.rows import distinct, doubted, file_row, meant
@@ -10,11 +10,9 @@ from xnav.tui.background import file_watching, list_filling, tree_loading
 from xnav.tui.commands import lists, movement, selection
 from xnav.tui.panes.listing import Listing, RowSource
 from xnav.tui.panes.tracked_symbol import TrackedSymbol
+from xnav.tui.panes.views import Navigator
 from xnav.tui.review import stepping
 from xnav.tui.state.session import Session
-
-if TYPE_CHECKING:
-    from xnav.queries.front_end import FrontEndNavigator
 
 
 class _Lead(NamedTuple):
@@ -48,10 +46,10 @@ async def follow(session: Session) -> None:
         advice = f"{session.keymap.key('references')} lists its uses"
         raise XnavError(f"{symbols[0].qualified} is declared neither in this tree nor in a system header. {advice}.")
     else:
-        await _go_or_list(session, "Definitions", symbols, definitions, _definitions)
+        await _go_or_list(session, "Definitions", symbols, definitions)
 
 
-def _lead_from(navigator: "FrontEndNavigator", here: Location) -> _Lead:
+def _lead_from(navigator: Navigator, here: Location) -> _Lead:
     if not navigator.has_symbols(here.path):
         return _Lead()
     if headers := navigator.include_at(here):
@@ -98,7 +96,7 @@ async def go_to_name(session: Session, name: str) -> bool:
     if len(rows) > 1:
         await session.go(rows[0].location)
     if rows:
-        await _go_or_list(session, "Definitions", symbols, rows, _definitions)
+        await _go_or_list(session, "Definitions", symbols, rows)
     return bool(rows)
 
 
@@ -118,7 +116,7 @@ async def type_definition(session: Session) -> None:
         if not session.source.name:
             raise selection.no_symbol(session)
         raise XnavError(f"The type of {session.source.name} is built in, or its definition could not be found.")
-    await _go_or_list(session, "Types", types, rows, _definitions)
+    await _go_or_list(session, "Types", types, rows)
 
 
 async def counterpart(session: Session) -> None:
@@ -154,7 +152,7 @@ async def _go_or_list(
     noun: str,
     symbols: Sequence[Symbol],
     rows: Sequence[Row],
-    ask: Callable[["FrontEndNavigator", Iterable[Symbol]], Iterable[Row]],
+    ask: Callable[[Navigator, Iterable[Symbol]], Iterable[Row]] = lambda nav, symbols: nav.each_definition_of(symbols),
 ) -> None:
     if len(rows) == 1:
         await session.go(rows[0].location)
@@ -182,15 +180,11 @@ async def _list_files(session: Session, title: str, paths: Sequence[str]) -> Non
     await session.preview(Location(paths[0]))
 
 
-def _definitions(navigator: "FrontEndNavigator", symbols: Iterable[Symbol]) -> Iterable[Row]:
-    return navigator.each_definition_of(symbols)
-
-
-def _declarations(navigator: "FrontEndNavigator", symbols: Iterable[Symbol]) -> list[Row]:
+def _declarations(navigator: Navigator, symbols: Iterable[Symbol]) -> list[Row]:
     return distinct(doubted(row, symbol.doubt) for symbol in symbols for row in navigator.declarations(symbol))
 
 
-def _first_definitions(navigator: "FrontEndNavigator", symbols: Iterable[Symbol]) -> list[Row]:
+def _first_definitions(navigator: Navigator, symbols: Iterable[Symbol]) -> list[Row]:
     """Enough of each symbol's to choose between going there and listing them."""
     return distinct(row for symbol in symbols for row in islice(navigator.each_definition_of([symbol]), 2))
 

@@ -1,7 +1,6 @@
 """The questions whose answers are trees."""
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
 
 from xnav.model import CLASS_KINDS, FUNCTION_KINDS, Location, Relation, Row, Symbol, XnavError
 from xnav.model.rows import split_name
@@ -9,13 +8,11 @@ from xnav.tui.background import list_filling, tree_loading
 from xnav.tui.commands import selection
 from xnav.tui.panes.graph import Graph, GraphRoot, Links
 from xnav.tui.panes.tracked_symbol import TrackedSymbol
+from xnav.tui.panes.views import Navigator
 from xnav.tui.state.session import Session
 
-if TYPE_CHECKING:
-    from xnav.queries.front_end import FrontEndNavigator
-
-_Ask = Callable[["FrontEndNavigator", Symbol], Iterable[list[Row]]]
-_Lead = Callable[["FrontEndNavigator", Row], Symbol | None]
+_Ask = Callable[[Navigator, Symbol], Iterable[list[Row]]]
+_Lead = Callable[[Navigator, Row], Symbol | None]
 CALLABLE_KINDS = (*FUNCTION_KINDS, "macro")
 
 
@@ -23,21 +20,23 @@ async def callers(session: Session) -> None:
     subject = await function_in_focus(session, pointers=True)
     empty = f"Nothing calls it. {session.keymap.key('references')} lists its other uses."
 
-    def caveat(navigator: "FrontEndNavigator") -> str:
+    def caveat(navigator: Navigator) -> str:
         spots = navigator.blind_spots(subject.symbol, calls=True)
         return f"No call was found, but {spots[0]}." if spots else empty
 
-    _show(session, "Callers of", subject, _callers, CALLERS, empty, caveat)
+    graph = _graph("Callers of", subject, _callers, CALLERS, empty)
+    graph.explain_empty = caveat
+    list_filling.show(session, graph)
 
 
 async def callees(session: Session) -> None:
     subject = await function_in_focus(session, pointers=False)
     empty = f"It calls nothing in this tree. {session.keymap.key('callers')} shows its callers."
-    _show(session, "Calls made by", subject, _callees, CALLEES, empty)
+    list_filling.show(session, _graph("Calls made by", subject, _callees, CALLEES, empty))
 
 
 async def arguments(session: Session) -> None:
-    def ask(navigator: "FrontEndNavigator", parameter: Symbol) -> Iterable[list[Row]]:
+    def ask(navigator: Navigator, parameter: Symbol) -> Iterable[list[Row]]:
         return navigator.arguments(parameter)
 
     subject = await selection.subject(session)
@@ -50,40 +49,35 @@ async def arguments(session: Session) -> None:
         lambda nav, row: nav.parameter_passed(row),
         lambda row: f"{row.scope}: {row.message}",
     )
-    _show(session, "Passed for", subject, ask, links, "Nothing calls its function.")
+    list_filling.show(session, _graph("Passed for", subject, ask, links, "Nothing calls its function."))
 
 
 async def hierarchy(session: Session, *, upward: bool) -> None:
-    def ask(navigator: "FrontEndNavigator", symbol: Symbol) -> list[list[Row]]:
+    def ask(navigator: Navigator, symbol: Symbol) -> list[list[Row]]:
         return [(navigator.bases if upward else navigator.derived)(symbol, direct=True)]
 
-    subject = await class_in_focus(session)
-    links = _links(
-        "bases" if upward else "derived",
-        "class",
-        ask,
-        lambda nav, row: nav.symbol_at(row.location),
-        lambda row: row.symbol,
-    )
-    key = session.keymap.key
+    subject, key = await class_in_focus(session), session.keymap.key
+    relation: Relation
     if upward:
-        _show(session, "Bases of", subject, ask, links, f"It has no bases. {key('derived')} shows derived classes.")
+        relation, title, empty = "bases", "Bases of", f"It has no bases. {key('derived')} shows derived classes."
     else:
-        _show(session, "Derived from", subject, ask, links, f"Nothing derives from it. {key('bases')} shows bases.")
+        relation, title, empty = "derived", "Derived from", f"Nothing derives from it. {key('bases')} shows bases."
+    links = _links(relation, "class", ask, lambda nav, row: nav.symbol_at(row.location), lambda row: row.symbol)
+    list_filling.show(session, _graph(title, subject, ask, links, empty))
 
 
 async def inclusion(session: Session, *, upward: bool) -> None:
-    def ask(navigator: "FrontEndNavigator", path: str) -> list[list[Row]]:
+    def ask(navigator: Navigator, path: str) -> list[list[Row]]:
         return [navigator.includers(path) if upward else navigator.includes(path)]
 
     def name(row: Row) -> str:
         return row.path if upward else row.symbol
 
-    def identity(navigator: "FrontEndNavigator", row: Row) -> str | None:
+    def identity(navigator: Navigator, row: Row) -> str | None:
         return name(row) if navigator.is_indexed(name(row)) else None
 
     path = (await selection.location(session)).path
-    root = GraphRoot(path, lambda nav: nav.text_row(path, 1, 1, ""), lambda _: path, lambda nav: ask(nav, path))
+    root = GraphRoot(path, lambda nav: (nav.text_row(path, 1, 1, ""), path), lambda nav: ask(nav, path))
     links = Links("includers" if upward else "includes", "file", lambda nav, row: ask(nav, name(row)), name, identity)
     key = session.keymap.key
     if upward:
@@ -94,28 +88,28 @@ async def inclusion(session: Session, *, upward: bool) -> None:
 
 
 def _links(relation: Relation, noun: str, ask: _Ask, lead: _Lead, name: Callable[[Row], str]) -> Links:
-    def expand(navigator: "FrontEndNavigator", row: Row) -> Iterable[list[Row]]:
+    def expand(navigator: Navigator, row: Row) -> Iterable[list[Row]]:
         symbol = lead(navigator, row)
         return ask(navigator, symbol) if symbol else []
 
-    def identity(navigator: "FrontEndNavigator", row: Row) -> Location | None:
+    def identity(navigator: Navigator, row: Row) -> Location | None:
         symbol = lead(navigator, row)
         return symbol.location if symbol and symbol.sites else None
 
     return Links(relation, noun, expand, name, identity)
 
 
-def _callees(navigator: "FrontEndNavigator", symbol: Symbol) -> Iterable[list[Row]]:
+def _callees(navigator: Navigator, symbol: Symbol) -> Iterable[list[Row]]:
     """In source order, each call followed by the other functions that it may reach."""
     rows = (row for batch in navigator.callees(symbol) for row in batch)
     return [sorted(rows, key=lambda row: row.location)]
 
 
-def _callers(navigator: "FrontEndNavigator", symbol: Symbol) -> Iterable[list[Row]]:
+def _callers(navigator: Navigator, symbol: Symbol) -> Iterable[list[Row]]:
     return navigator.callers(symbol)
 
 
-def _why_no_root(navigator: "FrontEndNavigator", row: Row) -> str:
+def _why_no_root(navigator: Navigator, row: Row) -> str:
     caller = navigator.caller(row)
     return navigator.why_no_root(caller) if caller else ""
 
@@ -127,27 +121,15 @@ CALLEES = _links("callees", "call", _callees, lambda nav, row: nav.callee(row), 
 
 
 def root_at(subject: TrackedSymbol, ask: _Ask) -> GraphRoot:
-    def row(navigator: "FrontEndNavigator") -> Row:
-        return navigator.text_row(*subject.symbol.location, subject.symbol.name)
+    def find(navigator: Navigator) -> tuple[Row, Location]:
+        return navigator.text_row(*subject.symbol.location, subject.symbol.name), subject.symbol.location
 
-    return GraphRoot(
-        subject.symbol.qualified, row, lambda _: subject.symbol.location, lambda nav: ask(nav, subject.symbol)
-    )
+    return GraphRoot(subject.symbol.qualified, find, lambda nav: ask(nav, subject.symbol))
 
 
-def _show(
-    session: Session,
-    title: str,
-    subject: TrackedSymbol,
-    ask: _Ask,
-    links: Links,
-    empty: str,
-    explain_empty: Callable[["FrontEndNavigator"], str] | None = None,
-) -> None:
+def _graph(title: str, subject: TrackedSymbol, ask: _Ask, links: Links, empty: str) -> Graph:
     title = f"{title} {subject.symbol.qualified}"
-    graph = Graph(title, root_at(subject, ask), links, empty, subjects=[subject], opens_whole=links.noun == "class")
-    graph.explain_empty = explain_empty
-    list_filling.show(session, graph)
+    return Graph(title, root_at(subject, ask), links, empty, subjects=[subject], opens_whole=links.noun == "class")
 
 
 async def function_in_focus(session: Session, *, pointers: bool) -> TrackedSymbol:
@@ -171,7 +153,7 @@ async def _of_kind(session: Session, kinds: tuple[str, ...], noun: str) -> Track
     return await selection.subject_of(session, found[0])
 
 
-def _named(navigator: "FrontEndNavigator", row: Row, kinds: tuple[str, ...]) -> list[Symbol]:
+def _named(navigator: Navigator, row: Row, kinds: tuple[str, ...]) -> list[Symbol]:
     """A method that is defined outside its class still counts as inside it."""
     if row.kind in kinds:
         return navigator.symbols_at(row.location)[:1]

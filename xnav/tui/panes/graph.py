@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from xnav.model import Branch, Location, Relation, Row
 from xnav.model.rows import hit_span, is_test_path
@@ -11,9 +11,7 @@ from xnav.tui.panes.nodes import Node, flattened
 from xnav.tui.panes.results import Producer, Results, Stream, excerpt
 from xnav.tui.panes.spans import Line, between, fit, plural, tail
 from xnav.tui.panes.tracked_symbol import TrackedSymbol
-
-if TYPE_CHECKING:
-    from xnav.queries.front_end import FrontEndNavigator
+from xnav.tui.panes.views import Navigator
 
 MAX_INDENT = 16
 SMALL_GRAPH = 40
@@ -28,18 +26,18 @@ class Links(NamedTuple):
     relation: Relation
     noun: str
     """What the nodes are counted as."""
-    expand: Callable[["FrontEndNavigator", Row], Iterable[list[Row]]]
+    expand: Callable[[Navigator, Row], Iterable[list[Row]]]
     name: Callable[[Row], str]
-    identity: Callable[["FrontEndNavigator", Row], Hashable]
+    identity: Callable[[Navigator, Row], Hashable]
     """What a row leads to. Meeting it again among its ancestors is recursion."""
-    why_it_stops: Callable[["FrontEndNavigator", Row], str] = lambda _, __: ""
+    why_it_stops: Callable[[Navigator, Row], str] = lambda _, __: ""
     """For a row that expands to nothing, why there may still be more."""
 
 
 class GraphRoot(NamedTuple):
     name: str
-    row: Callable[["FrontEndNavigator"], Row]
-    identity: Callable[["FrontEndNavigator"], Hashable]
+    find: Callable[[Navigator], tuple[Row, Hashable]]
+    """Its row, and what it stands for."""
     children: Producer
 
 
@@ -106,9 +104,6 @@ class Graph(Results):
         possible = sum(not node.rows[0].exact for node in self.items[1:])
         return [*counts, f"{possible:,} possible"] if possible else counts
 
-    def rows(self) -> Iterator[Row]:
-        return (node.rows[0] for node in self.items)
-
     def branches(self) -> list[Branch]:
         """What is on show, for saving. Calls from one function to another make one branch."""
         by_node: dict[Node, Branch] = {}
@@ -164,10 +159,10 @@ class Graph(Results):
         outermost = self._root.name.partition("::")[0]
         name = node.name if len(node.name) <= room else node.name.removeprefix(f"{outermost}::")
         left += [(tail(name, max(room, 8)), style), (remark, "warning")]
+        where = f" {row.path.rpartition('/')[2]}:{row.line} "
         if row.continuation and width < 100:
             left.append((f" {row.text[hit_span(row)[1] :].strip()} {row.continuation}", "faint"))
-            column = width - len(f" {row.path.rpartition('/')[2]}:{row.line} ")
-        where = f" {row.path.rpartition('/')[2]}:{row.line} "
+            column = width - len(where)
         code = excerpt([row], width - column - len(where)) if width >= 100 and node.parent else []
         return between(fit(left, column) + code, [(tail(where, width // 3), "note")], width)
 
@@ -217,9 +212,8 @@ class Graph(Results):
             for node in nodes:
                 self._open(node, True)
 
-    def _root_row(self, navigator: "FrontEndNavigator") -> Iterator[list[Row]]:
-        row = self._root.row(navigator)
-        self._root_identity = self._root.identity(navigator)
+    def _root_row(self, navigator: Navigator) -> Iterator[list[Row]]:
+        row, self._root_identity = self._root.find(navigator)
         yield [row]
 
     def _plant(self, rows: list[Row]) -> None:
@@ -240,7 +234,7 @@ class Graph(Results):
                 self._add(node, [row])
             self.streams.append(Stream(lambda nav: self._children(nav, node), lambda rows: self._adopt(node, rows)))
 
-    def _children(self, navigator: "FrontEndNavigator", node: Node) -> Iterator[list[Row]]:
+    def _children(self, navigator: Navigator, node: Node) -> Iterator[list[Row]]:
         batches = self.links.expand(navigator, node.rows[0]) if node.parent else self._root.children(navigator)
         has_any = False
         for batch in batches:

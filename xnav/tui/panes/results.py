@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from xnav.fuzzy import has_capital
 from xnav.model import Role, Row
@@ -14,12 +14,9 @@ from xnav.tui.panes.document import TextLine
 from xnav.tui.panes.nodes import Node, NodeList
 from xnav.tui.panes.spans import Line
 from xnav.tui.panes.tracked_symbol import TrackedSymbol
-from xnav.tui.panes.views import DISK
+from xnav.tui.panes.views import DISK, Navigator
 
-if TYPE_CHECKING:
-    from xnav.queries.front_end import FrontEndNavigator
-
-Producer = Callable[["FrontEndNavigator"], Iterable[list[Row]]]
+Producer = Callable[[Navigator], Iterable[list[Row]]]
 """A question whose answer comes in batches of rows."""
 _is_test_path = lru_cache(maxsize=4096)(is_test_path)
 
@@ -76,7 +73,7 @@ class Results(NodeList):
         self.detail = detail
         self.empty = empty
         """What to say if nothing is found."""
-        self.explain_empty: Callable[[FrontEndNavigator], str] | None = None
+        self.explain_empty: Callable[[Navigator], str] | None = None
         """Gives a better `empty`, which is worth working out only when nothing is found."""
         self.subjects = subjects
         self.side = DISK
@@ -112,13 +109,13 @@ class Results(NodeList):
 
     def rows(self) -> Iterator[Row]:
         """Every row that is not hidden, folded or not."""
-        raise NotImplementedError
+        return (node.rows[0] for node in self.items)
 
     def set_open(self, node: Node, opened: bool) -> None:
-        raise NotImplementedError
+        """Fold or unfold, if the list has folds."""
 
     def set_all_open(self, opened: bool) -> None:
-        raise NotImplementedError
+        """The same for every fold."""
 
     def narrow(self, narrowing: Narrowing) -> None:
         self.narrowing = narrowing
@@ -129,27 +126,13 @@ class Results(NodeList):
 
     def is_settled_at(self, index: int) -> bool:
         """Whether the item at this index will stay what it is."""
-        return not self.streams
+        return True
 
     def set_items(self, items: list[Node]) -> None:
         super().set_items(items)
         self.counts = self.count()
         if items or not self.streams:
             self.shown_at = min(self.shown_at, time.monotonic())
-
-
-class ListPane:
-    """The list on show, and the settings that carry over to the next."""
-
-    def __init__(self) -> None:
-        self.results: Results | None = None
-        self.narrowing = Narrowing()
-        self.context_lines = 0
-
-    def narrow(self, narrowing: Narrowing) -> None:
-        if self.results:
-            self.narrowing = narrowing
-            self.results.narrow(narrowing)
 
 
 def excerpt(rows: Sequence[Row], width: int) -> Line:

@@ -21,7 +21,6 @@ from xnav.languages.cpp.ir.operations import Operation
 from xnav.languages.cpp.lexical import C_KEYWORDS, CPP_KEYWORDS, to_bytes, to_text, word_offsets
 from xnav.languages.cpp.resolve.context import word_of
 from xnav.languages.cpp.resolve.results import Meaning
-from xnav.languages.cpp.source import Whole
 from xnav.languages.dependencies import flattened
 from xnav.languages.registry import language_of
 from xnav.model import Effect, Location, Role
@@ -140,6 +139,8 @@ class FileAnalysis:
         self._last_scope = 0, 0, Scope("", None)
 
     def of_whole_file(self) -> Result:
+        from xnav.languages.cpp.source import Whole
+
         def work() -> int:
             path, facts, text = self._path, self._context.facts(self._path), self._context.text(self._path)
             source = self._context.source(path)

@@ -202,7 +202,7 @@ class NavigatorThread:
     def _report(self, progress: Progress) -> None:
         # Indexing cannot give way in the middle. What nobody waits for is dropped instead, and asked again later.
         can_wait = any(job.priority in (Priority.DECORATION, Priority.IDLE) for job in self._running[-1:])
-        if can_wait and progress.phase == "extract" and self._key_is_waiting():
+        if can_wait and progress.phase in ("scan", "extract") and self._key_is_waiting():
             raise _Postponed
         self._on_progress(progress)
 

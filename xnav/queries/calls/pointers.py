@@ -124,7 +124,7 @@ class Pointers:
                 continue
             seen.add(_key(named))
             if named.kind in HOLDER_KINDS:
-                rows += [row for row in self._uses_of_part(named) if row.role in ("write", "definition")]
+                rows += [row for row in self.references(named) if row.role in ("write", "definition")]
                 types += flows.owners(self._analysis.finder, named) if named.kind == "field" else []
                 continue
             uses = self.uses_before_braces(named)
@@ -134,14 +134,6 @@ class Pointers:
             aliases = (row for row in uses if _is_whole_of_a_macro(row))
             types += [macro for some in self._each_file(aliases, flows.macros_around) for macro in some]
         return rows
-
-    def _uses_of_part(self, named: Symbol) -> list[Row]:
-        """A field of a struct that one source file defines can be set only there, or in what that file includes."""
-        analysis, home = self._analysis, named.location.path
-        context = analysis.finder.context
-        if named.kind != "field" or len(named.sites) > 1 or not context.stands_alone(home):
-            return self.references(named)
-        return [row for batch in analysis.references(named, context.visible(home)) for row in batch]
 
     def _uses_before_braces(self, named: Symbol) -> list[Row]:
         """A designator is a use of its field, so the files that have only those need not be searched for the type."""

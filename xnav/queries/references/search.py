@@ -33,7 +33,7 @@ from xnav.queries.symbols.implicit_calls import row_of_call
 from xnav.store.results import Result
 from xnav.workspace.file_kinds import is_c_source, is_source
 
-NAMESAKES_THAT_SKIP_FILES = 3
+NAMESAKES_THAT_SKIP_FILES = 16
 """After this many members of one name, analysing a file for all of them is cheaper than ruling it out for each."""
 COST_OF_A_WORD = 1_200
 """Analysing one word of a file takes about as long as this many bytes of a whole analysis."""
@@ -218,7 +218,7 @@ class Search:
     def _compiled_together(self) -> tuple[set[str], bool] | None:
         """For a symbol that is private to source files: what they and their includers see, and if they have any."""
         homes = {decl.path for decl in self._decls}
-        is_private = self._first.kind == "macro" or all(map(self._resolver.is_internal, self._decls))
+        is_private = self._first.kind in ("macro", "field") or all(map(self._resolver.is_internal, self._decls))
         if not is_private or not all(map(is_source, homes)):
             return None
         includers = {path for home in homes for path in self._context.includers(home)}

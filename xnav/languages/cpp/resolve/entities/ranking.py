@@ -90,7 +90,10 @@ def sole_choice(context: Context, decls: Sequence[Decl], use: Use, among_all: bo
     definitions = [decl for decl in dict.fromkeys(decls) if identity.is_definition(context, decl)]
     if not definitions or definitions[0].kind == "namespace" or any(decl.path == PRELUDE for decl in decls):
         return None
-    if len(decls) == 1 and not definitions[0].flags & WEAK and definitions[0].path in context.visible(use.path):
+    is_alone = len(decls) == 1 or (
+        len(definitions) == 1 and not any(context.is_conditional(decl.path, decl.offset) for decl in decls)
+    )
+    if is_alone and not definitions[0].flags & WEAK and definitions[0].path in context.visible(use.path):
         return definitions[0]
     point = _point(context, use)
     first, *others = _by_prospect(context, definitions, decls, use, point)

@@ -4,6 +4,7 @@ import pytest
 
 from xnav.indexing import late_words, scanning
 from xnav.indexing.index import Index
+from xnav.queries.front_end import FrontEndNavigator as Navigator
 from xnav.store import locks
 
 TREE = {
@@ -69,3 +70,15 @@ def test_a_file_that_changes_before_its_words_are_stored_is_not_filed_under_the_
 def test_a_complete_index_has_all_words(index):
     index.complete()
     assert index.has_all_words
+
+
+def test_the_symbol_search_ranks_by_use_once_the_words_are_stored(make_tree, monkeypatch):
+    monkeypatch.setattr(scanning, "FILES_WITH_LATE_WORDS", 2)
+    users = {f"user{number}.c": '#include "bell.h"\nstatic int n = sizeof ring_zz;\n' for number in range(8)}
+    navigator = Navigator(str(make_tree({"bell.h": "int ring_a, ring_zz;\n", **users})), jobs=1)
+    navigator.refresh()
+    navigator.outline("bell.h")
+    navigator.match_symbols("ring")
+    navigator.complete_index()
+    assert [row.name for row in navigator.best_matches("ring", 2)] == ["ring_zz", "ring_a"]
+    navigator.close()

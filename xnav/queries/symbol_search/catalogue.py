@@ -39,7 +39,7 @@ _FEW_WORDS = 8
 _SAMPLES = lazy_pattern(r"(?i)(?:^|[/_-])(?:samples?|examples?|demos?|bench(?:marks?)?)/")
 
 Shelf = tuple[int, str, int]
-"""The names' use_count, their first letter in lower case, and SCOPED, GLOBAL or MACRO."""
+"""The names' use count, their first letter in lower case, and SCOPED, GLOBAL or MACRO."""
 
 
 class Block:
@@ -78,7 +78,7 @@ class Catalogue:
         """Goes up whenever the names change."""
         self._use_count: dict[str, int] = {}
         self._use_count_version = 0
-        """The version of the tree in which the use_count was counted."""
+        """The version of the tree in which the uses were counted."""
         self._macro_counts: dict[str, int] = {}
         self._paths: list[str | None] = []
         """By file number; None once the file's names are out of date."""
@@ -133,7 +133,7 @@ class Catalogue:
     def _catch_up(self) -> Iterator[None]:
         if not self._paths and not self._use_count:
             yield from self._unstash()
-        if self._use_count_version != self._index.saved_view.snapshot.version:
+        if self._use_count_version != self._index.saved_view.snapshot.version and self._index.has_all_words:
             yield from self._renew_use_count()
         extracted = dict(self._index.extracted())
         self._drop_outdated(extracted)

@@ -28,7 +28,7 @@ _MOST_INITIALS = 4
 _FEW_FILES = 200
 _VAST_MACROS = 250_000
 _WELL_KNOWN = 6
-# Taken off a name's use_count: a constructor owes all of its to the class.
+# Taken off a name's use count: a constructor owes all of its to the class.
 _LESSER_KINDS = {"constructor": 12, "destructor": 12, "field": 2, "enumerator": 1, "macro": 1}
 # Taken off a member that fits only by its scope's letters: `dbiwr` means DBImpl::Write, not DBImpl::Writer::status.
 _NAME_UNTOUCHED = 100

@@ -174,7 +174,7 @@ class Catalogue:
         moved: dict[tuple[int, str], set[bytes]] = {}
         for number, word in enumerate(chain(self._use_count, use_count) if self.shelves else ()):
             if self._use_count.get(word) != use_count.get(word):
-                moved.setdefault((self._use_count.get(word, 0), word[0]), set()).add(word.encode())
+                moved.setdefault((self._use_count.get(word, 0), word[:1]), set()).add(word.encode())
             if not number % 2048:
                 yield
         for shelf, blocks in self.shelves.items():

@@ -177,6 +177,26 @@ def test_the_questions_of_enter_parse_the_name_once(make_tree, work):
     assert work["parsed"] == 1
 
 
+def test_a_jump_to_a_class_that_the_file_sees_extracts_no_other_user_of_it(make_tree, work):
+    root = make_tree({
+        "ahead.h": "namespace shop { class Till; }\nusing shop::Till;\n",
+        "till.h": "namespace shop { class Till {}; }\n",
+        "main.cpp": '#include "ahead.h"\n#include "till.h"\nTill *till;\n',
+    })  # fmt: skip
+    add_files(root, 20, '#include "ahead.h"\nTill *tillNUMBER;')
+    with opened(root, work) as navigator:
+        assert navigator.built_definition(Location("main.cpp", 3, 1)).path == "till.h"
+    assert work["extracted"] <= 4
+
+
+def test_a_field_of_a_struct_in_a_source_file_is_looked_for_in_no_other(make_tree, work):
+    root = make_tree({"own.c": "struct own { int count; };\nint get(struct own *o) { return o->count; }\n"})
+    add_files(root, 20, "int getNUMBER(void) { return unknown()->count; }")
+    with opened(root, work) as navigator:
+        assert {row.path for batch in navigator.references(one(navigator, "own::count")) for row in batch} == {"own.c"}
+    assert work["parsed"] == 1
+
+
 def test_no_series_of_lists_costs_much_more_than_resolving_everything(make_tree, work):
     names = [f"step{number}" for number in range(60)]
     calls = "".join(f"{name}(); " for name in names)

@@ -1,6 +1,7 @@
 """The questions that concern the build in force: what it leaves out, what it uses, and switching to another."""
 
 from xnav.indexing.index import Index
+from xnav.languages.cpp.ir.declarations import TAGS
 from xnav.model import BuildOptions, Row
 from xnav.queries.symbols.finder import SymbolFinder
 from xnav.workspace.build.finding import is_within
@@ -38,6 +39,8 @@ def built_definition(symbols: SymbolFinder, path: str, offset: int) -> Row | Non
         return None
     # What the file includes is usually enough, and gathering the rest would read every file that spells the name.
     seen = [decl for group in meaning.groups for decl in group]
+    if seen[0].kind in TAGS and not any(map(resolver.is_definition, seen)):
+        seen += resolver.class_definitions(seen[0], path)
     chosen = resolver.sole_choice(seen, path, offset, among_all=False)
     if chosen is None:
         chosen = resolver.sole_choice(

@@ -145,7 +145,10 @@ class Results:
 
     def lookup(self, keys: Sequence[str], targets: frozenset[int]) -> tuple[list[Extents], UsesByPath]:
         """The files that have analyses under each key, and the uses of some targets. Both grow as more are added."""
-        if targets not in self._uses or not all(map(self._extents.__contains__, keys)):
+        if (uses := self._uses.pop(targets, None)) is not None:
+            # Filed under this very set, it is found next time without comparing thousands of targets.
+            self._uses[targets] = uses
+        if uses is None or not all(map(self._extents.__contains__, keys)):
             if len(self._uses) > _MOST_LOOKUPS_HELD:
                 self._uses, self._lookups_of_target = {}, {}
             with self._reading() as is_usable:

@@ -13,7 +13,7 @@ from xnav.languages.cpp.resolve.entities import hierarchy, identity, outside, ra
 from xnav.languages.cpp.resolve.implicit import calls as implicit
 from xnav.languages.cpp.resolve.implicit import effects
 from xnav.languages.cpp.resolve.implicit.lifetimes import ImplicitCall as ImplicitCall
-from xnav.languages.cpp.resolve.inference import signatures, written_types
+from xnav.languages.cpp.resolve.inference import classes, signatures, written_types
 from xnav.languages.cpp.resolve.lookup import macros, members, namespaces, scopes
 from xnav.languages.cpp.resolve.results import Group, Meaning, OutsideName
 from xnav.languages.cpp.resolve.types import ClassType, Outside, Unknown
@@ -227,6 +227,10 @@ class Resolver:
     def classes_named(self, decls: Sequence[Decl]) -> list[Decl]:
         """The definitions of a class, or of the class that an alias names."""
         return hierarchy.classes_named(self.context, decls)
+
+    def class_definitions(self, declared: Decl, path: str) -> tuple[Decl, ...]:
+        """Those that a file sees of a class that is only declared, or else the nearest."""
+        return classes.definitions_of(self.context, declared, path)
 
     def base_classes(self, derived: Sequence[Decl], direct: bool) -> list[Decl]:
         return hierarchy.base_classes(self.context, derived, direct)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from typing import TYPE_CHECKING, NamedTuple
 
-from xnav.languages.cpp.ir.declarations import CONFIGURED, FUNCTIONS, LOCAL, UNTYPED, WEAK, Decl
+from xnav.languages.cpp.ir.declarations import CONFIGURED, FUNCTIONS, LOCAL, TAGS, UNTYPED, WEAK, Decl
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.entities import identity
 from xnav.languages.directives.truth import Truth
@@ -90,6 +90,8 @@ def sole_choice(context: Context, decls: Sequence[Decl], use: Use, among_all: bo
     definitions = [decl for decl in dict.fromkeys(decls) if identity.is_definition(context, decl)]
     if not definitions or definitions[0].kind == "namespace" or any(decl.path == PRELUDE for decl in decls):
         return None
+    # Wherever a class is only declared, its definition is still the one that is meant.
+    decls = [decl for decl in decls if decl.kind not in TAGS or decl in definitions]
     is_alone = len(decls) == 1 or (
         len(definitions) == 1 and not any(context.is_conditional(decl.path, decl.offset) for decl in decls)
     )

@@ -22,7 +22,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         arguments = sys.argv[1:]
         if os.path.basename(sys.argv[0]) == "cscope":
             arguments = ["cscope", *arguments]
-        # A question makes millions of long-lived objects: looking for garbage among them would take a fifth of its time.
+        # A question makes millions of long-lived objects. Looking for garbage among them would take a fifth longer.
         gc.set_threshold(10_000, 100, 1_000)
         atexit.register(gc.freeze)
     prepare_streams()

@@ -28,7 +28,7 @@ Answer = TypeVar("Answer")
 
 MOST_DECLARATIONS_HELD = 1_500_000
 MOST_BYTES_ANALYSED = 6_000_000
-"""Past either, all that was loaded and worked out is dropped. A whole analysis leaves 15 to 60 times its file's size."""
+"""Past either, all that was loaded and worked out is dropped. An analysis leaves 15 to 60 times its file's size."""
 
 
 class Analysis:

@@ -102,7 +102,7 @@ class Source:
         code, directives = blank_noise(data)
         has_aliases = b"alias" in data or b"ifunc" in data or b"weakref" in data
         aliases = [each.span() for each in _ALIAS_ATTRIBUTE.finditer(data)] if has_aliases else []
-        for start, end, *_ in (*directives, *aliases):
+        for start, end in (*(each[:2] for each in directives), *aliases):
             code[start:end] = data[start:end]
         return NAME.finditer(bytes(code))
 
@@ -134,7 +134,8 @@ class Source:
         for unit, some in by_unit.items():
             # The clauses of a pragma are read as code for their names only.
             span = unit.start, unit.end
-            has_operations = whole and whole.units and self.data.find(b"pragma", *span) < 0 and whole.units.pop(span, 0)
+            units = whole.units if whole else {}
+            has_operations = units and self.data.find(b"pragma", *span) < 0 and units.pop(span, None)
             self._in_unit(unit, sorted(some), found, whole, bool(has_operations))
         found.spelled.sort(key=lambda each: each.offset)
         found.made[:] = sorted((each for each in found.made if self._may_make_names(each.offset)), key=lambda o: o[:2])

@@ -6,6 +6,8 @@ import signal
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from multiprocessing.connection import Connection, wait
+from queue import SimpleQueue
+from threading import Thread
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from xnav.faults import for_another_process
@@ -164,9 +166,12 @@ def _work(
         gc.freeze()
         gc.set_threshold(100_000)
         connection.send(_READY)
+        # If the next batch were left unread, a large one and a large result would each wait for the other's reader.
+        batches: SimpleQueue[list[str]] = SimpleQueue()
+        Thread(target=lambda: deque(map(batches.put, iter(connection.recv, None)), 0), daemon=True).start()
         while True:
             results = []
-            for path in connection.recv():
+            for path in batches.get():
                 signal.setitimer(signal.ITIMER_PROF, cpu_seconds)  # its signal kills
                 results.append(job(path))
             connection.send(results)

@@ -33,6 +33,8 @@ OPERATORS = {
     " struct R { I begin(); I end(); }; void f(R r) { for (int n @: r) {} }",
     "suffix": 'long $operator""_deg(unsigned long long); long operator""_deg(long double);'
     " long f() { return 1@_deg + 1.5_deg; }",
+    "suffix of an argument": 'long $operator""_id(const char *, size_t); void g(long, long);'
+    ' void f() { g("a"@_id, "b"@_id); }',
     "truth": "struct A { explicit $operator bool() const; };"
     " int f(A a) { if (@a) return 1; while (!@a) {} if (A @b = a) {} return @a ? 1 : 0; }",
     "conversion": "struct A { $operator int() const; }; void g(int); int f(A a) { g(@a); int n = @a; return @a + 1; }",
@@ -44,6 +46,11 @@ OPERATORS = {
 CONSTRUCTORS = {
     "conversion": "struct A { $A(int); A(const char *); }; void g(const A &); A a = @1;"
     ' A f() { g(@2); g("x"); return @3; }',
+    "from a wide sum": "struct A { A(int); $A(__int128); }; A f(__int128 n) { return @n + 1; }",
+    "from a precise sum": "struct A { A(int); $A(long double); }; A f(long double n) { return @n + 1; }",
+    "beside a doubtful template": "template <class T, int = lost(T())> struct Is { typedef T Type; };"
+    " template <class T> struct Is<T, 1> { typedef void Type; };"
+    " struct A { template <class T, class = typename Is<T>::Type> A(T &&); $A(bool); }; A f(bool b) { return @b; }",
     "braces": "struct A { $A(int, int); }; void g(A); A f() { g(@{1, 2}); @A a{1, 2}; return @{3, 4}; }",
     "list": "struct A { $A(std::initializer_list<int>); A(int, int); }; void g(A); void f() { g(@{1, 2}); A b(1, 2); }",
     "elements": "struct A { $A(int); }; std::vector<A> all = {@1, @2}; A some[] = {@3, @4}; A *none{nullptr};",

@@ -183,8 +183,8 @@ _SIZED_NAME_AND_MACRO = (
 _BOTH = [
     _rule(b"[[", rb"(\[\[[^\[\]]*+\]\])"),
     _rule(b"sizeof(struct{", rb"sizeof\((struct\{[^{}]*+\})\)", b"int"),
-    # Macros among string literals, as in `"%" PRId64 "\n"`.
-    _rule(b'"', rb'"\s*+([A-Za-z_]\w++(?:\([^()]*+\))?)\s*+(?=[",)])(?<![LuU8R])'),
+    # Macros among string literals, as in `"%" PRId64 "\n"`. A suffix such as that of `"ab"_name` is none.
+    _rule(b'"', rb'"(?!_[a-z])\s*+([A-Za-z_]\w++(?:\([^()]*+\))?)\s*+(?=[",)])(?<![LuU8R])'),
     _rule(b')"', rb'=\s*+((?>\w++\s++)*+\w++\([^()]*+\))"'),
     # A parameter `void (name)(int)`: its brackets go in two steps, with a form feed to mark the place.
     _rule(b")(", rb"[(,]\s*+(?:void|int|char|long)[\s*]*+\(\w++(\))\(", b"\f"),

@@ -136,7 +136,11 @@ def user_defined(context: Context, parameter: Type, argument: Type, path: str, i
     """Direct initialisation `is_explicit`, and may use an explicit conversion function."""
     ways: list[tuple[float, float, Hit]] = []
     if isinstance(parameter, ClassType):
-        for constructor in members.constructors(context, classes.complete(context, parameter, path)):
+        constructors = members.constructors(context, classes.complete(context, parameter, path))
+        for constructor in sorted(constructors, key=lambda each: bool(each.decl.detail.template)):
+            # No template can beat an exact fit, so a guess in judging one must not cast doubt on that.
+            if constructor.decl.detail.template and any(way[:2] < (USER, ADDS_CONST) for way in ways):
+                break
             if not constructor.decl.flags & EXPLICIT and signatures.accepts([constructor.decl], 1):
                 ways.append((*_rank_constructor(context, constructor, argument, path), constructor))
     if isinstance(argument, ClassType):

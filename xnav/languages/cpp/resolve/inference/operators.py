@@ -56,7 +56,10 @@ _SPELLED_OUT = {
 _COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 _ONLY_MEMBERS = frozenset({"=", "[]", "()", "->"})
 _REWRITTEN_AS = {"!=": "==", "<": "<=>", ">": "<=>", "<=": "<=>", ">=": "<=>"}
-_ARITHMETIC = ["int", "unsigned int", "long", "long long", "unsigned long", "unsigned long long", "float", "double"]
+_ARITHMETIC = [
+    "int", "unsigned int", "long", "long long", "unsigned long", "unsigned long long", "__int128", "unsigned __int128",
+    "float", "double", "long double",
+]  # fmt: skip
 
 
 class Choice(NamedTuple):

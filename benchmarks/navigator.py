@@ -149,7 +149,9 @@ def indexed_paths(tree):
 
 
 def has_moved(before, after):
-    return before[-2].split()[0] != after[-2].split()[0] or has_list(after)
+    """A message may take the place's position in the status line, and is no move."""
+    place = after[-2].split()[0]
+    return (place != before[-2].split()[0] and place.count(":") == 2) or has_list(after)
 
 
 def has_list(lines):
@@ -171,7 +173,7 @@ def time_until(terminal, keys, done):
     before = terminal.lines
     began = time.perf_counter()
     terminal.send(keys)
-    while time.perf_counter() < began + 30:
+    while time.perf_counter() < began + 90:
         chunks = []
         while len(chunks) < 40 and (data := terminal.receive(0.06)):
             chunks.append((time.perf_counter() - began, data))

@@ -197,6 +197,17 @@ def test_a_field_of_a_struct_in_a_source_file_is_looked_for_in_no_other(make_tre
     assert work["parsed"] == 1
 
 
+def test_a_jump_to_a_local_extracts_none_of_many_headers(make_tree, work):
+    headers = {f"h{number}.h": f"static int f{number}(int count) {{ return count; }}\n" for number in range(320)}
+    includes = "".join(f'#include "{name}"\n' for name in headers)
+    main = '#include "all.h"\nint f(int count, int hidden) {\nreturn count + hidden; }\n'
+    root = make_tree({**headers, "h7.h": "#define hidden 1\n", "all.h": includes, "main.c": main})
+    with opened(root, work) as navigator:
+        assert navigator.built_definition(Location("main.c", 3, 8)).kind == "parameter"
+        assert work["extracted"] <= 2
+        assert "macro" in [each.kind for each in navigator.symbols_at(Location("main.c", 3, 16))]
+
+
 def test_no_series_of_lists_costs_much_more_than_resolving_everything(make_tree, work):
     names = [f"step{number}" for number in range(60)]
     calls = "".join(f"{name}(); " for name in names)

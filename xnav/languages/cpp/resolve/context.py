@@ -13,6 +13,7 @@ from xnav.languages.cpp.ir.declarations import MADE, Decl, is_member
 from xnav.languages.cpp.ir.facts import Facts
 from xnav.languages.cpp.ir.fingerprints import is_part, name_term
 from xnav.languages.cpp.ir.terms import MEMBER, OPENS, term
+from xnav.languages.cpp.lexical import to_bytes
 from xnav.languages.cpp.preprocess import made_names
 from xnav.languages.cpp.preprocess.fallbacks import linking_macros
 from xnav.languages.cpp.resolve.memo import Memo, cached
@@ -24,7 +25,7 @@ from xnav.languages.registry import language_of
 from xnav.languages.surroundings import Surroundings
 from xnav.languages.words import COMPUTED_INCLUDE
 from xnav.workspace.build.platforms import Fit, Viewpoint
-from xnav.workspace.file_kinds import is_source, made_from
+from xnav.workspace.file_kinds import file_kind, is_source, made_from
 from xnav.workspace.file_sets import FileGroup, Visible, closeness
 
 if TYPE_CHECKING:
@@ -123,6 +124,7 @@ class Context:
         self._groups: dict[str, FileGroup] = {}
         self._extracted_with_includes: set[str] = set()
         self._generation = -1
+        self.may_lack_facts = not index.is_complete
 
     # Dependencies.
 
@@ -275,6 +277,20 @@ class Context:
             return paths + generated
         kept = next((each for each in opening if each != path and self.named(each, name)), path)
         return sorted(set(paths).difference(set(opening) - {kept, path})) + generated
+
+    def visible_defining(self, path: str, name: str) -> list[str] | None:
+        """The files that `path` sees whose text may define a macro. None if asking all their facts costs little."""
+        if path in self._extracted_with_includes or self._index.is_complete:
+            return None
+        if len(visible := self.visible(path)) <= MANY_FILES or any(
+            decl.kind == "macro" for decl in self.named(PRELUDE, name)
+        ):
+            return None
+        self.recorder.note([dependencies.name_in_headers(term(name)), dependencies.text_of(path)])
+        defines = re.compile(rb"define(?:[\s\\]|/\*.*?\*/)++%b(?!\w)" % re.escape(to_bytes(name)), re.DOTALL)
+        spelling = sorted(each for each in self._index.may_declare(word_of(name), visible) if each in visible)
+        self.extract(paths := [each for each in spelling if file_kind(each) != "c" or defines.search(self.text(each))])
+        return paths + self._index.compilation.generated_spelling(path, word_of(name))
 
     def in_unindexed_headers(self, path: str, name: str) -> list[Decl]:
         """Namespace-level declarations in the headers that `path` sees and that no search of the index can find."""

@@ -28,7 +28,15 @@ _INCLUDERS_SAMPLED = 8
 
 def visible(context: Context, path: str, name: str) -> list[Decl]:
     """Every `#define` of a name in the files that `path` sees."""
-    return namespaces.visible(context, path, name).get(namespaces.MACROS, [])
+    found = _by_text(context, path, name) if context.may_lack_facts else None
+    return namespaces.visible(context, path, name).get(namespaces.MACROS, []) if found is None else found
+
+
+@cached
+def _by_text(context: Context, path: str, name: str) -> list[Decl] | None:
+    """Every name may be a macro's, so this spares a jump to a local the facts of thousands of headers."""
+    paths = context.visible_defining(path, name)
+    return None if paths is None else [d for each in paths for d in context.named(each, name) if d.kind == "macro"]
 
 
 @cached

@@ -135,8 +135,10 @@ class Source:
             # The clauses of a pragma are read as code for their names only.
             span = unit.start, unit.end
             units = whole.units if whole else {}
-            has_operations = units and self.data.find(b"pragma", *span) < 0 and units.pop(span, None)
-            self._in_unit(unit, sorted(some), found, whole, bool(has_operations))
+            has_operations = span in units and self.data.find(b"pragma", *span) < 0
+            if has_operations:
+                del units[span]
+            self._in_unit(unit, sorted(some), found, whole, has_operations)
         found.spelled.sort(key=lambda each: each.offset)
         found.made[:] = sorted((each for each in found.made if self._may_make_names(each.offset)), key=lambda o: o[:2])
         return found

@@ -287,7 +287,7 @@ class Context:
         ):
             return None
         self.recorder.note([dependencies.name_in_headers(term(name)), dependencies.text_of(path)])
-        defines = re.compile(rb"define(?:[\s\\]|/\*.*?\*/)++%b(?!\w)" % re.escape(to_bytes(name)), re.DOTALL)
+        defines = re.compile(rb"define(?>[\s\\]|/\*.*?\*/)++%b(?!\w)" % re.escape(to_bytes(name)), re.DOTALL)
         spelling = sorted(each for each in self._index.may_declare(word_of(name), visible) if each in visible)
         self.extract(paths := [each for each in spelling if file_kind(each) != "c" or defines.search(self.text(each))])
         return paths + self._index.compilation.generated_spelling(path, word_of(name))

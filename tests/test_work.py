@@ -6,10 +6,12 @@ import subprocess
 import sys
 from collections import Counter
 from contextlib import contextmanager
+from itertools import pairwise
 
 import pytest
 
 from xnav.indexing import extraction, scanning
+from xnav.indexing.compilation.units import Units
 from xnav.languages.cpp.resolve.resolver import Resolver
 from xnav.languages.cpp.source import Source
 from xnav.model import Location
@@ -312,3 +314,21 @@ def test_a_repeated_command_imports_neither_the_resolver_nor_anything_heavy(make
     assert not loaded & heavy
     assert not [name for name in loaded if name.startswith("xnav.languages.cpp")]
     assert len([name for name in loaded if name.startswith("xnav")]) <= 75
+
+
+def test_a_jump_into_another_source_file_runs_no_preprocessor(make_tree, monkeypatch):
+    monkeypatch.delattr(Units, "point_of_use")
+    with opened(make_tree(TREE)) as navigator:
+        assert navigator.built_definition(Location("main.cpp", 2, 31)).location == Location("shop.cpp", 3, 12)
+
+
+def test_a_look_at_the_disk_gives_way_every_few_hundred_files(make_tree, work):
+    root, checked = make_tree(TREE), []
+    add_files(root, 1200, "int fNUMBER;")
+    with opened(root):
+        navigator = Navigator(str(root), jobs=1, give_way=lambda: checked.append(work["checked"]))
+    work.clear()
+    navigator.refresh()
+    navigator.close()
+    assert work["checked"] > 1200
+    assert max(after - before for before, after in pairwise([*checked, work["checked"]])) < 600

@@ -113,14 +113,14 @@ class Index:
 
     # Keeping up with the files.
 
-    def refresh(self) -> set[str]:
+    def refresh(self, checkpoint: Callable[[], None] = lambda: None) -> set[str]:
         """Catch up with the disk. Return the paths whose text or facts differ from what the last call left.
 
-        If the build differs, that is all of them.
+        If the build differs, that is all of them. `checkpoint` may ask other questions while the files are looked at.
         """
         self.flush()
         self._follow_options()
-        self.catch_up()
+        self.catch_up(checkpoint)
         if self._build and not (self._build[0].are_unchanged() and self._build[1] == self._select(self._build[0])):
             self.use_build(self.given_build)
         if self._results and (self._changed_since_refresh or self._results.is_outdated()):
@@ -131,10 +131,10 @@ class Index:
         changed.discard(PRELUDE)
         return changed
 
-    def catch_up(self) -> View:
+    def catch_up(self, checkpoint: Callable[[], None] = lambda: None) -> View:
         """Scan what has changed, unless another process has."""
         saved = self._load()
-        if difference := compare(self.source, saved.snapshot):
+        if difference := compare(self.source, saved.snapshot, checkpoint):
             from xnav.indexing.update import update
 
             with locks.locked(self.path, "scan", self.reporter.waiting()):

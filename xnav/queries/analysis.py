@@ -72,7 +72,7 @@ class Analysis:
         return TextFiles(self.index)
 
     def refresh(self) -> set[str]:
-        if changed := self.index.refresh():
+        if changed := self.index.refresh(self.checkpoint):
             self.forget()
         self.check_text_files_again()
         return changed

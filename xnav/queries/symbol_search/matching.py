@@ -23,6 +23,7 @@ LONGEST_PATTERN = 500
 _EXACT, _EXACT_BUT_FOR_CASE, _PREFIX, _INSIDE, _SCATTERED = range(5)
 # How many candidates a pass ranks for each one that is wanted. Exact and scattered ones differ the most in worth.
 _SPARE = {_EXACT: 40, _PREFIX: 4, _INSIDE: 4, _SCATTERED: 20}
+_LATER_SLICES = 6
 _SCREENFUL = 20
 _MOST_INITIALS = 4
 _FEW_FILES = 200
@@ -85,8 +86,14 @@ class SymbolSearch:
             last = None
         if last is None or (last.pattern, last.limit) != (pattern, limit):
             last = self._search = _FuzzyPasses(self._catalogue, pattern, limit, narrowing, last)
-        deadline = time.monotonic() + SLICE_SECONDS
-        self.has_more |= any(time.monotonic() > deadline and (last.has_winner or not wait) for _ in last.steps)
+        # Drawing each slice's answer takes time from the search, so the later slices are longer.
+        deadline = time.monotonic() + SLICE_SECONDS * (_LATER_SLICES if last.is_begun else 1)
+        last.is_begun = True
+        for _ in last.steps:
+            self._analysis.checkpoint()
+            if time.monotonic() > deadline and (last.has_winner or not wait):
+                self.has_more = True
+                break
         return last.best()
 
     def _named(self, pattern: str) -> list[Match]:
@@ -152,7 +159,7 @@ class _FuzzyPasses:
         self._remainders: dict[Block, Block] = dict(earlier._remainders) if earlier and narrows else {}
         self._loosest: re.Pattern[bytes] | None = None
         self._scores: dict[str, int] = {}
-        self.has_winner = False
+        self.is_begun = self.has_winner = False
         """Whether the passes that are left cannot change the first match."""
         self.steps = self._passes() if self._word else iter(())
 

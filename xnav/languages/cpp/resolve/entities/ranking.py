@@ -97,6 +97,9 @@ def sole_choice(context: Context, decls: Sequence[Decl], use: Use, among_all: bo
     )
     if is_alone and not definitions[0].flags & WEAK and definitions[0].path in context.visible(use.path):
         return definitions[0]
+    if among_all and len(definitions) == 1 and _is_compiled_apart(context, definitions[0], use):
+        is_linked = _prospect_elsewhere(context, definitions[0], use, is_known_to_be_unread=True) <= Prospect.WEAK
+        return definitions[0] if is_linked else None
     point = _point(context, use)
     first, *others = _by_prospect(context, definitions, decls, use, point)
     best = prospect(context, first, use, point)
@@ -196,6 +199,12 @@ def _may_differ(decls: Sequence[Decl]) -> bool:
     if all(is_source(decl.path) for decl in decls) and len({decl.path for decl in decls}) == len(decls):
         return False
     return len({(decl.path, *_arms(decl)) for decl in decls}) > 1 or decls[0].kind == "macro"
+
+
+def _is_compiled_apart(context: Context, decl: Decl, use: Use) -> bool:
+    """Whether it is plain, without running the preprocessor, that a use's translation unit lacks a declaration."""
+    are_sources = use.offset is not None and is_source(use.path) and decl.path != use.path
+    return are_sources and context.stands_alone(decl.path) and context.stands_alone(use.path)
 
 
 def _point(context: Context, use: Use) -> "PointOfUse | None":

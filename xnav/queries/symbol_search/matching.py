@@ -233,13 +233,16 @@ class _FuzzyPasses:
         """Samples and tests count towards `most`, but cannot end a pass before the other names fill the list."""
         names: set[str] = set()
         leading: set[str] = set()
+        namespaces: set[str] = set()
         for shelf in shelves:
             for match in self._matches_in_path_order(shelf, pattern, barren):
                 if match is None:
                     yield
-                elif match not in self._ranks:
+                elif match not in self._ranks and not (match.kind == "namespace" and match.qualified in namespaces):
                     if not is_sample_or_test(match.path):
                         leading.add(match.qualified)
+                        if match.kind == "namespace":
+                            namespaces.add(match.qualified)  # Its thousands of later openings are not shown.
                     elif len(names) >= most:
                         continue
                     self._ranks[match] = self._rank(match, closeness, shelf[0])

@@ -45,7 +45,7 @@ class SymbolFinder:
     def __init__(
         self, index: Index, on_fault: Callable[[str, str], None], checkpoint: Callable[[], None], marks_inactive: bool
     ) -> None:
-        self.index = index
+        self.index, self.checkpoint = index, checkpoint
         self.resolver = Resolver(index, on_fault)
         self.context = self.resolver.context
         self.places = Places(self.resolver, marks_inactive)

@@ -55,6 +55,7 @@ def looks(symbols: SymbolFinder, path: str, start: int, end: int) -> list[Name]:
         _, line, column = symbols.places.location(path, occurrence.offset)
         name = symbols.places.as_written(path, occurrence.offset, occurrence.name.lstrip("~"))
         found.append(Name(line, column, name, _look(occurrence, meaning)))
+        symbols.checkpoint()
     return found
 
 

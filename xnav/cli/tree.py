@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from xnav.cli.messages import progress_bar, say
 from xnav.model import BuildOptions, XnavError
 from xnav.model.targets import Target, parse_target
-from xnav.workspace.build.finding import NO_BUILD, may_be_header
+from xnav.workspace.build.finding import NO_BUILD, is_within, may_be_header
 from xnav.workspace.build.options import check_macros, macro_name, remembered_options
 from xnav.workspace.root import find_root
 
@@ -38,7 +38,7 @@ class Tree:
         self.root, self.root_chosen_by = (os.path.realpath(directory), "-C") if directory else find_root(start)
         # Paths from xnav's own output start at the root or at the current folder, and both should work as input.
         self._bases = (self.root, self._here) if directory else (self._here, self.root)
-        self._is_near = _is_within(self._here, self.root) or _is_within(self.root, self._here)
+        self._is_near = is_within(self._here, self.root) or is_within(self.root, self._here)
 
     @classmethod
     def chosen_by(cls, options: Namespace) -> "Tree":
@@ -119,11 +119,11 @@ class Tree:
         path = self.existing(given)
         if path is None:
             raise XnavError(f"{given}: no such file or folder")
-        if not _is_within(real := os.path.realpath(path), self.root) and self.is_beside(real):
+        if not is_within(real := os.path.realpath(path), self.root) and self.is_beside(real):
             return real
         # A link inside the tree keeps its own name; a link that leads to the tree is followed.
         for spelling in (os.path.abspath(path), os.path.realpath(path)):
-            if _is_within(spelling, self.root):
+            if is_within(spelling, self.root):
                 return spelling[len(self.root) :].lstrip(os.sep)
         raise XnavError(f"{given}: outside the root, {self.root}; --with DIR adds a folder")
 
@@ -132,12 +132,12 @@ class Tree:
         folders = self.build.with_folders
         with suppress(XnavError):  # The navigator tells of damaged options.
             folders += remembered_options(self.root).with_folders
-        return any(_is_within(real, folder) for folder in folders) or self._is_indexed(real)
+        return any(is_within(real, folder) for folder in folders) or self._is_indexed(real)
 
     def file(self, given: str) -> str:
         """A header outside the root, such as the system's, is named by the absolute path that answers give it."""
-        is_outside = os.path.isabs(given) and not _is_within(os.path.realpath(given), self.root)
-        if is_outside and not _is_within(given, self.root) and os.path.isfile(given) and may_be_header(given):
+        is_outside = os.path.isabs(given) and not is_within(os.path.realpath(given), self.root)
+        if is_outside and not is_within(given, self.root) and os.path.isfile(given) and may_be_header(given):
             return os.path.realpath(given) if self.is_beside(os.path.realpath(given)) else os.path.normpath(given)
         path = self.relative(given)
         if os.path.isdir(os.path.join(self.root, path)):
@@ -162,7 +162,3 @@ class Tree:
             return path
         absolute = os.path.join(self.root, path)
         return os.path.relpath(absolute, self._here) if self._is_near else absolute
-
-
-def _is_within(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)

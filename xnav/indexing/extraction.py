@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from xnav.faults import contain
-from xnav.indexing.macros import MacroTable, RecordingSurroundings
+from xnav.indexing.macros import FileSurroundings, MacroTable
 from xnav.indexing.scanning import digest_of
 from xnav.indexing.snapshot import Snapshot
 from xnav.indexing.view import Buffer, View
@@ -52,7 +52,7 @@ def extract_file(extract: Extract, table: MacroTable, path: str) -> Extracted:
         data = view.read(path)
     except Unreadable as error:
         return Extracted(failure(error.reason), is_current=False)
-    surroundings = RecordingSurroundings(table, path)
+    surroundings = FileSurroundings(table, path)
     try:
         packed, terms, declarations = extract(path, data, surroundings)
         # Level 0 only adds a checksum: the extractor has compressed them.

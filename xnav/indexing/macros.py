@@ -2,9 +2,9 @@
 
 import zlib
 from array import array
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
 from typing import Any
 
@@ -72,44 +72,47 @@ class MacroTable:
 
 
 class FileSurroundings:
-    """The `Surroundings` of one file."""
+    """The `Surroundings` of one file. They note each question, so that facts can be dropped when an answer changes."""
 
     def __init__(self, table: MacroTable, path: str) -> None:
         self._table = table
         self._path = path
         self._folders = path.split("/")[:-1]
-        self._texts: dict[bytes, list[bytes]] = {}
+        self.macro_texts: Callable[..., Sequence[bytes]] = cache(self._look_up)
+        self._asked: set[Any] = set()
+        self.fragments: dict[str, bytes] = {}
         self.missed = False
         """Whether a fragment could not be read."""
 
     @property
     def macro_names(self) -> Container[bytes]:
-        return self._table
+        return self
 
-    def macro_texts(self, name: bytes) -> Sequence[bytes]:
-        texts = self._texts.get(name)
-        if texts is None:
-            texts = self._texts[name] = self._look_up(name)
-        return texts
+    def __contains__(self, name: object) -> bool:
+        self._asked.add(name)
+        return name in self._table
 
     def surely_sees(self, name: bytes) -> bool:
         seen = [texts for path, texts in self._table.definitions(name) if path in self._visible and path != self._path]
         return bool(seen) and [UNDEFINED] not in seen
 
     def fragment(self, spelled: str) -> tuple[str, bytes] | None:
-        if not is_fragment(spelled) and fragment_key(spelled) not in self._table.lists:
+        key, view = fragment_key(spelled), self._table.view
+        self._asked.add(key if is_fragment(spelled) else LIST_MARK)
+        if not is_fragment(spelled) and key not in self._table.lists:
             return None
-        view = self._table.view
-        try:
-            for path in view.include_search.resolve(self._path, spelled)[:1]:
-                if is_fragment(spelled) or path in self._table.lists[fragment_key(spelled)]:
-                    return path, view.read(path)
-            return None
-        except Unreadable:
-            self.missed = True
-            return None
+        for path in view.include_search.resolve(self._path, spelled)[:1]:
+            if is_fragment(spelled) or path in self._table.lists[key]:
+                try:
+                    self.fragments[path] = view.read(path)
+                    self._asked.add(fragment_key(path))
+                    return path, self.fragments[path]
+                except Unreadable:
+                    self.missed = True
+        return None
 
-    def _look_up(self, name: bytes) -> list[bytes]:
+    def _look_up(self, name: bytes) -> Sequence[bytes]:
+        self._asked.add(name)
         # The prelude is the same in every tree.
         definitions = [] if self._path == PRELUDE else self._table.definitions(name)
         others = [each for each in definitions if each[0] != self._path and each[1] != [UNDEFINED]]
@@ -121,6 +124,12 @@ class FileSurroundings:
             found = [each for each in found if each[0] in self._seen_in_time] or found
             found.sort(key=self._distance)
         return [text for _, texts in found for text in reversed(texts)]
+
+    def asked_beyond(self, data: bytes) -> bytes:
+        """Checksums of the questions that the file's own words do not give away: those from inside macros."""
+        # Finding the words of a large file costs more than storing its few questions whole.
+        own = ascii_words(data) if len(data) < _BYTES_PER_QUESTION * len(self._asked) else set()
+        return array("I", [zlib.crc32(name) for name in self._asked if folded(name) not in own]).tobytes()
 
     @cached_property
     def _visible(self) -> Container[str]:
@@ -141,37 +150,6 @@ class FileSurroundings:
         """By path alone, so that the order changes only when the set of visible files does."""
         path = definition[0]
         return path == PRELUDE, -shared_folders(self._folders, path), path.count("/"), path
-
-
-class RecordingSurroundings(FileSurroundings):
-    """Surroundings that note each question, so that facts can be dropped when an answer changes."""
-
-    def __init__(self, table: MacroTable, path: str) -> None:
-        super().__init__(table, path)
-        self._asked: set[Any] = set()
-        self.fragments: dict[str, bytes] = {}
-
-    @property
-    def macro_names(self) -> Container[bytes]:
-        return self
-
-    def __contains__(self, name: object) -> bool:
-        self._asked.add(name)
-        return name in self._table
-
-    def fragment(self, spelled: str) -> tuple[str, bytes] | None:
-        self._asked.add(fragment_key(spelled) if is_fragment(spelled) else LIST_MARK)
-        if found := super().fragment(spelled):
-            self._asked.add(fragment_key(found[0]))
-            self.fragments[found[0]] = found[1]
-        return found
-
-    def asked_beyond(self, data: bytes) -> bytes:
-        """Checksums of the questions that the file's own words do not give away: those from inside macros."""
-        asked = self._asked.union(self._texts)
-        # Finding the words of a large file costs more than storing its few questions whole.
-        own = ascii_words(data) if len(data) < _BYTES_PER_QUESTION * len(asked) else set()
-        return array("I", [zlib.crc32(name) for name in asked if folded(name) not in own]).tobytes()
 
 
 def reaches_everywhere(name: bytes, texts: Sequence[bytes]) -> bool:

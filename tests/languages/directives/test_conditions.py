@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from xnav.languages.directives.conditions import ConditionCache, Truth, evaluate
+from xnav.languages.directives.conditions import Truth, evaluate
 from xnav.languages.directives.macro_values import GUESSED, MacroValue
 
 IS_ENABLED = {
@@ -95,7 +95,7 @@ def test_an_expansion_that_doubles_is_given_up():
 
 
 def test_a_certain_result_holds_however_the_unknown_macros_are_set():
-    chance, cache = random.Random(1), ConditionCache()
+    chance = random.Random(1)
 
     def expression(depth):
         if not depth:
@@ -106,9 +106,9 @@ def test_a_certain_result_holds_however_the_unknown_macros_are_set():
     certain = 0
     for _ in range(300):
         condition = expression(3)
-        truth = cache.evaluate(condition, Scope(**IS_ENABLED))
+        truth = evaluate(condition, Scope(**IS_ENABLED))
         if truth in (Truth.TRUE, Truth.FALSE):
             certain += 1
             for a, b in ((" 0", " 0"), (" 1", " 0"), (" 1", " 2"), (None, " 1")):
-                assert cache.evaluate(condition, Scope(OPTION_A=a, OPTION_B=b, **IS_ENABLED)) is truth, condition
+                assert evaluate(condition, Scope(OPTION_A=a, OPTION_B=b, **IS_ENABLED)) is truth, condition
     assert certain > 20

@@ -3,11 +3,9 @@
 They are also stored in the index, since loading them takes a tenth of the time that reading them does.
 """
 
-from collections import OrderedDict
-
 from xnav.indexing.compilation.inputs import BuildInputs
 from xnav.indexing.view import View
-from xnav.languages.directives.reading import NO_DIRECTIVES, Directives, read_directives
+from xnav.languages.directives.reading import Directives, read_directives
 from xnav.store.database import Database, deserialised, serialised
 from xnav.workspace.text import Unreadable
 
@@ -17,17 +15,15 @@ FILES_HELD = 4000
 
 class DirectivesCache:
     def __init__(self) -> None:
-        self._held: OrderedDict[tuple[str, int], Directives] = OrderedDict()
+        self._held: dict[tuple[str, int], Directives] = {}
+        """The one that was used longest ago comes first."""
         self._unstored: dict[str, bytes] = {}
 
     def directives(self, view: View, inputs: BuildInputs, path: str) -> Directives:
         key = (path, view.snapshot.digests[view.slots[path]] if path in view.slots else inputs.watch(path))
-        found = self._held.get(key)
-        if found is None:
-            found = self._held[key] = self._load(view, inputs, *key)
-            if len(self._held) > FILES_HELD:
-                self._held.popitem(last=False)
-        self._held.move_to_end(key)
+        found = self._held[key] = self._held.pop(key) if key in self._held else self._load(view, inputs, *key)
+        if len(self._held) > FILES_HELD:
+            del self._held[next(iter(self._held))]
         return found
 
     def store(self, database: Database) -> None:
@@ -45,14 +41,8 @@ class DirectivesCache:
         try:
             text = inputs.read(path)
         except Unreadable:
-            return NO_DIRECTIVES
+            return read_directives(b"")
         found = read_directives(text)
-        if path not in view.buffers and (path not in view.slots or _is_as_scanned(text, version)):
+        if path not in view.buffers and view.is_as_scanned(path, text):
             self._unstored[key] = serialised((version, tuple(found)))
         return found
-
-
-def _is_as_scanned(text: bytes, digest: int) -> bool:
-    from xnav.indexing.scanning import digest_of
-
-    return digest_of(text) == digest

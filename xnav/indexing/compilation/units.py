@@ -33,7 +33,8 @@ class Units:
         cache = self._build.recorder.cache
         self.including_source = cache(partial(including_source, self._view, self._build))
         """The likeliest source file that includes a file at any depth."""
-        self._known_truth = cache(self._truth, PLACES_HELD)
+        self.truth = cache(self._truth, PLACES_HELD)
+        """Whether the arms around a place are taken when its file is compiled."""
         self._unit = cache(self._run, UNITS_HELD)
         self._alone = cache(self._run_alone, FILES_HELD)
         self._visits = cache(lambda path: self._unit_reading(path, ()).visits[path], FILES_HELD)
@@ -48,21 +49,14 @@ class Units:
         """Whether a place stands in an arm that the build surely does not take."""
         return self._truth(path, offset, guesses_configuration=False) is Truth.FALSE
 
-    def truth(self, path: str, offset: int) -> Truth:
-        """Whether the arms around a place are taken when its file is compiled."""
-        return self._known_truth(path, offset, True)
-
     def left_out_spans(self, path: str) -> Iterator[tuple[int, int]]:
         """The offsets at which each run of such arms starts and ends."""
         file = self._compilation.directives(path)
-        position = 0
-        while position < len(file.directives):
-            closer = file.next_arm.get(position)
-            if closer is not None and self.is_left_out(path, start := file.directives[position][2]):
+        next_to_test = 0
+        for arm, closer in sorted(file.next_arm.items()):
+            if arm >= next_to_test and self.is_left_out(path, start := file.directives[arm][2]):
                 yield start, file.directives[closer][1]
-                position = closer
-            else:
-                position += 1
+                next_to_test = closer
 
     def point_of_use(self, path: str, offset: int) -> PointOfUse:
         """Whoever asks from inside an arm wants to know what holds when that arm is taken."""
@@ -89,33 +83,29 @@ class Units:
         if offset is None:
             return None
         unit = self._unit_reading(path, ())
-        if (path, offset) not in unit.included:
+        if offset not in unit.included.get(path, ()):
             unit = self._unit_reading(path, tuple(arms_around(self._compilation.directives(path), offset)))
-        return unit.included.get((path, offset))
+        return unit.included.get(path, {}).get(offset)
 
-    def included_by(self, path: str) -> dict[str, dict[int, str]]:
+    def included_by(self, path: str) -> Mapping[str, dict[int, str]]:
         """Where the `#include`s that are taken when a file is compiled lead, by their files and offsets."""
-        found: dict[str, dict[int, str]] = {}
-        for (file, offset), target in self._unit_reading(path, ()).included.items():
-            if target:
-                found.setdefault(file, {})[offset] = target
-        return found
+        return self._unit_reading(path, ()).included
 
     def system_headers_spelling(self, path: str, offset: int, word: str) -> list[str]:
         """Of the system headers that a place sees, those that spell a word, the nearest first."""
         host = self.host(path)
         command = self._build.command(host, path)
         walk = self._compilation.include_walk(command, self._compilation.is_cpp(host, command))
-        direct = self.point_of_use(path, offset).system_headers
+        direct = self.point_of_use(path, offset).unit.system_headers
         return self._compilation.spelling(walk.closure([path, *direct] if path.startswith("/") else direct), word)
 
     def environment(self, path: str, is_cpp: bool, assumed: Mapping[str, MacroValue]) -> CommandEnvironment:
         """For a run of the caller's own through a file's host. `is_cpp` counts only for a header that has none."""
         host = self.host(path)
-        environment = self._environment(host, self._build.command(host, path), None if is_source(host) else is_cpp)
-        return environment.for_unit(partial(self._is_set_elsewhere, host, host), assumed, True)
+        command = self._build.command(host, path)
+        return self._environment(host, host, command, assumed, is_cpp=None if is_source(host) else is_cpp)
 
-    def _truth(self, path: str, offset: int, guesses_configuration: bool) -> Truth:
+    def _truth(self, path: str, offset: int, guesses_configuration: bool = True) -> Truth:
         """Most conditions are settled by the build and the file itself, and need none of its includes."""
         file = self._compilation.directives(path)
         if not (arms := arms_around(file, offset)):
@@ -127,23 +117,16 @@ class Units:
         tested = names_tested_by(file, arms)
         # A macro of the file's own may stand for a test of any other.
         unknown_names = unknown_names if any(map(file.changes, tested)) else unknown_names & tested
-        if not self._includes_may_tell(path, unknown_names):
-            return truth
-        return max(each.truth_at(offset) for each in self._visits(path))
-
-    def _includes_may_tell(self, path: str, names: set[str]) -> bool:
         host = self.host(path)
-        if self._build.command(host, path).is_complete:
-            return True
-        return any(self._is_set_elsewhere(host, path, name) for name in sorted(names))
+        is_complete = self._build.command(host, path).is_complete
+        if is_complete or any(self._is_set_elsewhere(host, path, name) for name in sorted(unknown_names)):
+            return max(each.truth_at(offset) for each in self._visits(path))
+        return truth
 
-    def _run_alone(self, path: str, guesses_configuration: bool) -> tuple[Visit, set[str]]:
+    def _run_alone(self, path: str, guesses: bool) -> tuple[Visit, set[str]]:
         """A pass through one file without its includes, and the macros that it could not settle."""
         host = self.host(path)
-        environment = self._environment(host, self._build.command(host, path))
-        environment = environment.for_unit(partial(self._is_set_elsewhere, host, path), {}, guesses_configuration)
-        environment.skips_includer = host != path
-        unit = self._start(environment, ())
+        unit = self._start(self._environment(host, path, self._build.command(host, path), {}, guesses), ())
         if path not in unit.visits:
             unit.read(path, follows_includes=False)
         return unit.visits[path][0], unit.unknown_names
@@ -163,8 +146,7 @@ class Units:
         if assumed_arms:
             file = self._compilation.directives(assumed_arms[0][0])
             assumed = macros_implied_by(file, [arm for _, arm in assumed_arms])
-        is_set_in_headers = partial(self._is_set_elsewhere, host, host)
-        unit = self._start(self._environment(host, command).for_unit(is_set_in_headers, assumed, True), assumed_arms)
+        unit = self._start(self._environment(host, host, command, assumed), assumed_arms)
         unit.read(host)
         if last_path is not None:
             unit.read(last_path)
@@ -178,7 +160,15 @@ class Units:
             unit.read(header.path)
         return unit
 
-    def _environment(self, host: str, command: Command, is_cpp: bool | None = None) -> CommandEnvironment:
+    def _environment(
+        self,
+        host: str,
+        start: str,
+        command: Command,
+        assumed: Mapping[str, MacroValue],
+        guesses: bool = True,
+        is_cpp: bool | None = None,
+    ) -> CommandEnvironment:
         compilation = self._compilation
         is_cpp, is_known = compilation.is_cpp(host, command) if is_cpp is None else is_cpp, is_source(host)
         is_assembly = file_kind(host) in ("assembly", "linker script")
@@ -190,7 +180,8 @@ class Units:
             compiler = Compiler(command.viewpoint.platform, is_cpp, flags.compiler, standard, is_known, is_assembly)
             walk = compilation.include_walk(command, is_cpp)
             self._environments[key] = CommandEnvironment(self._build, command, compiler, walk, compilation.directives)
-        return self._environments[key]
+        is_set = partial(self._is_set_elsewhere, host, start)
+        return self._environments[key].for_unit(is_set, assumed, guesses, skips_includer=start != host)
 
     def _is_set_elsewhere(self, host: str, path: str, name: str) -> bool:
         """Whether a file other than `path` that the host may include defines or undefines a macro."""

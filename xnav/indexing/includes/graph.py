@@ -69,28 +69,25 @@ class Graph:
     def _close(self, start: int) -> None:
         """Give a mask to every file that `start` reaches. By Tarjan's method, files in a cycle get theirs together."""
         masks, included = self._masks, self._snapshot.included
-        order = {start: 0}
-        lowest = {start: 0}
         unfinished = [start]
+        place, lowest = {start: 0}, {start: 0}
         trail = [(start, iter(included(start)))]
         while trail:
             slot, targets = trail[-1]
             for target in targets:
                 if target in masks:
                     continue
-                if target not in order:
-                    order[target] = lowest[target] = len(order)
+                if target not in place:
+                    place[target] = lowest[target] = len(unfinished)
                     unfinished.append(target)
                     trail.append((target, iter(included(target))))
                     break
-                lowest[slot] = min(lowest[slot], order[target])
+                lowest[slot] = min(lowest[slot], place[target])
             else:
                 trail.pop()
-                if lowest[slot] == order[slot]:
-                    cycle = [unfinished.pop()]
-                    while cycle[-1] != slot:
-                        cycle.append(unfinished.pop())
-                    self._finish(cycle)
+                if lowest[slot] == place[slot]:
+                    self._finish(unfinished[place[slot] :][::-1])
+                    del unfinished[place[slot] :]
                 else:
                     parent = trail[-1][0]
                     lowest[parent] = min(lowest[parent], lowest[slot])

@@ -3,12 +3,13 @@
 import operator
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 from xnav.languages.cpp.lexical import to_text
-from xnav.languages.cpp.preprocess.expansion import TooLong
+from xnav.languages.cpp.preprocess.expansion import Token, TooLong, take_arguments
 from xnav.languages.cpp.preprocess.full_expansion import UNCERTAIN, expand_directive
-from xnav.languages.directives.macro_values import MacroScope, MacroValue
+from xnav.languages.directives.macro_values import MacroScope
 from xnav.languages.directives.truth import Truth
 
 _BITS = 64
@@ -17,11 +18,6 @@ _DEEPEST_NESTING = 100
 
 class Malformed(Exception):
     """The expression breaks the rules of the preprocessor, or goes past a limit."""
-
-
-class Token(NamedTuple):
-    text: str
-    is_certain: bool = True
 
 
 def evaluate(condition: str, scope: MacroScope) -> Truth:
@@ -41,50 +37,9 @@ def integer_value(expression: str, scope: MacroScope) -> int | None:
 
 def _number(expression: str, scope: MacroScope) -> "_Number | None":
     try:
-        tokens = expand_directive(expression, scope)
-        return _Parser([Token(to_text(spelling), not bits & UNCERTAIN) for spelling, bits in tokens]).whole()
+        return _whole(tuple(expand_directive(expression, scope)))
     except (Malformed, TooLong):
         return None
-
-
-class ConditionCache:
-    """The last result of each condition, which holds again wherever the macros that it read are the same."""
-
-    def __init__(self) -> None:
-        self._results: dict[str, tuple[_RecordingScope, Truth]] = {}
-
-    def evaluate(self, condition: str, scope: MacroScope) -> Truth:
-        known = self._results.get(condition)
-        if known is None or not known[0].agrees_with(scope):
-            recording = _RecordingScope(scope)
-            known = self._results[condition] = recording, evaluate(condition, recording)
-            del recording.scope  # A scope is a whole translation unit, which must not be kept alive.
-        return known[1]
-
-
-class _RecordingScope:
-    def __init__(self, scope: MacroScope) -> None:
-        self.scope = scope
-        self._values: dict[str, MacroValue | None] = {}
-        self._absences: dict[str, bool] = {}
-        self._has_tested_a_feature = False
-
-    def value(self, name: str) -> MacroValue | None:
-        found = self._values[name] = self.scope.value(name)
-        return found
-
-    def absence_is_certain(self, name: str) -> bool:
-        found = self._absences[name] = self.scope.absence_is_certain(name)
-        return found
-
-    def feature_test(self, name: str, argument: str) -> tuple[int, bool]:
-        self._has_tested_a_feature = True
-        return self.scope.feature_test(name, argument)
-
-    def agrees_with(self, scope: MacroScope) -> bool:
-        if self._has_tested_a_feature or any(scope.value(name) != was for name, was in self._values.items()):
-            return False
-        return all(scope.absence_is_certain(name) == was for name, was in self._absences.items())
 
 
 class _Number(NamedTuple):
@@ -93,84 +48,58 @@ class _Number(NamedTuple):
     is_unsigned: bool = False
 
 
-class _Parser:
-    """Evaluates as it parses, by precedence climbing."""
+@lru_cache(maxsize=8192)
+def _whole(tokens: tuple[Token, ...]) -> _Number:
+    """Evaluates as it parses, by precedence climbing. Each step takes its tokens from the top of a stack."""
+    return _closed_by("", [(b"", 0), *reversed(tokens)], -1)
 
-    def __init__(self, tokens: list[Token]) -> None:
-        self._pending = [Token(""), *reversed(tokens)]
-        self._depth = 0
 
-    def whole(self) -> _Number:
-        number = self._conditional()
-        self._expect("")
-        return number
+def _conditional(pending: list[Token], depth: int) -> _Number:
+    test = _binary(pending, depth, 1)
+    if _next(pending) != "?":
+        return test
+    pending.pop()
+    if_true, if_false = _closed_by(":", pending, depth), _conditional(pending, depth + 1)
+    chosen = if_true if test.value else if_false
+    return _wrapped(chosen.value, chosen.is_certain and test.is_certain, if_true.is_unsigned or if_false.is_unsigned)
 
-    def _conditional(self) -> _Number:
-        test = self._binary(1)
-        if self._pending[-1].text != "?":
-            return test
-        self._pending.pop()
-        if_true = self._nested(self._conditional)
-        self._expect(":")
-        if_false = self._nested(self._conditional)
-        chosen = if_true if test.value else if_false
-        return _wrapped(
-            chosen.value, chosen.is_certain and test.is_certain, if_true.is_unsigned or if_false.is_unsigned
-        )
 
-    def _binary(self, least_precedence: int) -> _Number:
-        left = self._unary()
-        while (precedence := _PRECEDENCE.get(_spelled(self._pending[-1]), 0)) >= least_precedence:
-            sign = _spelled(self._pending.pop())
-            left = _apply(sign, left, self._binary(precedence + 1))
-        return left
-
-    def _unary(self) -> _Number:
-        token = self._pending[-1]
-        text = _spelled(token)
-        self._expect(token.text or "an operand")
-        if text == "(":
-            inner = self._nested(self._conditional)
-            self._expect(")")
-            return inner
-        if text in _UNARY:
-            value, is_certain, is_unsigned = self._nested(self._unary)
-            return _wrapped(_UNARY[text](value), is_certain, is_unsigned and text != "!")
-        if text in ("true", "false"):
-            return _Number(text == "true", True)
-        if not text.replace("$", "_").isidentifier():
-            return _literal(token)
-        if self._pending[-1].text != "(":
-            return _Number(0, token.is_certain)
-        # No compiler would take the call of a macro that is not defined, so its definition has been missed.
-        self._skip_arguments()
-        return _Number(0, False)
-
-    def _nested(self, parse: Callable[[], _Number]) -> _Number:
-        self._depth += 1
-        if self._depth > _DEEPEST_NESTING:
-            raise Malformed
-        number = parse()
-        self._depth -= 1
-        return number
-
-    def _skip_arguments(self) -> None:
-        depth = 0
-        while text := self._pending[-1].text:
-            self._pending.pop()
-            depth += (text == "(") - (text == ")")
-            if not depth:
-                return
+def _closed_by(closer: str, pending: list[Token], depth: int) -> _Number:
+    number = _conditional(pending, depth + 1)
+    if _next(pending) != closer:
         raise Malformed
-
-    def _expect(self, text: str) -> None:
-        if self._pending[-1].text != text:
-            raise Malformed
-        self._pending.pop()
+    pending.pop()
+    return number
 
 
-def _spelled(token: Token) -> str:
-    return _OPERATOR_WORDS.get(token.text, token.text)
+def _binary(pending: list[Token], depth: int, least_precedence: int) -> _Number:
+    left = _unary(pending, depth)
+    while _PRECEDENCE.get(sign := _next(pending), 0) >= least_precedence:
+        pending.pop()
+        left = _apply(sign, left, _binary(pending, depth, _PRECEDENCE[sign] + 1))
+    return left
+
+
+def _unary(pending: list[Token], depth: int) -> _Number:
+    if depth > _DEEPEST_NESTING:
+        raise Malformed
+    text, is_certain = _next(pending), not pending.pop()[1] & UNCERTAIN
+    if text == "(":
+        return _closed_by(")", pending, depth)
+    if text in _UNARY:
+        value, is_certain, is_unsigned = _unary(pending, depth + 1)
+        return _wrapped(_UNARY[text](value), is_certain, is_unsigned and text != "!")
+    if text in ("true", "false"):
+        return _Number(text == "true", True)
+    if not text.replace("$", "_").isidentifier():
+        return _literal(text, is_certain)
+    # No compiler would take the call of a macro that is not defined, so its definition has been missed.
+    return _Number(0, not take_arguments(pending) and is_certain)
+
+
+def _next(pending: list[Token]) -> str:
+    text = to_text(pending[-1][0])
+    return _OPERATOR_WORDS.get(text, text)
 
 
 def _apply(sign: str, left: _Number, right: _Number) -> _Number:
@@ -204,18 +133,15 @@ def _wrapped(value: int, is_certain: bool, is_unsigned: bool) -> _Number:
     return _Number(value, is_certain, is_unsigned)
 
 
-def _literal(token: Token) -> _Number:
-    if token.text.endswith("'"):
-        return _Number(_character_code(token.text.partition("'")[2][:-1]), token.is_certain)
-    parts = re.fullmatch(r"(0x[\da-f]{1,32}|0b[01]{1,64}|\d{1,32})([ulz]*|u?i64)", token.text.lower().replace("'", ""))
-    if parts is None:
+def _literal(text: str, is_certain: bool) -> _Number:
+    if text.endswith("'"):
+        return _Number(_character_code(text.partition("'")[2][:-1]), is_certain)
+    number = r"(0x[\da-f]{1,32}|0b[01]{1,64}|0[0-7]{0,31}|[1-9]\d{0,31})([ulz]*|u?i64)"
+    if not (parts := re.fullmatch(number, text.lower().replace("'", ""))):
         raise Malformed
     digits, suffix = parts.groups()
-    try:
-        value = int(digits, 8 if digits.startswith("0") and digits.isdigit() else 0)
-    except ValueError:
-        raise Malformed from None
-    return _wrapped(value, token.is_certain, "u" in suffix or value >> (_BITS - 1) > 0)
+    value = int(digits, 8 if digits.startswith("0") and digits.isdigit() else 0)
+    return _wrapped(value, is_certain, "u" in suffix or value >> (_BITS - 1) > 0)
 
 
 def _character_code(text: str) -> int:

@@ -23,21 +23,18 @@ class MacroScope(Protocol):
 
     def absence_is_certain(self, name: str) -> bool:
         """For a name that `value` does not know: whether the real build surely leaves it undefined too."""
-
-    def feature_test(self, name: str, argument: str) -> tuple[int, bool]:
-        """The result of `__has_include(...)` or its like, and whether it is certain."""
-
-
-class KnownMacros(NamedTuple):
-    """A scope that knows some macros, and nothing of the rest."""
-
-    text_of: Callable[[str], str | None]
-
-    def value(self, name: str) -> MacroValue | None:
-        return None if (text := self.text_of(name)) is None else MacroValue(text, True)
-
-    def absence_is_certain(self, name: str) -> bool:
         return False
 
     def feature_test(self, name: str, argument: str) -> tuple[int, bool]:
+        """The result of `__has_include(...)` or its like, and whether it is certain."""
         return 0, False
+
+
+class KnownMacros(MacroScope):
+    """A scope that knows some macros, and nothing of the rest."""
+
+    def __init__(self, text_of: Callable[[str], str | None]) -> None:
+        self.text_of = text_of
+
+    def value(self, name: str) -> MacroValue | None:
+        return None if (text := self.text_of(name)) is None else MacroValue(text, True)

@@ -22,13 +22,9 @@ class Reading(NamedTuple):
 
 class PointOfUse:
     def __init__(self, unit: TranslationUnit, path: str, offset: int) -> None:
-        self._unit = unit
+        self.unit = unit
         readings = self._readings(path, offset)
         self.moment = max(readings, key=lambda each: each.truth).moment if readings else ()
-
-    @property
-    def system_headers(self) -> list[str]:
-        return list(self._unit.system_headers)
 
     def reading(self, path: str, offset: int) -> Reading | None:
         """None if the file is not entered. Of several passes, the last before the use that takes the place counts."""
@@ -45,11 +41,11 @@ class PointOfUse:
         return not self.has_ended(name, definition)
 
     def has_ended(self, name: str, definition: Reading) -> bool:
-        ends = self._unit.undefinitions.get(name, ())
+        ends = self.unit.undefinitions.get(name, ())
         return any(since < definition.moment < at < self.moment < until for since, at, until in ends)
 
     def _readings(self, path: str, offset: int) -> list[Reading]:
-        visits = self._unit.visits.get(path, ())
+        visits = self.unit.visits.get(path, ())
         return [Reading(each.truth_at(offset), (*each.route, offset), each.is_certain) for each in visits]
 
 
@@ -62,10 +58,8 @@ def arms_around(file: Directives, offset: int) -> list[int]:
 
 def macros_implied_by(file: Directives, arms: list[int]) -> dict[str, MacroValue]:
     """What must be so for these arms to be taken, as far as their conditions plainly say."""
-    implied: dict[str, bool] = {}
-    for arm in _with_earlier_arms(file, arms):
-        implied.update(_implications(file, arm, holds=arm in arms))
-    return {name: MacroValue(" 1" if is_set else None, True) for name, is_set in implied.items()}
+    implied = (each for arm in _with_earlier_arms(file, arms) for each in _implications(file, arm, holds=arm in arms))
+    return {name: MacroValue(" 1" if is_set else None, True) for name, is_set in implied}
 
 
 def names_tested_by(file: Directives, arms: list[int]) -> set[str]:

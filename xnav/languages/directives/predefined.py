@@ -25,7 +25,7 @@ def predefined_macros(compiler: Compiler) -> dict[str, MacroValue]:
     """With the macros of other platforms and compilers, as ones that are known not to be defined."""
     # The second name is not the compiler's, but kernels and their kin all define it for assembly.
     in_assembly = MacroValue(" 1" if compiler.is_assembly else None, compiler.language_is_certain)
-    macros = {"__ASSEMBLER__": in_assembly, "__ASSEMBLY__": in_assembly} | _defined(_STANDARD, is_certain=True)
+    macros = {"__ASSEMBLER__": in_assembly, "__ASSEMBLY__": in_assembly} | _defined(_STANDARD)
     return macros | _platform_macros(compiler) | _compiler_macros(compiler) | _language_macros(compiler)
 
 
@@ -40,11 +40,6 @@ def feature_test(compiler: Compiler, name: str, argument: str) -> int:
     if name == "__has_declspec_attribute":
         return compiler.platform.system == "windows"
     return name != "__building_module"
-
-
-def is_reserved(name: str) -> bool:
-    """Whether a compiler may define the name though this module does not know of it."""
-    return name.startswith("__")
 
 
 def _platform_macros(compiler: Compiler) -> dict[str, MacroValue]:
@@ -73,15 +68,15 @@ def _platform_macros(compiler: Compiler) -> dict[str, MacroValue]:
 
 def _variant_macros(platform: Platform) -> dict[str, MacroValue]:
     """Those that tell a processor's width or byte order. Where that is not known, the usual one is guessed."""
-    macros = {name: MacroValue(None, bool(platform.processor)) for each in _VARIANTS.values() for name in _names(each)}
+    macros = _undefined(" ".join(_VARIANTS.values()), bool(platform.processor))
     usual_order = "big" if platform.processor in ("s390", "sparc", "m68k", "parisc") else "little"
     for known, usual in ((str(platform.bits or ""), "64"), (platform.byte_order, usual_order)):
         for (processor, variant), entry in _VARIANTS.items():
             if processor == platform.processor and variant.isdigit() == usual.isdigit():
-                macros |= dict.fromkeys(_names(entry), MacroValue(None, bool(known)))
+                macros |= _undefined(entry, bool(known))
         macros |= _defined(_VARIANTS.get((platform.processor, known or usual), ""), is_certain=bool(known))
     number = 4321 if (platform.byte_order or usual_order) == "big" else 1234
-    return macros | _defined(f"__BYTE_ORDER__={number}{'' if platform.byte_order else '?'}", is_certain=True)
+    return macros | _defined(f"__BYTE_ORDER__={number}{'' if platform.byte_order else '?'}")
 
 
 def _size_macros(platform: Platform) -> dict[str, MacroValue]:
@@ -104,7 +99,7 @@ def _size_macros(platform: Platform) -> dict[str, MacroValue]:
         macros["__SIZEOF_INT128__"] = MacroValue(" 16" if has_int128 else None, True)
     if model.long:
         macros |= dict.fromkeys(("__LP64__", "_LP64"), MacroValue(" 1" if model.long == 8 else None, True))
-    return macros | _defined(" ".join(words), is_certain=True)
+    return macros | _defined(" ".join(words))
 
 
 def _compiler_macros(compiler: Compiler) -> dict[str, MacroValue]:
@@ -116,10 +111,8 @@ def _compiler_macros(compiler: Compiler) -> dict[str, MacroValue]:
     family = "clang-cl" if family == "clang" and platform.environment == "msvc" else family
     macros = _one_of(_COMPILERS, family)
     if not compiler.family:
-        unsure = _names(_COMPILERS["clang"]) + _names(_COMPILERS["gcc"])
-        if platform.system in ("windows", ""):
-            unsure += _names(_COMPILERS["msvc"])
-        macros |= {name: MacroValue(macros[name].text, False) for name in unsure}
+        unsure = ["clang", "gcc", "msvc"] if platform.system in ("windows", "") else ["clang", "gcc"]
+        macros |= {name: MacroValue(macros[name].text, False) for each in unsure for name in _defined(_COMPILERS[each])}
     tests = "__has_include __has_include_next __has_cpp_attribute __has_c_attribute"
     if family != "msvc":
         tests += " __has_attribute __has_builtin"
@@ -164,12 +157,14 @@ def _year(compiler: Compiler) -> int:
 
 def _one_of(table: dict[str, str], chosen: str) -> dict[str, MacroValue]:
     """The macros of one entry, and those of all the others as not defined. With none chosen, that is a guess."""
-    absent = MacroValue(None, bool(chosen))
-    macros = {name: absent for entry in table.values() for name in _names(entry)}
-    return macros | _defined(table.get(chosen, ""), is_certain=True)
+    return _undefined(" ".join(table.values()), bool(chosen)) | _defined(table.get(chosen, ""))
 
 
-def _defined(entry: str, is_certain: bool) -> dict[str, MacroValue]:
+def _undefined(entry: str, is_certain: bool) -> dict[str, MacroValue]:
+    return dict.fromkeys(_defined(entry), MacroValue(None, is_certain))
+
+
+def _defined(entry: str, is_certain: bool = True) -> dict[str, MacroValue]:
     """The macros of a table's entry.
 
     `NAME?` may not be defined after all, `?NAME` is likelier not to be, and `NAME=VALUE?` may have another value.
@@ -184,10 +179,6 @@ def _defined(entry: str, is_certain: bool) -> dict[str, MacroValue]:
         else:
             macros[name] = MacroValue(f" {value or 1}", is_certain and not word.endswith("?"))
     return macros
-
-
-def _names(entry: str) -> list[str]:
-    return [word.strip("?").partition("=")[0] for word in entry.split()]
 
 
 _UNIX = "__unix__ __unix? unix? __ELF__"

@@ -40,9 +40,6 @@ class Directives(NamedTuple):
         return any(kind == "undef" and text == name for kind, _, _, text in self.directives)
 
 
-NO_DIRECTIVES = Directives([], {}, {}, "", False)
-
-
 def read_directives(data: bytes, joins_definitions: bool = True) -> Directives:
     directives: list[Directive] = []
     definitions: dict[int, dict[str, str]] = {}
@@ -83,10 +80,8 @@ def read_directives(data: bytes, joins_definitions: bool = True) -> Directives:
 @lru_cache(maxsize=8192)
 def header_name(text: str) -> tuple[str, bool] | None:
     """The path that `"a.h"` or `<a.h>` spells, and whether it is quoted. None for anything else."""
-    closer = {'"': '"', "<": ">"}.get(text[:1])
-    if closer is None or (end := text.find(closer, 1)) < 2:
-        return None
-    return text[1:end], closer == '"'
+    spelled = re.match(r'"([^"]+)"|<([^>]+)>', text)
+    return (spelled[1] or spelled[2], bool(spelled[1])) if spelled else None
 
 
 def _operand(word: str, name: str, rest: str) -> str:

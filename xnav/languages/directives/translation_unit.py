@@ -13,10 +13,11 @@ from typing import Protocol
 from xnav.languages.cpp.lexical import to_text
 from xnav.languages.cpp.preprocess.expansion import TooLong
 from xnav.languages.cpp.preprocess.full_expansion import expand_directive
-from xnav.languages.directives.conditions import ConditionCache
+from xnav.languages.directives.conditions import evaluate
 from xnav.languages.directives.macro_values import MacroValue
+from xnav.languages.directives.predefined import Compiler, feature_test
 from xnav.languages.directives.reading import DirectiveKind, Directives, Header, header_name
-from xnav.languages.directives.truth import Truth
+from xnav.languages.directives.truth import FALSE, LIKELY, TRUE, Truth
 
 DEEPEST_INCLUDE = 150
 MOST_VISITS = 40
@@ -45,7 +46,7 @@ class Gap(IntEnum):
 class Environment(Protocol):
     """All that a run knows besides the directives that it has passed."""
 
-    conditions: ConditionCache
+    compiler: Compiler
 
     def directives(self, path: str) -> Directives: ...
 
@@ -60,8 +61,6 @@ class Environment(Protocol):
     def is_surely_absent(self, name: str, gap: Gap) -> bool:
         """Whether a macro of which the run has seen nothing is undefined in the real build too."""
 
-    def feature_test(self, name: str, argument: str) -> int: ...
-
 
 class Visit:
     """One pass through a file."""
@@ -70,7 +69,7 @@ class Visit:
         self.route = route
         self.is_certain = is_certain
         self._offsets = [0]
-        self._truths = [Truth.TRUE]
+        self._truths = [TRUE]
 
     def truth_at(self, offset: int) -> Truth:
         """Whether the arms around an offset are taken, given that the file is entered."""
@@ -89,7 +88,7 @@ class TranslationUnit:
         self.undefinitions: dict[str, list[tuple[Moment, Moment, Moment]]] = {}
         """As `Undefinition` says: what is defined between the first two moments is ended between the last two."""
         self.system_headers: dict[str, None] = {}
-        self.included: dict[tuple[str, int], str] = {}
+        self.included: dict[str, dict[int, str]] = {}
         """The file that each `#include` led to, by the path and offset of the directive."""
         self.unknown_names: set[str] = set()
         """The macros that conditions asked for, and of which nothing that was read said anything for certain."""
@@ -125,7 +124,7 @@ class TranslationUnit:
 
     def feature_test(self, name: str, argument: str) -> tuple[int, bool]:
         if not name.startswith("__has_include"):
-            return self._environment.feature_test(name, argument), False
+            return feature_test(self._environment.compiler, name, argument), False
         header = self._find_header(argument, name.endswith("_next"))
         # The machine that builds the tree may have other system headers than this one.
         return header is not None, header is not None and not header.is_system
@@ -141,7 +140,7 @@ class TranslationUnit:
         visit = Visit(route, is_certain)
         self.visits[path] = [*visits, visit]
 
-        truth = Truth.TRUE
+        truth = TRUE
         # For each open group: the truth around it, and whether its arms so far have all been passed over.
         groups: list[tuple[Truth, Truth]] = []
         position, end_position = (1, len(file.directives) - 1) if file.guard else (0, len(file.directives))
@@ -153,10 +152,10 @@ class TranslationUnit:
                 self._define(file.definitions[position], truth, is_certain)
             elif kind == "undef":
                 self._define({text: None}, truth, is_certain)
-                if truth >= Truth.LIKELY:
+                if truth >= LIKELY:
                     self.undefinitions.setdefault(text, []).append(((), (*route, start), _NEVER))
             elif kind in ("push_macro", "pop_macro"):
-                if truth >= Truth.LIKELY:
+                if truth >= LIKELY:
                     (self._push if kind == "push_macro" else self._pop)(text, (*route, start))
             elif kind in ("include", "include_next"):
                 if follows_includes:
@@ -167,13 +166,13 @@ class TranslationUnit:
                 truth, _ = groups.pop()
                 visit.note(start, truth)
             else:
-                outer, none_taken = groups.pop() if kind in ("elif", "else") else (truth, Truth.TRUE)
-                holds = self._holds(file, position) if none_taken else Truth.FALSE
+                outer, none_taken = groups.pop() if kind in ("elif", "else") else (truth, TRUE)
+                holds = self._holds(file, position) if none_taken else FALSE
                 groups.append((outer, min(none_taken, holds.negated)))
                 truth = min(outer, none_taken, holds)
                 visit.note(start, outer)
                 visit.note(end, truth)
-                if truth is Truth.FALSE:
+                if truth is FALSE:
                     position = file.next_arm[position]
                     continue
             position += 1
@@ -189,18 +188,18 @@ class TranslationUnit:
                     return Truth.of(arm == position, is_certain=True)
                 arm = file.next_arm[arm]
         kind, _, _, text = file.directives[position]
-        return Truth.TRUE if kind == "else" else self._test(kind, text, position)
+        return TRUE if kind == "else" else self._test(kind, text, position)
 
     def _test(self, kind: DirectiveKind, text: str, position: int) -> Truth:
         if kind in ("if", "elif"):
-            return self._environment.conditions.evaluate(text, self)
+            return evaluate(text, self)
         value = self.value(text) or MacroValue(None, self.absence_is_certain(text))
         return Truth.of((value.text is not None) == (kind == "ifdef"), value.is_certain)
 
     def _define(self, macros: "dict[str, str] | dict[str, None]", truth: Truth, is_certain: bool) -> None:
-        if truth >= Truth.LIKELY:
+        if truth >= LIKELY:
             self._macros.update(macros)
-        if truth is Truth.TRUE and is_certain:
+        if truth is TRUE and is_certain:
             self._doubtful.difference_update(macros)
         else:
             self._doubtful.update(macros)
@@ -217,24 +216,22 @@ class TranslationUnit:
             del self._macros[name]
         (self._doubtful.add if was_doubtful else self._doubtful.discard)(name)
         ends = self.undefinitions.setdefault(name, [])
-        ends[:] = [
-            *((since, at, min(until, now) if at > then else until) for since, at, until in ends),
-            (then, now, _NEVER),
-        ]
+        ends[:] = [(since, at, min(until, now) if at > then else until) for since, at, until in ends]
+        ends.append((then, now, _NEVER))
 
     def _include(self, text: str, is_next: bool, route: Moment, truth: Truth, is_certain: bool) -> None:
-        if truth < Truth.LIKELY or len(route) > DEEPEST_INCLUDE:
+        if truth < LIKELY or len(route) > DEEPEST_INCLUDE:
             self._gap = max(self._gap, Gap.SKIPPED_HEADER)
             return
         header = self._find_header(text, is_next)
         if header is None:
             self._gap = max(self._gap, Gap.UNKNOWN_HEADER)
             return
-        self.included.setdefault((self._path, route[-1]), header.path)
+        self.included.setdefault(self._path, {}).setdefault(route[-1], header.path)
         if header.is_system:
             self.system_headers[header.path] = None
         else:
-            self._enter(header.path, route, is_certain and truth is Truth.TRUE, True)
+            self._enter(header.path, route, is_certain and truth is TRUE, True)
 
     def _find_header(self, text: str, is_next: bool) -> Header | None:
         name = header_name(text)

@@ -13,13 +13,14 @@ class Truth(IntEnum):
 
     @staticmethod
     def of(holds: bool, is_certain: bool) -> "Truth":
-        if holds:
-            return Truth.TRUE if is_certain else Truth.LIKELY
-        return Truth.FALSE if is_certain else Truth.UNLIKELY
+        return _OUTCOMES[holds][is_certain]
 
     @property
     def negated(self) -> "Truth":
         return _NEGATIONS[self]
 
 
-_NEGATIONS = (Truth.TRUE, Truth.LIKELY, Truth.UNLIKELY, Truth.FALSE)
+# Python 3.11 is slow to find a member through its enum, which a translation unit would do 30,000 times.
+FALSE, UNLIKELY, LIKELY, TRUE = Truth
+_NEGATIONS = (TRUE, LIKELY, UNLIKELY, FALSE)
+_OUTCOMES = ((UNLIKELY, FALSE), (LIKELY, TRUE))

@@ -12,6 +12,7 @@ Token = tuple[bytes, int]
 DEEPEST_ARGUMENT = 100
 
 _OWN, _QUOTED, _AS_WRITTEN, _EXPANDED = range(4)
+_BEFORE_BODY = (b")", b"=", b"const", b"override")
 
 
 class TooLong(Exception):
@@ -20,6 +21,9 @@ class TooLong(Exception):
 
 class Expansion(ABC):
     """Scans and rescans tokens. Which macros are expanded, and what their tokens remember, is left to subclasses."""
+
+    inside_itself = 0
+    """The bit that a macro's name gains in that macro's own expansion."""
 
     def __init__(self, may_define: Callable[[bytes], bool], budget: int) -> None:
         self.may_define, self.budget = may_define, budget
@@ -32,14 +36,14 @@ class Expansion(ABC):
         """The macro that the last token of `done` names. `pending` is the stack of what follows it."""
 
     @abstractmethod
-    def own_tokens(self, tokens: list[Token]) -> list[Token]:
-        """For some of a macro's body. The number of each is whether a space comes before it."""
-
-    @abstractmethod
     def quoted(self, argument: list[Token]) -> Token: ...
 
     @abstractmethod
     def pasted(self, left: Token, right: Token) -> Token: ...
+
+    def own_tokens(self, tokens: list[Token]) -> list[Token]:
+        """For some of a macro's body. The number of each is whether a space comes before it."""
+        return tokens
 
     def placed(self, piece: list[Token], replaced: Token) -> list[Token]:
         """An argument in the place of its parameter."""
@@ -56,10 +60,6 @@ class Expansion(ABC):
     def needs_whole_arguments(self, macro: Macro, arguments: list[list[Token]]) -> bool:
         return False
 
-    def inside_itself(self, token: Token) -> Token:
-        """What stands for a macro's name in that macro's own expansion."""
-        return token
-
     def run(self, tokens: list[Token], outer: frozenset[bytes] = frozenset(), is_whole: bool = False) -> list[Token]:
         """With `is_whole`, and for a macro whose result is dereferenced, `should_expand` is not asked."""
         done: list[Token] = []
@@ -68,18 +68,18 @@ class Expansion(ABC):
         active = [(0, outer, is_whole)]
         may_define, cuts_bodies = self.may_define, self.cuts_bodies and not self.depth
         while pending:
-            token = pending.pop()
+            token = pending[-1]
             name = token[0]
-            done.append(token)
-            if name == b"{" and cuts_bodies:
-                _cut_body(done, pending)
+            if name == b"{" and cuts_bodies and done and done[-1][0] in _BEFORE_BODY:
+                _cut_body(pending)
+            done.append(pending.pop())
             if not may_define(name):
                 continue
             while active[-1][0] > len(pending):
                 active.pop()
             _, disabled, whole = active[-1]
             if name in disabled:
-                done[-1] = self.inside_itself(token)
+                done[-1] = name, token[1] | self.inside_itself
                 continue
             macro = self.find(done, pending)
             if macro is None:
@@ -87,13 +87,13 @@ class Expansion(ABC):
             end = len(pending)
             if macro.parameters is not None:
                 pending = pending or ([] if self.depth else self.following_arguments()[::-1])
-                end = arguments_end(pending)
+                end = bracket_end(pending)
             if end < 0:
                 continue
             whole = whole or _is_dereferenced(pending, end)
             if not (whole or self.should_expand(token, macro, pending, end)):
                 continue
-            arguments = split_arguments(pending[end:], macro)
+            arguments = split_arguments(pending[-2:end:-1], macro)
             is_needed = whole or self.needs_whole_arguments(macro, arguments)
             made = self.substitute(done.pop(), macro, arguments, partial(self._expand_argument, disabled, is_needed))
             del pending[end:]
@@ -151,7 +151,7 @@ def _steps(
     body: tuple[bytes, ...], spaces: bytes, parameters: tuple[bytes, ...], has_more_arguments: bool
 ) -> list[tuple[int, list[Token], bool]]:
     """A body as runs of its own tokens and uses of its parameters, each with whether `##` stands before it."""
-    tokens = [(body[index], spaces[index]) for index in _kept_by_va_opt(body, has_more_arguments)]
+    tokens = _kept_by_va_opt(list(zip(body, spaces, strict=True)), has_more_arguments)
     steps: list[tuple[int, list[Token], bool]] = []
     for index, token in enumerate(tokens):
         before, after = (tokens[at][0] if 0 <= at < len(tokens) else b"" for at in (index - 1, index + 1))
@@ -169,27 +169,34 @@ def _steps(
     return steps
 
 
-def arguments_end(pending: list[Token], top: int | None = None) -> int:
-    """How many tokens lie under the bracketed ones at the `top` of a stack, or -1 if there are none."""
-    top = len(pending) if top is None else top
-    if not top or pending[top - 1][0] != b"(":
+def bracket_end(pending: list[Token], opener: bytes = b"(", closer: bytes = b")") -> int:
+    """How many tokens lie under the bracketed ones at the top of a stack, or -1 if there are none."""
+    if not pending or pending[-1][0] != opener:
         return -1
     depth = 0
-    for index in range(top - 1, -1, -1):
+    for index in range(len(pending) - 1, -1, -1):
         spelling = pending[index][0]
-        depth += (spelling == b"(") - (spelling == b")")
+        depth += (spelling == opener) - (spelling == closer)
         if not depth:
             return index
     return -1
 
 
-def split_arguments(bracketed: list[Token], macro: Macro | None = None) -> list[list[Token]]:
-    """The arguments in a stack of bracketed tokens. With a macro, there is one for each of its parameters."""
+def take_arguments(pending: list[Token]) -> list[Token]:
+    """Remove the bracketed tokens from the top of a stack, if it has any."""
+    if (end := bracket_end(pending)) < 0:
+        return []
+    bracketed, pending[end:] = pending[end:][::-1], []
+    return bracketed
+
+
+def split_arguments(tokens: list[Token], macro: Macro | None = None) -> list[list[Token]]:
+    """The arguments in the tokens between two brackets. With a macro, there is one for each of its parameters."""
     count = len(macro.parameters or ()) if macro else 0
     most = count if macro and macro.variadic else -1
     arguments: list[list[Token]] = [[]]
     depth = 0
-    for token in bracketed[-2:0:-1]:
+    for token in tokens:
         if token[0] == b"," and not depth and len(arguments) != most:
             arguments.append([])
         else:
@@ -198,18 +205,14 @@ def split_arguments(bracketed: list[Token], macro: Macro | None = None) -> list[
     return arguments + [[] for _ in range(count - len(arguments))]
 
 
-def _kept_by_va_opt(body: tuple[bytes, ...], has_more_arguments: bool) -> list[int]:
-    """The positions of the tokens that are left of a body once each `__VA_OPT__(...)` is decided."""
-    kept = []
-    depth = 0
-    for index, spelling in enumerate(body):
-        is_inside = depth > 0 or (index > 0 and body[index - 1] == b"__VA_OPT__")
-        if is_inside:
-            outer_depth, depth = depth, depth + (spelling == b"(") - (spelling == b")")
-            if has_more_arguments and outer_depth and depth:
-                kept.append(index)
-        elif spelling != b"__VA_OPT__":
-            kept.append(index)
+def _kept_by_va_opt(body: list[Token], has_more_arguments: bool) -> list[Token]:
+    """What is left of a body once each `__VA_OPT__(...)` is decided."""
+    kept, pending = [], body[::-1]
+    while pending:
+        if (token := pending.pop())[0] != b"__VA_OPT__":
+            kept.append(token)
+        elif (bracketed := take_arguments(pending)) and has_more_arguments:
+            kept += bracketed[1:-1]
     return kept
 
 
@@ -219,13 +222,7 @@ def _is_dereferenced(pending: list[Token], end: int) -> bool:
     return end > 0 and pending[end - 1][0] in (b"->", b".", b"[")
 
 
-def _cut_body(done: list[Token], pending: list[Token]) -> None:
-    """After a `{` that opens a function's body or an initialiser, drop all up to its `}`."""
-    if len(done) < 2 or done[-2][0] not in (b")", b"=", b"const", b"override"):
-        return
-    depth = 1
-    for index in range(len(pending) - 1, -1, -1):
-        depth += (pending[index][0] == b"{") - (pending[index][0] == b"}")
-        if not depth:
-            del pending[index + 1 :]
-            return
+def _cut_body(pending: list[Token]) -> None:
+    """Empty the function's body or the initialiser at the top of a stack."""
+    if (end := bracket_end(pending, b"{", b"}")) >= 0:
+        del pending[end + 1 : -1]

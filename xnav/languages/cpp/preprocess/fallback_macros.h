@@ -8,7 +8,7 @@
 //   #pragma only_with PATTERN  What follows are common words, and are macros only in a file that has this pattern.
 //   #pragma section            Ends the last two.
 
-// `builtin_macros.py` expands these.
+// `partial_expansion.py` expands these.
 #define __XNAV_NAME(...) ;
 #pragma also __XNAV_{BARE,METHOD,QUALIFIERS}
 

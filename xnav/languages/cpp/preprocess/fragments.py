@@ -52,25 +52,23 @@ class Fragments:
         # What a fragment tests or undefines is for its includer to set, whatever other headers have left behind.
         for setting in set(_SETTINGS.findall(data)):
             self.table.override(setting, self.table.own(setting, start))
-        try:
-            for directive in [*directives, Directive(len(data), len(data), b"", len(data))]:
-                live = all(this for this, _ in taken)
-                if live:
-                    yield bytes(code[at : directive.start]), base + at
-                at = directive.end
-                name = WORD.search(data, directive.rest, directive.end)
-                if directive.word in OPENERS:
-                    taken.append((self._holds(directive, data, start),) * 2)
-                elif directive.word in ALTERNATIVES and taken:
-                    holds = not taken[-1][1] and self._holds(directive, data, start)
-                    taken[-1] = (holds, holds or taken[-1][1])
-                elif directive.word == b"endif":
-                    del taken[-1:]
-                elif live and name and directive.word in (b"define", b"undef"):
-                    text = data[name.end() : directive.end]
-                    self.table.override(name[0], parse_macro(text) if directive.word == b"define" else None)
-        finally:
-            self.table.overrides.clear()
+        for directive in [*directives, Directive(len(data), len(data), b"", len(data))]:
+            live = all(this for this, _ in taken)
+            if live:
+                yield bytes(code[at : directive.start]), base + at
+            at = directive.end
+            name = WORD.search(data, directive.rest, directive.end)
+            if directive.word in OPENERS:
+                taken.append((self._holds(directive, data, start),) * 2)
+            elif directive.word in ALTERNATIVES and taken:
+                holds = not taken[-1][1] and self._holds(directive, data, start)
+                taken[-1] = (holds, holds or taken[-1][1])
+            elif directive.word == b"endif":
+                del taken[-1:]
+            elif live and name and directive.word in (b"define", b"undef"):
+                text = data[name.end() : directive.end]
+                self.table.override(name[0], parse_macro(text) if directive.word == b"define" else None)
+        self.table.overrides.clear()
 
     def _end_macros_that_fragments_undefine(self) -> None:
         defines = self.table.defines

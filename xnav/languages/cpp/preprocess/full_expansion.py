@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from xnav.languages.cpp.lexical import to_bytes, to_text, tokens
-from xnav.languages.cpp.preprocess.expansion import Expansion, Token, arguments_end
+from xnav.languages.cpp.preprocess.expansion import Expansion, Token, take_arguments
 from xnav.languages.cpp.preprocess.macro_definitions import Macro, is_word, read_macro
 from xnav.languages.directives.macro_values import FEATURE_TEST, GUESSED, MacroScope, MacroValue
 
@@ -27,6 +27,8 @@ def _directive_tokens(text: str) -> list[Token]:
 
 
 class FullExpansion(Expansion):
+    inside_itself = _NEVER_EXPANDED
+
     def __init__(
         self, scope: MacroScope, budget: int, following: Iterator[Token] | None = None, is_directive: bool = False
     ) -> None:
@@ -40,7 +42,8 @@ class FullExpansion(Expansion):
         if bits & _NEVER_EXPANDED:
             return None
         if name == b"defined" and self._is_directive:
-            operand = [each for each in _taken(pending) or (pending and [pending.pop()]) if each[0] not in b"()"]
+            taken = take_arguments(pending) or (pending and [pending.pop()])
+            operand = [each for each in taken if each[0] not in b"()"]
             word = to_text(operand[0][0]) if len(operand) == 1 else ""
             value = self._scope.value(word) or MacroValue(None, self._scope.absence_is_certain(word))
             done[-1] = (b"%d" % (value.text is not None) if word else b"?", bits | UNCERTAIN * (not value.is_certain))
@@ -51,7 +54,7 @@ class FullExpansion(Expansion):
             None,
             bool(bits & _PASTED and pending) or self._scope.absence_is_certain(word),
         )
-        if text == FEATURE_TEST and (bracketed := _taken(pending)):
+        if text == FEATURE_TEST and (bracketed := take_arguments(pending)):
             result, is_certain = self._scope.feature_test(word, to_text(b"".join(each[0] for each in bracketed[1:-1])))
             name, text = b"%d" % result, None
         done[-1] = (name, bits | UNCERTAIN * (not is_certain or GUESSED in (text or "")))
@@ -69,9 +72,6 @@ class FullExpansion(Expansion):
             self._following = None
         return found if self._following else []
 
-    def inside_itself(self, token: Token) -> Token:
-        return token[0], token[1] | _NEVER_EXPANDED
-
     def substitute(
         self, token: Token, macro: Macro, arguments: list[list[Token]], expand: Callable[[list[Token]], list[Token]]
     ) -> list[Token]:
@@ -80,9 +80,6 @@ class FullExpansion(Expansion):
         # An argument can decide the result without being part of it, so a guess in one makes all of it a guess.
         is_uncertain = any(bits & UNCERTAIN for some in ([token], made, *arguments) for _, bits in some)
         return [(spelling, bits | UNCERTAIN) for spelling, bits in made] if is_uncertain else made
-
-    def own_tokens(self, tokens: list[Token]) -> list[Token]:
-        return tokens
 
     def placed(self, piece: list[Token], replaced: Token) -> list[Token]:
         return piece and [(piece[0][0], piece[0][1] & ~AFTER_SPACE | replaced[1] & AFTER_SPACE), *piece[1:]]
@@ -93,11 +90,3 @@ class FullExpansion(Expansion):
 
     def pasted(self, left: Token, right: Token) -> Token:
         return left[0] + right[0], left[1] & AFTER_SPACE | (left[1] | right[1]) & UNCERTAIN | _PASTED
-
-
-def _taken(pending: list[Token]) -> list[Token]:
-    """Remove the bracketed tokens from the top of a stack, if it has any."""
-    if (end := arguments_end(pending)) < 0:
-        return []
-    bracketed, pending[end:] = pending[end:][::-1], []
-    return bracketed

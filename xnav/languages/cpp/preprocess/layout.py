@@ -2,6 +2,8 @@
 
 import re
 from bisect import bisect_right
+from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from xnav.languages.cpp.lexical import WORD
@@ -48,21 +50,14 @@ class Layout:
                 self.lines.append(Line(first, first + len(text), len(margin.expandtabs()), text))
             start += len(written) + 1
         self._starts = [line.start for line in self.lines]
-        self._heads: dict[int, Head] = {}
+        self._head_at_line = cache(self._read_head)
 
     def number_at(self, offset: int) -> int:
         """The position in `lines` of the line that holds an offset."""
         return bisect_right(self._starts, offset) - 1
 
     def head(self, opening: int) -> Head:
-        number = self.number_at(opening)
-        if number not in self._heads:
-            statement = self.lines[self._statement_start(number) : number + 1]
-            indents = frozenset(line.indent for line in statement)
-            is_namespace = bool(_NAMESPACE.search(b" ".join(line.text for line in statement[-2:])))
-            outdented = () if is_namespace else self._outdented(number, min(indents))
-            self._heads[number] = Head(indents, is_namespace, outdented)
-        return self._heads[number]
+        return self._head_at_line(self.number_at(opening))
 
     def mismatch(self, opening: int, closing: int) -> int:
         """How strongly the layout denies that two braces are a pair: 0 if they look like one."""
@@ -161,15 +156,14 @@ class Layout:
             number -= 1
         return number
 
-    def _outdented(self, after: int, indent: int) -> tuple[int, ...]:
-        found = []
-        for number in range(after + 1, len(self.lines)):
-            line = self.lines[number]
-            if line.indent <= indent and not _LABEL.match(line.text):
-                found.append(number)
-                if len(found) == MOST_OUTDENTED_LINES:
-                    break
-        return tuple(found)
+    def _read_head(self, number: int) -> Head:
+        lines = self.lines
+        statement = lines[self._statement_start(number) : number + 1]
+        indents = frozenset(line.indent for line in statement)
+        is_namespace = bool(_NAMESPACE.search(b" ".join(line.text for line in statement[-2:])))
+        later, margin = () if is_namespace else range(number + 1, len(lines)), min(indents)
+        outdented = (each for each in later if lines[each].indent <= margin and not _LABEL.match(lines[each].text))
+        return Head(indents, is_namespace, tuple(islice(outdented, MOST_OUTDENTED_LINES)))
 
 
 _NAMESPACE = lazy_pattern(rb'\bnamespace\b[^;{}]{0,200}+\{|\bextern\s*+"[^"]*+"\s*+\{')

@@ -67,16 +67,12 @@ def read_macro(text: bytes) -> Macro:
 @lru_cache(maxsize=20_000)
 def parse_macro(text: bytes) -> Macro:
     """The same for the parser: with its literals blanked, and with what its text says of its uses."""
-    parameters, variadic, body, spaces, *_ = read_macro.__wrapped__(blank_directive_noise(text))
-    outer = _outer_tokens(body)
-    return Macro(
-        parameters,
-        variadic,
-        body,
-        spaces,
-        outer is not None and _reads_as_expression(outer) and not _takes_template_argument(outer, parameters or ()),
-        tuple(token for token in outer or () if is_word(token) and token not in (parameters or ())),
-        _argument_uses(body, parameters) if parameters else ArgumentUses(),
+    macro = read_macro.__wrapped__(blank_directive_noise(text))
+    outer, parameters = _outer_tokens(macro.body), macro.parameters or ()
+    return macro._replace(
+        is_expression=_reads_as_expression(outer) and not _takes_template_argument(outer, parameters),
+        outer_names=tuple(token for token in outer if is_word(token) and token not in parameters),
+        arguments=_argument_uses(macro.body, parameters) if parameters else ArgumentUses(),
     )
 
 
@@ -127,19 +123,19 @@ def _is_assembly(body: tuple[bytes, ...]) -> bool:
     )
 
 
-def _outer_tokens(body: tuple[bytes, ...]) -> list[bytes] | None:
-    """The tokens outside all brackets, each bracketed run shown by its opening; None if they do not balance."""
+def _outer_tokens(body: tuple[bytes, ...]) -> list[bytes]:
+    """The tokens outside all brackets, each bracketed run shown by its opening; none if they do not balance."""
     outer, depth = [], 0
     for token in body:
         if token in b")]}":
             depth -= 1
             if depth < 0:
-                return None
+                return []
         elif not depth:
             outer.append(token)
         if token in b"([{":
             depth += 1
-    return None if depth else outer
+    return [] if depth else outer
 
 
 def _reads_as_expression(outer: list[bytes]) -> bool:

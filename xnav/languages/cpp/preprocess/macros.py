@@ -52,8 +52,7 @@ class MacroTable:
         self._verdicts: dict[tuple[int, bool], tuple[Macro, bool]] = {}
         self._treated: dict[tuple[int, Treatment], tuple[Macro, frozenset[int]]] = {}
         self._surpluses: dict[Macro, int] = {}
-        self._outside_names = surroundings.macro_names
-        self._definable = _Definable(self._outside_names, defines)
+        self._definable = _Definable(surroundings.macro_names, defines)
         self.may_define = self._definable.__getitem__
 
     def override(self, name: bytes, macro: Macro | None) -> None:
@@ -152,7 +151,7 @@ class MacroTable:
         preferred = fallback.preferred if fallback else b""
         is_overridden = name in _RESERVED or (preferred and re.search(preferred, name))
         # The macros of a fragment that is only a list of their uses are its includer's to choose.
-        if not is_overridden and not self.is_list and name in self._outside_names:
+        if not is_overridden and not self.is_list and name in self.surroundings.macro_names:
             texts = self.surroundings.macro_texts(name)[:_MOST_VARIANTS]
             is_frameworks = preferred and any(re.search(preferred, text) for text in texts)
             if (

@@ -4,18 +4,14 @@ A token's number is its offset in the file. One that a macro made has `~offset` 
 """
 
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
-from xnav.languages.cpp.preprocess.builtin_macros import BUILTINS, made_name
-from xnav.languages.cpp.preprocess.expansion import (
-    Expansion,
-    Token,
-    TooLong,
-    arguments_end,
-    split_arguments,
-)
+from xnav.languages.cpp.lexical import TOKEN, WORD
+from xnav.languages.cpp.preprocess.expansion import Expansion, Token, TooLong, bracket_end, split_arguments
 from xnav.languages.cpp.preprocess.macro_definitions import Macro
 from xnav.languages.cpp.preprocess.macros import MacroTable
+from xnav.languages.cpp.preprocess.rewritten import Rewritten
 from xnav.patterns import lazy_pattern
 
 # The Linux kernel's `container_of` makes some 150 tokens and its logging macros thousands, which say nothing more.
@@ -25,6 +21,7 @@ DECLARATION_BUDGET = 300_000
 """Outside a function, a use that is cut short loses what it declares. Real ones take up to a tenth of this."""
 
 CLEANUP = b"@cleanup "
+LONGEST_NAME = 120
 
 NOT_EXPRESSIONS = lazy_pattern(
     rb"[;{]|\w\s++\w++\s*+[=(,)]|[(,*&]\s*+,|[,*&]\s*+\)|[(,]\s*+[-+*/<>=!&|^%.]+\s*+[,)]"
@@ -52,47 +49,37 @@ class Use(NamedTuple):
     keeps_bodies: bool
     wanted: Collection[int]
     """The offsets of the names whose meaning is asked for."""
-    budget: int = TOKEN_BUDGET
+    budget: int
 
 
-class Expanded(NamedTuple):
-    tokens: list[Token]
-    implicit_macros: list[Token]
-    """The implicit names that were macros, and so were expanded in their turn."""
-    pasted: list[int]
-    """The offsets of the tokens that went into a pasted name."""
-
-
-def expand(table: MacroTable, use: Use) -> Expanded | None:
-    """What a use makes, or None if that is past the budget."""
+def expand(table: MacroTable, use: Use, out: Rewritten) -> list[Token] | None:
+    """What a use makes, or None if that is past the budget. What it does to names on the way is noted in `out`."""
     for is_whole in dict.fromkeys((use.is_typed, False)):
         expansion = _PartialExpansion(table, use)
-        try:
+        with suppress(TooLong):
             tokens = expansion.run(use.tokens, is_whole=is_whole)
-            return Expanded(tokens, expansion.implicit_macros, expansion.pasted_offsets)
-        except TooLong:
-            continue
+            out.implicit_macros += expansion.implicit_macros
+            out.pasted.update(expansion.pasted_offsets)
+            return tokens
     return None
 
 
-def reveals_wanted(
-    table: MacroTable, macro: Macro, place: int, bracketed: list[Token], wanted: Collection[int]
-) -> bool:
+def reveals_wanted(table: MacroTable, macro: Macro, place: int, inner: list[Token], wanted: Collection[int]) -> bool:
     """Whether a wanted name is in an argument that the macro does more with than to read it."""
     positions = table.arguments_that_are("with_role", macro, place) | table.arguments_that_are("pasted", macro, place)
-    if not positions:
-        return False
-    return any(
-        _is_wanted(token, wanted)
-        for position, argument in enumerate(split_arguments(bracketed))
+    return bool(positions) and any(
+        (~origin if type(spelling) is ImplicitName else origin) in wanted
+        for position, argument in enumerate(split_arguments(inner))
         if position in positions
-        for token in argument
+        for spelling, origin in argument
     )
 
 
-def _is_wanted(token: Token, wanted: Collection[int]) -> bool:
-    spelling, origin = token
-    return (~origin if type(spelling) is ImplicitName else origin) in wanted
+def made_name(tokens: list[Token], data: bytes) -> bytes:
+    """One name of all the words in some tokens. Those of a string are read from the file, where it is not blanked."""
+    written = (TOKEN.match(data, at) if at >= 0 and spelling.endswith(b'"') else None for spelling, at in tokens)
+    text = b" ".join(string[0] if string else spelling for string, (spelling, _) in zip(written, tokens, strict=True))
+    return b"_".join(word for word in WORD.findall(text) if word.isascii())[:LONGEST_NAME]
 
 
 class _PartialExpansion(Expansion):
@@ -101,7 +88,7 @@ class _PartialExpansion(Expansion):
         self.table, self.use, self.cuts_bodies = table, use, not use.keeps_bodies
         self.first = use.tokens[0]
         self.anchor = ~self.first[1]
-        self.implicit_macros: list[Token] = []
+        self.implicit_macros: list[tuple[int, bytes]] = []
         self.pasted_offsets: list[int] = []
 
     def find(self, done: list[Token], pending: list[Token]) -> Macro | None:
@@ -116,13 +103,10 @@ class _PartialExpansion(Expansion):
         if token is self.first or table.is_structural(macro, place) or (self.depth and len(macro.body) == 1):
             return True
         if macro.parameters is None:
-            if not wanted or not macro.alias_of:
-                return False
-            end = arguments_end(pending)
-            return end >= 0 and reveals_wanted(table, macro, place, pending[end:], wanted)
-        if NOT_EXPRESSIONS.search(b" ".join([spelling for spelling, _ in reversed(pending[end:])])):
+            end = bracket_end(pending) if wanted and macro.alias_of else -1
+        elif NOT_EXPRESSIONS.search(b" ".join([spelling for spelling, _ in reversed(pending[end:])])):
             return True
-        return bool(wanted) and reveals_wanted(table, macro, place, pending[end:], wanted)
+        return bool(wanted) and end >= 0 and reveals_wanted(table, macro, place, pending[-2:end:-1], wanted)
 
     def needs_whole_arguments(self, macro: Macro, arguments: list[list[Token]]) -> bool:
         """A macro's use that is on its way to `##` computes part of a name, as in `CONCAT(IF_, IS_EMPTY(x))`."""
@@ -137,16 +121,38 @@ class _PartialExpansion(Expansion):
     def substitute(
         self, token: Token, macro: Macro, arguments: list[list[Token]], expand: Callable[[list[Token]], list[Token]]
     ) -> list[Token]:
-        name, _ = token
+        """Some macros of `fallback_macros.h` take their arguments apart, which a `#define` cannot do."""
+        name, origin = token
         if name in (b"__attribute__", b"__attribute"):
             return list(self._attributes([each for argument in arguments for each in argument]))
         if name == b"__XNAV_NAME":
             return [(made_name(arguments[0], self.table.data), self.anchor)]
-        if builtin := BUILTINS.get(name):
-            return builtin(arguments[0], self.anchor)
+        if name == b"__XNAV_BARE":
+            return self._bare(arguments[0])
+        if name == b"__XNAV_METHOD":
+            return self._method(arguments[0][:1], arguments[0][2:])
+        if name == b"__XNAV_QUALIFIERS":
+            # `(override, ref(&), const)` as `const & override`.
+            words = (b"const", b"&", b"&&", b"override", b"final")
+            return [each for word in words for each in arguments[0] if each[0] == word]
         if type(name) is ImplicitName:
-            self.implicit_macros.append(token)
+            self.implicit_macros.append((~origin, bytes(name)))
         return super().substitute(token, macro, arguments, expand)
+
+    def _bare(self, tokens: list[Token]) -> list[Token]:
+        """`(map<K, V>) m, int n` without the brackets that keep a type's commas from a macro."""
+        found: list[Token] = []
+        for argument in split_arguments(tokens):
+            stack = argument[::-1]
+            end = bracket_end(stack)
+            found += [(b",", self.anchor), *(argument if end < 0 else stack[-2:end:-1] + stack[:end][::-1])]
+        return found[1:]
+
+    def _method(self, name: list[Token], signature: list[Token]) -> list[Token]:
+        """`name, int(char)` as `int name(char)`. The type may also be a typedef's name."""
+        if (start := bracket_end(signature, b")", b"(")) >= 0:
+            return signature[:start] + name + signature[start:]
+        return [(b"auto", self.anchor), *name, *((word, self.anchor) for word in (b"(", b"...", b")"))]
 
     def _attributes(self, tokens: list[Token]) -> Iterator[Token]:
         for position, (spelling, _) in enumerate(tokens):

@@ -1,7 +1,5 @@
 """An expansion laid out for people to read."""
 
-from collections.abc import Iterator
-
 from xnav.languages.cpp.lexical import TOKEN, to_text
 from xnav.languages.cpp.preprocess.expansion import Token
 from xnav.languages.cpp.preprocess.full_expansion import AFTER_SPACE
@@ -11,38 +9,30 @@ INDENT = b"    "
 
 
 def laid_out(tokens: list[Token]) -> str:
-    return to_text(b"\n".join(_lines(tokens)))
-
-
-def _lines(tokens: list[Token]) -> Iterator[bytes]:
     """A line for each statement, indented by its block, with the spaces that the macros' authors wrote."""
     spread = _spread_braces(tokens)
     brackets: list[bytes] = []
-    line = previous = b""
+    lines, previous = [b""], b""
     for index, (spelling, bits) in enumerate(tokens):
         following = tokens[index + 1][0] if index + 1 < len(tokens) else b""
         if spelling in (b")", b"]", b"}"):
             del brackets[-1:]
-        if line and spelling == b"}" and index in spread:
-            yield line
-            line = b""
+        if spelling == b"}" and index in spread:
+            lines.append(b"")
         indent = INDENT * (brackets.count(_BLOCK) + brackets.count(_ROWS))
-        is_spaced = bits & AFTER_SPACE or _would_fuse(previous, spelling)
+        line, is_spaced = lines[-1], bits & AFTER_SPACE or _would_fuse(previous, spelling)
         if not line:
-            line = indent + spelling
+            lines[-1] = indent + spelling
         elif is_spaced and len(line) + len(spelling) >= LINE_WIDTH and len(line) > len(indent) + LINE_WIDTH // 4:
-            yield line
-            line = indent + INDENT * 2 + spelling
+            lines.append(indent + INDENT * 2 + spelling)
         else:
-            line += (b" " if is_spaced and spelling != b";" else b"") + spelling
+            lines[-1] += (b" " if is_spaced and spelling != b";" else b"") + spelling
         if spelling in (b"(", b"[", b"{"):
             brackets.append(spread.get(index, spelling))
         if _ends_line(spelling, following, index in spread, brackets[-1] if brackets else _BLOCK):
-            yield line
-            line = b""
+            lines.append(b"")
         previous = spelling
-    if line:
-        yield line
+    return to_text(b"\n".join(filter(None, lines)))
 
 
 _BLOCK, _ROWS = b"block", b"rows"

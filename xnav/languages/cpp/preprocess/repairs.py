@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from xnav.languages.cpp.ir.facts import Patch
-from xnav.languages.cpp.lexical import WORD, blank_noise, closing, multiline_noise
+from xnav.languages.cpp.lexical import blank_noise, chosen_words, closing, multiline_noise
 from xnav.languages.cpp.preprocess.layout import Layout
 from xnav.languages.cpp.preprocess.macros import MacroTable
 from xnav.patterns import lazy_pattern
@@ -110,10 +110,9 @@ class _Brace(NamedTuple):
 
 
 def _braces_in_macros(code: bytearray, table: MacroTable) -> Iterator[_Brace]:
-    for word in WORD.finditer(code):
-        if table.may_define(name := bytes(word[0])):
-            surplus = table.brace_surplus(name, word.start())
-            yield from [_Brace(word.start(), surplus > 0, is_written=False)] * min(abs(surplus), MOST_REPAIRS)
+    for name, at in chosen_words(bytes(code), 0, len(code), table.may_define):
+        surplus = table.brace_surplus(name, at)
+        yield from [_Brace(at, surplus > 0, is_written=False)] * min(abs(surplus), MOST_REPAIRS)
 
 
 def _brace_repair(code: bytes, data: bytes, hidden: list[_Brace]) -> Patch | None:

@@ -2,10 +2,9 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from xnav.languages.cpp.lexical import TOKEN, WORD_BYTES, chosen_words, closing, to_text, word_offsets
-from xnav.languages.cpp.preprocess.builtin_macros import made_name
 from xnav.languages.cpp.preprocess.expansion import Token, split_arguments
 from xnav.languages.cpp.preprocess.fragments import Fragments
 from xnav.languages.cpp.preprocess.macro_definitions import KEYWORDS, Macro, is_word
@@ -14,11 +13,12 @@ from xnav.languages.cpp.preprocess.partial_expansion import (
     CLEANUP,
     DECLARATION_BUDGET,
     NOT_EXPRESSIONS,
+    TOKEN_BUDGET,
     Attribute,
-    Expanded,
     ImplicitName,
     Use,
     expand,
+    made_name,
     reveals_wanted,
 )
 from xnav.languages.cpp.preprocess.rewritten import Rewritten
@@ -40,8 +40,7 @@ def rewrite(
 ) -> Rewritten:
     """Rewrite declarations that start at `base` in the file. Only bodies that hold a `wanted` offset are kept."""
     out = Rewritten()
-    rewriter = _Rewriter(bytes(code), base, table, out)
-    rewriter.wanted, rewriter.asked = wanted, frozenset(wanted)
+    rewriter = _Rewriter(bytes(code), base, table, out, wanted)
     if is_body:
         rewriter.statements(0, len(code))
     else:
@@ -87,12 +86,13 @@ _ENDS_VALUE = lazy_pattern(rb"\s*+[,;)=}]")
 
 
 class _Rewriter:
-    def __init__(self, code: bytes, base: int, table: MacroTable, out: Rewritten, place: int | None = None) -> None:
+    def __init__(
+        self, code: bytes, base: int, table: MacroTable, out: Rewritten, wanted: Sequence[int], place: int | None = None
+    ) -> None:
         self.code, self.base, self.table, self.out = code, base, table, out
         self.place = place
         """For a fragment, where its includer's macros are looked up."""
-        self.wanted: Sequence[int] = ()
-        self.asked: Collection[int] = ()
+        self.wanted, self.asked = wanted, frozenset(wanted)
         self.in_body = self.unclosed = False
 
     def declarations(self, fragments: Fragments | None) -> None:
@@ -138,13 +138,13 @@ class _Rewriter:
             if at > start or not _NO_RESULT_TYPE.fullmatch(out.text, max(head_start, out.text.rfind(b";") + 1)):
                 break
             anchor = ~(self.base + start)
-            arguments = split_arguments(self._tokens(call.end() - 1, end)[::-1])
+            arguments = split_arguments(self._tokens(call.end(), end - 1))
             declared = [each for each in arguments if _PARAMETER.fullmatch(b" ".join(word for word, _ in each))]
             words = [(call[1], anchor), *(token for each in arguments if each not in declared for token in each)]
             head = [b"void", made_name([*words, *[(b"body", anchor)] * (len(words) == 1)], self.table.data), b"("]
             parameters = [token for each in declared for token in [(b",", anchor), *each]][1:]
             made = [*((word, anchor) for word in head), *parameters, (b")", anchor)]
-            self._write(Expanded(made, [], []), self.base + start, self.base + end)
+            self._write(made, self.base + start, self.base + end)
             out.guessed.update(offset for _, offset in words)
             return end
         return at
@@ -208,7 +208,7 @@ class _Rewriter:
     def _inline(self, fragments: Fragments, start: int, end: int) -> None:
         made_from = len(self.out.text)
         for code, base in fragments.read(start, end):
-            _Rewriter(code, base, self.table, self.out, start).copy(0, len(code))
+            _Rewriter(code, base, self.table, self.out, (), start).copy(0, len(code))
         self.out.note_use(made_from, start, end)
 
     def _expand(self, name: bytes, start: int, copied: int) -> int:
@@ -240,22 +240,23 @@ class _Rewriter:
             return self._tokens(start, end)
 
         keeps_bodies = self.in_body or self._is_wanted(start, end)
-        expanded: Expanded | None = Expanded([], [], [])
+        expanded: list[Token] | None = []
         if macro.body or _TELLING_ATTRIBUTE.search(self.code, after_name, end):
-            use = Use(self._tokens(start, end), place, following_arguments, is_typed, keeps_bodies, self.asked)
-            expanded = expand(self.table, use if self.in_body else use._replace(budget=DECLARATION_BUDGET))
+            budget = TOKEN_BUDGET if self.in_body else DECLARATION_BUDGET
+            use = Use(self._tokens(start, end), place, following_arguments, is_typed, keeps_bodies, self.asked, budget)
+            expanded = expand(self.table, use, self.out)
         if expanded is None:
             return copied
         self._copy_plain(copied, start)
         self._write(expanded, self.base + start, self.base + end)
         return end
 
-    def _write(self, expanded: Expanded, start: int, end: int) -> None:
+    def _write(self, tokens: list[Token], start: int, end: int) -> None:
         """Write what the use between two offsets of the file expands to."""
         out, anchor = self.out, ~start
         made_from = len(out.text)
         last = b"_"
-        for spelling, origin in [*expanded.tokens, (b" ", anchor)]:
+        for spelling, origin in [*tokens, (b" ", anchor)]:
             if type(spelling) is Attribute:
                 if spelling.startswith(CLEANUP):
                     out.cleanups[origin] = to_text(spelling.removeprefix(CLEANUP))
@@ -268,19 +269,15 @@ class _Rewriter:
                 out.implicit_names[len(out.text)] = ~origin
             out.append(spelling, origin)
             last = spelling
-        out.implicit_macros += [(~origin, bytes(name)) for name, origin in expanded.implicit_macros]
-        out.pasted.update(expanded.pasted)
         out.note_use(made_from, start, end)
 
     def _reveals_wanted(self, macro: Macro, place: int, after_name: int, end: int) -> bool:
         """Whether expanding a macro that reads as a name or a call would say more about a wanted name."""
         if macro.parameters is None:
-            if not macro.alias_of:
-                return False
-            end = self._arguments_end(end)
+            end = self._arguments_end(end) if macro.alias_of else -1
         if end < 0 or not self._is_wanted(after_name, end):
             return False
-        return reveals_wanted(self.table, macro, place, self._tokens(after_name, end)[::-1], self.asked)
+        return reveals_wanted(self.table, macro, place, self._tokens(after_name, end)[1:-1], self.asked)
 
     def _names_function(self, macro: Macro, name: bytes, after_name: int) -> bool:
         """Whether a macro stands for the name of a C++ function, as in `void SAVE_NAME(Archive &archive)`."""

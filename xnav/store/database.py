@@ -112,7 +112,7 @@ class Database:
 
     def publish(self, version: int, snapshot: bytes) -> None:
         """Make a snapshot the index's own. Every stored scan must be one of its files."""
-        # Sorting the first scan's macros once takes a third of the time that filing each by its name would.
+        # Sorting the first scan's macros once is quicker than filing each by its name.
         self._run("CREATE INDEX IF NOT EXISTS macros_by_name ON macros (name)")
         self.put("snapshot", snapshot)
         self.put("serial", os.urandom(8))

@@ -74,3 +74,8 @@ def test_shuffled_input_gives_positions_that_spell_their_paths():
             assert source.split(b"\n")[line - 1][column - 1 :].startswith(spelled.encode("utf-8", "surrogateescape"))
             seen += 1
     assert seen > 20
+
+
+def test_a_hash_inside_a_line_hides_no_directive():
+    source = b'char *s = "a #define B \\\n";\n#include "a.h"\n// see #include <no.h> /*\n#include "b.h"\n'
+    assert [include[0] for include in scan(source).includes] == ["a.h", "b.h"]

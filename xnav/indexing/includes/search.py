@@ -29,11 +29,17 @@ class IncludeSearch:
         for path in (*paths, *self._aliases):
             self._by_name.setdefault(path[path.rfind("/") + 1 :].lower(), []).append(path)
         self._by_spelling: dict[str, list[str]] = {}
+        self._sole: dict[str, tuple[str, ...]] = {}
+        """For the spellings that mean the same file from anywhere."""
         self._by_folder: dict[tuple[str, str], list[str]] = {}
 
     def resolve(self, includer: str, spelled: str) -> tuple[str, ...]:
         """The nearest of the `namesakes`. Parallel folders tie."""
+        if (sole := self._sole.get(spelled)) and sole[0] != includer:
+            return sole
         found = self._nearest_namesakes(includer, spelled)
+        if "asm/" not in spelled and len(self._ending_with(spelled)) == len(found) == 1:
+            self._sole[spelled] = found
         generic = generic_header(spelled) if self._is_kbuild and "asm/" in spelled else None
         if generic is None or not (fallback := self._nearest_namesakes(includer, generic)):
             return found
@@ -77,7 +83,8 @@ class IncludeSearch:
             return found
         tail = "/" + "/".join(part for part in _normal(spelled).split("/") if part not in ("..", ""))
         names = self._through_links(tail, self._by_name.get(tail[tail.rfind("/") + 1 :].lower(), []))
-        found = [path for path in names if ("/" + path).endswith(tail)]
+        whole = tail[1:]
+        found = [path for path in names if path.endswith(tail) or path == whole]
         if not found and spelled.startswith("/"):
             found = sorted((path for path in names if tail.endswith("/" + path)), key=len)[-1:]
         # Code written on Windows or macOS may spell a name in any case.

@@ -62,18 +62,21 @@ def find_directives(text: bytes, wanted: bytes = b"") -> Iterator[re.Match[bytes
 
     `wanted` is an assertion that must hold at the word. This is many times quicker than blanking the text.
     """
-    at_line, at_hash = _directive_patterns(wanted)
-    matches, checked = list(at_line.finditer(text)), 0
-    may_be_hidden = bool(matches) and bool(_RAW_OPENING.search(text))
-    for match in () if may_be_hidden else matches:
+    directive, found, checked = _directive_pattern(wanted), [], 0
+    for match in directive.finditer(text):
         opening = text.rfind(b"/*", checked, checked := match.start())
-        if may_be_hidden := opening >= 0 and text.find(b"*/", opening + 2, checked) < 0:
+        if opening >= 0 and text.find(b"*/", opening + 2, checked) < 0:
             break
-    if not may_be_hidden:
-        return iter(matches)
+        if text[checked - 1] == _LINE_END or _starts_line(text, checked):
+            found.append(match)
+        elif b"\n" in match[0]:
+            break
+    else:
+        if not (found and _RAW_OPENING.search(text)):
+            return iter(found)
+    # A comment or a string may hide a directive, or what only looks like a directive may hide the next.
     hashes = (noise.start() for noise in _NOISE.finditer(text) if noise["word"] is not None)
-    starting = (at for at in hashes if not text[text.rfind(b"\n", max(0, at - 200), at) : at].strip())
-    return filter(None, (at_hash.match(text, at) for at in starting))
+    return filter(None, (directive.match(text, at) for at in hashes if _starts_line(text, at)))
 
 
 def tokens(text: bytes, start: int = 0, end: int = sys.maxsize) -> Iterator[tuple[bytes, int, bool]]:
@@ -144,7 +147,7 @@ def to_bytes(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
-_HASH, _DOUBLE_QUOTE, _QUOTE, _SPACE = b"#\"' "
+_HASH, _DOUBLE_QUOTE, _QUOTE, _SPACE, _LINE_END = b"#\"' \n"
 _ONLY_WORDS = bytes(byte if byte in WORD_BYTES else _SPACE for byte in range(256))
 
 _LINE_COMMENT = rb"//[^\n\\]*+(?>\\.?[^\n\\]*+)*+"
@@ -173,10 +176,14 @@ TOKEN = lazy_pattern(_SPELLING, re.DOTALL)
 _SPACED_TOKEN = lazy_pattern(rb"(?P<space>(?>\s++|\\\n|%b)*+)(?P<spelling>%b)?" % (_COMMENT, _SPELLING), re.DOTALL)
 
 
+def _starts_line(text: bytes, at: int) -> bool:
+    _, line_end, margin = text[max(0, at - 200) : at].rpartition(b"\n")
+    return bool(line_end) and not margin.strip()
+
+
 @cache
-def _directive_patterns(wanted: bytes) -> tuple[re.Pattern[bytes], re.Pattern[bytes]]:
-    at_hash = rb"\#%b%b%b" % (_GAP, wanted, _DIRECTIVE)
-    return re.compile(rb"\n[ \t\f\v]*+" + at_hash, re.DOTALL), re.compile(at_hash, re.DOTALL)
+def _directive_pattern(wanted: bytes) -> re.Pattern[bytes]:
+    return re.compile(rb"\#(?<=\s.)%b%b%b" % (_GAP, wanted, _DIRECTIVE), re.DOTALL)
 
 
 @cache

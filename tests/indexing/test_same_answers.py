@@ -37,7 +37,7 @@ CHOICES = {
         ["#define OPENER open", "#define OPENER close", "#define OPENER 1"],
     ],
     "inner.h": [["#define INNER(name) long name; long made;", "#define INNER(name) struct name {};", ""]],
-    "members.def": [["MEMBER(first)", "MEMBER(made)", "MEMBER(first) MEMBER(close)", ""]],
+    "members.def": [["MEMBER(first)", "MEMBER(made)", "MEMBER(first) MEMBER(close)", ""], ["#undef MEMBER", ""]],
     "door.h": [
         ['#include "config.h"', '#include "config.h"\n#include "inner.h"', ""],
         ["BEGIN\nstruct API Door {", "BEGIN\nclass Door { public:"],
@@ -55,7 +55,12 @@ CHOICES = {
         ["typedef Gate *Handle;", "typedef Door *Handle;", EITHER_HANDLE, ""],
     ],
     "door.cpp": [
-        ['#include "door.h"', '#include "gate.h"'],
+        [
+            '#include "door.h"',
+            '#include "gate.h"',
+            '#define API ;\n#include "door.h"',
+            '#include "door.h"\n#define API ;',
+        ],
         ["BEGIN void Door::open() { count++; } END", "static int count; void open() { count = 1; }"],
         ["BEGIN void knock() {} END", "#ifdef WIDE\nvoid knock() { Door door; }\n#else\nvoid knock() {}\n#endif", ""],
         ["void wire(Door &door) { door.hook = knock; }", "void wire(Door &door) { door.hook = wire; }", ""],

@@ -8,10 +8,11 @@ from array import array
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from xnav.indexing.macros import fragment_key, reaches_everywhere
+from xnav.indexing.macros import reaches_everywhere
 from xnav.indexing.snapshot import Snapshot
 from xnav.indexing.view import View
 from xnav.languages.prelude import PRELUDE
+from xnav.languages.surroundings import fragment_key
 from xnav.workspace.file_kinds import is_fragment, is_source, made_from
 
 _MOST_COMPARISONS = 50  # past this many files with other includes, comparing what each sees saves too little

@@ -10,7 +10,7 @@ from typing import Any
 
 from xnav.indexing.view import View
 from xnav.languages.prelude import PRELUDE
-from xnav.languages.surroundings import LIST_MARK, UNDEFINED
+from xnav.languages.surroundings import BEFORE, LIST_MARK, UNDEFINED, fragment_key, written
 from xnav.languages.words import ascii_words, folded
 from xnav.patterns import lazy_pattern
 from xnav.workspace.build.platforms import shared_folders
@@ -115,15 +115,22 @@ class FileSurroundings:
         self._asked.add(name)
         # The prelude is the same in every tree.
         definitions = [] if self._path == PRELUDE else self._table.definitions(name)
-        others = [each for each in definitions if each[0] != self._path and each[1] != [UNDEFINED]]
+        others = [each for each in definitions if each[0] != self._path]
+        # A macro that is defined for a fragment, which then undefines it, reaches no other file.
+        ended = {UNDEFINED, *(BEFORE + fragment_key(path) for path, texts in others if texts == [UNDEFINED])}
+        others = [each for each in others if ended.isdisjoint(each[1])]
         found = [definition for definition in others if definition[0] in self._visible]
-        if not found and (others := [each for each in others if reaches_everywhere(name, each[1])]):
-            includers = self._table.view.includers(self._path) if any(is_source(path) for path, _ in others) else ()
-            found = [definition for definition in others if definition[0] in includers or not is_source(definition[0])]
+        if not found:
+            found = [each for each in others if reaches_everywhere(name, each[1]) and self._may_come_first(*each)]
         if len(found) > 1:
             found = [each for each in found if each[0] in self._seen_in_time] or found
             found.sort(key=self._distance)
-        return [text for _, texts in found for text in reversed(texts)]
+        return [text for _, texts in found for text in reversed(written(texts))]
+
+    def _may_come_first(self, path: str, texts: list[bytes]) -> bool:
+        """A source file's macro reaches only what the file includes after it."""
+        is_early = BEFORE in texts or is_fragment(self._path)
+        return not is_source(path) or (is_early and path in self._table.view.includers(self._path))
 
     def asked_beyond(self, data: bytes) -> bytes:
         """Checksums of the questions that the file's own words do not give away: those from inside macros."""
@@ -158,8 +165,3 @@ def reaches_everywhere(name: bytes, texts: Sequence[bytes]) -> bool:
     That shows in its spelling, or in a text that is only specifiers, as with `lib_inline`.
     """
     return name == name.upper() or name.startswith(b"__") or (b"_" in name and any(map(_SPECIFIERS.match, texts)))
-
-
-def fragment_key(path: str) -> bytes:
-    """What stands for a fragment among the names that a file asked for."""
-    return b"/" + path.replace("\\", "/").rpartition("/")[2].lower().encode("utf-8", "surrogateescape")

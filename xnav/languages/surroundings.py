@@ -10,6 +10,19 @@ such a header is then kept current in the same way as what was made of a macro."
 
 UNDEFINED = b"#undef"
 """In a scan, the text of a macro that the file only undefines."""
+BEFORE = b"#before"
+"""In a scan, one more text of a macro that is defined before a header's `#include`. If the next `#include` after its
+last definition is a fragment's, it has this text with that fragment's key."""
+
+
+def written(texts: Sequence[bytes]) -> list[bytes]:
+    """Of a macro's texts in a scan, those that follow its name in a `#define`."""
+    return [text for text in texts if not text.startswith(b"#")]
+
+
+def fragment_key(path: str) -> bytes:
+    """What stands for a fragment among the names that a file asked for."""
+    return b"/" + path.replace("\\", "/").rpartition("/")[2].lower().encode("utf-8", "surrogateescape")
 
 
 class Surroundings(Protocol):

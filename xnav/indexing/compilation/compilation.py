@@ -12,7 +12,7 @@ from xnav.indexing.macros import MacroTable
 from xnav.indexing.view import View
 from xnav.languages import dependencies
 from xnav.languages.directives.reading import Directives, header_name
-from xnav.languages.surroundings import Surroundings
+from xnav.languages.surroundings import Surroundings, written
 from xnav.languages.words import MODULE_MARK
 from xnav.workspace.build.platforms import Viewpoint
 from xnav.workspace.file_kinds import is_c, is_c_source, is_source
@@ -169,6 +169,7 @@ class Compilation:
         def tree_macros(name: bytes) -> list[bytes]:
             self._note(dependencies.macro_texts(name))
             definitions = self._macros.definitions(name) if self.additions(path).indexed else ()
-            return [text for definer, texts in sorted(definitions) if definer in visible for text in reversed(texts)]
+            seen = (written(texts) for definer, texts in sorted(definitions) if definer in visible)
+            return [text for texts in seen for text in reversed(texts)]
 
         return OutsideSurroundings(map(self.directives, headers), tree_macros)

@@ -6,9 +6,10 @@ from xnav.languages.cpp.lexical import find_directives, to_text
 from xnav.languages.cpp.preprocess import made_names
 from xnav.languages.cpp.preprocess.macro_lists import listed_macros
 from xnav.languages.interface import Scan
-from xnav.languages.surroundings import LIST_MARK, UNDEFINED
+from xnav.languages.surroundings import BEFORE, LIST_MARK, UNDEFINED, fragment_key
 from xnav.languages.words import COMPUTED_INCLUDE, MODULE_MARK, SET_UP, mark_of
 from xnav.patterns import lazy_pattern
+from xnav.workspace.file_kinds import is_fragment
 
 _HEADER = rb"""["<]([\w./+-]+\.(?:h|hh|hpp|hxx|inc|inl|def))[">]"""
 _HEADER_NAME = lazy_pattern(rb"(?s)[ \t]++%b\s*+(?:/[/*].*)?" % _HEADER)
@@ -17,12 +18,13 @@ _NUMBER = rb"-?\d[\w.']*+"
 _LITERAL = rb'(?:%b|\(%b\)|(?!%b)"(?>[^"\\\n]|\\.)*+")' % (_NUMBER, _NUMBER, _HEADER)
 _NOTHING_MORE = rb"(?>[ \t]++|/\*[^*\n]*+\*/)*+(?:\n|\Z|//|/\*[^*\n]*+\n)"
 # A macro that is only a literal cannot change a parse, and generated headers have millions.
-# The first test is for their usual form, and takes a third of the time of the last.
+# The first test is a quicker one for their usual form.
 _WANTED = (
     rb"(?!define [^ \n\t(]++ ++[0-9][0-9a-fA-FxL]*+\n)"
     rb"(?=include|import|undef|pragma[ \t]++p|define\b(?![ \t]++\w++[ \t]++%b%b))" % (_LITERAL, _NOTHING_MORE)
 )
 _MODULE_STATEMENT = lazy_pattern(rb"\n(export[ \t]++)?(module|import)[ \t]++([\w.:]++)[ \t]*+;")
+_MODULE_KEYWORDS = [lazy_pattern(rb"%b[ \t]++[\w.:]++[ \t]*+;" % each) for each in (b"module", b"import")]
 
 
 def scan(data: bytes, may_have_modules: bool = True) -> Scan:
@@ -32,6 +34,7 @@ def scan(data: bytes, may_have_modules: bool = True) -> Scan:
     undefined: set[bytes] = set()
     marks: set[bytes] = set()
     pushed: list[tuple[bytes, int, bool]] = []
+    next_includes: dict[bytes, list[int]] = {}
     text = b"\n" + data
     line = counted = 0
     for directive in find_directives(text, _WANTED):
@@ -40,6 +43,7 @@ def scan(data: bytes, may_have_modules: bool = True) -> Scan:
             if b"." in rest and (header := _HEADER_NAME.fullmatch(rest)):
                 header_macros.setdefault(name, []).append(to_text(header[1]))
             macros.setdefault(name, []).append(rest)
+            next_includes.setdefault(name, []).append(len(includes))
             undefined.discard(name)
         elif word == b"undef":
             undefined.add(name)
@@ -65,16 +69,27 @@ def scan(data: bytes, may_have_modules: bool = True) -> Scan:
         marks.update(mark_of(SET_UP, each["name"]) for each in find_directives(text[:counted], b"(?=define)"))
     outside = {name: [UNDEFINED] for name in undefined - macros.keys() if name and b"define " + name not in data}
     macros = {name: texts for name, texts in macros.items() if texts and name not in undefined} | outside
+    _add_places(macros, next_includes, [each[0] for each in includes])
     macros |= {mark: [b""] for mark in marks}
     if listed_macros(data):
         macros[LIST_MARK] = [b"%d" % zlib.crc32(data)]
     # A file that gives a header's name to a macro means some other file to include it, so it sees that header too.
     named = {each for headers in header_macros.values() for each in headers}.difference(each[0] for each in includes)
-    if may_have_modules and _MODULE_STATEMENT.search(text, 0, text.rfind(b";") + 1):
+    if may_have_modules and any(each.search(text) for each in _MODULE_KEYWORDS):
         exported, imported = _modules(text)
         macros |= {name: [b""] for name in exported}
         named.update(each.decode() for each in imported)
     return Scan(None, [(each, 0, 0) for each in sorted(named)] + includes, macros)
+
+
+def _add_places(macros: dict[bytes, list[bytes]], next_includes: dict[bytes, list[int]], spelled: list[str]) -> None:
+    """Give macros their `BEFORE` texts, from the position of the `#include` that follows each of their definitions."""
+    last_header = next((at for at in reversed(range(len(spelled))) if not is_fragment(spelled[at])), -1)
+    for name, positions in next_includes.items():
+        if positions[0] <= last_header and name in macros:
+            macros[name].append(BEFORE)
+        if positions[-1] < len(spelled) and name in macros and is_fragment(spelled[positions[-1]]):
+            macros[name].append(BEFORE + fragment_key(spelled[positions[-1]]))
 
 
 def _modules(text: bytes) -> tuple[list[bytes], list[bytes]]:

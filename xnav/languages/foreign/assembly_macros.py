@@ -6,7 +6,7 @@ from typing import NamedTuple
 from xnav.languages.cpp.lexical import closing
 from xnav.languages.cpp.scan import scan
 from xnav.languages.foreign.file import BLOCK_COMMENT, NAME, without
-from xnav.languages.surroundings import Surroundings
+from xnav.languages.surroundings import Surroundings, written
 from xnav.patterns import lazy_pattern
 
 
@@ -47,7 +47,7 @@ class AssemblyMacros:
 
     def __init__(self, text: bytes, surroundings: Surroundings) -> None:
         self._surroundings = surroundings
-        self._own = scan(text).macros
+        self._own = {name: written(texts) for name, texts in scan(text).macros.items()}
         for name, parameter, body in _ASSEMBLER_MACRO.findall(text):
             as_c_macro = b"(%b) %b" % (parameter, body.replace(b"\\()", b"").replace(b"\\", b""))
             self._own.setdefault(name, []).append(as_c_macro)

@@ -1,6 +1,10 @@
 """What a grammar without a symbol table gets wrong, and what it cannot parse."""
 
+import pytest
+
+from benchmarks.damage import Alone
 from tests.marks import check, check_c
+from xnav.languages.cpp.extract import read_file
 from xnav.languages.cpp.preprocess.rewritten import Rewritten
 
 
@@ -195,3 +199,18 @@ def test_text_that_the_rewriter_adds_has_its_span_in_the_file():
     rewritten.append(b"a.", 10)
     rewritten.append(b"template ", ~12)
     assert [rewritten.span(0, 11), rewritten.span(2, 11)] == [(10, 13), (12, 13)]
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "vector unsigned char f(vector bool int a, __vector float b)",
+        "int f(__global const float *a, __local int *b)",
+        "#if A\n#define SURE __attribute__((returns_nonnull))\n#else\n#define SURE _Ret_notnull_\n#endif\nSURE int *f(int a, int b)",
+    ],
+)
+def test_qualifiers_of_dialects_leave_a_function_its_parameters(head):
+    text = f"{head};".encode()
+    (function,) = (each for each in read_file("a.cpp", text, Alone()).decls if each.kind == "function")
+    assert (function.name, len(function.detail.parameters)) == ("f", 2)
+    assert "_Ret_notnull_" not in str(function.detail.type) and "vector" not in str(function.detail.parameters)

@@ -324,6 +324,39 @@ def test_macro_that_another_header_undefines_leaves_the_function():
     """)
 
 
+def test_macro_that_its_fragment_undefines_reaches_no_other_file():
+    check("""
+        //- kinds.def
+        ABI(Itanium, "itanium")
+        #undef ABI
+        //- kinds.h
+        inline const char *names[][2] = {
+        #define ABI(name, text) {#name, text},
+        #include "kinds.def"
+        };
+        //- abi.h
+        #include "kinds.h"
+        struct ABI { ABI(int, int); int /*def:f*/size; };
+        //- main.cpp
+        #include "abi.h"
+        int main() { return ABI(1, 2)./*ref:f*/size; }
+    """)
+
+
+def test_macro_that_a_source_file_defines_after_its_includes_does_not_reach_them():
+    check("""
+        //- box.h
+        struct Item { int /*def:a*/size; };
+        template <class T> struct Box { T item; };
+        inline int size_of(Box<Item> box) { return box.item./*ref:a*/size; }
+        //- table.cpp
+        #include "box.h"
+        #define T "0", "1"
+        const char *table[] = {T};
+        #include "rest.inc"
+    """)
+
+
 def test_popped_macro_is_in_force_again():
     check_c("""
         #define /*def:a*/STEP 1

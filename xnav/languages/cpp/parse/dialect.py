@@ -239,6 +239,12 @@ _CPP = [
     _rule(b"export", rb"(export)(?<!\wexport)\s++[\w{]"),
 ]
 _RARE = [
+    # The qualifiers of AltiVec and of OpenCL.
+    _rule(
+        b"vector ",
+        rb"[\s(,;}]((?:__)?vector(?: (?:__)?bool)?) (?:(?:un)?signed|char|short|int|long|float|double|pixel)\b",
+    ),
+    _rule(b"__", rb"(__(?<!\w__)(?:global|local|constant|private|generic)) \w"),
     # A macro may supply the brackets of a condition, as in `if UNLIKELY(x)`.
     _rule(b"if", rb"if(?<!\wif)\s++(?!constexpr\b)(\w++)\s*+\("),
     _rule(b"static_assert", rb'static_assert\b[^;{}]{1,2000}?(,(?>\s*+(?:\w++|"[^"]*+"))++)\s*+\)\s*+;'),

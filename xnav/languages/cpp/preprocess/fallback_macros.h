@@ -27,6 +27,7 @@
 #define __forceinline inline
 #define __volatile__ volatile
 #define __const const
+#define __const__ const
 #define __signed__ signed
 #define __thread
 #define _Thread_local

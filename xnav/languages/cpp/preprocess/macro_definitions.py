@@ -92,6 +92,7 @@ def most_telling(*texts: bytes) -> Macro | None:
             b"static" not in macro.body,
             bool(macro.body),
             b"##" not in macro.body,
+            macro.body[:1] == (b"__attribute__",),
         ),
     )
 

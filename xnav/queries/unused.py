@@ -1,9 +1,10 @@
 """Definitions that nothing uses: one rule for the command's list and for the source pane's unreferenced look."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain
 
-from xnav.languages.cpp.ir.declarations import TAGS
+from xnav.languages.cpp.ir.declarations import DEFINITION, STATIC, TAGS, Decl
 from xnav.languages.registry import language_of
 from xnav.model import CLASS_KINDS, FUNCTION_KINDS, LOCAL_KINDS, Location, Row, Symbol
 from xnav.model.rows import doubted, last_name, split_name
@@ -12,7 +13,8 @@ from xnav.queries.analysis import Analysis
 from xnav.queries.blind_spots import blind_spots, is_called_by_the_language
 from xnav.queries.skipped import SkippedText
 from xnav.queries.symbols.describing import outlined
-from xnav.workspace.file_kinds import is_source
+from xnav.queries.symbols.finder import SymbolFinder
+from xnav.workspace.file_kinds import is_c_source, is_source
 
 MOST_FILES_FOR_A_LOOK = 140
 """Resolving more files than this for each definition on the screen would make scrolling costly."""
@@ -57,11 +59,18 @@ def _not_known_to_be_used(analysis: Analysis, path: str) -> list[Row]:
     ]
     if decls and not analysis.is_analysed(path):
         analysis.analyse_whole(path)
-    for declarations in (lambda decl: [decl], lambda decl: finder.entity([decl])):
+    for declarations in (lambda decl: [decl], partial(_prototypes, finder), lambda decl: finder.entity([decl])):
         entities = {decl: declarations(decl) for decl in decls}
         used = finder.surely_used(chain.from_iterable(entities.values()))
         decls = [decl for decl, entity in entities.items() if used.isdisjoint(entity)]
     return list(filter(_may_be_unused, finder.places.declaration_rows(decls)))
+
+
+def _prototypes(finder: SymbolFinder, definition: Decl) -> list[Decl]:
+    """C has no overloads, so those that a function's file sees are its own."""
+    is_c = definition.kind == "function" and is_c_source(definition.path)
+    seen = finder.resolver.visible(definition.path, definition.name) if is_c else ()
+    return [decl for decl in seen if decl.kind == "function" and not decl.flags & (DEFINITION | STATIC)]
 
 
 def _takes_long_to_search(analysis: Analysis, symbol: Symbol) -> bool:

@@ -112,7 +112,7 @@ def definition(places: Places, decl: Decl) -> Definition:
     data = places.context.text(path)
     start, end = (decl.start, max(decl.end - 1, offset)) if path == decl.path else (offset, offset)
     start = data.rfind(b"\n", 0, with_leading_annotations(data, min(start, offset))) + 1
-    comment = _COMMENT_ABOVE.search(data, max(0, start - _LONGEST_COMMENT), start)
+    comment = _comment_above(data, start)
     start, end = comment.start() if comment else start, data.find(b"\n", end) % (len(data) + 1)
     lines = places.line_of(path, start), places.line_of(path, end)
     return Definition(places.declaration_row(decl), *lines, to_text(data[start:end]))
@@ -202,14 +202,16 @@ def _signature(text: bytes, name_at: int, decl: Decl) -> str:
     return " ".join(to_text(kept).split()).removesuffix(" =")
 
 
+def _comment_above(data: bytes, line_start: int) -> re.Match[bytes] | None:
+    line = data[data.rfind(b"\n", 0, max(0, line_start - 1)) + 1 : line_start]
+    has_any = b"//" in line or b"*/" in line
+    return _COMMENT_ABOVE.search(data, max(0, line_start - _LONGEST_COMMENT), line_start) if has_any else None
+
+
 def _comment(data: bytes, decl: Decl) -> str:
     """The comment on the lines just above a declaration, else the one that ends its line."""
     line_start = data.rfind(b"\n", 0, decl.start) + 1
-    above = (
-        None
-        if decl.kind == "parameter"
-        else _COMMENT_ABOVE.search(data, max(0, line_start - _LONGEST_COMMENT), line_start)
-    )
+    above = None if decl.kind == "parameter" else _comment_above(data, line_start)
     after = _COMMENT_AFTER.match(data, decl.end)
     text = above[0] if above else after[1] if after else b""
     return _COMMENT_MARKS.sub("", to_text(text)).strip()

@@ -239,6 +239,7 @@ _CPP = [
     _rule(b"export", rb"(export)(?<!\wexport)\s++[\w{]"),
 ]
 _RARE = [
+    _rule(b"i64", rb"\b\d\w*?(i64)\b", b"ll"),
     # The qualifiers of AltiVec and of OpenCL.
     _rule(
         b"vector ",

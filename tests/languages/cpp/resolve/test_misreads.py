@@ -5,6 +5,7 @@ import pytest
 from benchmarks.damage import Alone
 from tests.marks import check, check_c
 from xnav.languages.cpp.extract import read_file
+from xnav.languages.cpp.parse import recovery
 from xnav.languages.cpp.preprocess.rewritten import Rewritten
 
 
@@ -205,6 +206,7 @@ def test_text_that_the_rewriter_adds_has_its_span_in_the_file():
     "head",
     [
         "vector unsigned char f(vector bool int a, __vector float b)",
+        "int f(float *lib_restrict a, float *LIB_RESTRICT b)",
         "int f(__global const float *a, __local int *b)",
         "#if A\n#define SURE __attribute__((returns_nonnull))\n#else\n#define SURE _Ret_notnull_\n#endif\nSURE int *f(int a, int b)",
     ],
@@ -214,3 +216,26 @@ def test_qualifiers_of_dialects_leave_a_function_its_parameters(head):
     (function,) = (each for each in read_file("a.cpp", text, Alone()).decls if each.kind == "function")
     assert (function.name, len(function.detail.parameters)) == ("f", 2)
     assert "_Ret_notnull_" not in str(function.detail.type) and "vector" not in str(function.detail.parameters)
+
+
+def test_parameter_after_an_unknown_macro_for_restrict():
+    check_c("""
+        struct row { int /*def:n*/n; }; struct other { int n; };
+        int size(struct row *lib_restrict /*def:r*/row) { return /*ref:r*/row->/*ref:n*/n; }
+    """)
+
+
+@pytest.mark.parametrize(
+    "member",
+    [
+        "#define OVERRIDE override\nvoid f() const OVERRIDE;",
+        "#define HOOK(owner) void (owner::*hook() const)(int) {}\nHOOK(A)",
+        "typedef void (A::*Check)(int) const;",
+        "static const long mask = 0xFFui64;",
+    ],
+)
+def test_class_parses_whole(member, monkeypatch):
+    """Reading it a member at a time takes several times as long."""
+    heads = []
+    monkeypatch.setattr(recovery, "_with_head_repaired", lambda reading, source, scope: heads.append(source) or source)
+    assert read_file("a.cpp", f"struct A {{\n{member}\n}};".encode(), Alone()).decls and not heads

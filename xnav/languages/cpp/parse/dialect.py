@@ -180,6 +180,7 @@ _SIZED_NAME_AND_MACRO = (
     rb"\s*+(?!(?:int|long|short|char|double|unsigned|signed|const|volatile|\w+_t|u?int\d+)\b)[a-z]\w*+"
     rb"((?>\s++(?:__\w++|[A-Z][A-Z0-9_]{2,}+\b)(?:\([^()]*+\))?)++)\s*+[;=,]"
 )
+_MEMBER_POINTER = rb"(?<![\w:])((?>\w++(?:<[^<>;]*+>)?::)++) ?\*"
 _BOTH = [
     _rule(b"[[", rb"(\[\[[^\[\]]*+\]\])"),
     _rule(b"sizeof(struct{", rb"sizeof\((struct\{[^{}]*+\})\)", b"int"),
@@ -216,7 +217,8 @@ _CPP = [
     _rule(b"::operator ", rb"((?>(?:inline|constexpr)\s++){1,2}+)[\w:<>, ]{1,200}::operator\s++\w"),
     _rule(b"->*", rb"(->\*)", b"%"),
     _rule(b".*", rb"(\.\*)", b"%"),
-    _rule(b"::*", rb"(?<![\w:])((?>\w++(?:<[^<>;]*+>)?::)++)\*"),
+    _rule(b"::*", _MEMBER_POINTER),
+    _rule(b":: *", _MEMBER_POINTER),
     _rule(b"typename", rb"using\s++(typename)\s"),
     _rule(b"typename", rb"(typename)\s++(?>[\w:]++|<(?>[^<>;{}]++|<[^<>;{}]*+>)*+>)++[({]"),
     # The reader finds the further names of `using a::x, a::y;` in the text as it was written.
@@ -239,6 +241,8 @@ _CPP = [
     _rule(b"export", rb"(export)(?<!\wexport)\s++[\w{]"),
 ]
 _RARE = [
+    # A configure script often defines the macro that stands for `restrict`.
+    *(_rule(word, rb"\*\s*+(\w*?%b_*+)\s++\w" % word) for word in (b"_restrict", b"RESTRICT")),
     _rule(b"i64", rb"\b\d\w*?(i64)\b", b"ll"),
     # The qualifiers of AltiVec and of OpenCL.
     _rule(
@@ -251,6 +255,8 @@ _RARE = [
     _rule(b"static_assert", rb'static_assert\b[^;{}]{1,2000}?(,(?>\s*+(?:\w++|"[^"]*+"))++)\s*+\)\s*+;'),
 ]
 _RARE_CPP = [
+    # A pointer to a method has lost its class by now.
+    _rule(b" *", rb"\( {3,}+\*\w*+\)\s*+\([^()]*+\)\s*+(const)\b"),
     _rule(b"friend", rb"(inline(?:\s++constexpr)?)\s++friend\b"),
     _rule(b"typename", rb"(?:return|[(,=?])\s*+(typename)\s++\w++\s*+(?:<|::)[^;{}()]{1,400}+[({]"),
     _rule(b"typeid", rb"typeid\s*+\(\s*+(typename)\s"),

@@ -38,6 +38,7 @@
 #define __cdecl
 #define __stdcall
 #define __fastcall
+#pragma also _{cdecl,stdcall,fastcall,far} __{vectorcall,thiscall,far}
 #define WINAPI
 #define CALLBACK
 #define APIENTRY

@@ -105,6 +105,7 @@ _VALUE_KEYWORDS = frozenset(
     b"""sizeof alignof _Alignof _Generic true false nullptr this new delete not and or static_cast const_cast
     reinterpret_cast dynamic_cast""".split()
 )
+_ENDS_NO_EXPRESSION = frozenset(b", : :: * & = << > . override final".split())
 _ASSIGNING = frozenset(b"= += -= *= /= %= &= |= ^= <<= >>= ++ --".split())
 _BEFORE_MEMBER_NAME = frozenset(b". -> :: struct union enum goto".split())
 _DEEPEST_HANDOVER = 3
@@ -142,7 +143,7 @@ def _outer_tokens(body: tuple[bytes, ...]) -> list[bytes]:
 def _reads_as_expression(outer: list[bytes]) -> bool:
     if outer == [b"do", b"{", b"while", b"("]:
         return True
-    if not outer or outer[0] in b".,=:[<" or outer[-1] in (b",", b":", b"::", b"*", b"&", b"=", b"<<", b">", b"."):
+    if not outer or outer[0] in b".,=:[<" or outer[-1] in _ENDS_NO_EXPRESSION:
         return False
     if any(
         token in (b";", b"{", b",", b"##", b"=") or (token in KEYWORDS and token not in _VALUE_KEYWORDS)

@@ -218,6 +218,19 @@ def test_qualifiers_of_dialects_leave_a_function_its_parameters(head):
     assert "_Ret_notnull_" not in str(function.detail.type) and "vector" not in str(function.detail.parameters)
 
 
+def test_class_whose_head_a_macro_chooses_by_counting_arguments():
+    check("""
+        #define SAME(x) x
+        #define PLAIN(name) struct name
+        #define DERIVED(name, base) struct name : base
+        #define THIRD(a, b, c, ...) c
+        #define KERNEL(...) SAME(THIRD(__VA_ARGS__, DERIVED, PLAIN, )(__VA_ARGS__))
+        KERNEL(Base) { int /*def:s*/size; };
+        KERNEL(/*def:k*/Blur, Base) {};
+        int size(/*ref:k*/Blur blur) { return blur./*ref:s*/size; }
+    """)
+
+
 def test_parameter_after_an_unknown_macro_for_restrict():
     check_c("""
         struct row { int /*def:n*/n; }; struct other { int n; };

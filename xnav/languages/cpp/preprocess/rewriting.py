@@ -228,6 +228,7 @@ class _Rewriter:
             or (macro.alias_of and (_QUALIFIES.match(self.code, end) or before.endswith(b"namespace")))
             or (macro.alias_of and not self.in_body and self._names_function(macro, name, after_name))
             or self.place is not None
+            or (end > after_name and not self.in_body and before[-1:] in b";}")  # No declaration starts with a call.
             or self.table.is_structural(macro, place)
             or NOT_EXPRESSIONS.search(self.code, after_name, end)
             or (self.wanted and self._reveals_wanted(macro, place, after_name, end))

@@ -231,6 +231,18 @@ def test_class_whose_head_a_macro_chooses_by_counting_arguments():
     """)
 
 
+@pytest.mark.parametrize(
+    "macro",
+    [
+        "CHECK(x) switch (0) case 0: default: if (x) ; else fail()",
+        'CHECK(x) if (!(x)) fail("not " QUOTED(x) " here")\n#define QUOTED(x) #x',
+    ],
+)
+def test_body_with_an_assertion_parses_whole(macro, monkeypatch):
+    monkeypatch.setattr(recovery, "_read_one_at_a_time", None)
+    check(f"#define {macro}\nint /*def:r*/ready(int) {{ return 1; }}\nvoid f() {{ CHECK(/*ref:r*/ready(1)); }}")
+
+
 def test_parameter_after_an_unknown_macro_for_restrict():
     check_c("""
         struct row { int /*def:n*/n; }; struct other { int n; };

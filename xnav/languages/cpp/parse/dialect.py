@@ -183,6 +183,8 @@ _SIZED_NAME_AND_MACRO = (
 _MEMBER_POINTER = rb"(?<![\w:])((?>\w++(?:<[^<>;]*+>)?::)++) ?\*"
 _BOTH = [
     _rule(b"[[", rb"(\[\[[^\[\]]*+\]\])"),
+    # Assertion macros start so, to keep their `if` from a user's `else`. The grammar wants braces after a `switch`.
+    _rule(b"default:", rb"(switch\s*+\(0\)\s*+case 0:\s*+default:)"),
     _rule(b"sizeof(struct{", rb"sizeof\((struct\{[^{}]*+\})\)", b"int"),
     # Macros among string literals, as in `"%" PRId64 "\n"`. A suffix such as that of `"ab"_name` is none.
     _rule(b'"', rb'"(?!_[a-z])\s*+([A-Za-z_]\w++(?:\([^()]*+\))?)\s*+(?=[",)])(?<![LuU8R])'),

@@ -143,7 +143,7 @@ def _outer_tokens(body: tuple[bytes, ...]) -> list[bytes]:
 def _reads_as_expression(outer: list[bytes]) -> bool:
     if outer == [b"do", b"{", b"while", b"("]:
         return True
-    if not outer or outer[0] in b".,=:[<" or outer[-1] in _ENDS_NO_EXPRESSION:
+    if not outer or outer[0] in b".,=:[<#" or outer[-1] in _ENDS_NO_EXPRESSION:
         return False
     if any(
         token in (b";", b"{", b",", b"##", b"=") or (token in KEYWORDS and token not in _VALUE_KEYWORDS)

@@ -55,12 +55,13 @@ def opens_scope(head: bytes | bytearray) -> bool:
 
 
 def _would_fuse(left: int, right: int) -> bool:
-    return (left in WORD_BYTES and right in WORD_BYTES) or (left in _OPERATORS and right in _OPERATORS)
+    return (left in _BEFORE_WORDS and right in WORD_BYTES) or (left in _OPERATORS and right in _OPERATORS)
 
 
 _LONG_BLANK, _BLANKS_KEPT = b" " * 40, 12
 _NO_BLANK = lazy_pattern(rb"[^ ]")
 _OPERATORS = frozenset(b"+-*/%&|^<>=!:.")
+_BEFORE_WORDS = WORD_BYTES.union(b'"')
 _SCOPE_WORD = lazy_pattern(rb'\b(?:class|struct|union|enum|namespace)\b|\bextern\s*"[^"]*"\Z')
 _FUNCTION_TAIL = lazy_pattern(rb"\)(?>\s|const|noexcept|override|final|try|&)*+(?:\Z|->|:(?!:)|requires)")
 _TYPE_HEAD = lazy_pattern(rb"\b(?:class|struct|union|enum)\b")

@@ -17,6 +17,7 @@ from xnav.languages.cpp.resolve.inference import (
     standard_library,
 )
 from xnav.languages.cpp.resolve.lookup import members, namespaces, scopes
+from xnav.languages.cpp.resolve.memo import memoized
 from xnav.languages.cpp.resolve.results import Call, Function, Hit
 from xnav.languages.cpp.resolve.types import (
     BOOL,
@@ -32,6 +33,7 @@ from xnav.languages.cpp.resolve.types import (
     FunctionType,
     Outside,
     Pointer,
+    Space,
     Type,
     Unknown,
     Zero,
@@ -90,16 +92,15 @@ def overloaded(context: Context, sign: str, operands: Sequence[Type], env: Envir
     """The best of the member and non-member functions for an operator. None fit where the built-in one applies."""
     if not any(isinstance(each, (ClassType, EnumType)) for each in operands):
         return []
-    if sign in ("x++", "x--"):
-        operands = [*operands, INT]
-    name = function_name(sign)
-    found = _overloaded(context, name, operands, env)
+    operands = (*operands, INT) if sign in ("x++", "x--") else tuple(operands)
+    name, path, space = function_name(sign), env.path, scopes.namespace_around(context, env.path, env.scope)
+    found = _overloaded(context, name, operands, path, space)
     rewritten = _REWRITTEN_AS.get(name.removeprefix("operator"))
     if not found and len(operands) == 2 and (rewritten or name in ("operator==", "operator<=>")):
         # Since C++20 a comparison may also be made by `==` or `<=>`, with its operands either way round.
         name = "operator" + rewritten if rewritten else name
-        found = _overloaded(context, name, operands, env) if rewritten else []
-        found = found or _overloaded(context, name, operands[::-1], env)
+        found = _overloaded(context, name, operands, path, space) if rewritten else []
+        found = found or _overloaded(context, name, operands[::-1], path, space)
     return found
 
 
@@ -195,16 +196,17 @@ def _result(context: Context, sign: str, operands: Sequence[Type], env: Environm
     return results.pop() if len(results) == 1 else None
 
 
-def _overloaded(context: Context, name: str, operands: Sequence[Type], env: Environment) -> list[Choice]:
-    first = classes.complete(context, operands[0], env.path)
-    as_member = Call.with_types(operands[1:], env.path, first)
-    as_function = Call.with_types(operands, env.path)
+@memoized([])
+def _overloaded(context: Context, name: str, operands: tuple[Type, ...], path: str, space: Space) -> list[Choice]:
+    first = classes.complete(context, operands[0], path)
+    as_member = Call.with_types(operands[1:], path, first)
+    as_function = Call.with_types(operands, path)
     candidates: list[overloads.Candidate] = []
     if isinstance(first, ClassType) and (hits := members.member(context, first, name).hits):
         functions = (each for each in overloads.functions(context, hits) if overloads.takes(each, len(operands) - 1))
         candidates += [overloads.candidate(context, each, as_member) for each in functions]
     member_functions = [each.function for each in candidates]
-    for function in _non_members(context, name, as_function, env):
+    for function in _non_members(context, name, as_function, space):
         found = overloads.candidate(context, function, as_function)
         candidates.append(found._replace(ranks=found.ranks[1:], parameters=found.parameters[1:]))
     fitting = overloads.within(candidates, conversions.UNLIKELY)
@@ -231,14 +233,13 @@ def _takes_enum(candidate: "overloads.Candidate", operands: Sequence[Type]) -> b
     return any(isinstance(each, EnumType) and rank is not None and rank < conversions.PROMOTION for each, rank in pairs)
 
 
-def _non_members(context: Context, name: str, call: Call, env: Environment) -> list[Function]:
+def _non_members(context: Context, name: str, call: Call, space: Space) -> list[Function]:
     """The operator functions in the namespaces around the use and around the operands, and the operands' friends."""
-    if is_only_member(name) or not namespaces.visible(context, env.path, name):
+    if is_only_member(name) or not namespaces.visible(context, call.path, name):
         return []
-    space = scopes.namespace_around(context, env.path, env.scope)
-    hits = namespaces.unqualified(context, space, name, env.path, "name", ()).hits
+    hits = namespaces.unqualified(context, space, name, call.path, "name", ()).hits
     hits += calls.by_arguments(context, name, hits, call)
-    befriending = {decl: each for each in calls.associated(context, call.types(), env.path) for decl in each.decls}
+    befriending = {decl: each for each in calls.associated(context, call.types(), call.path) for decl in each.decls}
     usable = [hit for hit in hits if len(hit.decl.detail.parameters) == call.arity]
     declared = tuple(hit for hit in usable if not hit.decl.flags & FRIEND)
     # A friend is found only through its class, whose template arguments its parameters may name.

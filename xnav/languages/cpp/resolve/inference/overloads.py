@@ -85,10 +85,28 @@ def choose(context: Context, functions: list[Function], call: Call) -> list[Func
     """The best of the viable functions: one, unless what is known of the arguments leaves a tie."""
     if len(functions) == 1:
         return functions
+    has_parameters = call.arity and any(each[0].decl.detail.parameters for each in functions)
+    types = tuple(call.types()) if has_parameters else ()
+    return [
+        *_chosen(context, tuple(functions), call.arity, types, call.receiver, call.template_arguments, call.path)
+    ] or functions
+
+
+@memoized([])
+def _chosen(
+    context: Context,
+    functions: tuple[Function, ...],
+    arity: int | None,
+    types: tuple[Type, ...],
+    receiver: Type | None,
+    template_arguments: tuple[Type, ...] | None,
+    path: str,
+) -> list[Function]:
+    call = Call(arity, lambda: types, receiver, template_arguments, path)
     candidates = [candidate(context, each, call) for each in functions]
     usable = within(candidates, conversions.UNLIKELY) or within(candidates, conversions.IMPOSSIBLE)
     if not usable:
-        return functions
+        return []
     winners = best(context, usable)
     if all(each.is_enabled is None for each in winners) and (sure := [each for each in usable if each.is_enabled]):
         # The winners' constraints may be unmet, and then the best of those that have none is called.
@@ -145,7 +163,7 @@ def specialised(context: Context, template: Function, others: Iterable[Function]
 def candidate(context: Context, function: Function, call: Call) -> Candidate:
     hit = function[0]
     deduced = _given(hit.decl, call)
-    found = ranks(context, hit, call, deduced)
+    found = ranks(context, hit, call, deduced, until_misfit=True)
     is_enabled: bool | None = True
     if constraints.is_constrained(context, hit.decl) and conversions.IMPOSSIBLE not in found:
         is_enabled = constraints.are_satisfied(context, hit, completed(context, hit, deduced, call))
@@ -217,7 +235,9 @@ def _given(function: Decl, call: Call) -> Deduced:
     return dict(enumerate(explicit))
 
 
-def ranks(context: Context, function: Hit, call: Call, deduced: Deduced) -> list[float | None]:
+def ranks(
+    context: Context, function: Hit, call: Call, deduced: Deduced, until_misfit: bool = False
+) -> list[float | None]:
     """How well the receiver and each argument fit. What they deduce is added to `deduced`."""
     found: list[float | None] = [rank_receiver(function.decl, call.receiver)]
     if call.arity is None:
@@ -232,6 +252,8 @@ def ranks(context: Context, function: Hit, call: Call, deduced: Deduced) -> list
             given = explicit[parameter.position]
             parameter = qualified(given, parameter.const or given.const, given.ref or parameter.ref)
         found.append(conversions.rank(context, parameter, argument, deduced, call.path))
+        if until_misfit and found[-1] == conversions.IMPOSSIBLE:
+            return found
     if function.decl.detail.template and None in found:
         _rank_substituted(context, function, call, deduced, found)
     rest = arguments[fixed:]

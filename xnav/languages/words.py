@@ -57,6 +57,11 @@ def mark_of(prefix: str, name: bytes) -> bytes:
     return prefix.encode() + folded(name).replace(b" ", b"_")
 
 
+def is_mark(name: bytes) -> bool:
+    """Whether a name among a scan's macros is one that `mark_of` made."""
+    return name[:1].isdigit()
+
+
 def folded(name: bytes) -> bytes:
     """A name as `ascii_words` has it, if it is one word."""
     return name.translate(_FOLD)

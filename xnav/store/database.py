@@ -10,6 +10,7 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from xnav.languages.words import is_mark
 from xnav.store import files
 from xnav.store.files import Damaged
 from xnav.store.results import ResultTables, listed
@@ -194,8 +195,7 @@ class Database:
         return int(self._run("SELECT total(macros) FROM scans").fetchone()[0])
 
     def macro_names(self) -> set[bytes]:
-        """Without the marks that start with a digit."""
-        return {name for (name,) in self._run("SELECT DISTINCT name FROM macros") if not name[:1].isdigit()}
+        return {name for (name,) in self._run("SELECT DISTINCT name FROM macros") if not is_mark(name)}
 
     def scans_with_words(self, words: Sequence[str]) -> list[int]:
         """The scans that hold all the words."""

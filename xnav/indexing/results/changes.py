@@ -13,7 +13,7 @@ from xnav.languages import dependencies
 from xnav.languages.interface import Scan
 from xnav.languages.prelude import PRELUDE
 from xnav.languages.registry import fingerprints
-from xnav.languages.words import MODULE_MARK
+from xnav.languages.words import MODULE_MARK, is_mark
 from xnav.workspace.file_kinds import file_kind, is_source
 from xnav.workspace.text import Unreadable
 
@@ -107,7 +107,7 @@ class Changes(dict[str, int]):
 
 
 def words_and_marks(scan: Scan) -> list[bytes]:
-    return [*(scan.words or b"").split(), *(name for name in scan.macros if name[:1].isdigit())]
+    return [*(scan.words or b"").split(), *filter(is_mark, scan.macros)]
 
 
 def _differing(before: Mapping[Key, object], after: Mapping[Key, object]) -> list[Key]:

@@ -9,7 +9,7 @@ from xnav.languages.cpp.scan import scan
 from xnav.languages.foreign.file import DIRECTIVE, ForeignFile
 from xnav.languages.interface import Highlighter, Language, Scan
 from xnav.languages.surroundings import Extraction, Surroundings
-from xnav.languages.words import file_words
+from xnav.languages.words import file_words, is_mark
 from xnav.model import Kind
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class ForeignLanguage(Language):
             line, counted = line + text.count(b"\n", counted, offset), offset
             includes.append((spelled, line, offset - text.rfind(b"\n", 0, offset)))
         words = file_words(b" ".join([text, *self._reader.implied_names(text)]))
-        macros = {name: texts for name, texts in found.macros.items() if not name[:1].isdigit()}
+        macros = {name: texts for name, texts in found.macros.items() if not is_mark(name)}
         return Scan(words, sorted(includes, key=lambda include: include[1]), macros)
 
     def declarations(self, path: str, text: bytes, surroundings: Surroundings) -> Extraction:

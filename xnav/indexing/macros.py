@@ -24,7 +24,7 @@ _SPECIFIERS = lazy_pattern(
     rb"\s*+(?:/[/*]|\Z)"
 )
 _FEW_LOOKUPS = 500
-_NAMES_PER_LOOKUP = 25
+_NAMES_PER_LOOKUP = 60
 """Loading this many of all the names costs as much as looking up one."""
 
 

@@ -20,6 +20,7 @@ SILENT_SECONDS = 600.0
 
 _BATCH_BYTES = 256 << 10
 _BATCH_FILES = 64
+_MOST_QUEUED = 8
 _TICK_SECONDS = 0.02
 _READY = "ready"
 
@@ -70,8 +71,8 @@ class Pool(Generic[Result]):
         for child in [Child() for _ in range(missing)]:
             self._workers[child.connection] = _PoolMember(child)
             child.call(_work, *self._start)
-        # A second batch keeps a worker busy while the first one's results are stored.
-        for depth in (1, 2):
+        # Further batches keep a worker busy while the first one's results are stored. Near the end there are fewer.
+        for depth in range(1, 1 + min(2 + len(waiting) // (16 * self._jobs), _MOST_QUEUED)):
             for worker in self._workers.values():
                 if waiting and len(worker.batches) < depth:
                     worker.batches.append(waiting.popleft())

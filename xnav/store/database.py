@@ -10,7 +10,6 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from xnav.languages.words import is_mark
 from xnav.store import files
 from xnav.store.files import Damaged
 from xnav.store.results import ResultTables, listed
@@ -195,7 +194,9 @@ class Database:
         return int(self._run("SELECT total(macros) FROM scans").fetchone()[0])
 
     def macro_names(self) -> set[bytes]:
-        return {name for (name,) in self._run("SELECT DISTINCT name FROM macros") if not is_mark(name)}
+        """Without the marks that start with a digit. One long row is read far more quickly than many short ones."""
+        statement = "SELECT CAST(group_concat(name, x'0a') AS BLOB) FROM macros WHERE name < x'30' OR name >= x'3a'"
+        return set((self._run(statement).get or b"").splitlines())
 
     def scans_with_words(self, words: Sequence[str]) -> list[int]:
         """The scans that hold all the words."""

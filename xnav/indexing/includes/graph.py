@@ -8,7 +8,7 @@ from functools import cached_property
 from xnav.indexing.snapshot import Snapshot
 from xnav.workspace.file_sets import Visible
 
-SCANS_BEFORE_TABLE = 200
+SCANS_BEFORE_TABLE = 60
 """Most questions want the includers of a file or two. A table of them all costs about this many passes."""
 
 

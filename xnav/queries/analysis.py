@@ -46,6 +46,8 @@ class Analysis:
         self.marks_inactive = marks_inactive
         """Whether rows say if they are `active`. Finding that out may take running the preprocessor."""
         self.notice, self._give_way = index.reporter.notice, give_way
+        self._overtaken = 0
+        """How many questions have given way, and wait to go on."""
         self._is_interactive = interactive
         self._finder: SymbolFinder | None = None
         self._bytes_analysed = 0
@@ -72,7 +74,8 @@ class Analysis:
         return TextFiles(self.index)
 
     def refresh(self) -> set[str]:
-        if changed := self.index.refresh(self.checkpoint):
+        """One that overtakes another question does not give way in its turn."""
+        if changed := self.index.refresh((lambda: None) if self._overtaken else self.checkpoint):
             self.forget()
         self.check_text_files_again()
         return changed
@@ -114,8 +117,12 @@ class Analysis:
         """Long work calls this between its steps, when nothing is half worked out."""
         self.index.reporter.stop_if_cancelled()
         if self._give_way:
-            with self.index.recorder.recording([]):
-                self._give_way()
+            self._overtaken += 1
+            try:
+                with self.index.recorder.recording([]):
+                    self._give_way()
+            finally:
+                self._overtaken -= 1
             self.index.reporter.stop_if_cancelled()
         if self._finder and (
             self._finder.context.loaded > MOST_DECLARATIONS_HELD or self._bytes_analysed > MOST_BYTES_ANALYSED

@@ -195,8 +195,10 @@ class Database:
 
     def macro_names(self) -> set[bytes]:
         """Without the marks that start with a digit. One long row is read far more quickly than many short ones."""
-        statement = "SELECT CAST(group_concat(name, x'0a') AS BLOB) FROM macros WHERE name < x'30' OR name >= x'3a'"
-        return set((self._run(statement).get or b"").splitlines())
+        names = "SELECT name FROM macros WHERE name < x'30' UNION ALL SELECT name FROM macros WHERE name >= x'3a'"
+        return set(
+            (self._run(f"SELECT CAST(group_concat(name, x'0a') AS BLOB) FROM ({names})").get or b"").splitlines()
+        )
 
     def scans_with_words(self, words: Sequence[str]) -> list[int]:
         """The scans that hold all the words."""

@@ -79,7 +79,8 @@ def is_contained(facts: Facts, data: bytes, function: Function, edit: Edit, surr
 class Alone:
     """The surroundings of a file that includes nothing."""
 
-    macro_names: frozenset[bytes] = frozenset()
+    def may_define(self, name: bytes) -> bool:
+        return False
 
     def macro_texts(self, name: bytes) -> list[bytes]:
         return []

@@ -71,8 +71,8 @@ def test_macros_come_from_what_a_file_sees_else_from_any_header(index_of):
     assert surroundings.macro_texts(b"LOOSE") == [b" header"]
     assert surroundings.macro_texts(b"__loose") == [b" x"]
     assert surroundings.macro_texts(b"loose") == surroundings.macro_texts(b"OWN") == []
-    assert not any(b"name%d" % number in surroundings.macro_names for number in range(20))
-    assert b"SEEN" in surroundings.macro_names
+    assert not any(surroundings.may_define(b"name%d" % number) for number in range(20))
+    assert surroundings.may_define(b"SEEN")
 
 
 def test_fragments(index_of):

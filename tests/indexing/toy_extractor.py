@@ -19,7 +19,7 @@ def extract(path, data, surroundings):
             pending += re.findall(rb"\w+", fragment[1])
     while pending:
         name = pending.pop()
-        if name not in answers and name in surroundings.macro_names and (texts := surroundings.macro_texts(name)):
+        if name not in answers and surroundings.may_define(name) and (texts := surroundings.macro_texts(name)):
             answers[name] = list(texts)
             pending += re.findall(rb"\w+", b" ".join(texts).replace(b"##", b""))
     declared = sorted(set(re.findall(r"int (\w+)", data.decode(errors="replace") + ascii(answers))))

@@ -6,7 +6,6 @@ from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 from itertools import chain
-from typing import Any
 
 from xnav.indexing.view import View
 from xnav.languages.prelude import PRELUDE
@@ -36,10 +35,9 @@ class MacroTable:
         self._definitions: dict[bytes, list[tuple[str, list[bytes]]]] = {}
         self._names: set[bytes] | None = None
 
-    def __contains__(self, name: object) -> bool:
+    def may_define(self, name: bytes) -> bool:
         if self._names is not None:
             return name in self._names
-        assert isinstance(name, bytes)
         lookups = len(self._definitions)
         if lookups > _FEW_LOOKUPS and lookups * _NAMES_PER_LOOKUP > self._count:
             buffers = self.view.buffers.values()
@@ -79,18 +77,14 @@ class FileSurroundings:
         self._path = path
         self._folders = path.split("/")[:-1]
         self.macro_texts: Callable[..., Sequence[bytes]] = cache(self._look_up)
-        self._asked: set[Any] = set()
+        self._asked: set[bytes] = set()
         self.fragments: dict[str, bytes] = {}
         self.missed = False
         """Whether a fragment could not be read."""
 
-    @property
-    def macro_names(self) -> Container[bytes]:
-        return self
-
-    def __contains__(self, name: object) -> bool:
+    def may_define(self, name: bytes) -> bool:
         self._asked.add(name)
-        return name in self._table
+        return self._table.may_define(name)
 
     def surely_sees(self, name: bytes) -> bool:
         seen = [texts for path, texts in self._table.definitions(name) if path in self._visible and path != self._path]

@@ -1,6 +1,6 @@
 """What reading one file needs to know about the rest of the tree."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 LIST_MARK = b"#entries"
@@ -28,9 +28,8 @@ def fragment_key(path: str) -> bytes:
 class Surroundings(Protocol):
     """The tree as one file sees it."""
 
-    @property
-    def macro_names(self) -> Container[bytes]:
-        """A quick first test: every name for which `macro_texts` may have an answer."""
+    def may_define(self, name: bytes) -> bool:
+        """A quick first test of whether `macro_texts` may have an answer."""
 
     def macro_texts(self, name: bytes) -> Sequence[bytes]:
         """What follows `#define NAME` in other files, as written.

@@ -49,12 +49,8 @@ class OutsideSurroundings:
                 for name, text in run.items():
                     self._texts.setdefault(name, []).append(text)
 
-    @property
-    def macro_names(self) -> Container[bytes]:
-        return self
-
-    def __contains__(self, name: object) -> bool:
-        return isinstance(name, bytes) and bool(self.macro_texts(name))
+    def may_define(self, name: bytes) -> bool:
+        return bool(self.macro_texts(name))
 
     def macro_texts(self, name: bytes) -> Sequence[bytes]:
         texts = self._texts.get(name.decode("utf-8", "surrogateescape"))

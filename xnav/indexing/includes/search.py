@@ -29,17 +29,11 @@ class IncludeSearch:
         for path in (*paths, *self._aliases):
             self._by_name.setdefault(path[path.rfind("/") + 1 :].lower(), []).append(path)
         self._by_spelling: dict[str, list[str]] = {}
-        self._sole: dict[str, tuple[str, ...]] = {}
-        """For the spellings that mean the same file from anywhere."""
         self._by_folder: dict[tuple[str, str], list[str]] = {}
 
     def resolve(self, includer: str, spelled: str) -> tuple[str, ...]:
         """The nearest of the `namesakes`. Parallel folders tie."""
-        if (sole := self._sole.get(spelled)) and sole[0] != includer:
-            return sole
         found = self._nearest_namesakes(includer, spelled)
-        if "asm/" not in spelled and len(self._ending_with(spelled)) == len(found) == 1:
-            self._sole[spelled] = found
         generic = generic_header(spelled) if self._is_kbuild and "asm/" in spelled else None
         if generic is None or not (fallback := self._nearest_namesakes(includer, generic)):
             return found

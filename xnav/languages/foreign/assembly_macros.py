@@ -70,7 +70,7 @@ class AssemblyMacros:
     def _texts(self, name: bytes) -> list[bytes]:
         if name in self._own:
             return self._own[name][:_MOST_VARIANTS]
-        is_known = name in self._surroundings.macro_names
+        is_known = self._surroundings.may_define(name)
         return list(self._surroundings.macro_texts(name)[:_MOST_VARIANTS]) if is_known else []
 
     def _expanded(self, text: bytes, active: tuple[bytes, ...] = ()) -> bytes:

@@ -95,7 +95,7 @@ def conditions(
             continue
         earlier: list[str] = []
         for arm in arms:
-            own = _condition(data, arm.directive) if arm.directive else ""
+            own = condition_of(data, arm.directive) if arm.directive else ""
             # A long `#elif` ladder would otherwise repeat itself quadratically.
             terms = [_negate(test) for test in earlier[-3:]] + ([own] if own else [])
             found.append((arm.start, arm.end, conjoin(terms)))
@@ -140,7 +140,7 @@ def _is_include_guard(data: bytes, directives: Sequence[Directive], arms: list[A
     return bool(defined) and defined[0] in data[first.rest : first.end]
 
 
-def _condition(data: bytes, directive: Directive) -> str:
+def condition_of(data: bytes, directive: Directive) -> str:
     text = " ".join(to_text(blank_directive_noise(data[directive.rest : directive.end])).split())
     if directive.word.endswith(b"ndef"):
         return f"!defined({text})"

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from xnav.languages.cpp.ir.macro_history import Undefinition
 from xnav.languages.cpp.lexical import WORD, Directive, blank_noise, to_bytes, to_text
-from xnav.languages.cpp.preprocess.conditionals import ALTERNATIVES, OPENERS
+from xnav.languages.cpp.preprocess.conditionals import ALTERNATIVES, OPENERS, condition_of
 from xnav.languages.cpp.preprocess.macro_definitions import parse_macro
 from xnav.languages.cpp.preprocess.macro_lists import listed_macros
 from xnav.languages.cpp.preprocess.macros import MacroTable
@@ -86,9 +86,7 @@ class Fragments:
             macro = self.table.find(to_bytes(name), place)
             return macro and to_text(b" " + b" ".join(macro.body))
 
-        test = to_text(data[directive.rest : directive.end])
-        if directive.word.endswith(b"def"):
-            test = ("!defined " if directive.word.endswith(b"ndef") else "defined ") + test
+        test = condition_of(data, directive)
         return directive.word == b"else" or evaluate(test, KnownMacros(text_of)) >= Truth.LIKELY
 
 

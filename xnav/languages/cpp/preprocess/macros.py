@@ -1,7 +1,6 @@
 """The macros in force at each place of a file, and which of them must be expanded before a use can be understood."""
 
 import re
-from collections.abc import Container
 from itertools import islice
 from operator import itemgetter
 from typing import Literal
@@ -28,11 +27,11 @@ MOST_ARGUMENTS = 64
 class _Definable(dict[bytes, bool]):
     """Whether a word can be a macro's name. Every token is looked up, so a known one must cost no Python call."""
 
-    def __init__(self, outside: Container[bytes], own: Defines) -> None:
+    def __init__(self, outside: Surroundings, own: Defines) -> None:
         self._outside, self._own = outside, own
 
     def __missing__(self, name: bytes) -> bool:
-        found = self[name] = name in self._outside or name in self._own or name in fallback_macros()
+        found = self[name] = self._outside.may_define(name) or name in self._own or name in fallback_macros()
         return found
 
 
@@ -52,7 +51,7 @@ class MacroTable:
         self._verdicts: dict[tuple[int, bool], tuple[Macro, bool]] = {}
         self._treated: dict[tuple[int, Treatment], tuple[Macro, frozenset[int]]] = {}
         self._surpluses: dict[Macro, int] = {}
-        self._definable = _Definable(surroundings.macro_names, defines)
+        self._definable = _Definable(surroundings, defines)
         self.may_define = self._definable.__getitem__
 
     def override(self, name: bytes, macro: Macro | None) -> None:
@@ -151,7 +150,7 @@ class MacroTable:
         preferred = fallback.preferred if fallback else b""
         is_overridden = name in _RESERVED or (preferred and re.search(preferred, name))
         # The macros of a fragment that is only a list of their uses are its includer's to choose.
-        if not is_overridden and not self.is_list and name in self.surroundings.macro_names:
+        if not is_overridden and not self.is_list and self.surroundings.may_define(name):
             texts = self.surroundings.macro_texts(name)[:_MOST_VARIANTS]
             is_frameworks = preferred and any(re.search(preferred, text) for text in texts)
             if (

@@ -79,3 +79,7 @@ def test_shuffled_input_gives_positions_that_spell_their_paths():
 def test_a_hash_inside_a_line_hides_no_directive():
     source = b'char *s = "a #define B \\\n";\n#include "a.h"\n// see #include <no.h> /*\n#include "b.h"\n'
     assert [include[0] for include in scan(source).includes] == ["a.h", "b.h"]
+
+
+def test_a_directive_counts_however_far_it_is_indented():
+    assert scan(b" " * 300 + b'#include "a.h"\n').includes == [("a.h", 1, 311)]

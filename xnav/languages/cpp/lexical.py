@@ -177,8 +177,7 @@ _SPACED_TOKEN = lazy_pattern(rb"(?P<space>(?>\s++|\\\n|%b)*+)(?P<spelling>%b)?" 
 
 
 def _starts_line(text: bytes, at: int) -> bool:
-    _, line_end, margin = text[max(0, at - 200) : at].rpartition(b"\n")
-    return bool(line_end) and not margin.strip()
+    return not text[max(0, at - 200) : at].rpartition(b"\n")[2].strip()
 
 
 @cache

@@ -114,17 +114,15 @@ class FileSurroundings:
         ended = {UNDEFINED, *(BEFORE + fragment_key(path) for path, texts in others if texts == [UNDEFINED])}
         others = [each for each in others if ended.isdisjoint(each[1])]
         found = [definition for definition in others if definition[0] in self._visible]
-        if not found:
-            found = [each for each in others if reaches_everywhere(name, each[1]) and self._may_come_first(*each)]
+        if not found and (others := [each for each in others if reaches_everywhere(name, each[1])]):
+            # A source file's macro reaches only what the file includes after it.
+            early = {path for path, texts in others if is_source(path) and (BEFORE in texts or is_fragment(self._path))}
+            includers = early.intersection(self._table.view.includers(self._path)) if early else ()
+            found = [each for each in others if each[0] in includers or not is_source(each[0])]
         if len(found) > 1:
             found = [each for each in found if each[0] in self._seen_in_time] or found
             found.sort(key=self._distance)
         return [text for _, texts in found for text in reversed(written(texts))]
-
-    def _may_come_first(self, path: str, texts: list[bytes]) -> bool:
-        """A source file's macro reaches only what the file includes after it."""
-        is_early = BEFORE in texts or is_fragment(self._path)
-        return not is_source(path) or (is_early and path in self._table.view.includers(self._path))
 
     def asked_beyond(self, data: bytes) -> bytes:
         """Checksums of the questions that the file's own words do not give away: those from inside macros."""

@@ -84,11 +84,12 @@ class SymbolSearch:
         last = self._search
         if last and (last.version, last.narrowing) != (self._catalogue.version, narrowing):
             last = None
+        # Drawing each slice's answer takes time from the search, so the later slices are longer.
+        seconds = SLICE_SECONDS * _LATER_SLICES
         if last is None or (last.pattern, last.limit) != (pattern, limit):
             last = self._search = _FuzzyPasses(self._catalogue, pattern, limit, narrowing, last)
-        # Drawing each slice's answer takes time from the search, so the later slices are longer.
-        deadline = time.monotonic() + SLICE_SECONDS * (_LATER_SLICES if last.is_begun else 1)
-        last.is_begun = True
+            seconds = SLICE_SECONDS
+        deadline = time.monotonic() + seconds
         for _ in last.steps:
             self._analysis.checkpoint()
             if time.monotonic() > deadline and (last.has_winner or not wait):
@@ -159,7 +160,7 @@ class _FuzzyPasses:
         self._remainders: dict[Block, Block] = dict(earlier._remainders) if earlier and narrows else {}
         self._loosest: re.Pattern[bytes] | None = None
         self._scores: dict[str, int] = {}
-        self.is_begun = self.has_winner = False
+        self.has_winner = False
         """Whether the passes that are left cannot change the first match."""
         self.steps = self._passes() if self._word else iter(())
 

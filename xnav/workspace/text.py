@@ -4,6 +4,9 @@ import codecs
 import errno
 import os
 import stat
+from array import array
+from io import BytesIO
+from itertools import accumulate
 
 from xnav.model import XnavError
 
@@ -23,6 +26,11 @@ class Unreadable(XnavError):
         self.missing = code in (errno.ENOENT, errno.ENOTDIR)
         self.passing = code in (errno.EIO, errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.ESTALE, errno.ETIMEDOUT)
         """Whether another try may succeed though the file has not changed."""
+
+
+def line_starts(text: bytes) -> "array[int]":
+    """Where each line starts, and one more entry past the last."""
+    return array("i", accumulate(map(len, BytesIO(text + b"\n")), initial=0))
 
 
 def read_text(root: str, path: str, encoding: str = "utf-8") -> bytes:

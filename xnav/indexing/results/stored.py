@@ -33,6 +33,7 @@ MOST_OVERLAID_FILES = 500
 _SECONDS_PER_BATCH = 1.0
 _PATIENCE_SECONDS = 0.1
 _MOST_LOOKUPS_HELD = 2_000
+_MOST_KEYS_HELD = 5_000
 
 Extents = dict[str, list[str]]
 """By path, the extent of each analysis under some key."""
@@ -68,6 +69,9 @@ class Results:
         self._uses: dict[frozenset[int], UsesByPath] = {}
         self._lookups_of_target: dict[int, list[UsesByPath]] = {}
         self._data_version = 0
+        self._held: dict[str, dict[str, tuple[Any, Dependencies]]] = {}
+        """What was derived within `in_memory`, by key and then by path."""
+        self._is_in_memory = False
         self._due = time.monotonic() + _SECONDS_PER_BATCH
 
     def open(self, *, patiently: bool = True) -> bool:
@@ -127,8 +131,25 @@ class Results:
         yield read
         unless_finished.clear()
 
+    @contextmanager
+    def in_memory(self) -> Iterator[None]:
+        """Around a step of a walk, which is stored itself. The many small results that it derives on the way are not,
+        as packing them and looking for them in the index costs about as much as deriving them from analyses.
+        """
+        if len(self._held) > _MOST_KEYS_HELD:
+            self._held = {}
+        outer, self._is_in_memory = self._is_in_memory, True
+        try:
+            yield
+        finally:
+            self._is_in_memory = outer
+
     def values(self, key: str) -> dict[str, Any]:
-        """The results under a key, by path. Whatever uses them depends on them."""
+        """The results under a key, by path. Whatever uses them depends on them, and must not change them."""
+        if self._is_in_memory:
+            held = self._held.get(key, {})
+            self._recorder.note([read for _, read in held.values()])
+            return {path: value for path, (value, _) in held.items()}
         packed: dict[str, bytes] = {}
         with self._reading() as is_usable:
             if is_usable:
@@ -139,7 +160,11 @@ class Results:
         return {path: pickle.loads(zlib.decompress(value)) for path, value in packed.items()}
 
     def keep(self, key: str, path: str, value: object, read: Dependencies) -> None:
-        self.add(Result(key, path, _compressed(pickle.dumps(value, pickle.HIGHEST_PROTOCOL)), flattened(read)))
+        if self._is_in_memory:
+            self._held.setdefault(key, {})[path] = value, read
+            self._recorder.note(read)
+        else:
+            self.add(Result(key, path, _compressed(pickle.dumps(value, pickle.HIGHEST_PROTOCOL)), flattened(read)))
 
     # Analyses.
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from xnav.languages.cpp.lexical import CPP_KEYWORDS, WORD, blank_noise, to_bytes, to_text
 from xnav.languages.cpp.preprocess.conditionals import groups
-from xnav.model import CLASS_KINDS, FUNCTION_KINDS, Entry, Location, Row
+from xnav.model import FUNCTION_KINDS, Entry, Location, Row
 from xnav.model.changes import ChangedSymbol
 from xnav.model.rows import by_file, doubted, file_row, split_name
 from xnav.patterns import lazy_pattern
@@ -168,8 +168,7 @@ class _Selection:
 
     def _reach_tests_of_fixture(self, set_up: Reached) -> None:
         """No test calls its fixture's set-up. The tests that name the fixture are those that it runs for."""
-        owners = (each for each in self._new.find(split_name(set_up.entry.row.symbol)[0]) if each.kind in CLASS_KINDS)
-        uses = [use for owner in owners for use in self._walk.uses(owner)]
+        uses = self._walk.uses_of_class(split_name(set_up.entry.row.symbol)[0])
         in_heads = (doubted(use, set_up.doubt) for use in uses if not use.function or use.function.line == use.line)
         for use in uses:
             if "FIXTURE_TEST_SUITE" in use.text:  # It names the fixture for all its cases.

@@ -8,10 +8,10 @@ from functools import cached_property
 from xnav.languages.cpp.lexical import to_bytes
 from xnav.model import CLASS_KINDS, FUNCTION_KINDS, Entry, Location
 from xnav.patterns import lazy_pattern
-from xnav.queries.changes.line_diffs import line_starts
 from xnav.queries.changes.packing import packing_at
 from xnav.queries.changes.tokens import Token, outside_brackets, spellings, tokens_between
 from xnav.queries.symbols.annotations import annotations_in, with_leading_annotations
+from xnav.workspace.text import line_starts
 
 TYPE_KINDS = CLASS_KINDS | {"enum"}
 

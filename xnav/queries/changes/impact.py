@@ -1,18 +1,19 @@
 """Whom a change affects: the uses of its symbols, the uses of what holds those, and so on."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
 from itertools import chain
 from typing import Any, NamedTuple
 
-from xnav.model import DECLARING_ROLES, FUNCTION_KINDS, Entry, Location, Row, Symbol
+from xnav.model import CLASS_KINDS, DECLARING_ROLES, FUNCTION_KINDS, Entry, Location, Row, Symbol
 from xnav.model.changes import ChangedSymbol
 from xnav.model.rows import by_file, distinct, doubted
 from xnav.queries.calls.graph import CallGraph
 from xnav.queries.changes.change import Change, Follows
 from xnav.queries.changes.includers import include_lines, own_outline
-from xnav.queries.changes.line_diffs import line_starts, new_line_of
+from xnav.queries.changes.line_diffs import new_line_of
 from xnav.workspace.file_kinds import is_fragment
+from xnav.workspace.text import line_starts
 
 
 class Reached(NamedTuple):
@@ -67,7 +68,7 @@ class Walk:
                 rows += self._users_of_file(changed.row.path)
                 continue
             for symbol in self._symbols_of(changed.new) if changed.new else ():
-                rows += self.uses(symbol)
+                rows += self._uses(symbol)
                 if changed.row.kind == "method" and changed.row.change != "body":
                     rows += self._new.overrides(symbol)
             # After a change of signature, a use that was not adapted may resolve to nothing, or to an overload.
@@ -78,16 +79,26 @@ class Walk:
         return rows
 
     def uses_of(self, reached: Reached) -> list[Row]:
-        def uses() -> list[Row]:
-            return [row for symbol in self._symbols_of(reached.entry) for row in self.uses(symbol)]
-
-        new = self._new
-        new.checkpoint()
-        new.report_search(f"Following the uses of {reached.entry.row.symbol}")
-        rows = new.index.results.remembered(f"uses {reached.key} {new.marks_inactive}", uses)
+        self._new.report_search(f"Following the uses of {reached.entry.row.symbol}")
+        rows = self._stored_uses(f"uses {reached.key}", partial(self._symbols_of, reached.entry))
         return [doubted(row, reached.doubt) for row in rows] if reached.doubt else rows
 
-    def uses(self, symbol: Symbol) -> list[Row]:
+    def uses_of_class(self, qualified: str) -> list[Row]:
+        return self._stored_uses(
+            f"uses of class {qualified}",
+            lambda: [each for each in self._new.find(qualified) if each.kind in CLASS_KINDS],
+        )
+
+    def _stored_uses(self, key: str, symbols: Callable[[], list[Symbol]]) -> list[Row]:
+        def uses() -> list[Row]:
+            with results.in_memory():
+                return [row for symbol in symbols() for row in self._uses(symbol)]
+
+        self._new.checkpoint()
+        results = self._new.index.results
+        return results.remembered(f"{key} {self._new.marks_inactive}", uses)
+
+    def _uses(self, symbol: Symbol) -> list[Row]:
         self._new.checkpoint()
         rows = [row for batch in self._new.references(symbol) for row in batch if row.role not in DECLARING_ROLES]
         if symbol.kind in FUNCTION_KINDS:
@@ -98,14 +109,13 @@ class Walk:
 
     def holders(self, rows: Iterable[Row], depth: int) -> tuple[list[Reached], list[Row]]:
         """The functions, macros, variables, fields and types that hold the rows; and the rows that none holds."""
-        found: dict[object, Reached] = {}
+        found: dict[tuple[Location, str], Reached] = {}
         unheld = []
         for row in sorted(filter(self._follows, rows), key=lambda row: (not row.exact, row.path)):
             entries = self._entries_around(row)
             unheld += [] if entries else [row]
-            for entry in entries:
-                if (key := entry.row[:5]) not in found:
-                    found[key] = Reached(entry, depth, row.doubt)
+            for reached in (Reached(entry, depth, row.doubt) for entry in entries):
+                found.setdefault(reached.key, reached)
         return list(found.values()), unheld
 
     def offset(self, row: Row) -> int:

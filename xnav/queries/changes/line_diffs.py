@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 from xnav.model.changes import Hunk
 
@@ -15,10 +15,6 @@ _MOST_LINE_PAIRS = 4_000_000
 
 def lines_of(text: bytes) -> list[str]:
     return text.decode("utf-8", "surrogateescape").removesuffix("\n").split("\n") if text else []
-
-
-def line_starts(text: bytes) -> list[int]:
-    return list(accumulate((len(line) + 1 for line in text.split(b"\n")), initial=0))
 
 
 def hunks_between(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:

@@ -1,10 +1,8 @@
 """Byte offsets and declarations turned into the user's terms: lines, columns and rows."""
 
-from array import array
 from bisect import bisect_right
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import accumulate
 from typing import NamedTuple
 
 from xnav.languages.cpp.ir.declarations import DEFINITION, FUNCTIONS, LOCAL, TAGS, Decl
@@ -13,6 +11,7 @@ from xnav.languages.cpp.preprocess.conditionals import conjoin
 from xnav.languages.cpp.resolve.resolver import Resolver
 from xnav.languages.registry import language_of
 from xnav.model import Effect, Kind, Location, Role, Row, XnavError
+from xnav.workspace.text import line_starts
 
 LONGEST_CONTINUATION = 400
 
@@ -33,7 +32,7 @@ class Places:
     def __init__(self, resolver: Resolver, marks_inactive: bool) -> None:
         self.resolver, self.context, self.marks_inactive = resolver, resolver.context, marks_inactive
         cache = self.context.recorder.cache
-        self.line_starts = cache(self._line_starts, 8)
+        self.line_starts = cache(lambda path: line_starts(self.context.text(path)), 64)
         self._last = ("", 0, 0, 1)
         """The path, start, end and number of the line that was last located."""
         self._local_methods = cache(self._find_local_methods)
@@ -194,10 +193,6 @@ class Places:
         may_have_any = b"struct" in body or b"class" in body or b"union" in body
         source = self.context.source(path) if may_have_any else None
         return source.local_methods(function) if source else []
-
-    def _line_starts(self, path: str) -> "array[int]":
-        """Where each line starts, and one more entry past the last."""
-        return array("i", accumulate((len(line) + 1 for line in self.context.text(path).split(b"\n")), initial=0))
 
 
 @lru_cache(maxsize=1)

@@ -4,10 +4,9 @@ import codecs
 import os
 import re
 from collections.abc import Iterable
-from itertools import accumulate
 
 from xnav.model import Location, XnavError
-from xnav.workspace.text import read_bytes, source_text
+from xnav.workspace.text import line_starts, read_bytes, source_text
 
 _CONTEXT = 3
 
@@ -39,7 +38,7 @@ def replacing_patch(root: str, path: str, encoding: str, places: Iterable[Locati
 
 def replaced(text: bytes, places: Iterable[Location], old: str, new: str) -> bytes:
     """A file's text with `new` where `old` starts at each place."""
-    starts = [0, *accumulate(len(line) + 1 for line in text.split(b"\n"))]
+    starts = line_starts(text)
     offsets = sorted(starts[line - 1] + column - 1 for _, line, column in places)
     kept = zip([0, *(offset + len(_utf8(old)) for offset in offsets)], [*offsets, len(text)], strict=True)
     return _utf8(new).join(text[start:end] for start, end in kept)

@@ -109,7 +109,7 @@ class Context:
         self.memo = Memo(index.recorder)
         self.loaded = 0
         """How many declarations are held, as a measure of memory."""
-        self.text: Callable[[str], bytes] = index.recorder.cache(index.indexed_text, 32)
+        self.text: Callable[[str], bytes] = index.recorder.cache(index.indexed_text, 64)
         self.has_changed = index.has_changed
         self._source = lru_cache(maxsize=16)(self._open_source)
         self._facts: dict[str, Facts | None] = {}

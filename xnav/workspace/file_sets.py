@@ -55,6 +55,16 @@ def outwards(paths: Iterable[str], near: str) -> list[str]:
     return sorted(paths, key=lambda path: (-closeness(path, near), path)) if near else sorted(paths)
 
 
+def nearest(paths: Collection[str], near: str) -> str | None:
+    """The first of `outwards`. It lies in the innermost folder around `near` that holds any."""
+    folder = near
+    while folder:
+        folder = folder[: folder.rfind("/", 0, -1) + 1]
+        if inside := [path for path in paths if path.startswith(folder)]:
+            return outwards(inside, near)[0]
+    return None
+
+
 def closeness(one: str, other: str) -> int:
     """How many leading folders two paths share; more still if they are the same file, or a header and its source."""
     shared = 0

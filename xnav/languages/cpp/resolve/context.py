@@ -26,7 +26,7 @@ from xnav.languages.surroundings import Surroundings
 from xnav.languages.words import COMPUTED_INCLUDE
 from xnav.workspace.build.platforms import Fit, Viewpoint
 from xnav.workspace.file_kinds import file_kind, is_source, made_from
-from xnav.workspace.file_sets import FileGroup, Visible, closeness
+from xnav.workspace.file_sets import FileGroup, Visible, outwards
 
 if TYPE_CHECKING:
     from xnav.languages.cpp.source import Source
@@ -215,7 +215,7 @@ class Context:
     @cached
     def inclusions(self, path: str) -> list[tuple[str, int]]:
         """The files that include one, nearest first, each with the offset of its `#include`."""
-        includers = sorted(self.includers(path), key=lambda other: (-closeness(other, path), other))
+        includers = outwards(self.includers(path), path)
         self.extract(includers)
         return [(other, offset) for other in includers for offset in self.includes_leading_to(other, path)]
 

@@ -20,7 +20,7 @@ from xnav.languages.cpp.resolve.results import NOT_INCLUDED, Group, Meaning
 from xnav.languages.words import SET_UP
 from xnav.workspace.build.platforms import Fit
 from xnav.workspace.file_kinds import is_fragment, is_source
-from xnav.workspace.file_sets import closeness
+from xnav.workspace.file_sets import closeness, outwards
 
 _OFFSET = attrgetter("offset")
 _INCLUDERS_SAMPLED = 8
@@ -104,7 +104,7 @@ def set_up_by_includers(context: Context, path: str, name: str) -> Group:
     includers = [other for other in setting if other != path and path in context.visible(other)]
     context.extract(includers)
     found: list[Decl] = []
-    for other in sorted(includers, key=lambda other: (-closeness(other, path), other)):
+    for other in outwards(includers, path):
         stored, own = context.facts(other), [decl for decl in context.named(other, name) if decl.kind == "macro"]
         for offset in context.includes_leading_to(other, path) if stored and own else ():
             assert stored is not None

@@ -31,7 +31,7 @@ from xnav.languages.cpp.resolve.types import (
     qualified,
 )
 from xnav.workspace.file_kinds import is_fragment
-from xnav.workspace.file_sets import closeness
+from xnav.workspace.file_sets import nearest
 
 DEEPEST_INCLUDE = 3
 """Through how many headers a file may be included for the namespace around the outermost to count."""
@@ -52,7 +52,7 @@ def around_include(context: Context, path: str) -> Space:
     """The namespace in which a file's nearest includer includes it, itself or through other headers."""
     space: Space = ()
     for _ in range(DEEPEST_INCLUDE):
-        includer = min(context.includers(path), key=lambda other: (-closeness(other, path), other), default=None)
+        includer = nearest(context.includers(path), path)
         if includer is None:
             break
         offsets = context.includes_leading_to(includer, path)

@@ -5,11 +5,12 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import pairwise
 
 import pytest
 
+from tests.tui.headless import Headless, finish_index
 from xnav.indexing import extraction, scanning
 from xnav.indexing.compilation.units import Units
 from xnav.languages.cpp.resolve.resolver import Resolver
@@ -135,6 +136,16 @@ def test_a_deep_index_leaves_nothing_to_parse(make_tree, work, kind):
         navigator.deepen_index()
     first = cost(root, work, QUESTIONS.get(kind, lambda nav: list(nav.unused())))
     assert first["parsed"] == first["resolved"] == 0
+
+
+def test_a_list_is_begun_while_the_cursor_rests_on_a_name(make_tree, work):
+    root = make_tree({"a.c": "extern int shared;\n", "b.c": "int shared;\nint get(void) { return shared; }\n"})
+    finish_index(root)
+    with closing(Headless(root, "a.c:1:12")) as nav:
+        nav.press()
+    with opened(root, work) as navigator:
+        assert [batch[0].path for batch in navigator.references(navigator.find("shared")[0])] == ["a.c", "b.c"]
+        assert work["parsed"] == 0
 
 
 def test_an_edit_to_a_body_costs_only_its_own_file(make_tree, work):

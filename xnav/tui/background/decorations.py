@@ -6,11 +6,12 @@ It is worked out between keys, and the most useful comes first.
 import asyncio
 import time
 from collections.abc import Awaitable
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import partial
-from itertools import groupby
+from itertools import accumulate, groupby
+from typing import Any
 
-from xnav.model import Location, Name, Symbol, XnavError
+from xnav.model import LOCAL_KINDS, Location, Name, Symbol, XnavError
 from xnav.tui.background import git_marks, list_filling, tree_loading, use_counts
 from xnav.tui.panes.document import Document
 from xnav.tui.panes.views import Navigator
@@ -19,6 +20,8 @@ from xnav.tui.state.session import Session
 
 REST_SECONDS = 0.05
 """Occurrences light up once the cursor rests this long. A held key repeats sooner, and so sends fewer bytes."""
+LOOK_AHEAD_SECONDS, LOOK_AHEAD_ROWS = 0.5, 20
+"""While the cursor rests on a name, its references are looked for until either is reached."""
 LINES_AT_ONCE = 24
 NAMES_AT_ONCE = 16
 LONGEST_STYLED_LINE = 10_000
@@ -141,6 +144,9 @@ def _next_step(session: Session) -> Awaitable[None] | None:
         return _resolve(session, document, sorted(unknown, key=lambda at: abs(at[0] - source.line))[:NAMES_AT_ONCE])
     if list_filling.is_filling(session):
         return session.tasks.wait_at_most("stream", REST_SECONDS)
+    place = (source.line, source.token.start if source.token else -1)
+    if (symbols := document.symbols.get(place)) and symbols[0].sites and symbols[0] not in document.looked_ahead:
+        return _look_ahead(session, document, symbols[0])
     for line, index, _ in source.visible_names():
         is_definition = document.name_styles.get(line, {}).get(index) == "definition"
         if is_definition and (line, index) not in document.checked_for_use:
@@ -157,15 +163,34 @@ async def _resolve(session: Session, document: Document, places: list[tuple[int,
     symbols.update(zip(places, found, strict=True))
 
 
-async def _check_usage(session: Session, document: Document, line: int, index: int) -> None:
-    styles, checked, location = document.name_styles, document.checked_for_use, document.location(line, index)
-    answer = session.ask(lambda nav: nav.looks_unused(location), Priority.IDLE, document.side)
-    # The search may be long, and whatever a key changes on screen comes before it.
+async def _look_ahead(session: Session, document: Document, symbol: Symbol) -> None:
+    """Have the first screen of a list stored before it is asked for."""
+    document.looked_ahead.add(symbol)
+    answer = session.ask(partial(_first_references, symbol, document.path), Priority.IDLE, document.side)
+    with suppress(TimeoutError):
+        await asyncio.wait_for(_wait_until_stale(session, answer), LOOK_AHEAD_SECONDS)
+
+
+def _first_references(symbol: Symbol, near: str, navigator: Navigator) -> None:
+    # Until the index is complete, a search would have to wait for the files that it needs.
+    if navigator.is_index_complete and symbol.kind not in LOCAL_KINDS:
+        with suppress(XnavError), closing(navigator.references(symbol, near=near)) as batches:
+            any(rows >= LOOK_AHEAD_ROWS for rows in accumulate(map(len, batches)))
+
+
+async def _wait_until_stale(session: Session, answer: asyncio.Future[Any]) -> None:
+    """A search may be long, and whatever a key changes on screen comes before it."""
     try:
         while not (answer.done() or session.source.decorations_are_stale):
             await asyncio.wait([answer], timeout=REST_SECONDS)
     finally:
         answer.cancel()
+
+
+async def _check_usage(session: Session, document: Document, line: int, index: int) -> None:
+    styles, checked, location = document.name_styles, document.checked_for_use, document.location(line, index)
+    answer = session.ask(lambda nav: nav.looks_unused(location), Priority.IDLE, document.side)
+    await _wait_until_stale(session, answer)
     if not answer.cancelled():
         checked.add((line, index))
         with suppress(XnavError):

@@ -156,6 +156,7 @@ class Document:
         """The first and last line of each `#if` arm that the build leaves out, once that is known."""
         self.symbols: dict[tuple[int, int], list[Symbol]] = {}
         """By line and index."""
+        self.looked_ahead: set[Symbol] = set()
         self.checked_for_use: set[tuple[int, int]] = set()
         """The line and index of each definition of which it was asked whether anything uses it."""
 

@@ -1,10 +1,13 @@
 """A large tree's first scan leaves the words out. No answer may show that."""
 
+from contextlib import closing
+
 import pytest
 
 from xnav.indexing import late_words, scanning
 from xnav.indexing.index import Index
 from xnav.queries.front_end import FrontEndNavigator as Navigator
+from xnav.queries.navigator import Navigator
 from xnav.store import locks
 
 TREE = {
@@ -39,6 +42,27 @@ def test_a_pass_finds_what_the_stored_words_do(index, monkeypatch, in_workers):
     assert index.has_all_words
     assert by_pass == among_all == [set(index.files_with_word(word)) for word in WORDS]
     assert by_pass[0] == {"bell.h", "bell.c", "door.c"}
+
+
+def test_words_that_are_expected_share_a_pass(index):
+    index.expect_words(WORDS)
+    by_pass = [set(index.files_with_word(word)) for word in WORDS]
+    assert index.database.get("passes") == b"1"
+    index.store_words()
+    assert by_pass == [set(index.files_with_word(word)) for word in WORDS]
+
+
+def test_a_list_asks_for_the_words_of_pasted_names_in_one_pass(make_tree, monkeypatch):
+    monkeypatch.setattr(scanning, "FILES_WITH_LATE_WORDS", 2)
+    tree = {
+        "a.h": "#define GET(x) get_##x\n#define SIZE(x) x##_size\nint get_own_buffer_size(void);\n",
+        "b.c": '#include "a.h"\nint f(void) { return GET(own_buffer_size)() + SIZE(get_own_buffer)(); }\n',
+    }
+    with closing(Navigator(str(make_tree(tree)), jobs=1)) as navigator:
+        navigator.refresh()
+        batches = list(navigator.references(navigator.find("get_own_buffer_size")[0]))
+        assert [len(batch) for batch in batches] == [1, 2]
+        assert navigator._analysis.index.database.get("passes") == b"2"
 
 
 def test_passes_are_counted_across_processes_and_end_in_storing_the_words(index):

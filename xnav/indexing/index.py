@@ -385,6 +385,13 @@ class Index:
 
         return files_with_word(self, word) if among is None else self.view.words.among(word, among)
 
+    def expect_words(self, words: Iterable[str]) -> None:
+        """Say which words are about to be asked for. While the index lacks words, one pass then finds them all."""
+        if not self.has_all_words:
+            from xnav.indexing.late_words import search_text
+
+            search_text(self, words)
+
     def word_count(self, word: str) -> int:
         """For an estimate of work. No stored result may rest on it."""
         return len(self.may_declare(word))

@@ -1,6 +1,6 @@
 """The words that a first scan has left out: searching the text for one, and storing them all."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing, suppress
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 from xnav.indexing.scanning import each_file
 from xnav.indexing.snapshot import Snapshot
 from xnav.indexing.view import View
-from xnav.languages.words import file_words, holds_words, search_words
+from xnav.languages.words import file_words, held_words, search_words
 from xnav.store import locks
 from xnav.store.database import Database
 from xnav.workspace.file_source import FileSource
@@ -18,8 +18,9 @@ if TYPE_CHECKING:
 
 Found = TypeVar("Found")
 
-MOST_PASSES = 4
+MOST_PASSES = 6
 """Storing all words costs about twice as much as this many passes over the text. After them, a question stores them."""
+MOST_WORDS_PER_PASS = 24
 _BYTES_PER_COMMIT = 3 << 20
 
 
@@ -29,20 +30,32 @@ class _Taken(Exception):
 
 def files_with_word(index: "Index", word: str) -> Collection[str]:
     """The same files as the stored words would give."""
+    search_text(index, [word])
+    found = index.view.words.searched.get(word.lower())
+    return index.view.words.stored(word) if found is None else found
+
+
+def search_text(index: "Index", wanted: Iterable[str]) -> None:
+    """Find the files of some words. A pass for many costs little more than a pass for one."""
     view, words, database = index.view, index.view.words, index.database
-    if word.lower() not in words.searched:
+    new = [word for word in dict.fromkeys(map(str.lower, wanted)) if word not in words.searched]
+    for first in range(0, len(new), MOST_WORDS_PER_PASS):
         passes = int(database.get("passes") or 0)
         if passes >= MOST_PASSES:
             with suppress(_Taken):
                 store_words(index, while_waiting=_give_up)
+        if not (lacking := words.lacking()):
+            return
+        database.put_if_free({"passes": b"%d" % (passes + 1)})
         # The stored words are read second, since another process may store more in between.
-        lacking, found = words.lacking(), set(words.stored(word))
-        if lacking:
-            database.put_if_free({"passes": b"%d" % (passes + 1)})
-        for batch in _each_text(index, view, lacking, partial(holds_words, search_words(word))):
-            found.update(path for path, holds in batch if holds is not False)
-        words.searched[word.lower()] = frozenset(found)
-    return words.searched[word.lower()]
+        found = {word: set(words.stored(word)) for word in new[first : first + MOST_WORDS_PER_PASS]}
+        for batch in _each_text(
+            index, view, lacking, partial(held_words, {word: search_words(word) for word in found})
+        ):
+            for path, held in batch:
+                for word in found if held is None else held:
+                    found[word].add(path)
+        words.searched.update((word, frozenset(paths)) for word, paths in found.items())
 
 
 def store_words(index: "Index", nice: int = 0, while_waiting: Callable[[str], None] | None = None) -> None:

@@ -38,18 +38,17 @@ def ascii_words(data: bytes) -> set[bytes]:
     return set(data.translate(_FOLD).split())
 
 
-def holds_words(words: list[str], data: bytes) -> bool:
-    """Whether `file_words` would have all of some `search_words`."""
+def held_words(wanted: dict[str, list[str]], data: bytes) -> list[str]:
+    """Of some words, each with its `search_words`, those of which `file_words` would have them all."""
     lowered = data.lower()
-    for word in words:
-        spelled = word.encode()
-        if data.isascii() if word == NON_ASCII else not (spelled in lowered and _has_whole(lowered, spelled)):
-            return False
-    return True
+    return [word for word, parts in wanted.items() if all(_holds(lowered, part) for part in parts)]
 
 
-def _has_whole(data: bytes, word: bytes) -> bool:
-    return re.search(rb"%b(?<!\w%b)(?!\w)" % (word, word), data) is not None
+def _holds(data: bytes, part: str) -> bool:
+    if part == NON_ASCII:
+        return not data.isascii()
+    word = part.encode()
+    return word in data and re.search(rb"%b(?<!\w%b)(?!\w)" % (word, word), data) is not None
 
 
 def mark_of(prefix: str, name: bytes) -> bytes:

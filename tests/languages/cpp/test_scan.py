@@ -3,7 +3,7 @@ import random
 import pytest
 
 from xnav.languages.cpp.scan import scan
-from xnav.languages.words import file_words, holds_words, search_words
+from xnav.languages.words import file_words, held_words, search_words
 
 
 def test_words_are_distinct_and_folded():
@@ -24,7 +24,7 @@ def test_a_pass_over_the_text_agrees_with_its_words():
             "".join(chance.choices(pieces, k=12)).encode(),
             search_words("".join(chance.choices(pieces, k=2))),
         )
-        hits += (holds := holds_words(wanted, text))
+        hits += (holds := held_words({"word": wanted}, text) == ["word"])
         assert holds == (set(wanted) <= set(file_words(text).decode().split(" ")))
     assert 300 < hits < 2700
 

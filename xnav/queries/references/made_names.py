@@ -1,6 +1,6 @@
 """Where macros may make a name without spelling it: which files, and at which of their words."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from xnav.languages.cpp.ir.declarations import FUNCTIONS, MADE, TAKES_ARGUMENTS
 from xnav.languages.cpp.ir.occurrence import Occurrence
@@ -63,8 +63,8 @@ def _has_rival_definitions(context: Context, path: str, word: str) -> bool:
 class MadeNames:
     """Holds until a file changes."""
 
-    def __init__(self, context: Context) -> None:
-        self._context = context
+    def __init__(self, context: Context, expect_words: Callable[[Iterable[str]], None]) -> None:
+        self._context, self._expect_words = context, expect_words
         self._set_up_for_lists = context.recorder.cache(self._find_set_up_for_lists, 64)
         self._includers = context.recorder.cache(self._all_includers, 64)
         self._users_of_pasters = context.recorder.cache(self._find_users_of_pasters, 256)
@@ -76,6 +76,7 @@ class MadeNames:
         parts = runs_of_parts(name)
         found: WordsByFile = {home: set(parts) for home in homes if parts}
         # A macro's alias is one use of it, in the alias's definition.
+        self._expect_words(self._possible_arguments(name))
         aliases = () if is_macro else self._aliases(name)
         for word, paths in (*aliases, *self._pasted(name, reachable)):
             for path in reachable(paths):
@@ -123,6 +124,13 @@ class MadeNames:
                     users = self._users_of_pasters(frozenset(definers), (to_bytes(first), to_bytes(last)))
                 yield word, paths & users
 
+    def _possible_arguments(self, name: str, is_inner: bool = False) -> Iterator[str]:
+        """The words that `_pasted` may ask for."""
+        for first, last, _ in self._context.pasted_pieces(name):
+            rest = name[len(first) : len(name) - len(last)]
+            yield from made_names.last_arguments(rest)
+            yield from () if is_inner else self._possible_arguments(rest, is_inner=True)
+
     def _sees_any(self, path: str, definers: set[str]) -> bool:
         visible = self._context.visible(path)
         return any(definer in visible for definer in definers)
@@ -139,6 +147,7 @@ class MadeNames:
         seen, users = set(layer), set(definers if tuple(map(to_text, pieces)) in linked_pieces() else ())
         for _ in range(DEEPEST_WRAPPER):
             wrappers: set[tuple[str, str]] = set()
+            self._expect_words(macro for macro, _ in layer)
             for macro, definer in layer:
                 paths, word = self._within_its_life(macro, definer), to_bytes(macro)
                 users |= paths

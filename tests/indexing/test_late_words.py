@@ -7,7 +7,6 @@ import pytest
 from xnav.indexing import late_words, scanning
 from xnav.indexing.index import Index
 from xnav.queries.front_end import FrontEndNavigator as Navigator
-from xnav.queries.navigator import Navigator
 from xnav.store import locks
 
 TREE = {

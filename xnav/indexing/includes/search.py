@@ -69,7 +69,9 @@ class IncludeSearch:
         return found
 
     def _files(self, includer: str, names: list[str]) -> tuple[str, ...]:
-        paths = dict.fromkeys(map(self._aliases.get, names, names)) if self._aliases else names
+        if len(names) == 1:
+            return () if (path := self._aliases.get(names[0], names[0])) in ("", includer) else (path,)
+        paths = dict.fromkeys(map(self._aliases.get, names, names))
         return tuple([path for path in paths if path and path != includer])
 
     def _ending_with(self, spelled: str) -> list[str]:

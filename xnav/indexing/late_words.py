@@ -49,9 +49,8 @@ def search_text(index: "Index", wanted: Iterable[str]) -> None:
         database.put_if_free({"passes": b"%d" % (passes + 1)})
         # The stored words are read second, since another process may store more in between.
         found = {word: set(words.stored(word)) for word in new[first : first + MOST_WORDS_PER_PASS]}
-        for batch in _each_text(
-            index, view, lacking, partial(held_words, {word: search_words(word) for word in found})
-        ):
+        search = partial(held_words, {word: search_words(word) for word in found})
+        for batch in _each_text(index, view, lacking, search):
             for path, held in batch:
                 for word in found if held is None else held:
                     found[word].add(path)

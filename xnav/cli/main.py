@@ -13,6 +13,7 @@ from xnav.cli.messages import FAILED, say
 from xnav.cli.streams import discard_unwritable_output, prepare_streams
 from xnav.faults import contain
 from xnav.model import XnavError
+from xnav.processes.garbage import collect_mostly_the_young
 
 _INTERRUPTED = 130
 
@@ -22,8 +23,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         arguments = sys.argv[1:]
         if os.path.basename(sys.argv[0]) == "cscope":
             arguments = ["cscope", *arguments]
-        # A question makes millions of long-lived objects. Looking for garbage among them would take a fifth longer.
-        gc.set_threshold(10_000, 100, 1_000)
+        collect_mostly_the_young()
         atexit.register(gc.freeze)
     prepare_streams()
     try:

@@ -1,6 +1,5 @@
 """Sharing the analysis of many files among processes. They hand their results to the process that asked."""
 
-import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from xnav.indexing.index import Index, WorkerSetup
 from xnav.indexing.results.stored import Handover
 from xnav.model import Row, Symbol, XnavError
+from xnav.processes.garbage import collect_mostly_the_young
 
 if TYPE_CHECKING:
     from xnav.processes.pool import Pool
@@ -106,8 +106,7 @@ class _Worker:
 
     def __call__(self, task: Any) -> Outcome | None:
         symbol, path = task
-        # Each function read leaves a cycle behind. Collected young, their memory is reused while it is still cached.
-        gc.set_threshold(10_000, 100, 1_000)
+        collect_mostly_the_young()
         self._analysis.checkpoint()
         try:
             rows = self._rows(symbol, path) if symbol else self._analyse(path)

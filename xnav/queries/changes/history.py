@@ -164,11 +164,7 @@ class _Walk:
         revision = analysis.index.revision
         head = starting_commit(analysis.root, self._repository, revision.commit if revision else "", self._objects)
         text = analysis.index.read(definition.path)
-        # A large header takes long to outline, and the statements that spell the name are mostly enough.
-        name = to_bytes(definition.name)
-        declarations = self._spelling(path, text, name) if name in text else []
-        if not any(each.row[:4] == definition[:4] for each in declarations):
-            declarations = declarations_of(analysis.outline(definition.path), text)
+        declarations = declarations_of(analysis.outline(definition.path), text)
         ours = [each for each in declarations if each.row[:4] == definition[:4]]
         if not ours or head is None:
             return []

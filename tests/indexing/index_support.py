@@ -5,10 +5,13 @@ import subprocess
 import sys
 import time
 
+from xnav.indexing.status import status_of
+
 PRELUDE_SCRIPT = f"""
 import os, sys
 sys.path.insert(0, {str(pathlib.Path(__file__).parents[2])!r})
 from tests.indexing import toy_extractor
+from xnav.indexing.status import status_of
 from xnav.indexing import extraction
 from xnav.indexing import facts_cache
 from xnav.indexing import scanning
@@ -38,17 +41,17 @@ def everything(index, words):
             )
             for path in paths
         },
-        "words": {word: (sorted(index.files_with_word(word)), list(index.words(word[:2]))) for word in words},
+        "words": {word: (sorted(index.words.files(word)), list(index.words.listed(word[:2]))) for word in words},
         "declaring": {
             word: sorted(p for p in index.files_declaring(word) if f"int {word}".encode() in (index.facts(p) or b""))
             for word in words
         },
-        "skipped": index.status().skipped,
+        "skipped": status_of(index).skipped,
     }
 
 
 def skipped(index):
-    return dict(index.status().skipped)
+    return dict(status_of(index).skipped)
 
 
 def git(root, *arguments):

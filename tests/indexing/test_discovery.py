@@ -22,7 +22,7 @@ def test_the_usual_extensions_in_either_case(index_of):
 def test_awkward_names(index_of):
     names = ["a b/c:1.c", "[x]/é.h", os.fsdecode(b"\xff.c"), "new\nline.c", "-o.c", 'it\'s "%s".c', "<std>.h"]
     index = index_of(dict.fromkeys(names, "int count;"))
-    assert set(index.files_with_word("count")) == set(names)
+    assert set(index.words.files("count")) == set(names)
     assert all(index.facts(name) for name in names)
 
 

@@ -17,6 +17,7 @@ from xnav.faults import contain
 from xnav.indexing import extraction, opening, scanning
 from xnav.indexing.cache_folder import list_indexes, remove_index
 from xnav.indexing.index import Index
+from xnav.indexing.status import status_of
 from xnav.model import Cancelled, XnavError
 from xnav.processes import pool
 from xnav.queries.navigator import Navigator
@@ -123,9 +124,9 @@ def test_interrupted_work_is_not_done_again(make_tree, open_index, settled, monk
     assert len(scanned) == len(set(scanned))
     with pytest.raises(interruption):
         index.complete()
-    assert 9 <= index.status().extracted <= 10
+    assert 9 <= status_of(index).extracted <= 10
     index.complete()
-    assert index.status().extracted == len(TREE)
+    assert status_of(index).extracted == len(TREE)
 
 
 def overwrite(path, start, length):
@@ -155,7 +156,7 @@ def run_sql(path, statement):
 def test_a_damaged_index_is_rebuilt_with_a_notice(make_tree, open_index, damage):
     root = make_tree(TREE)
     sound = open_index(root)
-    expected, path = everything(sound, WORDS), sound.status().index
+    expected, path = everything(sound, WORDS), status_of(sound).index
     sound.close()
     damage(path)
     index = open_index(root)
@@ -189,7 +190,7 @@ def test_damage_that_a_reader_contains_is_not_stored_as_facts(index_of, monkeypa
     monkeypatch.delenv("XNAV_STRICT")
     monkeypatch.setattr(extraction, "declarations_of", forgiving)
     index = index_of(TREE)
-    run_sql(index.status().index, "UPDATE macros SET texts = x'ff'")
+    run_sql(status_of(index).index, "UPDATE macros SET texts = x'ff'")
     assert (b"made" in index.facts("1.c"), len(index.notices)) == (True, 1)
 
 
@@ -247,7 +248,7 @@ for round in range(12):
     index = Index(root, on_notice=print)
     index.rebuild() if round == 6 else index.refresh()
     index.complete() if round % 4 == 0 else index.ensure_visible(["3.c"])
-    assert set(index.files_with_word(f"{me}{round}")) == {f"{me}.h"}
+    assert set(index.words.files(f"{me}{round}")) == {f"{me}.h"}
     assert b"made" in index.facts("3.c")
     index.close()
 """
@@ -259,7 +260,7 @@ def test_a_question_is_answered_while_another_process_holds_the_write_lock(index
     monkeypatch.setattr("xnav.indexing.facts_cache._PATIENCE_SECONDS", 0)
     index = index_of(TREE)
     index.refresh()
-    writer = files.connect(index.status().index)
+    writer = files.connect(status_of(index).index)
     writer.execute("BEGIN IMMEDIATE")
     index.ensure(["7.c"])
     assert set(index.files_declaring("name7")) == {"7.c"}
@@ -281,7 +282,7 @@ def test_a_full_disk_is_named_and_loses_nothing(make_tree, open_index, monkeypat
         patch.setattr(files, "connect", cramped)
         open_index(root)
     index = open_index(root)
-    assert (set(index.extracted()), index.word_count("word9"), index.notices) == (set(TREE), 1, [])
+    assert (set(index.extracted()), index.words.count("word9"), index.notices) == (set(TREE), 1, [])
 
 
 def test_a_cache_that_is_not_a_folder(index_of, tmp_path, monkeypatch):

@@ -46,5 +46,5 @@ def test_an_index_needs_no_file_on_disk(tmp_path):
 
     files["b.h"] = b"int renamed;\n"
     assert index.refresh() == {"b.h"}
-    assert set(index.files_with_word("renamed")) == {"b.h"}
+    assert set(index.words.files("renamed")) == {"b.h"}
     index.close()

@@ -149,7 +149,7 @@ def test_an_edit_that_keeps_size_and_date(make_tree, open_index, settled):
 
     wait_until(restore_date)
     assert index.refresh() == {"a.c"}
-    assert (set(index.files_with_word("new")), set(index.files_with_word("old"))) == ({"a.c"}, set())
+    assert (set(index.words.files("new")), set(index.words.files("old"))) == ({"a.c"}, set())
 
 
 def test_a_file_restored_with_an_older_date(make_tree, open_index, settled):
@@ -283,12 +283,12 @@ def test_a_vocabulary_of_many_pages(index_of):
     index = index_of({"a.c": " ".join(words), "b.c": "W7 other"})
     index.overlay("c.c", b"w7 w0a w999a")
     expected = sorted((dict.fromkeys([*words, "w0a", "w999a"], 1) | {"w7": 3}).items())
-    assert list(index.words("W")) == expected
-    assert [entry for entry in index.words() if entry[0] in dict(expected[-9:] + expected[:9])] == [
+    assert list(index.words.listed("W")) == expected
+    assert [entry for entry in index.words.listed() if entry[0] in dict(expected[-9:] + expected[:9])] == [
         *expected[:9],
         *expected[-9:],
     ]
-    assert list(index.words("w", at_least=2)) == [("w7", 3)]
+    assert list(index.words.listed("w", at_least=2)) == [("w7", 3)]
 
 
 def test_past_scans_do_not_pile_up(make_tree, open_index):
@@ -297,13 +297,13 @@ def test_past_scans_do_not_pile_up(make_tree, open_index):
     for number in range(8):
         (root / "a.c").write_text(f"word{number}")
         assert index.refresh() == {"a.c"}
-    assert "first_word" not in dict(index.words())
+    assert "first_word" not in dict(index.words.listed())
 
 
 @pytest.mark.parametrize("word", ['"', "a OR b", "NOT", "a*", "text:a", "'; DROP TABLE scans; --", "\udcff", "\0", ""])
 def test_queries_stay_text(index_of, word):
     index = index_of({"a.c": "int a;", "b.c": "int b;"})
     index.complete()
-    assert set(index.files_with_word(word)) <= {"a.c", "b.c"}
+    assert set(index.words.files(word)) <= {"a.c", "b.c"}
     assert not index.files_declaring(word)
-    assert word == "" or (list(index.words(word)), index.notices) == ([], [])
+    assert word == "" or (list(index.words.listed(word)), index.notices) == ([], [])

@@ -34,21 +34,21 @@ def test_a_pass_finds_what_the_stored_words_do(index, monkeypatch, in_workers):
     if in_workers:
         monkeypatch.setattr(scanning, "POOL_FILES", 1)
         index.jobs = 2
-    by_pass = [set(index.files_with_word(word)) for word in WORDS]
-    among_all = [set(index.may_declare(word, index.paths())) for word in WORDS]
-    assert not index.has_all_words
-    index.store_words()
-    assert index.has_all_words
-    assert by_pass == among_all == [set(index.files_with_word(word)) for word in WORDS]
+    by_pass = [set(index.words.files(word)) for word in WORDS]
+    among_all = [set(index.words.may_declare(word, index.paths())) for word in WORDS]
+    assert not index.words.are_stored
+    index.words.store()
+    assert index.words.are_stored
+    assert by_pass == among_all == [set(index.words.files(word)) for word in WORDS]
     assert by_pass[0] == {"bell.h", "bell.c", "door.c"}
 
 
 def test_words_that_are_expected_share_a_pass(index):
-    index.expect_words(WORDS)
-    by_pass = [set(index.files_with_word(word)) for word in WORDS]
+    index.words.expect(WORDS)
+    by_pass = [set(index.words.files(word)) for word in WORDS]
     assert index.database.get("passes") == b"1"
-    index.store_words()
-    assert by_pass == [set(index.files_with_word(word)) for word in WORDS]
+    index.words.store()
+    assert by_pass == [set(index.words.files(word)) for word in WORDS]
 
 
 def test_a_list_asks_for_the_words_of_pasted_names_in_one_pass(make_tree, monkeypatch):
@@ -66,33 +66,33 @@ def test_a_list_asks_for_the_words_of_pasted_names_in_one_pass(make_tree, monkey
 
 def test_passes_are_counted_across_processes_and_end_in_storing_the_words(index):
     for number in range(late_words.MOST_PASSES + 1):
-        assert not index.has_all_words
+        assert not index.words.are_stored
         other = Index(index.root, jobs=1)
-        assert not other.files_with_word(f"word{number}")
+        assert not other.words.files(f"word{number}")
         other.close()
-    assert index.has_all_words
+    assert index.words.are_stored
 
 
 def test_a_question_does_not_wait_for_the_process_that_stores_the_words(index, monkeypatch):
     monkeypatch.setattr(late_words, "MOST_PASSES", 0)
     with locks.locked(index.path, "words", pytest.fail):
-        assert set(index.files_with_word("ringing")) == {"other.c"}
+        assert set(index.words.files("ringing")) == {"other.c"}
 
 
 def test_a_file_that_changes_before_its_words_are_stored_is_not_filed_under_the_new_ones(index, tmp_path):
     with open(f"{index.root}/other.c", "w") as file:
         file.write("int knock;\n")
-    index.store_words()
+    index.words.store()
     assert index.view.words.lacking() == ["other.c"]
-    assert "other.c" in index.files_with_word("ringing")
+    assert "other.c" in index.words.files("ringing")
     index.refresh()
-    assert index.has_all_words
-    assert (set(index.files_with_word("ringing")), set(index.files_with_word("knock"))) == (set(), {"other.c"})
+    assert index.words.are_stored
+    assert (set(index.words.files("ringing")), set(index.words.files("knock"))) == (set(), {"other.c"})
 
 
 def test_a_complete_index_has_all_words(index):
     index.complete()
-    assert index.has_all_words
+    assert index.words.are_stored
 
 
 def test_the_symbol_search_ranks_by_use_once_the_words_are_stored(make_tree, monkeypatch):

@@ -23,7 +23,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(index_of, saved):
     assert index.read("a.h") == CLEAN.encode()
     assert index.includes("a.h") == [("b.h", 1, 11, ("b.h",))]
     assert index.surroundings("c.c").macro_texts(b"M") == [b"(x) \\\n  x"]
-    assert set(index.files_with_word("größe")) == {"a.h"}
+    assert set(index.words.files("größe")) == {"a.h"}
 
 
 @pytest.mark.parametrize("comment", ["café".encode("latin-1"), "日本語".encode("shift_jis"), b"\0"])
@@ -31,7 +31,7 @@ def test_odd_bytes_in_a_comment_are_kept(index_of, comment):
     source = b"/*" + comment + b"*/int\fcount;"
     index = index_of({"a.c": source})
     assert index.read("a.c") == source
-    assert set(index.files_with_word("count")) == {"a.c"}
+    assert set(index.words.files("count")) == {"a.c"}
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from tests.indexing.index_support import commit_all, git
+from xnav.indexing.status import status_of
 from xnav.model import XnavError
 from xnav.workspace.discovery import discover
 from xnav.workspace.ignores import MAX_COSTLY_PATTERNS, Rules
@@ -134,9 +135,9 @@ def test_a_refusal_by_git_is_told_with_its_cure(make_tree, home):
     index = Index(str(root), on_notice=notices.append)
     index.refresh()
     assert len(notices) == 1 and "dubious ownership" in notices[0] and f"safe.directory {root}" in notices[0]
-    assert "dubious ownership" in dict(index.status().skipped)[".git"]
+    assert "dubious ownership" in dict(status_of(index).skipped)[".git"]
     (home / ".gitconfig").write_text(f"[safe]\ndirectory = {root}\n")
-    assert (index.refresh(), index.status().skipped) == ({"gen.c"}, ())
+    assert (index.refresh(), status_of(index).skipped) == ({"gen.c"}, ())
     index.close()
 
 

@@ -19,7 +19,7 @@ def complete(index: "Index", nice: int) -> None:
         index.reporter.report("extract", index.database.count_facts(), len(index.view.path_of_scan))
         waiting(holder)
 
-    index.store_words(nice)
+    index.words.store(nice)
     with locks.locked(index.path, "extract", report_other_process):
         is_mostly_new = 2 * index.database.count_facts() < len(index.paths())
         for _ in range(_ROUNDS):

@@ -1,7 +1,7 @@
 """The index of one tree: the only door from the layers above to files, words, includes, macros, facts and results."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from xnav.indexing.compilation.inputs import BuildInputs
@@ -11,14 +11,13 @@ from xnav.indexing.opening import DAMAGED, open_database, replace_database
 from xnav.indexing.progress import Reporter
 from xnav.indexing.snapshot import Snapshot, changed_paths, empty_snapshot, unpack
 from xnav.indexing.view import View, read_source
+from xnav.indexing.word_search import WordSearch
 from xnav.languages import dependencies
 from xnav.languages.prelude import PRELUDE
-from xnav.languages.words import mark_of, search_words
-from xnav.model import BuildOptions, Progress, Skipped, Status, XnavError
+from xnav.model import BuildOptions, Progress, XnavError
 from xnav.store import files, locks
-from xnav.store.database import Database, deserialised, serialised
+from xnav.store.database import Database, FactsRow, deserialised, serialised
 from xnav.workspace.file_source import Disk, FileSource, is_readable_folder
-from xnav.workspace.listing import OTHER_WORK_TREE, SAME_FILE
 from xnav.workspace.settings import Settings
 from xnav.workspace.text import Unreadable, clean_text, describe
 
@@ -70,6 +69,7 @@ class Index:
         self.jobs = jobs or _cores()
         self.reporter = Reporter(on_progress, on_notice, is_cancelled)
         self.recorder = dependencies.Recorder()
+        self.words = WordSearch(self)
         self.given_build = build or BuildOptions()
         """The options that lie on top of the remembered ones and the tree's own."""
         self.revision_files: RevisionFiles | None = None
@@ -108,7 +108,7 @@ class Index:
         return index
 
     def worker_setup(self) -> WorkerSetup:
-        self.store_words()
+        self.words.store()
         return WorkerSetup(self.source, self.saved_view.snapshot, self._buffers, self.revision_files, self.given_build)
 
     # Keeping up with the files.
@@ -312,11 +312,16 @@ class Index:
             self._results, self._former_results = Results(self, self._former_results), None
         return self._results
 
+    @property
+    def private_facts(self) -> Mapping[str, FactsRow]:
+        """Those that have been extracted so far, and are not for the index."""
+        return self._facts.private if self._facts else {}
+
     def is_using(self, results: "Results") -> bool:
         """False once the files or the build have changed under a question that had given way to another."""
         return results is self._results
 
-    # Files, words and includes.
+    # Files and includes.
 
     def paths(self) -> Collection[str]:
         """The indexed files, in sorted order."""
@@ -367,64 +372,6 @@ class Index:
     def has_changed(self, path: str) -> bool:
         """Whether `indexed_text` has found the file changed. Its offsets then lead nowhere, and its rows must go."""
         return path in self._changed_since_refresh
-
-    def files_with_word(self, word: str) -> Collection[str]:
-        """The files that may hold a word, in any case."""
-        paths = self.may_declare(word)
-        self.recorder.note({*map(dependencies.new_spelling_of, search_words(word)), *map(dependencies.text_of, paths)})
-        return paths
-
-    def may_declare(self, word: str, among: Iterable[str] | None = None) -> Collection[str]:
-        """The same without dependencies, for a search that records those of the declarations itself.
-
-        Files of C and C++ that are not `among` some may be left out.
-        """
-        if self.has_all_words:
-            return self.view.words.stored(word)
-        from xnav.indexing.late_words import files_with_word
-
-        return files_with_word(self, word) if among is None else self.view.words.among(word, among)
-
-    def expect_words(self, words: Iterable[str]) -> None:
-        """Say which words are about to be asked for. While the index lacks words, one pass then finds them all."""
-        if not self.has_all_words:
-            from xnav.indexing.late_words import search_text
-
-            search_text(self, words)
-
-    def word_count(self, word: str) -> int:
-        """For an estimate of work. No stored result may rest on it."""
-        return len(self.may_declare(word))
-
-    def files_with_mark(self, prefix: str, name: str) -> set[str]:
-        mark = mark_of(prefix, name.encode("utf-8", "surrogateescape"))
-        paths = {path for path, _ in self.facts_cache.macros.definitions(mark)} - {PRELUDE}
-        self.recorder.note({dependencies.new_spelling_of(mark.decode()), *map(dependencies.text_of, paths)})
-        return paths
-
-    def marks(self, prefix: str) -> Mapping[str, set[str]]:
-        """Those that start so, with their files. No dependency is noted."""
-        return self.view.marked(prefix)
-
-    @property
-    def has_all_words(self) -> bool:
-        return self.view.words.are_stored
-
-    def store_words(self, nice: int = 0) -> None:
-        """Those that the first scan has left out."""
-        if not self.has_all_words:
-            from xnav.indexing.late_words import store_words
-
-            store_words(self, nice)
-
-    def words(self, prefix: str = "", at_least: int = 1) -> Iterator[tuple[str, int]]:
-        """Words in lower case, sorted, each with its number of files. With no prefix, some may be out of date."""
-        self.store_words()
-        page, last = self.view.words.page(prefix, at_least, "")
-        yield from page
-        while last:
-            page, last = self.view.words.page(prefix, at_least, last)
-            yield from page
 
     def includes(self, path: str) -> "list[Include]":
         self.recorder.note([dependencies.text_of(path), dependencies.visible_from(path)])
@@ -478,7 +425,7 @@ class Index:
             from xnav.indexing.completion import complete
 
             complete(self, nice)
-        self.store_words(nice)
+        self.words.store(nice)
         self.facts_cache.ensure_unsaved()
 
     def note_growth(self) -> None:
@@ -493,25 +440,6 @@ class Index:
     def stashed(self, key: str) -> bytes | None:
         stored = self.database.get(f"stash {key}")
         return None if stored is None else bytes(deserialised(stored))
-
-    # Describing the index.
-
-    def status(self) -> Status:
-        paths = self.view.path_of_scan
-        counts = [count for scan, count in self.database.declaration_counts() if paths.get(scan, PRELUDE) != PRELUDE]
-        size = files.size_on_disk(self.path)
-        return Status(self.root, self.path, len(self.view.slots), len(counts), sum(counts), size, self.skipped())
-
-    def skipped(self) -> tuple[Skipped, ...]:
-        view = self.view
-        problems = {view.path_of_scan.get(scan): problem for scan, problem in self.database.problems()}
-        problems |= {path: facts.problem for path, facts in self._facts.private.items()} if self._facts else {}
-        found = {path: reason for path, reason in problems.items() if path}
-        found |= view.snapshot.problems | dict(view.snapshot.listing.skipped)
-        return tuple(Skipped(path, reason) for path, reason in sorted(found.items()) if reason)
-
-    def unread_code(self) -> list[Skipped]:
-        return [each for each in self.skipped() if not each.reason.startswith((OTHER_WORK_TREE, SAME_FILE))]
 
     @property
     def _selected_build(self) -> tuple[BuildInputs, BuildSelection]:

@@ -1,6 +1,6 @@
 """The words that a first scan has left out: searching the text for one, and storing them all."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
@@ -28,15 +28,8 @@ class _Taken(Exception):
     """Another process is storing the words."""
 
 
-def files_with_word(index: "Index", word: str) -> Collection[str]:
-    """The same files as the stored words would give."""
-    search_text(index, [word])
-    found = index.view.words.searched.get(word.lower())
-    return index.view.words.stored(word) if found is None else found
-
-
 def search_text(index: "Index", wanted: Iterable[str]) -> None:
-    """Find the files of some words. A pass for many costs little more than a pass for one."""
+    """Find the files that the stored words would give. A pass for many words costs little more than for one."""
     view, words, database = index.view, index.view.words, index.database
     new = [word for word in dict.fromkeys(map(str.lower, wanted)) if word not in words.searched]
     for first in range(0, len(new), MOST_WORDS_PER_PASS):

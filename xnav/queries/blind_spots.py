@@ -173,7 +173,7 @@ def _used_through_its_class(analysis: Analysis, symbol: Symbol, rows: list[Row])
         elif not analysis.overridden(symbol) and _head_has(_DECLARED_AS_OVERRIDE, analysis, symbol, rows):
             yield "it overrides a method that is not in the tree"
     elif symbol.kind == "field":
-        for path in sorted(analysis.index.files_with_word(last_name(scope))):
+        for path in sorted(analysis.index.words.files(last_name(scope))):
             analysis.checkpoint()
             if _STRUCTURED_BINDING.search(analysis.index.read(path)):
                 yield f"a structured binding in {path} may read it without its name"
@@ -181,7 +181,7 @@ def _used_through_its_class(analysis: Analysis, symbol: Symbol, rows: list[Row])
 
 
 def _in_other_files(analysis: Analysis, symbol: Symbol) -> Iterator[str]:
-    paths = sorted(analysis.index.files_with_word(symbol.name))
+    paths = sorted(analysis.index.words.files(symbol.name))
     analysis.index.ensure(paths)
     for path in paths:
         analysis.checkpoint()

@@ -57,7 +57,7 @@ class FrontEndNavigator(Navigator):
 
     def paths_with_word(self, word: str) -> Collection[str]:
         """The files that may hold a word, in any case."""
-        return self._index.may_declare(word)
+        return self._index.words.may_declare(word)
 
     def text_paths(self) -> list[str]:
         """The tree's other text files, in sorted order. They have no symbols, and are scanned when first wanted."""

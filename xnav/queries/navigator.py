@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Self
 
 from xnav.indexing.index import Index
+from xnav.indexing.status import status_of, unread_code_of
 from xnav.model import (
     DECLARING_ROLES,
     Branch,
@@ -116,14 +117,11 @@ class Navigator:
         self._analysis.forget()
 
     def status(self) -> Status:
-        from xnav.indexing.cache_folder import index_bytes
-
-        status = self._index.status()
-        return status._replace(index_bytes=index_bytes(status.index))
+        return status_of(self._index)
 
     def unread_code(self) -> list[Skipped]:
         """The skipped files and folders that may hold code. An answer of "none" says nothing of them."""
-        return self._index.unread_code()
+        return unread_code_of(self._index)
 
     def complete_index(self) -> None:
         """Extract every file that is left, on all cores."""

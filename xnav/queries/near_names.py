@@ -19,11 +19,11 @@ def near_names(analysis: Analysis, typed: str) -> list[str]:
     word = last_name(qualified).lower()
     if not (word.isascii() and word.isidentifier()):
         return []
-    words = {each for start in word[:2] for each, _ in index.words(start) if abs(len(each) - len(word)) <= 2}
+    words = {each for start in word[:2] for each, _ in index.words.listed(start) if abs(len(each) - len(word)) <= 2}
     found: list[str] = []
     for near in get_close_matches(word, sorted(words), 2 * MOST_NEAR_NAMES, 0.75):
         spelled = re.compile(rb"\b%b\b" % re.escape(to_bytes(near)), re.IGNORECASE)
-        texts = map(index.indexed_text, sorted(index.files_with_word(near))[:_FILES_SAMPLED])
+        texts = map(index.indexed_text, sorted(index.words.files(near))[:_FILES_SAMPLED])
         for name in sorted({to_text(each) for text in texts for each in spelled.findall(text)}):
             found += [symbol.qualified for symbol in analysis.finder.named(name)]
         if len(found) >= MOST_NEAR_NAMES:

@@ -41,7 +41,7 @@ def _spelling(analysis: Analysis, word: str) -> list[str]:
         return path not in code or file_kind(path) == "build script"
 
     code = analysis.index.paths()
-    paths = analysis.text_files.index().files_with_word(word)
+    paths = analysis.text_files.index().words.files(word)
     return sorted(path for path in paths if is_unread(path) and not is_document(path))
 
 

@@ -44,7 +44,7 @@ def outside_symbols_named(analysis: Analysis, name: str, own: list[Symbol]) -> l
         return []
     found: dict[bytes, Symbol] = {}
     call = re.compile(rb"(?<![\w.>:*])%s\(" % re.escape(to_bytes(name)))
-    for path in sorted(analysis.index.files_with_word(last_name(name))):
+    for path in sorted(analysis.index.words.files(last_name(name))):
         analysis.checkpoint()
         if not own:
             _add_spellings(analysis.finder, path, name, found)

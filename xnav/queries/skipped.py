@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from xnav.indexing.index import Index
+from xnav.indexing.status import unread_code_of
 from xnav.languages.cpp.lexical import to_bytes, word_offsets
 from xnav.model import Skipped
 from xnav.workspace.listing import OUTSIDE_LINK
@@ -25,7 +26,7 @@ class SkippedText:
     @cached_property
     def _texts(self) -> dict[Skipped, bytes | None]:
         # What lies behind a link that leaves the tree is outside the tree, whose uses are never counted.
-        inside = (each for each in self._index.unread_code() if not each.reason.startswith(OUTSIDE_LINK))
+        inside = (each for each in unread_code_of(self._index) if not each.reason.startswith(OUTSIDE_LINK))
         return {each: self._bytes_of(each.path) for each in inside}
 
     def _bytes_of(self, path: str) -> bytes | None:

@@ -102,7 +102,7 @@ def _accessed(analysis: Analysis, words: list[str]) -> list[Symbol]:
     written = re.compile(
         r"\b" + r"(?:\[[^\]]*\])*\s*(?:\.|->)\s*".join(f"({re.escape(word)})" for word in words) + r"\b"
     )
-    paths = sorted(set(analysis.index.paths()).intersection(*map(analysis.index.files_with_word, words)))
+    paths = sorted(set(analysis.index.paths()).intersection(*map(analysis.index.words.files, words)))
     meanings: list[Symbol] = []
     for path in paths:
         analysis.checkpoint()

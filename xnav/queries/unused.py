@@ -79,15 +79,15 @@ def _takes_long_to_search(analysis: Analysis, symbol: Symbol) -> bool:
     if is_called_by_the_language(symbol):
         # The search for all that can hold a value of its class cannot give way to a key.
         scope = last_name(split_name(symbol.qualified)[0])
-        if not analysis.is_analysed(symbol.location.path) or analysis.index.word_count(scope) > MOST_FILES_FOR_A_LOOK:
+        if not analysis.is_analysed(symbol.location.path) or analysis.index.words.count(scope) > MOST_FILES_FOR_A_LOOK:
             return True
     if not analysis.index.is_complete:
-        return analysis.index.word_count(symbol.name) > MOST_FILES_WHILE_INDEXING
+        return analysis.index.words.count(symbol.name) > MOST_FILES_WHILE_INDEXING
     home = symbol.location.path
     is_private = is_source(home) and all(path == home for path, _, _ in symbol.sites)
-    if is_private or analysis.index.word_count(symbol.name) <= MOST_FILES_FOR_A_LOOK:
+    if is_private or analysis.index.words.count(symbol.name) <= MOST_FILES_FOR_A_LOOK:
         return False
-    paths = analysis.index.may_declare(symbol.name)
+    paths = analysis.index.words.may_declare(symbol.name)
     return sum(not analysis.is_analysed(path) for path in paths) > MOST_FILES_FOR_A_LOOK
 
 

@@ -185,7 +185,7 @@ class _PathSearch:
                 end.add(there, depth, self._cost(there, backwards))
 
     def _cost(self, key: _Key, backwards: bool) -> int:
-        return self._analysis.index.word_count(self._symbols[key].name) + 1 if backwards or key[1] else _FILES_PER_BODY
+        return self._analysis.index.words.count(self._symbols[key].name) + 1 if backwards or key[1] else _FILES_PER_BODY
 
     def _length(self, caller: _Key, callee: _Key, entered: _Key) -> int:
         is_end = entered in self._sources or entered in self._goals

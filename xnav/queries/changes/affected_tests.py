@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
+from xnav.indexing.status import unread_code_of
 from xnav.languages.cpp.lexical import CPP_KEYWORDS, WORD, blank_noise, to_bytes, to_text
 from xnav.languages.cpp.preprocess.conditionals import groups
 from xnav.model import FUNCTION_KINDS, Entry, Location, Row
@@ -97,7 +98,7 @@ class _Selection:
         changed = {each.row.path for each in self._change.symbols}
         for path in sorted(changed):
             self._declared_in(path)  # A file is known to be beyond the parser only once it has been tried.
-        for path in sorted(changed.intersection(each.path for each in self._new.index.unread_code())):
+        for path in sorted(changed.intersection(each.path for each in unread_code_of(self._new.index))):
             self._reach_files(self._new.index.paths() if is_source(path) else [path], 1, f"{path} could not be read")
 
     def _visit(self, reached: Reached) -> Iterator[Row]:
@@ -244,7 +245,7 @@ class _Selection:
         is_linked = row.kind in (*FUNCTION_KINDS, "variable") and row.role == "definition" and not entry.is_file_local
         if not is_linked or (row.kind != "function" and not is_source(row.path)):
             return False
-        return row.kind != "function" or not self._whole_files.issuperset(self._new.index.may_declare(row.name))
+        return row.kind != "function" or not self._whole_files.issuperset(self._new.index.words.may_declare(row.name))
 
     def _made_in_fragment(self, path: str, first_line: int) -> list[Entry]:
         """What its includers make of a fragment's lines. Its own outline lacks that."""
@@ -287,7 +288,7 @@ class _Selection:
                     return bool(header[1])
                 if row.symbol not in files and self._new.is_indexed(row.symbol):
                     files.append(row.symbol)
-        return bool(self._new.index.may_declare("doctest"))
+        return bool(self._new.index.words.may_declare("doctest"))
 
 
 def _test_row(reached: Reached, name: str) -> Row:

@@ -179,7 +179,7 @@ class Walk:
 
     def _new_mentions(self, removed: Row) -> Iterator[Row]:
         """Where the change itself wrote a removed symbol's name, and the name now means nothing else."""
-        spelling = self._new.index.may_declare(removed.name)
+        spelling = self._new.index.words.may_declare(removed.name)
         for file in self._change.files:
             if file.path not in spelling:
                 continue

@@ -44,7 +44,7 @@ def _is_in_declaration(analysis: Analysis, include: Row) -> bool:
 
 def _includes_near(analysis: Analysis, paths: Collection[str]) -> list[Row]:
     """All the `#include` lines of the files that spell the name of one of these."""
-    files = {file for name in set(map(posixpath.basename, paths)) for file in analysis.index.may_declare(name)}
+    files = {file for name in set(map(posixpath.basename, paths)) for file in analysis.index.words.may_declare(name)}
     return [row for file in sorted(files) for row in analysis.includes(file)]
 
 

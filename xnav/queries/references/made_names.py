@@ -1,6 +1,6 @@
 """Where macros may make a name without spelling it: which files, and at which of their words."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 
 from xnav.languages.cpp.ir.declarations import FUNCTIONS, MADE, TAKES_ARGUMENTS
 from xnav.languages.cpp.ir.occurrence import Occurrence
@@ -63,8 +63,8 @@ def _has_rival_definitions(context: Context, path: str, word: str) -> bool:
 class MadeNames:
     """Holds until a file changes."""
 
-    def __init__(self, context: Context, expect_words: Callable[[Iterable[str]], None]) -> None:
-        self._context, self._expect_words = context, expect_words
+    def __init__(self, context: Context) -> None:
+        self._context = context
         self._set_up_for_lists = context.recorder.cache(self._find_set_up_for_lists, 64)
         self._includers = context.recorder.cache(self._all_includers, 64)
         self._users_of_pasters = context.recorder.cache(self._find_users_of_pasters, 256)
@@ -76,7 +76,7 @@ class MadeNames:
         parts = runs_of_parts(name)
         found: WordsByFile = {home: set(parts) for home in homes if parts}
         # A macro's alias is one use of it, in the alias's definition.
-        self._expect_words(self._possible_arguments(name))
+        self._context.expect_words(self._possible_arguments(name))
         aliases = () if is_macro else self._aliases(name)
         for word, paths in (*aliases, *self._pasted(name, reachable)):
             for path in reachable(paths):
@@ -147,7 +147,7 @@ class MadeNames:
         seen, users = set(layer), set(definers if tuple(map(to_text, pieces)) in linked_pieces() else ())
         for _ in range(DEEPEST_WRAPPER):
             wrappers: set[tuple[str, str]] = set()
-            self._expect_words(macro for macro, _ in layer)
+            self._context.expect_words(macro for macro, _ in layer)
             for macro, definer in layer:
                 paths, word = self._within_its_life(macro, definer), to_bytes(macro)
                 users |= paths

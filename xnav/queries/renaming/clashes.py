@@ -41,7 +41,7 @@ def check_edits(analysis: Analysis, symbols: list[Symbol], edits: list[Row], old
         row = analysis.finder.places.declaration_row(rival)
         where = "of the standard library" if row.path == PRELUDE else f"at {row.path}:{row.line}"
         raise XnavError(f"{new} clashes with the {row.kind} {row.symbol} {where}")
-    if spelling := {path for path in analysis.index.files_with_word(new) if analysis.index.has_facts_for(path)}:
+    if spelling := {path for path in analysis.index.words.files(new) if analysis.index.has_facts_for(path)}:
         _check_meanings(analysis, symbols, edits, spelling, old, new)
 
 

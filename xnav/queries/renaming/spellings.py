@@ -37,7 +37,7 @@ def spellings(analysis: Analysis, symbols: list[Symbol], name: str) -> tuple[lis
     unsure: dict[Location, Row] = {}
     for symbol in symbols:
         is_special = symbol.kind in ("constructor", "destructor")
-        paths = analysis.index.files_with_word(name) if is_special else None
+        paths = analysis.index.words.files(name) if is_special else None
         for row in chain.from_iterable(analysis.references(symbol, paths)):
             start = hit_span(row)[0]
             if symbol.kind == "destructor" and row.text.startswith("~", start):

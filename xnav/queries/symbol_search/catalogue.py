@@ -133,7 +133,7 @@ class Catalogue:
     def _catch_up(self) -> Iterator[None]:
         if not self._paths and not self._use_count:
             yield from self._unstash()
-        if self._use_count_version != self._index.saved_view.snapshot.version and self._index.has_all_words:
+        if self._use_count_version != self._index.saved_view.snapshot.version and self._index.words.are_stored:
             yield from self._renew_use_count()
         extracted = dict(self._index.extracted())
         self._drop_outdated(extracted)

@@ -56,7 +56,7 @@ def _names(analysis: Analysis, start: str, limit: int) -> list[str]:
     for word in _words(analysis, start)[: 4 * limit]:
         paths = [path for term in (word, MEMBER + word) for path in islice(index.files_declaring(term), 2)]
         if not paths and not index.is_complete:
-            paths = list(islice(index.files_with_word(word), 1))
+            paths = list(islice(index.words.files(word), 1))
         for path in filter(index.paths().__contains__, paths):
             spelled = re.compile(rb"%s\b" % re.escape(word.encode("utf-8", "surrogateescape")))
             data = index.read(path)
@@ -88,7 +88,8 @@ def _members(analysis: Analysis, scope: str, start: str) -> list[str]:
 
 
 def _words(analysis: Analysis, start: str) -> list[str]:
-    return [word for word, _ in sorted(analysis.index.words(start.lower()), key=lambda each: (-each[1], each[0]))]
+    counted = analysis.index.words.listed(start.lower())
+    return [word for word, _ in sorted(counted, key=lambda each: (-each[1], each[0]))]
 
 
 def _path_parts(analysis: Analysis, start: str) -> list[str]:

@@ -104,16 +104,16 @@ class SymbolSearch:
 
         def rank(symbol: Symbol) -> _Rank:
             owner = last_name(split_name(symbol.qualified)[0])
-            top = symbol.qualified.partition("::")[0]
+            top, count = symbol.qualified.partition("::")[0], index.words.count
             is_aside = all(is_sample_or_test(site[0]) for site in symbol.sites)
-            return is_aside, _LESSER_KINDS.get(symbol.kind, 0), -index.word_count(owner or top), -index.word_count(top)
+            return is_aside, _LESSER_KINDS.get(symbol.kind, 0), -count(owner or top), -count(top)
 
         symbols = sorted(self._analysis.find(pattern), key=rank)
         return [Match(each.qualified, each.kind, *each.sites[0][:2]) for each in symbols]
 
     def _extract_likely_files(self, pattern: str) -> None:
         index = self._analysis.index
-        holding = [set(paths) for word in re.findall(r"\w+", pattern) if (paths := index.files_with_word(word))]
+        holding = [set(paths) for word in re.findall(r"\w+", pattern) if (paths := index.words.files(word))]
         if holding and len(paths := set.intersection(*holding)) <= _FEW_FILES:
             index.ensure(paths)
 

@@ -50,7 +50,7 @@ class SymbolFinder:
         self.context = self.resolver.context
         self.places = Places(self.resolver, marks_inactive)
         self.id_of = TargetIds()
-        self.made_names = MadeNames(self.context, index.expect_words)
+        self.made_names = MadeNames(self.context)
         self._implicit_candidates = index.recorder.cache(partial(ImplicitCallCandidates, self.resolver, checkpoint), 64)
         self.searched_namesakes: dict[str, set[str]] = {}
         """For each name, the symbols whose references have been looked for."""

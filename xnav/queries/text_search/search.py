@@ -132,18 +132,18 @@ class _TextSearch:
         name = term if term.field == "full" else _unqualified(term)[1]
         if name.form in ("word", "phrase"):
             words = WORD.findall(name.text)
-            return set.intersection(*(set(index.files_with_word(word)) for word in words)) if words else None
+            return set.intersection(*(set(index.words.files(word)) for word in words)) if words else None
         fits = patterns.folded_test(name) if patterns.is_about_words(name) else None
         if fits is None or not name.text.isascii():
             return None
         paths: set[str] = set()
         lookups, due = 0, time.monotonic() + _PAUSE_SECONDS
-        for word, _ in index.words(patterns.literal_prefix(name)):
+        for word, _ in index.words.listed(patterns.literal_prefix(name)):
             if fits(word):
                 lookups += 1
                 if lookups > MAX_WORD_LOOKUPS:
                     return None
-                paths.update(index.files_with_word(word))
+                paths.update(index.words.files(word))
             if time.monotonic() > due:
                 self._analysis.checkpoint()
                 due = time.monotonic() + _PAUSE_SECONDS

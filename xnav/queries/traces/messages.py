@@ -128,7 +128,7 @@ class MessageSources:
     def _find_files(self, term: str) -> frozenset[str]:
         """Those with a word, or with two words side by side in a string. A pair tells common words apart."""
         if " " not in term:
-            return frozenset(self._analysis.index.may_declare(term))
+            return frozenset(self._analysis.index.words.may_declare(term))
         self._analysis.checkpoint()
         both, pair = frozenset.intersection(*map(self._files_with, _WORD.findall(term.lower()))), to_bytes(term)
         return frozenset(path for path in both if len(both) <= _MOST_FILES_SKIMMED and pair in self._quoted(path))

@@ -6,9 +6,9 @@ It is worked out between keys, and the most useful comes first.
 import asyncio
 import time
 from collections.abc import Awaitable
-from contextlib import closing, suppress
+from contextlib import suppress
 from functools import partial
-from itertools import accumulate, groupby
+from itertools import chain, groupby, islice
 from typing import Any
 
 from xnav.model import LOCAL_KINDS, Location, Name, Symbol, XnavError
@@ -174,8 +174,8 @@ async def _look_ahead(session: Session, document: Document, symbol: Symbol) -> N
 def _first_references(symbol: Symbol, near: str, navigator: Navigator) -> None:
     # Until the index is complete, a search would have to wait for the files that it needs.
     if navigator.is_index_complete and symbol.kind not in LOCAL_KINDS:
-        with suppress(XnavError), closing(navigator.references(symbol, near=near)) as batches:
-            any(rows >= LOOK_AHEAD_ROWS for rows in accumulate(map(len, batches)))
+        with suppress(XnavError):
+            list(islice(chain.from_iterable(navigator.references(symbol, near=near)), LOOK_AHEAD_ROWS))
 
 
 async def _wait_until_stale(session: Session, answer: asyncio.Future[Any]) -> None:

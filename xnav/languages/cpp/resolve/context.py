@@ -1,36 +1,26 @@
-"""The resolver's only way to facts. They are loaded on demand, and are the same however much is indexed.
+"""The resolver's searches among many files. Each gives the same however much is indexed.
 
-Each method records its dependencies, or calls one of the index's that does. Stored results rest on that.
+Each method records its dependencies, or calls one that does.
 """
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cache, cached_property, lru_cache, partial
-from typing import TYPE_CHECKING, Protocol
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
 
 from xnav.languages import dependencies
 from xnav.languages.cpp.ir.declarations import MADE, Decl, is_member
-from xnav.languages.cpp.ir.facts import Facts
-from xnav.languages.cpp.ir.fingerprints import is_part, name_term
+from xnav.languages.cpp.ir.fingerprints import name_term
 from xnav.languages.cpp.ir.terms import MEMBER, OPENS, term
 from xnav.languages.cpp.lexical import to_bytes
 from xnav.languages.cpp.preprocess import made_names
 from xnav.languages.cpp.preprocess.fallbacks import linking_macros
-from xnav.languages.cpp.resolve.memo import Memo, cached
-from xnav.languages.cpp.resolve.noted_surroundings import NotedSurroundings
-from xnav.languages.dependencies import Dependencies, Recorder
-from xnav.languages.directives.truth import Truth
+from xnav.languages.cpp.resolve.files import Files
+from xnav.languages.cpp.resolve.indexed_tree import IndexedTree
+from xnav.languages.cpp.resolve.memo import cached
 from xnav.languages.prelude import PRELUDE
-from xnav.languages.registry import language_of
-from xnav.languages.surroundings import Surroundings
-from xnav.languages.words import COMPUTED_INCLUDE
-from xnav.workspace.build.platforms import Fit, Viewpoint
-from xnav.workspace.file_kinds import file_kind, is_source, made_from
-from xnav.workspace.file_sets import FileGroup, Visible, outwards
-
-if TYPE_CHECKING:
-    from xnav.languages.cpp.source import Source
-    from xnav.languages.directives.point_of_use import PointOfUse
+from xnav.workspace.build.platforms import Fit
+from xnav.workspace.file_kinds import file_kind, is_source
+from xnav.workspace.file_sets import FileGroup
 
 FEW_FILES = 30
 """With fewer files than this to test, asking about each beats making a bitmap of them."""
@@ -39,212 +29,20 @@ MANY_FILES = 300
 """Extracting this many takes several seconds, so a question first tries to do with fewer."""
 
 
-class Include(Protocol):
-    @property
-    def line(self) -> int: ...
-    @property
-    def targets(self) -> tuple[str, ...]: ...
-
-
-class Preprocessor(Protocol):
-    """`xnav.indexing.compilation.units` says what each question means."""
-
-    def including_source(self, path: str, /) -> str | None: ...
-    def typical_user(self, spelling: Collection[str], defining_paths: list[str]) -> str | None: ...
-    def point_of_use(self, path: str, offset: int) -> "PointOfUse": ...
-    def entered_files(self, path: str) -> Collection[str]: ...
-    def truth(self, path: str, offset: int) -> Truth: ...
-    def is_left_out(self, path: str, offset: int) -> bool: ...
-    def system_headers_spelling(self, path: str, offset: int, word: str) -> list[str]: ...
-
-
-class Compilation(Protocol):
-    """What the resolver needs of a build."""
-
-    @property
-    def units(self) -> Preprocessor: ...
-    @property
-    def lists_its_sources(self) -> bool: ...
-    def compiles(self, path: str) -> bool | None: ...
-    def viewpoint(self, path: str) -> Viewpoint: ...
-    def generated_spelling(self, path: str, word: str) -> list[str]: ...
-
-
-class IndexedTree(Protocol):
-    """What the resolver needs of an index."""
-
-    recorder: Recorder
-    generation: int
-
-    def indexed_text(self, path: str) -> bytes: ...
-    def has_changed(self, path: str) -> bool: ...
-    @property
-    def compilation(self) -> Compilation: ...
-    @property
-    def is_complete(self) -> bool: ...
-    def facts(self, path: str) -> bytes | None: ...
-    def surroundings(self, path: str) -> Surroundings: ...
-    def visible(self, path: str) -> Visible: ...
-    def includes(self, path: str) -> Sequence[Include]: ...
-    def includers(self, path: str) -> list[str]: ...
-    def paths(self) -> Collection[str]: ...
-    def marks(self, prefix: str) -> Mapping[str, set[str]]: ...
-    def files_with_mark(self, prefix: str, name: str) -> set[str]: ...
-    @property
-    def has_all_words(self) -> bool: ...
-    def files_with_word(self, word: str) -> Collection[str]: ...
-    def may_declare(self, word: str, among: Iterable[str] | None = None) -> Collection[str]: ...
-    def files_declaring(self, term: str) -> Collection[str]: ...
-    def ensure(self, paths: Iterable[str]) -> None: ...
-    def ensure_visible(self, paths: Iterable[str]) -> None: ...
-    def complete(self) -> None: ...
-
-
-class Context:
-    """Holds until a file changes."""
+class Context(Files):
+    """The only way to facts. Holds until a file changes."""
 
     def __init__(self, index: IndexedTree) -> None:
-        self._index = index
-        self.recorder = index.recorder
-        self.memo = Memo(index.recorder)
-        self.loaded = 0
-        """How many declarations are held, as a measure of memory."""
-        self.text: Callable[[str], bytes] = index.recorder.cache(index.indexed_text, 64)
-        self.has_changed = index.has_changed
-        self._source = lru_cache(maxsize=16)(self._open_source)
-        self._facts: dict[str, Facts | None] = {}
-        self.visible: Callable[[str], Visible] = index.recorder.cache(index.visible)
-        """A file, all that it includes at any depth, and the prelude."""
-        self.includers = index.includers
-        self._spelling: Callable[[str], set[str]] = index.recorder.cache(lambda w: set(index.files_with_word(w)), 64)
-        self.marked: Callable[[str, str], set[str]] = index.recorder.cache(index.files_with_mark, 256)
+        super().__init__(index)
+        self.expect_words = index.words.expect
+        self._spelling: Callable[[str], set[str]] = index.recorder.cache(lambda w: set(index.words.files(w)), 64)
+        self.marked: Callable[[str, str], set[str]] = index.recorder.cache(index.words.marked, 256)
         """The files that have the mark of a prefix and a name."""
-        self._marks = cache(index.marks)
         self._declaring: dict[str, list[str]] = {}
         self._groups: dict[str, FileGroup] = {}
         self._extracted_with_includes: set[str] = set()
         self._generation = -1
         self.may_lack_facts = not index.is_complete
-
-    # Dependencies.
-
-    def note_name(self, path: str, name: str) -> None:
-        """For a rule that takes a file's declarations of a name from a table of its own."""
-        self.recorder.note(_name_in(path, name))
-
-    def note_parts(self, holder: Decl) -> None:
-        """The same for what `parts` gives."""
-        self.recorder.note(dependencies.parts_of(holder.path, holder.name))
-
-    # One file.
-
-    def source(self, path: str) -> "Source | None":
-        source, read = self._source(path)
-        self.recorder.note(read)
-        return source
-
-    def parts(self, holder: Decl) -> list[Decl]:
-        """A class's members other than its plain methods, which matter only to those who name them."""
-        self.note_parts(holder)
-        return list(filter(is_part, holder.children))
-
-    def facts(self, path: str) -> Facts | None:
-        """Nothing is noted. It serves for a file whose text is read too, and for what `visible` stands for."""
-        if path not in self._facts:
-            packed = self._index.facts(path)
-            found = self._facts.setdefault(path, None if packed is None else Facts(path, packed))
-            self.loaded += found.count if found else 0
-        return self._facts[path]
-
-    def named(self, path: str, name: str) -> list[Decl]:
-        self.recorder.note(_name_in(path, name))
-        facts = self._facts.get(path) or self.facts(path)
-        return facts.named(name) if facts else []
-
-    def is_c(self, path: str) -> bool:
-        facts = self._facts.get(path) or self.facts(path)
-        return facts is not None and facts.is_c
-
-    def says_extern(self, path: str, name: str) -> bool:
-        """Whether a file may declare a name inside a function, where its stored facts do not look."""
-        pattern = rb"extern\s[^;(){}]*\b" + re.escape(name.encode("utf-8", "surrogateescape")) + rb"\b"
-        return bool(re.search(pattern, self.text(path)))
-
-    # Includes.
-
-    @cached
-    def stands_alone(self, path: str) -> bool:
-        """Whether a file is compiled by itself, and all that it includes is spelled out."""
-        return is_source(path) and not self.has_computed_includes(path) and not self.includers(path)
-
-    def has_computed_includes(self, path: str) -> bool:
-        self.recorder.note(dependencies.text_of(path))
-        return path in self._marks(COMPUTED_INCLUDE).get(COMPUTED_INCLUDE, ())
-
-    @cached
-    def is_included(self, path: str) -> bool:
-        return path != PRELUDE and bool(self.includers(path))
-
-    def is_one_of_several(self, includer: str, path: str) -> bool:
-        """Whether the `#include` that names a file may as well name another."""
-        return any(path in each.targets and len(each.targets) > 1 for each in self._index.includes(includer))
-
-    @cached
-    def includes_leading_to(self, includer: str, path: str) -> list[int]:
-        """The offsets of the lines by which a file includes another, itself or else through others."""
-        includes = self._index.includes(includer)
-        leading = [each for each in includes if path in each.targets]
-        leading = leading or [each for each in includes if any(path in self.visible(one) for one in each.targets)]
-        text = self.text(includer)
-        return [len(text) - len(text.split(b"\n", each.line - 1)[-1]) for each in leading]
-
-    def has_template(self, header: str, macro: str) -> bool:
-        """Whether the tree has a file from which configuring makes a header of this name."""
-        self.recorder.note(dependencies.name_anywhere(term(macro)))
-        return header in self._configured_headers
-
-    @cached_property
-    def _configured_headers(self) -> set[str]:
-        templates = (path for path in self._index.paths() if not path.endswith((".c", ".h", ".cpp")))
-        return {made.rpartition("/")[2] for path in templates if (made := made_from(path)) != path}
-
-    def included(self, path: str) -> list[str]:
-        """The files that one includes itself."""
-        return [target for include in self._index.includes(path) for target in include.targets]
-
-    @cached
-    def inclusions(self, path: str) -> list[tuple[str, int]]:
-        """The files that include one, nearest first, each with the offset of its `#include`."""
-        includers = outwards(self.includers(path), path)
-        self.extract(includers)
-        return [(other, offset) for other in includers for offset in self.includes_leading_to(other, path)]
-
-    # The build.
-
-    @property
-    def lists_its_sources(self) -> bool:
-        return self._index.compilation.lists_its_sources
-
-    @property
-    def preprocessor(self) -> Preprocessor:
-        return self._index.compilation.units
-
-    @cached
-    def compiles(self, path: str) -> bool | None:
-        return self._index.compilation.compiles(path)
-
-    @cached
-    def viewpoint(self, path: str) -> Viewpoint:
-        return self._index.compilation.viewpoint(path)
-
-    def is_left_out(self, path: str, offset: int) -> bool:
-        """Whether a place stands in an `#if` arm that the build surely does not take."""
-        return self.is_conditional(path, offset) and self.preprocessor.is_left_out(path, offset)
-
-    def is_conditional(self, path: str, offset: int) -> bool:
-        """Whether a place stands in an `#if` arm, other than an include guard's."""
-        facts = self.facts(path)
-        return facts is not None and any(condition for _, _, condition in facts.arms_at(offset))
 
     # What one file sees.
 
@@ -288,7 +86,7 @@ class Context:
             return None
         self.recorder.note([dependencies.name_in_headers(term(name)), dependencies.text_of(path)])
         defines = re.compile(rb"define(?>[\s\\]|/\*.*?\*/)++%b(?!\w)" % re.escape(to_bytes(name)), re.DOTALL)
-        spelling = sorted(each for each in self._index.may_declare(word_of(name), visible) if each in visible)
+        spelling = sorted(each for each in self._index.words.may_declare(word_of(name), visible) if each in visible)
         self.extract(paths := [each for each in spelling if file_kind(each) != "c" or defines.search(self.text(each))])
         return paths + self._index.compilation.generated_spelling(path, word_of(name))
 
@@ -330,7 +128,7 @@ class Context:
 
     def _limit(self, path: str) -> str:
         """While the index lacks words, a search is much quicker for being limited to what one file sees."""
-        return "" if self._index.has_all_words else path
+        return "" if self._index.words.are_stored else path
 
     def pasted_pieces(self, name: str) -> Iterator[tuple[str, str, set[str]]]:
         """Each start and end of a name that some macro pastes around an argument, with the files that may define it."""
@@ -367,10 +165,6 @@ class Context:
 
     # The whole tree.
 
-    def extract(self, paths: Iterable[str]) -> None:
-        """Have the facts of many files ready, using every core."""
-        self._index.ensure(paths)
-
     def spelling(self, name: str) -> set[str]:
         """The files that may spell a name. The result depends on the text of them all."""
         return self._spelling(word_of(name))
@@ -385,13 +179,13 @@ class Context:
 
         Each file holds `beside` too. Files of C and C++ that are not `among` some may be left out.
         """
-        spelling = partial(self._index.may_declare, among=among)
+        spelling = partial(self._index.words.may_declare, among=among)
         paths = set(spelling(word_of(name)))
         for _, _, argument, macros in linking_macros(name):
             paths |= set[str]().union(*map(spelling, macros)).intersection(spelling(argument))
         if not beside:
             return paths
-        return paths.intersection(self._index.may_declare(beside, paths if len(paths) <= MANY_FILES else None))
+        return paths.intersection(self._index.words.may_declare(beside, paths if len(paths) <= MANY_FILES else None))
 
     def declaring(self, search_term: str) -> list[str]:
         """Of the files extracted so far, those that are filed under a term."""
@@ -449,23 +243,6 @@ class Context:
     def _everywhere(self, name: str, member: bool, beside: str) -> list[Decl]:
         paths = self.declaring_among(self.may_declare(name, beside), (MEMBER if member else "") + term(name))
         return [decl for path in paths for decl in self.named(path, name) if is_member(decl) == member]
-
-    def _open_source(self, path: str) -> "tuple[Source | None, Dependencies]":
-        read: Dependencies = []
-        with self.recorder.recording(read):
-            facts, text = self.facts(path), self.text(path)
-            if facts is None:
-                return None, read
-            # Its macros are those of the files that it sees or is included by.
-            self.visible(path)
-            self.recorder.note(dependencies.includers_of(path))
-            surroundings = NotedSurroundings(self._index.surroundings(path))
-        return language_of(path).occurrences(facts, text, surroundings), [read, surroundings.read]
-
-
-@lru_cache(maxsize=4096)
-def _name_in(path: str, name: str) -> str:
-    return dependencies.name_in(path, term(name))
 
 
 def word_of(name: str) -> str:

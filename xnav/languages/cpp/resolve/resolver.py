@@ -8,11 +8,12 @@ from xnav.languages.cpp.ir.occurrence import Occurrence
 from xnav.languages.cpp.ir.operations import Operation
 from xnav.languages.cpp.lexical import CPP_KEYWORDS
 from xnav.languages.cpp.resolve import meaning, spelling
-from xnav.languages.cpp.resolve.context import Context, IndexedTree
+from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.entities import hierarchy, identity, outside, ranking, sinks, type_definitions
 from xnav.languages.cpp.resolve.implicit import calls as implicit
 from xnav.languages.cpp.resolve.implicit import effects
 from xnav.languages.cpp.resolve.implicit.lifetimes import ImplicitCall as ImplicitCall
+from xnav.languages.cpp.resolve.indexed_tree import IndexedTree
 from xnav.languages.cpp.resolve.inference import classes, signatures, written_types
 from xnav.languages.cpp.resolve.lookup import macros, members, namespaces, scopes
 from xnav.languages.cpp.resolve.results import Group, Meaning, OutsideName

@@ -11,7 +11,6 @@ PRELUDE_SCRIPT = f"""
 import os, sys
 sys.path.insert(0, {str(pathlib.Path(__file__).parents[2])!r})
 from tests.indexing import toy_extractor
-from xnav.indexing.status import status_of
 from xnav.indexing import extraction
 from xnav.indexing import facts_cache
 from xnav.indexing import scanning

@@ -157,7 +157,7 @@ def test_a_file_restored_with_an_older_date(make_tree, open_index, settled):
     os.utime(root / "backup", (1e9, 1e9))
     open_index(root)
     (root / "backup").replace(root / "a.c")
-    assert set(open_index(root).files_with_word("old")) == {"a.c"}
+    assert set(open_index(root).words.files("old")) == {"a.c"}
 
 
 def test_changes_within_one_tick_of_a_coarse_clock(make_tree, open_index, monkeypatch):

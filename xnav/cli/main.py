@@ -12,8 +12,8 @@ from xnav.cli.arguments import parse
 from xnav.cli.messages import FAILED, say
 from xnav.cli.streams import discard_unwritable_output, prepare_streams
 from xnav.faults import contain
+from xnav.garbage import collect_mostly_the_young
 from xnav.model import XnavError
-from xnav.processes.garbage import collect_mostly_the_young
 
 _INTERRUPTED = 130
 

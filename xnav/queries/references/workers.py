@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from xnav.garbage import collect_mostly_the_young
 from xnav.indexing.index import Index, WorkerSetup
 from xnav.indexing.results.stored import Handover
 from xnav.model import Row, Symbol, XnavError
-from xnav.processes.garbage import collect_mostly_the_young
 
 if TYPE_CHECKING:
     from xnav.processes.pool import Pool

@@ -18,7 +18,8 @@ WORTH_STARTING = 150_000
 WORTH_WAKING = 15_000
 MOST_WORKERS = 4
 """For a list. Each holds its own copy of the common headers."""
-_BATCH_SHARE = 32 << 10
+_SIZE_OF_A_COST = 27
+"""A batch is then about eight analyses of a word. In longer ones, a worker would be left to finish a list alone."""
 
 
 class Outcome(NamedTuple):
@@ -48,15 +49,15 @@ class Workers:
         self._idle, self._is_outdated = None, True
 
     def rows(
-        self, symbol: Symbol, paths: list[str], slow_paths: list[str], own: Callable[[str], list[Row]]
+        self, symbol: Symbol, paths: list[str], costs: dict[str, int], own: Callable[[str], list[Row]]
     ) -> Iterator[tuple[str, list[Row]]]:
-        """The rows of each file, in the order given. The workers take the slow files, and `own` the rest."""
+        """The rows of each file, in the order given. The workers take the files that have `costs`, and `own` the rest."""
         results = self._index.results
         results.flush()
         pool = self._idle or self._pool(min(self._index.jobs - self.are_joined, MOST_WORKERS))
         self._idle, self._is_busy, self._is_outdated = None, True, False
-        tasks: list[tuple[Any, int]] = [((symbol, path), _BATCH_SHARE) for path in slow_paths]
-        awaited, arrived, position = set(slow_paths), {}, 0
+        tasks: list[tuple[Any, int]] = [((symbol, path), _SIZE_OF_A_COST * cost) for path, cost in costs.items()]
+        awaited, arrived, position = set(costs), {}, 0
         try:
             with closing(pool.run(tasks[::-1] if self.are_joined else tasks, helped=self.are_joined)) as batches:
                 for batch in batches:

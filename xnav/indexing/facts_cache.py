@@ -2,7 +2,7 @@
 
 import time
 import zlib
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable
 from contextlib import closing
 from typing import TYPE_CHECKING
 
@@ -199,12 +199,12 @@ class FactsCache:
             for path in paths:
                 yield [(path, extraction.extract_file(extract, self.macros, path))]
             return
-        from xnav.processes.pool import Crash, Pool
+        from xnav.processes.pool import Crash, Pool, large_first
 
         if self._pool is None:
             arguments = (extract, view.source, view.database.path, view.snapshot, view.buffers)
             self._pool = Pool(self._jobs, extraction.extractor, *arguments, nice=nice)
-        with closing(self._pool.run(_in_working_order(sizes))) as batches:
+        with closing(self._pool.run(large_first(sorted(sizes.items())))) as batches:
             for batch in batches:
                 yield [
                     (
@@ -239,9 +239,3 @@ class FactsCache:
                     database.add_facts(scans[self.view.slot(path) or 0], facts)
                 return True
         return False
-
-
-def _in_working_order(sizes: dict[str, int]) -> Iterator[tuple[str, int]]:
-    """The few large files first, so that none is left to run alone at the end; then neighbours together."""
-    large = sum(sizes.values()) // 100
-    return iter(sorted(sizes.items(), key=lambda file: (-file[1] if file[1] > large else 0, file[0])))

@@ -52,14 +52,18 @@ class Workers:
         self, symbol: Symbol, paths: list[str], costs: dict[str, int], own: Callable[[str], list[Row]]
     ) -> Iterator[tuple[str, list[Row]]]:
         """The rows of each file, in the order given. The workers take the files that have `costs`, and `own` the rest."""
+        from xnav.processes.pool import large_first
+
         results = self._index.results
         results.flush()
         pool = self._idle or self._pool(min(self._index.jobs - self.are_joined, MOST_WORKERS))
         self._idle, self._is_busy, self._is_outdated = None, True, False
         tasks: list[tuple[Any, int]] = [((symbol, path), _SIZE_OF_A_COST * cost) for path, cost in costs.items()]
+        # The asking process hands out work between its own files, so those should be the short ones.
+        tasks = large_first(tasks[::-1]) if self.are_joined else tasks
         awaited, arrived, position = set(costs), {}, 0
         try:
-            with closing(pool.run(tasks[::-1] if self.are_joined else tasks, helped=self.are_joined)) as batches:
+            with closing(pool.run(tasks, helped=self.are_joined)) as batches:
                 for batch in batches:
                     for task, outcome in batch:
                         awaited.remove(task[1])
@@ -68,6 +72,7 @@ class Workers:
                             arrived[task[1]] = outcome.rows
                     if self.are_joined and (taken := pool.take_back()):
                         awaited.remove(taken[1])
+                        arrived[taken[1]] = own(taken[1])
                     self._analysis.checkpoint()
                     while position < len(paths) and (path := paths[position]) not in awaited:
                         yield path, arrived.pop(path) if path in arrived else own(path)

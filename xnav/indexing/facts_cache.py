@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from xnav.indexing.extraction import Extracted
     from xnav.processes.pool import Pool
 
-POOL_BYTES = 1 << 20
+POOL_BYTES = 400 << 10
 """Below this much source, extracting it here takes less than starting workers."""
 
 _STORE_SECONDS = 0.5
@@ -195,7 +195,7 @@ class FactsCache:
         view = self.view
         extract = extraction.declarations_of
         sizes = {path: view.snapshot.sizes[view.slot(path) or 0] for path in paths}
-        if not nice and sum(sizes.values()) < (POOL_BYTES // 8 if self._pool else POOL_BYTES):
+        if not nice and sum(sizes.values()) < (POOL_BYTES // 4 if self._pool else POOL_BYTES):
             for path in paths:
                 yield [(path, extraction.extract_file(extract, self.macros, path))]
             return

@@ -51,7 +51,7 @@ class Workers:
     def rows(
         self, symbol: Symbol, paths: list[str], costs: dict[str, int], own: Callable[[str], list[Row]]
     ) -> Iterator[tuple[str, list[Row]]]:
-        """The rows of each file, in the order given. The workers take the files that have `costs`, and `own` the rest."""
+        """The rows of each file, in the order given. Workers take the files in `costs`, and `own` the rest."""
         from xnav.processes.pool import large_first
 
         results = self._index.results

@@ -1,5 +1,6 @@
 """The tests that a change selects. A `?` marks one that is only possible."""
 
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -253,3 +254,16 @@ def test_a_changed_build_script_is_told_of(make_repository):
 def test_a_changed_test_selects_no_other_through_a_framework_in_the_tree(change_of):
     framework = "void add(void (*)());\n#define TEST(a, b) static void run(); static int r = add(run); void run()\n"
     assert selected(change_of(with_tests({"a.h": framework}, one="1 + 1"), ("1 + 1", "2"))) == "one"
+
+
+def test_a_stored_walk_follows_later_edits_to_other_files(make_repository):
+    files = with_tests({"a.h": "int leaf();\nint middle();\nint outer();\n"}, near="middle()", far="outer()")
+    leaf = '#include "a.h"\nint leaf() { return 1; }\nint middle() { return leaf(); }\n'
+    repository = make_repository(files | {"leaf.cc": leaf})
+    repository.write({"leaf.cc": leaf.replace("1", "2")})
+    for body, expected in (("0", "near"), ("middle()", "near far"), ("0", "near")):
+        repository.write({"outer.cc": f'#include "a.h"\nint outer() {{ return {body}; }}\n'})
+        repository.git("add", "outer.cc")
+        repository.git("commit", "-qm", "Another body")
+        with closing(repository.navigator()) as navigator, closing(navigator.change(ChangeRequest())) as change:
+            assert selected(change) == expected

@@ -22,6 +22,8 @@ REST_SECONDS = 0.05
 """Occurrences light up once the cursor rests this long. A held key repeats sooner, and so sends fewer bytes."""
 LOOK_AHEAD_SECONDS, LOOK_AHEAD_ROWS = 0.5, 20
 """While the cursor rests on a name, its references are looked for until either is reached."""
+MOST_FILES_TO_LOOK_AHEAD = 20_000
+"""In a larger tree, one step of that search can take a good part of a second, and would hold up a jump."""
 LINES_AT_ONCE = 24
 NAMES_AT_ONCE = 16
 LONGEST_STYLED_LINE = 10_000
@@ -145,7 +147,8 @@ def _next_step(session: Session) -> Awaitable[None] | None:
     if list_filling.is_filling(session):
         return session.tasks.wait_at_most("stream", REST_SECONDS)
     place = (source.line, source.token.start if source.token else -1)
-    if (symbols := document.symbols.get(place)) and symbols[0].sites and symbols[0] not in document.looked_ahead:
+    symbols = document.symbols.get(place) if len(session.project.paths) <= MOST_FILES_TO_LOOK_AHEAD else None
+    if symbols and symbols[0].sites and symbols[0] not in document.looked_ahead:
         return _look_ahead(session, document, symbols[0])
     for line, index, _ in source.visible_names():
         is_definition = document.name_styles.get(line, {}).get(index) == "definition"

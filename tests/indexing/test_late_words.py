@@ -43,6 +43,13 @@ def test_a_pass_finds_what_the_stored_words_do(index, monkeypatch, in_workers):
     assert by_pass[0] == {"bell.h", "bell.c", "door.c"}
 
 
+def test_a_pass_finds_a_word_whose_lower_case_has_other_letters(make_tree, monkeypatch):
+    monkeypatch.setattr(scanning, "FILES_WITH_LATE_WORDS", 2)
+    with closing(Index(str(make_tree({"a.c": "int İzmir;\n", "b.c": ""})), jobs=1)) as index:
+        index.refresh()
+        assert set(index.words.files("İzmir")) == {"a.c"}
+
+
 def test_words_that_are_expected_share_a_pass(index):
     index.words.expect(WORDS)
     by_pass = [set(index.words.files(word)) for word in WORDS]

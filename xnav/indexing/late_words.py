@@ -31,7 +31,7 @@ class _Taken(Exception):
 def search_text(index: "Index", wanted: Iterable[str]) -> None:
     """Find the files that the stored words would give. A pass for many words costs little more than for one."""
     view, words, database = index.view, index.view.words, index.database
-    new = [word for word in dict.fromkeys(map(str.lower, wanted)) if word not in words.searched]
+    new = [word for key, word in {each.lower(): each for each in wanted}.items() if key not in words.searched]
     for first in range(0, len(new), MOST_WORDS_PER_PASS):
         passes = int(database.get("passes") or 0)
         if passes >= MOST_PASSES:
@@ -47,7 +47,7 @@ def search_text(index: "Index", wanted: Iterable[str]) -> None:
             for path, held in batch:
                 for word in found if held is None else held:
                     found[word].add(path)
-        words.searched.update((word, frozenset(paths)) for word, paths in found.items())
+        words.searched.update((word.lower(), frozenset(paths)) for word, paths in found.items())
 
 
 def store_words(index: "Index", nice: int = 0, while_waiting: Callable[[str], None] | None = None) -> None:

@@ -148,6 +148,25 @@ def test_a_list_is_begun_while_the_cursor_rests_on_a_name(make_tree, work):
         assert work["parsed"] == 0
 
 
+def test_a_question_that_overtakes_a_walk_still_reads_only_the_index(make_tree, work):
+    root, answers = make_tree(TREE), []
+    cost(root, work, QUESTIONS["refs"])
+    waiting = []
+
+    def give_way():
+        while waiting:
+            answers.append(waiting.pop()(navigator))
+
+    with closing(Navigator(str(root), jobs=1, give_way=give_way)) as navigator:
+        navigator.refresh()
+        with navigator._analysis.index.results.in_memory():
+            waiting.append(QUESTIONS["refs"])
+            work.clear()
+            navigator._analysis.checkpoint()
+    assert len(answers) == 1 and answers[0]
+    assert (+work).keys() <= {"statements", "checked"}
+
+
 def test_an_edit_to_a_body_costs_only_its_own_file(make_tree, work):
     root = make_tree(TREE)
     add_files(root, 20, '#include "shop.h"\nvoid useNUMBER(Till &till) { till.add(NUMBER); }')

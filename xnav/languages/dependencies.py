@@ -96,6 +96,8 @@ class Recorder:
 
     def __init__(self) -> None:
         self.note: Callable[[Dependency], None] = deque[Dependency](maxlen=0).append
+        self.is_in_memory = False
+        """Whether the work in progress keeps the results that it derives out of the index."""
 
     def note_now(self, dependency: Dependency) -> None:
         """`note` changes with each recording. This method can be kept and passed around."""
@@ -108,6 +110,16 @@ class Recorder:
             yield
         finally:
             self.note = outer
+
+    @contextmanager
+    def interrupted(self) -> Iterator[None]:
+        """Around other questions, which are no part of the work in progress."""
+        outer, self.is_in_memory = self.is_in_memory, False
+        try:
+            with self.recording([]):
+                yield
+        finally:
+            self.is_in_memory = outer
 
     def steps(self, work: Iterator[Value], into: Dependencies) -> Iterator[Value]:
         """The items of a generator. Only the generator's own steps are recorded, and not what runs between them."""

@@ -119,7 +119,7 @@ class Analysis:
         if self._give_way:
             self._overtaken += 1
             try:
-                with self.index.recorder.recording([]):
+                with self.index.recorder.interrupted():
                     self._give_way()
             finally:
                 self._overtaken -= 1

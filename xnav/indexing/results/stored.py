@@ -71,7 +71,6 @@ class Results:
         self._data_version = 0
         self._held: dict[str, dict[str, tuple[Any, Dependencies]]] = {}
         """What was derived within `in_memory`, by key and then by path."""
-        self._is_in_memory = False
         self._due = time.monotonic() + _SECONDS_PER_BATCH
 
     def open(self, *, patiently: bool = True) -> bool:
@@ -138,15 +137,15 @@ class Results:
         """
         if len(self._held) > _MOST_KEYS_HELD:
             self._held = {}
-        outer, self._is_in_memory = self._is_in_memory, True
+        outer, self._recorder.is_in_memory = self._recorder.is_in_memory, True
         try:
             yield
         finally:
-            self._is_in_memory = outer
+            self._recorder.is_in_memory = outer
 
     def values(self, key: str) -> dict[str, Any]:
         """The results under a key, by path. Whatever uses them depends on them, and must not change them."""
-        if self._is_in_memory:
+        if self._recorder.is_in_memory:
             held = self._held.get(key, {})
             self._recorder.note([read for _, read in held.values()])
             return {path: value for path, (value, _) in held.items()}
@@ -160,7 +159,7 @@ class Results:
         return {path: pickle.loads(zlib.decompress(value)) for path, value in packed.items()}
 
     def keep(self, key: str, path: str, value: object, read: Dependencies) -> None:
-        if self._is_in_memory:
+        if self._recorder.is_in_memory:
             self._held.setdefault(key, {})[path] = value, read
             self._recorder.note(read)
         else:

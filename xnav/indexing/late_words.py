@@ -1,4 +1,4 @@
-"""The words that a first scan has left out: searching the text for one, and storing them all."""
+"""The words that a first scan has left out: searching the text for some, and storing them all."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress

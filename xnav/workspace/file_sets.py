@@ -59,10 +59,15 @@ def nearest(paths: Collection[str], near: str) -> str | None:
     """The first of `outwards`. It lies in the innermost folder around `near` that holds any."""
     folder = near
     while folder:
-        folder = folder[: folder.rfind("/", 0, -1) + 1]
+        folder = parent_folder(folder)
         if inside := [path for path in paths if path.startswith(folder)]:
             return outwards(inside, near)[0]
     return None
+
+
+def parent_folder(path: str) -> str:
+    """Of a file, or of a folder that ends in a slash. It ends in a slash too, but for the root, which is empty."""
+    return path[: path.rfind("/", 0, -1) + 1]
 
 
 def closeness(one: str, other: str) -> int:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from xnav.workspace.build.kbuild import generic_header, is_kbuild_tree
 from xnav.workspace.build.platforms import platform_folders
 from xnav.workspace.file_kinds import made_from
+from xnav.workspace.file_sets import parent_folder
 
 
 class Include(NamedTuple):
@@ -64,7 +65,7 @@ class IncludeSearch:
             if ".." in spelled or any(path.startswith(folder) for path in candidates):
                 found = _nearest(folder, spelled, candidates)
             else:
-                found = self._nearest_to(_parent(folder), spelled, candidates)
+                found = self._nearest_to(parent_folder(folder), spelled, candidates)
             self._by_folder[folder, spelled] = found
         return found
 
@@ -103,11 +104,11 @@ def _nearest(folder: str, spelled: str, candidates: list[str]) -> list[str]:
     if (beside := _normal(folder + spelled)) in candidates:
         return [beside]
     while not (near := [path for path in candidates if path.startswith(folder)]):
-        folder = _parent(folder)
+        folder = parent_folder(folder)
     if not folder:
         # The tree's own files come before those of a folder beside it.
         near = [path for path in near if not path.startswith("/")] or near
-        folder = _parent(posixpath.commonprefix(near) + " ") if near[0].startswith("/") else ""
+        folder = parent_folder(posixpath.commonprefix(near) + " ") if near[0].startswith("/") else ""
     by_depth: dict[int, list[str]] = {}
     for path in near:
         by_depth.setdefault(path.count("/"), []).append(path)
@@ -120,10 +121,6 @@ def _nearest(folder: str, spelled: str, candidates: list[str]) -> list[str]:
     depth = max(sorted(by_depth), key=lambda each: len(by_depth[each]))
     above = [path for each, paths in sorted(by_depth.items()) if each < depth and len(paths) > 1 for path in paths]
     return above + by_depth[depth]
-
-
-def _parent(folder: str) -> str:
-    return folder[: folder.rfind("/", 0, -1) + 1]
 
 
 def _normal(spelled: str) -> str:

@@ -79,7 +79,8 @@ def _each_file(
                 for first in range(files_done, len(slow_files), _FILES_PER_LOT):
                     _ensure_visible(analysis, slow_files[first : first + _FILES_PER_LOT])
                     analysis.checkpoint()
-                yield from workers.rows(symbol, paths[position:], dict([*costs.items()][files_done:]), own_rows)
+                costs_left = {each: costs[each] for each in slow_files[files_done:]}
+                yield from workers.rows(symbol, paths[position:], costs_left, own_rows)
                 return
             if files_done & (files_done - 1) == 0:
                 # Extracting in doubling lots uses every analysis, and still gives the first rows early.

@@ -75,8 +75,8 @@ class MadeNames:
         # A macro such as `a##_##b` has no piece of its own to be found by. It mostly serves the file that it is in.
         parts = runs_of_parts(name)
         found: WordsByFile = {home: set(parts) for home in homes if parts}
-        # A macro's alias is one use of it, in the alias's definition.
         self._context.expect_words(self._possible_arguments(name))
+        # A macro's alias is one use of it, in the alias's definition.
         aliases = () if is_macro else self._aliases(name)
         for word, paths in (*aliases, *self._pasted(name, reachable)):
             for path in reachable(paths):
@@ -124,12 +124,11 @@ class MadeNames:
                     users = self._users_of_pasters(frozenset(definers), (to_bytes(first), to_bytes(last)))
                 yield word, paths & users
 
-    def _possible_arguments(self, name: str, is_inner: bool = False) -> Iterator[str]:
+    def _possible_arguments(self, name: str) -> Iterator[str]:
         """The words that `_pasted` may ask for."""
-        for first, last, _ in self._context.pasted_pieces(name):
-            rest = name[len(first) : len(name) - len(last)]
-            yield from made_names.last_arguments(rest)
-            yield from () if is_inner else self._possible_arguments(rest, is_inner=True)
+        for outer in self._context.pasted_middles(name):
+            for middle in (outer, *self._context.pasted_middles(outer)):
+                yield from made_names.last_arguments(middle)
 
     def _sees_any(self, path: str, definers: set[str]) -> bool:
         visible = self._context.visible(path)

@@ -121,8 +121,7 @@ class Context(Files):
 
     @cached
     def _likely_declaring(self, name: str, seen_by: str) -> FileGroup:
-        rests = (name[len(first) : len(name) - len(last)] for first, last, _ in self.pasted_pieces(name))
-        words = {name, *(word for rest in rests for word in made_names.last_arguments(rest))}
+        words = {name}.union(*map(made_names.last_arguments, self.pasted_middles(name)))
         among = self.visible(seen_by) if seen_by else None
         return FileGroup(set().union(*(self.may_declare(word, among=among) for word in words)))
 
@@ -144,6 +143,10 @@ class Context(Files):
             for last, others in lasts.items():
                 if len(first) + len(last) < len(name) and (both := definers & others):
                     yield first, last, both
+
+    def pasted_middles(self, name: str) -> list[str]:
+        """What a macro's arguments would make of a name, for each of its `pasted_pieces`."""
+        return [name[len(first) : len(name) - len(last)] for first, last, _ in self.pasted_pieces(name)]
 
     def _pasting(self, mark: str, pieces: list[str]) -> dict[str, set[str]]:
         self.recorder.note([dependencies.new_spelling_of(mark + piece.lower()) for piece in pieces])

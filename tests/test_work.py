@@ -20,7 +20,7 @@ from xnav.queries.front_end import FrontEndNavigator as Navigator
 from xnav.queries.references import deepening
 from xnav.store import files
 from xnav.workspace import stamps
-from xnav.workspace.file_source import Disk
+from xnav.workspace.file_source import FileSource
 
 TREE = {
     "shop.h": """
@@ -79,8 +79,8 @@ def work(monkeypatch):
     monkeypatch.setattr(files, "connect", connect)
     monkeypatch.setattr(stamps, "_FINE_TICK_NS", 0)
     monkeypatch.setattr(stamps, "_COARSE_TICK_NS", 0)
-    counted(Disk, "current_stamps", "checked", lambda _, paths: len(paths) if isinstance(paths, list) else 1)
-    counted(Disk, "read", "read")
+    counted(FileSource, "current_stamps", "checked", lambda _, paths: len(paths) if isinstance(paths, list) else 1)
+    counted(FileSource, "read", "read")
     counted(scanning, "scan_text", "scanned")
     counted(extraction, "declarations_of", "extracted")
     counted(Source, "_read", "parsed")

@@ -17,7 +17,7 @@ from xnav.languages.prelude import PRELUDE
 from xnav.model import BuildOptions, Progress, XnavError
 from xnav.store import files, locks
 from xnav.store.database import Database, FactsRow, deserialised, serialised
-from xnav.workspace.file_source import Disk, FileSource, is_readable_folder
+from xnav.workspace.file_source import FileSource, is_readable_folder
 from xnav.workspace.settings import Settings
 from xnav.workspace.text import Unreadable, clean_text, describe
 
@@ -448,12 +448,12 @@ class Index:
             self._build = inputs, self._select(inputs)
         return self._build
 
-    def _chosen_source(self) -> Disk:
+    def _chosen_source(self) -> FileSource:
         options = select_build(self.root, Settings(), self.given_build, lambda path: False).options
         for folder in options.with_folders:
             if not is_readable_folder(os.path.join(self.root, folder)):
                 self.tell_of_build(f"--with {folder}: not a folder that can be read")
-        return Disk.chosen_by(self.root, options)
+        return FileSource.chosen_by(self.root, options)
 
     def _follow_options(self) -> None:
         """Other options may give the program other files, and other folders have another index."""

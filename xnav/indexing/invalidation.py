@@ -13,7 +13,7 @@ from xnav.indexing.snapshot import Snapshot
 from xnav.indexing.view import View
 from xnav.languages.prelude import PRELUDE
 from xnav.languages.surroundings import fragment_key
-from xnav.workspace.file_kinds import is_fragment, is_source, made_from
+from xnav.workspace.file_kinds import folded_name, is_fragment, is_source, made_from
 
 _MOST_COMPARISONS = 50  # past this many files with other includes, comparing what each sees saves too little
 
@@ -43,7 +43,7 @@ def with_includes_resolved(
         return after._replace(offsets=offsets, targets=targets)
     # A file that comes or goes can only change the includes that spell its name.
     moved = (old.slots.keys() ^ new.slots.keys()).union(before.listing.aliases, after.listing.aliases)
-    names = {_name(each) for path in moved for each in (path, made_from(path))}
+    names = {folded_name(each) for path in moved for each in (path, made_from(path))}
     renumbered = [new.slots.get(path, -1) for path in before.paths]
     offsets, targets = array("i", [0]), array("i")
     for path in after.paths:
@@ -154,8 +154,4 @@ def _included(view: View, path: str) -> "array[int]":
 
 
 def _may_name(view: View, path: str, names: set[str]) -> bool:
-    return not names.isdisjoint(map(_name, view.spellings(path)))
-
-
-def _name(path: str) -> str:
-    return path.replace("\\", "/").rpartition("/")[2].lower()
+    return not names.isdisjoint(map(folded_name, view.spellings(path)))

@@ -9,6 +9,7 @@ from itertools import chain
 from xnav.indexing.progress import Reporter
 from xnav.indexing.view import View
 from xnav.languages.registry import language_of
+from xnav.workspace.file_kinds import folded_name
 from xnav.workspace.file_source import FileSource
 from xnav.workspace.git.diffs import ON_DISK, STAGED, Content
 from xnav.workspace.git.links import Link, real_path
@@ -168,7 +169,7 @@ class _IncludeWalk:
         self._differing = set(differing)
         self._only_in_revision: dict[str, list[str]] = {}
         for path in self._differing.difference(saved.slots):
-            self._only_in_revision.setdefault(_file_name(path), []).append(path)
+            self._only_in_revision.setdefault(folded_name(path), []).append(path)
 
     def newly_included(self, path: str, text: bytes | None) -> list[str]:
         """What a file includes, unless it has been visited. `text` is the revision's, if that differs."""
@@ -184,8 +185,4 @@ class _IncludeWalk:
             found = [saved.snapshot.paths[slot] for slot in saved.snapshot.included(saved.slots[path])]
         else:
             return []
-        return found + [other for each in includes for other in self._only_in_revision.get(_file_name(each[0]), ())]
-
-
-def _file_name(path: str) -> str:
-    return path.replace("\\", "/").rpartition("/")[2].lower()
+        return found + [other for each in includes for other in self._only_in_revision.get(folded_name(each[0]), ())]

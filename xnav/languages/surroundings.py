@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
+from xnav.workspace.file_kinds import folded_name
+
 LIST_MARK = b"#entries"
 """A scan reports a header that only lists uses of a macro as if it defined a macro of this name. What was made of
 such a header is then kept current in the same way as what was made of a macro."""
@@ -22,7 +24,7 @@ def written(texts: Sequence[bytes]) -> list[bytes]:
 
 def fragment_key(path: str) -> bytes:
     """What stands for a fragment among the names that a file asked for."""
-    return b"/" + path.replace("\\", "/").rpartition("/")[2].lower().encode("utf-8", "surrogateescape")
+    return b"/" + folded_name(path).encode("utf-8", "surrogateescape")
 
 
 class Surroundings(Protocol):

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from xnav.store import files
 from xnav.store.files import Damaged
-from xnav.store.results import ResultTables, listed
+from xnav.store.results import ResultTables, listed, to_blob, to_text
 
 if TYPE_CHECKING:
     from xnav.languages.interface import Scan
@@ -136,7 +136,7 @@ class Database:
         return self.get("scans") == b"%d" % self.count_facts() and self.get("version") == b"%d" % version
 
     def add_scan(self, path: str, stamp: int, digest: int, size: int, scan: "Scan") -> ScanRow:
-        values = (_bytes(path), stamp, digest, size, len(scan.macros), serialised(scan.includes))
+        values = (to_blob(path), stamp, digest, size, len(scan.macros), serialised(scan.includes))
         self._run("INSERT INTO scans VALUES (NULL, ?, ?, ?, ?, ?, ?)", values)
         scan_id = self._connection.last_insert_rowid()
         if scan.words is None:
@@ -163,7 +163,7 @@ class Database:
 
     def scans_after(self, scan_id: int) -> list[tuple[str, ScanRow]]:
         rows = self._run("SELECT path, id, stamp, digest, size FROM scans WHERE id > ? ORDER BY id", (scan_id,))
-        return [(_text(path), ScanRow(*rest)) for path, *rest in rows]
+        return [(to_text(path), ScanRow(*rest)) for path, *rest in rows]
 
     def remove_scans(self, scan_ids: Collection[int]) -> None:
         self.remove_facts(scan_ids)
@@ -220,7 +220,7 @@ class Database:
         return list(self._run(statement, (max(first, after), end, after, WORDS_PER_PAGE)))
 
     def add_facts(self, scan_id: int, facts: FactsRow) -> None:
-        values = (scan_id, facts.declarations, _bytes(facts.problem), facts.asked)
+        values = (scan_id, facts.declarations, to_blob(facts.problem), facts.asked)
         self._run("INSERT OR IGNORE INTO facts VALUES (NULL, ?, ?, ?, ?)", values)
         facts_id = self._connection.last_insert_rowid()
         if self._connection.changes() and facts.packed is not None:
@@ -257,7 +257,7 @@ class Database:
     def problems(self) -> list[tuple[int, str]]:
         """The scans that could not be extracted, each with the reason."""
         rows = self._run("SELECT scan, problem FROM facts WHERE length(problem)")
-        return [(scan_id, _text(problem)) for scan_id, problem in rows]
+        return [(scan_id, to_text(problem)) for scan_id, problem in rows]
 
     def scans_with_term(self, term: str) -> list[int]:
         statement = "SELECT scan FROM terms CROSS JOIN facts ON facts.id = terms.rowid WHERE terms MATCH ?"
@@ -295,15 +295,7 @@ def _range(prefix: str) -> tuple[str, str]:
 
 def _valid(text: str) -> str:
     """SQLite takes no lone surrogates."""
-    return text if text.isascii() else _bytes(text).decode("utf-8", "replace")
-
-
-def _bytes(text: str) -> bytes:
-    return text.encode("utf-8", "surrogateescape")
-
-
-def _text(data: bytes) -> str:
-    return data.decode("utf-8", "surrogateescape")
+    return text if text.isascii() else to_blob(text).decode("utf-8", "replace")
 
 
 # A quoted string of several tokens is a phrase, which these tables refuse. No stored word has such characters.

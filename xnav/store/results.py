@@ -42,7 +42,7 @@ class Selection(NamedTuple):
     hidden: Collection[int] = ()
 
     def bound(self, **texts: str) -> dict[str, object]:
-        return self.build._asdict() | {name: _bytes(text) for name, text in texts.items()}
+        return self.build._asdict() | {name: to_blob(text) for name, text in texts.items()}
 
 
 class Input(NamedTuple):
@@ -71,23 +71,23 @@ class ResultTables:
     def values(self, key: str, among: Selection) -> dict[str, bytes]:
         """By path."""
         return {
-            _text(path): value for path, value in self._live("path, value FROM results WHERE key = :key", among, key)
+            to_text(path): value for path, value in self._live("path, value FROM results WHERE key = :key", among, key)
         }
 
     def extents(self, key: str, among: Selection) -> list[tuple[str, str]]:
         """The path and extent of each analysis under a key."""
         rows = self._live("path, extent FROM results WHERE key = :key", among, key)
-        return [(_text(path), _text(extent)) for path, extent in rows]
+        return [(to_text(path), to_text(extent)) for path, extent in rows]
 
     def uses_of(self, targets: Collection[int], among: Selection) -> list[tuple[str, bytes, bytes]]:
         """The path and value of each analysis that has uses of one of the targets, with those uses."""
         rows = self._live(f"path, value, uses FROM {_USES_OF} ({listed(targets)})", among)
-        return [(_text(path), value, uses) for path, value, uses in rows]
+        return [(to_text(path), value, uses) for path, value, uses in rows]
 
     def exact_users(self, targets: Collection[int], among: Selection) -> list[tuple[int, str]]:
         """Each of the targets with each file that has an exact use of it."""
         rows = self._live(f"target, path FROM {_USES_OF} ({listed(targets)}) AND is_exact", among)
-        return [(target, _text(path)) for target, path in rows]
+        return [(target, to_text(path)) for target, path in rows]
 
     def analysis(self, key: str, path: str, among: Selection) -> Result | None:
         for result_id, value in self._live(
@@ -110,7 +110,7 @@ class ResultTables:
         same = "SELECT id FROM results WHERE key = ? AND path = ? AND extent = ? AND build = ? AND retired_from = 0"
         replaced, tokens, uses = [], [], []
         for result, build in results:
-            place = (_bytes(result.key), _bytes(result.path), _bytes(result.extent), build)
+            place = (to_blob(result.key), to_blob(result.path), to_blob(result.extent), build)
             replaced += [row[0] for row in self._run(same, place)]
             self._run("INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, 0, ?)", (*place, result.cost, result.value))
             result_id = self._connection.last_insert_rowid()
@@ -132,7 +132,7 @@ class ResultTables:
     def every(self, with_retired: bool, condition: str = "1") -> list[Dependent]:
         statement = f"SELECT id, key, path, cost FROM results WHERE {condition} AND (? OR retired_from = 0)"
         rows = self._run(statement, (with_retired,))
-        return [Dependent(result_id, _text(key), _text(path), bool(cost)) for result_id, key, path, cost in rows]
+        return [Dependent(result_id, to_text(key), to_text(path), bool(cost)) for result_id, key, path, cost in rows]
 
     def dependencies_after(self, prefix: str) -> set[bytes]:
         """The rest of each dependency that starts with a letter, if that rest is a word in lower case."""
@@ -160,23 +160,23 @@ class ResultTables:
         self.remove([each.id for each in self.every(True, f"build = {build:d}")])
 
     def inputs(self) -> dict[str, Input]:
-        return {_text(path): Input(stamp, probes) for path, stamp, probes in self._run("SELECT * FROM inputs")}
+        return {to_text(path): Input(stamp, probes) for path, stamp, probes in self._run("SELECT * FROM inputs")}
 
     def put_inputs(self, inputs: dict[str, Input]) -> None:
-        rows = [(_bytes(path), *each) for path, each in inputs.items()]
+        rows = [(to_blob(path), *each) for path, each in inputs.items()]
         self._connection.executemany("INSERT OR REPLACE INTO inputs VALUES (?, ?, ?)", rows)
 
     def keep_former_facts(self, path: str, scan_id: int, digest: int) -> None:
         """If some are kept already, those are the ones that the stored results know."""
         statement = "INSERT OR IGNORE INTO former_facts VALUES (?, ?, (SELECT packed FROM packs WHERE id = ?))"
-        self._run(statement, (_bytes(path), digest, scan_id))
+        self._run(statement, (to_blob(path), digest, scan_id))
 
     def former_paths(self) -> list[str]:
-        return [_text(path) for (path,) in self._run("SELECT path FROM former_facts")]
+        return [to_text(path) for (path,) in self._run("SELECT path FROM former_facts")]
 
     def former_facts(self, path: str) -> tuple[bytes | None, int]:
         """A file's packed facts and the digest of its text, from before the edits that are not settled yet."""
-        row = self._run("SELECT packed, digest FROM former_facts WHERE path = ?", (_bytes(path),)).fetchone()
+        row = self._run("SELECT packed, digest FROM former_facts WHERE path = ?", (to_blob(path),)).fetchone()
         return row or (None, 0)
 
     def remove_former_facts(self) -> None:
@@ -189,12 +189,12 @@ def listed(numbers: Iterable[int]) -> str:
 
 def _tokens(dependencies: Collection[str]) -> bytes:
     """Two dependencies that share a token are taken for one, which can only cost a result that was still good."""
-    return _bytes("\n".join(dependencies)).translate(_TOKEN_BYTES)
+    return to_blob("\n".join(dependencies)).translate(_TOKEN_BYTES)
 
 
-def _bytes(text: str) -> bytes:
+def to_blob(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
-def _text(data: bytes) -> str:
+def to_text(data: bytes) -> str:
     return data.decode("utf-8", "surrogateescape")

@@ -54,6 +54,11 @@ _TRANSLATION_UNITS = SOURCE_EXTENSIONS + _ASSEMBLY + _LINKER_SCRIPTS + _YACC + _
 _C_TRANSLATION_UNITS = (".c", ".m", ".y", ".l", ".lex", ".S", *_ASSEMBLY, *_LINKER_SCRIPTS)
 
 
+def folded_name(path: str) -> str:
+    """A path's last part in lower case, which is the same however a Windows build or an `#include` spells it."""
+    return path.replace("\\", "/").rpartition("/")[2].lower()
+
+
 def file_kind(path: str) -> FileKind:
     name = path[path.rfind("/") + 1 :]
     folded = name.lower()

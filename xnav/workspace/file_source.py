@@ -1,8 +1,8 @@
-"""Where the files of a tree come from. Buffers and revisions lie over any source: see `xnav.indexing.overlays`."""
+"""A tree's files as they are saved. Buffers and revisions lie over them: see `xnav.indexing.overlays`."""
 
 import os
 from collections.abc import Callable, Iterable
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from xnav.model import BuildOptions
 from xnav.workspace import listing, stamps
@@ -15,54 +15,14 @@ from xnav.workspace.settings import Settings, load_settings
 from xnav.workspace.text import read_text
 
 
-class FileSource(Protocol):
+class FileSource(NamedTuple):
     """The only way from the index to a tree's files. It is sent to worker processes, so it must pickle.
 
-    Paths are relative to the root. An absolute path names a file of this machine, such as a system header or a
-    file of an added folder, which every source takes from the disk.
+    Paths are relative to the root. An absolute path names a system header or a file of an added folder.
     """
 
-    @property
-    def root(self) -> str:
-        """The tree's top folder: an absolute path that is free of links."""
-
-    @property
-    def index_path(self) -> str:
-        """The file that holds the index of these files. It need not exist yet."""
-
-    @property
-    def group(self) -> FileGroup:
-        """Which of the tree's files these are."""
-
-    def text_files(self) -> "FileSource":
-        """The same tree's group of text files."""
-
-    def settings(self) -> Settings:
-        """What the tree's `.xnav.toml` says now."""
-
-    def discover(self, on_found: Callable[[int], None]) -> tuple[list[str], Listing]:
-        """The files to index, sorted, with what `confirm` needs to tell that they are still the same."""
-
-    def would_index(self, paths: list[str], settings: Settings) -> list[str]:
-        """Those of a revision's paths that `discover` would list if they were tracked files on disk."""
-
-    def confirm(self, earlier: Listing) -> Listing | None:
-        """The very listing if nothing was touched, a restamped one if it still holds, and else None."""
-
-    def current_stamps(self, paths: Iterable[str]) -> list[int]:
-        """For each file, a number that equals the kept stamp only if its bytes are the same."""
-
-    def stamp_to_keep(self, path: str) -> int:
-        """The stamp to remember for a file that is about to be read."""
-
-    def read(self, path: str, encoding: str) -> bytes:
-        """A file's text, as `xnav.workspace.text.source_text` makes it. Raises `Unreadable`."""
-
-
-class Disk(NamedTuple):
-    """The files as they are saved."""
-
     root: str
+    """An absolute path that is free of links."""
     group: FileGroup = "code"
     with_folders: tuple[str, ...] = ()
     """Those that the user has added: sorted, absolute and free of links."""
@@ -70,22 +30,23 @@ class Disk(NamedTuple):
     """The build that the user has named in place of the tree's own."""
 
     @staticmethod
-    def chosen_by(root: str, options: BuildOptions) -> "Disk":
+    def chosen_by(root: str, options: BuildOptions) -> "FileSource":
         folders = {os.path.realpath(os.path.join(root, each)) for each in options.with_folders if "\0" not in each}
-        return Disk(root, "code", tuple(sorted(filter(is_readable_folder, folders - {root}))), options.path)
+        return FileSource(root, "code", tuple(sorted(filter(is_readable_folder, folders - {root}))), options.path)
 
     @property
     def index_path(self) -> str:
         path = index_path(self.root, self.with_folders)
         return path if self.group == "code" else text_index_path(path)
 
-    def text_files(self) -> "Disk":
+    def text_files(self) -> "FileSource":
         return self._replace(group="text", build=NO_BUILD)
 
     def settings(self) -> Settings:
         return load_settings(self.root)
 
     def discover(self, on_found: Callable[[int], None]) -> tuple[list[str], Listing]:
+        """The files to index, sorted, with what `confirm` needs to tell that they are still the same."""
         from xnav.workspace.program import discover_folders
 
         files, found = discover_folders(self.root, self.with_folders, on_found, self.group)
@@ -93,6 +54,7 @@ class Disk(NamedTuple):
         return sorted(files.union(found.compiled)), found
 
     def would_index(self, paths: list[str], settings: Settings) -> list[str]:
+        """Those of a revision's paths that `discover` would list if they were tracked files on disk."""
         sources = [path for path in paths if is_in_group(path, self.group, settings.extensions)]
         if not sources or not settings.exclude:
             return sources
@@ -101,6 +63,7 @@ class Disk(NamedTuple):
         return without_excluded(self.root, sources, settings)
 
     def confirm(self, earlier: Listing) -> Listing | None:
+        """The very listing if nothing was touched, a restamped one if it still holds, and else None."""
         if (confirmed := listing.confirm(self.root, earlier)) is None:
             return None
         databases = self._databases(confirmed.settings)

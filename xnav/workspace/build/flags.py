@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from xnav.workspace.build.switches import implied_macros
+from xnav.workspace.file_kinds import folded_name
 
 DEEPEST_RESPONSE_FILE = 8
 MOST_RESPONSE_FILES = 100
@@ -199,8 +200,7 @@ def _options(
 
 def _program_name(path: str) -> str:
     """Without a version or a flavour, as in `gcc-12` and `x86_64-w64-mingw32-g++-posix`."""
-    name = path.replace("\\", "/").rpartition("/")[2].lower()
-    return re.sub(r"(?:-(?:[\d.]+|posix|win32|mp))*(?:\.(?:exe|bat|py))?$", "", name, count=1)
+    return re.sub(r"(?:-(?:[\d.]+|posix|win32|mp))*(?:\.(?:exe|bat|py))?$", "", folded_name(path), count=1)
 
 
 def _unquoted(part: re.Match[str]) -> str:

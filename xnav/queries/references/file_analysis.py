@@ -220,11 +220,11 @@ class FileAnalysis:
         return result
 
     def _add_names(self, occurrences: Iterable[Occurrence], with_constructors: bool) -> None:
-        path, resolver, is_local = self._path, self._resolver, self._resolver.is_surely_local
+        path, resolver = self._path, self._resolver
         source = self._context.source(path) if is_c_source(path) else None
         for occurrence in occurrences:
             name, offset = occurrence.name, occurrence.offset
-            if occurrence.declares is not None or is_local(path, occurrence) or offset in self._declarations_of(name):
+            if occurrence.declares is not None or offset in self._declarations_of(name):
                 continue
             meaning = resolver.meaning(path, occurrence)
             first, is_unresolved = meaning.first, _is_unresolved(meaning)

@@ -41,10 +41,6 @@ class Resolver:
         except Exception as error:
             return self._lost(path, occurrence, contain(error))
 
-    def is_surely_local(self, path: str, occurrence: Occurrence) -> bool:
-        """A quick test, which most uses of a function's own variables pass."""
-        return meaning.is_surely_local(self.context, path, occurrence)
-
     def is_no_macro(self, path: str, name: str) -> bool:
         return not macros.may_name(self.context, path, name)
 

@@ -1,6 +1,6 @@
 """Which declaration a name finds."""
 
-from tests.marks import check, check_files, known_fault
+from tests.marks import check, check_files
 
 
 def test_point_of_declaration_in_a_block():
@@ -184,12 +184,21 @@ def test_argument_dependent_lookup_of_an_enumerator():
     """)
 
 
-@known_fault("`(f)(s)` still looks in the argument's namespace")
 def test_brackets_turn_argument_dependent_lookup_off():
     check("""
         namespace n { struct S {}; int /*def:a*/f(S) { return 0; } }
         int /*def:b*/f(...) { return 1; }
         int g(n::S s) { return /*ref:a*/f(s) + (/*ref:b*/f)(s); }
+    """)
+
+
+def test_the_result_of_a_callee_in_brackets():
+    check("""
+        struct Near { int /*def:a*/size; }; struct Far { int /*def:b*/size; };
+        namespace n { struct S {}; Far f(S); template <class T> Far /*def:c*/t(S) {} }
+        Near f(...); template <class T> Near /*def:d*/t(...) {}
+        int g(n::S s) { return f(s)./*ref:b*/size + (f)(s)./*ref:a*/size + ((f))(s)./*ref:a*/size; }
+        int h(n::S s) { return /*ref:c*/t<int>(s)./*ref:b*/size + (/*ref:d*/t<int>)(s)./*ref:a*/size; }
     """)
 
 

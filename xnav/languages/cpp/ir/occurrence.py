@@ -74,6 +74,8 @@ class Occurrence(NamedTuple):
     """`unparsed` in code that the parser could not read, `macro` in a macro's body."""
     sink: Expr | None = None
     """What the name's value, or its call's, goes into. That chooses among overloads that are not called."""
+    is_bracketed: bool = False
+    """A callee in brackets, as in `(f)(x)`, is not looked for in its arguments' namespaces."""
     fault: str = ""
     """What went wrong in xnav while it read the name, which then has no certain meaning."""
     is_implicit: bool = False

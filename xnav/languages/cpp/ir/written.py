@@ -65,7 +65,7 @@ Call: TypeAlias = tuple[Literal["call"], "Expr", "tuple[Expr, ...]"]
 BracedList: TypeAlias = tuple[Literal["list"], "tuple[Expr, ...]"]
 Subscript: TypeAlias = tuple[Literal["index"], "Expr", "Expr"]
 Unary: TypeAlias = tuple[Literal["unary"], str, "Expr"]
-"""The postfix operators are spelled `x++` and `x--`."""
+"""The postfix operators are spelled `x++` and `x--`. The brackets around a callee's name are `()`."""
 Binary: TypeAlias = tuple[Literal["binary"], str, "Expr", "Expr"]
 Conditional: TypeAlias = tuple[Literal["either"], "Expr", "Expr"]
 """The two values of `?:`."""

@@ -14,6 +14,7 @@ from xnav.languages.cpp.ir.written import (
     last_word,
     plain_name,
     template_arguments,
+    unqualified_word,
 )
 from xnav.languages.cpp.lexical import CPP_KEYWORDS
 from xnav.languages.cpp.parse.dialect import QT_METHOD
@@ -287,9 +288,8 @@ class ExpressionReader(OperationReader):
         return call
 
     def _call(self, node: Node, scope: Scope, sink: Expr | None) -> Expr:
-        function = without_parentheses(node.child_by_field_name("function"))
-        written = node.child_by_field_name("arguments")
-        if function is None:
+        before, written = node.child_by_field_name("function"), node.child_by_field_name("arguments")
+        if (function := without_parentheses(before)) is None:
             return UNKNOWN
         kind = function.type
         callee: Expr = plain_name(self.text(function)) if kind == "identifier" else UNKNOWN
@@ -311,7 +311,10 @@ class ExpressionReader(OperationReader):
             arguments = self.arguments(written, scope, callee, sink)
             if kind != "identifier" and self.reading.wanted and (made := _made_by_factory(function)):
                 self.note_initialiser(made, ("typed", self.type(made, scope, arguments)), written, arguments, scope)
-            callee = self.name(function, scope, "call", arguments, sink)
+            is_bracketed = function is not before and not self.reading.is_c
+            callee = name = self.name(function, scope, "call", arguments, sink, is_bracketed)
+            if is_bracketed and arguments and unqualified_word(name[1]):
+                callee = ("unary", "()", name)
         else:
             callee = self.expression(function, scope, "call")
             arguments = self.arguments(written, scope, callee, sink)

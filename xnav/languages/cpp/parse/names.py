@@ -111,13 +111,16 @@ class NameReader(ABC):
         arguments: tuple[Expr, ...] | None = None,
         declares: Decl | None = None,
         sink: Expr | None = None,
+        is_bracketed: bool = False,
     ) -> None:
         offset = self.reading.wanted.get(node.start_byte + self.delta + (node.type == "destructor_name"))
         if offset is not None:
             name = self.text(node)
             if name.startswith("operator") and (reference[0] == "name" or reference[0] == "member"):
                 name = last_word(reference[1] if reference[0] == "name" else reference[3])
-            self.reading.record(Occurrence(offset, name, role, scope, reference, arguments, declares, "", sink))
+            self.reading.record(
+                Occurrence(offset, name, role, scope, reference, arguments, declares, "", sink, is_bracketed)
+            )
 
     def name(
         self,
@@ -126,6 +129,7 @@ class NameReader(ABC):
         role: Role,
         arguments: tuple[Expr, ...] | None = None,
         sink: Expr | None = None,
+        is_bracketed: bool = False,
     ) -> Name:
         reading, start = self.reading, node.start_byte
         word = self.source[start : node.end_byte].decode("utf-8", "surrogateescape")
@@ -140,12 +144,12 @@ class NameReader(ABC):
             if is_own and offset >= 0 and reading.is_no_macro and reading.is_no_macro(word):
                 reading.left_out.add(offset)
             else:
-                reading.record(Occurrence(offset, word, role, scope, name, arguments, None, "", sink))
+                reading.record(Occurrence(offset, word, role, scope, name, arguments, None, "", sink, is_bracketed))
             return name
         parts, last = self.parts(node, scope, "name")
         name = ("name", parts)
         if self.reading.wanted:
-            self.note(last, role, scope, name, arguments, None, sink)
+            self.note(last, role, scope, name, arguments, None, sink, is_bracketed)
         return name
 
     def tag(self, node: Node, scope: Scope) -> Tag:

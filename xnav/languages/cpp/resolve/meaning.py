@@ -52,7 +52,6 @@ from xnav.workspace.file_kinds import is_c_source
 MOST_INCLUDERS = 12
 """How many of a fragment's includers are asked what a name in it means."""
 
-_VARIABLES = ("local", "parameter")
 _TYPES = TAGS | {"typedef", "namespace"}
 
 
@@ -82,13 +81,6 @@ def meaning(context: Context, path: str, occurrence: Occurrence) -> Meaning:
         if not found.doubt and (occurrence.setting or not context.stands_alone(path)):
             found = Meaning((), IN_MACRO if occurrence.setting == "macro" else UNDECLARED)
     return guesses.generated_name(context, path, occurrence, found) or found
-
-
-def is_surely_local(context: Context, path: str, occurrence: Occurrence) -> bool:
-    match occurrence.reference:
-        case ("name", ((Decl() as local, None),)) if local.parent is occurrence.scope and local.kind in _VARIABLES:
-            return not macros.may_name(context, path, local.name)
-    return False
 
 
 def constructors_called(context: Context, path: str, occurrence: Occurrence, named: Meaning) -> Meaning:
@@ -241,7 +233,7 @@ def _called(
     if occurrence.role != "call" or occurrence.arguments is None or (found.hits and found.first.kind not in FUNCTIONS):
         return []
     call = calls.call_of(context, occurrence.arguments, env, receiver, name)
-    unqualified = unqualified_word(name) if occurrence.reference[0] == "name" else None
+    unqualified = unqualified_word(name) if occurrence.reference[0] == "name" and not occurrence.is_bracketed else None
     functions = calls.candidates(context, found.hits, call, unqualified)
     if len(functions) > 1:
         earlier = [each for each in functions if not all(_comes_later(hit.decl, env.path, occurrence) for hit in each)]

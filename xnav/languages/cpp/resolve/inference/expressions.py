@@ -131,6 +131,8 @@ def callee_of(context: Context, callee: Expr, arguments: Sequence[Expr], env: En
     match callee:
         case ("name", name):
             referent, unqualified = named(context, name, env), unqualified_word(name)
+        case ("unary", "()", ("name", name)):
+            referent, unqualified = named(context, name, env), None
         case ("member", receiver, is_arrow, name):
             referent, unqualified = accessed(context, receiver, is_arrow, name, env), None
         case _:

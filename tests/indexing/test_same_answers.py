@@ -60,6 +60,8 @@ CHOICES = {
             '#include "gate.h"',
             '#define API ;\n#include "door.h"',
             '#include "door.h"\n#define API ;',
+            '#include "door.h"\n#define API ;\n#include "inner.h"',
+            '#include "inner.h"\n#define API ;\n#include "door.h"',
         ],
         ["BEGIN void Door::open() { count++; } END", "static int count; void open() { count = 1; }"],
         ["BEGIN void knock() {} END", "#ifdef WIDE\nvoid knock() { Door door; }\n#else\nvoid knock() {}\n#endif", ""],

@@ -90,7 +90,7 @@ def _set_up_otherwise(old: View, new: View, includers: Collection[str]) -> set[s
     before, after = old.macros_of(sources), new.macros_of(sources)
     for path in before.keys() | after.keys():
         was, now, headers = before.get(path, {}), after.get(path, {}), {*old.included(path), *new.included(path)}
-        has_same_headers = old.included(path) == new.included(path)
+        has_same_headers = old.included(path) == new.included(path) and old.spellings(path) == new.spellings(path)
         names = (name for name in was.keys() | now.keys() if not has_same_headers or was.get(name) != now.get(name))
         found |= headers & _files_asking_for(new, _reaching_everywhere(names, was, now))
     return found

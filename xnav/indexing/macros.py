@@ -9,7 +9,7 @@ from itertools import chain
 
 from xnav.indexing.view import View
 from xnav.languages.prelude import PRELUDE
-from xnav.languages.surroundings import BEFORE, LIST_MARK, UNDEFINED, fragment_key, written
+from xnav.languages.surroundings import BEFORE, LIST_MARK, UNDEFINED, fragment_key, includes_before, written
 from xnav.languages.words import ascii_words, folded
 from xnav.patterns import lazy_pattern
 from xnav.workspace.build.platforms import shared_folders
@@ -115,14 +115,17 @@ class FileSurroundings:
         others = [each for each in others if ended.isdisjoint(each[1])]
         found = [definition for definition in others if definition[0] in self._visible]
         if not found and (others := [each for each in others if reaches_everywhere(name, each[1])]):
-            # A source file's macro reaches only what the file includes after it.
-            early = {path for path, texts in others if is_source(path) and (BEFORE in texts or is_fragment(self._path))}
-            includers = early.intersection(self._table.view.includers(self._path)) if early else ()
-            found = [each for each in others if each[0] in includers or not is_source(each[0])]
+            found = [each for each in others if not is_source(each[0]) or self._is_included_after(*each)]
         if len(found) > 1:
             found = [each for each in found if each[0] in self._seen_in_time] or found
             found.sort(key=self._distance)
         return [text for _, texts in found for text in reversed(written(texts))]
+
+    def _is_included_after(self, source: str, texts: list[bytes]) -> bool:
+        """A source file's macro reaches only what the file includes after it."""
+        first = 0 if is_fragment(self._path) else includes_before(texts)
+        later = self._table.view.includes(source)[first:] if first is not None and source in self._includers else ()
+        return any(self._path in each.targets for each in later)
 
     def asked_beyond(self, data: bytes) -> bytes:
         """Checksums of the questions that the file's own words do not give away: those from inside macros."""
@@ -133,6 +136,10 @@ class FileSurroundings:
     @cached_property
     def _visible(self) -> Container[str]:
         return self._table.view.visible([self._path])
+
+    @cached_property
+    def _includers(self) -> Container[str]:
+        return set(self._table.view.includers(self._path))
 
     @cached_property
     def _seen_in_time(self) -> Container[str]:

@@ -13,13 +13,18 @@ such a header is then kept current in the same way as what was made of a macro."
 UNDEFINED = b"#undef"
 """In a scan, the text of a macro that the file only undefines."""
 BEFORE = b"#before"
-"""In a scan, one more text of a macro that is defined before a header's `#include`. If the next `#include` after its
-last definition is a fragment's, it has this text with that fragment's key."""
+"""In a scan, a macro that is defined before a header's `#include` has one more text: this, with the number of earlier
+`#include`s. If the next one after its last definition is a fragment's, it has this text with that fragment's key."""
 
 
 def written(texts: Sequence[bytes]) -> list[bytes]:
     """Of a macro's texts in a scan, those that follow its name in a `#define`."""
     return [text for text in texts if not text.startswith(b"#")]
+
+
+def includes_before(texts: Sequence[bytes]) -> int | None:
+    """How many `#include`s come before a macro, from its texts in a scan. None if no header is included after it."""
+    return next((int(rest) for text in texts if (rest := text.removeprefix(BEFORE)).isdigit()), None)
 
 
 def fragment_key(path: str) -> bytes:

@@ -87,7 +87,7 @@ def _add_places(macros: dict[bytes, list[bytes]], next_includes: dict[bytes, lis
     last_header = next((at for at in reversed(range(len(spelled))) if not is_fragment(spelled[at])), -1)
     for name, positions in next_includes.items():
         if positions[0] <= last_header and name in macros:
-            macros[name].append(BEFORE)
+            macros[name].append(b"%b%d" % (BEFORE, positions[0]))
         if positions[-1] < len(spelled) and name in macros and is_fragment(spelled[positions[-1]]):
             macros[name].append(BEFORE + fragment_key(spelled[positions[-1]]))
 

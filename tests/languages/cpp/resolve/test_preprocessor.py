@@ -1,5 +1,7 @@
 """Macros, fragments and `#if` arms."""
 
+import pytest
+
 from tests.marks import check, check_c, known_fault
 
 
@@ -343,17 +345,18 @@ def test_macro_that_its_fragment_undefines_reaches_no_other_file():
     """)
 
 
-def test_macro_that_a_source_file_defines_after_its_includes_does_not_reach_them():
-    check("""
+@pytest.mark.parametrize("later", ["rest.inc", "other.h"])
+def test_macro_that_a_source_file_defines_after_an_include_does_not_reach_it(later):
+    check(f"""
         //- box.h
-        struct Item { int /*def:a*/size; };
-        template <class T> struct Box { T item; };
-        inline int size_of(Box<Item> box) { return box.item./*ref:a*/size; }
+        struct Item {{ int /*def:a*/size; }};
+        template <class T> struct Box {{ T item; }};
+        inline int size_of(Box<Item> box) {{ return box.item./*ref:a*/size; }}
         //- table.cpp
         #include "box.h"
         #define T "0", "1"
-        const char *table[] = {T};
-        #include "rest.inc"
+        const char *table[] = {{T}};
+        #include "{later}"
     """)
 
 

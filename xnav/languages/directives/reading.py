@@ -87,10 +87,8 @@ def header_name(text: str) -> tuple[str, bool] | None:
 def _operand(word: str, name: str, rest: str) -> str:
     if word in ("ifdef", "ifndef", "undef"):
         return name
-    if word == "elifdef":
-        return f"defined({name})"
-    if word == "elifndef":
-        return f"!defined({name})"
+    if word in ("elifdef", "elifndef"):
+        return f"{'!' * (word == 'elifndef')}defined({name})"
     return name + rest
 
 

@@ -41,8 +41,8 @@ class Declaration:
         if self.row.kind in TYPE_KINDS and self.text.endswith(b"}"):
             trailing = _TRAILING_ANNOTATIONS.match(file_text, self.end)
             self.end = trailing.end() if trailing else self.end
-        self.counted_value: Hashable = None
-        """For an enumerator with no value of its own, what it is counted from and how far."""
+        self.enum: list[Declaration] = []
+        """For an enumerator, all those of its enum."""
         self.owner: Declaration | None = None
         """The class, enum or statement that encloses it."""
         self.members: list[Declaration] = []
@@ -71,6 +71,15 @@ class Declaration:
     def packing(self) -> bytes:
         has_fields = any(each.row.kind == "field" for each in self.members)
         return packing_at(self.file_text, self.start) if has_fields else b""
+
+    @property
+    def counted_value(self) -> Hashable:
+        """For an enumerator with no value of its own, what it is counted from and how far."""
+        return self.enum[0]._counted_values[self] if self.enum else None
+
+    @cached_property
+    def _counted_values(self) -> dict["Declaration", Hashable]:
+        return dict(_counted(self.enum))
 
     @property
     def is_virtual(self) -> bool:
@@ -242,8 +251,7 @@ def declarations_of(outline: list[Entry], file_text: bytes, expand: Expand = lam
             declaration.owner = outer
             outer.members.append(declaration)
         enclosing.append(declaration)
-    for enumerators in _enums(declarations):
-        _count(enumerators)
+    _join_enumerators(declarations)
     return declarations
 
 
@@ -255,24 +263,24 @@ def _is_attribute_of_type(entry: Entry, file_text: bytes) -> bool:
     return re.search(rb"\}\s*%b\s*;\Z" % re.escape(to_bytes(name)), file_text[entry.start : entry.end]) is not None
 
 
-def _enums(declarations: list[Declaration]) -> list[list[Declaration]]:
-    """The enumerators of each enum. One with no name has no declaration of its own."""
-    enums: list[list[Declaration]] = []
+def _join_enumerators(declarations: list[Declaration]) -> None:
+    """Give each enumerator its `enum`. An enum with no name has no declaration of its own."""
+    enum: list[Declaration] = []
     for each in (each for each in declarations if each.row.kind == "enumerator"):
-        gap = tokens_between(each.file_text, min(enums[-1][-1].end, each.start), each.start) if enums else []
-        if not enums or b"{" in spellings(gap):
-            enums.append([])
-        enums[-1].append(each)
-    return enums
+        gap = each.file_text[enum[-1].end : each.start] if enum else b""
+        if b"{" in gap and b"{" in spellings(tokens_between(gap, 0, len(gap))):
+            enum = []
+        enum.append(each)
+        each.enum = enum
 
 
-def _count(enumerators: list[Declaration]) -> None:
+def _counted(enumerators: list[Declaration]) -> Iterator[tuple[Declaration, Hashable]]:
     origin: Hashable = None
     steps, condition = 0, min((each.row.condition for each in enumerators), key=len)
     for each in enumerators:
         tokens = each.all_tokens
         value = tokens[tokens.index(b"=") + 1 :] if b"=" in tokens else None
-        each.counted_value = None if value else (origin, steps)
+        yield each, None if value else (origin, steps)
         if each.row.condition != condition or (b"(" in tokens and not value):
             # An enumerator that may be left out, or that a macro makes, adds an unknown amount to the count.
             origin, steps = hash((origin, steps, each.row.condition, tokens[1:])), 0

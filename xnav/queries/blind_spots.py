@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 
-from xnav.languages.cpp.ir.declarations import Decl
+from xnav.indexing.status import skipped_by
+from xnav.languages.cpp.ir.declarations import FOREIGN, Decl
 from xnav.languages.cpp.ir.written import mentions
 from xnav.languages.cpp.lexical import to_bytes, word_offsets
 from xnav.model import CLASS_KINDS, FUNCTION_KINDS, LAMBDA, LOCAL_KINDS, Row, Symbol
@@ -13,6 +15,7 @@ from xnav.patterns import lazy_pattern
 from xnav.queries.analysis import Analysis
 from xnav.queries.other_text import unresolved_spellings
 from xnav.queries.references.search import is_called_unnamed
+from xnav.queries.symbols.describing import signature_and_annotations
 
 _ENTRY_POINT = lazy_pattern(
     r"(?:_t|w)?main|(?:_t|w)?WinMain|DllMain|DriverEntry|_start|LLVMFuzzer\w+|Java_\w+|JNI_On\w+|PyInit_\w+|luaopen_\w+"
@@ -183,12 +186,12 @@ def _used_through_its_class(analysis: Analysis, symbol: Symbol, rows: list[Row])
 def _in_other_files(analysis: Analysis, symbol: Symbol) -> Iterator[str]:
     paths = sorted(analysis.index.words.files(symbol.name))
     analysis.index.ensure(paths)
+    skipped, is_linked = dict(skipped_by(analysis.index)), symbol.kind in ("function", "method", "variable")
     for path in paths:
         analysis.checkpoint()
-        context = analysis.finder.context
-        if context.facts(path) is None:
+        if path in skipped:
             yield f"{path} holds its name and could not be read (see `xnav status`)"
-        elif symbol.kind in ("function", "method", "variable") and _is_in_a_string(context.text(path), symbol):
+        elif is_linked and _is_in_a_string(analysis.finder.context.text(path), symbol):
             yield f"{path} names it in a string, for the loader or the assembler"
 
 
@@ -196,11 +199,17 @@ def _is_in_a_string(text: bytes, symbol: Symbol) -> bool:
     name, at = to_bytes(symbol.name), 0
     while at := text.find(name, at) + 1:
         if b'"' in text[text.rfind(b"\n", 0, at) + 1 : at]:
-            strings = (each[1] for pattern in _FOR_THE_TOOLCHAIN for each in re.finditer(pattern, text))
-            return any(word_offsets(re.sub(rb"\\[nt]", b" ", each), name) for each in strings)
+            return bool(word_offsets(_strings_for_the_toolchain(text), name))
     return False
 
 
+@lru_cache(maxsize=8)
+def _strings_for_the_toolchain(text: bytes) -> bytes:
+    strings = (each[1] for pattern in _FOR_THE_TOOLCHAIN for each in re.finditer(pattern, text))
+    return re.sub(rb"\\[nt]", b" ", b" ".join(strings))
+
+
 def _head_has(pattern: re.Pattern[str], analysis: Analysis, symbol: Symbol, rows: list[Row]) -> bool:
-    about = analysis.info(symbol)
-    return any(map(pattern.search, [*(row.text for row in rows), about.signature, *about.annotations]))
+    decls = [decl for decl in analysis.finder.declarations(symbol) if not decl.flags & FOREIGN]
+    heads = signature_and_annotations(analysis.finder.places, decls) if decls else []
+    return any(map(pattern.search, [*(row.text for row in rows), *heads]))

@@ -34,8 +34,10 @@ def unused(analysis: Analysis, paths: Iterable[str]) -> Iterator[list[Row]]:
         each for each in analysis.index.paths() if everything or each in wanted or each.startswith(folders)
     ):
         analysis.report_search(f"Looking for uses of what {path} defines")
-        rows = _not_known_to_be_used(analysis, path)
-        if found := [row for row in rows if (each := _defined_by(analysis, row)) and _is_unused(analysis, each, row)]:
+        with analysis.index.results.in_memory():
+            rows = _not_known_to_be_used(analysis, path)
+            found = [row for row in rows if (each := _defined_by(analysis, row)) and _is_unused(analysis, each, row)]
+        if found:
             yield [doubted(row, skipped.doubt(row.name)) for row in found]
         analysis.checkpoint()
 

@@ -11,7 +11,8 @@ _TOKEN_BYTES = bytes(
     byte + 128 if 65 <= byte <= 90 else byte if chr(byte).isalnum() or byte > 127 or byte == 10 else 95
     for byte in range(256)
 )
-_USES_OF = "uses CROSS JOIN results ON id = result WHERE target IN"
+_USES = "uses CROSS JOIN results ON id = result"
+_IS_LIVE = "retired_from = 0 AND build IN (:search, :macros)"
 
 
 class Result(NamedTuple):
@@ -81,12 +82,14 @@ class ResultTables:
 
     def uses_of(self, targets: Collection[int], among: Selection) -> list[tuple[str, bytes, bytes]]:
         """The path and value of each analysis that has uses of one of the targets, with those uses."""
-        rows = self._live(f"path, value, uses FROM {_USES_OF} ({listed(targets)})", among)
+        rows = self._live(f"path, value, uses FROM {_USES} WHERE target IN ({listed(targets)})", among)
         return [(to_text(path), value, uses) for path, value, uses in rows]
 
     def exact_users(self, targets: Collection[int], among: Selection) -> list[tuple[int, str]]:
-        """Each of the targets with each file that has an exact use of it."""
-        rows = self._live(f"target, path FROM {_USES_OF} ({listed(targets)}) AND is_exact", among)
+        """Each of the targets with one of the files that have an exact use of it."""
+        first = f"SELECT result FROM {_USES} WHERE target = wanted.value AND is_exact AND {_IS_LIVE} LIMIT 1"
+        tables = f"(SELECT value FROM json_each(CAST(:key AS TEXT))) AS wanted CROSS JOIN results WHERE id = ({first})"
+        rows = self._live(f"wanted.value, path FROM {tables}", among, f"[{listed(targets)}]")
         return [(target, to_text(path)) for target, path in rows]
 
     def analysis(self, key: str, path: str, among: Selection) -> Result | None:
@@ -102,7 +105,7 @@ class ResultTables:
         return sum(cost for (cost,) in self._live("cost FROM results WHERE cost AND path = :path", among, path=path))
 
     def _live(self, query: str, among: Selection, key: str = "", path: str = "") -> list[Any]:
-        statement = f"SELECT id, {query} AND retired_from = 0 AND build IN (:search, :macros)"
+        statement = f"SELECT id, {query} AND {_IS_LIVE}"
         return [row[1:] for row in self._run(statement, among.bound(key=key, path=path)) if row[0] not in among.hidden]
 
     def add(self, results: Iterable[tuple[Result, int]]) -> None:

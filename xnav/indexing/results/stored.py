@@ -190,7 +190,7 @@ class Results:
         return stored or self._unsaved.get(key, {}).get((path, ""))
 
     def exact_users(self, targets: Collection[int]) -> list[tuple[int, str]]:
-        """Each of the targets with each file that is known to have an exact use of it."""
+        """Each of the targets with some of the files that are known to have an exact use of it."""
         with self._reading() as is_usable:
             found = self._database.results.exact_users(targets, self._selection) if is_usable else []
         unsaved = self._unsaved_uses

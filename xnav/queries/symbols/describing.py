@@ -90,14 +90,10 @@ def info(symbols: SymbolFinder, decls: Sequence[Decl]) -> Info:
         split = rest.find(b")") + 1 if best.flags & TAKES_ARGUMENTS else 0
         body = re.sub(rb"[ \t]*\\\n", b"\n", rest[split:]).strip()
         return Info(row, f"#define {best.name}{' '.join(to_text(rest[:split]).split())}", "", doc, to_text(body))
-    signatures = [_signature_of(places, decl) for decl in decls[:MOST_DECLARATIONS_READ]]
     written = best.detail.type
     deduced = places.resolver.deduced_type(best) if is_deduced(written) else ""
-    type_words = frozenset(words_in(written))
-    heads = (_lead(places, decl) + signature for decl, signature in zip(decls, signatures, strict=False) if signature)
-    annotations = (each for head in heads for each in annotations_in(head, best.name, type_words))
-    about = Info(row, signatures[0] or row.text.strip(), deduced or spell(written), doc, "")
-    about = about._replace(annotations=tuple(dict.fromkeys(annotations)))
+    signature, *annotations = signature_and_annotations(places, decls)
+    about = Info(row, signature or row.text.strip(), deduced or spell(written), doc, "", annotations=tuple(annotations))
     if best.kind == "enumerator":
         return about._replace(value=enumerator_value(symbols, best))
     methods = (decl for decl in decls if decl.kind == "method" and not doc)
@@ -105,6 +101,15 @@ def info(symbols: SymbolFinder, decls: Sequence[Decl]) -> Info:
         if inherited := _documentation(places, symbols.entity([base])):
             return about._replace(doc=inherited, doc_from=places.resolver.qualified_name(base))
     return about
+
+
+def signature_and_annotations(places: Places, decls: Sequence[Decl]) -> list[str]:
+    """The signature of the first of a symbol's declarations, and then the annotations of them all."""
+    signatures = [_signature_of(places, decl) for decl in decls[:MOST_DECLARATIONS_READ]]
+    type_words = frozenset(words_in(decls[0].detail.type))
+    heads = (_lead(places, decl) + signature for decl, signature in zip(decls, signatures, strict=False) if signature)
+    annotations = (each for head in heads for each in annotations_in(head, decls[0].name, type_words))
+    return [signatures[0], *dict.fromkeys(annotations)]
 
 
 def definition(places: Places, decl: Decl) -> Definition:

@@ -20,6 +20,8 @@ SILENT_SECONDS = 600.0
 
 _BATCH_BYTES = 256 << 10
 _BATCH_FILES = 64
+_FEWEST_BATCHES_IF_HELPED = 48
+"""A short job is then cut finer, so that the caller does not wait long for a worker's last batches."""
 _MOST_QUEUED = 8
 _TICK_SECONDS = 0.02
 _READY = "ready"
@@ -47,7 +49,7 @@ class Pool(Generic[Result]):
 
         A caller that has `helped` set is not kept waiting while there are files for it to `take_back`.
         """
-        waiting = self._waiting = _batches(files)
+        waiting = self._waiting = _batches(list(files), _FEWEST_BATCHES_IF_HELPED if helped else 1)
         try:
             while waiting or any(worker.batches for worker in self._workers.values()):
                 self._hand_out(waiting)
@@ -143,13 +145,13 @@ def large_first(files: list[tuple[str, int]]) -> list[tuple[str, int]]:
     return sorted(files, key=lambda file: -file[1] if file[1] > large else 0)
 
 
-def _batches(files: Iterable[tuple[str, int]]) -> deque[list[str]]:
+def _batches(files: list[tuple[str, int]], fewest: int) -> deque[list[str]]:
     batches: deque[list[str]] = deque()
-    room = 0
+    room, most_bytes = 0, min(_BATCH_BYTES, sum(size for _, size in files) // fewest)
     for path, size in files:
         if size > room or not batches or len(batches[-1]) == _BATCH_FILES:
             batches.append([])
-            room = _BATCH_BYTES
+            room = most_bytes
         batches[-1].append(path)
         room -= size
     return batches

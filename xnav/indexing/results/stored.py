@@ -132,8 +132,8 @@ class Results:
 
     @contextmanager
     def in_memory(self) -> Iterator[None]:
-        """Around a step of a walk, which is stored itself. The many small results that it derives on the way are not,
-        as packing them and looking for them in the index costs about as much as deriving them from analyses.
+        """Around work that derives many small results on its way, such as a step of a walk. Those are not stored, as
+        packing them and looking for them in the index costs about as much as deriving them from analyses.
         """
         if len(self._held) > _MOST_KEYS_HELD:
             self._held = {}

@@ -360,6 +360,25 @@ def test_macro_that_a_source_file_defines_after_an_include_does_not_reach_it(lat
     """)
 
 
+@known_fault("the parser takes the macro of the file's own header, and not its includer's")
+def test_macro_that_is_redefined_around_an_included_source_file():
+    check_c("""
+        //- bytes.h
+        #pragma once
+        #define DEF(name) read_##name
+        //- template.c
+        #include "bytes.h"
+        int DEF(/*def:a*/put)(void) { return 0; }
+        //- main.c
+        #include "bytes.h"
+        #undef DEF
+        #define DEF(name) name##_mmx
+        #include "template.c"
+        #undef DEF
+        int use(void) { return /*call:a*/put_mmx(); }
+    """)
+
+
 def test_popped_macro_is_in_force_again():
     check_c("""
         #define /*def:a*/STEP 1

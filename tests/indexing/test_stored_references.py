@@ -114,6 +114,18 @@ def test_an_edit_that_cannot_change_a_result_leaves_it_standing(make_tree, tmp_p
     assert updated == references(root, cache=tmp_path / "fresh")
 
 
+@pytest.mark.parametrize("order", [("a.h", "b.h"), ("b.h", "a.h")])
+def test_swapping_the_includes_around_a_macro_is_seen(make_tree, tmp_path, order):
+    header = """struct Door { void open(); }; struct Gate { void open(); };
+    inline void enter(Door *door, Gate *gate) { PICK(door, gate)->open(); }
+    """
+    source = '#include "{}"\n#define PICK(first, second) first\n#include "{}"\n'
+    root = make_tree({"a.h": header, "b.h": "", "main.cpp": source.format(*order)})
+    before = references(root)
+    (root / "main.cpp").write_text(source.format(*reversed(order)))
+    assert references(root) == references(root, cache=tmp_path / "fresh") != before
+
+
 def test_a_new_header_earlier_on_the_path_is_seen(make_tree, tmp_path):
     root = make_tree({"include/door.h": TREE["door.h"], "src/main.cpp": TREE["main.cpp"]})
     before = references(root, deep=True)

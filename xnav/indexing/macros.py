@@ -124,8 +124,8 @@ class FileSurroundings:
     def _is_included_after(self, source: str, texts: list[bytes]) -> bool:
         """A source file's macro reaches only what the file includes after it."""
         first = 0 if is_fragment(self._path) else includes_before(texts)
-        later = self._table.view.includes(source)[first:] if first is not None and source in self._includers else ()
-        return any(self._path in each.targets for each in later)
+        view = self._table.view
+        return first is not None and source in self._includers and self._path in view.included_from(source, first)
 
     def asked_beyond(self, data: bytes) -> bytes:
         """Checksums of the questions that the file's own words do not give away: those from inside macros."""

@@ -155,6 +155,10 @@ class View:
         slots = self.snapshot.included(self.slots[path]) if path in self.slots else ()
         return [self.snapshot.paths[slot] for slot in slots]
 
+    def included_from(self, path: str, first: int) -> set[str]:
+        """Those that its `#include`s name, from the one at a position on."""
+        return {target for each in self.includes(path)[first:] for target in each.targets}
+
     def includers(self, path: str) -> list[str]:
         slots = self.graph.includers(self.slots[path]) if path in self.slots else ()
         return [self.snapshot.paths[slot] for slot in slots]

@@ -13,6 +13,7 @@ from xnav.languages import dependencies
 from xnav.languages.interface import Scan
 from xnav.languages.prelude import PRELUDE
 from xnav.languages.registry import fingerprints
+from xnav.languages.surroundings import includes_before
 from xnav.languages.words import MODULE_MARK, is_mark
 from xnav.workspace.file_kinds import file_kind, is_source
 from xnav.workspace.text import Unreadable
@@ -54,6 +55,11 @@ class Changes(dict[str, int]):
         was, now = old.macros_of(changed), new.macros_of(changed)
         for path in was.keys() | now.keys():
             macros = now.get(path, {})
+            if is_source(path) and path in for_includers:
+                # With its includes in another order, a macro that stands between them reaches other headers.
+                for first in filter(None, set(map(includes_before, macros.values()))):
+                    for target in old.included_from(path, first) ^ new.included_from(path, first):
+                        self.add(dependencies.includers_of(target), (path, first))
             for name in _differing(was.get(path, {}), macros):
                 if name.startswith(MODULE_MARK.encode()):
                     self.add(dependencies.EVERYTHING, after.version)

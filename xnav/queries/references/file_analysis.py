@@ -190,8 +190,9 @@ class FileAnalysis:
         key = key_of_calls(name)
 
         def work() -> int:
-            self._add_calls_in(units.values(), key.partition(" ")[2])
-            return sum(unit.end - unit.start for unit in units.values()) // 2
+            self._add_calls_in(units.values(), operator := key.partition(" ")[2])
+            # The calls of all other functions are resolved together and once, so a whole analysis would save nothing.
+            return sum(unit.end - unit.start for unit in units.values()) // 2 if operator else 0
 
         return self._stored(key, " ".join(map(str, units)), work)
 

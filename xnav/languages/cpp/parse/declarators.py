@@ -63,6 +63,10 @@ _SURELY_PARAMETERS = lazy_pattern(
     rb"(?<![\w>)])\(\s*\)|[(,]\s*(?:const|struct|void|int|unsigned|char|bool|long|float|double)\b(?!\s*\()|[*&]\s*[,)]|\w\s+\w"
 )
 _ONLY_VOID = [Parameter(("builtin", "void"), False)]
+_PLAIN_PARAMETER = lazy_pattern(rb"(?!.*(?:[Aa]uto|_Typeo))[\w :<>*&]++")
+_MOST_KNOWN_PARAMETERS = 50_000
+_known_parameters: tuple[dict[bytes, Parameter], ...] = ({}, {})
+"""For C++ and for C. Most parameters are spelled like earlier ones, and a plain one means the same wherever it is."""
 _MEMBER_WITH_ARGUMENTS = lazy_pattern(rb"\s*+\w++\s*+::[\s\w:]++\([\s\w:,]++\)\Z")
 
 
@@ -157,7 +161,12 @@ class DeclaratorReader(ExpressionReader):
         """Those of a lambda that is a `callback` take their types from its callee, if they are `auto`."""
         found: list[Parameter] = []
         outer_limit, self.limit = self.limit, limit
+        known = _known_parameters[self.reading.is_c]
         for each in node.named_children if node else ():
+            text = b"" if self.reading.marks or self.reading.locals else self.source[each.start_byte : each.end_byte]
+            if text in known:
+                found.append(known[text])
+                continue
             written = each.child_by_field_name("type")
             if written is None:
                 continue
@@ -170,6 +179,8 @@ class DeclaratorReader(ExpressionReader):
                 base = ("const", base)
             declared = self.wrap(base, wrappers, scope)
             found.append(Parameter(declared, default is not None))
+            if _PLAIN_PARAMETER.fullmatch(text) and not each.has_error and len(known) < _MOST_KNOWN_PARAMETERS:
+                known[text] = found[-1]
             if self.reading.marks:
                 target: Expr = ("typed", declared)
                 is_empty = default is not None and self.as_written(default) == "{"

@@ -36,8 +36,9 @@ class PointOfUse:
 
     def is_in_force(self, name: str, definition: Reading) -> bool:
         """Whether a `#define` was passed before the use, with no `#undef` since."""
-        was_passed = definition.truth >= Truth.LIKELY and definition.moment <= self.moment
-        return was_passed and not self.has_ended(name, definition)
+        if definition.truth < Truth.LIKELY or definition.moment > self.moment:
+            return False
+        return not self.has_ended(name, definition)
 
     def has_ended(self, name: str, definition: Reading) -> bool:
         ends = self.unit.undefinitions.get(name, ())

@@ -87,8 +87,10 @@ def header_name(text: str) -> tuple[str, bool] | None:
 def _operand(word: str, name: str, rest: str) -> str:
     if word in ("ifdef", "ifndef", "undef"):
         return name
-    if word in ("elifdef", "elifndef"):
-        return f"{'!' * (word == 'elifndef')}defined({name})"
+    if word == "elifdef":
+        return f"defined({name})"
+    if word == "elifndef":
+        return f"!defined({name})"
     return name + rest
 
 

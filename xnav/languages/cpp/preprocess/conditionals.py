@@ -114,7 +114,9 @@ def _is_balanced(text: bytearray) -> bool:
 def _stands_alone(text: bytearray) -> bool:
     if not text:
         return True
-    if not _is_balanced(text) or text.find(b"}") < text.find(b"{") or text.startswith((b"else", b"{", b":")):
+    if not _is_balanced(text):
+        return False
+    if text.find(b"}") < text.find(b"{") or text.startswith((b"else", b"{", b":")):
         return False
     return text[-1] in b";},:" or bool(_MACRO_STATEMENT.search(text[-200:]))
 
@@ -140,8 +142,10 @@ def _is_include_guard(data: bytes, directives: Sequence[Directive], arms: list[A
 
 def condition_of(data: bytes, directive: Directive) -> str:
     text = " ".join(to_text(blank_directive_noise(data[directive.rest : directive.end])).split())
+    if directive.word.endswith(b"ndef"):
+        return f"!defined({text})"
     if directive.word.endswith(b"def"):
-        return f"{'!' * directive.word.endswith(b'ndef')}defined({text})"
+        return f"defined({text})"
     return "" if directive.word == b"else" else text
 
 

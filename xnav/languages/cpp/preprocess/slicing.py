@@ -13,7 +13,7 @@ from xnav.patterns import lazy_pattern
 
 Span = tuple[int, int]
 
-SMALLEST_BODY, _BYTES_PER_NAME = 300, 100
+SMALLEST_BODY = 300
 DEEPEST_BLOCK = 40
 
 
@@ -21,7 +21,14 @@ def needed_spans(
     code: bytes, start: int, end: int, wanted: Sequence[int], may_declare: Callable[[bytes], bool]
 ) -> list[Span]:
     """The parts to keep of the block `code[start:end]`. `may_declare` says if a macro could declare a name."""
-    if end - start < max(SMALLEST_BODY, len(wanted) * _BYTES_PER_NAME) or _may_need_labels(code, start, end, wanted):
+    is_dense = len(wanted) * 100 > end - start
+    if (
+        code.find(b"asm goto", start, end) >= 0
+        or code.find(b"__label__", start, end) >= 0
+        or end - start < SMALLEST_BODY
+        or is_dense
+        or any(_GOTO.search(code, max(0, at - 12), at) for at in wanted)
+    ):
         return [(start, end)]
     if code[max(0, start - 100) : start].rstrip().endswith(b"="):
         return list(_initialiser_spans(code, start, end, wanted))
@@ -35,18 +42,14 @@ def needed_spans(
     return spans
 
 
-def _may_need_labels(code: bytes, start: int, end: int, wanted: Sequence[int]) -> bool:
-    has_gnu_labels = code.find(b"asm goto", start, end) >= 0 or code.find(b"__label__", start, end) >= 0
-    return has_gnu_labels or any(_GOTO.search(code, max(0, at - 12), at) for at in wanted)
-
-
 def _initialiser_spans(code: bytes, start: int, end: int, wanted: Sequence[int]) -> Iterator[Span]:
     """A table with its other rows emptied, and without those after the last that is wanted."""
     at = start + 1
     while (row := code.find(b"{", at, end)) >= 0 and 0 < (at := closing(code, row)) < end:
         if row > wanted[-1]:
-            is_outside_brackets = code.count(b"(", start, row) == code.count(b")", start, row)
-            if is_outside_brackets and code[max(start, row - 100) : row].rstrip().endswith(b","):
+            if code[max(start, row - 100) : row].rstrip().endswith(b",") and code.count(b"(", start, row) == code.count(
+                b")", start, row
+            ):
                 yield from ((start, row), (end - 1, end))
                 return
             break

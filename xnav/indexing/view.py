@@ -156,7 +156,7 @@ class View:
         return [self.snapshot.paths[slot] for slot in slots]
 
     def included_from(self, path: str, first: int) -> set[str]:
-        """Those that its `#include`s name, from the one at a position on."""
+        """The files that a file's `#include`s name, leaving out the `#include`s before a position."""
         return {target for each in self.includes(path)[first:] for target in each.targets}
 
     def includers(self, path: str) -> list[str]:

@@ -186,7 +186,8 @@ def _used_through_its_class(analysis: Analysis, symbol: Symbol, rows: list[Row])
 def _in_other_files(analysis: Analysis, symbol: Symbol) -> Iterator[str]:
     paths = sorted(analysis.index.words.files(symbol.name))
     analysis.index.ensure(paths)
-    skipped, is_linked = dict(skipped_by(analysis.index)), symbol.kind in ("function", "method", "variable")
+    skipped = {each.path for each in skipped_by(analysis.index)}
+    is_linked = symbol.kind in ("function", "method", "variable")
     for path in paths:
         analysis.checkpoint()
         if path in skipped:
@@ -211,5 +212,5 @@ def _strings_for_the_toolchain(text: bytes) -> bytes:
 
 def _head_has(pattern: re.Pattern[str], analysis: Analysis, symbol: Symbol, rows: list[Row]) -> bool:
     decls = [decl for decl in analysis.finder.declarations(symbol) if not decl.flags & FOREIGN]
-    heads = signature_and_annotations(analysis.finder.places, decls) if decls else []
-    return any(map(pattern.search, [*(row.text for row in rows), *heads]))
+    signature, annotations = signature_and_annotations(analysis.finder.places, decls) if decls else ("", ())
+    return any(map(pattern.search, [*(row.text for row in rows), signature, *annotations]))

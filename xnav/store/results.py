@@ -88,8 +88,8 @@ class ResultTables:
     def exact_users(self, targets: Collection[int], among: Selection) -> list[tuple[int, str]]:
         """Each of the targets with one of the files that have an exact use of it."""
         first = f"SELECT result FROM {_USES} WHERE target = wanted.value AND is_exact AND {_IS_LIVE} LIMIT 1"
-        tables = f"(SELECT value FROM json_each(CAST(:key AS TEXT))) AS wanted CROSS JOIN results WHERE id = ({first})"
-        rows = self._live(f"wanted.value, path FROM {tables}", among, f"[{listed(targets)}]")
+        wanted = f"(SELECT value FROM json_each('[{listed(targets)}]')) AS wanted"
+        rows = self._live(f"wanted.value, path FROM {wanted} CROSS JOIN results WHERE id = ({first})", among)
         return [(target, to_text(path)) for target, path in rows]
 
     def analysis(self, key: str, path: str, among: Selection) -> Result | None:

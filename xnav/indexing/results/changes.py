@@ -56,10 +56,7 @@ class Changes(dict[str, int]):
         for path in was.keys() | now.keys():
             macros = now.get(path, {})
             if is_source(path) and path in for_includers:
-                # With its includes in another order, a macro that stands between them reaches other headers.
-                for first in filter(None, set(map(includes_before, macros.values()))):
-                    for target in old.included_from(path, first) ^ new.included_from(path, first):
-                        self.add(dependencies.includers_of(target), (path, first))
+                self._add_moved_includes(old, new, path, macros)
             for name in _differing(was.get(path, {}), macros):
                 if name.startswith(MODULE_MARK.encode()):
                     self.add(dependencies.EVERYTHING, after.version)
@@ -101,6 +98,12 @@ class Changes(dict[str, int]):
                 held |= watched.intersection(words_and_marks(scan)) if scan else set()
         for word in held:
             self.add(dependencies.new_spelling_of(word.decode("utf-8", "surrogateescape")), new.snapshot.version)
+
+    def _add_moved_includes(self, old: View, new: View, source: str, macros: Mapping[bytes, list[bytes]]) -> None:
+        """The headers that a source file with other `#include`s now has on the other side of one of its macros."""
+        for first in filter(None, set(map(includes_before, macros.values()))):
+            for header in old.included_from(source, first) ^ new.included_from(source, first):
+                self.add(dependencies.includers_of(header), (source, first))
 
     def _add_text(self, path: str, meaning: object) -> None:
         self.add(dependencies.text_of(path), meaning)

@@ -92,8 +92,8 @@ def info(symbols: SymbolFinder, decls: Sequence[Decl]) -> Info:
         return Info(row, f"#define {best.name}{' '.join(to_text(rest[:split]).split())}", "", doc, to_text(body))
     written = best.detail.type
     deduced = places.resolver.deduced_type(best) if is_deduced(written) else ""
-    signature, *annotations = signature_and_annotations(places, decls)
-    about = Info(row, signature or row.text.strip(), deduced or spell(written), doc, "", annotations=tuple(annotations))
+    signature, annotations = signature_and_annotations(places, decls)
+    about = Info(row, signature or row.text.strip(), deduced or spell(written), doc, "", annotations=annotations)
     if best.kind == "enumerator":
         return about._replace(value=enumerator_value(symbols, best))
     methods = (decl for decl in decls if decl.kind == "method" and not doc)
@@ -103,13 +103,13 @@ def info(symbols: SymbolFinder, decls: Sequence[Decl]) -> Info:
     return about
 
 
-def signature_and_annotations(places: Places, decls: Sequence[Decl]) -> list[str]:
-    """The signature of the first of a symbol's declarations, and then the annotations of them all."""
+def signature_and_annotations(places: Places, decls: Sequence[Decl]) -> tuple[str, tuple[str, ...]]:
+    """The signature of the first of a symbol's declarations, and the annotations of them all."""
     signatures = [_signature_of(places, decl) for decl in decls[:MOST_DECLARATIONS_READ]]
     type_words = frozenset(words_in(decls[0].detail.type))
     heads = (_lead(places, decl) + signature for decl, signature in zip(decls, signatures, strict=False) if signature)
     annotations = (each for head in heads for each in annotations_in(head, decls[0].name, type_words))
-    return [signatures[0], *dict.fromkeys(annotations)]
+    return signatures[0], tuple(dict.fromkeys(annotations))
 
 
 def definition(places: Places, decl: Decl) -> Definition:

@@ -7,6 +7,7 @@ import pytest
 
 from xnav.indexing import late_words, scanning
 from xnav.model import BuildOptions
+from xnav.queries.changes.steps import Declared, Step, Steps
 from xnav.queries.front_end import FrontEndNavigator as Navigator
 
 NAMES = [
@@ -145,7 +146,14 @@ def in_file(navigator, path):
         navigator.includers(path),
         navigator.names(path, 1, 99),
         [*navigator.unused([path])],
+        steps_of_impact(navigator, path),
     )
+
+
+def steps_of_impact(navigator, path):
+    steps = Steps(navigator._analysis)
+    found = [steps.take(Step(Declared.by(entry), True)) for entry in navigator.outline(path)]
+    return found + [steps.take(Step(base, True)) for each in found for _, base in each.uses.overriding]
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("XNAV_SEEDS", "4"))))

@@ -56,7 +56,7 @@ class FactsCache:
         self._all_stored: bool | None = None
         self._ensured_mask = 0
         self._surroundings: dict[str, FileSurroundings] = {}
-        self._pool: Pool[Extracted] | None = None
+        self._pool: Pool[str, Extracted] | None = None
 
     def close(self) -> None:
         """Let the workers go. They are started again if need be."""

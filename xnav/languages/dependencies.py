@@ -136,8 +136,11 @@ class Recorder:
         @lru_cache(maxsize=size)
         def recorded(*arguments: Any) -> tuple[Value, Dependency]:
             own: Dependencies = []
-            with self.recording(own):
+            outer, self.note = self.note, own.append
+            try:
                 return function(*arguments), merged(own)
+            finally:
+                self.note = outer
 
         def ask(*arguments: Any) -> Value:
             value, dependencies = recorded(*arguments)

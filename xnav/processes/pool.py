@@ -3,8 +3,9 @@
 import gc
 import os
 import signal
-from collections import deque
+from collections import OrderedDict, deque
 from collections.abc import Callable, Generator, Iterable
+from itertools import islice
 from multiprocessing.connection import Connection, wait
 from queue import SimpleQueue
 from threading import Thread
@@ -20,12 +21,12 @@ SILENT_SECONDS = 600.0
 
 _BATCH_BYTES = 256 << 10
 _BATCH_FILES = 64
-_FEWEST_BATCHES_IF_HELPED = 48
-"""A short job is then cut finer, so that the caller does not wait long for a worker's last batches."""
+_FEWEST_BATCHES_LEFT = 8
 _MOST_QUEUED = 8
 _TICK_SECONDS = 0.02
 _READY = "ready"
 
+Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 
@@ -33,67 +34,91 @@ class Crash(NamedTuple):
     reason: str
 
 
-class Pool(Generic[Result]):
-    """Each worker calls `prepare(*arguments)` once, and then calls the result on one path after another."""
+class Pool(Generic[Task, Result]):
+    """Each worker calls `prepare(*arguments)` once, and then calls the result on one task after another.
 
-    def __init__(self, jobs: int, prepare: Callable[..., Callable[[str], Result]], *arguments: Any, nice: int = 0):
+    A task is mostly a file's path. It comes with the file's size, or with what it is worth in bytes.
+    """
+
+    def __init__(self, jobs: int, prepare: Callable[..., Callable[[Task], Result]], *arguments: Any, nice: int = 0):
         self._jobs = jobs
         self._start = (prepare, arguments, nice, CPU_SECONDS_PER_FILE)
         self._workers: dict[Connection[Any, Any], _PoolMember] = {}
-        self._waiting: deque[list[str]] = deque()
+        self._waiting: OrderedDict[Task, int] = OrderedDict()
+        self._bytes_waiting = 0
+        self._put_back: deque[list[Task]] = deque()
 
-    def run(
-        self, files: Iterable[tuple[str, int]], *, helped: bool = False
-    ) -> Generator[list[tuple[str, Result | Crash]], None, None]:
-        """Take paths with their sizes, and yield outcomes as they come, or an empty list when none has for a while.
-
-        A caller that has `helped` set is not kept waiting while there are files for it to `take_back`.
-        """
-        waiting = self._waiting = _batches(list(files), _FEWEST_BATCHES_IF_HELPED if helped else 1)
+    def run(self, tasks: Iterable[tuple[Task, int]]) -> Generator[list[tuple[Task, Result | Crash]], None, None]:
+        """Yield outcomes as they come, or an empty list when none has for a while."""
+        self.add(tasks)
         try:
-            while waiting or any(worker.batches for worker in self._workers.values()):
-                self._hand_out(waiting)
-                yield self._collect(waiting, 0 if helped and waiting else _TICK_SECONDS)
+            while self._waiting or self._put_back or any(worker.batches for worker in self._workers.values()):
+                yield self.poll(waits=True)
         except BaseException:
             self.close()
             raise
 
-    def take_back(self) -> str | None:
-        """The last of the files that no worker has yet."""
-        if not self._waiting:
-            return None
-        return self._waiting[-1].pop() if len(self._waiting[-1]) > 1 else self._waiting.pop()[0]
+    def add(self, tasks: Iterable[tuple[Task, int]]) -> None:
+        """Workers take these in the order given, before any that were added earlier."""
+        for task, size in reversed(list(tasks)):
+            self._bytes_waiting += size - self._waiting.get(task, 0)
+            self._waiting[task] = size
+            self._waiting.move_to_end(task, last=False)
 
-    def close(self) -> None:
-        for connection in list(self._workers):
-            self._dismiss(connection)
-
-    def _hand_out(self, waiting: deque[list[str]]) -> None:
-        missing = min(self._jobs - len(self._workers), len(waiting))
+    def poll(self, *, waits: bool) -> list[tuple[Task, Result | Crash]]:
+        """Keep the workers busy, and return the outcomes that have come. If it `waits`, that is only for a moment."""
+        missing = min(self._jobs - len(self._workers), len(self._waiting) + len(self._put_back))
         for child in [Child() for _ in range(missing)]:
             self._workers[child.connection] = _PoolMember(child)
             child.call(_work, *self._start)
         # Further batches keep a worker busy while the first one's results are stored. Near the end there are fewer.
-        for depth in range(1, 1 + min(2 + len(waiting) // (16 * self._jobs), _MOST_QUEUED)):
+        for depth in range(1, 1 + min(2 + self._bytes_waiting // (16 * self._jobs * _BATCH_BYTES), _MOST_QUEUED)):
             for worker in self._workers.values():
-                if waiting and len(worker.batches) < depth:
-                    worker.batches.append(waiting.popleft())
+                # A task is not sent to a worker that is still starting, as the caller may get to it sooner.
+                if (self._waiting or self._put_back) and worker.is_ready and len(worker.batches) < depth:
+                    worker.batches.append(self._next_batch() if self._waiting else self._put_back.popleft())
                     worker.child.send(worker.batches[-1])
+        return self._collect(_TICK_SECONDS if waits else 0)
 
-    def _collect(self, waiting: deque[list[str]], patience: float) -> list[tuple[str, Result | Crash]]:
-        outcomes: list[tuple[str, Result | Crash]] = []
+    def take_back(self, wanted: Task) -> Task | None:
+        """That task if no worker has it yet, and else the one that they would come to last."""
+        if not self._waiting:
+            return None
+        task = wanted if wanted in self._waiting else next(reversed(self._waiting))
+        self._bytes_waiting -= self._waiting.pop(task)
+        return task
+
+    def close(self) -> None:
+        self._waiting, self._bytes_waiting, self._put_back = OrderedDict(), 0, deque()
+        for connection in list(self._workers):
+            self._dismiss(connection)
+
+    def _next_batch(self) -> list[Task]:
+        """Batches shrink towards the end, so that nobody waits long for a worker's last one."""
+        batch: list[Task] = []
+        room = min(_BATCH_BYTES, self._bytes_waiting // (_FEWEST_BATCHES_LEFT * self._jobs))
+        for task, size in islice(self._waiting.items(), _BATCH_FILES):
+            room -= size
+            if batch and room < 0:
+                break
+            batch.append(task)
+        self._bytes_waiting -= sum(map(self._waiting.pop, batch))
+        return batch
+
+    def _collect(self, patience: float) -> list[tuple[Task, Result | Crash]]:
+        outcomes: list[tuple[Task, Result | Crash]] = []
         ready = wait(list(self._workers), patience)
         for connection, worker in list(self._workers.items()):
             if connection not in ready:
                 # Counted in ticks, so that time spent suspended is not held against anyone.
-                worker.silence += patience if worker.batches and not ready else 0
+                worker.silence += patience if (worker.batches or not worker.is_ready) and not ready else 0
                 if worker.silence > SILENT_SECONDS:
-                    outcomes += self._bury(connection, waiting)
+                    outcomes += self._bury(connection)
                 continue
             try:
                 message = connection.recv()
             except (EOFError, OSError):
-                outcomes += self._bury(connection, waiting)
+                outcomes += self._bury(connection)
                 continue
             worker.silence = 0
             if isinstance(message, Exception):
@@ -104,21 +129,21 @@ class Pool(Generic[Result]):
                 outcomes += zip(worker.batches.popleft(), message, strict=True)
         return outcomes
 
-    def _bury(self, connection: "Connection[Any, Any]", waiting: deque[list[str]]) -> list[tuple[str, Crash]]:
+    def _bury(self, connection: "Connection[Any, Any]") -> list[tuple[Task, Crash]]:
         """Put a dead worker's files back. Those that it was on go singly, so that the next death names one."""
         worker = self._workers[connection]
         status = self._dismiss(connection)
         if not worker.is_ready:
             raise XnavError(f"a process to index with could not start ({_describe(status)})")
         suspects = worker.batches.popleft() if worker.batches else []
-        waiting.extend(worker.batches)
+        self._put_back.extend(worker.batches)
         if worker.silence > SILENT_SECONDS or status == -signal.SIGPROF:
             reason = "took too long to read"
         else:
             reason = f"crashed the process that read it ({_describe(status)})"
         if isinstance(suspects, _Retry):
             return [(suspects[0], Crash(reason))]
-        waiting.extend(_Retry([path]) for path in suspects)
+        self._put_back.extend(_Retry([path]) for path in suspects)
         return []
 
     def _dismiss(self, connection: "Connection[Any, Any]") -> int:
@@ -127,34 +152,22 @@ class Pool(Generic[Result]):
         return status
 
 
-class _Retry(list[str]):
+class _Retry(list[Any]):
     """A file whose worker died once. That may have been another file's doing, or someone's `kill`."""
 
 
 class _PoolMember:
     def __init__(self, child: Child) -> None:
         self.child = child
-        self.batches: deque[list[str]] = deque()
+        self.batches: deque[list[Any]] = deque()
         self.silence = 0.0
         self.is_ready = False
 
 
-def large_first(files: list[tuple[str, int]]) -> list[tuple[str, int]]:
+def large_first(files: list[tuple[Task, int]]) -> list[tuple[Task, int]]:
     """The few large files first, so that none is left to run alone at the end. The rest keep their order."""
     large = sum(size for _, size in files) // 100
     return sorted(files, key=lambda file: -file[1] if file[1] > large else 0)
-
-
-def _batches(files: list[tuple[str, int]], fewest: int) -> deque[list[str]]:
-    batches: deque[list[str]] = deque()
-    room, most_bytes = 0, min(_BATCH_BYTES, sum(size for _, size in files) // fewest)
-    for path, size in files:
-        if size > room or not batches or len(batches[-1]) == _BATCH_FILES:
-            batches.append([])
-            room = most_bytes
-        batches[-1].append(path)
-        room -= size
-    return batches
 
 
 def _describe(status: int) -> str:
@@ -163,7 +176,7 @@ def _describe(status: int) -> str:
 
 def _work(
     connection: "Connection[Any, Any]",
-    prepare: Callable[..., Callable[[str], object]],
+    prepare: Callable[..., Callable[[Any], object]],
     arguments: tuple[Any, ...],
     nice: int,
     cpu_seconds: float,
@@ -176,13 +189,13 @@ def _work(
         gc.set_threshold(100_000)
         connection.send(_READY)
         # If the next batch were left unread, a large one and a large result would each wait for the other's reader.
-        batches: SimpleQueue[list[str]] = SimpleQueue()
+        batches: SimpleQueue[list[object]] = SimpleQueue()
         Thread(target=lambda: deque(map(batches.put, iter(connection.recv, None)), 0), daemon=True).start()
         while True:
             results = []
-            for path in batches.get():
+            for task in batches.get():
                 signal.setitimer(signal.ITIMER_PROF, cpu_seconds)  # its signal kills
-                results.append(job(path))
+                results.append(job(task))
             connection.send(results)
     except Exception as error:
         # A fault of the index itself, not of one file.

@@ -87,8 +87,6 @@ class Analysis:
     def forget(self) -> None:
         """Drop all that was worked out in this process and its workers, as the files or the build have changed."""
         self._finder, self._bytes_analysed = None, 0
-        if self.index.is_worker:
-            self._reported_faults.clear()
         if "workers" in vars(self):
             self.workers.dismiss()
 
@@ -297,9 +295,9 @@ class Analysis:
 
     def outline(self, path: str) -> list[Entry]:
         def work_out() -> list[Entry]:
-            from xnav.queries.symbols.describing import outline
+            from xnav.queries.symbols.outline import Outline
 
-            return outline(self.finder.places, path)
+            return Outline(self.finder.places, path).entries()
 
         self.check(path)
         entries = self.index.results.remembered(f"outline {self.marks_inactive} {path}", work_out, patiently=False)

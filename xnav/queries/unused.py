@@ -12,8 +12,8 @@ from xnav.patterns import lazy_pattern
 from xnav.queries.analysis import Analysis
 from xnav.queries.blind_spots import blind_spots, is_called_by_the_language
 from xnav.queries.skipped import SkippedText
-from xnav.queries.symbols.describing import outlined
 from xnav.queries.symbols.finder import SymbolFinder
+from xnav.queries.symbols.outline import outlined
 from xnav.workspace.file_kinds import is_c_source, is_source
 
 MOST_FILES_FOR_A_LOOK = 140

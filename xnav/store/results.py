@@ -12,6 +12,8 @@ _TOKEN_BYTES = bytes(
     for byte in range(256)
 )
 _USES = "uses CROSS JOIN results ON id = result"
+_TARGETS = "SELECT value FROM json_each(CAST(:targets AS TEXT))"
+"""As a parameter, a list leaves the statement's text the same, so that SQLite prepares it only once."""
 _IS_LIVE = "retired_from = 0 AND build IN (:search, :macros)"
 
 
@@ -71,30 +73,33 @@ class ResultTables:
 
     def values(self, key: str, among: Selection) -> dict[str, bytes]:
         """By path."""
-        return {
-            to_text(path): value for path, value in self._live("path, value FROM results WHERE key = :key", among, key)
-        }
+        rows = self._live("path, value FROM results WHERE key = :key", among, key=key)
+        return {to_text(path): value for path, value in rows}
+
+    def has(self, key: str, among: Selection) -> bool:
+        return bool(self._live("1 FROM results WHERE key = :key", among, key=key))
 
     def extents(self, key: str, among: Selection) -> list[tuple[str, str]]:
         """The path and extent of each analysis under a key."""
-        rows = self._live("path, extent FROM results WHERE key = :key", among, key)
+        rows = self._live("path, extent FROM results WHERE key = :key", among, key=key)
         return [(to_text(path), to_text(extent)) for path, extent in rows]
 
     def uses_of(self, targets: Collection[int], among: Selection) -> list[tuple[str, bytes, bytes]]:
         """The path and value of each analysis that has uses of one of the targets, with those uses."""
-        rows = self._live(f"path, value, uses FROM {_USES} WHERE target IN ({listed(targets)})", among)
+        query = f"path, value, uses FROM {_USES} WHERE target IN ({_TARGETS})"
+        rows = self._live(query, among, targets=f"[{listed(targets)}]")
         return [(to_text(path), value, uses) for path, value, uses in rows]
 
     def exact_users(self, targets: Collection[int], among: Selection) -> list[tuple[int, str]]:
         """Each of the targets with one of the files that have an exact use of it."""
         first = f"SELECT result FROM {_USES} WHERE target = wanted.value AND is_exact AND {_IS_LIVE} LIMIT 1"
-        wanted = f"(SELECT value FROM json_each('[{listed(targets)}]')) AS wanted"
-        rows = self._live(f"wanted.value, path FROM {wanted} CROSS JOIN results WHERE id = ({first})", among)
+        query = f"wanted.value, path FROM ({_TARGETS}) AS wanted CROSS JOIN results WHERE id = ({first})"
+        rows = self._live(query, among, targets=f"[{listed(targets)}]")
         return [(target, to_text(path)) for target, path in rows]
 
     def analysis(self, key: str, path: str, among: Selection) -> Result | None:
         for result_id, value in self._live(
-            "id, value FROM results WHERE key = :key AND path = :path", among, key, path
+            "id, value FROM results WHERE key = :key AND path = :path", among, key=key, path=path
         ):
             uses = self._run("SELECT target, is_exact, uses FROM uses WHERE result = ?", (result_id,))
             return Result(key, path, value, (), uses=list(uses))
@@ -104,9 +109,9 @@ class ResultTables:
         """That of all the analyses of a file."""
         return sum(cost for (cost,) in self._live("cost FROM results WHERE cost AND path = :path", among, path=path))
 
-    def _live(self, query: str, among: Selection, key: str = "", path: str = "") -> list[Any]:
+    def _live(self, query: str, among: Selection, **texts: str) -> list[Any]:
         statement = f"SELECT id, {query} AND {_IS_LIVE}"
-        return [row[1:] for row in self._run(statement, among.bound(key=key, path=path)) if row[0] not in among.hidden]
+        return [row[1:] for row in self._run(statement, among.bound(**texts)) if row[0] not in among.hidden]
 
     def add(self, results: Iterable[tuple[Result, int]]) -> None:
         """Each comes with its build's id, and replaces any result of the same key, path, extent and build."""

@@ -31,6 +31,7 @@ QUICKLY_SETTLED_BYTES = 300_000
 MOST_OVERLAID_FILES = 500
 """If overlays change the facts of more files than this, no stored result is used."""
 _SECONDS_PER_BATCH = 1.0
+_SECONDS_KEPT_BY_WORKERS = 5 * _SECONDS_PER_BATCH
 _PATIENCE_SECONDS = 0.1
 _MOST_LOOKUPS_HELD = 2_000
 _MOST_KEYS_HELD = 5_000
@@ -72,6 +73,8 @@ class Results:
         self._held: dict[str, dict[str, tuple[Any, Dependencies]]] = {}
         """What was derived within `in_memory`, by key and then by path."""
         self._due = time.monotonic() + _SECONDS_PER_BATCH
+        self._to_hand_over: list[Result] = []
+        self._kept_until = time.monotonic() + _SECONDS_KEPT_BY_WORKERS
 
     def open(self, *, patiently: bool = True) -> bool:
         """Bring the marks up to date. Unless asked `patiently`, this gives up if that would take long."""
@@ -143,6 +146,10 @@ class Results:
         finally:
             self._recorder.is_in_memory = outer
 
+    def has(self, key: str) -> bool:
+        """Only for planning work, as nothing comes to depend on the answer."""
+        return key in self._unsaved or (self._epoch is not None and self._database.results.has(key, self._selection))
+
     def values(self, key: str) -> dict[str, Any]:
         """The results under a key, by path. Whatever uses them depends on them, and must not change them."""
         if self._recorder.is_in_memory:
@@ -213,6 +220,8 @@ class Results:
         key, path = result.key, result.path
         self._recorder.note(dependencies.analyses_of(path) if result.cost else dependencies.result_under(key))
         self._unsaved.setdefault(key, {})[path, result.extent] = result
+        if self._index.is_worker:
+            self._to_hand_over.append(result)
         self._unsaved_costs[path] = self._unsaved_costs.get(path, 0) + result.cost
         if key in self._extents:
             self._extents[key].setdefault(path, []).append(result.extent)
@@ -246,8 +255,12 @@ class Results:
             self._forget_unsaved()
 
     def hand_over(self) -> Handover:
-        results = list(self._each_unsaved())
-        self._forget_unsaved()
+        """A worker keeps its results for a while, as the process that takes them over does not store them at once."""
+        results, self._to_hand_over = self._to_hand_over, []
+        if time.monotonic() > self._kept_until:
+            self._kept_until = time.monotonic() + _SECONDS_KEPT_BY_WORKERS
+            self._forget_unsaved()
+            self.forget_lookups()
         return Handover(results, *self._inputs.take_new())
 
     def take_over(self, handover: Handover) -> None:

@@ -72,7 +72,7 @@ class CallGraph:
             # What is never called has its uses for callers.
             yield from by_file(row for row in self._pointers.references(symbol) if row.role not in DECLARING_ROLES)
             return
-        yield from merge([direct(), self.calls_through_bases(symbol)]) if self._bases(symbol) else direct()
+        yield from merge([direct(), self.calls_through_bases(symbol)]) if self.bases(symbol) else direct()
         if not (uses or symbol.name == LAMBDA) or symbol.kind not in FUNCTION_KINDS:
             return
         rows = []
@@ -99,10 +99,15 @@ class CallGraph:
         """The calls of the methods that this one overrides, which may arrive at it."""
 
         def through(base: Symbol) -> Iterator[list[Row]]:
-            for batch in self._analysis.references(base):
-                yield [reaching(row, symbol, base) for row in batch if is_call(row) and _may_dispatch(row)]
+            for batch in self.virtual_calls(base):
+                yield [reaching(row, symbol, base) for row in batch]
 
-        return merge(map(through, self._bases(symbol)))
+        return merge(map(through, self.bases(symbol)))
+
+    def virtual_calls(self, method: Symbol) -> Iterator[list[Row]]:
+        """The calls of a method that may arrive at one which overrides it."""
+        for batch in self._analysis.references(method):
+            yield [row for row in batch if is_call(row) and _may_dispatch(row)]
 
     def callees(self, symbol: Symbol, reach: bool) -> Iterator[list[Row]]:
         """The calls in a function; then, with `reach`, a possible row for each other function that they may reach."""
@@ -151,7 +156,7 @@ class CallGraph:
     def steps_to(self, symbol: Symbol, is_indirect: bool) -> list[Step]:
         def steps() -> list[Step]:
             rows = list(chain.from_iterable(self._analysis.references(symbol)))
-            calls, ways = _calls_of(symbol, rows), self._bases(symbol)
+            calls, ways = _calls_of(symbol, rows), self.bases(symbol)
             if is_indirect:
                 calls, ways = [row for row in calls if symbol.kind in HOLDER_KINDS or _may_dispatch(row)], []
             elif symbol.kind in FUNCTION_KINDS and (
@@ -171,7 +176,7 @@ class CallGraph:
 
         return self._analysis.remembered(f"steps from {is_indirect}", symbol, steps)
 
-    def _bases(self, symbol: Symbol) -> list[Symbol]:
+    def bases(self, symbol: Symbol) -> list[Symbol]:
         return self._analysis.symbols_of(self._analysis.overridden(symbol)) if symbol.kind in _DISPATCHED_KINDS else []
 
     def _destinations(self, calls: Iterable[Row]) -> list[Step]:

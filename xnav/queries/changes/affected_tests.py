@@ -7,7 +7,9 @@ its struct, from an enumerator to the next, from a fixture to its tests, and fro
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from functools import cache
+from itertools import chain
 from typing import Any
 
 from xnav.indexing.status import unread_code_of
@@ -20,11 +22,12 @@ from xnav.patterns import lazy_pattern
 from xnav.queries.changes.change import Change, Follows
 from xnav.queries.changes.declarations import TYPE_KINDS, declarations_of
 from xnav.queries.changes.frameworks import FIXTURE_METHODS, is_plain_test, name_from_macro
-from xnav.queries.changes.impact import Reached, Walk, innermost, is_function_body
+from xnav.queries.changes.impact import Reached, Walk
 from xnav.queries.changes.includers import include_lines
 from xnav.queries.changes.other_lines import other_lines
 from xnav.queries.changes.start_up import files_called_at_start_up
 from xnav.queries.changes.statements import Excerpt
+from xnav.queries.changes.steps import Declared, Fixture, Subject, innermost, is_function_body
 from xnav.workspace.file_kinds import is_fragment, is_source
 
 _VISITS_PER_BATCH = 50
@@ -34,26 +37,30 @@ _FRAMEWORK_HEADER = lazy_pattern(r"(doctest)|\bcatch(?:2\b|[_.])")
 
 def affected_tests(change: Change[Any], follows: Follows) -> Iterator[list[Row]]:
     mains, with_named_tests = [], set[str]()
-    for rows in _Selection(change, follows).tests():
-        mains += [row for row in rows if row.name == "main"]
-        named = sorted((row for row in rows if row.name != "main"), key=lambda row: row.path)
-        with_named_tests.update(row.path for row in named)
-        yield from by_file(named)
+    with closing(Walk(change, follows)) as walk:
+        for rows in _Selection(change, follows, walk).tests():
+            mains += [row for row in rows if row.name == "main"]
+            named = sorted((row for row in rows if row.name != "main"), key=lambda row: row.path)
+            with_named_tests.update(row.path for row in named)
+            yield from by_file(named)
     # A test program's `main` is a test of its own only where the file has no other that is affected.
     yield from by_file(sorted((row for row in mains if row.path not in with_named_tests), key=lambda row: row.path))
 
 
 class _Selection:
-    def __init__(self, change: Change[Any], follows: Follows) -> None:
-        self._change, self._new, self._follows = change, change.new_side, follows
-        self._walk = Walk(change, follows)
+    def __init__(self, change: Change[Any], follows: Follows, walk: Walk) -> None:
+        self._change, self._new, self._follows, self._walk = change, change.new_side, follows, walk
         self._exact: deque[Reached] = deque()
         self._possible: deque[Reached] = deque()
+        self._queued: set[tuple[tuple[Location, str], bool]] = set()
+        """The key of all that has been in a queue, and whether that was the queue of the possible."""
+        self._just_queued: list[Reached] = []
         self._visited: set[tuple[Location, str]] = set()
         self._whole_files: set[str] = set()
         """All that these files declare counts as affected."""
         self._include_lines = cache(lambda path: include_lines(self._new, path))
         self._uses_doctest = cache(self._includes_doctest)
+        self._name_from_macro = cache(self._read_name_from_macro)
 
     def tests(self) -> Iterator[list[Row]]:
         """All that exact uses lead to is visited first, so that a test is possible only if no exact way reaches it."""
@@ -64,6 +71,8 @@ class _Selection:
         self._start_from_unread_files()
         found: list[Row] = []
         while self._exact or self._possible:
+            just_queued, self._just_queued = self._just_queued, []
+            self._walk.expect(chain.from_iterable(map(self._subjects_of, just_queued)))
             reached = (self._exact or self._possible).popleft()
             if reached.key not in self._visited:
                 self._visited.add(reached.key)
@@ -120,18 +129,32 @@ class _Selection:
         if entry.row.kind in ("enum", "typedef"):
             enumerators = [each for each in self._inside(entry) if each.row.kind == "enumerator"]
             self._reach(enumerators, depth + 1, doubt or f"its value may change with {entry.row.symbol}")
-        if entry.row.name in FIXTURE_METHODS or entry.row.kind in ("constructor", "destructor"):
-            self._reach_tests_of_fixture(reached)
+        if fixture := _fixture_set_up_by(entry):
+            self._reach_tests_of_fixture(fixture, reached)
+
+    def _subjects_of(self, reached: Reached) -> list[Subject]:
+        """Those of the steps that `_visit` would take now."""
+        entry, depth, doubt = reached
+        if not depth or self._name_from_macro(entry) or (doubt and not self._has_uses_elsewhere(entry)):
+            return []
+        return [Declared.by(entry), *filter(None, [_fixture_set_up_by(entry)])]
+
+    def _queue(self, reached: Reached) -> None:
+        key, is_possible = reached.key, bool(reached.doubt)
+        if key not in self._visited and (key, is_possible) not in self._queued:
+            self._queued.add((key, is_possible))
+            self._just_queued.append(reached)
+            (self._possible if is_possible else self._exact).append(reached)
 
     def _reach(self, entries: Iterable[Entry], depth: int, doubt: str) -> None:
         for entry in entries:
             if not doubt or self._follows(doubted(entry.row, doubt)):
-                (self._possible if doubt else self._exact).append(Reached(entry, depth, doubt))
+                self._queue(Reached(entry, depth, doubt))
 
     def _follow(self, uses: list[Row], depth: int) -> None:
         holders, unheld = self._walk.holders(uses, depth)
         for each in holders:
-            (self._possible if each.doubt else self._exact).append(each)
+            self._queue(each)
         for row in unheld:
             if row.text.lstrip().startswith("#") and not is_fragment(row.path):
                 self._reach_arms(row, depth)
@@ -167,17 +190,17 @@ class _Selection:
     def _inside(self, entry: Entry) -> list[Entry]:
         return [each for each in self._walk.outline(entry.row.path) if entry.start < each.start < entry.end]
 
-    def _reach_tests_of_fixture(self, set_up: Reached) -> None:
+    def _reach_tests_of_fixture(self, fixture: Fixture, set_up: Reached) -> None:
         """No test calls its fixture's set-up. The tests that name the fixture are those that it runs for."""
-        uses = self._walk.uses_of_class(split_name(set_up.entry.row.symbol)[0])
-        in_heads = (doubted(use, set_up.doubt) for use in uses if not use.function or use.function.line == use.line)
+        uses = self._walk.uses_from(fixture)
         for use in uses:
             if "FIXTURE_TEST_SUITE" in use.text:  # It names the fixture for all its cases.
                 outline = self._new.outline(use.path)
                 suites = [each for each in outline if each.row.kind == "namespace" and each.first_line == use.line]
                 cases = (each for suite in suites for each in self._inside(suite) if self._name_from_macro(each))
                 self._reach(cases, set_up.depth + 1, set_up.doubt or use.doubt)
-        for entry, depth, doubt in self._walk.holders(in_heads, set_up.depth + 1)[0]:
+        holders, _ = self._walk.holders((doubted(use, set_up.doubt) for use in uses), set_up.depth + 1)
+        for entry, depth, doubt in holders:
             if self._name_from_macro(entry) or (is_function_body(entry) and is_plain_test(entry)):
                 self._reach([entry], depth, doubt)
 
@@ -204,7 +227,7 @@ class _Selection:
 
     def _reach_arms(self, use: Row, depth: int) -> None:
         """A macro that an `#if` tests decides whether the code of its arms is there."""
-        text, offset = self._walk.text(use.path), self._walk.offset(use)
+        text, offset = self._walk.text(use.path), self._new.offset(use.location)
         guess = use.doubt or f"an #if in {use.path} tests {use.name}"
         for arms in groups(blank_noise(text)[1], len(text)):
             if any(arm.directive and arm.directive.start <= offset < arm.directive.end for arm in arms):
@@ -265,7 +288,7 @@ class _Selection:
     def _words_in(self, path: str) -> set[bytes]:
         return set(WORD.findall(bytes(blank_noise(self._walk.text(path))[0]))) if self._new.is_indexed(path) else set()
 
-    def _name_from_macro(self, entry: Entry) -> str | None:
+    def _read_name_from_macro(self, entry: Entry) -> str | None:
         if not is_function_body(entry):
             return None
         path = entry.row.path
@@ -289,6 +312,11 @@ class _Selection:
                 if row.symbol not in files and self._new.is_indexed(row.symbol):
                     files.append(row.symbol)
         return bool(self._new.index.words.may_declare("doctest"))
+
+
+def _fixture_set_up_by(entry: Entry) -> Fixture | None:
+    is_set_up = entry.row.name in FIXTURE_METHODS or entry.row.kind in ("constructor", "destructor")
+    return Fixture(split_name(entry.row.symbol)[0]) if is_set_up else None
 
 
 def _test_row(reached: Reached, name: str) -> Row:

@@ -1,7 +1,7 @@
 """Who includes a file, and whether its code means anything without them."""
 
 import posixpath
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from xnav.languages.cpp.lexical import to_bytes
 from xnav.languages.cpp.preprocess.macro_lists import listed_macros
@@ -28,13 +28,16 @@ def included_among(analysis: Analysis, paths: Collection[str]) -> set[str]:
 def own_outline(analysis: Analysis, path: str) -> list[Entry]:
     """What a file declares by itself. Read alone, a list of a macro's uses or a piece of an enum only seems to."""
     outline = [each for each in analysis.outline(path) if each.row.kind != "namespace"]
-    macros = [each for each in outline if each.row.kind == "macro"]
-    if len(macros) == len(outline):
+    if all(each.row.kind == "macro" for each in outline):
         return outline
-    listed = listed_macros(analysis.index.read(path))
+    return list(filter(declared_by_itself(analysis, path), outline))
+
+
+def declared_by_itself(analysis: Analysis, path: str) -> Callable[[Entry], bool]:
+    listed = listed_macros(analysis.index.indexed_text(path))
     if is_fragment(path) and (listed or any(_is_in_declaration(analysis, row) for row in analysis.includers(path))):
-        return macros
-    return [each for each in outline if each.row.kind == "macro" or to_bytes(each.row.name) not in listed]
+        return lambda entry: entry.row.kind == "macro"
+    return lambda entry: entry.row.kind == "macro" or to_bytes(entry.row.name) not in listed
 
 
 def _is_in_declaration(analysis: Analysis, include: Row) -> bool:

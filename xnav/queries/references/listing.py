@@ -1,12 +1,14 @@
 """Working out a list of references that is not stored: which files to visit, in which process, and what to keep."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from contextlib import closing
 from typing import TYPE_CHECKING
 
 from xnav.model import Row, Symbol
 from xnav.queries.references.locals import rows_of_local
 from xnav.queries.references.outside import OutsideSearch
 from xnav.queries.references.search import FileRows, Search, is_local
+from xnav.queries.references.workers import Job, SharedJob
 from xnav.workspace.file_sets import outwards
 
 if TYPE_CHECKING:
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
 OWN_ROWS, OWN_FILES = 40, 100
 """An interactive process searches until it has a screenful, so that the first rows wait for no other to start."""
 _FILES_PER_LOT = 256
+_SIZE_OF_A_COST = 27
+"""A batch is then about eight analyses of a word. In longer ones, a worker would be left to finish a list alone."""
 
 
 def search_for(analysis: "Analysis", symbol: Symbol) -> Search | OutsideSearch | None:
@@ -80,7 +84,7 @@ def _each_file(
                     _ensure_visible(analysis, slow_files[first : first + _FILES_PER_LOT])
                     analysis.checkpoint()
                 costs_left = {each: costs[each] for each in slow_files[files_done:]}
-                yield from workers.rows(symbol, paths[position:], costs_left, own_rows)
+                yield from _with_workers(analysis, symbol, paths[position:], costs_left, own_rows)
                 return
             if files_done & (files_done - 1) == 0:
                 # Extracting in doubling lots uses every analysis, and still gives the first rows early.
@@ -89,6 +93,27 @@ def _each_file(
         found = own_rows(path)
         rows += len(found)
         yield path, found
+
+
+def _with_workers(
+    analysis: "Analysis", symbol: Symbol, paths: list[str], costs: dict[str, int], own: Callable[[str], list[Row]]
+) -> Iterator[tuple[str, list[Row]]]:
+    """The rows of each file, in the order given. Workers take the files in `costs`, and `own` the rest."""
+    from xnav.processes.pool import large_first
+
+    analysis.index.flush()
+    sizes = [(path, _SIZE_OF_A_COST * cost) for path, cost in costs.items()]
+    with closing(SharedJob(analysis, Job(_rows_in_worker, (symbol,)), own)) as job:
+        # The asking process hands out work between its own files, so those should be the short ones.
+        job.add(large_first(sizes[::-1]) if analysis.workers.are_joined else sizes)
+        for path in paths:
+            yield path, job.value(path)
+
+
+def _rows_in_worker(analysis: "Analysis", symbol: Symbol) -> Callable[[str], list[Row] | None]:
+    analysis.index.results.forget_lookups()
+    search = search_for(analysis, symbol)
+    return lambda path: search.rows(path, None) if search else None
 
 
 def _ensure_visible(analysis: "Analysis", paths: list[str]) -> None:

@@ -1,8 +1,7 @@
-"""What the source says about declarations: a file's outline, and a symbol's signature and comment."""
+"""What the source says about a symbol: its signature, its comment and its whole definition."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from textwrap import dedent
 
 from xnav.languages.cpp.ir.declarations import (
@@ -10,16 +9,13 @@ from xnav.languages.cpp.ir.declarations import (
     FOREIGN,
     FUNCTIONS,
     LOCAL,
-    MADE,
-    PUBLIC_KINDS,
-    STATIC,
     TAGS,
     TAKES_ARGUMENTS,
     Decl,
 )
 from xnav.languages.cpp.ir.written import NamePart, WrittenType, is_deduced, last_word, words_in
 from xnav.languages.cpp.lexical import blank_noise, to_bytes, to_text
-from xnav.model import Definition, Entry, Info
+from xnav.model import Definition, Info
 from xnav.patterns import lazy_pattern
 from xnav.queries.symbols.annotations import annotations_in, with_leading_annotations
 from xnav.queries.symbols.finder import SymbolFinder
@@ -29,50 +25,6 @@ from xnav.queries.symbols.values import enumerator_value
 LONGEST_SIGNATURE = 2_000
 MOST_DECLARATIONS_READ = 8
 _LONGEST_COMMENT = 6_000
-
-
-def outline(places: Places, path: str) -> list[Entry]:
-    depths: dict[Decl | None, int] = {None: 0}
-    entries = []
-    for decl, head in outlined(places, path).items():
-        depth = depths.get(decl.parent, 0)
-        depths[decl] = depth + bool(decl.name)
-        if decl.name:
-            first, last = places.line_of(path, decl.start), places.line_of(path, max(decl.start, decl.end - 1))
-            row, detail = places.declaration_row(decl), head or signature_of(decl)
-            entries.append(Entry(row, depth, first, last, detail, decl.start, decl.end, _is_file_local(decl)))
-    return entries
-
-
-def outlined(places: Places, path: str) -> dict[Decl, str]:
-    """The declarations of a file's outline, in order. Each has its head, if a macro makes that."""
-    stored = places.context.facts(path)
-    decls = [decl for decl in stored.of_kind(*PUBLIC_KINDS) if decl.written_at[0] == path] if stored else []
-    heads = _heads_made_by_macros(places.context.text(path), decls) if stored else {}
-    return {decl: heads.get(decl, "") for decl in _without_helpers(sorted(decls, key=lambda each: each.offset), heads)}
-
-
-def _heads_made_by_macros(data: bytes, decls: list[Decl]) -> dict[Decl, str]:
-    """The functions whose head a macro makes and whose body follows it, each with the macro's use as it is written."""
-    made = {decl.start for decl in decls if decl.flags & MADE}
-    return {
-        decl: _signature(data[decl.start : decl.end][:LONGEST_SIGNATURE], 0, decl)
-        for decl in decls
-        if decl.kind in FUNCTIONS and decl.start in made and data[decl.start : decl.end].rstrip().endswith(b"}")
-    }
-
-
-def _without_helpers(decls: list[Decl], functions: Collection[Decl]) -> list[Decl]:
-    """Leave out the other names that such a macro declares, as `TEST_F` does a class and its members."""
-    owners = sorted(functions, key=lambda function: function.start)
-
-    def is_helper(decl: Decl) -> bool:
-        before = bisect_right(owners, decl.offset, key=lambda function: function.start)
-        owner = owners[before - 1] if before else decl
-        is_around = decl.kind in ("macro", "namespace") or decl is owner.parent
-        return decl is not owner and decl.offset < owner.end and not is_around
-
-    return [decl for decl in decls if not is_helper(decl)] if owners else decls
 
 
 def info(symbols: SymbolFinder, decls: Sequence[Decl]) -> Info:
@@ -138,7 +90,7 @@ def _signature_of(places: Places, decl: Decl) -> str:
     path, offset = decl.written_at
     if decl.flags & LOCAL or path != decl.path or decl.kind == "macro":
         return ""
-    return _signature(places.context.text(path)[decl.start : decl.end][:LONGEST_SIGNATURE], offset - decl.start, decl)
+    return head_of(places.context.text(path)[decl.start : decl.end][:LONGEST_SIGNATURE], offset - decl.start, decl)
 
 
 def spell(written: WrittenType) -> str:
@@ -176,15 +128,6 @@ def _spell_part(part: NamePart) -> str:
     return text if arguments is None else f"{text}<{', '.join(map(spell, arguments))}>"
 
 
-def _is_file_local(decl: Decl) -> bool:
-    if decl.flags & STATIC and not (decl.parent and decl.parent.kind in TAGS):
-        return True
-    outer = decl.parent
-    while outer and (outer.name or outer.kind != "namespace"):
-        outer = outer.parent
-    return outer is not None
-
-
 def signature_of(decl: Decl) -> str:
     """A function's parameters, or a variable's type."""
     if decl.kind in FUNCTIONS:
@@ -195,7 +138,7 @@ def signature_of(decl: Decl) -> str:
     return "" if decl.kind in TAGS else spell(decl.detail.type)
 
 
-def _signature(text: bytes, name_at: int, decl: Decl) -> str:
+def head_of(text: bytes, name_at: int, decl: Decl) -> str:
     """A declaration up to its body, on one line and without comments."""
     code, _ = blank_noise(text)
     ending = rb"[{;]|(?<=[)\s]):(?!:)" if decl.kind == "constructor" else rb"[{;]"

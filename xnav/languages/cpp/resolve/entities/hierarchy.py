@@ -7,7 +7,7 @@ from xnav.languages.cpp.ir.terms import BASE, base_terms, default_base_terms, te
 from xnav.languages.cpp.resolve.context import Context
 from xnav.languages.cpp.resolve.inference import classes, signatures, written_types
 from xnav.languages.cpp.resolve.lookup import members, names, scopes
-from xnav.languages.cpp.resolve.memo import cached
+from xnav.languages.cpp.resolve.memo import cached, memoized
 from xnav.languages.cpp.resolve.results import Hit
 from xnav.languages.cpp.resolve.types import ClassType, Environment, is_known
 from xnav.languages.prelude import PRELUDE
@@ -42,6 +42,7 @@ def derived_classes(context: Context, bases: Sequence[Decl], direct: bool, mixin
     return list(found)[len(bases) :]
 
 
+@memoized([])
 def overridden(context: Context, method: Decl) -> list[Decl]:
     """The virtual methods of its bases that a method overrides, nearest first."""
     if method.parent is None or method.parent.kind not in CLASSES or method.flags & STATIC:

@@ -111,9 +111,16 @@ def _with_workers(
 
 
 def _rows_in_worker(analysis: "Analysis", symbol: Symbol) -> Callable[[str], list[Row] | None]:
-    analysis.index.results.forget_lookups()
-    search = search_for(analysis, symbol)
-    return lambda path: search.rows(path, None) if search else None
+    search: Search | OutsideSearch | None = None
+
+    def rows(path: str) -> list[Row] | None:
+        nonlocal search
+        if search is None or search.finder is not analysis.finder:
+            analysis.index.results.forget_lookups()
+            search = search_for(analysis, symbol)
+        return search.rows(path, None) if search else None
+
+    return rows
 
 
 def _ensure_visible(analysis: "Analysis", paths: list[str]) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import closing
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from xnav.garbage import collect_mostly_the_young
@@ -29,7 +30,11 @@ class Job(NamedTuple):
     """A worker calls `prepare(analysis, *arguments)`, and then calls the result on one item after another."""
 
     prepare: Callable[..., Callable[[Any], Any]]
-    arguments: tuple[Hashable, ...] = ()
+    arguments: tuple[object, ...] = ()
+
+    def __hash__(self) -> int:
+        """Each task is hashed with its job, and a symbol among the arguments may have thousands of declarations."""
+        return hash(self.prepare)
 
 
 class Outcome(NamedTuple):
@@ -114,7 +119,8 @@ class SharedJob(Generic[Item, Value]):
         while self._pool and wanted in self._awaited:
             taken = self._pool.take_back((self._job, wanted)) if self._workers.are_joined else None
             self._receive(self._pool.poll(waits=taken is None))
-            self._awaited.discard(taken and taken[1])
+            if taken:
+                self._awaited.remove(taken[1])
             if not self._awaited:
                 # The last item may have work of its own to share.
                 self.close()
@@ -143,6 +149,8 @@ class _Worker:
     """Its outcome is None where something went wrong. The asking process then tries itself, and can tell the user."""
 
     def __init__(self, make_analysis: "type[Analysis]", setup: WorkerSetup, marks_inactive: bool) -> None:
+        # A worker gets no task until it is ready, so it loads the resolver before it says so.
+        import_module("xnav.queries.symbols.finder")
         self._make_analysis, self._setup, self._marks_inactive = make_analysis, setup, marks_inactive
         self._start_afresh()
 
@@ -150,18 +158,17 @@ class _Worker:
         self._faults: list[str] = []
         index = Index.for_worker(self._setup, self._faults.append)
         self._analysis = self._make_analysis(index, marks_inactive=self._marks_inactive)
-        self._finder = self._analysis.finder
-        self._job: Job | None = None
-        self._work: Callable[[Any], Any] | None = None
+        self._prepared: dict[Job, Callable[[Any], Any]] = {}
+        """For the last job alone."""
 
     def __call__(self, task: tuple[Job, Any]) -> Outcome | None:
         (job, item), analysis = task, self._analysis
         collect_mostly_the_young()
         analysis.checkpoint()
         try:
-            if self._work is None or job != self._job or analysis.finder is not self._finder:
-                self._job, self._finder, self._work = job, analysis.finder, job.prepare(analysis, *job.arguments)
-            value = self._work(item)
+            if job not in self._prepared:
+                self._prepared = {job: job.prepare(analysis, *job.arguments)}
+            value = self._prepared[job](item)
         except XnavError:
             return None
         if self._faults:

@@ -14,6 +14,6 @@ def test_a_task_can_be_taken_back_until_a_worker_has_it():
     with closing(Pool(1, getattr, str, "upper")) as pool:
         pool.add((letter, 1) for letter in "abcd")
         assert pool.poll(waits=False) == []  # The worker is only starting.
-        assert [pool.take_back("a"), pool.take_back("a")] == ["a", "d"]
-        assert [each for batch in pool.run([("e", 1)]) for each in batch] == [("e", "E"), ("b", "B"), ("c", "C")]
-        assert pool.take_back("b") is None
+        assert pool.take_back() == "d"
+        assert [each for batch in pool.run([("e", 1)]) for each in batch] == [*zip("eabc", "EABC", strict=True)]
+        assert pool.take_back() is None

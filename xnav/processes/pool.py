@@ -80,12 +80,12 @@ class Pool(Generic[Task, Result]):
                     worker.child.send(worker.batches[-1])
         return self._collect(_TICK_SECONDS if waits else 0)
 
-    def take_back(self, wanted: Task) -> Task | None:
-        """That task if no worker has it yet, and else the one that they would come to last."""
+    def take_back(self) -> Task | None:
+        """The last of the tasks that no worker has yet."""
         if not self._waiting:
             return None
-        task = wanted if wanted in self._waiting else next(reversed(self._waiting))
-        self._bytes_waiting -= self._waiting.pop(task)
+        task, size = self._waiting.popitem()
+        self._bytes_waiting -= size
         return task
 
     def close(self) -> None:

@@ -117,7 +117,7 @@ class SharedJob(Generic[Item, Value]):
 
     def value(self, wanted: Item) -> Value:
         while self._pool and wanted in self._awaited:
-            taken = self._pool.take_back((self._job, wanted)) if self._workers.are_joined else None
+            taken = self._pool.take_back() if self._workers.are_joined else None
             self._receive(self._pool.poll(waits=taken is None))
             if taken:
                 self._awaited.remove(taken[1])

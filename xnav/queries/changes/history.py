@@ -339,7 +339,7 @@ def _offset_of_same_lines(declaration_end: int, version: _Version, earlier_text:
 @lru_cache(maxsize=4)
 def _governing_lines(text: bytes, offset: int) -> list[list[bytes]]:
     """The namespaces and packings above a place, and the lines of each `#if` group that is open there."""
-    lines = [_NAMESPACE.findall(text, 0, offset)]
+    lines = [_NAMESPACE.findall(text, 0, offset) if text.find(b"namespace", 0, offset) >= 0 else []]
     for directive in _GOVERNING_DIRECTIVE.finditer(text, 0, offset):
         if directive[1] == b"if":
             lines.append([directive[0]])

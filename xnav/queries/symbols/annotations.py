@@ -19,6 +19,8 @@ _LONGEST_LEADING = 200
 
 def with_leading_annotations(text: bytes, start: int) -> int:
     """Where a declaration starts as it is written. The parser never sees the annotations that come first."""
+    if text[max(start - _LONGEST_LEADING, 0) : start].rstrip().endswith((b";", b"{", b"}", b",", b"/")):
+        return start  # Most declarations follow one of these, which spares a slow search.
     while leading := _LEADING.search(text, max(start - _LONGEST_LEADING, 0), start):
         line = text[text.rfind(b"\n", 0, leading.start()) + 1 : leading.start()]
         if line.lstrip().startswith((b"#", b"//")):

@@ -72,8 +72,8 @@ class Walk:
         self._expected: list[Step] = []
         self._has_shared = False
         self._followed_bases: set[str] = set()
-        self._holders: dict[Location, list[Entry]] = {}
-        """Those that steps have brought since `holders` was last called."""
+        self._holders: dict[tuple[Location, Location | None], list[Entry]] = {}
+        """By a row's place and function, those that steps have brought since `holders` was last called."""
         self.outline = lru_cache(maxsize=MOST_FILES_HELD)(partial(own_outline, self._new))
         self.text = lru_cache(maxsize=MOST_FILES_HELD)(self._new.index.read)
 
@@ -123,7 +123,7 @@ class Walk:
 
     def uses_from(self, subject: Subject) -> list[Row]:
         uses, holders = self._shared.value(Step(subject, self.goes_further))
-        self._holders.update(zip((row.location for row in uses.rows), holders, strict=False))
+        self._holders.update(zip(((row.location, row.function) for row in uses.rows), holders, strict=False))
         return self._with_virtual_calls(uses)
 
     def _with_virtual_calls(self, uses: Uses) -> list[Row]:
@@ -141,7 +141,7 @@ class Walk:
         unheld = []
         known, self._holders = self._holders, {}
         for row in sorted(filter(self._follows, rows), key=lambda row: (not row.exact, row.path)):
-            if (entries := known.get(row.location)) is None:
+            if (entries := known.get((row.location, row.function))) is None:
                 entries = self._steps.holders_of(row)
             unheld += [] if entries else [row]
             for reached in (Reached(entry, depth, row.doubt) for entry in entries):

@@ -54,6 +54,10 @@ class RevisionFiles:
         real = real_path(self._source.root, path, replaced)
         return real, replaced.get(real, ON_DISK)
 
+    def has_code_as_on_disk(self, saved: View) -> bool:
+        """Whether it lacks nothing but untracked files that are not indexed."""
+        return not (self._replaced or self.differences.missing_submodules or self._contents(saved))
+
     def overlays(self, saved: View, reporter: Reporter) -> tuple[dict[str, bytes | None], dict[str, str]]:
         """The text of each indexed file that may differ from the disk, and the revision's links to indexed files.
 

@@ -48,11 +48,11 @@ def left_to_workers(monkeypatch):
     monkeypatch.setattr(Pool, "take_back", lambda *_: None)
 
 
-def answer(repository, jobs, ask=lambda change: change.affected_tests(), on_notice=pytest.fail):
+def answer(repository, jobs, ask=lambda change: change.affected_tests(), on_notice=pytest.fail, of=""):
     with closing(Navigator(str(repository.root), jobs=jobs, on_notice=on_notice)) as navigator:
         navigator.refresh()
         navigator.complete_index()
-        with navigator.change(ChangeRequest()) as change:
+        with navigator.change(ChangeRequest(of)) as change:
             assert change.symbols
             return sorted(scopes(ask(change)))
 
@@ -68,6 +68,22 @@ def test_the_steps_of_workers_are_stored_and_go_when_an_edit_outdates_them(repos
     repository.write({"a_test.cc": SHAPES["a_test.cc"].replace("f0();", "").replace("idle) { }", "idle) { f1(); }")})
     repository.git("commit", "-qm", "Other tests", "a_test.cc")
     assert {*answer(repository, 2)} ^ {*TESTS} == {"T.t0:3", "T.idle:3"}
+
+
+def test_a_commit_that_is_checked_out_has_the_steps_of_the_disk(repository, taken_here):
+    repository.git("commit", "-qam", "Two")
+    repository.write({"notes.txt": "untracked"})
+    assert answer(repository, 1, of="HEAD") == TESTS
+    taken_here.clear()
+    assert answer(repository, 1, of="HEAD") == TESTS
+    assert taken_here == []
+
+
+@pytest.mark.parametrize("path", ["a_test.cc", "untracked_test.cc"])
+def test_a_commit_does_not_get_the_tests_that_only_the_disk_has(repository, path):
+    repository.git("commit", "-qam", "Two")
+    repository.write({path: '#include "a.h"\nTEST(T, later) { leaf(); }\n'})
+    assert answer(repository, 1, of="HEAD") == TESTS
 
 
 def test_workers_take_the_steps_to_a_depth_too(repository, taken_here, left_to_workers):

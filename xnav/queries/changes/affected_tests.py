@@ -49,7 +49,7 @@ def affected_tests(change: Change[Any], follows: Follows) -> Iterator[list[Row]]
 
 class _Selection:
     def __init__(self, change: Change[Any], follows: Follows, walk: Walk) -> None:
-        self._change, self._new, self._follows, self._walk = change, change.new_side, follows, walk
+        self._change, self._new, self._follows, self._walk = change, change.new_code, follows, walk
         self._exact: deque[Reached] = deque()
         self._possible: deque[Reached] = deque()
         self._queued: set[tuple[tuple[Location, str], bool]] = set()

@@ -102,6 +102,16 @@ class Change(Generic[Door]):
         return self._side(self._comparison.new, None, self._analysis)
 
     @cached_property
+    def new_code(self) -> Analysis:
+        """The new side, for questions about its code alone.
+
+        A commit that is checked out has the disk's code, and only what is worked out for the disk is stored.
+        """
+        revision, disk = self.new_side.index.revision_files, self._analysis.index
+        is_on_disk = revision and not disk.has_overlays and revision.has_code_as_on_disk(disk.saved_view)
+        return self._analysis if is_on_disk else self.new_side
+
+    @cached_property
     def old_side(self) -> Analysis:
         return self._side(self._comparison.old, None, self.new_side)
 

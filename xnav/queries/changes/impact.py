@@ -64,7 +64,7 @@ class Walk:
     def __init__(self, change: Change[Any], follows: Follows) -> None:
         self._follows = follows
         self._change = change
-        self._new = change.new_side
+        self._new = change.new_code
         self._steps = Steps(self._new)
         self._shared = SharedJob(self._new, Job(steps_in_worker), self._steps.take)
         self.goes_further = True

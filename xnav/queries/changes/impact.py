@@ -84,7 +84,7 @@ class Walk:
         """Say which steps are about to be taken, so that workers can take some of them first."""
         if not self._can_share:
             return
-        self._expected += filterfalse(self._steps.is_stored, (Step(each, self.goes_further) for each in subjects))
+        self._expected += filterfalse(self._steps.is_stored, map(self._step, subjects))
         if self._has_shared or len(self._expected) >= STEPS_WORTH_SHARING:
             self._shared.add((step, _SIZE_OF_A_STEP) for step in reversed(self._expected))
             self._expected, self._has_shared = [], True
@@ -122,9 +122,13 @@ class Walk:
         return [doubted(row, reached.doubt) for row in rows] if reached.doubt else rows
 
     def uses_from(self, subject: Subject) -> list[Row]:
-        uses, holders = self._shared.value(Step(subject, self.goes_further))
+        uses, holders = self._shared.value(self._step(subject))
         self._holders.update(zip(((row.location, row.function) for row in uses.rows), holders, strict=False))
         return self._with_virtual_calls(uses)
+
+    def _step(self, subject: Subject) -> Step:
+        with_holders = Step(subject, True)
+        return with_holders if self.goes_further or self._steps.is_stored(with_holders) else Step(subject, False)
 
     def _with_virtual_calls(self, uses: Uses) -> list[Row]:
         """Those of a base method come once in a walk, however many methods that override it are reached."""

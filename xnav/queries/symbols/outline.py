@@ -1,8 +1,9 @@
 """The declarations of a file, in order, as its outline shows them."""
 
 from bisect import bisect_right
-from collections.abc import Collection
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from functools import cached_property, partial
 
 from xnav.languages.cpp.ir.declarations import FUNCTIONS, MADE, PUBLIC_KINDS, STATIC, TAGS, Decl
 from xnav.model import Entry
@@ -15,14 +16,17 @@ class Outline:
 
     def __init__(self, places: Places, path: str) -> None:
         self._places, self._path = places, path
-        self._heads = outlined(places, path)
-        self._depths: dict[Decl | None, int] = {None: 0}
-        for decl in self._heads:
-            self._depths[decl] = self._depths.get(decl.parent, 0) + bool(decl.name)
+        heads = outlined(places, path)
+        depths: dict[Decl | None, int] = {None: 0}
+        for decl in heads:
+            depths[decl] = depths.get(decl.parent, 0) + bool(decl.name)
+        self._decls = [decl for decl in heads if decl.name]
+        # These do not refer to the outline, since a cycle that has lived a while is seldom collected.
+        self._make_entry = partial(_entry, places, path, heads, depths)
         self._entry = places.context.recorder.cache(self._make_entry)
 
     def entries(self) -> list[Entry]:
-        return [self._make_entry(decl) for decl in self._heads if decl.name]
+        return [*map(self._make_entry, self._decls)]
 
     def around(self, line: int) -> list[Entry]:
         """Those whose statements hold a line, but for namespaces."""
@@ -30,22 +34,23 @@ class Outline:
 
     @cached_property
     def _by_line(self) -> dict[int, list[Decl]]:
-        found: dict[int, list[Decl]] = {}
-        for decl in self._heads:
-            if decl.name and decl.kind != "namespace":
-                first, last = self._lines(decl)
-                for line in range(first, last + 1):
-                    found.setdefault(line, []).append(decl)
+        found: defaultdict[int, list[Decl]] = defaultdict(list)
+        starts = self._places.line_starts(self._path)
+        for decl in self._decls:
+            first, last = _lines(starts, decl)
+            for line in range(first, last + 1) if decl.kind != "namespace" else ():
+                found[line].append(decl)
         return found
 
-    def _make_entry(self, decl: Decl) -> Entry:
-        row, detail = self._places.declaration_row(decl), self._heads[decl] or signature_of(decl)
-        depth = self._depths[decl] - 1
-        return Entry(row, depth, *self._lines(decl), detail, decl.start, decl.end, _is_file_local(decl))
 
-    def _lines(self, decl: Decl) -> tuple[int, int]:
-        line_of = self._places.line_of
-        return line_of(self._path, decl.start), line_of(self._path, max(decl.start, decl.end - 1))
+def _entry(places: Places, path: str, heads: dict[Decl, str], depths: dict[Decl | None, int], decl: Decl) -> Entry:
+    row, detail = places.declaration_row(decl), heads[decl] or signature_of(decl)
+    first, last = _lines(places.line_starts(path), decl)
+    return Entry(row, depths[decl] - 1, first, last, detail, decl.start, decl.end, _is_file_local(decl))
+
+
+def _lines(line_starts: Sequence[int], decl: Decl) -> tuple[int, int]:
+    return bisect_right(line_starts, decl.start), bisect_right(line_starts, max(decl.start, decl.end - 1))
 
 
 def outlined(places: Places, path: str) -> dict[Decl, str]:

@@ -29,7 +29,7 @@ def impact(options: Namespace) -> int:
     if options.tests and (options.depth or options.no_tests):
         raise XnavError("--tests goes to any depth and lists only tests, so it takes neither --depth nor --no-tests")
     absent = "no test reaches the symbols that it touches" if options.tests else "nothing uses the symbols it touches"
-    return _answer_for_change(options, uses, absent)
+    return _answer_for_change(options, uses, absent, is_long=options.tests)
 
 
 @for_each_operand
@@ -60,13 +60,19 @@ def requested_change(options: Namespace) -> ChangeRequest:
 
 
 def _answer_for_change(
-    options: Namespace, ask: Callable[[Invocation, "Change"], Iterable[list[Row]]], absent: str
+    options: Namespace,
+    ask: Callable[[Invocation, "Change"], Iterable[list[Row]]],
+    absent: str,
+    *,
+    is_long: bool = False,
 ) -> int:
     request = requested_change(options)
     options.revision = None  # A change names its own two sides.
 
     def answer(run: Invocation, title: str) -> int:
         with run.navigator.change(request) as change:
+            if is_long and change.files:
+                run.navigator.start_workers()
             if not change.symbols:
                 count = len(change.files)
                 files = f"no symbol changed in its {count:,} file{'s' * (count != 1)}" if count else "no file changed"

@@ -58,6 +58,12 @@ class Pool(Generic[Task, Result]):
             self.close()
             raise
 
+    def start(self, count: int) -> None:
+        """Start this many more workers, within its limit. Otherwise they start when there are tasks for them."""
+        for child in [Child() for _ in range(min(count, self._jobs - len(self._workers)))]:
+            self._workers[child.connection] = _PoolMember(child)
+            child.call(_work, *self._start)
+
     def add(self, tasks: Iterable[tuple[Task, int]]) -> None:
         """Workers take these in the order given, before any that were added earlier."""
         for task, size in reversed(list(tasks)):
@@ -67,10 +73,7 @@ class Pool(Generic[Task, Result]):
 
     def poll(self, *, waits: bool) -> list[tuple[Task, Result | Crash]]:
         """Keep the workers busy, and return the outcomes that have come. If it `waits`, that is only for a moment."""
-        missing = min(self._jobs - len(self._workers), len(self._waiting) + len(self._put_back))
-        for child in [Child() for _ in range(missing)]:
-            self._workers[child.connection] = _PoolMember(child)
-            child.call(_work, *self._start)
+        self.start(len(self._waiting) + len(self._put_back))
         # Further batches keep a worker busy while the first one's results are stored. Near the end there are fewer.
         for depth in range(1, 1 + min(2 + self._bytes_waiting // (16 * self._jobs * _BATCH_BYTES), _MOST_QUEUED)):
             for worker in self._workers.values():

@@ -46,6 +46,10 @@ class FrontEndNavigator(Navigator):
         """A front end's own long work calls this between its steps, to be cancelled or to give way."""
         self._analysis.checkpoint()
 
+    def start_workers(self) -> None:
+        """Before a question that is mostly long, so that they are ready when it has work to share."""
+        self._analysis.workers.start()
+
     # Files.
 
     def is_indexed(self, path: str) -> bool:

@@ -44,14 +44,13 @@ def taken_here(monkeypatch):
 @pytest.fixture
 def left_to_workers(monkeypatch):
     """The asking process would finish so short a walk before a worker has started."""
-    monkeypatch.setattr(impact, "STEPS_WORTH_SHARING", 1)
+    monkeypatch.setattr(impact, "STEPS_WORTH_STARTING", 1)
     monkeypatch.setattr(Pool, "take_back", lambda *_: None)
 
 
 def answer(repository, jobs, ask=lambda change: change.affected_tests(), on_notice=pytest.fail, of=""):
     with closing(Navigator(str(repository.root), jobs=jobs, on_notice=on_notice)) as navigator:
         navigator.refresh()
-        navigator.complete_index()
         with navigator.change(ChangeRequest(of)) as change:
             assert change.symbols
             return sorted(scopes(ask(change)))

@@ -17,7 +17,7 @@ from xnav.queries.changes.steps import MOST_FILES_HELD, Declared, Step, Steps, S
 from xnav.queries.references.workers import Job, SharedJob
 from xnav.workspace.file_kinds import is_fragment
 
-STEPS_WORTH_SHARING = 32
+STEPS_WORTH_STARTING = 32
 """A shorter walk is mostly over before a worker has started."""
 _SIZE_OF_A_STEP = 8_000
 """A worker's batch is then at most about thirty steps."""
@@ -70,7 +70,6 @@ class Walk:
         self.goes_further = True
         """Whether the walk will go on from the uses that it finds next."""
         self._expected: list[Step] = []
-        self._has_shared = False
         self._followed_bases: set[str] = set()
         self._holders: dict[tuple[Location, Location | None], list[Entry]] = {}
         """By a row's place and function, those that steps have brought since `holders` was last called."""
@@ -85,9 +84,9 @@ class Walk:
         if not self._can_share:
             return
         self._expected += filterfalse(self._steps.is_stored, map(self._step, subjects))
-        if self._has_shared or len(self._expected) >= STEPS_WORTH_SHARING:
+        if self._new.workers.have_started or len(self._expected) >= STEPS_WORTH_STARTING:
             self._shared.add((step, _SIZE_OF_A_STEP) for step in reversed(self._expected))
-            self._expected, self._has_shared = [], True
+            self._expected = []
 
     @cached_property
     def _can_share(self) -> bool:
@@ -97,7 +96,7 @@ class Walk:
         """
         workers, index = self._new.workers, self._new.index
         index.results.open()
-        return workers.are_joined and workers.are_free and index.results.is_shared and index.is_complete
+        return workers.are_joined and workers.are_free and index.results.is_shared
 
     def direct_uses(self, symbols: list[ChangedSymbol]) -> list[Row]:
         rows: list[Row] = []

@@ -61,6 +61,16 @@ class Workers:
     def are_worth(self, cost: int, files: int) -> bool:
         return self.are_free and files > 3 and cost >= (WORTH_WAKING if self._idle else WORTH_STARTING)
 
+    @property
+    def have_started(self) -> bool:
+        return self._is_busy or self._idle is not None
+
+    def start(self) -> None:
+        """Let one get ready for a job that is likely to come."""
+        if self.are_free and not self._idle and self._index.words.are_stored:
+            self.give_back(pool := self.borrow())
+            pool.start(1)
+
     def borrow(self) -> "_Pool":
         pool = self._idle or self._pool(min(self._index.jobs - self.are_joined, MOST_WORKERS))
         self._idle, self._is_busy, self._is_outdated = None, True, False
@@ -171,7 +181,7 @@ class _Worker:
             value = self._prepared[job](item)
         except XnavError:
             return None
-        if self._faults:
+        if self._faults or analysis.index.has_outdated_facts:
             # Its later results must not rest on these, which the asking process never gets.
             analysis.close()
             self._start_afresh()

@@ -122,6 +122,8 @@ class Analysis:
             finally:
                 self._overtaken -= 1
             self.index.reporter.stop_if_cancelled()
+        if "workers" in vars(self):
+            self.workers.keep_busy()
         if self._finder and (
             self._finder.context.loaded > MOST_DECLARATIONS_HELD or self._bytes_analysed > MOST_BYTES_ANALYSED
         ):

@@ -1,5 +1,6 @@
 """A walk gives the same rows wherever its steps are taken, and takes none twice."""
 
+import time
 from contextlib import closing
 
 import pytest
@@ -8,7 +9,7 @@ from tests.queries.changes.test_impact import scopes
 from xnav.model.changes import ChangeRequest
 from xnav.processes.pool import Pool
 from xnav.queries.changes import impact
-from xnav.queries.changes.steps import BaseMethod, Steps
+from xnav.queries.changes.steps import BaseMethod, Declared, Steps
 from xnav.queries.navigator import Navigator
 
 COUNT = 12
@@ -83,6 +84,24 @@ def test_a_commit_does_not_get_the_tests_that_only_the_disk_has(repository, path
     repository.git("commit", "-qam", "Two")
     repository.write({path: '#include "a.h"\nTEST(T, later) { leaf(); }\n'})
     assert answer(repository, 1, of="HEAD") == TESTS
+
+
+def test_workers_get_the_other_steps_while_this_process_is_at_a_long_one(repository, monkeypatch, taken_here):
+    uses_from, is_free = Steps._uses_from, []
+
+    def slowly(steps, subject):
+        workers, deadline = steps._analysis.workers, time.monotonic() + 60
+        while not (is_free or workers.are_free or time.monotonic() > deadline):
+            steps._analysis.checkpoint()
+            time.sleep(0.01)
+        is_free.append(workers.are_free)
+        return uses_from(steps, subject)
+
+    monkeypatch.setattr(impact, "STEPS_WORTH_STARTING", 1)
+    monkeypatch.setattr(Steps, "_uses_from", slowly)
+    assert answer(repository, 2) == TESTS
+    assert is_free[0]
+    assert sum(each.name == "area" for each in taken_here if isinstance(each, Declared)) == 1
 
 
 def test_workers_take_the_steps_to_a_depth_too(repository, taken_here, left_to_workers):

@@ -1,5 +1,6 @@
 """Sharing the work of one question among processes. They hand their results to the process that asked."""
 
+import time
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import closing
 from importlib import import_module
@@ -21,6 +22,7 @@ WORTH_STARTING = 150_000
 WORTH_WAKING = 15_000
 MOST_WORKERS = 4
 """For one question. Each holds its own copy of the common headers."""
+_SECONDS_BETWEEN_POLLS = 0.01
 
 Item = TypeVar("Item", bound=Hashable)
 Value = TypeVar("Value")
@@ -52,32 +54,42 @@ class Workers:
     def __init__(self, analysis: "Analysis", are_joined: bool) -> None:
         self._analysis, self._index, self.are_joined = analysis, analysis.index, are_joined
         self._idle: _Pool | None = None
-        self._is_busy = self._is_outdated = False
+        self._is_outdated = False
+        self._poll: Callable[[], None] | None = None
+        """That of the job which has them."""
+        self._next_poll = 0.0
 
     @property
     def are_free(self) -> bool:
-        return self._index.jobs > 1 and not self._is_busy
+        return self._index.jobs > 1 and not self._poll
 
     def are_worth(self, cost: int, files: int) -> bool:
         return self.are_free and files > 3 and cost >= (WORTH_WAKING if self._idle else WORTH_STARTING)
 
     @property
     def have_started(self) -> bool:
-        return self._is_busy or self._idle is not None
+        return bool(self._poll or self._idle)
 
     def start(self) -> None:
         """Let one get ready for a job that is likely to come."""
         if self.are_free and not self._idle and self._index.words.are_stored:
-            self.give_back(pool := self.borrow())
-            pool.start(1)
+            self._idle = self._pool_for_a_job()
+            self._idle.start(1)
 
-    def borrow(self) -> "_Pool":
-        pool = self._idle or self._pool(min(self._index.jobs - self.are_joined, MOST_WORKERS))
-        self._idle, self._is_busy, self._is_outdated = None, True, False
+    def keep_busy(self) -> None:
+        """Hand out more work while the asking process is in the middle of a long item of its own."""
+        if self._poll and self.are_joined and time.monotonic() > self._next_poll:
+            with self._index.recorder.interrupted():
+                self._poll()
+            self._next_poll = time.monotonic() + _SECONDS_BETWEEN_POLLS
+
+    def borrow(self, poll: Callable[[], None]) -> "_Pool":
+        pool = self._idle or self._pool_for_a_job()
+        self._idle, self._poll, self._is_outdated = None, poll, False
         return pool
 
     def give_back(self, pool: "_Pool") -> None:
-        self._idle, self._is_busy = pool, False
+        self._idle, self._poll = pool, None
         if self._is_outdated:
             self.dismiss()
 
@@ -96,6 +108,9 @@ class Workers:
                     if isinstance(outcome, Outcome):
                         results.take_over(outcome.handover)
                 yield [path for (_, path), _ in batch]
+
+    def _pool_for_a_job(self) -> "_Pool":
+        return self._pool(min(self._index.jobs - self.are_joined, MOST_WORKERS))
 
     def _pool(self, jobs: int, nice: int = 0) -> "_Pool":
         from xnav.processes.pool import Pool
@@ -121,19 +136,16 @@ class SharedJob(Generic[Item, Value]):
         """Each comes with its size. Workers take them in this order, before any that were added earlier."""
         tasks = [((self._job, item), size) for item, size in items if item not in self._awaited]
         if tasks and (self._pool or self._workers.are_free):
-            self._pool = self._pool or self._workers.borrow()
+            self._pool = self._pool or self._workers.borrow(self._poll)
             self._pool.add(tasks)
             self._awaited.update(item for (_, item), _ in tasks)
 
     def value(self, wanted: Item) -> Value:
         while self._pool and wanted in self._awaited:
             taken = self._pool.take_back() if self._workers.are_joined else None
-            self._receive(self._pool.poll(waits=taken is None))
             if taken:
                 self._awaited.remove(taken[1])
-            if not self._awaited:
-                # The last item may have work of its own to share.
-                self.close()
+            self._poll(waits=taken is None)
             if taken:
                 self._arrived[taken[1]] = self._own(taken[1])
             self._analysis.checkpoint()
@@ -146,13 +158,16 @@ class SharedJob(Generic[Item, Value]):
             self._pool, self._awaited = None, set()
             self._workers.give_back(pool)
 
-    def _receive(self, outcomes: Iterable[tuple[tuple[Job, Item], object]]) -> None:
-        for (_, item), outcome in outcomes:
+    def _poll(self, *, waits: bool = False) -> None:
+        for (_, item), outcome in self._pool.poll(waits=waits) if self._pool else ():
             self._awaited.remove(item)
             if isinstance(outcome, Outcome):
                 self._results.take_over(outcome.handover)
                 if outcome.value is not None:
                     self._arrived[item] = outcome.value
+        if not self._awaited:
+            # What the asking process is at may have work of its own to share.
+            self.close()
 
 
 class _Worker:

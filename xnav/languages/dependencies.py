@@ -136,11 +136,8 @@ class Recorder:
         @lru_cache(maxsize=size)
         def recorded(*arguments: Any) -> tuple[Value, Dependency]:
             own: Dependencies = []
-            outer, self.note = self.note, own.append
-            try:
+            with self.recording(own):
                 return function(*arguments), merged(own)
-            finally:
-                self.note = outer
 
         def ask(*arguments: Any) -> Value:
             value, dependencies = recorded(*arguments)

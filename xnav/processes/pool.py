@@ -167,7 +167,7 @@ class _PoolMember:
         self.is_ready = False
 
 
-def large_first(files: list[tuple[Task, int]]) -> list[tuple[Task, int]]:
+def large_first(files: list[tuple[str, int]]) -> list[tuple[str, int]]:
     """The few large files first, so that none is left to run alone at the end. The rest keep their order."""
     large = sum(size for _, size in files) // 100
     return sorted(files, key=lambda file: -file[1] if file[1] > large else 0)

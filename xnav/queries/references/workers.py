@@ -64,7 +64,7 @@ class Workers:
         return self._index.jobs > 1 and not self._poll
 
     def are_worth(self, cost: int, files: int) -> bool:
-        return self.are_free and files > 3 and cost >= (WORTH_WAKING if self._idle else WORTH_STARTING)
+        return self.are_free and files > 3 and cost >= (WORTH_WAKING if self.have_started else WORTH_STARTING)
 
     @property
     def have_started(self) -> bool:
@@ -72,7 +72,7 @@ class Workers:
 
     def start(self) -> None:
         """Let one get ready for a job that is likely to come."""
-        if self.are_free and not self._idle and self._index.words.are_stored:
+        if self.are_free and not self.have_started and self._index.words.are_stored:
             self._idle = self._pool_for_a_job()
             self._idle.start(1)
 

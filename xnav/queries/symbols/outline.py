@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from functools import cached_property, partial
 
 from xnav.languages.cpp.ir.declarations import FUNCTIONS, MADE, PUBLIC_KINDS, STATIC, TAGS, Decl
@@ -35,9 +35,8 @@ class Outline:
     @cached_property
     def _by_line(self) -> dict[int, list[Decl]]:
         found: defaultdict[int, list[Decl]] = defaultdict(list)
-        starts = self._places.line_starts(self._path)
         for decl in self._decls:
-            first, last = _lines(starts, decl)
+            first, last = _lines(self._places, self._path, decl)
             for line in range(first, last + 1) if decl.kind != "namespace" else ():
                 found[line].append(decl)
         return found
@@ -45,12 +44,12 @@ class Outline:
 
 def _entry(places: Places, path: str, heads: dict[Decl, str], depths: dict[Decl | None, int], decl: Decl) -> Entry:
     row, detail = places.declaration_row(decl), heads[decl] or signature_of(decl)
-    first, last = _lines(places.line_starts(path), decl)
+    first, last = _lines(places, path, decl)
     return Entry(row, depths[decl] - 1, first, last, detail, decl.start, decl.end, _is_file_local(decl))
 
 
-def _lines(line_starts: Sequence[int], decl: Decl) -> tuple[int, int]:
-    return bisect_right(line_starts, decl.start), bisect_right(line_starts, max(decl.start, decl.end - 1))
+def _lines(places: Places, path: str, decl: Decl) -> tuple[int, int]:
+    return places.line_of(path, decl.start), places.line_of(path, max(decl.start, decl.end - 1))
 
 
 def outlined(places: Places, path: str) -> dict[Decl, str]:
